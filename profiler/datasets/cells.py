@@ -1,0 +1,150 @@
+"""Text cells become columns of numbers or of categories. A cell that could be misread is refused."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from profiler.datasets.dataset import Column, Floats, Heading
+from profiler.errors import InputError
+
+MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})
+MISSING_NUMBER = MISSING | {"-", "--", ".", "none", "\N{EN DASH}", "\N{EM DASH}"}  # among words, these are words
+FEW_VALUES = 10
+
+_SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
+_SIGN = "[-+\N{MINUS SIGN}]?"
+
+
+def _number_pattern(mark: str, group: str) -> re.Pattern[str]:
+    whole = rf"(?:[1-9]\d{{0,2}}(?:[{group}{_SPACERS}]\d{{3}})+|\d+)"
+    return re.compile(rf"{_SIGN}(?:(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d+)?|inf|infinity)", re.I | re.A)
+
+
+_NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_TO_PYTHON = {
+    mark: str.maketrans(f"{mark}\N{MINUS SIGN}", ".-", group + _SPACERS) for mark, group in ((".", ","), (",", "."))
+}
+_WITH_UNIT = re.compile(
+    rf"[(<>~'=]?{_SIGN}[$€£¥]?\s?{_SIGN}\d[\d.,{_SPACERS}]*\s?(?:[%$€£¥)]|[°/a-zµ²³]{{1,6}})?", re.I
+)
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number, with either decimal mark."""
+    return any(pattern.fullmatch(cell.strip()) for pattern in _NUMBER.values())
+
+
+def is_word(cell: str) -> bool:
+    return cell.strip().casefold() not in MISSING_NUMBER and not is_number(cell)
+
+
+def parse_number(cell: str, mark: str = ".") -> float | None:
+    return float(cell.translate(_TO_PYTHON[mark])) if _NUMBER[mark].fullmatch(cell) else None
+
+
+def decimal_mark(source: str, rows: Sequence[Sequence[str]], lines: Sequence[int], delimiter: str) -> str:
+    """The file's decimal mark. A number such as 1,234 says nothing, so another must settle it."""
+    if delimiter != ";" and not any("," in "".join(row) for row in rows):
+        return "."
+    proofs: dict[str, tuple[int, str]] = {}
+    doubt: tuple[int, str] | None = None
+    seen: set[str] = set()
+    for line, row in zip(lines, rows, strict=True):
+        for cell in [cell.strip() for cell in row if cell not in seen and ("," in cell or "." in cell)]:
+            marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
+            if len(marks) == 1:
+                proofs.setdefault(marks[0], (line, cell))
+            elif marks and doubt is None and (delimiter == ";" or "," in cell):
+                doubt = (line, cell)
+        seen.update(row)
+    if len(proofs) == 2:
+        (line, cell), (later_line, later_cell) = proofs.values()
+        raise InputError(
+            f"{source}, line {later_line}: {later_cell!r} and {cell!r} on line {line} have different decimal marks. "
+            "Use one mark throughout."
+        )
+    if doubt and not proofs:
+        line, cell = doubt
+        raise InputError(
+            f"{source}, line {line}: {cell!r} could be {cell.replace(',', '.')} or {re.sub('[.,]', '', cell)}. "
+            f"Remove the thousands separators or, if it is a decimal, write it as {cell}0."
+        )
+    return next(iter(proofs), ".")
+
+
+@dataclass(frozen=True)
+class CellReader:
+    """Reads the columns of one file. `known` holds words that a trained model takes as categories."""
+
+    source: str
+    lines: Sequence[int]
+    mark: str = "."
+    known: Collection[str] = ()
+
+    def infer(self, heading: Heading, cells: Sequence[str]) -> Column:
+        """Numbers if every cell is one, categories if they are words, and an error for a doubtful mixture."""
+        plain = self._plain_numbers(cells)
+        if plain is not None:
+            return Column(heading, plain)
+        cells = [cell.strip() for cell in cells]
+        counts = Counter(cells)
+        numbers = {cell: number for cell in counts if (number := parse_number(cell, self.mark)) is not None}
+        words = {c: n for c, n in counts.items() if c not in numbers and c.casefold() not in MISSING_NUMBER}
+        strange = [word for word in words if word not in self.known]
+        if numbers and (not words or (strange and not _are_codes(numbers.values(), words, len(cells)))):
+            return self.numbers(heading, cells)
+        if strange and _are_quantities(words):
+            raise self.error(heading, cells, strange[0], "has a unit or symbol. Write the column as bare numbers.")
+        return categories_column(heading, [None if cell.casefold() in MISSING else cell for cell in cells])
+
+    def numbers(self, heading: Heading, cells: Sequence[str]) -> Column:
+        plain = self._plain_numbers(cells)
+        if plain is not None:
+            return Column(heading, plain)
+        values: dict[str, float] = {}
+        for cell in dict.fromkeys(cells):
+            value = np.nan if cell.casefold() in MISSING_NUMBER else parse_number(cell, self.mark)
+            if value is None or np.isinf(value):
+                problem = "is not a number, in a column of numbers" if value is None else "is not a finite number"
+                cure = "Correct it, leave the cell empty if it is missing, or remove the line if it is not data."
+                raise self.error(heading, cells, cell, f"{problem}. {cure}")
+            values[cell] = value
+        return Column(heading, np.array([values[cell] for cell in cells]))
+
+    def error(self, heading: Heading, cells: Sequence[str], cell: str, problem: str) -> InputError:
+        return InputError(f"{self.source}, line {self.lines[cells.index(cell)]}, {heading}: {cell[:60]!r} {problem}")
+
+    def _plain_numbers(self, cells: Sequence[str]) -> Floats | None:
+        """The quick way, for a column that float() reads as we would. It would take 1_2 for 12."""
+        text = "".join(cells)
+        if "_" in text or (self.mark == "," and "." in text):
+            return None
+        try:
+            values = np.array(cells, dtype=np.float64)
+        except ValueError:
+            return None
+        return None if np.isinf(values).any() else values
+
+
+def categories_column(heading: Heading, cells: Sequence[str | None]) -> Column:
+    categories = tuple(sorted({cell for cell in cells if cell is not None}))
+    codes: dict[str | None, float] = {None: np.nan, **{word: code for code, word in enumerate(categories)}}
+    return Column(heading, np.array([codes[cell] for cell in cells], dtype=np.float64), categories or None)
+
+
+def _are_codes(numbers: Collection[float], words: dict[str, int], rows: int) -> bool:
+    """Whether numbers and words are one set of categories (2, 4, more), not measurements with a slip among them."""
+    if len(numbers) > FEW_VALUES or not all(number.is_integer() for number in numbers):
+        return False
+    share = sum(words.values()) / rows
+    return share > 0.5 or (share >= 0.1 and min(words.values()) > 1)
+
+
+def _are_quantities(words: Collection[str]) -> bool:
+    """Whether the words are measurements such as 5.1 cm or $12, not categories such as 1st or 4G."""
+    if not all(_WITH_UNIT.fullmatch(word) and word.count(".") < 2 for word in words):
+        return False
+    return len(words) > FEW_VALUES or any(re.search(r"\d[.,]\d|[%$€£¥]", word) for word in words)

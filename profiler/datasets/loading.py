@@ -1,0 +1,148 @@
+"""From a name or a path to a dataset, or to the rows that a trained model takes."""
+
+import os
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from profiler.datasets import named
+from profiler.datasets.dataset import (
+    Column,
+    Dataset,
+    Floats,
+    Heading,
+    Labels,
+    Table,
+    did_you_mean,
+    listing,
+    shape_dataset,
+)
+from profiler.datasets.encoder import Encoder
+from profiler.datasets.files import read_file
+from profiler.datasets.roles import (
+    LABEL_NAMES,
+    columns_named,
+    counts_rows,
+    labelled_dataset,
+    labels_of,
+    unlabelled_dataset,
+)
+from profiler.errors import InputError
+
+
+def load_dataset(source: str, *, label: str | None = None, labelled: bool = True) -> Dataset:
+    """Load a dataset by name or path. A known name whose rows are absent gives its published shape, with a note.
+
+    `label` is the label column's name, or its number from 1. Unless `labelled`, every column is a feature.
+    """
+    published = named.PUBLISHED.get(source)
+    if published and _is_absent(source):
+        note = f"{source} runs on its published shape, with no accuracy, as its rows are absent. {_how_to_get(source)}"
+        return replace(shape_dataset(source, published.features, published.classes), image=published.image, note=note)
+    name, table = _read(source)
+    dataset = labelled_dataset(name, table, label) if labelled else unlabelled_dataset(name, table)
+    return replace(dataset, image=published.image) if published and published.features == dataset.features else dataset
+
+
+def list_datasets() -> list[dict[str, Any]]:
+    """Each named dataset. `where` is "bundled", its file's path, or "absent" (and the counts are the published ones).
+
+    A file that cannot be read has None for its counts, and a `problem`.
+    """
+    entries = []
+    for name in named.all_names():
+        entry: dict[str, Any] = {"name": name, "rows": None, "features": None, "classes": None}
+        unstored = "bundled" if name in named.BUNDLED else "absent" if _is_absent(name) else None
+        entry["where"] = unstored or str(named.stored_path(name))
+        try:
+            shape = named.PUBLISHED[name] if unstored else load_dataset(name)
+            entry.update(rows=shape.rows, features=shape.features, classes=shape.classes)
+        except InputError as error:
+            entry["problem"] = str(error)
+        entries.append(entry)
+    return entries
+
+
+def rows_to_classify(source: str, encoder: Encoder) -> tuple[Floats, Labels | None]:
+    """The encoded rows of a name or file, and their labels if every row has one."""
+    if _is_absent(source):
+        raise InputError(f"{source} has no rows here to classify. {_how_to_get(source)}")
+    _, table = _read(source, {word for feature in encoder.features for word in feature.categories or ()})
+    by_name = table.columns[0].heading.name is not None and encoder.features[0].heading.name is not None
+    columns, label = _match_names(table, encoder) if by_name else _match_positions(table, encoder)
+    labels = None if label is None or np.isnan(label.values).any() else labels_of(table, label)
+    return encoder.encode(table.source, columns), labels
+
+
+def _is_absent(name: str) -> bool:
+    return name in named.PUBLISHED and name not in named.BUNDLED and name not in named.stored_names()
+
+
+def _how_to_get(name: str) -> str:
+    return f"Get them with `profiler datasets fetch {name}`, or put {name}{named.SUFFIX} in {named.data_folder()}."
+
+
+def _read(source: str, known: Collection[str] = ()) -> tuple[str, Table]:
+    if source in named.BUNDLED:
+        return source, named.read_bundled(source)
+    if source in named.stored_names():
+        return source, read_file(named.stored_path(source), known)
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    if source and os.path.lexists(path):
+        return Path(path.name.removesuffix(".gz")).stem, read_file(path, known)
+    if path.suffix or len(path.parts) > 1:
+        beside = [other.name for other in path.parent.glob("*")]
+        raise InputError(f"{source}: there is no such file{did_you_mean(path.name, beside)}")
+    names = named.all_names()
+    raise InputError(
+        f"There is no dataset or file {source!r}{did_you_mean(source, names)} The names are: {listing(names, 20)}."
+    )
+
+
+def _match_names(table: Table, encoder: Encoder) -> tuple[list[Column], Column | None]:
+    exact = {column.heading.name: column for column in table.columns}
+
+    def find(heading: Heading) -> Column | None:
+        if not heading.name:
+            return next((column for column in table.columns if column.heading == heading), None)
+        return exact.get(heading.name) or next(iter(columns_named(spare, heading.name)), None)
+
+    wanted = [feature.heading for feature in encoder.features]
+    names = {heading.name for heading in wanted}
+    spare = [column for column in table.columns if column.heading.name not in names]
+    found = [find(heading) for heading in wanted]
+    if absent := [repr(h.name) if h.name else h for h, column in zip(wanted, found, strict=True) if column is None]:
+        raise InputError(
+            f"{table.source}: expected the {len(wanted)} columns that the model was trained on, but these are not "
+            f"there: {listing(absent)}. It has: {listing(map(repr, exact))}. "
+            "Add or rename them, or remove the header to match columns by position."
+        )
+    label = find(encoder.label) if encoder.label else None
+    usual = (column for name in LABEL_NAMES for column in columns_named(spare, name))
+    return [column for column in found if column], label or next(usual, None)
+
+
+def _match_positions(table: Table, encoder: Encoder) -> tuple[list[Column], Column | None]:
+    """The table may be laid out as the training file was, with or without its label, or be the features alone."""
+    wanted = [feature.heading for feature in encoder.features]
+    columns = list(table.columns)
+    label = columns.pop() if table.label_is_last else None
+    if table.sparse:
+        columns += [Column(heading, np.zeros(table.rows)) for heading in wanted[len(columns) :]]
+    if len(columns) == len(wanted):
+        return columns, label
+    unlabelled = [*wanted, *encoder.left_out]
+    label_heading = encoder.label or Heading(len(unlabelled) + 1)
+    for layout in (unlabelled, [*unlabelled, label_heading]):
+        if len(layout) == len(columns) and not table.label_is_last:
+            placed = dict(zip(sorted(layout, key=lambda heading: heading.number), columns, strict=True))
+            if placed[wanted[0]] is columns[0] and counts_rows(columns[0]):
+                raise InputError(f"{table.source}: column 1 numbers the rows, where a feature was expected. Remove it.")
+            return [placed[heading] for heading in wanted], placed.get(label_heading)
+    raise InputError(
+        f"{table.source}: expected {len(wanted)} columns of features, or {len(unlabelled) + 1} laid out as in training "
+        f"with the label in column {label_heading.number}, but found {len(columns)}. Add or remove columns."
+    )

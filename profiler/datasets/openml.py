@@ -1,0 +1,108 @@
+"""Fetch a named dataset from OpenML and store it as NAME.csv.gz."""
+
+import csv
+import gzip
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from profiler.datasets import named
+from profiler.datasets.dataset import MAX_BYTES, Column, Table, did_you_mean, listing
+from profiler.datasets.files import read_content
+from profiler.datasets.roles import find_column, labels_of
+from profiler.errors import InputError, RunError
+
+DEFAULT_URL = "https://www.openml.org/api/v1/json"
+TIMEOUT_S = 30.0
+
+Progress = Callable[[int, int | None], None]
+
+
+def fetch_dataset(name: str, progress: Progress | None = None) -> Path:
+    """Download, check and store a dataset. `progress` is given the bytes so far, and the total if it is known."""
+    if name in named.BUNDLED:
+        raise InputError(f"{name} comes with scikit-learn, so there is nothing to fetch. Use it by name.")
+    if name not in named.PUBLISHED:
+        names = [other for other in named.PUBLISHED if other not in named.BUNDLED]
+        raise InputError(f"Cannot fetch {name!r}{did_you_mean(name, names)} The names are: {listing(names)}.")
+    published = named.PUBLISHED[name]
+    address = f"{(os.environ.get('SPLITWATT_OPENML_URL') or DEFAULT_URL).rstrip('/')}/data/{published.openml_id}"
+    try:
+        description = json.loads(_download(address))["data_set_description"]
+        url, md5, target = (str(description[key]) for key in ("url", "md5_checksum", "default_target_attribute"))
+    except (ValueError, KeyError, TypeError) as error:
+        raise RunError(f"{address} did not give an OpenML dataset description ({error!r}).") from None
+
+    content = _download(url, progress)
+    if hashlib.md5(content, usedforsecurity=False).hexdigest() != md5.lower():
+        raise RunError(f"The download from {url} does not have the MD5 checksum that OpenML gives. Try again.")
+    try:
+        table = read_content(url, content)
+        label = find_column(table, target)
+        labels = labels_of(table, label).tolist()
+    except InputError as error:
+        raise RunError(f"Cannot use what OpenML sent: {error}") from None
+    unwanted = _unwanted(description)
+    table = replace(table, columns=tuple(c for c in table.columns if c is not label and c.heading.name not in unwanted))
+    if (len(table.columns), len(set(labels))) != (published.features, published.classes):
+        raise RunError(
+            f"{url} has {len(table.columns)} features and {len(set(labels))} classes, "
+            f"but {name} has {published.features} and {published.classes}."
+        )
+    return _store(named.stored_path(name), table, labels)
+
+
+def _download(url: str, progress: Progress | None = None) -> bytes:
+    from http.client import HTTPException
+    from urllib.request import urlopen
+
+    if not url.startswith(("http://", "https://")):
+        raise RunError(f"Cannot fetch {url}: the address must start with http:// or https://.")
+    content = bytearray()
+    try:
+        with urlopen(url, timeout=TIMEOUT_S) as response:
+            total = response.length
+            while chunk := response.read(2**16):
+                content += chunk
+                if len(content) > MAX_BYTES:
+                    raise RunError(f"Cannot fetch {url}: it is over the limit of {MAX_BYTES:,} bytes.")
+                if progress:
+                    progress(len(content), total)
+    except (OSError, HTTPException, ValueError) as error:
+        raise RunError(f"Cannot fetch {url}: {error}. Check the connection, and try again.") from None
+    return bytes(content)
+
+
+def _unwanted(description: dict[str, Any]) -> set[str]:
+    """The columns that OpenML says are no features. It gives one as a string, and several as a list."""
+    values = (description.get(key) or [] for key in ("row_id_attribute", "ignore_attribute"))
+    return {name for value in values for name in (value.split(",") if isinstance(value, str) else value)}
+
+
+def _cells(column: Column) -> list[str | float]:
+    words = column.categories
+    return ["?" if np.isnan(value) else words[int(value)] if words else value for value in column.values.tolist()]
+
+
+def _store(path: Path, table: Table, labels: list[Any]) -> Path:
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with gzip.open(partial, "wt", compresslevel=6, encoding="utf-8", newline="") as file:
+                writer = csv.writer(file)
+                writer.writerow([*(f"f{index + 1}" for index in range(len(table.columns))), "label"])
+                writer.writerows(zip(*map(_cells, table.columns), labels, strict=True))
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise RunError(f"Cannot write {path}: {error.strerror}. Set SPLITWATT_DATA to a writable folder.") from None
+    return path

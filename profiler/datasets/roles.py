@@ -1,0 +1,183 @@
+"""Give each column of a table its role: the label, a feature, or left out."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from profiler.datasets.cells import FEW_VALUES, parse_number
+from profiler.datasets.dataset import Column, Dataset, Labels, Table, content_digest, did_you_mean, listing
+from profiler.errors import InputError
+
+LABEL_NAMES = ("label", "class", "target")
+MAX_CATEGORIES = 1000
+MANY_VALUES = 20
+
+_CHOOSE = "Choose the label column with --label (in a scenario, label:)."
+_ID_NAME = re.compile(r"id|unnamed: 0(\.\d+)?|row[ _]?(id|names?)", re.I)
+_ID_IF_DISTINCT = re.compile(
+    r"|#|(?i:index|idx|no\.?|nr\.?|row|sample|record|obs|case|.*[ _.-](id|no\.?))|.*[a-z]I[dD]"
+)
+_DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\w{1,3}\3\d{2,4})([T ].*)?|\d\d?:\d\d:\d\d.*")
+
+
+def unlabelled_dataset(name: str, table: Table) -> Dataset:
+    columns = table.columns[:-1] if table.label_is_last else table.columns
+    understood = (*table.understood, *_describe(columns))
+    digest = content_digest(columns, None)
+    return Dataset(name, len(columns), 0, table.rows, None, digest, understood=understood, columns=columns)
+
+
+def labelled_dataset(name: str, table: Table, label: str | None) -> Dataset:
+    chosen = _default_label(table) if label is None else find_column(table, label)
+    labels = labels_of(table, chosen)
+    classes = _count_classes(table, chosen, labels)
+    others = [column for column in table.columns if column is not chosen]
+    reasons = {c.heading: why for c in others if not table.label_is_last and (why := _why_no_feature(table, c))}
+    columns = tuple(column for column in others if column.heading not in reasons)
+    if not columns:
+        raise InputError(
+            f"{table.source}: there is no column of features beside the label. "
+            "Separate the columns with commas, semicolons, tabs or spaces."
+        )
+    understood = (
+        *table.understood,
+        *([] if table.label_is_last else [f"The label is {chosen.heading}."]),
+        *(f"Left out {heading}: {reason}." for heading, reason in reasons.items()),
+        *_describe(columns),
+    )
+    return Dataset(
+        name=name,
+        features=len(columns),
+        classes=classes,
+        rows=table.rows,
+        labels=labels,
+        digest=content_digest(columns, labels),
+        understood=understood,
+        columns=columns,
+        label_heading=chosen.heading,
+        left_out=tuple(reasons),
+    )
+
+
+def columns_named(columns: Sequence[Column], name: str) -> list[Column]:
+    """The columns with exactly this name or, if there is none, with this name in another case."""
+    exact = [column for column in columns if column.heading.name == name]
+    return exact or [c for c in columns if c.heading.name and c.heading.name.casefold() == name.casefold()]
+
+
+def find_column(table: Table, label: str) -> Column:
+    """The column with this name, or else this number."""
+    if table.label_is_last:
+        raise InputError(f"{table.source}: this dataset sets its own labels apart. Leave out --label (or label:).")
+    if len(found := columns_named(table.columns, label.strip())) == 1:
+        return found[0]
+    if label.isdecimal() and 1 <= int(label) <= len(table.columns):
+        return table.columns[int(label) - 1]
+    names = [column.heading.name for column in table.columns if column.heading.name]
+    raise InputError(
+        f"{table.source}: there is no column {label!r}{did_you_mean(label, names)} "
+        f"Give a number from 1 to {len(table.columns)}" + (f", or one of: {listing(names)}." if names else ".")
+    )
+
+
+def labels_of(table: Table, column: Column) -> Labels:
+    """Integers if all the labels are whole numbers, else strings."""
+    if (missing := np.flatnonzero(np.isnan(column.values))).size:
+        raise InputError(
+            f"{table.place(missing[0])}: the label, {column.heading}, is missing ({missing.size} of {table.rows} "
+            f"rows). Fill it in, or remove the line. Is it the wrong column? {_CHOOSE}"
+        )
+    values = column.values
+    if column.categories is not None:
+        codes = values.astype(np.intp)
+        numbers = np.array([parse_number(word) for word in column.categories], dtype=np.float64)
+        if not _are_whole(numbers):
+            return np.array(column.categories)[codes]
+        values = numbers[codes]
+    return values.astype(np.int64) if _are_whole(values) else np.array([f"{value:.15g}" for value in values])
+
+
+def counts_rows(column: Column) -> bool:
+    return column.categories is None and len(column.values) >= 5 and bool((np.diff(column.values) == 1).all())
+
+
+def _are_whole(values: Labels) -> bool:
+    return bool(((values == np.round(values)) & (np.abs(values) < 2**53)).all())
+
+
+def _default_label(table: Table) -> Column:
+    last = next((c for c in reversed(table.columns) if c.present.size), table.columns[-1])
+    named = [column for name in LABEL_NAMES for column in columns_named(table.columns, name)]
+    if table.label_is_last:
+        return table.columns[-1]
+    if not named or last in named:
+        return last
+    if len(named) > 1:
+        raise InputError(f"{table.source}: the label could be {' or '.join(str(c.heading) for c in named)}. {_CHOOSE}")
+    return named[0]
+
+
+def _count_classes(table: Table, column: Column, labels: Labels) -> int:
+    classes, firsts, counts = np.unique(labels, return_index=True, return_counts=True)
+    what = f"{table.source}: the label" + ("" if table.label_is_last else f", {column.heading},")
+    cure = "" if table.label_is_last else f" Is it the wrong column? {_CHOOSE}"
+    if len(classes) < 2:
+        raise InputError(f"{what} has only one class, {str(classes[0])!r}. Add rows of another class.{cure}")
+    if column.categories is not None:
+        too_many = len(classes) > MANY_VALUES and 2 * len(classes) > len(labels)
+    elif labels.dtype.kind == "i":
+        too_many = (len(classes) > 30 and counts.min() == 1) or len(classes) > max(FEW_VALUES, len(labels) / 2)
+    else:
+        too_many = len(classes) > min(FEW_VALUES, len(labels) / 2)
+    if too_many or len(classes) > MAX_CATEGORIES:
+        raise InputError(
+            f"{what} has {len(classes)} different values in {len(labels)} rows, like a continuous measurement or an "
+            f"id. Group them into named classes, {MAX_CATEGORIES} at most.{cure}"
+        )
+    spellings: dict[str, str] = {}
+    for row in sorted(firsts):
+        word = str(labels[row])
+        if len(word) > 2 and (other := spellings.setdefault(" ".join(word.casefold().split()), word)) != word:
+            raise InputError(f"{table.place(row)}: the label {word!r} is spelled {other!r} above. Use one spelling.")
+    return len(classes)
+
+
+def _why_no_feature(table: Table, column: Column) -> str | None:
+    name, present = column.heading.name, column.present
+    if not present.size:
+        return "it is empty"
+    distinct = len(np.unique(present))
+    unique = distinct == table.rows and (column.categories is not None or _are_whole(present))
+    if name is None:
+        if column.heading.number == 1 and counts_rows(column):
+            return "it numbers the rows"
+    elif _ID_NAME.fullmatch(name) or (unique and _ID_IF_DISTINCT.fullmatch(name)):
+        return "it identifies the rows"
+    if column.categories is None:
+        return None
+    if all(_DATE.fullmatch(word) for word in column.categories):
+        return "it holds dates or times"
+    if distinct == present.size > MANY_VALUES:
+        return "its text is different in every row"
+    if distinct > MAX_CATEGORIES or distinct > max(MANY_VALUES, table.rows / 2):
+        raise InputError(
+            f"{table.source}, {column.heading}: {distinct} different texts in {table.rows} rows, such as "
+            f"{column.categories[0][:60]!r}, are too many for categories. Remove the column, or write it as numbers."
+        )
+    return None
+
+
+def _describe(columns: Sequence[Column]) -> list[str]:
+    sentences = []
+    if categorical := [f"{c.heading} with {len(c.categories)} values" for c in columns if c.categories]:
+        sentences.append(f"{len(categorical)} categorical, one-hot encoded: {listing(categorical, 20)}.")
+    if counters := [column.heading for column in columns if counts_rows(column)]:
+        sentences.append(f"Kept, though it rises by 1 a row: {listing(counters)}. Name it 'id' to leave it out.")
+    missing = np.isnan([column.values for column in columns])
+    if missing.any():
+        sentences.append(
+            f"Missing cells: {missing.sum()}, in {missing.any(axis=0).sum()} of the rows. "
+            "They take the training rows' median, or commonest category."
+        )
+    return sentences
