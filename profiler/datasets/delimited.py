@@ -160,7 +160,7 @@ def _is_header(source: str, first: Row, rest: list[Row], width: int, known: Coll
     for index, name in enumerate(names):
         sample = [row[index] for row in others[:: max(1, len(others) // 20)]]
         if sum(map(is_number, sample)) > sum(map(is_word, sample)) and name not in known:
-            if not is_word(name) or all(row[index].strip() != name for row in others):
+            if not is_word(name) or all(row[index].strip() != name for row in others[:SAMPLE_ROWS]):
                 above_numbers.append(name)
         elif is_word(name):
             counts = Counter(row[index].strip() for row in others)

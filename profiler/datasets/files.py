@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import unicodedata
 import zlib
 from collections.abc import Collection
 from pathlib import Path
@@ -53,4 +54,4 @@ def _text(source: str, content: bytes) -> str:
         raise InputError(f"{source}, line {line}: this is not UTF-8 text. Save it as CSV (UTF-8).") from None
     if "\0" in text:
         raise InputError(f"{source}: this is not UTF-8 text, as it has zero bytes. Save it as CSV (UTF-8).")
-    return text
+    return unicodedata.normalize("NFC", text)

@@ -1,6 +1,7 @@
 """Give each column of a table its role: the label, a feature, or left out."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -45,6 +46,7 @@ def labelled_dataset(name: str, table: Table, label: str | None) -> Dataset:
         *([] if table.label_is_last else [f"The label is {chosen.heading}."]),
         *(f"Left out {heading}: {reason}." for heading, reason in reasons.items()),
         *_describe(columns),
+        *(sentence for column in (*columns, chosen) for sentence in _check_spellings(table, column)),
     )
     return Dataset(
         name=name,
@@ -119,7 +121,7 @@ def _default_label(table: Table) -> Column:
 
 
 def _count_classes(table: Table, column: Column, labels: Labels) -> int:
-    classes, firsts, counts = np.unique(labels, return_index=True, return_counts=True)
+    classes, counts = np.unique(labels, return_counts=True)
     what = f"{table.source}: the label" + ("" if table.label_is_last else f", {column.heading},")
     cure = "" if table.label_is_last else f" Is it the wrong column? {_CHOOSE}"
     if len(classes) < 2:
@@ -135,12 +137,24 @@ def _count_classes(table: Table, column: Column, labels: Labels) -> int:
             f"{what} has {len(classes)} different values in {len(labels)} rows, like a continuous measurement or an "
             f"id. Group them into named classes, {MAX_CATEGORIES} at most.{cure}"
         )
-    spellings: dict[str, str] = {}
-    for row in sorted(firsts):
-        word = str(labels[row])
-        if len(word) > 2 and (other := spellings.setdefault(" ".join(word.casefold().split()), word)) != word:
-            raise InputError(f"{table.place(row)}: the label {word!r} is spelled {other!r} above. Use one spelling.")
     return len(classes)
+
+
+def _check_spellings(table: Table, column: Column) -> list[str]:
+    """Refuse a word that is spelled in two ways. Short codes, such as a and A, may well differ, and are reported."""
+    sentences = []
+    spellings: dict[str, str] = {}
+    words = column.categories or ()
+    for word in words:
+        plain = " ".join(unicodedata.normalize("NFKC", word).casefold().split()).removesuffix(".")
+        if (other := spellings.setdefault(plain, word)) == word:
+            continue
+        if len(plain) > 2:
+            rare, usual = sorted((word, other), key=lambda w: np.count_nonzero(column.values == words.index(w)))
+            place = table.place(int(np.argmax(column.values == words.index(rare))))
+            raise InputError(f"{place}, {column.heading}: {rare!r} is spelled {usual!r} elsewhere. Use one spelling.")
+        sentences.append(f"{other!r} and {word!r} are taken as different values in {column.heading}.")
+    return sentences
 
 
 def _why_no_feature(table: Table, column: Column) -> str | None:
