@@ -1,0 +1,1 @@
+"""The simulated world: phones, links and servers. It knows work and bytes, not models."""

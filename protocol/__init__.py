@@ -1,0 +1,20 @@
+"""What would ship in an app: models, strategies, messages, model files, and the real client and server."""
+
+from protocol.errors import BadMessage, LinkDown, ProtocolError, Refused, Timeout
+from protocol.host import Host, Message, Work
+from protocol.strategy import Call, Strategy, Transport, Vector
+
+__all__ = [
+    "BadMessage",
+    "Call",
+    "Host",
+    "LinkDown",
+    "Message",
+    "ProtocolError",
+    "Refused",
+    "Strategy",
+    "Timeout",
+    "Transport",
+    "Vector",
+    "Work",
+]

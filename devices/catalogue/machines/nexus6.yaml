@@ -1,0 +1,76 @@
+version: 1
+description: Google Nexus 6 (2014), 4 x Krait 450, running plain Java loops. The phone of the ELM paper.
+cpu:
+  cores: 4
+  steps:
+    - {clock: 300 MHz, power: 273 mW}
+    - {clock: 422.4 MHz, power: 319 mW}
+    - {clock: 652.8 MHz, power: 373 mW}
+    - {clock: 729.6 MHz, power: 408 mW}
+    - {clock: 883.2 MHz, power: 442 mW}
+    - {clock: 960 MHz, power: 561 mW}
+    - {clock: 1036.8 MHz, power: 588 mW}
+    - {clock: 1190.4 MHz, power: 642 mW}
+    - {clock: 1267.2 MHz, power: 819 mW}
+    - {clock: 1497.6 MHz, power: 957 mW}
+    - {clock: 1574.4 MHz, power: 1011 mW}
+    - {clock: 1728 MHz, power: 1107 mW}
+    - {clock: 1958.4 MHz, power: 1246 mW}
+    - {clock: 2265.6 MHz, power: 1450 mW}
+    - {clock: 2457.6 MHz, power: 1557 mW}
+    - {clock: 2496 MHz, power: 1557 mW}
+    - {clock: 2572.8 MHz, power: 1588 mW}
+    - {clock: 2649.6 MHz, power: 1592 mW}
+compute:
+  step: 2 us
+  mac: 3.333 ns
+  value: 5 ns
+  sigmoid: 60 ns
+  convert: 15 ns
+  print: 2 us
+  parse: 2 us
+  object: 12.7 us
+  message: 250 us
+  message_byte: 2 ns
+  http: 1 ms
+  connect: 1 ms
+  kernel_mac: 0.4 ns
+storage: {rate: 27 MB/s}
+memory: 3 GB
+idle: 23 mW
+awake: 31 mW
+wifi: {transmit: 1620 mW, receive: 407 mW, tail: 403 mW, sleep: 20 mW}
+battery:
+  capacity: 3220 mAh
+  open_circuit: [4.183 V, 4.155 V, 4.127 V, 4.104 V, 4.082 V, 4.063 V, 4.044 V, 4.019 V, 3.994 V, 3.98 V, 3.966 V,
+    3.952 V, 3.937 V, 3.922 V, 3.908 V, 3.891 V, 3.874 V, 3.852 V, 3.831 V, 3.821 V, 3.811 V, 3.803 V, 3.795 V,
+    3.789 V, 3.783 V, 3.778 V, 3.773 V, 3.77 V, 3.766 V, 3.761 V, 3.756 V, 3.745 V, 3.734 V, 3.716 V, 3.699 V,
+    3.686 V, 3.683 V, 3.678 V, 3.636 V, 3.472 V, 3 V]
+  resistance: 113 mohm
+  cutoff: 3.4 V
+sources:
+  cpu.cores: {basis: published, source: "Hashimoto, Kaneda and Zhao, Table II"}
+  cpu.steps: {basis: published, range: [0.67, 1.5], source: "Its Android power profile, at 3.845 V. Profiles are a median 33% off freqbench's measurements."}
+  compute.step: {basis: assumed, range: [0.25, 4], source: A few calls and one allocation}
+  compute.mac: {basis: assumed, range: [0.33, 3], source: "300 million multiply-adds a second in plain Java loops; no measurement was found"}
+  compute.value: {basis: assumed, range: [0.33, 3], source: A bounds-checked load and store}
+  compute.sigmoid: {basis: assumed, range: [0.33, 3], source: One Math.exp and a division}
+  compute.convert: {basis: assumed, range: [0.33, 3], source: A scalar conversion}
+  compute.print: {basis: assumed, range: [0.25, 4], source: A JSON library writing a float}
+  compute.parse: {basis: assumed, range: [0.25, 4], source: A JSON library reading a float}
+  compute.object: {basis: assumed, range: [0.1, 1.5], source: "12.7 us for an object of 10 fields on a Nexus 5 (afrish/androidserializationtest), taken as a guide for one weight"}
+  compute.message: {basis: assumed, range: [0.25, 4], source: "A system call, the network stack and a thread hand-over"}
+  compute.message_byte: {basis: assumed, range: [0.25, 4], source: A few copies of each byte}
+  compute.http: {basis: assumed, range: [0.25, 4], source: An HTTP client building or parsing a message}
+  compute.connect: {basis: assumed, range: [0.25, 4], source: Setting up a socket and its handshakes}
+  compute.kernel_mac: {basis: assumed, range: [0.5, 2], source: "Half the speed of the Nexus 6P's 10 GFLOP/s on one core with ncnn; this chip is not in ncnn's table"}
+  storage.rate: {basis: published, range: [0.85, 1.15], source: "Tom's Hardware: 23-31 MB/s, encrypted"}
+  memory: {basis: published, source: "Hashimoto, Kaneda and Zhao, Table II"}
+  idle: {basis: published, range: [0.67, 1.5], source: "Its Android power profile: 6 mA suspended, at 3.845 V"}
+  awake: {basis: published, range: [1, 3.75], source: "Its Android power profile: 8 mA (2016; 30 mA in 2015), at 3.845 V"}
+  wifi.transmit: {basis: published, range: [0.11, 1], source: "LineageOS's power profile: 450 mA at 3.6 V. The stock profile has 50 mA."}
+  wifi.receive: {basis: published, range: [0.44, 1], source: "LineageOS's power profile: 113 mA at 3.6 V. The stock profile has 50 mA."}
+  wifi.tail: {basis: published, range: [0.11, 1], source: "AT&T ARO's Wi-Fi active power, which matches the receive current. The stock profile's wifi.on is 10 mA."}
+  wifi.sleep: {basis: published, range: [0.18, 1.9], source: "AT&T ARO's Wi-Fi standby power. The profiles have 1 and 10 mA."}
+  battery.capacity: {basis: published, source: Its Android power profile}
+  battery: {basis: assumed, source: "The curve, resistance and cut-off of Qualcomm's 3,000 mAh reference cell"}

@@ -1,0 +1,1 @@
+"""Links: TCP by flights, over pipes, traces and Wi-Fi."""

@@ -1,0 +1,41 @@
+"""The bytes that websockets, HTTP and TLS add to a message and to a connection.
+
+The sizes are those that the websockets and aiohttp libraries and OpenSSL 3 send; the tests count them on a socket.
+"""
+
+from typing import Literal, NamedTuple
+
+_WEBSOCKET_OPENING = 196, 203
+_WEBSOCKET_CLOSING = 8, 4
+_HTTP_HEADERS = 178, 148  # without the digits of Content-Length
+_TLS_HELLO = 517, 2200  # the second is mostly the certificate: one RSA-2048 certificate and no chain
+_TLS_FINISHED = 80
+_TLS_RECORD_BYTES, _TLS_RECORD_OVERHEAD = 16384, 22
+
+
+class Framing(NamedTuple):
+    kind: Literal["websocket", "http", "tcp"] = "tcp"
+    tls: bool = False
+
+    def size(self, message: int, *, up: bool) -> int:
+        """The TCP payload that carries a message."""
+        if self.kind == "websocket":
+            message += (2 if message < 126 else 4 if message < 65536 else 10) + (4 if up else 0)
+        elif self.kind == "http":
+            message += _HTTP_HEADERS[not up] + len(str(message))
+        return self._sealed(message)
+
+    def opening(self) -> list[tuple[int, int]]:
+        """The round trips, as bytes up and bytes down, between TCP's handshake and the first message."""
+        trips = [_TLS_HELLO] if self.tls else []
+        if self.kind == "websocket":
+            up, down = _WEBSOCKET_OPENING
+            trips.append((self._sealed(up) + self.tls * _TLS_FINISHED, self._sealed(down)))
+        return trips
+
+    def closing(self) -> tuple[int, int]:
+        up, down = _WEBSOCKET_CLOSING if self.kind == "websocket" else (0, 0)
+        return self._sealed(up), self._sealed(down)
+
+    def _sealed(self, size: int) -> int:
+        return size + -(-size // _TLS_RECORD_BYTES) * _TLS_RECORD_OVERHEAD if self.tls else size

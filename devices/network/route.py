@@ -1,0 +1,142 @@
+"""One direction of a link, and what it does to a flight of packets: queueing, delay and loss."""
+
+import math
+from collections.abc import Callable
+from random import Random
+from typing import NamedTuple
+
+from devices.network.pipes import FixedPipe, Pipe, read_trace
+from devices.network.wifi import Air, Airing
+from devices.specs.link import Link
+
+MSS, HEADER_BYTES = 1448, 52
+PACKET_BYTES = MSS + HEADER_BYTES
+
+
+class Route:
+    """The fixed facts of one direction. Phones with the same link share it."""
+
+    def __init__(self, link: Link, *, up: bool) -> None:
+        self.link, self.up = link, up
+        pipes = _pipe(link, up=True), _pipe(link, up=False)
+        self.forward, self.backward = pipes if up else pipes[::-1]
+        self.air = None if link.mcs is None else Air(link.mcs, PACKET_BYTES, HEADER_BYTES)
+
+
+def _pipe(link: Link, *, up: bool) -> Pipe:
+    trace = link.trace and (link.trace.up if up else link.trace.down)
+    return read_trace(trace) if trace else FixedPipe(link.up_bps if up else link.down_bps)
+
+
+class Landing(NamedTuple):
+    """What became of a flight."""
+
+    first_s: float
+    last_s: float
+    """When its first and last packets reach the far end, or would have."""
+    waited_s: float
+    """How long its first packet stood in the queue."""
+    lost: list[int]
+    """The places in the flight of the packets that were lost, in order."""
+
+
+class Passage:
+    """The use of a route by one transfer. Times count from the transfer's start.
+
+    `origin_s` is that start on the run's clock, and `trace_s` on the traces'. `random` is asked only if needed.
+    """
+
+    def __init__(self, route: Route, origin_s: float, trace_s: float, random: Callable[[], Random]) -> None:
+        self._route, self._link, self._random = route, route.link, random
+        self._origin_s, self._trace_s = origin_s, trace_s
+        self.forward_free_s = self.backward_free_s = self._air_free_s = self._landed_s = 0.0
+        self.wire_s = 0.0
+        self.bursts: list[tuple[float, float]] = []
+        """When the phone is sending or receiving the data."""
+        self.airings: list[Airing] = []
+        self.sent_bytes = self.ack_bytes = 0.0
+
+    def send(self, first_s: float, last_s: float, packets: int, size: float, tail: int) -> Landing:
+        """Send packets that become ready between two times. All are full but the last, which has `tail` bytes."""
+        route, link, head = self._route, self._link, PACKET_BYTES if packets > 1 else tail
+        sent_s, at_once = first_s, last_s <= first_s
+        self.sent_bytes += size
+        if route.air and route.up:
+            first_s, last_s = self._over_air(route.air, first_s, last_s, packets, size, head, tail)
+        start_s = max(first_s, self.forward_free_s)
+        waited_s = start_s - first_s
+        first_s, end_s = self._through(start_s, head), self._through(start_s, size)
+        lost: list[int] = []
+        if packets > 1 and end_s > start_s:
+            # What is still in the queue as the last packet comes in, and has no room there, is dropped.
+            dropped = min(math.ceil((end_s - last_s) / (end_s - start_s) * packets - link.queue - 1e-6), packets - 1)
+            if dropped > 0:
+                end_s = self._through(start_s, size * (packets - dropped) / packets)
+                spacing = 1 if at_once or 2 * dropped >= packets else 2
+                lost = list(range(packets - spacing * dropped, packets, spacing))
+        self.wire_s += end_s - start_s
+        last_s = self.forward_free_s = max(end_s, self._through(last_s, tail))
+        if link.loss or link.outages:
+            lost = sorted({*lost, *self._losses(start_s, last_s, packets)})
+        delay_s = self._delay_s()
+        burst = (sent_s, last_s) if route.up else (start_s + delay_s, last_s + delay_s)
+        first_s, last_s = first_s + delay_s, last_s + delay_s
+        if route.air and not route.up:
+            began_s = first_s
+            first_s, last_s = self._over_air(route.air, first_s, last_s, packets, size, head, tail)
+            burst = began_s, last_s
+        if route.up or len(lost) < packets:
+            if self.bursts and burst[0] <= self.bursts[-1][1]:
+                earlier = self.bursts.pop()
+                burst = earlier[0], max(earlier[1], burst[1])
+            self.bursts.append(burst)
+        first_s, self._landed_s = max(first_s, self._landed_s), max(last_s, self._landed_s)  # jitter does not reorder
+        return Landing(first_s, self._landed_s, waited_s, lost)
+
+    def acknowledge(self, first_s: float, last_s: float, acks: int) -> tuple[float, float] | None:
+        """When the first and last of a flight's acknowledgements reach the sender, or None if all are lost."""
+        finish_s, shift_s = self._route.backward.finish_s, self._trace_s
+        start_s = max(first_s, self.backward_free_s)
+        first_s = finish_s(shift_s + start_s, HEADER_BYTES) - shift_s
+        last_s = max(finish_s(shift_s + start_s, acks * HEADER_BYTES), finish_s(shift_s + last_s, HEADER_BYTES))
+        self.backward_free_s = last_s = last_s - shift_s
+        self.ack_bytes += acks * HEADER_BYTES
+        if (self._link.loss or self._link.outages) and len(self._losses(start_s, last_s, acks)) == acks:
+            return None
+        delay_s = self._delay_s() + (self._route.air.single_s(HEADER_BYTES) if self._route.air else 0)
+        return first_s + delay_s, last_s + delay_s
+
+    def _through(self, start_s: float, size: float) -> float:
+        return self._route.forward.finish_s(self._trace_s + start_s, size) - self._trace_s
+
+    def _over_air(
+        self, air: Air, first_s: float, last_s: float, packets: int, size: float, head: int, tail: int
+    ) -> tuple[float, float]:
+        airing = air.carry(max(first_s, self._air_free_s), last_s, packets, size, head, tail)
+        self.airings.append(airing)
+        self._air_free_s = max(airing.end_s, airing.start_s + airing.held_s)
+        return airing.first_s, airing.end_s
+
+    def _delay_s(self) -> float:
+        """One way. With jitter it is drawn from a gamma distribution, which keeps the mean and is never negative."""
+        mean_s, variance = self._link.rtt_s / 2, self._link.jitter_s**2 / 2
+        return self._random().gammavariate(mean_s**2 / variance, variance / mean_s) if variance else mean_s
+
+    def _losses(self, start_s: float, end_s: float, packets: int) -> list[int]:
+        loss = self._link.loss
+        if loss >= 1:
+            return list(range(packets))
+        lost: set[int] = set()
+        if loss:
+            draw, scale, place = self._random().random, 1 / math.log1p(-loss), -1
+            while (place := place + 1 + int(math.log(1 - draw()) * scale)) < packets:
+                lost.add(place)
+        start_s, pace_s = self._origin_s + start_s, max(end_s - start_s, 1e-12) / packets
+        for outage in self._link.outages:
+            every_s = outage.every_s or math.inf
+            at_s = outage.at_s + (max(start_s - outage.at_s, 0) // every_s * every_s if outage.every_s else 0)
+            while at_s <= start_s + packets * pace_s:
+                first, last = (math.floor((time_s - start_s) / pace_s) for time_s in (at_s, at_s + outage.duration_s))
+                lost.update(range(max(first, 0), min(last, packets)))
+                at_s += every_s
+        return sorted(lost)

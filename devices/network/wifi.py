@@ -1,0 +1,132 @@
+"""802.11n airtime, and a cell whose phones take turns at it. Constants are those of IEEE 802.11 at 5 GHz, 20 MHz."""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from devices.clock import until
+
+_RATES_BPS = (6.5e6, 13e6, 19.5e6, 26e6, 39e6, 52e6, 58.5e6, 65e6)
+_PREAMBLE_S, _SLOT_S, _SIFS_S = 36e-6, 9e-6, 16e-6
+_AIFS_S = _SIFS_S + 3 * _SLOT_S
+_WINDOW, _DOUBLINGS = 16, 6  # backoff slots, from 16 up to 1,024
+_ACCESS_S = _AIFS_S + (_WINDOW - 1) / 2 * _SLOT_S
+_MAC_BYTES = 44  # header, checksum, delimiter and padding of each packet
+_MOST_BYTES, _MOST_PACKETS, _LONGEST_S = 65535, 64, 5.484e-3  # of one aggregate
+_BLOCK_ACK_S = (68e-6, 44e-6, 44e-6, 32e-6, 32e-6, 32e-6, 32e-6, 32e-6)
+_BEACON_SHARE = 212e-6 / 102.4e-3
+_MOST_TURNS = 32
+
+
+class Airing(NamedTuple):
+    """One flight on an otherwise idle channel."""
+
+    start_s: float
+    first_s: float
+    """When its first packet has arrived."""
+    end_s: float
+    accesses: int
+    held_s: float
+    """How long it keeps others off the channel, its TCP acknowledgements included."""
+    sender_s: float
+    receiver_s: float
+    """How long each side transmits."""
+
+
+class Air:
+    def __init__(self, mcs: int, full_packet_bytes: int, ack_bytes: int) -> None:
+        self._s_per_byte = 8 / _RATES_BPS[mcs] / (1 - _BEACON_SHARE)
+        self._confirm_s = _BLOCK_ACK_S[mcs]
+        self._gap_s = _SIFS_S + self._confirm_s + _ACCESS_S
+        self._packet_s = self._payload_s(1, full_packet_bytes)
+        self._ack_s = self._payload_s(1, ack_bytes)
+        by_time = int((_LONGEST_S - _PREAMBLE_S) / self._packet_s)
+        self._most = min(_MOST_PACKETS, _MOST_BYTES // (full_packet_bytes + _MAC_BYTES), by_time)
+
+    def _payload_s(self, packets: int, size: float) -> float:
+        return (size + packets * _MAC_BYTES) * self._s_per_byte
+
+    def single_s(self, size: float) -> float:
+        """One packet on an idle channel, which it may take at the next slot."""
+        return _SLOT_S / 2 + _PREAMBLE_S + self._payload_s(1, size)
+
+    def carry(self, start_s: float, last_ready_s: float, packets: int, size: float, head: int, tail: int) -> Airing:
+        """A flight whose packets become ready between two times. `head` and `tail` are its end packets' sizes."""
+        payload_s, overhead_s = self._payload_s(packets, size), _PREAMBLE_S + self._gap_s
+        if packets == 1 or last_ready_s <= start_s:
+            accesses, quiet = math.ceil(packets / self._most), 1
+        else:
+            # The first packet goes alone. Each later access takes what has come in since the one before.
+            slack_s = (last_ready_s - start_s) / (packets - 1) - self._packet_s
+            each = min(self._most, max(1.0, overhead_s / slack_s)) if slack_s > 0 else self._most
+            accesses, quiet = 1 + math.ceil((packets - 1) / each), 2
+        # TCP acknowledges every second packet, so the receiver wants the channel once after each access that brought
+        # two. Each such contest is a tie, and both transmissions are lost, once in _WINDOW times.
+        acks = packets // 2
+        replies = min(accesses, acks)
+        contests = min(max(accesses - quiet, 0), replies)
+        acks_s = replies * _PREAMBLE_S + acks * self._ack_s
+        reply_s = acks_s / replies + self._gap_s - (_ACCESS_S - _AIFS_S) if replies else 0.0  # backoffs overlap
+        sender_s = payload_s + accesses * _PREAMBLE_S
+        collided_s = contests / (_WINDOW - 1) * sender_s / accesses
+        busy_s = _SLOT_S / 2 + sender_s + (accesses - 1) * self._gap_s + contests * reply_s + collided_s
+        return Airing(
+            start_s,
+            start_s + self.single_s(head),
+            max(start_s + busy_s, last_ready_s + self.single_s(tail)),
+            accesses,
+            busy_s + _SIFS_S + self._confirm_s + _AIFS_S + (replies - contests) * reply_s,
+            sender_s + collided_s + replies * self._confirm_s,
+            acks_s + accesses * self._confirm_s,
+        )
+
+
+def turns_of(airings: Iterable[Airing]) -> tuple[tuple[float, float], ...]:
+    """When a transfer wants the channel, and for how long. A long flight is cut into no more than 32 turns."""
+    turns = []
+    for airing in airings:
+        count = min(airing.accesses, _MOST_TURNS)
+        each_s = airing.held_s / count
+        pace_s = max(each_s, (airing.end_s - airing.start_s) / count)
+        turns += [(airing.start_s + index * pace_s, each_s) for index in range(count)]
+    return tuple(turns)
+
+
+@cache
+def collision_waste(contenders: int) -> float:
+    """Transmissions lost to collisions for each that gets through, by Bianchi's (2000) model of saturated backoff."""
+    low, high = 0.0, 1.0
+    for _ in range(40):
+        collision = (low + high) / 2
+        attempt = 2 / (1 + _WINDOW + collision * _WINDOW * sum((2 * collision) ** i for i in range(_DOUBLINGS)))
+        low, high = (collision, high) if 1 - (1 - attempt) ** (contenders - 1) > collision else (low, collision)
+    success = contenders * attempt * (1 - attempt) ** (contenders - 1)
+    return (1 - (1 - attempt) ** contenders) / success - 1
+
+
+class Cell:
+    """The channel. A transfer asks for one turn at a time, so those that overlap take turns in rotation."""
+
+    def __init__(self) -> None:
+        self.busy_s = 0.0
+        self._ends_s: deque[float] = deque()
+
+    async def share(self, start_s: float, turns: tuple[tuple[float, float], ...]) -> float:
+        """Wait through a transfer's turns, and give the delay that other phones added to it."""
+        ends_s, delay_s, own_end_s = self._ends_s, 0.0, 0.0
+        for offset_s, held_s in turns:
+            ready_s = max(start_s + offset_s + delay_s, own_end_s)
+            await until(ready_s)
+            while ends_s and ends_s[0] <= ready_s + 1e-9:
+                ends_s.popleft()
+            if ends_s:
+                # It backs off along with all who wait, and with the one now sending, who may have more.
+                lost_s = _ACCESS_S / 2 + held_s * collision_waste(len(ends_s) + 1)
+                delay_s += ends_s[-1] - ready_s + lost_s
+                ready_s, held_s = ends_s[-1], held_s + lost_s
+            own_end_s = ready_s + held_s
+            ends_s.append(own_end_s)
+            self.busy_s += held_s
+        return delay_s

@@ -1,0 +1,70 @@
+"""What all specifications share: strict keys without unit suffixes, and the sources of constants."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, model_validator
+
+FORMAT_VERSION = 1
+
+
+def key_of(field: str) -> str:
+    """A field's name in files: `rtt_s` is `rtt`."""
+    return re.sub(r"_(s|w|j|v|c|hz|ohm|bps|bytes|bytes_per_s|j_per_bit)$", "", field)
+
+
+def _known_version(value: object) -> int:
+    if str(value) != str(FORMAT_VERSION):
+        raise ValueError(f"this release reads version {FORMAT_VERSION}, not {value}; upgrade Splitwatt")
+    return FORMAT_VERSION
+
+
+def _beside_its_file(value: object) -> Path:
+    """Text that knows the `folder` of the file it was read from is a path from there."""
+    if not isinstance(value, str | Path) or "\0" in str(value):
+        raise ValueError("write the path of a file")
+    return (getattr(value, "folder", Path()) / Path(value).expanduser()).absolute()
+
+
+Version = Annotated[int, BeforeValidator(_known_version)]
+File = Annotated[Path, BeforeValidator(_beside_its_file)]
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        alias_generator=key_of,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+    def check(self) -> None:
+        """Raise ValueError if the fields disagree. A message that starts with "key: " is laid at that key."""
+
+    @model_validator(mode="after")
+    def _checked(self) -> Self:
+        self.check()
+        return self
+
+
+class Source(Spec):
+    """Where a constant, or a group of them, comes from."""
+
+    basis: Literal["measured", "published", "assumed"]
+    source: str
+    range: tuple[PositiveFloat, PositiveFloat] | None = None
+    """The plausible range, as multiples of the value."""
+
+
+class Entry(Spec):
+    """A catalogue entry, or a user's file of the same kind."""
+
+    version: Version = FORMAT_VERSION
+    name: str = ""
+    description: str = ""
+    sources: dict[str, Source] = Field(default_factory=dict)
+    """By dotted path. A path covers all that is below it and has no source of its own."""

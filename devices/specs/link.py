@@ -1,0 +1,77 @@
+"""A link file: a pipe to the server, behind an optional Wi-Fi cell or cellular radio."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveInt
+
+from devices.specs.base import Entry, File, Spec
+from devices.specs.units import BitRate, PositiveTime, Power, PowerPerRate, Share, Time
+
+
+class State(Spec):
+    name: str = ""
+    time_s: Time
+    power_w: Power
+
+
+class Radio(Spec):
+    """A cellular radio's states: sleep, promotion, active, then each state of the tail in turn, and sleep again."""
+
+    sleep_w: Power = 0
+    promotion: State
+    active_w: Power
+    up_j_per_bit: PowerPerRate = 0
+    down_j_per_bit: PowerPerRate = 0
+    tail: Annotated[tuple[State, ...], Field(min_length=1)]
+
+
+class Traces(Spec):
+    """Mahimahi or throughput traces that take the place of the rates."""
+
+    up: File | None = None
+    down: File | None = None
+
+
+class Outage(Spec):
+    at_s: Time
+    duration_s: PositiveTime
+    every_s: PositiveTime | None = None
+
+    def check(self) -> None:
+        if self.every_s is not None and self.every_s <= self.duration_s:
+            raise ValueError("every: must be longer than the duration")
+
+
+class Link(Entry):
+    rtt_s: Time
+    up_bps: BitRate
+    down_bps: BitRate
+    jitter_s: Time = 0
+    """The standard deviation of the round-trip time."""
+    loss: Share = 0
+    """Of each packet, each way."""
+    queue: PositiveInt = 1000
+    """Packets, each way."""
+    trace: Traces | None = None
+    outages: tuple[Outage, ...] = ()
+    mcs: Annotated[int, Field(ge=0, le=7)] | None = None
+    """Puts an 802.11n cell in front of the pipe: one stream, 20 MHz."""
+    phones_per_cell: PositiveInt | None = None
+    """All phones share one cell, if not given."""
+    power_save: bool = True
+    sleep_after_s: Time = 0.2
+    beacon_s: Time = 0.1024
+    radio: Radio | None = None
+    background: Literal["idle", "awake"] = "idle"
+    """With `awake`, other traffic keeps the radio up, and only the added energy counts."""
+
+    def check(self) -> None:
+        if self.mcs is not None and self.radio is not None:
+            raise ValueError("mcs: a link has a Wi-Fi cell (mcs) or a cellular radio, not both")
+        if self.jitter_s and not self.rtt_s:
+            raise ValueError("jitter: needs an rtt above zero to vary")
+
+    @property
+    def steady(self) -> bool:
+        """Whether the same transfer always takes the same time."""
+        return not (self.jitter_s or self.loss or self.outages or (self.trace and (self.trace.up or self.trace.down)))

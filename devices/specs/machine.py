@@ -1,0 +1,131 @@
+"""A machine file. One file can serve as the device and as the server."""
+
+from itertools import pairwise
+from typing import Annotated
+
+from pydantic import Field, JsonValue, NonNegativeInt, PositiveInt, field_validator
+
+from devices.specs.base import Entry, Spec
+from devices.specs.units import CLOCK, ByteRate, Charge, Clock, Power, Resistance, Share, Size, Time, Voltage
+
+
+class ClockStep(Spec):
+    clock_hz: Clock
+    power_w: Power
+    """Of each running core."""
+
+
+class Cpu(Spec):
+    """The cluster of cores that runs inferences."""
+
+    cores: PositiveInt
+    active_w: Power = 0
+    """Extra while any core runs."""
+    steps: Annotated[tuple[ClockStep, ...], Field(min_length=1)]
+
+    @field_validator("steps")
+    @classmethod
+    def _rising(cls, steps: tuple[ClockStep, ...]) -> tuple[ClockStep, ...]:
+        if any(low.clock_hz >= high.clock_hz for low, high in pairwise(steps)):
+            raise ValueError("list each clock once, slowest first")
+        return steps
+
+
+class Compute(Spec):
+    """The time of one unit of each kind of work, on one core at the top clock."""
+
+    step_s: Time = 0
+    """Fixed, for each step."""
+    mac_s: Time
+    """A multiply-add in plain loops."""
+    value_s: Time = 0
+    """Copying or permuting a value."""
+    sigmoid_s: Time = 0
+    convert_s: Time = 0
+    """Changing a value to or from float16 or uint8."""
+    print_s: Time = 0
+    """Writing a number as JSON."""
+    parse_s: Time = 0
+    """Reading a number from JSON."""
+    object_s: Time = 0
+    """Deserialising a weight as an object (`format: java`)."""
+    message_s: Time = 0
+    """Sending or receiving a message."""
+    message_byte_s: Time = 0
+    http_s: Time = 0
+    """Extra for a message over HTTP."""
+    connect_s: Time = 0
+    """Opening a connection."""
+    cache_bytes: Size = 0
+    memory_rate_bytes_per_s: ByteRate | None = None
+    """For the weights that do not fit in the cache."""
+    kernel_mac_s: Time | None = None
+    """A multiply-add in tuned native kernels. Layered models need it."""
+    kernel_weight_s: Time = 0
+    kernel_output_s: Time = 0
+    stall: Share = 0
+    """The part of compute time that a slower clock does not stretch."""
+    scaling: Share = 1
+    """What each further thread adds, against the first."""
+
+
+class Storage(Spec):
+    rate_bytes_per_s: ByteRate | None
+    latency_s: Time = 0
+    power_w: Power = 0
+    """While reading, on top of the one core that a read keeps busy."""
+
+
+class WifiPower(Spec):
+    transmit_w: Power
+    receive_w: Power
+    tail_w: Power
+    """Awake and listening."""
+    sleep_w: Power
+
+
+class Battery(Spec):
+    capacity_c: Charge
+    open_circuit_v: Annotated[tuple[Voltage, ...], Field(min_length=1)]
+    """At evenly spaced states of charge, from full to empty."""
+    resistance_ohm: Resistance = 0
+    cutoff_v: Voltage
+    charge: Share = 1
+    """At the start of a run."""
+
+    def check(self) -> None:
+        if any(fuller < emptier for fuller, emptier in pairwise(self.open_circuit_v)):
+            raise ValueError("open_circuit must fall from full to empty")
+        if self.cutoff_v >= self.open_circuit_v[0]:
+            raise ValueError("cutoff must be below the full battery's voltage")
+
+
+class Machine(Entry):
+    cpu: Cpu
+    clock_hz: Clock | None = None
+    """The top step, if not given. Power between steps is interpolated."""
+    threads: PositiveInt = 1
+    """Cores that share the multiply-adds of a step."""
+    compute: Compute
+    storage: Storage
+    memory_bytes: Size | None = None
+    idle_w: Power
+    """Suspended, or doing nothing."""
+    awake_w: Power = 0
+    """Extra while an inference is under way, waiting included."""
+    wifi: WifiPower
+    battery: Battery | None = None
+    workers: Annotated[int, Field(ge=1, le=1_000_000)] = 1
+    """As a server: requests handled at once."""
+    queue: NonNegativeInt | None = None
+    """As a server: requests that may wait. More are turned away."""
+    calibration: dict[str, JsonValue] | None = None
+    """The conditions and errors of the fit that made this file."""
+
+    def check(self) -> None:
+        low, high = self.cpu.steps[0].clock_hz, self.cpu.steps[-1].clock_hz
+        # A clock is often quoted rounded, as 2650 MHz for 2649.6.
+        if self.clock_hz is not None and not low * 0.999 <= self.clock_hz <= high * 1.001:
+            raise ValueError(f"clock: this CPU runs from {CLOCK.write(low)} to {CLOCK.write(high)}")
+        if self.threads > self.cpu.cores:
+            raise ValueError(f"threads: this CPU has {self.cpu.cores} cores")

@@ -1,0 +1,80 @@
+"""A scenario's datasets, and their seeded split into training rows and held-out rows."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from profiler.datasets import Dataset, Encoder, load_dataset, shape_dataset
+from profiler.errors import InputError
+from profiler.scenario.problems import SettingError
+from profiler.scenario.schema import DatasetEntry, Scenario
+from profiler.streams import generator
+from protocol.wire import Array
+
+HELD_OUT = 0.2
+_DEFAULT = DatasetEntry(name="digits")
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    name: str
+    dataset: Dataset
+    seed: int
+
+    @cached_property
+    def rows(self) -> tuple[Array, Array]:
+        """The training rows and the held-out rows: a fifth of each class, shuffled."""
+        labels = self.dataset.labels
+        assert labels is not None
+        order = generator(self.seed, "hold-out", self.dataset.digest).permutation(len(labels))
+        held = np.zeros(len(labels), bool)
+        for label in np.unique(labels):
+            places = np.flatnonzero(labels[order] == label)
+            held[places[: round(HELD_OUT * len(places))]] = True
+        if not held.any():
+            raise InputError(f"{self.name}: too few rows to hold some out; a class needs 3 or more")
+        return order[~held], order[held]
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder.fit(self.dataset, self.rows[0])
+
+    @cached_property
+    def features(self) -> int:
+        """As the model sees them, with categories spread over columns of their own."""
+        return self.encoder.width if self.dataset.rows else self.dataset.features
+
+
+def entries_of(scenario: Scenario) -> tuple[DatasetEntry, ...]:
+    return scenario.datasets or (_DEFAULT,)
+
+
+def data_of(scenario: Scenario, index: int) -> Data:
+    entry, shape = entries_of(scenario)[index], scenario.dataset
+    try:
+        stamp = entry.file.stat().st_mtime_ns if entry.file and entry.file.exists() else os.getenv("SPLITWATT_DATA")
+        data = _data(entry, scenario.seed, stamp)
+        features = data.features
+    except InputError as error:
+        raise SettingError(f"datasets.{index}", str(error)) from None
+    if shape.features or shape.classes:
+        dataset = shape_dataset(data.name, shape.features or features, shape.classes or data.dataset.classes)
+        return Data(data.name, dataset, scenario.seed)
+    return data
+
+
+@lru_cache(maxsize=256)
+def _data(entry: DatasetEntry, seed: int, stamp: object) -> Data:
+    if entry.features and entry.classes:
+        dataset = shape_dataset(entry.name or f"{entry.features} features", entry.features, entry.classes)
+    else:
+        dataset = _read(str(entry.file or entry.name), entry.label, stamp)
+    return Data(entry.name or dataset.name, dataset, seed)
+
+
+@lru_cache(maxsize=64)
+def _read(source: str, label: str | None, stamp: object) -> Dataset:
+    """`stamp` changes when the file may have."""
+    return load_dataset(source, label=label)

@@ -1,0 +1,130 @@
+"""`model.kind: elm`: the paper's model, trained on a dataset or priced from its shape."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+
+from profiler.kinds.data import Data, data_of, entries_of
+from profiler.kinds.job import Job, Use
+from profiler.scenario.problems import SettingError
+from profiler.scenario.schema import ElmModel, Scenario
+from profiler.streams import Stream, generator, seed_for
+from protocol.elm.model import Elm
+from protocol.elm.network import HiddenLayer, Scaler, Solver, outputs_for
+from protocol.elm.strategies import OnDevice, OnServer, Split
+from protocol.elm.training import DevicePart, check_keys, draw_keys, train
+from protocol.errors import ModelError
+from protocol.strategy import Strategy, Transport
+from protocol.weights import Loading
+from protocol.wire import Array
+
+MAX_TRAINING_BYTES = 8e9
+_MADE_UP_ROWS = 32
+_STRATEGIES: dict[str, Callable[[Elm, Transport, Stream], Strategy]] = {
+    "device": lambda elm, transport, stream: OnDevice(elm),
+    "split": lambda elm, transport, stream: Split(elm, transport, stream.choose),
+    "server": lambda elm, transport, stream: OnServer(elm, transport),
+}
+
+
+class ElmJob(Job):
+    size_path = "model.hidden"
+    elm: Elm
+    truth: Array | None = None
+
+    @classmethod
+    def strategy_names(cls) -> tuple[str, ...]:
+        return tuple(_STRATEGIES)
+
+    @classmethod
+    def count(cls, scenario: Scenario) -> int:
+        return len(entries_of(scenario))
+
+    @classmethod
+    def check(cls, scenario: Scenario) -> None:
+        names = []
+        for index in range(cls.count(scenario)):
+            data = data_of(scenario, index)
+            try:
+                check_keys(_model(scenario).keys, data.features)
+            except ModelError as error:
+                raise SettingError("model.keys", f"on {data.name}: {error}") from None
+            if data.name in names:
+                text = f"two datasets are called {data.name!r}; name one, as in {{name: other, file: ...}}"
+                raise SettingError(f"datasets.{index}", text)
+            names.append(data.name)
+
+    @classmethod
+    def check_size(cls, scenario: Scenario, use: Use) -> None:
+        model = _model(scenario)
+        for index in range(cls.count(scenario)):
+            data = data_of(scenario, index)
+            rows = data.dataset.rows if model.train and use.depth != "priced" else 0
+            if rows or use.depth == "live":
+                try:
+                    check_training_size(rows, data.features, model.hidden, model.keys * data.dataset.classes)
+                except ModelError as error:
+                    cure = "`predict`, or `model.train: false`, prices a model of any size"
+                    raise SettingError("model.hidden", f"on {data.name}: {error}; {cure}") from None
+
+    @classmethod
+    def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
+        model, data = _model(scenario), data_of(scenario, index)
+        job = cls(scenario, data.name)
+        job.elm = elm = Elm(data.features, model.hidden, data.dataset.classes, model.keys)
+        elm.on_device = Loading(model.weights, model.format, use.folder)
+        elm.on_server = Loading(model.server_weights, "raw", use.folder)
+        if data.dataset.note:
+            job.notes.append(data.dataset.note)
+        if data.dataset.rows and model.train and use.depth != "priced":
+            elm.layer, elm.part = _trained(data, model.hidden, model.keys, model.solver, model.steepness)
+            held = data.rows[1]
+            job.inputs = elm.part.scaler(data.encoder.transform(data.dataset, held))
+            assert data.dataset.labels is not None
+            job.truth = data.dataset.labels[held]
+        elif use.depth == "live":
+            job._make_up(model)
+        return job
+
+    def _make_up(self, model: ElmModel) -> None:
+        """Random weights and rows of the right shape, which take as long as real ones."""
+        elm = self.elm
+        rng = generator(self.scenario.seed, "made-up", elm.features, elm.hidden, elm.classes, elm.keys)
+        elm.layer = HiddenLayer.draw(elm.features, elm.hidden, model.solver, model.steepness, rng)
+        betas = rng.standard_normal((elm.keys, elm.hidden, outputs_for(elm.classes)), np.float32)
+        self.inputs = rng.uniform(-1, 1, (_MADE_UP_ROWS, elm.features)).astype(np.float32)
+        keys = draw_keys(elm.keys, elm.features, rng)
+        elm.part = DevicePart(elm.layer.id, keys, betas, Scaler.fit(self.inputs), list(range(elm.classes)))
+
+    def _strategy(self, name: str, transport: Transport, stream: Stream) -> Strategy:
+        return _STRATEGIES[name](self.elm, transport, stream)
+
+    def scores(self, name: str, answers: list[tuple[int, Any]]) -> Mapping[str, Any]:
+        if self.truth is None or self.elm.part is None or not answers:
+            return {}
+        rows, classes = np.array(answers).T
+        return {"accuracy": float(np.mean(np.array(self.elm.part.labels)[classes] == self.truth[rows]))}
+
+
+def check_training_size(rows: int, features: int, hidden: int, outputs: int) -> None:
+    # The hidden values of all rows are held a few times over in float64, and the weights in three widths.
+    needed = hidden * (4 * 8 * rows + 16 * features + 8 * outputs)
+    if needed > MAX_TRAINING_BYTES:
+        limit = f"the limit is {MAX_TRAINING_BYTES / 1e9:g} GB"
+        raise ModelError(f"{hidden:,} neurons need about {needed / 1e9:,.0f} GB of memory to make, but {limit}")
+
+
+def _model(scenario: Scenario) -> ElmModel:
+    assert isinstance(scenario.model, ElmModel)
+    return scenario.model
+
+
+@lru_cache(maxsize=2)
+def _trained(data: Data, hidden: int, keys: int, solver: Solver, steepness: float) -> tuple[HiddenLayer, DevicePart]:
+    dataset, rows = data.dataset, data.rows[0]
+    assert dataset.labels is not None
+    seed = seed_for(data.seed, "model", dataset.digest, hidden, keys, solver, steepness)
+    x = data.encoder.transform(dataset, rows)
+    return train(x, dataset.labels[rows], hidden=hidden, keys=keys, solver=solver, steepness=steepness, seed=seed)

@@ -1,0 +1,42 @@
+"""`model.kind: exchange`: a bare request and reply."""
+
+from typing import Self
+
+import numpy as np
+
+from profiler.kinds.job import Job, Use
+from profiler.scenario.problems import SettingError
+from profiler.scenario.schema import ExchangeModel, Scenario
+from profiler.streams import Stream
+from protocol.exchange import Exchange
+from protocol.strategy import Strategy, Transport
+
+_MAX_LIVE_BYTES = 1e9
+
+
+class ExchangeJob(Job):
+    default_strategies = ("server",)
+
+    @classmethod
+    def strategy_names(cls) -> tuple[str, ...]:
+        return cls.default_strategies
+
+    @classmethod
+    def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
+        job = cls(scenario, "exchange")
+        if use.depth == "live":
+            job.inputs = np.zeros((1, 0))
+        return job
+
+    @classmethod
+    def check_size(cls, scenario: Scenario, use: Use) -> None:
+        if use.depth == "live" and max(_sizes(scenario)) > _MAX_LIVE_BYTES:
+            raise SettingError("model", "a live exchange may carry up to 1 GB each way")
+
+    def _strategy(self, name: str, transport: Transport, stream: Stream) -> Strategy:
+        return Exchange(*_sizes(self.scenario), transport, live=self.inputs is not None)
+
+
+def _sizes(scenario: Scenario) -> tuple[int, int]:
+    assert isinstance(scenario.model, ExchangeModel)
+    return max(round(scenario.model.request_bytes), 1), max(round(scenario.model.reply_bytes), 1)

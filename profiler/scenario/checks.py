@@ -1,0 +1,36 @@
+"""What must hold across the parts of one case."""
+
+from devices.network.pipes import TraceError, read_trace
+from profiler.kinds import kind_of
+from profiler.scenario.problems import SettingError, suggestion
+from profiler.scenario.schema import MAX_INFERENCES, Scenario
+
+
+def check_case(scenario: Scenario) -> None:
+    workload, transport, kind = scenario.workload, scenario.transport, kind_of(scenario)
+    if workload.loop == "open" and not workload.interval_s:
+        raise SettingError("workload.interval", "an open loop needs an interval above zero; or set `loop: closed`")
+    if (count := (workload.inferences + workload.warmup) * workload.phones * workload.replications) > MAX_INFERENCES:
+        text = f"{count:,} inferences over all phones and replications, but the limit is {MAX_INFERENCES:,}"
+        raise SettingError("workload.inferences", text)
+    if transport.kind == "tcp" and transport.encoding == "json":
+        raise SettingError("transport.encoding", "bare TCP cannot delimit JSON; use a binary encoding, or websocket")
+    known = kind.strategy_names()
+    for index, name in enumerate(scenario.strategies):
+        if name not in known:
+            text = f"{name!r} is not a strategy of the kind {scenario.model.kind}; {suggestion(name, known)}"
+            raise SettingError(f"strategies.{index}", text)
+        if name in scenario.strategies[:index]:
+            raise SettingError(f"strategies.{index}", f"{name!r} is listed twice")
+    if transport.fallback == "device" and "device" not in known:
+        raise SettingError("transport.fallback", f"the kind {scenario.model.kind} has nothing to run on the device")
+    if scenario.require.battery_per_day is not None and scenario.device.battery is None:
+        raise SettingError("require.battery_per_day", "this device has no battery; give it one, or drop the budget")
+    if traces := scenario.link.trace:
+        for way, path in (("up", traces.up), ("down", traces.down)):
+            try:
+                if path:
+                    read_trace(path)
+            except TraceError as error:
+                raise SettingError(f"link.trace.{way}", str(error)) from None
+    kind.check(scenario)

@@ -1,0 +1,143 @@
+"""What a scenario may say. docs/scenarios.md is the reference."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from devices.specs.base import FORMAT_VERSION, File, Spec, Version
+from devices.specs.link import Link
+from devices.specs.machine import Machine
+from devices.specs.units import PositiveTime, Quantity, Share, Time
+
+MAX_PHONES = 10_000
+MAX_INFERENCES = 50_000_000
+"""In one row of results, over all its phones and replications."""
+
+Count = Annotated[int, Field(ge=1, le=10**9)]
+MessageSize = Annotated[float, Quantity("size", "B", ("GB", "MB", "kB", "B"), "50 kB", positive=True, most=1e10)]
+Budget = Annotated[float, Quantity("percentage", "whole", ("%",), "2 %")]
+
+
+class Shape(Spec):
+    """Takes the place of every dataset's shape. The rows are then not used."""
+
+    features: Count | None = None
+    classes: Annotated[int, Field(ge=2, le=10**6)] | None = None
+
+
+class DatasetEntry(Shape):
+    """A name, a file, or a shape alone."""
+
+    name: str | None = None
+    file: File | None = None
+    label: str | None = None
+    """The label column of a file: its name, or its number from 1."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        is_file = Path(value).name != value or "." in value or (getattr(value, "folder", Path()) / value).is_file()
+        return {"file" if is_file else "name": value}
+
+    def check(self) -> None:
+        if (self.features is None) != (self.classes is None):
+            raise ValueError("a shape needs both features and classes")
+        if self.features and self.file:
+            raise ValueError("give a file or a shape, not both")
+        if not (self.name or self.file or self.features):
+            raise ValueError("give a name, a file, or features and classes")
+
+
+class ElmModel(Spec):
+    kind: Literal["elm"] = "elm"
+    hidden: Count = 1000
+    keys: int = 5
+    solver: Literal["ridge", "pinv"] = "ridge"
+    steepness: PositiveFloat = 1.0
+    """The sigmoid's lambda."""
+    weights: Literal["resident", "reload"] = "resident"
+    """On the device: kept in memory, or loaded for each inference."""
+    format: Literal["raw", "java"] = "raw"
+    """Reloaded at the storage's rate, or also at a cost for each value."""
+    server_weights: Literal["resident", "reload"] = "resident"
+    train: bool = True
+    """With false, steps are priced but not evaluated, and there is no accuracy."""
+
+
+class ExchangeModel(Spec):
+    """A bare request and reply."""
+
+    kind: Literal["exchange"]
+    request_bytes: MessageSize = 50e3
+    reply_bytes: MessageSize = 4e3
+
+
+class Transport(Spec):
+    kind: Literal["websocket", "http", "tcp"] = "websocket"
+    encoding: Literal["float32", "float16", "uint8", "json"] = "float32"
+    connection: Literal["keep", "new"] = "keep"
+    tls: bool = False
+    idle_restart: bool = True
+    """Whether TCP's window shrinks over a pause."""
+    timeout_s: PositiveTime = 30.0
+    """For each attempt."""
+    retries: Annotated[int, Field(ge=0, le=100)] = 0
+    backoff_s: Time = 0.0
+    """The pause before the first retry; it then doubles."""
+    fallback: Literal["none", "device"] = "none"
+    """What answers when the retries are used up."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fallback_as_switch(cls, value: Any) -> Any:
+        if isinstance(value, dict) and (switch := str(value.get("fallback")).lower()) in ("true", "false"):
+            return value | {"fallback": "device" if switch == "true" else "none"}
+        return value
+
+
+class Workload(Spec):
+    inferences: PositiveInt = 200
+    """For each phone, after its warm-up."""
+    warmup: NonNegativeInt = 1
+    interval_s: Time = 1.0
+    arrivals: Literal["periodic", "poisson"] = "periodic"
+    loop: Literal["open", "closed"] = "open"
+    """In a closed loop the interval runs from the last reply."""
+    phones: Annotated[int, Field(ge=1, le=MAX_PHONES)] = 1
+    replications: Annotated[int, Field(ge=1, le=10_000)] = 1
+    """Independent runs. Each starts a trace at another offset."""
+
+
+class Require(Spec):
+    latency_p95_s: PositiveTime | None = None
+    battery_per_day: Budget | None = None
+    failed: Share = 0.01
+    """The share of inferences that may fail."""
+
+
+class Scenario(Spec):
+    """A question to answer. Get one from `load_scenario`."""
+
+    version: Version = FORMAT_VERSION
+    seed: NonNegativeInt = 1
+    device: Machine
+    link: Link
+    server: Machine
+    datasets: tuple[DatasetEntry, ...] = ()
+    dataset: Shape = Field(default_factory=Shape)
+    model: Annotated[ElmModel | ExchangeModel, Field(discriminator="kind")]
+    strategies: tuple[str, ...] = ()
+    transport: Transport = Field(default_factory=Transport)
+    workload: Workload = Field(default_factory=Workload)
+    energy: Literal["added", "total"] = "added"
+    """Above an idle device's, or with it."""
+    require: Require = Field(default_factory=Require)
+    sweep: tuple[dict[str, tuple[Any, ...]], ...] = ()
+    """Grids of values by dotted path. The cases are their union, in order."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Fully resolved, with units. Written as YAML or JSON, it runs as it is."""
+        return self.model_dump(mode="json", by_alias=True)

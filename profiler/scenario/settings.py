@@ -1,0 +1,131 @@
+"""Settings by dotted path, such as `link.rtt` or `device.cpu.steps.0.power`: read them, and make changed copies."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args
+
+from pydantic import TypeAdapter, ValidationError
+
+from devices.specs.base import Spec, key_of
+from devices.specs.units import Quantity
+from profiler.scenario.problems import SettingError, from_validation, from_value_error, models_in, suggestion
+
+S = TypeVar("S", bound=Spec)
+
+
+class Setting(NamedTuple):
+    """The type of what stands at a path."""
+
+    path: str
+    annotation: Any
+    adapter: TypeAdapter[Any]
+    quantity: Quantity | None
+    number: type | None
+    """int or float, if it is numeric."""
+
+    def parse(self, raw: object) -> Any:
+        try:
+            return self.adapter.validate_python(raw)
+        except ValidationError as error:
+            raise from_validation(error, self.annotation, self.path) from None
+
+    def write(self, value: Any) -> Any:
+        """The value as a file would hold it."""
+        return self.adapter.dump_python(value, mode="json", by_alias=True)
+
+    def show(self, value: Any) -> str:
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return str(value).lower() if isinstance(value, bool) else str(value)
+        return self.quantity.show(value) if self.quantity else f"{value:,}" if self.number is int else f"{value:.3g}"
+
+
+@cache
+def _names(kind: type[Spec]) -> dict[str, str]:
+    return {key_of(name): name for name in kind.model_fields}
+
+
+def _name(kind: type[Spec], key: str, path: str) -> str:
+    try:
+        return _names(kind)[key]
+    except KeyError:
+        raise SettingError(path, f"unknown key {key!r}; {suggestion(key, _names(kind))}") from None
+
+
+def _flatten(annotation: Any) -> Iterator[Any]:
+    yield annotation
+    for argument in get_args(annotation):
+        yield from _flatten(argument)
+
+
+@cache
+def _setting(kind: type[Spec], name: str, path: str, item: bool) -> Setting:
+    field = kind.model_fields[name]
+    annotation: Any = Annotated[field.annotation, *field.metadata] if field.metadata else field.annotation
+    if item:
+        annotation = get_args(field.annotation)[0]
+    inner = list(_flatten(annotation))
+    scalar = not any(getattr(part, "__origin__", None) in (tuple, dict) for part in inner)
+    quantity = next((part for part in inner if isinstance(part, Quantity)), None) if scalar else None
+    number = next((kind for kind in (float, int) if kind in inner), None) if scalar else None
+    return Setting(path, annotation, TypeAdapter(annotation), quantity, number)
+
+
+def _child(node: Any, key: str, path: str) -> Any:
+    if isinstance(node, Spec):
+        name = _name(type(node), key, path)
+        child = getattr(node, name)
+        if child is None and (kind := next(models_in(type(node).model_fields[name].annotation), None)):
+            required = any(field.is_required() for field in kind.model_fields.values())
+            return None if required else kind()
+        return child
+    if isinstance(node, tuple) and key.isdigit() and int(key) < len(node):
+        return node[int(key)]
+    if node is None:
+        raise SettingError(path, f"this scenario has nothing there to hold {key!r}")
+    raise SettingError(path, f"there is no {key!r} there" + (f"; use 0 to {len(node) - 1}" * isinstance(node, tuple)))
+
+
+def value_at(spec: Spec, path: str) -> Any:
+    node: Any = spec
+    for key in path.split("."):
+        node = _child(node, key, path)
+    return node
+
+
+def setting_at(spec: Spec, path: str) -> Setting:
+    node: Any = spec
+    for key in path.split("."):
+        if item := not isinstance(node, Spec):
+            node = _child(node, key, path)
+        else:
+            kind, name, node = type(node), _name(type(node), key, path), _child(node, key, path)
+    return _setting(kind, name, path, item)
+
+
+def with_value(spec: S, path: str, value: Any) -> S:
+    """A copy with a parsed value at a path. What holds the value is checked again."""
+
+    def replaced(node: Any, keys: list[str], depth: int) -> Any:
+        key = keys[depth]
+        child = _child(node, key, path)
+        child = value if depth == len(keys) - 1 else replaced(child, keys, depth + 1)
+        if isinstance(node, tuple):
+            return (*node[: int(key)], child, *node[int(key) + 1 :])
+        copy = node.model_copy(update={_names(type(node))[key]: child})
+        try:
+            copy.check()
+        except ValueError as error:
+            raise from_value_error(".".join(keys[:depth]), error) from None
+        return copy
+
+    return replaced(spec, path.split("."), 0)  # type: ignore[no-any-return]
+
+
+def numbers_under(spec: Spec, path: str) -> Iterator[tuple[str, float]]:
+    """Each numeric setting at or below a path, with its value."""
+    node = value_at(spec, path)
+    if isinstance(node, Spec | tuple):
+        for key in _names(type(node)) if isinstance(node, Spec) else range(len(node)):
+            yield from numbers_under(spec, f"{path}.{key}")
+    elif isinstance(node, int | float) and not isinstance(node, bool):
+        yield path, node

@@ -1,0 +1,35 @@
+"""Random streams, named by the seed and their purpose, so that none depends on order or on workers."""
+
+import hashlib
+from random import Random
+
+import numpy as np
+
+
+def seed_for(seed: int, *purpose: object) -> np.random.SeedSequence:
+    digest = hashlib.sha256(repr(purpose).encode()).digest()
+    return np.random.SeedSequence(seed, spawn_key=(int.from_bytes(digest[:16], "little"),))
+
+
+def generator(seed: int, *purpose: object) -> np.random.Generator:
+    """For arrays."""
+    return np.random.default_rng(seed_for(seed, *purpose))
+
+
+class Stream:
+    """For single draws. Calling it gives the generator, which is seeded only if it is ever wanted."""
+
+    __slots__ = ("_name", "_random")
+
+    def __init__(self, seed: int, *purpose: object) -> None:
+        self._name = seed, purpose
+        self._random: Random | None = None
+
+    def __call__(self) -> Random:
+        if self._random is None:
+            seed, purpose = self._name
+            self._random = Random(seed_for(seed, *purpose).generate_state(4).tobytes())
+        return self._random
+
+    def choose(self, count: int) -> int:
+        return self().randrange(count)

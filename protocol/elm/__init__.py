@@ -1,0 +1,1 @@
+"""The extreme learning machine and the protocol of Hashimoto, Kaneda and Zhao that splits it."""

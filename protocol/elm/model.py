@@ -1,0 +1,95 @@
+"""An ELM as strategies see it: a shape, whichever trained parts are at hand, and the steps that use them."""
+
+from collections.abc import Awaitable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from protocol.elm.network import HiddenLayer, decide, hidden_values, outputs_for
+from protocol.elm.training import DevicePart
+from protocol.host import Host, Work
+from protocol.weights import BYTES_PER_VALUE, Arrays, Loading, Weights
+from protocol.wire import Array
+
+
+@dataclass(eq=False)
+class Elm:
+    """With no `layer` and no `part` it can be priced but not evaluated. A real device or server has one of them."""
+
+    features: int
+    hidden: int
+    classes: int
+    keys: int
+    layer: HiddenLayer | None = None
+    part: DevicePart | None = None
+    on_device: Loading = field(default_factory=Loading)
+    on_server: Loading = field(default_factory=Loading)
+
+    @classmethod
+    def for_server(cls, layer: HiddenLayer) -> Self:
+        hidden, features = layer.weights.shape
+        return cls(features, hidden, 2, 2, layer=layer)
+
+    @classmethod
+    def for_device(cls, part: DevicePart) -> Self:
+        keys, features = part.keys.shape
+        return cls(features, part.betas.shape[1], len(part.labels), keys, part=part)
+
+    @property
+    def id(self) -> str:
+        return self.part.model if self.part else self.layer.id if self.layer else "0" * 16
+
+    @property
+    def layer_values(self) -> int:
+        return self.hidden * (self.features + 1)
+
+    @property
+    def beta_values(self) -> int:
+        return self.hidden * outputs_for(self.classes)
+
+    @property
+    def key_values(self) -> int:
+        """Of one key and its beta."""
+        return self.features + self.beta_values
+
+    @cached_property
+    def key_weights(self) -> Weights:
+        """A group (key, beta) for each key."""
+        groups = list(zip(self.part.keys, self.part.betas, strict=True)) if self.part else []
+        return Weights(self.key_values, self.on_device, groups)
+
+    @cached_property
+    def layer_weights(self) -> Weights:
+        """The server's (W, b)."""
+        groups = [(self.layer.weights, self.layer.bias)] if self.layer else []
+        return Weights(self.layer_values, self.on_server, groups)
+
+    @cached_property
+    def whole_on_device(self) -> Weights:
+        return Weights(self.layer_values + self.beta_values, self.on_device, self._whole)
+
+    @cached_property
+    def whole_on_server(self) -> Weights:
+        return Weights(self.layer_values + self.beta_values, self.on_server, self._whole)
+
+    @cached_property
+    def _whole(self) -> list[Arrays]:
+        """(W, b, beta) for plain inputs: the first key's ELM, with the key folded into W's columns."""
+        if not (self.layer and self.part):
+            return []
+        weights = np.ascontiguousarray(self.layer.weights[:, np.argsort(self.part.keys[0])])
+        return [(weights, self.layer.bias, self.part.betas[0])]
+
+    def hidden_step(self, host: Host, held: Arrays, x: Array) -> Awaitable[Array]:
+        """G(W x + b), where `held` starts with W and b."""
+        macs = self.hidden * self.features
+        work = Work(macs=macs, sigmoids=self.hidden, weight_bytes=self.layer_values * BYTES_PER_VALUE)
+        steepness = self.layer.steepness if self.layer else 1.0
+        return host.step("hidden", work, lambda: hidden_values(held[0], held[1], steepness, x))
+
+    def output_step(self, host: Host, held: Arrays, hidden: Array) -> Awaitable[int]:
+        """The class number from H beta, where `held` ends with beta."""
+        work = Work(macs=self.beta_values, weight_bytes=self.beta_values * BYTES_PER_VALUE)
+        return host.step("output", work, lambda: int(decide(hidden @ held[-1])))

@@ -1,0 +1,94 @@
+"""The arithmetic of an ELM: scaling, the random hidden layer, and the output layer's two solvers."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+
+from protocol.errors import ModelError
+from protocol.wire import Array
+
+Solver = Literal["ridge", "pinv"]
+WEIGHT_LEVELS = 127
+"""Weights are whole multiples of one step, from -127 to 127, so the same layer is exact in int8."""
+_PINV_CUTOFF = 1e-7
+_RIDGE_PENALTIES = np.logspace(-5, 3, 9)
+_RIDGE_SPREAD = 3.0  # std(W) * sqrt(features): keeps the sigmoids out of saturation at any width of input
+
+
+@dataclass(frozen=True, eq=False)
+class Scaler:
+    """Maps each feature's training range to [-1, 1], and clips what lies outside it."""
+
+    low: Array
+    high: Array
+
+    @classmethod
+    def fit(cls, x: Array) -> Self:
+        return cls(x.min(axis=0).astype(np.float64), x.max(axis=0).astype(np.float64))
+
+    def __call__(self, x: Array) -> Array:
+        half = self.high / 2 - self.low / 2
+        scaled = (x - (self.low + half)) / np.where(half > 0, half, np.inf)
+        return np.asarray(np.clip(scaled, -1, 1), np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class HiddenLayer:
+    """W, b and lambda: all that the server holds."""
+
+    weights: Array
+    bias: Array
+    steepness: float
+    step: float
+
+    @classmethod
+    def draw(cls, features: int, hidden: int, solver: Solver, steepness: float, rng: np.random.Generator) -> Self:
+        if hidden < 1 or not 0 < steepness < math.inf or solver not in ("ridge", "pinv"):
+            raise ModelError("an ELM needs 1 or more neurons, a positive lambda, and the solver 'ridge' or 'pinv'")
+        bound = 1.0 if solver == "pinv" else _RIDGE_SPREAD * math.sqrt(3 / features)
+        step = np.float32(bound / WEIGHT_LEVELS)
+        levels = rng.integers(-WEIGHT_LEVELS, WEIGHT_LEVELS, (hidden, features), np.int8, endpoint=True)
+        return cls(levels * step, rng.uniform(-1, 1, hidden).astype(np.float32), float(steepness), float(step))
+
+    @cached_property
+    def id(self) -> str:
+        """Names this layer in requests, so that a device is never answered from another one."""
+        digest = hashlib.sha256(self.weights.tobytes() + self.bias.tobytes() + np.float64(self.steepness).tobytes())
+        return digest.hexdigest()[:16]
+
+    def __call__(self, x: Array) -> Array:
+        return hidden_values(self.weights, self.bias, self.steepness, x)
+
+
+def sigmoid(z: Array, steepness: float) -> Array:
+    """1 / (1 + exp(-lambda z)), in a form that cannot overflow."""
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * steepness * z))
+
+
+def hidden_values(weights: Array, bias: Array, steepness: float, x: Array) -> Array:
+    return sigmoid(x @ weights.T + bias, steepness)
+
+
+def outputs_for(classes: int) -> int:
+    """Two classes share one output neuron, read by its sign."""
+    return 1 if classes == 2 else classes
+
+
+def solve(hidden: Array, classes: Array, count: int, solver: Solver) -> Array:
+    """Beta, from the hidden values of the training rows and their class numbers."""
+    targets = np.where(classes[:, None] == np.arange(count), 1.0, -1.0)[:, -outputs_for(count) :]
+    if solver == "pinv":
+        return np.asarray(np.linalg.lstsq(hidden, targets, rcond=_PINV_CUTOFF)[0])
+    from sklearn.linear_model import RidgeCV  # slow to import, and a device that only classifies has no use for it
+
+    fitted = RidgeCV(_RIDGE_PENALTIES, fit_intercept=False).fit(hidden, targets)
+    return np.asarray(fitted.coef_.reshape(targets.shape[1], -1).T)
+
+
+def decide(scores: Array) -> Array:
+    """Class numbers from output values."""
+    return np.asarray((scores[..., 0] > 0).astype(np.intp) if scores.shape[-1] == 1 else scores.argmax(axis=-1))

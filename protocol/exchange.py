@@ -1,0 +1,56 @@
+"""A bare request and reply of given sizes, with no model behind it."""
+
+import hashlib
+from collections.abc import Awaitable, Callable
+from functools import cached_property, partial
+
+import numpy as np
+
+from protocol import wire
+from protocol.host import Host, Message
+from protocol.strategy import Call, Strategy, Transport, Vector
+from protocol.wire import Array
+
+_OP = "echo"
+SMALLEST_LIVE_BYTES = wire.HEADER.size + len(_OP)
+"""A real message cannot be smaller than its header."""
+
+
+class _BareCall(Call):
+    """A call whose messages are padding: the header counts towards the size, and coding is not a step."""
+
+    def __init__(self, request_bytes: int, reply_bytes: int, transport: Transport, *, live: bool) -> None:
+        model = hashlib.sha256(f"{request_bytes} {reply_bytes}".encode()).hexdigest()[:16]
+        request = Vector(max(request_bytes - SMALLEST_LIVE_BYTES, 0), "bytes")
+        reply = Vector(max(reply_bytes - wire.HEADER.size, 0), "bytes")
+        super().__init__(model, _OP, request, reply, transport._replace(encoding="float32"))
+        self.request_bytes, self.reply_bytes, self._live = request_bytes, reply_bytes, live
+
+    @cached_property
+    def _padding(self) -> Array:
+        return np.zeros(self.request.length, np.uint8)
+
+    async def send(self, host: Host) -> None:
+        sent = self.next_id()
+        data = wire.encode(wire.Frame(sent, self._padding, "bytes", False, self.model, _OP)) if self._live else None
+        reply = await host.exchange(Message(sent, self.request_bytes, data), self.transport.timeout_s)
+        if self._live:
+            self.read_reply(sent, reply)
+
+    async def answer(self, host: Host, request: Message, serve: Callable[[Host, Array], Awaitable[Array]]) -> Message:
+        return Message(request.id, self.reply_bytes)
+
+
+class Exchange(Strategy):
+    """Sends `request_bytes` and waits for `reply_bytes`. The bytes themselves are made only if `live`."""
+
+    call: _BareCall
+
+    def __init__(self, request_bytes: int, reply_bytes: int, transport: Transport, *, live: bool = False) -> None:
+        self.call = _BareCall(request_bytes, reply_bytes, transport, live=live)
+
+    async def infer(self, host: Host, x: Array) -> None:
+        await self.call.retrying(host, partial(self.call.send, host))
+
+    async def serve(self, host: Host, values: Array) -> Array:
+        return np.zeros(self.call.reply.length, np.uint8)

@@ -1,0 +1,79 @@
+"""Versioned safetensors files, written atomically."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from protocol.errors import ModelError
+from protocol.wire import Array
+
+VERSION = 1
+_METADATA_KEY = "splitwatt"
+
+
+def write_atomically(path: Path, data: bytes, *, secret: bool = False) -> None:
+    """Leave either the old file or the whole new one, even if the power fails."""
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(temporary).chmod(0o600 if secret else 0o644)
+        Path(temporary).replace(path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise ModelError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def pack(kind: str, tensors: Mapping[str, Array], facts: Mapping[str, Any]) -> bytes:
+    tensors = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
+    text = json.dumps({"kind": kind, "version": VERSION, **facts})
+    return safetensors.numpy.save(dict(tensors), {_METADATA_KEY: text, "sha256": _checksum(text, tensors)})
+
+
+def unpack(data: bytes, kind: str, path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
+    """The tensors and facts of a file of the given kind. `path` is for messages."""
+    damaged = ModelError(f"{path}: not a Splitwatt {kind} file, or damaged or cut off. Restore it or make it again.")
+    try:
+        tensors = safetensors.numpy.load(data)
+        metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
+        facts = json.loads(metadata[_METADATA_KEY])
+        found, version, checksum = facts["kind"], facts["version"], metadata["sha256"]
+    except (safetensors.SafetensorError, ValueError, KeyError, TypeError):
+        raise damaged from None
+    if version != VERSION:
+        raise ModelError(f"{path}: format version {version!r}, but this release reads {VERSION}. Upgrade Splitwatt.")
+    if checksum != _checksum(metadata[_METADATA_KEY], tensors):
+        raise damaged
+    if found != kind:
+        raise ModelError(f"{path}: this is a {found} file, where a {kind} file is needed.")
+    return tensors, facts
+
+
+def _checksum(text: str, tensors: Mapping[str, Array]) -> str:
+    digest = hashlib.sha256(text.encode())
+    for name, tensor in sorted(tensors.items()):
+        digest.update(f"{name}:{tensor.dtype.name}:{'x'.join(map(str, tensor.shape))}:".encode())
+        digest.update(tensor.tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""The real client and server, on asyncio."""

@@ -1,0 +1,204 @@
+"""Connections to a server: websocket, HTTP or bare TCP. Each opens when first used, and again after it breaks."""
+
+import asyncio
+import ssl
+from abc import ABC, abstractmethod
+from collections.abc import Coroutine
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import urlsplit
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.protocol import State
+
+from protocol import wire
+from protocol.errors import BadMessage, LinkDown, Refused
+from protocol.strategy import Call
+
+if TYPE_CHECKING:
+    import aiohttp
+
+SCHEMES = {"ws": "websocket", "wss": "websocket", "http": "http", "https": "http", "tcp": "tcp"}
+_CLOSE_S = 1.0
+_BAD_TOKEN = "wants a bearer token, and did not accept ours. Set SPLITWATT_TOKEN to the server's token."
+
+
+class Access(NamedTuple):
+    """How to reach a server. `ca_file` names certificates to trust in place of the system's."""
+
+    url: str
+    token: str | None = None
+    ca_file: str | None = None
+
+
+class Connection(ABC):
+    """Carries the messages of one call. With `keep` off, each request gets a connection of its own."""
+
+    def __init__(self, access: Access, call: Call, *, keep: bool = True) -> None:
+        self.url, self.op, self.keep = access.url, call.op, keep
+        self.limit = 2 * call.reply_bytes + 4096  # room for another server's JSON, and for an error message
+        self.headers = {"Authorization": f"Bearer {access.token}"} if access.token else {}
+        secure = urlsplit(self.url).scheme in ("wss", "https")
+        self.tls = ssl.create_default_context(cafile=access.ca_file) if secure else None
+        self.bytes_up = self.bytes_down = 0
+        self._closing: set[asyncio.Task[None]] = set()
+
+    async def round_trip(self, request_id: int, data: bytes) -> bytes:
+        """The reply to a request. Late replies to earlier ones are counted and dropped."""
+        try:
+            await self._send(data)
+            self.bytes_up += len(data)
+            while True:
+                reply = await self._receive()
+                self.bytes_down += len(reply)
+                if wire.peek_id(reply) in (request_id, None):
+                    return reply
+        except ssl.SSLCertVerificationError as error:
+            cure = "Trust its certificate with --ca."
+            raise Refused(f"{self.url} is not trusted: {error.verify_message}. {cure}") from None
+        except (OSError, EOFError, WebSocketException) as error:
+            self._drop()
+            raise LinkDown(f"cannot reach {self.url}: {error or type(error).__name__}") from None
+        except BadMessage:
+            self._drop()
+            raise
+        finally:
+            if not self.keep:
+                self._drop()
+
+    async def close(self) -> None:
+        self._drop()
+        await asyncio.gather(*self._closing, return_exceptions=True)
+
+    def _later(self, closing: Coroutine[Any, Any, None]) -> None:
+        """Close in the background: the answer does not wait for it."""
+        task = asyncio.create_task(closing)
+        self._closing.add(task)
+        task.add_done_callback(self._closing.discard)
+
+    @abstractmethod
+    async def _send(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    async def _receive(self) -> bytes: ...
+
+    @abstractmethod
+    def _drop(self) -> None: ...
+
+
+class _Websocket(Connection):
+    _socket: ClientConnection | None = None
+
+    async def _send(self, data: bytes) -> None:
+        if self._socket is None or self._socket.state is not State.OPEN:
+            try:
+                self._socket = await connect(
+                    self.url,
+                    ssl=self.tls,
+                    additional_headers=self.headers,
+                    compression=None,
+                    ping_interval=None,
+                    proxy=None,
+                    open_timeout=None,
+                    close_timeout=_CLOSE_S,
+                    max_size=self.limit,
+                )
+            except InvalidStatus as error:
+                if error.response.status_code == 401:
+                    raise Refused(f"{self.url} {_BAD_TOKEN}") from None
+                raise
+        await self._socket.send(data, text=not wire.is_binary(data))
+
+    async def _receive(self) -> bytes:
+        assert self._socket
+        return await self._socket.recv(decode=False)
+
+    def _drop(self) -> None:
+        if self._socket:
+            self._later(self._socket.close())
+        self._socket = None
+
+
+class _Http(Connection):
+    _session: "aiohttp.ClientSession | None" = None
+    _request = b""
+
+    async def _send(self, data: bytes) -> None:
+        self._request = data
+
+    async def _receive(self) -> bytes:
+        import aiohttp
+
+        self._session = self._session or aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(), auto_decompress=False)
+        kind = "application/octet-stream" if wire.is_binary(self._request) else "application/json"
+        headers = {**self.headers, "Content-Type": kind, "Accept-Encoding": "identity"}
+        url = f"{self.url.rstrip('/')}/{self.op}"
+        try:
+            async with self._session.post(
+                url, data=self._request, headers=headers, ssl=self.tls or True, allow_redirects=False
+            ) as response:
+                if response.status == 401:
+                    raise Refused(f"{self.url} {_BAD_TOKEN}")
+                if response.status > 500:
+                    raise OSError(f"HTTP status {response.status}")
+                body = bytearray()
+                async for chunk in response.content.iter_any():
+                    body += chunk
+                    if len(body) > self.limit:
+                        raise BadMessage(f"the reply from {self.url} is longer than {self.limit} bytes")
+        except aiohttp.ClientConnectorCertificateError as error:
+            raise error.certificate_error from None
+        except aiohttp.ClientError as error:
+            raise OSError(str(error)) from None
+        if wire.peek_id(reply := bytes(body)) not in (wire.peek_id(self._request), None):
+            raise BadMessage(f"{self.url} answered another request")
+        return reply
+
+    def _drop(self) -> None:
+        if self._session:
+            self._later(self._session.close())
+        self._session = None
+
+
+class _Tcp(Connection):
+    _streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+    _header = b""  # kept across a timeout, which may come between a header and its body
+
+    async def _send(self, data: bytes) -> None:
+        if self._streams is None or self._streams[0].at_eof():
+            self._drop()
+            address = urlsplit(self.url)
+            self._streams = await asyncio.open_connection(address.hostname, address.port, limit=self.limit)
+        self._streams[1].write(data)
+
+    async def _receive(self) -> bytes:
+        assert self._streams
+        reader = self._streams[0]
+        self._header = self._header or await reader.readexactly(wire.HEADER.size)
+        if not wire.is_binary(self._header):  # an error message, after which the server hangs up
+            error = self._header + await reader.read(self.limit)
+            self._drop()
+            return error
+        if (size := wire.binary_size(self._header)) > self.limit:
+            raise BadMessage(f"the reply from {self.url} is longer than {self.limit} bytes")
+        body = await reader.readexactly(size - wire.HEADER.size)
+        header, self._header = self._header, b""
+        return header + body
+
+    def _drop(self) -> None:
+        if self._streams:
+            self._streams[1].close()
+        self._streams, self._header = None, b""
+
+
+def transport_of(url: str) -> str:
+    """The kind of transport that a server's address names. Raises ValueError if it is no such address."""
+    address = urlsplit(url)
+    if address.scheme not in SCHEMES or not address.hostname or (address.port is None and address.scheme == "tcp"):
+        raise ValueError("write it as ws://HOST:PORT (or wss, http, https, tcp)")
+    return SCHEMES[address.scheme]
+
+
+def open_connection(access: Access, call: Call, *, keep: bool = True) -> Connection:
+    kinds: dict[str, type[Connection]] = {"websocket": _Websocket, "http": _Http, "tcp": _Tcp}
+    return kinds[transport_of(access.url)](access, call, keep=keep)

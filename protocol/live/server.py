@@ -1,0 +1,214 @@
+"""Listeners in front of a `Service`: websocket, HTTP and bare TCP."""
+
+import asyncio
+import json
+import logging
+import ssl
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from http import HTTPStatus
+from typing import Any
+
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+from websockets.http11 import Request, Response
+
+from protocol import wire
+from protocol.errors import BadMessage
+from protocol.live.service import Service
+
+_OPEN_S, _CLOSE_S = 10.0, 2.0
+_STATUS = {"unknown_model": 404, "unknown_op": 404, "too_large": 413, "internal": 500}
+_BACKLOG = 1024
+# The libraries log each stranger's broken handshake with a traceback, and headers (a token among them) when debugging.
+_quiet = logging.getLogger("splitwatt.server.transport")
+_quiet.setLevel(logging.CRITICAL)
+
+
+def _url(scheme: str, host: str, port: int) -> str:
+    return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
+
+
+def _front_door(service: Service, path: str, authorization: str | None) -> tuple[HTTPStatus, str] | None:
+    """The answer to an HTTP request that does not get as far as a model."""
+    if path == "/health":
+        return HTTPStatus.OK, "ok\n"
+    if not service.admits(authorization):
+        return HTTPStatus.UNAUTHORIZED, "a bearer token is needed\n"
+    if path == "/stats":
+        return HTTPStatus.OK, json.dumps(service.stats())
+    return None
+
+
+def _too_large(service: Service) -> bytes:
+    text = f"a message to this server may have at most {service.max_message_bytes} bytes"
+    return wire.encode_error(None, BadMessage(text, "too_large"))
+
+
+class _Admission:
+    """Counts a connection against the limit from the moment it is accepted, and cuts it off once it has been idle."""
+
+    def __init__(self, service: Service, transport: asyncio.BaseTransport) -> None:
+        assert isinstance(transport, asyncio.WriteTransport)
+        self._service, self._transport, self._loop = service, transport, asyncio.get_running_loop()
+        service.connections += 1
+        self.over_limit = service.connections > service.limits.connections
+        self.busy = False
+        self.touch()
+        self._timer = self._loop.call_later(_CLOSE_S if self.over_limit else service.limits.idle_s, self._check)
+
+    def touch(self) -> None:
+        self._last = self._loop.time()
+
+    async def handle(self, data: bytes, op: str = "") -> tuple[bytes, str | None]:
+        self.busy = True
+        try:
+            return await self._service.handle(data, op)
+        finally:
+            self.busy = False
+            self.touch()
+
+    def _check(self) -> None:
+        left = self._service.limits.idle_s - (0 if self.busy else self._loop.time() - self._last)
+        if left > 0 and not self.over_limit:
+            self._timer = self._loop.call_later(left, self._check)
+        else:
+            self._transport.abort()
+
+    def leave(self) -> None:
+        self._timer.cancel()
+        self._service.connections -= 1
+
+
+@asynccontextmanager
+async def websocket_listener(
+    service: Service, host: str, port: int, tls: ssl.SSLContext | None = None
+) -> AsyncIterator[str]:
+    """Serve while the context lasts, and give the address."""
+
+    class Connection(ServerConnection):
+        def connection_made(self, transport: asyncio.BaseTransport) -> None:
+            super().connection_made(transport)
+            self.admission = _Admission(service, transport)
+
+        def connection_lost(self, exc: Exception | None) -> None:
+            self.admission.leave()
+            super().connection_lost(exc)
+
+    def screen(connection: Any, request: Request) -> Response | None:
+        if connection.admission.over_limit:
+            return connection.respond(HTTPStatus.SERVICE_UNAVAILABLE, "too many connections\n")  # type: ignore[no-any-return]
+        answer = _front_door(service, request.path, next(iter(request.headers.get_all("Authorization")), None))
+        return connection.respond(*answer) if answer else None
+
+    async def converse(connection: Any) -> None:
+        with suppress(ConnectionClosed):
+            while True:  # one request at a time: a client that sends faster than it reads fills only its own buffers
+                reply, _ = await connection.admission.handle(await connection.recv(decode=False))
+                await connection.send(reply, text=not wire.is_binary(reply))
+                if len(connection.recv_messages.frames):
+                    await asyncio.sleep(0)  # it has more waiting, and must not keep the others from their turn
+
+    async with serve(
+        converse,
+        host,
+        port,
+        ssl=tls,
+        create_connection=Connection,
+        process_request=screen,
+        compression=None,
+        ping_interval=None,
+        open_timeout=_OPEN_S,
+        close_timeout=_CLOSE_S,
+        max_size=service.max_message_bytes,
+        max_queue=4,
+        backlog=_BACKLOG,
+        logger=_quiet,
+    ) as server:
+        yield _url("wss" if tls else "ws", host, next(iter(server.sockets)).getsockname()[1])
+
+
+@asynccontextmanager
+async def http_listener(service: Service, host: str, port: int, tls: ssl.SSLContext | None = None) -> AsyncIterator[str]:
+    from aiohttp import web
+
+    class Connection(web.RequestHandler):
+        def connection_made(self, transport: asyncio.BaseTransport) -> None:
+            super().connection_made(transport)
+            self.admission = _Admission(service, transport)
+
+        def connection_lost(self, exc: BaseException | None) -> None:
+            self.admission.leave()
+            super().connection_lost(exc)
+
+    async def respond(request: Any) -> web.Response:
+        admission = request.protocol.admission
+        if admission.over_limit:
+            return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text="too many connections\n")
+        if answer := _front_door(service, request.path, request.headers.get("Authorization")):
+            return web.Response(status=answer[0], text=answer[1])
+        if request.method != "POST":
+            return web.Response(status=HTTPStatus.METHOD_NOT_ALLOWED, headers={"Allow": "POST"}, text="use POST\n")
+        code: str | None
+        try:
+            reply, code = await admission.handle(await request.clone(client_max_size=limit).read(), request.path[1:])
+        except web.HTTPRequestEntityTooLarge:
+            reply, code = _too_large(service), "too_large"
+        kind = "application/octet-stream" if wire.is_binary(reply) else "application/json"
+        return web.Response(status=_STATUS.get(code, 400) if code else 200, body=reply, content_type=kind)
+
+    loop, limit = asyncio.get_running_loop(), service.max_message_bytes
+    manager: Any = web.Server(respond)
+
+    def connection() -> Connection:
+        return Connection(manager, loop=loop, logger=_quiet, access_log=_quiet, auto_decompress=False)
+
+    server = await loop.create_server(connection, host, port, ssl=tls, backlog=_BACKLOG)
+    try:
+        yield _url("https" if tls else "http", host, server.sockets[0].getsockname()[1])
+    finally:
+        server.close()
+        manager.pre_shutdown()
+        await manager.shutdown(_CLOSE_S)
+
+
+@asynccontextmanager
+async def tcp_listener(service: Service, host: str, port: int, tls: ssl.SSLContext | None = None) -> AsyncIterator[str]:
+    """Binary messages back to back, with no framing. It is for measuring links: it has no token and no TLS."""
+    writers: set[asyncio.StreamWriter] = set()
+
+    async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        admission, code = _Admission(service, writer.transport), None
+        writers.add(writer)
+        try:
+            while not (code or admission.over_limit):
+                header = await reader.readexactly(wire.HEADER.size)
+                if (size := wire.binary_size(header)) > service.max_message_bytes:
+                    reply, code = _too_large(service), "too_large"
+                else:
+                    reply, code = await admission.handle(header + await reader.readexactly(size - len(header)))
+                writer.write(reply)
+                await writer.drain()
+        except BadMessage as error:
+            writer.write(wire.encode_error(None, error))
+        except (OSError, EOFError):
+            pass
+        finally:
+            admission.leave()
+            writers.discard(writer)
+            writer.close()
+
+    server = await asyncio.start_server(converse, host, port, limit=service.max_message_bytes)
+    try:
+        yield _url("tcp", host, server.sockets[0].getsockname()[1])
+    finally:
+        server.close()
+        for writer in list(writers):
+            writer.close()
+
+
+LISTENERS: dict[str, Callable[[Service, str, int, ssl.SSLContext | None], Any]] = {
+    "websocket": websocket_listener,
+    "http": http_listener,
+    "tcp": tcp_listener,
+}

@@ -1,0 +1,178 @@
+"""Messages as bytes, in binary or JSON. docs/protocol.md is the specification."""
+
+import json
+import re
+import struct
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from protocol.errors import BadMessage, Refused
+from protocol.host import Work
+
+VERSION = 1
+MAGIC = b"SW"
+HEADER = struct.Struct("<2sBBI8sIB")  # magic, version, element, id, model, count, length of the operation's name
+RANGE = struct.Struct("<ff")  # what 0 and 255 stand for in a uint8 message
+ID_LIMIT = 2**32
+
+Array = NDArray[Any]
+Encoding = Literal["json", "float32", "float16", "uint8"]
+Element = Literal["float32", "float16", "uint8", "uint32", "bytes"]
+ELEMENTS: tuple[Element, ...] = ("float32", "float16", "uint8", "uint32", "bytes")
+REALS = ELEMENTS[:3]
+_DTYPES = dict(zip(ELEMENTS, map(np.dtype, ("<f4", "<f2", "u1", "<u4", "u1")), strict=True))
+_FLOAT16_MAX = 65504.0
+_FLOAT32_MAX = float(np.finfo(np.float32).max)
+# JSON numbers have a fixed width, so a message's size does not depend on its values. Nine digits keep a float32 whole.
+_REAL_TEXT, _WHOLE_TEXT = "% .8e", "%10d"
+_JSON_ID = re.compile(rb'"id"\s*:\s*(\d{1,10})\b')
+_NO_MODEL = "0" * 16
+
+
+class Frame(NamedTuple):
+    """A decoded message. Requests name their model and operation; replies name neither."""
+
+    id: int
+    values: Array
+    element: Element
+    text: bool = False
+    model: str = ""
+    op: str = ""
+
+
+class Format(NamedTuple):
+    """All of a message but its id and values: enough to know its size and the work of coding it."""
+
+    length: int
+    element: Element
+    text: bool = False
+    op: str = ""
+
+    def size(self) -> int:
+        if self.text:
+            width = len((_REAL_TEXT if self.element in REALS else _WHOLE_TEXT) % 0)
+            return len(_json_head(0, _NO_MODEL, self.op)) + max(self.length * (width + 1) - 1, 0) + len("]}")
+        return HEADER.size + len(self.op) + _body_size(self.element, self.length)
+
+    def work(self, *, encoding: bool) -> Work:
+        if self.text:
+            return Work(printed=self.length) if encoding else Work(parsed=self.length)
+        if self.element in ("float16", "uint8"):
+            return Work(converted=self.length)
+        return Work(values=self.length / 4 if self.element == "bytes" else self.length)
+
+
+def encode(frame: Frame) -> bytes:
+    values = np.ravel(frame.values)
+    if frame.text:
+        real = frame.element in REALS
+        numbers = values.astype(np.float32).tolist() if real else values.tolist()
+        body = ",".join([_REAL_TEXT if real else _WHOLE_TEXT] * len(numbers)) % tuple(numbers)
+        return f"{_json_head(frame.id, frame.model, frame.op)}{body}]}}".encode()
+    code, op = ELEMENTS.index(frame.element), frame.op.encode()
+    head = HEADER.pack(MAGIC, VERSION, code, frame.id, bytes.fromhex(frame.model), values.size, len(op)) + op
+    if frame.element == "uint8":
+        low, high = float(values.min()), float(values.max())
+        head += RANGE.pack(low, high)
+        values = np.rint((values - low) * (255 / (high - low) if high - low > 1e-30 else 0))
+    elif frame.element == "float16":
+        values = np.clip(values, -_FLOAT16_MAX, _FLOAT16_MAX)
+    return head + values.astype(_DTYPES[frame.element], copy=False).tobytes()
+
+
+def encode_error(request_id: int | None, error: BadMessage) -> bytes:
+    return json.dumps({"v": VERSION, "id": request_id, "error": error.code, "message": str(error)}).encode()
+
+
+def decode(data: bytes) -> Frame:
+    """Decode a message. Raises `Refused` if it is an error message, and `BadMessage` if it is unsound."""
+    return _decode_binary(data) if is_binary(data) else _decode_json(data)
+
+
+def is_binary(data: bytes) -> bool:
+    return data[:2] == MAGIC
+
+
+def peek_id(data: bytes) -> int | None:
+    """The id of a message, without the cost of decoding it."""
+    if is_binary(data):
+        return int(HEADER.unpack_from(data)[3]) if len(data) >= HEADER.size else None
+    found = _JSON_ID.search(data)
+    return int(found[1]) if found else None
+
+
+def binary_size(header: bytes) -> int:
+    """The size of the whole binary message that starts with this header."""
+    if len(header) < HEADER.size or not is_binary(header):
+        raise BadMessage(f"a binary message starts with a header of {HEADER.size} bytes")
+    _, version, code, _, _, count, op_size = HEADER.unpack_from(header)
+    _check_version(version)
+    if code >= len(ELEMENTS):
+        raise BadMessage(f"unknown element type {code}")
+    return int(HEADER.size + op_size + _body_size(ELEMENTS[code], count))
+
+
+def _body_size(element: Element, count: int) -> int:
+    return int(count * _DTYPES[element].itemsize + (RANGE.size if element == "uint8" else 0))
+
+
+def _json_head(message_id: int, model: str, op: str) -> str:
+    head = f'{{"v":{VERSION},"id":{message_id:10d},'
+    return f'{head}"model":"{model}","op":"{op}","x":[' if op else f'{head}"h":['
+
+
+def _check_version(version: object) -> None:
+    if type(version) is not int or version != VERSION:
+        raise BadMessage(f"unknown protocol version {version!r:.20}; this side speaks {VERSION}", "unknown_version")
+
+
+def _decode_binary(data: bytes) -> Frame:
+    if len(data) != (size := binary_size(data)):
+        raise BadMessage(f"the header promises {size} bytes, but the message has {len(data)}", "wrong_length")
+    _, _, code, message_id, model, count, op_size = HEADER.unpack_from(data)
+    element, start = ELEMENTS[code], HEADER.size + op_size
+    op = data[HEADER.size : start].decode("ascii", "replace")
+    if element == "uint8":
+        low, high = RANGE.unpack_from(data, start)
+        if not -_FLOAT32_MAX / 2 <= low <= high <= _FLOAT32_MAX / 2:
+            raise BadMessage("the range of a uint8 message must be finite and in order", "not_finite")
+        levels = np.frombuffer(data, np.uint8, count, start + RANGE.size)
+        values: Array = levels * np.float32((high - low) / 255) + np.float32(low)
+    else:
+        values = np.frombuffer(data[start:], _DTYPES[element], count)  # the slice aligns the values
+        if element in REALS:
+            if np.count_nonzero(np.isfinite(values)) != count:
+                raise BadMessage("the message holds NaN or infinity", "not_finite")
+            values = values.astype(np.float32, copy=False)
+    return Frame(message_id, values, element, False, model.hex() if op else "", op)
+
+
+def _decode_json(data: bytes) -> Frame:
+    if data.count(b"[") + data.count(b"{") > 32:
+        raise BadMessage("a JSON message is one object with one flat list of numbers")
+    try:
+        fields = json.loads(data.decode())
+    except ValueError:
+        raise BadMessage("the message is neither binary nor JSON") from None
+    if not isinstance(fields, dict):
+        raise BadMessage("a JSON message is an object")
+    _check_version(fields.get("v", VERSION))
+    if "error" in fields:
+        raise Refused(f"the server refused the request: {fields.get('message')!r:.400} ({fields['error']!r:.40})")
+    message_id, model, op = fields.get("id", 0), fields.get("model", ""), fields.get("op", "")
+    if type(message_id) is not int or not 0 <= message_id < ID_LIMIT:
+        raise BadMessage("id must be a whole number from 0 to 2^32 - 1")
+    if not isinstance(model, str) or not isinstance(op, str):
+        raise BadMessage("model and op must be strings")
+    numbers = fields.get("x", fields.get("h"))
+    if not isinstance(numbers, list) or not set(map(type, numbers)) <= {int, float}:
+        raise BadMessage('a JSON message holds a flat list of numbers, as "x" in a request or "h" in a reply')
+    try:
+        values = np.array(numbers, np.float64)
+    except OverflowError:
+        values = np.array([np.inf])
+    if not (np.abs(values) <= _FLOAT32_MAX).all():
+        raise BadMessage("the message holds NaN, infinity or a number too large for float32", "not_finite")
+    return Frame(message_id, values, "float32", True, model, op)
