@@ -78,7 +78,7 @@ class Processor(dict[Sequence[float], Cost]):
         cpu_j = (serial_s + read_s) * self.one_core_w + parallel_s * self._all_cores_w
         return serial_s + read_s + parallel_s, cpu_j, read_s * storage.power_w
 
-    def message_s(self, size: int, *, http: bool, opening: bool) -> float:
+    def message_s(self, size: int, http: bool, opening: bool) -> float:
         """The time on one core to send or receive a message, and to open its connection first if `opening`."""
         unit = self.machine.compute
         return self._stretch * (

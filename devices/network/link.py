@@ -79,7 +79,9 @@ class PhoneLink:
             return None, deadline_s
         # The handshake's last acknowledgement goes ahead of the first data.
         shift_s = self._trace_s
-        connection = Connection([self.network.routes[UP].forward.finish_s(shift_s + ready_s, HEADER_BYTES) - shift_s, 0])
+        connection = Connection(
+            [self.network.routes[UP].forward.finish_s(shift_s + ready_s, HEADER_BYTES) - shift_s, 0]
+        )
         for up, down in self.network.framing.opening():
             if ready_s <= deadline_s:
                 ready_s = await self.send(connection, UP, ready_s, up, framed=False)
@@ -113,7 +115,7 @@ class PhoneLink:
         arrival_s, last_sent_s, connection.windows[way], forward_s, backward_s, wire_s, bursts, turns, _, _ = transfer
         if way == DOWN and self._radio and bursts:
             start_s = self._radio.ready_at(start_s + bursts[0][0], receiving=True) - bursts[0][0]
-        delay_s = await self._cell.share(start_s, turns) if self._cell else 0.0
+        delay_s = await self._cell.share(start_s, turns, up=way == UP) if self._cell else 0.0
         if self._radio:
             self._book(self._radio, transfer, way, start_s, delay_s)
         self._pipe_free_s[way] = start_s + wire_s

@@ -13,7 +13,7 @@ _LARGEST_WINDOW = 4 * 2**20 // MSS  # the send buffer's limit
 _MIN_RTO_S, _MAX_RTO_S, _GIVE_UP_AFTER = 0.2, 120.0, 15
 _BETA, _CUBIC_C = 0.7, 0.4
 _RENO_GAIN = 3 * (1 - _BETA) / (1 + _BETA)
-_QUICK_ACKS = 16
+_QUICK_ACKS, _DELAYED_ACK_S = 16, 0.04
 SYN_BYTES = 60
 SYN_WAITS_S = (1, 1, 1, 1, 1, 2, 4, 8, 16, 32, 64)
 
@@ -100,7 +100,10 @@ class _Sender:
                     first_s, span_s = self._loss_seen_s(acks, lost[0], count, arrived), 0.0
                 continue
 
-            first_s, span_s, allowed = self._timer_s(acks[1] if acks else last_s, unnoticed + (0 if acks else arrived)), 0, 1
+            # An odd segment is still outstanding, too, if the probe comes before its delayed acknowledgement.
+            held = arrived if not acks else arrived % 2 and not self.quick_acks and self.rtt_s < _DELAYED_ACK_S
+            since_s = acks[1] if acks and arrived > held else last_s
+            first_s, span_s, allowed = self._timer_s(since_s, unnoticed + held), 0, 1
             if self.timeouts > _GIVE_UP_AFTER:
                 return Delivery(math.inf, first_s, Window())
             if unnoticed and (self.recovering or not unsent):

@@ -110,23 +110,24 @@ class Cell:
     """The channel. A transfer asks for one turn at a time, so those that overlap take turns in rotation."""
 
     def __init__(self) -> None:
-        self.busy_s = 0.0
-        self._ends_s: deque[float] = deque()
+        self.busy_s = self._free_s = 0.0
+        self._uplink_ends_s: deque[float] = deque()
 
-    async def share(self, start_s: float, turns: tuple[tuple[float, float], ...]) -> float:
+    async def share(self, start_s: float, turns: tuple[tuple[float, float], ...], *, up: bool) -> float:
         """Wait through a transfer's turns, and give the delay that other phones added to it."""
-        ends_s, delay_s, own_end_s = self._ends_s, 0.0, 0.0
+        ends_s, delay_s, own_end_s = self._uplink_ends_s, 0.0, 0.0
         for offset_s, held_s in turns:
             ready_s = max(start_s + offset_s + delay_s, own_end_s)
             await until(ready_s)
             while ends_s and ends_s[0] <= ready_s + 1e-9:
                 ends_s.popleft()
-            if ends_s:
-                # It backs off along with all who wait, and with the one now sending, who may have more.
-                lost_s = _ACCESS_S / 2 + held_s * collision_waste(len(ends_s) + 1)
-                delay_s += ends_s[-1] - ready_s + lost_s
-                ready_s, held_s = ends_s[-1], held_s + lost_s
-            own_end_s = ready_s + held_s
-            ends_s.append(own_end_s)
+            if self._free_s > ready_s + 1e-9:
+                # Each phone with something to send contends, and the access point once, however much it has queued.
+                lost_s = _ACCESS_S - _AIFS_S + held_s * collision_waste(len(ends_s) + up + 1)
+                delay_s += self._free_s - ready_s + lost_s
+                ready_s, held_s = self._free_s, held_s + lost_s
+            self._free_s = own_end_s = ready_s + held_s
             self.busy_s += held_s
+            if up:
+                ends_s.append(own_end_s)
         return delay_s

@@ -26,8 +26,7 @@ class Data:
     @cached_property
     def rows(self) -> tuple[Array, Array]:
         """The training rows and the held-out rows: a fifth of each class, shuffled."""
-        labels = self.dataset.labels
-        assert labels is not None
+        labels = labels_of(self.dataset)
         order = generator(self.seed, "hold-out", self.dataset.digest).permutation(len(labels))
         held = np.zeros(len(labels), bool)
         for label in np.unique(labels):
@@ -45,6 +44,12 @@ class Data:
     def features(self) -> int:
         """As the model sees them, with categories spread over columns of their own."""
         return self.encoder.width if self.dataset.rows else self.dataset.features
+
+
+def labels_of(dataset: Dataset) -> Array:
+    if dataset.labels is None:
+        raise InputError(f"this command needs the rows of {dataset.name}. {dataset.note or ''}")
+    return dataset.labels
 
 
 def entries_of(scenario: Scenario) -> tuple[DatasetEntry, ...]:

@@ -1,12 +1,12 @@
 """`model.kind: elm`: the paper's model, trained on a dataset or priced from its shape."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 
-from profiler.kinds.data import Data, data_of, entries_of
+from profiler.kinds.data import Data, data_of, entries_of, labels_of
 from profiler.kinds.job import Job, Use
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import ElmModel, Scenario
@@ -41,6 +41,11 @@ class ElmJob(Job):
     @classmethod
     def count(cls, scenario: Scenario) -> int:
         return len(entries_of(scenario))
+
+    @classmethod
+    def model_key(cls, scenario: Scenario, index: int) -> Hashable:
+        model, data = _model(scenario), data_of(scenario, index)
+        return (data, model.hidden, model.keys, model.solver, model.steepness) if data.dataset.rows else None
 
     @classmethod
     def check(cls, scenario: Scenario) -> None:
@@ -82,8 +87,7 @@ class ElmJob(Job):
             elm.layer, elm.part = _trained(data, model.hidden, model.keys, model.solver, model.steepness)
             held = data.rows[1]
             job.inputs = elm.part.scaler(data.encoder.transform(data.dataset, held))
-            assert data.dataset.labels is not None
-            job.truth = data.dataset.labels[held]
+            job.truth = labels_of(data.dataset)[held]
         elif use.depth == "live":
             job._make_up(model)
         return job
@@ -124,7 +128,6 @@ def _model(scenario: Scenario) -> ElmModel:
 @lru_cache(maxsize=2)
 def _trained(data: Data, hidden: int, keys: int, solver: Solver, steepness: float) -> tuple[HiddenLayer, DevicePart]:
     dataset, rows = data.dataset, data.rows[0]
-    assert dataset.labels is not None
     seed = seed_for(data.seed, "model", dataset.digest, hidden, keys, solver, steepness)
     x = data.encoder.transform(dataset, rows)
-    return train(x, dataset.labels[rows], hidden=hidden, keys=keys, solver=solver, steepness=steepness, seed=seed)
+    return train(x, labels_of(dataset)[rows], hidden=hidden, keys=keys, solver=solver, steepness=steepness, seed=seed)

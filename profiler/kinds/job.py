@@ -1,7 +1,7 @@
 """What the modes need from a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
@@ -48,6 +48,16 @@ class Job(ABC):
     @classmethod
     @abstractmethod
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self: ...
+
+    @classmethod
+    def model_key(cls, scenario: Scenario, index: int) -> Hashable:
+        """The same for jobs that share a model which is costly to make."""
+        return None
+
+    @classmethod
+    def range_of(cls, scenario: Scenario, path: str) -> tuple[float, float] | None:
+        """The values that one of the model's own settings can take, where the model limits them."""
+        return None
 
     @classmethod  # noqa: B027
     def check(cls, scenario: Scenario) -> None:

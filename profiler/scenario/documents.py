@@ -46,7 +46,7 @@ def read_document(path: Path) -> dict[str, Any]:
 
 
 def parse(text: str, name: str, folder: Path = Path(), *, lines: bool = True) -> Any:
-    """Only numbers and null are converted. YAML's other guesses (`no`, `1:30`, `010` as octal) are left to the schema."""
+    """Only numbers and null are converted. YAML's other guesses (`no`, `1:30`, `010` as octal) are not made."""
     budget = _MAX_NODES
 
     def place(mark: Any) -> str:

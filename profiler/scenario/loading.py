@@ -25,7 +25,7 @@ def load_scenario(source: str | PathLike[str] | Mapping[str, Any] = "", settings
     datasets are read, before this returns; a mistake raises `InputError`.
     """
     if isinstance(source, Mapping) or not source:
-        name, tree = "scenario", layers.with_bases(dict(source or {}))
+        name, tree = "scenario", layers.with_bases(dict(source) if isinstance(source, Mapping) else {})
     else:
         name, tree = str(source), layers.scenario_tree(source)
     for path, value, place in _parsed(settings):
@@ -37,7 +37,9 @@ def load_scenario(source: str | PathLike[str] | Mapping[str, Any] = "", settings
         distinct = {repr(grid): grid for grid in grids}  # grids may have become the same as axes were removed
         scenario = scenario.model_copy(update={"sweep": tuple(distinct.values()) if any(grids) else ()})
         if (count := case_count(scenario)) > MAX_CASES:
-            raise SettingError("sweep", f"{count:,} cases, but the limit is {MAX_CASES:,}; split it, or use fewer values")
+            raise SettingError(
+                "sweep", f"{count:,} cases, but the limit is {MAX_CASES:,}; split it, or use fewer values"
+            )
         for case in cases(scenario):
             check_case(case.scenario)
     except SettingError as error:

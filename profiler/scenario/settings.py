@@ -94,6 +94,7 @@ def value_at(spec: Spec, path: str) -> Any:
 
 def setting_at(spec: Spec, path: str) -> Setting:
     node: Any = spec
+    kind: type
     for key in path.split("."):
         if item := not isinstance(node, Spec):
             node = _child(node, key, path)

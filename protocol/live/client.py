@@ -19,6 +19,7 @@ class LiveHost:
     def __init__(self, connection: Connection | None = None) -> None:
         self.connection = connection
         self.seconds: defaultdict[str, float] = defaultdict(float)
+        self.timeouts = 0
 
     async def step(self, name: str, work: Work, do: Callable[[], T]) -> T:
         start = time.perf_counter()
@@ -40,6 +41,7 @@ class LiveHost:
                 data = await self.connection.round_trip(request.id, request.data)
             part = "exchange"
         except TimeoutError:
+            self.timeouts += 1
             raise Timeout(f"no reply from {self.connection.url} within {timeout_s:g} s") from None
         finally:
             self.seconds[part] += time.perf_counter() - start

@@ -1,9 +1,13 @@
 """Connections to a server: websocket, HTTP or bare TCP. Each opens when first used, and again after it breaks."""
 
 import asyncio
+import json
+import os
 import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Coroutine
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -19,7 +23,7 @@ if TYPE_CHECKING:
     import aiohttp
 
 SCHEMES = {"ws": "websocket", "wss": "websocket", "http": "http", "https": "http", "tcp": "tcp"}
-_CLOSE_S = 1.0
+_CLOSE_S, _STATS_S = 1.0, 2.0
 _BAD_TOKEN = "wants a bearer token, and did not accept ours. Set SPLITWATT_TOKEN to the server's token."
 
 
@@ -30,6 +34,23 @@ class Access(NamedTuple):
     token: str | None = None
     ca_file: str | None = None
 
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
+
+    def tls(self) -> ssl.SSLContext | None:
+        return ssl.create_default_context(cafile=self.ca_file) if _endpoint(self.url)[2] else None
+
+    def __repr__(self) -> str:
+        return f"Access({self.url!r})"  # the token stays out of logs and tracebacks
+
+
+def _unreachable(url: str, error: Exception) -> LinkDown:
+    number = getattr(error, "errno", None)
+    plain = number and number > 0 and not isinstance(error, ssl.SSLError)
+    cause = os.strerror(number or 0) if plain else str(error) or "no answer"
+    return LinkDown(f"cannot reach {url}: {cause}. Is `profiler serve` running there?")
+
 
 class Connection(ABC):
     """Carries the messages of one call. With `keep` off, each request gets a connection of its own."""
@@ -37,9 +58,8 @@ class Connection(ABC):
     def __init__(self, access: Access, call: Call, *, keep: bool = True) -> None:
         self.url, self.op, self.keep = access.url, call.op, keep
         self.limit = 2 * call.reply_bytes + 4096  # room for another server's JSON, and for an error message
-        self.headers = {"Authorization": f"Bearer {access.token}"} if access.token else {}
-        secure = urlsplit(self.url).scheme in ("wss", "https")
-        self.tls = ssl.create_default_context(cafile=access.ca_file) if secure else None
+        self.headers = access.headers
+        self.tls = access.tls()
         self.bytes_up = self.bytes_down = 0
         self._closing: set[asyncio.Task[None]] = set()
 
@@ -58,7 +78,7 @@ class Connection(ABC):
             raise Refused(f"{self.url} is not trusted: {error.verify_message}. {cure}") from None
         except (OSError, EOFError, WebSocketException) as error:
             self._drop()
-            raise LinkDown(f"cannot reach {self.url}: {error or type(error).__name__}") from None
+            raise _unreachable(self.url, error) from None
         except BadMessage:
             self._drop()
             raise
@@ -194,7 +214,8 @@ class _Tcp(Connection):
 def transport_of(url: str) -> str:
     """The kind of transport that a server's address names. Raises ValueError if it is no such address."""
     address = urlsplit(url)
-    if address.scheme not in SCHEMES or not address.hostname or (address.port is None and address.scheme == "tcp"):
+    port = address.port
+    if address.scheme not in SCHEMES or not address.hostname or (port is None and address.scheme == "tcp"):
         raise ValueError("write it as ws://HOST:PORT (or wss, http, https, tcp)")
     return SCHEMES[address.scheme]
 
@@ -202,3 +223,43 @@ def transport_of(url: str) -> str:
 def open_connection(access: Access, call: Call, *, keep: bool = True) -> Connection:
     kinds: dict[str, type[Connection]] = {"websocket": _Websocket, "http": _Http, "tcp": _Tcp}
     return kinds[transport_of(access.url)](access, call, keep=keep)
+
+
+def _endpoint(url: str) -> tuple[str | None, int, bool]:
+    address = urlsplit(url)
+    secure = address.scheme in ("wss", "https")
+    return address.hostname, address.port or (443 if secure else 80), secure
+
+
+async def reach(access: Access, timeout_s: float) -> None:
+    """Raise `LinkDown` unless something listens at the address."""
+    host, port, _ = _endpoint(access.url)
+    try:
+        _, writer = await asyncio.wait_for(asyncio.open_connection(host, port), timeout_s)
+    except OSError as error:
+        raise _unreachable(access.url, error) from None
+    writer.close()
+
+
+async def server_stats(access: Access) -> dict[str, Any] | None:
+    """What the server's /stats route says, or None if it does not."""
+    host, port, _ = _endpoint(access.url)
+    if transport_of(access.url) == "tcp":
+        return None
+
+    def get() -> Any:
+        tls = access.tls()
+        where, timeout = str(host), _STATS_S
+        client = (
+            HTTPSConnection(where, port, timeout=timeout, context=tls) if tls else HTTPConnection(where, port, timeout)
+        )
+        with closing(client):
+            client.request("GET", "/stats", headers=access.headers)
+            stats = json.loads(client.getresponse().read(100_000))
+        seconds = {str(name): float(value) for name, value in stats["seconds"].items()}
+        return {"requests": int(stats["requests"]), "cpu_s": float(stats["cpu_s"]), "seconds": seconds}
+
+    try:
+        return await asyncio.to_thread(get)  # type: ignore[no-any-return]
+    except (OSError, HTTPException, ValueError, LookupError, TypeError, AttributeError):
+        return None

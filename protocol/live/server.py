@@ -129,7 +129,9 @@ async def websocket_listener(
 
 
 @asynccontextmanager
-async def http_listener(service: Service, host: str, port: int, tls: ssl.SSLContext | None = None) -> AsyncIterator[str]:
+async def http_listener(
+    service: Service, host: str, port: int, tls: ssl.SSLContext | None = None
+) -> AsyncIterator[str]:
     from aiohttp import web
 
     class Connection(web.RequestHandler):

@@ -1,0 +1,49 @@
+"""The constants of a scenario's device, link and server, as things that could be wrong by a factor."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from devices.specs.base import Entry, Source
+from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import numbers_under, value_at, with_value
+
+_GROUPS = (
+    *(f"device.{key}" for key in ("cpu.active", "compute", "storage", "idle", "awake", "wifi")),
+    *(f"link.{key}" for key in ("rtt", "up", "down", "jitter", "sleep_after", "beacon", "radio")),
+    *(f"server.{key}" for key in ("compute", "storage.rate")),
+)
+_STEPS = "device.cpu.steps"
+
+
+class Constant(NamedTuple):
+    path: str
+    source: Source | None
+
+    @property
+    def plausible(self) -> tuple[float, float]:
+        """As multiples of the value."""
+        return (self.source and self.source.range) or (1.0, 1.0)
+
+    def scaled(self, scenario: Scenario, factor: float) -> Scenario:
+        if self.path == _STEPS:
+            steps = scenario.device.cpu.steps
+            value: object = tuple(step.model_copy(update={"power_w": step.power_w * factor}) for step in steps)
+        else:
+            value = value_at(scenario, self.path) * factor
+        return with_value(scenario, self.path, value)
+
+
+def source_of(scenario: Scenario, path: str) -> Source | None:
+    owner, _, inner = path.partition(".")
+    entry: Entry = getattr(scenario, owner)
+    while inner and inner not in entry.sources:
+        inner = inner.rpartition(".")[0]
+    return entry.sources.get(inner)
+
+
+def constants_of(scenario: Scenario, chosen: set[str]) -> Iterator[Constant]:
+    """All that are not zero, but for the `chosen` paths, which the user is varying."""
+    paths = [_STEPS, *(path for group in _GROUPS for path, value in numbers_under(scenario, group) if value)]
+    for path in paths:
+        if path not in chosen and not path.endswith((".stall", ".scaling")):
+            yield Constant(path, source_of(scenario, path))

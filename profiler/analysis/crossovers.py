@@ -1,0 +1,198 @@
+"""Every flip of the winner, between the device and another strategy, along one setting."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from profiler.analysis.axis import Axis
+from profiler.analysis.constants import constants_of
+from profiler.analysis.probe import cost, effort, lead, probe
+from profiler.analysis.verdicts import METRICS, NONE, TIE, contest
+from profiler.errors import InputError
+from profiler.kinds import kind_of, strategies_of
+from profiler.kinds.job import PRICED
+from profiler.modes.tally import Row
+from profiler.scenario.cases import Case, cases
+from profiler.scenario.problems import suggestion
+from profiler.scenario.schema import Scenario
+
+Crossover = dict[str, Any]
+_PRECISION, _NOISY_PRECISION = 1e-4, 0.02
+_NARROWEST, _MOST_POINTS = 0.004, 400
+"""A stretch with the other winner is looked for down to this relative width, while the points last."""
+_ASIDE = 1.02
+"""A flip is confirmed by simulating this factor below and above it."""
+MAX_EFFORT_FOR_RANGES = 20
+
+
+def find_crossovers(
+    scenario: Scenario,
+    over: str,
+    low: object = None,
+    high: object = None,
+    *,
+    metrics: Sequence[str] = ("latency", "energy"),
+    ranges: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Crossover]:
+    """The flips along the setting `over`, for each case, dataset, strategy and metric. No model is trained.
+
+    `low` and `high` are written as in a scenario, such as "5 ms". With `ranges`, each flip also gets the range that
+    follows from the plausible ranges of the constants.
+    """
+    for metric in metrics:
+        if metric not in METRICS:
+            raise InputError(f"--metric: {metric!r} is not a metric; {suggestion(metric, METRICS)}")
+    swept = tuple(value for grid in scenario.sweep for value in grid.get(over, ()))
+    searches = []
+    for case in cases_without(scenario, over):
+        rivals = [name for name in strategies_of(case.scenario) if name != "device"]
+        if not rivals or "device" not in kind_of(case.scenario).strategy_names():
+            raise InputError("a crossover compares `device` with another strategy, and this scenario has no such pair")
+        axis = Axis.of(case.scenario, over, low, high, swept)
+        datasets = range(kind_of(case.scenario).count(case.scenario))
+        searches += [(case, axis, dataset, rival) for dataset in datasets for rival in rivals]
+    found = []
+    for done, (case, axis, dataset, rival) in enumerate(searches):
+        progress(done, len(searches))
+        search = _Search(case.scenario, axis, dataset, rival)
+        name = kind_of(case.scenario).make(case.scenario, dataset, PRICED).name
+        for metric in metrics:
+            for flip in search.flips(metric):
+                if ranges and flip["at"] is not None and search.effort <= MAX_EFFORT_FOR_RANGES:
+                    flip |= search.range_of(flip, metric, {over, *case.values})
+                found.append({"case": case.values, "dataset": name, "strategy": rival, "metric": metric} | flip)
+    return found
+
+
+def cases_without(scenario: Scenario, path: str) -> list[Case]:
+    grids = tuple({key: values for key, values in grid.items() if key != path} for grid in scenario.sweep)
+    return list({repr(case.values): case for case in cases(scenario.model_copy(update={"sweep": grids}))}.values())
+
+
+class _Search:
+    def __init__(self, scenario: Scenario, axis: Axis, dataset: int, rival: str) -> None:
+        self.scenario, self.axis, self.dataset, self.pair = scenario, axis, dataset, ("device", rival)
+        self.effort = effort(axis.at(scenario, axis.high))
+        self._rows: dict[float, list[Row]] = {}
+
+    def rows(self, value: float) -> list[Row]:
+        if value not in self._rows:
+            self._rows[value] = probe(self.axis.at(self.scenario, value), self.dataset, self.pair)
+        return self._rows[value]
+
+    def winner(self, value: float, metric: str) -> str:
+        return contest(self.rows(value), metric)["winner"]  # type: ignore[no-any-return]
+
+    def flips(self, metric: str) -> list[Crossover]:
+        axis = self.axis
+        points = self._scan(metric)
+        edges = [pair for pair in pairwise(points) if self.winner(pair[0], metric) != self.winner(pair[1], metric)]
+        fixed = {"over": axis.setting.path, "searched": [axis.low, axis.high], "range": None}
+        if not edges:
+            side = self.winner(points[0], metric)
+            return [fixed | {"at": None, "below": side, "above": side, "confirmed": None, "because": self._why(metric)}]
+        flips = []
+        for index, (below, above) in enumerate(edges):
+            sides = self.winner(below, metric), self.winner(above, metric)
+            floor = edges[index - 1][1] if index else axis.low
+            ceiling = edges[index + 1][0] if index + 1 < len(edges) else axis.high
+            aside = max(below / _ASIDE, floor), min(above * _ASIDE, ceiling)
+            problems = {
+                f"{row['strategy']}: {text}" for v in (below, above) for row in self.rows(v) for text in row["problems"]
+            }
+            flips.append(
+                fixed
+                | {"at": above, "below": sides[0], "above": sides[1]}
+                | {"confirmed": all(self._confirms(v, side, metric) for v, side in zip(aside, sides, strict=True))}
+                | {"because": "; ".join(sorted(problems)) or None}
+            )
+        return flips
+
+    def _scan(self, metric: str) -> list[float]:
+        """Points so close that the winner changes between neighbours only where they bracket a flip.
+
+        Costs have steps, so two flips can hide between two points with the same winner. Each cost moves one way over
+        a short stretch, so the stretch is safe once the loser's best is worse than the winner's worst.
+        """
+        noisy = self.effort > 1
+        points = set(self.axis.grid(12 if noisy else 24))
+        stretches = deque(pairwise(sorted(points)))
+        while stretches:
+            low, high = stretches.popleft()
+            if self.winner(low, metric) != self.winner(high, metric):
+                middle = self.axis.between(low, high, _NOISY_PRECISION if noisy else _PRECISION)
+            elif noisy or len(points) > _MOST_POINTS or self._apart(low, high, metric):
+                continue
+            else:
+                middle = self.axis.between(low, high, _NARROWEST)
+            if middle is not None:
+                points.add(middle)
+                stretches += [(low, middle), (middle, high)]
+        return sorted(points)
+
+    def _apart(self, low: float, high: float, metric: str) -> bool:
+        ours, theirs = ([cost(self.rows(value)[side], metric) for value in (low, high)] for side in (0, 1))
+        return max(ours) < min(theirs) or max(theirs) < min(ours) or self.winner(low, metric) in (TIE, NONE)
+
+    def _confirms(self, value: float, side: str, metric: str) -> bool:
+        rows = probe(self.axis.at(self.scenario, value), self.dataset, self.pair, simulate=True)
+        outcome = contest(rows, metric)
+        return side in (outcome["winner"], outcome["best"])
+
+    def _why(self, metric: str) -> str | None:
+        """The part of the loser's cost that does most to keep it behind, at the top of the range."""
+        rows = self.rows(self.axis.snap(self.axis.high))
+        winner, loser = sorted(rows, key=lambda row: cost(row, metric))
+        if loser["problems"]:
+            return f"{loser['strategy']}: {', '.join(loser['problems'])}"
+        key = "energy_parts_j" if metric == "energy" else "latency_parts_s"
+        extra = {name: value - winner[key].get(name, 0) for name, value in loser[key].items()}
+        return max(extra, key=lambda name: extra[name]) if extra and max(extra.values()) > 0 else None
+
+    def range_of(self, flip: Crossover, metric: str, chosen: set[str]) -> Crossover:
+        """Where the flip goes when any one constant moves to an end of its plausible range. None is out of sight."""
+        at, rising = flip["at"], 1 if flip["above"] == "device" or self.pair[1] == flip["below"] else -1
+        before = lead(*self.rows(at), metric)  # type: ignore[call-arg, arg-type]
+        pushes = []
+        for constant in constants_of(self.scenario, chosen):
+            for factor in set(constant.plausible) - {1.0}:
+                search = _Search(constant.scaled(self.scenario, factor), self.axis, self.dataset, self.pair[1])
+                ours, theirs = search.rows(at)
+                pushes.append((rising * (before - lead(ours, theirs, metric)), constant.path, search))
+        ends: list[float | None] = []
+        paths: list[str | None] = []
+        for direction in (-1, 1):
+            strongest = max((direction * push for push, _, _ in pushes), default=0)
+            side = flip["above" if direction < 0 else "below"]
+            reach = [
+                (search.end_of(side, at, direction, metric), path)
+                for push, path, search in pushes
+                if direction * push > max(strongest / 4, 1e-9)
+            ]
+            end, path = max(reach, key=lambda pair: direction * pair[0], default=(at, None))
+            ends.append(end if math.isfinite(end) else None)
+            paths.append(path)
+        return {"range": ends, "range_constants": paths}
+
+    def end_of(self, side: str, start: float, direction: int, metric: str) -> float:
+        """How far from `start` that side goes on winning."""
+        limit = self.axis.snap(self.axis.high if direction > 0 else self.axis.low)
+        inside = start
+        for outside in _strides(self.axis, start, direction, limit):
+            if self.winner(outside, metric) != side:
+                while (middle := self.axis.between(min(inside, outside), max(inside, outside), 0.02)) is not None:
+                    inside, outside = (middle, outside) if self.winner(middle, metric) == side else (inside, middle)
+                return outside
+            inside = outside
+        return direction * math.inf
+
+
+def _strides(axis: Axis, start: float, direction: int, limit: float) -> Iterable[float]:
+    for power in range(1, 8):
+        if (value := axis.snap(start * 3 ** (direction * power))) == limit:
+            break
+        yield value
+    yield limit

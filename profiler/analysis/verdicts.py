@@ -1,0 +1,58 @@
+"""Who wins among the strategies of one case and dataset."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from profiler.modes.tally import Row
+
+TIE, NONE = "tie", "none"
+METRICS = {"latency": ("latency_s", "mean"), "energy": ("energy_j", "mean"), "latency_p95": ("latency_s", "p95")}
+
+
+def figure(row: Row, metric: str) -> float | None:
+    key, statistic = METRICS[metric]
+    return row[key][statistic]  # type: ignore[no-any-return]
+
+
+def _half_width(row: Row, metric: str) -> float:
+    figures = row[METRICS[metric][0]]
+    return figures["ci95"][1] - figures["mean"] if figures["ci95"] else 0.0
+
+
+def contest(rows: Sequence[Row], metric: str) -> dict[str, Any]:
+    """The winner, and how many times the runner-up's figure is of its own.
+
+    A row with problems cannot win, and a difference inside its confidence interval is a tie.
+    """
+    ranked = sorted(
+        ((value, row) for row in rows if not row["problems"] and (value := figure(row, metric)) is not None),
+        key=lambda pair: pair[0],
+    )
+    if not ranked:
+        return {"winner": NONE, "best": None, "runner_up": None, "ratio": None}
+    low, best = ranked[0]
+    if len(ranked) == 1:
+        return {"winner": best["strategy"], "best": best["strategy"], "runner_up": None, "ratio": None}
+    high, second = ranked[1]
+    tied = high - low <= math.hypot(_half_width(best, metric), _half_width(second, metric)) + 1e-9 * high
+    return {
+        "winner": TIE if tied else best["strategy"],
+        "best": best["strategy"],
+        "runner_up": second["strategy"],
+        "ratio": high / low if low > 0 else None,
+    }
+
+
+def verdict(rows: Sequence[Row]) -> dict[str, Any]:
+    """With requirements, `choice` is the strategy that meets them on the least energy, or "none"."""
+    asked = rows[0]["passes"] is not None
+    passing = [row for row in rows if row["passes"]]
+    return {
+        "case": rows[0]["case"],
+        "dataset": rows[0]["dataset"],
+        "strategies": [row["strategy"] for row in rows],
+        "latency": contest(rows, "latency"),
+        "energy": contest(rows, "energy"),
+        "choice": (contest(passing, "energy")["best"] or NONE) if asked else None,
+    }

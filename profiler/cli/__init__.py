@@ -1,0 +1,33 @@
+"""The `profiler` command. Each command imports what it needs when it runs, so that --help is instant."""
+
+import sys
+
+import typer
+
+from profiler.cli import datasets, deploy, devices, experiments
+from profiler.cli.shared import complain
+from profiler.errors import InputError, RunError
+
+app = typer.Typer(
+    help="Should this inference run on the phone, or be split with a server? Start with: profiler run quickstart",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.add_typer(experiments.app)
+app.add_typer(deploy.app)
+app.add_typer(datasets.app, name="datasets")
+app.add_typer(devices.app, name="devices")
+
+
+def main() -> None:
+    try:
+        app(prog_name="profiler")
+    except Exception as error:
+        from protocol.errors import ModelError, ProtocolError
+
+        if not isinstance(error, InputError | RunError | ProtocolError):
+            raise
+        complain(str(error))
+        sys.exit(2 if isinstance(error, InputError | ModelError) else 1)

@@ -1,0 +1,124 @@
+"""Commands for a real deployment: train, serve and classify."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from profiler.cli.shared import Ca, DatasetArgument, Force, Json, Label, Settings, emit, progress, tell, token, writable
+from profiler.errors import InputError
+from profiler.text import printable
+
+app = typer.Typer()
+
+
+@app.command()
+def train(
+    dataset: DatasetArgument,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets server.safetensors and device.safetensors.")],
+    hidden: Annotated[int, typer.Option(min=1, help="Hidden neurons.")] = 1000,
+    keys: Annotated[int, typer.Option(help="Keys of the transposition cipher.")] = 5,
+    solver: Literal["ridge", "pinv"] = "ridge",
+    label: Label = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Train an ELM on all of a dataset, and write the server's file and the device's.
+
+    Example: profiler train digits --out model
+    """
+    from profiler.datasets import load_dataset
+    from profiler.live.deployment import train_files
+
+    data = load_dataset(dataset, label=label)
+    server, device = (writable(out / f"{side}.safetensors", force=force) for side in ("server", "device"))
+    for sentence in data.understood:
+        tell(sentence)
+    with progress("Training") as update:
+        model = train_files(data, server, device, hidden=hidden, keys=keys, solver=solver, progress=update)
+    if as_json:
+        emit({"model": model, "server": str(server), "device": str(device)})
+    else:
+        print(printable(f"For the server: {server}\nFor the device, and secret: {device}"))
+
+
+@app.command()
+def serve(
+    sources: Annotated[
+        list[str], typer.Argument(metavar="FILE_OR_SCENARIO...", help="Server files, or scenarios to be measured.")
+    ],
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="For websockets; 0 takes a free one.")] = 8765,
+    http_port: Annotated[int | None, typer.Option(min=0, max=65535, help="Also serve HTTP.")] = None,
+    tcp_port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Also serve bare TCP, to measure links.")
+    ] = None,
+    cert: Annotated[Path | None, typer.Option(help="A PEM certificate chain; turns TLS on.")] = None,
+    key: Annotated[Path | None, typer.Option(help="Its private key, if that is a file of its own.")] = None,
+    max_connections: Annotated[int, typer.Option(min=1)] = 1000,
+    idle_seconds: Annotated[float, typer.Option(min=0.1, help="A silent connection is closed after this.")] = 300,
+    workers: Annotated[int, typer.Option(min=1, help="Threads for heavy steps.")] = 2,
+    settings: Settings = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Write the addresses as one line of JSON.")] = False,
+    follow_parent: Annotated[bool, typer.Option(hidden=True)] = False,
+) -> None:
+    """Serve models until interrupted. With $SPLITWATT_TOKEN set, clients must send it as a bearer token.
+
+    Example: profiler serve model/server.safetensors --port 8765
+    """
+    import asyncio
+    from tempfile import TemporaryDirectory
+
+    from threadpoolctl import threadpool_limits
+
+    from profiler.live import serving
+    from protocol.live.service import Limits, Service
+
+    secret, tls = token(), serving.tls_context(cert, key)
+    if tcp_port is not None and (secret or tls):
+        raise InputError("--tcp-port: bare TCP has no token and no TLS, so it cannot be opened beside them")
+    if not serving.is_loopback(host) and not (secret and tls):
+        risk = "the token and the messages cross the network in the clear; add --cert and --key"
+        risk = risk if secret else "with no token, anyone who can reach it can use it; set SPLITWATT_TOKEN"
+        tell(f"warning: {host or 'every address'} is beyond loopback: {risk}")
+
+    def announce(urls: dict[str, str]) -> None:
+        print(json.dumps(urls) if as_json else "\n".join(f"Listening on {url}" for url in urls.values()), flush=True)
+
+    wanted = {"websocket": port, "http": http_port, "tcp": tcp_port}
+    ports = {kind: number for kind, number in wanted.items() if number is not None}
+    with TemporaryDirectory(prefix="splitwatt-") as folder:
+        halves = [half for source in sources for half in serving.server_halves(source, settings or (), Path(folder))]
+        service = Service(halves, Limits(max_connections, idle_seconds, workers), secret)
+        with threadpool_limits(1):
+            asyncio.run(serving.serve(service, host, ports, tls, announce, follow_parent=follow_parent))
+
+
+@app.command()
+def classify(
+    device_file: Annotated[Path, typer.Argument(help="The device.safetensors that `train` wrote.")],
+    dataset: DatasetArgument,
+    server: Annotated[str, typer.Option(metavar="URL", help="Such as ws://127.0.0.1:8765.")],
+    encoding: Literal["float32", "float16", "uint8", "json"] = "float32",
+    timeout: Annotated[float, typer.Option(min=0.001, help="Seconds to wait for each reply.")] = 10,
+    retries: Annotated[int, typer.Option(min=0, max=100, help="After a timeout or a broken connection.")] = 8,
+    ca: Ca = None,
+    as_json: Json = False,
+) -> None:
+    """Label the rows of a dataset with a server's help, one label a line.
+
+    Example: profiler classify model/device.safetensors digits --server ws://127.0.0.1:8765
+    """
+    from profiler.live.deployment import access_to, classify_rows
+    from protocol.strategy import Transport
+
+    access, transport = access_to(server, token(), ca), Transport(encoding, timeout, retries, backoff_s=0.1)
+    with progress("Classifying") as update:
+        labels, right = classify_rows(device_file, dataset, access, transport, update)
+    if as_json:
+        emit({"labels": labels, "accuracy": right})
+        return
+    print("\n".join(map(printable, labels)))
+    if right is not None:
+        tell(f"{right:.1%} agree with the labels in the data.")

@@ -1,0 +1,96 @@
+"""Options, consoles and progress bars that the commands share."""
+
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from profiler.errors import InputError
+from profiler.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+ScenarioArgument = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A YAML file, or the name of a shipped scenario.")
+]
+DatasetArgument = Annotated[str, typer.Argument(metavar="DATASET", help="A name from `datasets list`, or a file.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="PATH=VALUE", help="Change a setting, as in link.rtt=50ms.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Write one JSON document to standard output.")]
+Label = Annotated[str | None, typer.Option(help="The label column of a file: its name, or its number from 1.")]
+Ca = Annotated[str | None, typer.Option(metavar="FILE", help="Certificates to trust for wss:// and https://.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace what is already there.")]
+
+_PIPED_WIDTH, _QUIET_S = 120, 10.0
+
+
+def console(*, errors: bool = False) -> "Console":
+    from rich.console import Console
+
+    piped = not (sys.stderr if errors else sys.stdout).isatty() and "COLUMNS" not in os.environ
+    return Console(stderr=errors, markup=False, highlight=False, emoji=False, width=_PIPED_WIDTH if piped else None)
+
+
+def tell(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def complain(text: str) -> None:
+    tell(f"error: {text}")
+
+
+def emit(document: object) -> None:
+    print(json.dumps(document, indent=1, allow_nan=False), flush=True)
+
+
+def token() -> str | None:
+    """The bearer token. It comes from the environment, never from the command line, where others could read it."""
+    text = os.environ.get("SPLITWATT_TOKEN", "").strip()
+    if text and not re.fullmatch(r"[!-~]+", text):
+        raise InputError("SPLITWATT_TOKEN may hold only printable ASCII characters, with no spaces")
+    return text or None
+
+
+def writable(path: Path, *, force: bool) -> Path:
+    """Check, before any work, that a file can be made there and that nothing would be lost."""
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder; name a file")
+    if path.exists() and not force:
+        raise InputError(f"{path}: already there; choose another place, or replace it with --force")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path.parent}: cannot be made a folder: {error.strerror}") from None
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"{path.parent}: cannot be written to")
+    return path
+
+
+@contextmanager
+def progress(title: str, *, steady: bool = True) -> Iterator[Callable[[int, int | None], None]]:
+    """A bar on a terminal, or else a line now and then. Unless `steady`, no thread draws it while work is timed."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    errors = console(errors=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=errors, transient=True, auto_refresh=steady, disable=not errors.is_terminal) as bar:
+        task, shown_s = bar.add_task(printable(title), total=None), time.monotonic()
+
+        def update(done: int, total: int | None) -> None:
+            nonlocal shown_s
+            if time.monotonic() - shown_s > (0.2 if errors.is_terminal else _QUIET_S):
+                shown_s = time.monotonic()
+                bar.update(task, completed=done, total=total, refresh=True)
+                if not errors.is_terminal:
+                    tell(f"{title}: {done:,}" + (f" of {total:,}" if total else ""))
+
+        yield update

@@ -1,0 +1,1 @@
+"""Real runs on this machine: serving, measuring and metering."""

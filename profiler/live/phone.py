@@ -1,0 +1,143 @@
+"""One real client working through its inferences, with its energy modelled from the times that it measures."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable
+
+from devices.clock import run_alone
+from devices.network.framing import Framing
+from devices.network.link import DOWN, UP, Network, PhoneLink
+from devices.network.link import Connection as ModelledConnection
+from devices.phone import Phone
+from devices.processor import Processor
+from devices.radio import Radio, states_of
+from profiler.kinds.job import Job
+from profiler.modes.tally import Tally, add_to
+from profiler.modes.workload import Arrivals
+from profiler.streams import Stream
+from protocol.errors import LinkDown, Timeout
+from protocol.host import Message
+from protocol.live.client import LiveHost
+from protocol.live.connections import Access, open_connection
+from protocol.strategy import FallBack
+
+_WAITS = ("exchange", "timeout", "sleep")
+
+
+class _ModelledHost(LiveHost):
+    """Also plays each exchange, at the times when it happened, to the radio of the scenario's device and link."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        scenario = job.scenario
+        link = scenario.link.model_copy(update={"loss": 0.0, "jitter_s": 0.0, "trace": None, "outages": ()})
+        states = states_of(link, scenario.device.wifi)
+        self.phone = Phone(Processor(scenario.device.model_copy(update={"battery": None})), states and Radio(states))
+        network = Network(link, Framing(scenario.transport.kind, scenario.transport.tls))
+        self._link, self._down_bps = PhoneLink(network, self.phone.radio, None, Stream(0)), link.down_bps
+        self._half_rtt_s = link.rtt_s / 2
+        self.origin_s = time.perf_counter()
+        self.exchanges: list[tuple[float, int, float, int]] = []
+
+    @property
+    def now(self) -> float:
+        return time.perf_counter() - self.origin_s
+
+    async def exchange(self, request: Message, timeout_s: float) -> Message:
+        sent_s, size = self.now, 0
+        try:
+            reply = await super().exchange(request, timeout_s)
+            size = reply.size
+            return reply
+        finally:
+            self.exchanges.append((sent_s, len(request.data or b""), self.now, size))
+
+    def charge(self, took_s: float) -> None:
+        """For the inference that has just ended. It is done afterwards, to keep it out of the measured time."""
+        phone, processor = self.phone, self.phone.processor
+        busy_s = sum(seconds for name, seconds in self.seconds.items() if name not in _WAITS)
+        for sent_s, up, back_s, down in self.exchanges:
+            busy_s += min(sum(processor.message_s(size, False, False) for size in (up, down)), back_s - sent_s)
+            if phone.radio:
+                connection, sent_s = ModelledConnection([0.0, 0.0]), self._link.wake(sent_s)
+                run_alone(self._link.send(connection, UP, sent_s, up))
+                if down:
+                    left_s = max(sent_s, back_s - self._half_rtt_s - 8 * down / self._down_bps)
+                    run_alone(self._link.send(connection, DOWN, left_s, down))
+        self.exchanges.clear()
+        phone.cpu_j += busy_s * processor.one_core_w
+        phone.awake_s += took_s
+
+
+class LivePhone:
+    def __init__(self, job: Job, name: str, access: Access | None, tally: Tally, replication: int, index: int) -> None:
+        scenario, workload = job.scenario, job.scenario.workload
+        self.job, self.tally = job, tally
+        self.strategy = job.strategy(name, Stream(scenario.seed, "keys", replication, index))
+        self.host = _ModelledHost(job)
+        if self.strategy.call and access:
+            self.host.connection = open_connection(
+                access, self.strategy.call, keep=scenario.transport.connection == "keep"
+            )
+        self.arrivals = Arrivals(scenario, replication, index)
+        self._row = (replication * workload.phones + index) * workload.inferences - workload.warmup
+        self._latencies_s, self._energies_j = tally.new_series()
+        self.resume_s = 0.0
+        self.last_error: Exception | None = None
+
+    async def infer(self, count: int, advance: Callable[[], None], *, measured: bool) -> None:
+        host, phone, tally, inputs = self.host, self.host.phone, self.tally, self.job.inputs
+        assert inputs is not None
+        idle_w = phone.idle_w if self.job.scenario.energy == "total" else 0.0
+        # Time spent between the warm-up and here is not the protocol's, and makes no inference late.
+        self.arrivals.time_s = arrival_s = first_s = start_s = max(self.arrivals.time_s, host.now)
+        used_j, parts_j, counts = phone.settle(start_s), phone.parts_j(), self._counts()
+        for _ in range(count):
+            await asyncio.sleep(start_s - host.now)
+            row, failure, queued_s = self._row % len(inputs), None, start_s - arrival_s
+            self._row += 1
+            host.seconds.clear()
+            x = inputs[row]
+            began_s = host.now  # a timer that fires late is no part of the latency
+            try:
+                answer = await self.strategy.infer(host, x)
+            except (Timeout, LinkDown) as error:
+                failure, self.last_error = "timeout" if isinstance(error, Timeout) else "link_down", error
+            end_s = host.now
+            took_s = end_s - began_s
+            host.charge(took_s)
+            arrival_s = self.arrivals.after(end_s)
+            resume_s = max(arrival_s, end_s)
+            before_j, used_j = used_j, phone.settle(resume_s)
+            if measured:
+                self._energies_j.append(used_j - before_j + idle_w * (resume_s - start_s))
+                self._latencies_s.append(math.nan if failure else queued_s + took_s)
+                tally.occupied_s += took_s
+                if failure:
+                    tally.failures[failure] += 1
+                else:
+                    other_s = took_s - sum(host.seconds.values())
+                    add_to(tally.latency_parts_s, {"queue": queued_s, **host.seconds, "other": other_s})
+                    tally.answers.append((row, answer))
+            start_s = resume_s
+            advance()
+        if measured:
+            add_to(tally.energy_parts_j, {name: value - parts_j[name] for name, value in phone.parts_j().items()})
+            add_to(tally.counts, {name: value - counts[name] for name, value in self._counts().items()})
+            tally.window_s += start_s - first_s
+            tally.idle_w = phone.idle_w
+        self.resume_s = start_s
+
+    def _counts(self) -> dict[str, float]:
+        connection = self.host.connection
+        return {
+            "bytes_up": connection.bytes_up if connection else 0,
+            "bytes_down": connection.bytes_down if connection else 0,
+            "timeouts": self.host.timeouts,
+            "fallbacks": self.strategy.fallbacks if isinstance(self.strategy, FallBack) else 0,
+        }
+
+    async def rest(self) -> None:
+        """Until one more inference would start."""
+        await asyncio.sleep(self.resume_s - self.host.now)

@@ -1,0 +1,129 @@
+"""A real server for model files and scenarios, in this process or in one of its own."""
+
+import asyncio
+import ipaddress
+import json
+import os
+import signal
+import ssl
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, contextmanager, suppress
+from pathlib import Path
+from secrets import token_hex
+from typing import NamedTuple
+
+from profiler.errors import InputError, RunError
+from profiler.kinds import kind_of, strategies_of
+from profiler.kinds.job import Use
+from profiler.modes.tasks import sharing_models, tasks_of
+from profiler.scenario.cases import cases
+from profiler.scenario.loading import load_scenario
+from profiler.scenario.schema import Scenario
+from profiler.streams import Stream
+from protocol.elm.files import load_server
+from protocol.elm.model import Elm
+from protocol.elm.strategies import Split
+from protocol.live.server import LISTENERS
+from protocol.live.service import Service
+from protocol.strategy import Strategy, Transport
+
+
+def server_halves(source: str, settings: Sequence[str], folder: Path) -> list[Strategy]:
+    """What a server file offers, or all that a scenario's cases ask of a server."""
+    if source.endswith(".safetensors"):
+        return [Split(Elm.for_server(load_server(Path(source))), Transport(), lambda count: 0)]
+    scenario, use = load_scenario(source, settings), Use("live", folder)
+    check_servable(scenario)
+    tasks, halves = tasks_of(scenario, use), {}
+    for group in sharing_models(tasks):
+        for case, dataset in (tasks[place] for place in group):
+            job = kind_of(case.scenario).make(case.scenario, dataset, use)
+            for name in strategies_of(case.scenario):
+                if call := (strategy := job.strategy(name, Stream(0))).call:
+                    halves[call.model, call.op] = strategy
+    return list(halves.values())
+
+
+def check_servable(scenario: Scenario) -> None:
+    if len({getattr(case.scenario.model, "server_weights", None) for case in cases(scenario)} - {None}) > 1:
+        raise InputError("model.server_weights: one real server holds a model in one way; choose one with --set")
+
+
+def tls_context(cert: Path | None, key: Path | None) -> ssl.SSLContext | None:
+    if cert is None:
+        if key:
+            raise InputError("--key needs --cert")
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(cert, key)
+    except OSError as error:
+        raise InputError(f"--cert {cert}, --key {key}: not a PEM certificate and its key: {error.strerror}") from None
+    return context
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+async def serve(
+    service: Service,
+    host: str,
+    ports: Mapping[str, int],
+    tls: ssl.SSLContext | None,
+    announce: Callable[[dict[str, str]], None],
+    *,
+    follow_parent: bool = False,
+) -> None:
+    """Listen on each transport's port until SIGINT or SIGTERM, or with `follow_parent` until standard input ends."""
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):  # Windows has KeyboardInterrupt alone
+            loop.add_signal_handler(number, stop.set)
+
+    def watch() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        loop.call_soon_threadsafe(stop.set)
+
+    if follow_parent:
+        threading.Thread(target=watch, daemon=True).start()
+    async with AsyncExitStack() as stack:
+        stack.callback(service.close)
+        urls = {}
+        for kind, port in ports.items():
+            try:
+                urls[kind] = await stack.enter_async_context(LISTENERS[kind](service, host, port, tls))
+            except OSError as error:
+                raise RunError(f"cannot listen on {host} port {port}: {error.strerror or error}") from None
+        announce(urls)
+        await stop.wait()
+
+
+class OwnServer(NamedTuple):
+    urls: dict[str, str]
+    pid: int
+
+
+@contextmanager
+def own_server(scenario: Scenario, kinds: set[str], folder: Path, options: Sequence[str] = ()) -> Iterator[OwnServer]:
+    """A server process on loopback for a scenario. It ends with the context, or with this process."""
+    path = folder / f"served-{token_hex(4)}.json"
+    path.write_text(json.dumps(scenario.to_dict()))
+    ports = [part for kind in kinds - {"websocket"} for part in (f"--{kind}-port", "0")]
+    command = [sys.executable, "-P", "-m", "profiler", "serve", str(path), "--port", "0", "--json", "--follow-parent"]
+    environment = {name: value for name, value in os.environ.items() if name != "SPLITWATT_TOKEN"}
+    pipe = subprocess.PIPE
+    with subprocess.Popen([*command, *ports, *options], stdin=pipe, stdout=pipe, env=environment) as process:
+        try:
+            assert process.stdout
+            if not (line := process.stdout.readline()):
+                raise RunError("the server process on loopback did not start")
+            yield OwnServer(json.loads(line), process.pid)
+        finally:
+            process.terminate()

@@ -1,0 +1,1 @@
+"""The three ways to get a row of results: simulated, predicted and measured."""

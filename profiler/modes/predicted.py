@@ -1,0 +1,106 @@
+"""A row of results with no events: one phone's inferences are priced until they repeat, and the rest follow."""
+
+from typing import NoReturn
+
+from devices import battery
+from devices.clock import Timed, run_alone
+from profiler.kinds.job import Job
+from profiler.modes.host import World
+from profiler.modes.load import Usage, finish_row
+from profiler.modes.phone_run import PhoneRun
+from profiler.modes.simulated import simulated_row
+from profiler.modes.tally import Row, Tally, add_to, totals
+
+_MOST_PRICED = 50
+
+
+class _NeedsEvents(Exception):
+    """Its text says which of the prediction's assumptions does not hold."""
+
+
+def predicted_row(job: Job, strategy: str) -> Row:
+    """Simulated instead where a prediction would not hold; the row's `simulated_because` then says why."""
+    try:
+        return _predict(job, strategy)
+    except _NeedsEvents as reason:
+        return simulated_row(job, strategy) | {"simulated_because": str(reason)}
+
+
+def _overdue(task: Timed[None], wake_s: float) -> NoReturn:
+    task.close()
+    raise _NeedsEvents("requests time out")
+
+
+def _predict(job: Job, strategy: str) -> Row:
+    scenario, workload, tally = job.scenario, job.scenario.workload, Tally()
+    if job.inputs is not None:
+        raise _NeedsEvents("the strategy's cost depends on values")
+    if workload.arrivals == "poisson":
+        raise _NeedsEvents("arrivals are random")
+    world = World(scenario, evaluate=False, spawn=_overdue)
+    run = PhoneRun(world, job, strategy, tally)
+    host = run.host
+    if host.strategy.call and workload.phones > 1:
+        raise _NeedsEvents("phones share the server")
+    if host.strategy.call and not world.network.steady:
+        raise _NeedsEvents("the link has loss, jitter, outages or a trace")
+    rest = run_alone(_until_steady(run, workload.warmup, workload.inferences))
+    if host.timeouts:
+        raise _NeedsEvents("requests time out")
+    cell, power_w = scenario.device.battery, tally.idle_w
+    if cell and tally.window_s:
+        power_w += sum(tally.energy_parts_j.values()) / tally.window_s
+        lasts_s = tally.window_s * (1 + workload.warmup / workload.inferences)
+        if tally.failures or power_w * lasts_s > 0.9 * battery.usable_energy_j(cell, power_w, cell.charge):
+            raise _NeedsEvents("the battery may run out")
+
+    usage = Usage()
+    usage.add(world, run.done)
+    row = finish_row(_summary(run, rest), "predicted", scenario, host.strategy, tally, usage)
+    row["completed"] *= workload.phones * workload.replications
+    return row
+
+
+async def _until_steady(run: PhoneRun, warmup: int, inferences: int) -> int:
+    """Price inferences until one is just like the one before, and count that one again for each that remains."""
+    host, tally = run.host, run.tally
+    await run.infer(warmup, measured=False)
+    before = None
+    for priced in range(1, inferences + 1):
+        occupied_s = tally.occupied_s
+        await run.infer(1, measured=True)
+        state = run.latencies_s[-1], host.connection and tuple(host.connection.windows)
+        if before and abs(state[0] - before[0]) <= 1e-9 * state[0] and state[1] == before[1]:
+            rest = inferences - priced
+            run.close_accounts(1 + rest)
+            add_to(tally.latency_parts_s, host.parts, rest)
+            tally.occupied_s += (tally.occupied_s - occupied_s) * rest
+            return rest
+        run.close_accounts()
+        before = state
+        if priced == _MOST_PRICED < inferences:  # a queue or a beacon wait that never settles: price them all
+            await run.infer(inferences - priced, measured=True)
+            run.close_accounts()
+            break
+    return 0
+
+
+def _summary(run: PhoneRun, rest: int) -> Row:
+    scenario = run.host.world.scenario
+    count = scenario.workload.inferences
+    row = totals(scenario, run.tally, count)
+    last_s = run.latencies_s[-1]
+    shorter = sorted(value for value in run.latencies_s if value <= last_s)
+    longer = sorted(value for value in run.latencies_s if value > last_s)
+
+    def ranked(rank: int) -> float:
+        beyond = min(rank, count - 1) - len(shorter) - rest
+        return longer[beyond] if beyond >= 0 else shorter[min(rank, len(shorter) - 1)]
+
+    for key, share in (("p50", 0.5), ("p95", 0.95), ("p99", 0.99)):
+        rank, weight = divmod(share * (count - 1), 1)
+        row["latency_s"][key] = (1 - weight) * ranked(int(rank)) + weight * ranked(int(rank) + 1)
+    if deadline_s := scenario.require.latency_p95_s:
+        late = sum(value > deadline_s for value in run.latencies_s) + rest * (last_s > deadline_s)
+        row["missed_deadline"] = late / count
+    return row

@@ -1,0 +1,54 @@
+"""A row of results by simulation."""
+
+from functools import partial
+
+import simpy
+
+from devices import clock
+from devices.network.pipes import TracePipe
+from profiler.kinds.job import Job
+from profiler.modes.host import World
+from profiler.modes.load import Usage, finish_row
+from profiler.modes.phone_run import PhoneRun
+from profiler.modes.tally import Row, Tally, sampled
+
+
+def simulated_row(job: Job, strategy: str) -> Row:
+    tally, usage = Tally(), Usage()
+    for replication in range(job.scenario.workload.replications):
+        runs = _replicate(job, strategy, tally, usage, replication)
+    row = sampled(job.scenario, tally) | dict(job.scores(strategy, tally.answers))
+    return finish_row(row, "simulated", job.scenario, runs[0].host.strategy, tally, usage)
+
+
+def _replicate(job: Job, strategy: str, tally: Tally, usage: Usage, replication: int) -> list[PhoneRun]:
+    workload, env = job.scenario.workload, simpy.Environment()
+    world = World(job.scenario, evaluate=job.inputs is not None, spawn=partial(clock.start, env))
+    traces = [route.forward for route in world.network.routes if isinstance(route.forward, TracePipe)]
+    period_s = max((trace.period_s for trace in traces), default=0.0)
+    runs = []
+    for index in range(workload.phones):
+        trace_s = period_s * (replication + index / workload.phones) / workload.replications
+        runs.append(PhoneRun(world, job, strategy, tally, replication, index, trace_s))
+    unfinished = len(runs)
+    # Phones that finish early keep up their load for the others, unless all finish together anyway.
+    keep_load = (
+        unfinished > 1 and runs[0].host.strategy.call and (workload.loop, workload.arrivals) != ("open", "periodic")
+    )
+
+    async def work(run: PhoneRun) -> None:
+        nonlocal unfinished
+        await run.infer(workload.warmup, measured=False)
+        await run.infer(workload.inferences, measured=True)
+        run.close_accounts()
+        if keep_load:
+            await clock.until(run.host.now)
+            unfinished -= 1
+            if unfinished:
+                await run.infer(workload.inferences, measured=False, stop=lambda: not unfinished)
+
+    for run in runs:
+        clock.start(env, work(run))
+    env.run()
+    usage.add(world, sum(run.done for run in runs))
+    return runs

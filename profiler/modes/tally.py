@@ -1,0 +1,126 @@
+"""What a run collects, and its summary as a row of results."""
+
+import math
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from devices import battery
+from profiler.scenario.schema import Scenario
+from protocol.wire import Array
+
+Row = dict[str, Any]
+_BATCHES = 10
+_DAY_S = 86_400
+
+
+class Tally:
+    """Sums over the measured inferences of all phones, and each one's latency and energy, a series for each phone."""
+
+    def __init__(self) -> None:
+        self.latencies_s: list[array[float]] = []
+        """NaN where an inference failed."""
+        self.energies_j: list[array[float]] = []
+        self.latency_parts_s: defaultdict[str, float] = defaultdict(float)
+        self.energy_parts_j: defaultdict[str, float] = defaultdict(float)
+        self.failures: Counter[str] = Counter()
+        self.counts: defaultdict[str, float] = defaultdict(float)
+        """Of bytes_up, bytes_down, timeouts and fallbacks."""
+        self.answers: list[tuple[int, Any]] = []
+        self.window_s = 0.0
+        """From each phone's first measured inference until one more would have started, added up."""
+        self.occupied_s = 0.0
+        """The part of that in which an inference was under way."""
+        self.idle_w = 0.0
+        self.died_s: float | None = None
+
+    def new_series(self) -> tuple["array[float]", "array[float]"]:
+        self.latencies_s.append(array("d"))
+        self.energies_j.append(array("d"))
+        return self.latencies_s[-1], self.energies_j[-1]
+
+
+def add_to(totals: defaultdict[str, float], parts: Mapping[str, float], times: float = 1) -> None:
+    for name, value in parts.items():
+        totals[name] += value * times
+
+
+def sampled(scenario: Scenario, tally: Tally) -> Row:
+    """The row for a run in which every inference was carried out."""
+    workload = scenario.workload
+    shape = workload.replications, workload.phones, workload.inferences
+    latencies, energies = _table(tally.latencies_s, shape), _table(tally.energies_j, shape)
+    done = ~np.isnan(latencies)
+    row = totals(scenario, tally, int(np.count_nonzero(done)))
+    if row["completed"]:
+        shares = np.quantile(latencies[done], [0.5, 0.95, 0.99]).tolist()
+        row["latency_s"].update(zip(("p50", "p95", "p99"), shares, strict=True))
+        for key, values in (("latency_s", latencies), ("energy_j", energies)):
+            mean, half = row[key]["mean"], _half_width(np.nan_to_num(values, copy=False), done)
+            row[key]["ci95"] = None if half is None else [max(mean - half, 0.0), mean + half]
+        if deadline_s := scenario.require.latency_p95_s:
+            row["missed_deadline"] = 1 - np.count_nonzero(latencies[done] <= deadline_s) / done.size
+    return row
+
+
+def totals(scenario: Scenario, tally: Tally, completed: int) -> Row:
+    """All of a row that follows from sums alone."""
+    failed = tally.failures.total()
+    added_j = sum(tally.energy_parts_j.values())
+    energy_parts_j = dict(tally.energy_parts_j)
+    if scenario.energy == "total":
+        energy_parts_j["idle"] = tally.idle_w * tally.window_s
+
+    def each(parts: Mapping[str, float]) -> dict[str, float]:
+        return {name: value / completed for name, value in parts.items()} if completed else {}
+
+    latency_parts_s, life_s, per_day = each(tally.latency_parts_s), None, None
+    if (cell := scenario.device.battery) and tally.window_s:
+        life_s = battery.life_s(cell, tally.idle_w + added_j / tally.window_s)
+        per_day = sum(energy_parts_j.values()) / tally.window_s * _DAY_S / battery.full_energy_j(cell)
+    mean_s = sum(latency_parts_s.values()) if completed else None
+    return {
+        "latency_s": {"mean": mean_s, "ci95": None, "p50": None, "p95": None, "p99": None},
+        "energy_j": {"mean": sum(energy_parts_j.values()) / completed if completed else None, "ci95": None},
+        "latency_parts_s": latency_parts_s,
+        "energy_parts_j": each(energy_parts_j),
+        "bytes_up": tally.counts["bytes_up"] / (completed + failed),
+        "bytes_down": tally.counts["bytes_down"] / (completed + failed),
+        "battery_life_s": life_s,
+        "battery_per_day": per_day,
+        "battery_died_s": tally.died_s,
+        "accuracy": None,
+        "completed": completed,
+        "failed": failed,
+        "failures": dict(tally.failures),
+        "timeouts": round(tally.counts["timeouts"]),
+        "fallbacks": round(tally.counts["fallbacks"]),
+        "missed_deadline": None,
+    }
+
+
+def _table(series: Iterable["array[float]"], shape: tuple[int, int, int]) -> Array:
+    return np.concatenate([np.frombuffer(values) for values in series]).reshape(shape)
+
+
+def _half_width(values: Array, done: Array) -> float | None:
+    """Of the 95% interval of sum(values) / sum(done), indexed by replication, phone and inference.
+
+    Successive inferences are correlated under load, so it comes from whole replications if there are several. If not,
+    it comes from batches in time and, in a fleet, from batches of phones; the wider of the two counts.
+    """
+    from scipy.special import stdtrit
+
+    widths = []
+    for axis in (0,) if values.shape[0] > 1 else (1, 2):
+        others, length = tuple({0, 1, 2} - {axis}), values.shape[axis]
+        count = length if axis == 0 else min(length, _BATCHES)
+        if count > 1:
+            edges = np.arange(count) * length // count
+            sums, sizes = (np.add.reduceat(table.sum(axis=others), edges) for table in (values, done))
+            residuals = sums - sizes * sums.sum() / sizes.sum()
+            widths.append(stdtrit(count - 1, 0.975) * residuals.std(ddof=1) / math.sqrt(count) / sizes.mean())
+    return float(max(widths)) if widths else None

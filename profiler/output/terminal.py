@@ -1,0 +1,190 @@
+"""Results as tables and sentences in a terminal."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from profiler.analysis.verdicts import TIE
+from profiler.modes.tally import Row
+from profiler.output import words
+from profiler.output.words import Wording
+from profiler.results import Results
+from profiler.scenario.schema import Scenario
+from profiler.text import printable
+
+_MOST_VERDICTS, _MOST_DETAILED = 120, 6
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1, title: str = "") -> Table:
+    """The first `left` columns are words, and the rest figures. No cell is read as markup."""
+    made = Table(
+        box=box.SIMPLE_HEAD,
+        title=Text(printable(title), "bold") if title else None,
+        title_justify="left",
+        pad_edge=False,
+        show_edge=False,
+        collapse_padding=True,
+    )
+    for index, header in enumerate(headers):
+        is_figure = index >= left and header not in ("result", "source", "where", "description")
+        made.add_column(
+            Text(printable(header)), justify="right" if is_figure else "left", overflow="fold", no_wrap=is_figure
+        )
+    for row in rows:
+        made.add_row(*(cell if isinstance(cell, Text) else Text(printable(cell)) for cell in row))
+    return made
+
+
+def say(console: Console, text: str, indent: int = 0, style: str = "") -> None:
+    line = Text(printable(text), style)
+    console.print(
+        Padding(line, (0, 0, 0, indent), expand=False) if indent else line,
+        soft_wrap=not indent and not console.is_terminal,
+    )
+
+
+def show_results(console: Console, results: Results, scenario: Scenario) -> None:
+    wording = Wording(scenario)
+    swept = {path for grid in scenario.sweep for path in grid}
+    setup = [
+        f"{key} {getattr(scenario, key).name or 'custom'}" for key in ("device", "link", "server") if key not in swept
+    ]
+    heading = (
+        "Measured on this machine" if results.mode == "measured" else f"{results.mode.capitalize()}: {', '.join(setup)}"
+    )
+    say(console, f"{heading}. Latency and energy are for each inference.")
+    groups = results.groups()[:_MOST_VERDICTS]
+    for dataset in dict.fromkeys(verdict["dataset"] for verdict, _ in groups):
+        console.print()
+        console.print(_dataset_table(dataset, [group for group in groups if group[0]["dataset"] == dataset], wording))
+    if len(results.verdicts) > len(groups):
+        say(console, f"... and {len(results.verdicts) - len(groups):,} more; --out or --json gives them all.")
+    if results.mode == "measured" or scenario.workload.phones > 1 or "workload.phones" in swept:
+        console.print()
+        console.print(_detail_table([row for _, rows in groups for row in rows], wording, results.mode))
+    _show_verdicts(console, [(verdict, len(rows)) for verdict, rows in groups], wording)
+    if results.assumed:
+        console.print()
+        say(
+            console,
+            f"These figures rest on assumed constants (see `profiler devices show`): {_paths(results.assumed)}.",
+            style="dim",
+        )
+    show_crossovers(console, results.crossovers, wording)
+
+
+def show_crossovers(console: Console, crossovers: list[dict[str, Any]], wording: Wording) -> None:
+    if crossovers:
+        console.print()
+        say(console, "Where the answer flips", style="bold")
+    for subject, sentences in wording.crossovers(crossovers):
+        say(console, subject)
+        for sentence in sentences:
+            say(console, sentence, 2)
+
+
+def _paths(paths: list[str]) -> str:
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        owner, _, name = path.rpartition(".")
+        groups.setdefault(owner, []).append(name)
+    return "; ".join(
+        f"{owner}.{names[0]}" if len(names) == 1 else f"{owner}.{{{', '.join(names)}}}"
+        for owner, names in groups.items()
+    )
+
+
+def _dataset_table(dataset: str, groups: list[tuple[dict[str, Any], list[Row]]], wording: Wording) -> Table:
+    paths = list(dict.fromkeys(path for verdict, _ in groups for path in verdict["case"]))
+    every = [row for _, rows in groups for row in rows]
+    columns: dict[str, Callable[[Row], str]] = {
+        "latency": lambda row: words.seconds(row["latency_s"]["mean"]),
+        "p95": lambda row: words.seconds(row["latency_s"]["p95"]),
+        "energy": lambda row: words.joules(row["energy_j"]["mean"]),
+        "battery\na day": lambda row: words.percent(row["battery_per_day"]),
+        "right": lambda row: words.percent(row["accuracy"]),
+    }
+    if all(columns["p95"](row) == columns["latency"](row) for row in every):
+        del columns["p95"]
+    columns = {name: cell for name, cell in columns.items() if any(cell(row) != "-" for row in every)}
+    lines = []
+    for verdict, rows in groups:
+        case = [wording.value(path, verdict["case"][path]) if path in verdict["case"] else "" for path in paths]
+        for row in rows:
+            lines.append([*case, row["strategy"], *(cell(row) for cell in columns.values()), _result(row, verdict)])
+            case = [""] * len(paths)
+    headers = [*map(words.short, paths), "strategy", *columns, "result"]
+    return table(headers, lines, left=len(paths) + 1, title=dataset)
+
+
+def _result(row: Row, verdict: dict[str, Any]) -> Text:
+    marks = [(problem, "red") for problem in row["problems"]]
+    for metric, better in (("latency", "faster"), ("energy", "cheaper")):
+        contest = verdict[metric]
+        if contest["best"] == row["strategy"] and contest["runner_up"]:
+            margin = f"{words.times(contest['ratio'])} " if contest["ratio"] else ""
+            marks.append((f"{metric} tie", "yellow") if contest["winner"] == TIE else (margin + better, "green"))
+    if row["failed"] and not row["problems"]:
+        marks.append((f"{row['failed']:,} failed", "yellow"))
+    if row["fallbacks"]:
+        marks.append((f"{row['fallbacks']:,} fell back", "yellow"))
+    if row["passes"]:
+        marks.append(("passes", "green"))
+    elif row["unmet"]:
+        marks.append((f"fails {' and '.join(row['unmet'])}", "red"))
+    return Text(", ").join(Text(printable(text), style) for text, style in marks)
+
+
+def _detail_table(rows: list[Row], wording: Wording, mode: str) -> Table:
+    """Each step of a measured run, or the load in a fleet."""
+    if mode == "measured":
+
+        def steps(row: Row) -> str:
+            parts = row["latency_parts_s"] | {f"server {k}": v for k, v in (row["server_parts_s"] or {}).items()}
+            return ", ".join(f"{name} {words.seconds(value)}" for name, value in parts.items() if value)
+
+        cells = [[words.seconds(row["cpu_s"]), f"{row['rss_bytes'] / 1e6:.0f} MB", steps(row)] for row in rows]
+        headers, title = ["CPU", "memory", "where"], "Steps (the server's are inside the exchange)"
+    else:
+        cells = [
+            [
+                words.seconds(row["latency_parts_s"].get("server_queue")),
+                *(words.percent(row["load"][part] or None) for part in ("server", "channel")),
+                words.percent(row["missed_deadline"]),
+            ]
+            for row in rows
+        ]
+        headers, title = ["server\nqueue", "server\nload", "channel\nload", "missed\ndeadline"], "Load"
+    lines = [[wording.subject(row), row["strategy"], *more] for row, more in zip(rows, cells, strict=True)]
+    return table(["", "strategy", *headers], lines, left=2, title=title)
+
+
+def _show_verdicts(console: Console, verdicts: list[tuple[dict[str, Any], int]], wording: Wording) -> None:
+    """A few verdicts are each spelt out. Of many, only what the table does not say."""
+    few, said = len(verdicts) <= _MOST_DETAILED, []
+    for verdict, strategies in verdicts:
+        lines = []
+        if few and strategies > 1:
+            lines.append(", and ".join(dict.fromkeys(words.outcome(verdict[m], m) for m in ("latency", "energy"))))
+        if verdict["choice"]:
+            lines.append(words.choice(verdict))
+        if "other_background" in verdict:
+            lines.append(words.other_background(verdict))
+        for metric in ("latency", "energy"):
+            flip = verdict[metric].get("easiest_flip")
+            if flip and (few or flip["plausible"]):
+                lines.append(words.easiest_flip(verdict[metric], metric) or "")
+        if lines:
+            said.append((wording.subject(verdict), lines))
+    if said:
+        console.print()
+        say(console, "Verdicts" if few else "Beyond the tables", style="bold")
+    for subject, lines in said:
+        say(console, subject)
+        for line in lines:
+            say(console, f"{line}.", 2)

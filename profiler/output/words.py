@@ -1,0 +1,161 @@
+"""Figures, cases and answers as plain text. Nothing here adds markup, so users' text stays text."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from devices.specs.units import ENERGY, TIME
+from profiler.analysis.verdicts import NONE, TIE
+from profiler.scenario.problems import SettingError
+from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import setting_at, with_value
+
+_BETTER = {"latency": "faster", "energy": "cheaper", "latency_p95": "faster at p95"}
+_NOUNS = {
+    "model.hidden": "{} neurons",
+    "dataset.features": "{} features",
+    "workload.phones": "{} phones",
+    "link.rtt": "an RTT of {}",
+    "link.up": "{} up",
+    "link.down": "{} down",
+    "workload.interval": "an interval of {}",
+    "device.clock": "a clock of {}",
+}
+_CAUSES = {
+    "download": "the reply takes longer to come back than to compute",
+    "upload": "the request takes too long to go up",
+    "wake": "waking the radio takes too long",
+    "connect": "opening the connection takes too long",
+    "radio_tail": "the radio stays awake after each exchange",
+    "radio_promotion": "the radio must be woken for each exchange",
+    "radio_receive": "the reply takes more energy to receive than to compute",
+    "radio_transmit": "the request takes too much energy to send",
+    "decode": "the reply takes longer to decode than to compute",
+    "load": "loading the weights takes longer than the exchange",
+}
+
+
+def seconds(value: float | None) -> str:
+    return "-" if value is None else TIME.show(value)
+
+
+def joules(value: float | None) -> str:
+    return "-" if value is None else ENERGY.show(value)
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else "<0.01%" if 0 < share < 1e-4 else f"{number(100 * share)}%"
+
+
+def number(value: float) -> str:
+    """Three figures, never in powers of ten."""
+    return f"{float(f'{value:.3g}'):,.10f}".rstrip("0").rstrip(".")
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:.2f}x" if ratio < 1.1 else f"{number(float(f'{ratio:.2g}'))}x"
+
+
+class Wording:
+    """Knows the units of a scenario's settings."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._variants = [scenario]  # a path may exist only in a link or model that is swept in
+        for grid in scenario.sweep:
+            for path in grid.keys() & {"device", "link", "server", "model"}:
+                setting = setting_at(scenario, path)
+                self._variants += [with_value(scenario, path, setting.parse(raw)) for raw in grid[path][:20]]
+
+    def value(self, path: str, value: Any) -> str:
+        for scenario in self._variants:
+            try:
+                return setting_at(scenario, path).show(value)
+            except SettingError:
+                continue
+        return str(value)
+
+    def case(self, values: dict[str, Any]) -> str:
+        return ", ".join(f"{short(path)} {self.value(path, value)}" for path, value in values.items())
+
+    def subject(self, item: dict[str, Any]) -> str:
+        return f"{item['dataset']} ({self.case(item['case'])})" if item["case"] else str(item["dataset"])
+
+    def point(self, path: str, value: float) -> str:
+        return _NOUNS.get(path, f"{path} = {{}}").format(self.value(path, value))
+
+    def crossovers(self, crossovers: Iterable[dict[str, Any]]) -> Iterator[tuple[str, list[str]]]:
+        """For each case and dataset, its name and a sentence for each strategy and metric."""
+        for subject, found in groupby(crossovers, self.subject):
+            lines = groupby(found, lambda flip: (flip["strategy"], flip["metric"]))
+            yield subject, [self._flips(list(flips)) for _, flips in lines]
+
+    def _flips(self, flips: list[dict[str, Any]]) -> str:
+        first = flips[0]
+        path, rival, better = first["over"], first["strategy"], _BETTER[first["metric"]]
+
+        def wins(side: str) -> str:
+            return {TIE: f"device and {rival} tie", NONE: "neither works"}.get(side, f"{side} is {better}")
+
+        if first["at"] is None:
+            span = f"from {self.value(path, first['searched'][0])} to {self.point(path, first['searched'][1])}"
+            if first["below"] != "device":
+                return f"{wins(first['below'])} all the way {span}."
+            cause = first["because"]
+            why = f": {_CAUSES.get(cause, cause if ':' in cause else f'most of the gap is {cause}')}" if cause else ""
+            return f"{rival} is never {better} {span}{why}."
+        clauses = []
+        for flip in flips:
+            asides = [flip["because"], self._range(flip), None if flip["confirmed"] else "not confirmed by simulation"]
+            aside = f" ({'; '.join(filter(None, asides))})" if any(asides) else ""
+            clauses.append(f"{wins(flip['above'])} from {self.point(path, flip['at'])}{aside}")
+        return f"{', then '.join(clauses)}; below {'that' if len(flips) == 1 else 'those'}, {wins(first['below'])}."
+
+    def _range(self, flip: dict[str, Any]) -> str | None:
+        if not flip["range"] or flip["range"][0] == flip["range"][1] == flip["at"]:
+            return None
+        path, (low, high), (first, last) = flip["over"], flip["range"], flip["searched"]
+
+        def rough(value: float) -> str:
+            return self.value(path, type(value)(float(f"{value:.2g}")))
+
+        start = f"under {self.value(path, first)}" if low is None else rough(low)
+        return f"plausibly {start} to {f'over {self.value(path, last)}' if high is None else rough(high)}"
+
+
+def short(path: str) -> str:
+    return path.rsplit(".", 1)[-1] if path.count(".") == 1 and not path.startswith(("server", "link.trace")) else path
+
+
+def outcome(contest: dict[str, Any], metric: str) -> str:
+    """Such as "split is 3.1x faster than device"."""
+    if contest["winner"] == NONE:
+        return "no strategy works"
+    if contest["winner"] == TIE:
+        return f"{contest['best']} and {contest['runner_up']} tie on {metric}"
+    if not contest["runner_up"]:
+        return f"only {contest['winner']} works"
+    margin = f"{times(contest['ratio'])} " if contest["ratio"] else ""
+    return f"{contest['winner']} is {margin}{_BETTER[metric]} than {contest['runner_up']}"
+
+
+def choice(verdict: dict[str, Any]) -> str:
+    if verdict["choice"] == NONE:
+        return "no strategy meets the requirements"
+    return f"choose {verdict['choice']}, the cheapest that meets the requirements"
+
+
+def other_background(verdict: dict[str, Any]) -> str:
+    other = verdict["other_background"]
+    state = "kept awake by other traffic" if other["background"] == "awake" else "otherwise idle"
+    figures = ", ".join(f"{name} {joules(value)}" for name, value in other["energy_j"].items())
+    said = dict.fromkeys(outcome(other[metric], metric) for metric in ("latency", "energy"))
+    return f"with the radio {state}, {' and '.join(said)} ({figures})"
+
+
+def easiest_flip(contest: dict[str, Any], metric: str) -> str | None:
+    if not (flip := contest.get("easiest_flip")):
+        return None
+    factor = flip["factor"]
+    change = f"{times(factor)} higher" if factor > 1 else f"{times(1 / factor)} lower"
+    doubt = "which is plausible" if flip["plausible"] else "which is unlikely"
+    return f"{metric} flips if {flip['constant']} is {change}" + (f", {doubt}" if flip["basis"] else "")

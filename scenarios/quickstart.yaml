@@ -1,0 +1,17 @@
+# Is it faster, and cheaper, to classify on a Nexus 6 or to split the work with a server over Wi-Fi?
+# It needs no download. Try: profiler run quickstart --set link=lte
+version: 1
+seed: 1
+device: nexus6
+link: wifi
+server: desktop
+datasets:
+  - wine      # 13 features
+  - digits    # 64 features
+  - {name: har, features: 561, classes: 6}   # the shape of UCI's activity recognition data, with no rows
+model: {kind: elm, keys: 5}
+strategies: [device, split]
+workload: {inferences: 200, interval: 1 s}
+sweep:
+  model.weights: [resident, reload]   # kept in memory, or read from flash for each inference
+  model.hidden: [100, 1000, 10000]
