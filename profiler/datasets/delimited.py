@@ -29,20 +29,12 @@ class Row(NamedTuple):
 
 def read_delimited(source: str, text: str, known: Collection[str] = ()) -> Table:
     """`known` holds words that are certainly values, and so no header."""
-    declared = _SEP_LINE.match(text)
-    if declared:
-        text = text[declared.end() :]
-    delimiter = declared[1] if declared else _find_delimiter(source, text)
-    rows = list(_split(source, text, delimiter, strict=True))
-    check_size(source, len(rows), 1)
-    width = _width(rows)
-    check_size(source, len(rows), width)
-
+    rows, width, delimiter = split_rows(source, text)
     titles, header, body = _find_parts(source, rows, width, delimiter, known)
     repeats = [row for row in body if header and row.cells == header.cells]
     body = [row for row in body if not header or row.cells != header.cells]
     check_size(source, len(body), width)
-    _check_widths(source, [header, *body] if header else body, width, delimiter)
+    check_widths(source, [header, *body] if header else body, width, delimiter)
 
     lines = [row.line for row in body]
     cells = [row.cells if len(row.cells) == width else row.cells[:width] for row in body]
@@ -61,6 +53,19 @@ def read_delimited(source: str, text: str, known: Collection[str] = ()) -> Table
     table = Table(source, columns, tuple(understood), lines)
     _refuse_sums(table)
     return table
+
+
+def split_rows(source: str, text: str) -> tuple[list[Row], int, str]:
+    """The rows that are not empty, their usual width, and the delimiter."""
+    declared = _SEP_LINE.match(text)
+    if declared:
+        text = text[declared.end() :]
+    delimiter = declared[1] if declared else _find_delimiter(source, text)
+    rows = list(_split(source, text, delimiter, strict=True))
+    check_size(source, len(rows), 1)
+    width = _width(rows)
+    check_size(source, len(rows), width)
+    return rows, width, delimiter
 
 
 def _split(source: str, text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
@@ -82,7 +87,7 @@ def _split(source: str, text: str, delimiter: str, *, strict: bool) -> Iterator[
 
 def _find_delimiter(source: str, text: str) -> str:
     def sample(delimiter: str) -> list[list[str]]:
-        rows = (row for row in _split(source, text, delimiter, strict=False) if not _is_comment(row))
+        rows = (row for row in _split(source, text, delimiter, strict=False) if not is_comment(row))
         return [row.cells for row in islice(rows, SAMPLE_ROWS)]
 
     for delimiter in DELIMITERS:
@@ -110,7 +115,7 @@ def _fits(row: Row, width: int) -> bool:
     return len(row.cells) >= width and not "".join(row.cells[width:]).strip()
 
 
-def _is_comment(row: Row) -> bool:
+def is_comment(row: Row) -> bool:
     return re.match(r"(#|%|//)(?!N/A)", row.cells[0]) is not None
 
 
@@ -131,7 +136,7 @@ def _find_parts(
     def is_surely_title(row: Row) -> bool:
         cells = filled(row)
         prose = delimiter == " " and 2 * sum(map(is_word, cells)) > len(cells)
-        return len(cells) == 1 or _is_comment(row) or prose
+        return len(cells) == 1 or is_comment(row) or prose
 
     def leading(start: int, *, sure: bool) -> int:
         while start < len(rows) - 1 and may_be_title(rows[start]) and (not sure or is_surely_title(rows[start])):
@@ -200,7 +205,7 @@ def _headings(source: str, header: Row | None, width: int) -> list[Heading]:
     return [Heading(number, name) for number, name in enumerate(names, 1)]
 
 
-def _check_widths(source: str, rows: Sequence[Row], width: int, delimiter: str) -> None:
+def check_widths(source: str, rows: Sequence[Row], width: int, delimiter: str) -> None:
     for row in rows:
         if not _fits(row, width):
             raise InputError(

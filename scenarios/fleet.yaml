@@ -1,0 +1,13 @@
+# Handheld scanners in a warehouse: 25 to an access point, all on one small server.
+# Try: profiler crossover fleet --over workload.phones --metric latency
+version: 1
+device: nexus6
+link: {base: wifi, phones_per_cell: 25}
+server: {base: desktop, workers: 1}
+datasets: [{name: scan, features: 1024, classes: 20}]
+model: {kind: elm, hidden: 8000}
+transport: {encoding: uint8}
+workload: {inferences: 40, interval: 1 s, arrivals: poisson}
+require: {latency_p95: 60 ms}
+sweep:
+  workload.phones: [1, 25, 200, 400, 600]
