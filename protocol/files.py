@@ -52,20 +52,23 @@ def pack(kind: str, tensors: Mapping[str, Array], facts: Mapping[str, Any]) -> b
     return safetensors.numpy.save(dict(tensors), {_METADATA_KEY: text, "sha256": _checksum(text, tensors)})
 
 
+def damaged(path: Path, kind: str) -> ModelError:
+    return ModelError(f"{path}: not a Splitwatt {kind} file, or damaged or cut off. Restore it or make it again.")
+
+
 def unpack(data: bytes, kind: str, path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
     """The tensors and facts of a file of the given kind. `path` is for messages."""
-    damaged = ModelError(f"{path}: not a Splitwatt {kind} file, or damaged or cut off. Restore it or make it again.")
     try:
         tensors = safetensors.numpy.load(data)
         metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
         facts = json.loads(metadata[_METADATA_KEY])
         found, version, checksum = facts["kind"], facts["version"], metadata["sha256"]
-    except (safetensors.SafetensorError, ValueError, KeyError, TypeError):
-        raise damaged from None
+    except (safetensors.SafetensorError, ValueError, KeyError, TypeError, RecursionError):
+        raise damaged(path, kind) from None
     if version != VERSION:
         raise ModelError(f"{path}: format version {version!r}, but this release reads {VERSION}. Upgrade Splitwatt.")
     if checksum != _checksum(metadata[_METADATA_KEY], tensors):
-        raise damaged
+        raise damaged(path, kind)
     if found != kind:
         raise ModelError(f"{path}: this is a {found} file, where a {kind} file is needed.")
     return tensors, facts

@@ -103,7 +103,7 @@ class Call:
 
     def write_reply(self, request: Frame, values: Array) -> bytes:
         reply = self._reply_format(request.element, request.text)
-        return wire.encode(Frame(request.id, values, reply.element, reply.text))
+        return wire.encode(Frame(request.id, values, reply.element, reply.text, bare=request.bare))
 
     async def answer(self, host: Host, request: Message, serve: Callable[[Host, Array], Awaitable[Array]]) -> Message:
         """The server's end, for a host that already knows which call a request belongs to."""

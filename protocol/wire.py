@@ -40,6 +40,8 @@ class Frame(NamedTuple):
     text: bool = False
     model: str = ""
     op: str = ""
+    bare: bool = False
+    """JSON with no version and no id, as the paper's REST interface has it. Its reply is bare too."""
 
 
 class Format(NamedTuple):
@@ -70,7 +72,8 @@ def encode(frame: Frame) -> bytes:
         real = frame.element in REALS
         numbers = values.astype(np.float32).tolist() if real else values.tolist()
         body = ",".join([_REAL_TEXT if real else _WHOLE_TEXT] * len(numbers)) % tuple(numbers)
-        return f"{_json_head(frame.id, frame.model, frame.op)}{body}]}}".encode()
+        start = '{"h":[' if frame.bare else _json_head(frame.id, frame.model, frame.op)
+        return f"{start}{body}]}}".encode()
     code, op = ELEMENTS.index(frame.element), frame.op.encode()
     head = HEADER.pack(MAGIC, VERSION, code, frame.id, bytes.fromhex(frame.model), values.size, len(op)) + op
     if frame.element == "uint8":
@@ -160,7 +163,7 @@ def _decode_json(data: bytes) -> Frame:
         raise BadMessage("a JSON message is an object")
     _check_version(fields.get("v", VERSION))
     if "error" in fields:
-        raise Refused(f"the server refused the request: {fields.get('message')!r:.400} ({fields['error']!r:.40})")
+        raise Refused(f"the server refused the request: {fields.get('message')!s:.400} ({fields['error']!s:.40})")
     message_id, model, op = fields.get("id", 0), fields.get("model", ""), fields.get("op", "")
     if type(message_id) is not int or not 0 <= message_id < ID_LIMIT:
         raise BadMessage("id must be a whole number from 0 to 2^32 - 1")
@@ -175,4 +178,4 @@ def _decode_json(data: bytes) -> Frame:
         values = np.array([np.inf])
     if not (np.abs(values) <= _FLOAT32_MAX).all():
         raise BadMessage("the message holds NaN, infinity or a number too large for float32", "not_finite")
-    return Frame(message_id, values, "float32", True, model, op)
+    return Frame(message_id, values, "float32", True, model, op, bare=not ("v" in fields or "id" in fields))

@@ -1,4 +1,7 @@
 import os
+import shutil
+import socket
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -24,3 +27,23 @@ def shared():
 def no_user_data(tmp_path_factory, monkeypatch):
     """Keep the tests away from the datasets of whoever runs them."""
     monkeypatch.setenv("SPLITWATT_DATA", str(tmp_path_factory.mktemp("data")))
+
+
+@pytest.fixture
+def closed_port():
+    """A loopback port on which nothing listens."""
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        return bound.getsockname()[1]
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    """The files of a self-signed certificate for 127.0.0.1, and of its key."""
+    if not shutil.which("openssl"):
+        pytest.skip("needs the openssl command")
+    folder = tmp_path_factory.mktemp("tls")
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=test"
+    options = "-addext subjectAltName=IP:127.0.0.1 -out cert.pem -keyout key.pem"
+    subprocess.run([*command.split(), *options.split()], cwd=folder, check=True, capture_output=True)
+    return folder / "cert.pem", folder / "key.pem"

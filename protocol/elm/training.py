@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,8 +32,9 @@ def check_keys(count: int, features: int) -> None:
     if most < 2:
         raise ModelError("a transposition cipher needs 2 or more features; this data has 1")
     if not 2 <= count <= most:
-        limit = f"{features} features allow 2 to {most} different keys" if most < MAX_KEYS else f"use 2 to {most}"
-        raise ModelError(f"{count} keys: {limit}")
+        cure = f"use 2 to {most:,} keys" if most > 2 else "use 2 keys"
+        why = f"{features} features allow only {most:,} different keys; " if most < min(count, MAX_KEYS) else ""
+        raise ModelError(f"{why}{cure}, not {count}")
 
 
 def draw_keys(count: int, features: int, rng: np.random.Generator) -> Array:
@@ -65,7 +67,8 @@ def train(
     labels, classes = np.unique(y, return_inverse=True)
     if len(labels) < 2:
         raise ModelError("the training rows have only one class; a classifier needs two or more")
-    layer_rng, key_rng = (np.random.default_rng(part) for part in (seed.spawn(2) if seed else (None, None)))
+    seeds = copy(seed).spawn(2) if seed else (None, None)  # spawning changes a sequence; the caller's stays as it is
+    layer_rng, key_rng = map(np.random.default_rng, seeds)
     permutations = draw_keys(keys, x.shape[1], key_rng)
     layer = HiddenLayer.draw(x.shape[1], hidden, solver, steepness, layer_rng)
     scaler = Scaler.fit(x)

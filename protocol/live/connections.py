@@ -8,15 +8,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Coroutine
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.frames import CloseCode
 from websockets.protocol import State
 
 from protocol import wire
-from protocol.errors import BadMessage, LinkDown, Refused
+from protocol.errors import BadMessage, LinkDown, ProtocolError, Refused
 from protocol.strategy import Call
 
 if TYPE_CHECKING:
@@ -52,6 +54,12 @@ def _unreachable(url: str, error: Exception) -> LinkDown:
     return LinkDown(f"cannot reach {url}: {cause}. Is `profiler serve` running there?")
 
 
+def _turned_away(url: str, status: int) -> Refused:
+    if status == 401:
+        return Refused(f"{url} {_BAD_TOKEN}")
+    return Refused(f"{url} answers with HTTP status {status}. Is that the address, with its scheme, that `serve` gave?")
+
+
 class Connection(ABC):
     """Carries the messages of one call. With `keep` off, each request gets a connection of its own."""
 
@@ -66,8 +74,9 @@ class Connection(ABC):
     async def round_trip(self, request_id: int, data: bytes) -> bytes:
         """The reply to a request. Late replies to earlier ones are counted and dropped."""
         try:
-            await self._send(data)
+            await self._open()
             self.bytes_up += len(data)
+            await self._send(data)
             while True:
                 reply = await self._receive()
                 self.bytes_down += len(reply)
@@ -78,7 +87,7 @@ class Connection(ABC):
             raise Refused(f"{self.url} is not trusted: {error.verify_message}. {cure}") from None
         except (OSError, EOFError, WebSocketException) as error:
             self._drop()
-            raise _unreachable(self.url, error) from None
+            raise self._fault(error) from None
         except BadMessage:
             self._drop()
             raise
@@ -90,11 +99,21 @@ class Connection(ABC):
         self._drop()
         await asyncio.gather(*self._closing, return_exceptions=True)
 
+    def _fault(self, error: Exception) -> ProtocolError:
+        return _unreachable(self.url, error)
+
+    def _too_long(self) -> BadMessage:
+        return BadMessage(f"the reply from {self.url} is longer than {self.limit} bytes")
+
     def _later(self, closing: Coroutine[Any, Any, None]) -> None:
         """Close in the background: the answer does not wait for it."""
         task = asyncio.create_task(closing)
         self._closing.add(task)
         task.add_done_callback(self._closing.discard)
+
+    @abstractmethod
+    async def _open(self) -> None:
+        """Connect, unless the connection is still there."""
 
     @abstractmethod
     async def _send(self, data: bytes) -> None: ...
@@ -109,7 +128,7 @@ class Connection(ABC):
 class _Websocket(Connection):
     _socket: ClientConnection | None = None
 
-    async def _send(self, data: bytes) -> None:
+    async def _open(self) -> None:
         if self._socket is None or self._socket.state is not State.OPEN:
             try:
                 self._socket = await connect(
@@ -124,10 +143,21 @@ class _Websocket(Connection):
                     max_size=self.limit,
                 )
             except InvalidStatus as error:
-                if error.response.status_code == 401:
-                    raise Refused(f"{self.url} {_BAD_TOKEN}") from None
+                if error.response.status_code < 500:
+                    raise _turned_away(self.url, error.response.status_code) from None
                 raise
+
+    async def _send(self, data: bytes) -> None:
+        assert self._socket
         await self._socket.send(data, text=not wire.is_binary(data))
+
+    def _fault(self, error: Exception) -> ProtocolError:
+        if isinstance(error, ConnectionClosed):
+            theirs = error.rcvd_then_sent or not error.sent
+            if (first := error.rcvd if theirs else error.sent) and first.code == CloseCode.MESSAGE_TOO_BIG:
+                text = "the server refused the request: it is too large for any model there (too_large)"
+                return Refused(text) if theirs else self._too_long()
+        return super()._fault(error)
 
     async def _receive(self) -> bytes:
         assert self._socket
@@ -143,6 +173,13 @@ class _Http(Connection):
     _session: "aiohttp.ClientSession | None" = None
     _request = b""
 
+    def __init__(self, access: Access, call: Call, *, keep: bool = True) -> None:
+        super().__init__(access, call, keep=keep)
+        import_module("aiohttp")  # slow, so not within the first request's deadline
+
+    async def _open(self) -> None:
+        """A request connects for itself."""
+
     async def _send(self, data: bytes) -> None:
         self._request = data
 
@@ -157,17 +194,20 @@ class _Http(Connection):
             async with self._session.post(
                 url, data=self._request, headers=headers, ssl=self.tls or True, allow_redirects=False
             ) as response:
-                if response.status == 401:
-                    raise Refused(f"{self.url} {_BAD_TOKEN}")
                 if response.status > 500:
                     raise OSError(f"HTTP status {response.status}")
+                if response.status != 200 and (response.status == 401 or response.content_type != "application/json"):
+                    raise _turned_away(self.url, response.status)
                 body = bytearray()
                 async for chunk in response.content.iter_any():
                     body += chunk
                     if len(body) > self.limit:
-                        raise BadMessage(f"the reply from {self.url} is longer than {self.limit} bytes")
-        except aiohttp.ClientConnectorCertificateError as error:
-            raise error.certificate_error from None
+                        raise self._too_long()
+        except aiohttp.ClientConnectorError as error:
+            self.bytes_up -= len(self._request)  # it never left
+            if isinstance(error, aiohttp.ClientConnectorCertificateError):
+                raise error.certificate_error from None
+            raise error.os_error from None
         except aiohttp.ClientError as error:
             raise OSError(str(error)) from None
         if wire.peek_id(reply := bytes(body)) not in (wire.peek_id(self._request), None):
@@ -184,11 +224,14 @@ class _Tcp(Connection):
     _streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
     _header = b""  # kept across a timeout, which may come between a header and its body
 
-    async def _send(self, data: bytes) -> None:
-        if self._streams is None or self._streams[0].at_eof():
+    async def _open(self) -> None:
+        if self._streams is None or self._streams[0].at_eof() or self._streams[1].is_closing():
             self._drop()
             address = urlsplit(self.url)
             self._streams = await asyncio.open_connection(address.hostname, address.port, limit=self.limit)
+
+    async def _send(self, data: bytes) -> None:
+        assert self._streams
         self._streams[1].write(data)
 
     async def _receive(self) -> bytes:
@@ -200,7 +243,7 @@ class _Tcp(Connection):
             self._drop()
             return error
         if (size := wire.binary_size(self._header)) > self.limit:
-            raise BadMessage(f"the reply from {self.url} is longer than {self.limit} bytes")
+            raise self._too_long()
         body = await reader.readexactly(size - wire.HEADER.size)
         header, self._header = self._header, b""
         return header + body
@@ -214,8 +257,11 @@ class _Tcp(Connection):
 def transport_of(url: str) -> str:
     """The kind of transport that a server's address names. Raises ValueError if it is no such address."""
     address = urlsplit(url)
-    port = address.port
-    if address.scheme not in SCHEMES or not address.hostname or (port is None and address.scheme == "tcp"):
+    try:
+        port, host = address.port, (address.hostname or "").encode("idna")
+    except ValueError:
+        port, host = None, b""
+    if address.scheme not in SCHEMES or not host or port == 0 or (port is None and address.scheme == "tcp"):
         raise ValueError("write it as ws://HOST:PORT (or wss, http, https, tcp)")
     return SCHEMES[address.scheme]
 

@@ -85,13 +85,16 @@ async def websocket_listener(
     service: Service, host: str, port: int, tls: ssl.SSLContext | None = None
 ) -> AsyncIterator[str]:
     """Serve while the context lasts, and give the address."""
+    accepted: set[ServerConnection] = set()
 
     class Connection(ServerConnection):
         def connection_made(self, transport: asyncio.BaseTransport) -> None:
             super().connection_made(transport)
+            accepted.add(self)
             self.admission = _Admission(service, transport)
 
         def connection_lost(self, exc: Exception | None) -> None:
+            accepted.discard(self)
             self.admission.leave()
             super().connection_lost(exc)
 
@@ -106,8 +109,7 @@ async def websocket_listener(
             while True:  # one request at a time: a client that sends faster than it reads fills only its own buffers
                 reply, _ = await connection.admission.handle(await connection.recv(decode=False))
                 await connection.send(reply, text=not wire.is_binary(reply))
-                if len(connection.recv_messages.frames):
-                    await asyncio.sleep(0)  # it has more waiting, and must not keep the others from their turn
+                await asyncio.sleep(0)  # it may have more waiting, and must not keep the others from their turn
 
     async with serve(
         converse,
@@ -125,7 +127,12 @@ async def websocket_listener(
         backlog=_BACKLOG,
         logger=_quiet,
     ) as server:
-        yield _url("wss" if tls else "ws", host, next(iter(server.sockets)).getsockname()[1])
+        try:
+            yield _url("wss" if tls else "ws", host, next(iter(server.sockets)).getsockname()[1])
+        finally:
+            for connection in list(accepted):
+                if connection.request is None:  # the library would wait for its handshake
+                    connection.transport.abort()
 
 
 @asynccontextmanager
@@ -191,6 +198,7 @@ async def tcp_listener(service: Service, host: str, port: int, tls: ssl.SSLConte
                     reply, code = await admission.handle(header + await reader.readexactly(size - len(header)))
                 writer.write(reply)
                 await writer.drain()
+                await asyncio.sleep(0)  # as for websockets
         except BadMessage as error:
             writer.write(wire.encode_error(None, error))
         except (OSError, EOFError):

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from protocol import wire
 from protocol.errors import BadMessage, LinkDown, Refused
 from protocol.host import Message, Work
@@ -58,6 +60,8 @@ class Service:
             frame = await self._run("decode", heavy, lambda: wire.decode(data))
             strategy, call = self.routes.get((frame.model, op or frame.op)) or self._only(frame.model, op or frame.op)
             result = await strategy.serve(self, call.request.read(frame))
+            if result.dtype.kind == "f" and not np.isfinite(result).all():
+                raise BadMessage("the values overflow this model; scale them as its training rows were", "not_finite")
             heavy = frame.text and 16 * call.reply.length > _HEAVY_JSON_BYTES
             reply = await self._run("encode", heavy, lambda: call.write_reply(frame, result))
         except BadMessage as error:
@@ -82,7 +86,7 @@ class Service:
             raise BadMessage(f"no operation {op!r:.40} here; this server has: {known}", "unknown_op")
         if not model:
             raise BadMessage('this server has several models: name one as "model"', "unknown_model")
-        text = f"it does not have model {model!r:.20}: the two sides are not from the same training or scenario"
+        text = f"it has no model {model!r:.20}; use the device's and the server's side of one training or scenario"
         raise BadMessage(text, "unknown_model")
 
     async def step(self, name: str, work: Work, do: Callable[[], T]) -> T:
