@@ -60,6 +60,10 @@ def _heading(cell: str) -> tuple[str, str | None]:
 def _value(cell: str, unit: str | None, mark: str) -> str | float:
     if (number := parse_number(cell, mark)) is not None:
         return f"{number!r} {unit}" if unit else number
-    if (found := _QUANTITY.fullmatch(cell)) and "," in found[1] and (number := parse_number(found[1], mark)) is not None:
+    if (
+        (found := _QUANTITY.fullmatch(cell))
+        and "," in found[1]
+        and (number := parse_number(found[1], mark)) is not None
+    ):
         return f"{number!r} {found[2]}"
     return cell

@@ -72,7 +72,7 @@ def show_results(console: Console, results: Results, scenario: Scenario) -> None
         console.print()
         say(
             console,
-            f"These figures rest on assumed constants (see `profiler devices show`): {_paths(results.assumed)}.",
+            f"These figures rest on assumed constants (see `profiler devices show`): {words.paths(results.assumed)}.",
             style="dim",
         )
     show_crossovers(console, results.crossovers, wording)
@@ -86,17 +86,6 @@ def show_crossovers(console: Console, crossovers: list[dict[str, Any]], wording:
         say(console, subject)
         for sentence in sentences:
             say(console, sentence, 2)
-
-
-def _paths(paths: list[str]) -> str:
-    groups: dict[str, list[str]] = {}
-    for path in paths:
-        owner, _, name = path.rpartition(".")
-        groups.setdefault(owner, []).append(name)
-    return "; ".join(
-        f"{owner}.{names[0]}" if len(names) == 1 else f"{owner}.{{{', '.join(names)}}}"
-        for owner, names in groups.items()
-    )
 
 
 def _dataset_table(dataset: str, groups: list[tuple[dict[str, Any], list[Row]]], wording: Wording) -> Table:

@@ -122,6 +122,18 @@ class Wording:
         return f"plausibly {start} to {f'over {self.value(path, last)}' if high is None else rough(high)}"
 
 
+def paths(dotted: list[str]) -> str:
+    """A list of dotted paths, with what they share written once."""
+    groups: dict[str, list[str]] = {}
+    for path in dotted:
+        owner, _, name = path.rpartition(".")
+        groups.setdefault(owner, []).append(name)
+    return "; ".join(
+        f"{owner}.{names[0]}" if len(names) == 1 else f"{owner}.{{{', '.join(names)}}}"
+        for owner, names in groups.items()
+    )
+
+
 def short(path: str) -> str:
     return path.rsplit(".", 1)[-1] if path.count(".") == 1 and not path.startswith(("server", "link.trace")) else path
 

@@ -1,0 +1,1 @@
+"""Fitting constants: to this machine, to a real link, or to a user's own measurements."""

@@ -1,0 +1,102 @@
+"""`profiler calibrate`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from profiler.cli.shared import Ca, Force, Json, Settings, console, emit, progress, tell, token, writable
+from profiler.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def calibrate(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The machine file or fitted scenario to write.")],
+    scenario: Annotated[str | None, typer.Argument(metavar="[SCENARIO]", help="The scenario to fit.")] = None,
+    measurements: Annotated[
+        Path | None, typer.Option("--from", metavar="CSV", help="Your measurements: dotted paths, latency_s, energy_j.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option("--fit", metavar="PATH", help="With --from: fit just these constants.")
+    ] = None,
+    server: Annotated[str | None, typer.Option(metavar="URL", help="Also fit the link to this server.")] = None,
+    settings: Settings = None,
+    ca: Ca = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Time this machine, or fit a scenario's constants to your own measurements.
+
+    Example: profiler calibrate --out laptop.yaml
+
+    Example: profiler calibrate mine.yaml --from meter.csv --out fitted.yaml
+    """
+    from profiler.output.terminal import say
+    from profiler.scenario.documents import to_yaml
+    from protocol.files import write_atomically
+
+    writable(out, force=force)
+    if measurements:
+        if not scenario or server:
+            raise InputError(
+                "--from fits a scenario, with no server: profiler calibrate SCENARIO --from CSV --out FILE"
+            )
+        document, summary = _from_measurements(scenario, settings or [], measurements, only or [])
+    else:
+        if scenario or settings or only:
+            raise InputError("a scenario is fitted to measurements: add --from CSV")
+        document, summary = _this_machine(server, ca)
+    write_atomically(out, to_yaml(document).encode())
+    if as_json:
+        emit({"file": str(out), **summary})
+        return
+    from profiler.output.calibration import show_calibration
+
+    show_calibration(console(), summary)
+    say(
+        console(),
+        f"Run it with: profiler run {out}"
+        if measurements
+        else f"Use it with: --set device={out} --set server={out}" + f" --set link={out}" * bool(server),
+    )
+
+
+def _from_measurements(
+    source: str, settings: list[str], path: Path, only: list[str]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    from profiler.calibration.fitting import fit
+    from profiler.calibration.measurements import read_measurements
+    from profiler.scenario.loading import load_scenario
+
+    scenario = load_scenario(source, settings)
+    rows, unused = read_measurements(path, scenario)
+    if unused:
+        tell(f"note: these columns are not dotted paths, latency_s or energy_j, and were not used: {', '.join(unused)}")
+    with progress("Fitting") as update:
+        fitted = fit(scenario, rows, path.name, only, update)
+    summary = {"rows": len(rows), "errors": fitted.errors, "worst": fitted.worst, "constants": fitted.constants}
+    return fitted.scenario.to_dict(), summary
+
+
+def _this_machine(server: str | None, ca: str | None) -> tuple[dict[str, Any], dict[str, Any]]:
+    import asyncio
+
+    from profiler.calibration.link import calibrate_link
+    from profiler.calibration.machine import calibrate_machine
+    from profiler.live.deployment import access_to
+    from protocol.live.connections import reach
+
+    access = access_to(server, token(), ca) if server else None
+    if access:
+        asyncio.run(reach(access, 10))
+    with progress("Timing this machine", steady=False) as update:
+        machine = calibrate_machine(update)
+    document, summary = machine.model_dump(mode="json", by_alias=True), {"machine": machine.calibration}
+    if access:
+        with progress("Timing the link", steady=False) as update:
+            link, errors = calibrate_link(access, machine, update)
+        document["link"] = link.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        summary["link"] = {"rtt_s": link.rtt_s, "up_bps": link.up_bps, "down_bps": link.down_bps, **errors}
+    return document, summary

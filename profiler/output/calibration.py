@@ -1,0 +1,62 @@
+"""What a calibration found, for a terminal."""
+
+from typing import Any
+
+from rich.console import Console
+
+from profiler.output import words
+from profiler.output.terminal import say, table
+
+_POOR_FIT = 0.2
+
+
+def show_calibration(console: Console, summary: dict[str, Any]) -> None:
+    if machine := summary.get("machine"):
+        say(
+            console,
+            f"Timed {machine['trials']} trials on {machine['system']}. Error on the shapes left out of the fit:",
+        )
+        for name, error in machine["error_left_out"].items():
+            say(console, f"{name}: median {words.percent(error['median'])}, worst {words.percent(error['worst'])}", 2)
+        if (machine["load_average"] or 0) > 0.5:
+            say(console, f"The machine was busy (load average {machine['load_average']}); a quiet one fits better.")
+    if link := summary.get("link"):
+        rates = f"{words.number(link['up_bps'] / 1e6)} Mbit/s up, {words.number(link['down_bps'] / 1e6)} Mbit/s down"
+        say(
+            console,
+            f"Link: RTT {words.seconds(link['rtt_s'])}, {rates}; mean error {words.percent(link['error']['mean'])}.",
+        )
+    if "constants" in summary:
+        _show_fit(console, summary)
+
+
+def _show_fit(console: Console, summary: dict[str, Any]) -> None:
+    moved = [item for item in summary["constants"] if item["status"] != "no effect"]
+    cells = [
+        [
+            item["path"],
+            f"{words.number(item['factor'])}x",
+            words.times(item["within"]) if item["status"] == "determined" else "not determined",
+        ]
+        for item in moved
+    ]
+    console.print(table(["constant", "changed by", "known within"], cells, title=f"Fitted to {summary['rows']} rows"))
+    for metric, error in summary["errors"].items():
+        mean, worst, left_out = (words.percent(error[key]) for key in ("mean", "worst", "left_out"))
+        say(
+            console,
+            f"Error in {metric}: mean {mean}, worst {worst}; mean {left_out} with each row left out of the fit.",
+        )
+    if max(error["mean"] for error in summary["errors"].values()) > _POOR_FIT:
+        say(
+            console,
+            f"The scenario does not describe these measurements well. Check the units, and {summary['worst']}.",
+            style="red",
+        )
+    if any(item["status"] == "undetermined" for item in moved):
+        say(
+            console,
+            "What is not determined acts too little, or only together with others: vary more settings to tell them apart.",
+        )
+    if unused := [item["path"] for item in summary["constants"] if item["status"] == "no effect"]:
+        say(console, f"The data cannot determine these at all, so they are unchanged: {words.paths(unused)}.")

@@ -1,0 +1,61 @@
+import pytest
+
+import profiler
+from profiler.analysis.verdicts import contest
+from tests.profiler.analysis.test_crossovers import PLAIN
+
+
+def row(name, mean, half=0.0, problems=()):
+    return {"strategy": name, "problems": problems, "latency_s": {"mean": mean, "ci95": [mean - half, mean + half]}}
+
+
+def verdict_of(scenario, settings=()):
+    results = profiler.predict(profiler.load_scenario(scenario, settings), explain=True)
+    return results.verdicts[0], results
+
+
+def test_a_difference_inside_its_interval_is_a_tie():
+    assert contest([row("a", 1.0, 0.3), row("b", 1.49, 0.4)], "latency")["winner"] == "tie"
+    assert contest([row("a", 1.0, 0.3), row("b", 1.51, 0.4)], "latency")["winner"] == "a"
+
+
+def test_a_row_with_problems_cannot_win():
+    assert contest([row("a", 1.0, problems=["server overloaded"]), row("b", 9.0)], "latency")["winner"] == "b"
+    assert contest([row("a", 1.0, problems=["battery died"])], "latency")["winner"] == "none"
+
+
+@pytest.mark.parametrize(
+    ("deadline", "choice", "passes"),
+    [("1 s", "device", [True, True]), ("15 ms", "split", [False, True]), ("1 ms", "none", [False, False])],
+)
+def test_the_choice_is_the_cheapest_that_passes(deadline, choice, passes):
+    shape = {"datasets": [{"features": 2000, "classes": 6}], "model": {"hidden": 3000}}  # 20 ms here, 8 ms split
+    verdict, results = verdict_of(shape, {"require.latency_p95": deadline})
+    assert (verdict["choice"], [row["passes"] for row in results.rows]) == (choice, passes)
+
+
+def test_a_cellular_verdict_also_has_the_radio_kept_awake():
+    shape = {"link": "lte", "datasets": [{"features": 2000, "classes": 6}], "model": {"hidden": 3000}}
+    verdict, results = verdict_of(shape, {"workload.interval": "30 s"})
+    awake = verdict["other_background"]
+    assert (verdict["energy"]["winner"], awake["background"], awake["energy"]["winner"]) == ("device", "awake", "split")
+    assert results.rows[1]["energy_j"]["mean"] > 500 * awake["energy_j"]["split"]
+
+
+def test_the_easiest_flip_is_the_smallest_factor():
+    settings = {"model.hidden": 3000, "server.compute.mac": "1 ns"}  # 30 ms on the device, 10 + 3 ms split
+    flip = verdict_of(PLAIN, settings)[0]["latency"]["easiest_flip"]
+    assert (flip["constant"], flip["factor"]) == ("device.compute.mac", pytest.approx(13 / 30, rel=0.02))
+
+
+def test_results_name_only_the_assumed_constants_that_they_rest_on():
+    _, results = verdict_of({"datasets": [{"features": 64, "classes": 10}]})
+    assert "device.compute.mac" in results.assumed
+    assert not {"device.compute.object", "device.wifi.tail", "device.compute.print"} & set(results.assumed)
+
+
+def test_the_papers_twelve_winners():
+    results = profiler.simulate(profiler.load_scenario("paper", {"model.train": False}))
+    winners = {(v["dataset"], v["case"]["model.hidden"]): v["latency"]["winner"] for v in results.verdicts}
+    assert winners.pop(("iris", 100)) == "device"
+    assert list(winners.values()) == ["split"] * 11

@@ -1,0 +1,106 @@
+"""The simulator against real runs: calibrate this machine, then compare `run` with `measure` on unseen cases."""
+
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+PROFILER = [sys.executable, "-m", "profiler"]
+LINKS = ((20, 40, 40), (45, 5, 20), (90, 2, 8))
+"""RTT in ms, and Mbit/s up and down."""
+SHAPED_SERVER = "192.0.2.2"  # shaped-link's own server, in a network namespace that it makes
+FLIP = {
+    "base": "self-check",
+    "datasets": [{"name": "wide", "features": 3000, "classes": 6}],
+    "model": {"weights": "reload"},
+    "transport": {"encoding": "uint8"},
+    "workload": {"inferences": 20},
+    "sweep": {"model.hidden": [2000, 3000, 4500, 6500, 9000, 12500, 17000, 24000]},
+}
+
+
+def profiler(*arguments):
+    done = subprocess.run([*PROFILER, *map(str, arguments), "--json"], stdout=subprocess.PIPE, check=True)
+    return json.loads(done.stdout)
+
+
+def through(tool, link, scenario, *settings):
+    """`measure`, with real TCP over an emulated link."""
+    serve = [*PROFILER, "serve", str(scenario), "--host", SHAPED_SERVER, *settings]
+    measure = [*PROFILER, "measure", str(scenario), "--server", f"ws://{SHAPED_SERVER}:8765", "--json", *settings]
+    shape = [f"--{name}={value}" for name, value in zip(("rtt-ms", "up-mbit", "down-mbit"), link, strict=True)]
+    command = [
+        sys.executable,
+        tool,
+        *shape,
+        "--limit-s=900",
+        "--server",
+        shlex.join(serve),
+        "--client",
+        shlex.join(measure),
+    ]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return json.loads(done.stdout)["results"]
+
+
+def as_settings(machine, link=None):
+    paths = {"device": machine, "server": machine}
+    if link:
+        paths |= {"link.rtt": f"{link[0]}ms", "link.up": f"{link[1]}Mbit/s", "link.down": f"{link[2]}Mbit/s"}
+    else:
+        paths["link"] = machine
+    return [f"--set={path}={value}" for path, value in paths.items()]
+
+
+def latency(row):
+    return row["latency_s"]["mean"]
+
+
+def figures(folder: Path, tool: Path | None, server: str | None = None):
+    """(check, statistic, error, target). With `server`, the link is the real one to it, and is calibrated too."""
+    machine = folder / "machine.yaml"
+    profiler("calibrate", "--out", machine, "--force", *(["--server", server] if server else []))
+    errors = {"split": [], "device": []}
+    for link in [None] if server else LINKS:
+        real = (
+            profiler("measure", "self-check", "--server", server)["results"]
+            if server
+            else through(tool, link, "self-check")
+        )
+        for ours, theirs in zip(
+            profiler("run", "self-check", *as_settings(machine, link))["results"], real, strict=True
+        ):
+            errors[ours["strategy"]].append(latency(ours) / latency(theirs) - 1)
+            where = f"{link or server} {list(ours['case'].values())} {ours['strategy']}"
+            print(
+                f"  {where}: run {latency(ours) * 1e3:.2f} ms, measure {latency(theirs) * 1e3:.2f} ms", file=sys.stderr
+            )
+    split, device = np.abs(errors["split"]), np.abs(errors["device"])
+    found = [
+        (f"Live runs, split ({len(split)} cases)", "median", np.median(split), 0.05),
+        (f"Live runs, split ({len(split)} cases)", "worst", split.max(), 0.15),
+        (f"Live runs, device ({len(device)} cases)", "median", np.median(device), 0.15),
+        (f"Live runs, device ({len(device)} cases)", "worst", device.max(), None),
+    ]
+    return found if server else [*found, crossover(folder, tool, machine)]
+
+
+def crossover(folder, tool, machine):
+    scenario = folder / "flip.json"
+    scenario.write_text(json.dumps(FLIP))
+    rows = through(tool, LINKS[0], scenario)
+    sizes = FLIP["sweep"]["model.hidden"]
+    gaps = np.array([latency(device) - latency(split) for device, split in zip(rows[::2], rows[1::2], strict=True)])
+    if gaps[0] > 0 or gaps[-1] < 0:
+        raise RuntimeError(f"this machine's crossover is not between {sizes[0]} and {sizes[-1]} neurons")
+    above = int(np.argmax(gaps > 0))
+    measured = np.interp(0, gaps[above - 1 : above + 1], sizes[above - 1 : above + 1])
+    search = ["--over", "model.hidden", "--metric", "latency", *as_settings(machine, LINKS[0])]
+    predicted = profiler("crossover", scenario, *search)["crossovers"][0]["at"]
+    check = f"Live crossover ({measured:,.0f} neurons; predicted {predicted:,})"
+    return check, "error", abs(predicted / measured - 1), 0.2
