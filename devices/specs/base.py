@@ -1,5 +1,6 @@
 """What all specifications share: strict keys without unit suffixes, and the sources of constants."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -15,18 +16,30 @@ def key_of(field: str) -> str:
 
 
 def _known_version(value: object) -> int:
-    if str(value) != str(FORMAT_VERSION):
-        raise ValueError(f"this release reads version {FORMAT_VERSION}, not {value}; upgrade Splitwatt")
+    if str(value).removesuffix(".0") != str(FORMAT_VERSION):
+        cure = "upgrade Splitwatt" if isinstance(value, int) and value > FORMAT_VERSION else "correct it"
+        raise ValueError(f"this release reads version {FORMAT_VERSION} of the format, not {value}; {cure}")
     return FORMAT_VERSION
 
 
-def _beside_its_file(value: object) -> Path:
+def path_of(text: str | Path) -> Path:
     """Text that knows the `folder` of the file it was read from is a path from there."""
-    if not isinstance(value, str | Path) or "\0" in str(value):
+    folder: Path = getattr(text, "folder", Path())
+    return folder / os.path.expanduser(text)  # noqa: PTH111 - Path.expanduser raises for an unknown user
+
+
+def _beside_its_file(value: object) -> Path:
+    if not isinstance(value, str | Path) or not value or "\0" in str(value):
         raise ValueError("write the path of a file")
-    return (getattr(value, "folder", Path()) / Path(value).expanduser()).absolute()
+    path = path_of(value).absolute()
+    try:
+        path.exists()
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read: {error.strerror}") from None
+    return path
 
 
+Count = Annotated[int, Field(ge=1, le=10**9)]
 Version = Annotated[int, BeforeValidator(_known_version)]
 File = Annotated[Path, BeforeValidator(_beside_its_file)]
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
-from devices.specs.base import Entry, File, Spec
+from devices.specs.base import Count, Entry, File, Spec
 from devices.specs.units import BitRate, PositiveTime, Power, PowerPerRate, Share, Time
 
 
@@ -50,13 +50,13 @@ class Link(Entry):
     """The standard deviation of the round-trip time."""
     loss: Share = 0
     """Of each packet, each way."""
-    queue: PositiveInt = 1000
+    queue: Count = 1000
     """Packets, each way."""
     trace: Traces | None = None
     outages: tuple[Outage, ...] = ()
     mcs: Annotated[int, Field(ge=0, le=7)] | None = None
     """Puts an 802.11n cell in front of the pipe: one stream, 20 MHz."""
-    phones_per_cell: PositiveInt | None = None
+    phones_per_cell: Count | None = None
     """All phones share one cell, if not given."""
     power_save: bool = True
     sleep_after_s: Time = 0.2

@@ -3,9 +3,9 @@
 from itertools import pairwise
 from typing import Annotated
 
-from pydantic import Field, JsonValue, NonNegativeInt, PositiveInt, field_validator
+from pydantic import Field, JsonValue, NonNegativeInt, field_validator
 
-from devices.specs.base import Entry, Spec
+from devices.specs.base import Count, Entry, Spec
 from devices.specs.units import CLOCK, ByteRate, Charge, Clock, Power, Resistance, Share, Size, Time, Voltage
 
 
@@ -18,7 +18,7 @@ class ClockStep(Spec):
 class Cpu(Spec):
     """The cluster of cores that runs inferences."""
 
-    cores: PositiveInt
+    cores: Count
     active_w: Power = 0
     """Extra while any core runs."""
     steps: Annotated[tuple[ClockStep, ...], Field(min_length=1)]
@@ -95,16 +95,16 @@ class Battery(Spec):
 
     def check(self) -> None:
         if any(fuller < emptier for fuller, emptier in pairwise(self.open_circuit_v)):
-            raise ValueError("open_circuit must fall from full to empty")
+            raise ValueError("open_circuit: must fall from full to empty")
         if self.cutoff_v >= self.open_circuit_v[0]:
-            raise ValueError("cutoff must be below the full battery's voltage")
+            raise ValueError("cutoff: must be below the full battery's voltage")
 
 
 class Machine(Entry):
     cpu: Cpu
     clock_hz: Clock | None = None
     """The top step, if not given. Power between steps is interpolated."""
-    threads: PositiveInt = 1
+    threads: Count = 1
     """Cores that share the multiply-adds of a step."""
     compute: Compute
     storage: Storage

@@ -13,8 +13,8 @@ from pydantic_core import core_schema
 
 # Each multiple is listed, with no general prefixes, so that "mb/s" is an error and never a millibit.
 _DEFINITIONS = """
-s = [time] = _ = sec = second; ms = 1e-3 s; us = 1e-6 s = µs = μs; ns = 1e-9 s; ps = 1e-12 s
-min = 60 s = _ = minute; h = 3600 s = _ = hour; day = 86400 s = d
+s = [time] = _ = sec = second; ms = 1e-3 s = _ = msec = millisecond; us = 1e-6 s = µs = μs
+ns = 1e-9 s; ps = 1e-12 s; min = 60 s = _ = minute; h = 3600 s = _ = hour; day = 86400 s = d
 Hz = 1 / s; kHz = 1e3 Hz; MHz = 1e6 Hz; GHz = 1e9 Hz
 bit = [information]; kbit = 1e3 bit = Kbit; Mbit = 1e6 bit; Gbit = 1e9 bit; Tbit = 1e12 bit
 bps = bit / s; kbps = 1e3 bps = Kbps; Mbps = 1e6 bps; Gbps = 1e9 bps
@@ -66,20 +66,22 @@ class Quantity:
     def parse(self, value: object) -> float:
         found = _NUMBER.fullmatch(str(value).replace("\u00a0", " ").replace("\u202f", " "))
         if not found:
-            raise ValueError(f"{value!r} is not {self.noun}; write it like {self.example}")
+            raise ValueError(f"expected a number and a unit of {self.noun}, like {self.example}, not {value!r:.60}")
         number, unit = Decimal(found[1]), found[2]
         if unit.startswith(","):
             raise ValueError(f"{value!r} has a comma; use a decimal point, and no thousands separator")
+        if not unit and self.si == "whole" and 0 < number <= 1:
+            raise ValueError(f"{found[1]} needs a unit; as a share of one, it is {(number * 100).normalize():f} %")
         if number and not unit:
             raise ValueError(f"{found[1]} needs a unit, as in {found[1]} {self.example.split(' ', 1)[1]}")
         factor = _factor(unit, self.si) if unit else Decimal(1)
         if factor is None:
             raise ValueError(f"{unit!r} is not a unit of {self.noun}; use {', '.join(self.units)}")
-        result = float(number * factor)
+        result = float(number * factor) or 0.0  # never -0.0
         if result < 0 or (self.positive and result < 1 / _LARGEST):
-            raise ValueError(f"{value} must be {'above zero' if self.positive else 'zero or more'}")
+            raise ValueError(f"must be {'above zero' if self.positive else 'zero or more'}, not {value}")
         if result > self.most:
-            raise ValueError(f"{value} must be at most {self.show(self.most)}")
+            raise ValueError(f"must be at most {self.show(self.most)}, not {value}")
         return result
 
     def _scaled(self, value: float) -> tuple[Decimal, str]:

@@ -1,10 +1,14 @@
 """Lays documents over one another: catalogue entries under their overrides, and scenarios under those based on them."""
 
+import json
+import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from devices import catalogue
+from devices.specs.base import path_of
 from profiler.errors import InputError
 from profiler.scenario.documents import Text, place_of, read_document
 from profiler.scenario.problems import suggestion
@@ -27,13 +31,16 @@ def shipped_scenarios() -> dict[str, Path]:
 
 def find(reference: object, known: dict[str, Path], what: str, place: str | None = None) -> Path:
     """The file that a name or a path refers to. A name wins over a file of that name."""
-    name = str(reference)
-    path = getattr(reference, "folder", Path()) / Path(name).expanduser()
+    where, name = f"{place}: " if place else "", str(reference)
+    if not isinstance(reference, str | os.PathLike):
+        raise InputError(f"{where}{what}: expected a file, or one of: {', '.join(known)}")
     if name in known:
         return known[name]
-    if "\0" not in name and len(name) < 4096 and path.exists() and not path.is_dir():
-        return path
-    where = f"{place}: " if place else ""
+    path = path_of(reference if isinstance(reference, str) else name)
+    if os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a name that is too long
+        if not path.is_dir():
+            return path
+        raise InputError(f"{where}{what}: {path} is a folder; name a file, or one of: {', '.join(known)}")
     if path.suffix or path.name != name:
         raise InputError(f"{where}{what}: there is no file {path}")
     raise InputError(f"{where}{what}: {name!r} is neither a file nor a known name; {suggestion(name, known)}")
@@ -41,7 +48,7 @@ def find(reference: object, known: dict[str, Path], what: str, place: str | None
 
 def merged(under: Any, over: Any) -> Any:
     """Mappings merge key by key, and a mapping of positions changes those items of a list. All else is replaced."""
-    if isinstance(under, list) and isinstance(over, dict) and all(k.isdigit() and int(k) < len(under) for k in over):
+    if isinstance(under, list) and isinstance(over, dict) and over.keys() <= set(map(str, range(len(under)))):
         return [merged(item, over[str(i)]) if str(i) in over else item for i, item in enumerate(under)]
     if not (isinstance(under, dict) and isinstance(over, dict)):
         return over
@@ -49,26 +56,41 @@ def merged(under: Any, over: Any) -> Any:
     return kept | {key: merged(under.get(key), value) for key, value in over.items()}
 
 
-def leaf_paths(tree: Any, prefix: str = "") -> Iterator[str]:
+def _leaves(tree: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(tree, dict) and tree:
         for key, value in tree.items():
-            yield from leaf_paths(value, f"{prefix}{key}.")
+            yield from _leaves(value, f"{prefix}{key}.")
     else:
-        yield prefix[:-1]
+        yield prefix[:-1], tree
+
+
+def leaf_paths(tree: Any) -> Iterator[str]:
+    return (path for path, _ in _leaves(tree))
 
 
 def covers(outer: str, inner: str) -> bool:
     return f"{inner}.".startswith(f"{outer}.")
 
 
+@cache
+def _catalogued(path: Path) -> str:
+    """As JSON, so that each use gets a copy, with no places: a mistake is never laid at a line of the catalogue."""
+    return json.dumps(read_document(path))
+
+
 def entry(key: str, value: Any, under: Tree | None = None, place: str | None = None, depth: int = 0) -> Tree:
     """A device, link or server in full. A mapping with no `base` changes `under`, unless it has a `version`."""
     shelf, default = ENTRIES[key]
     if depth > _MAX_BASES:
-        raise InputError(f"{place}: {key}.base: these files are based on each other in a circle")
+        raise InputError(
+            f"{place_of(value, ['base']) or place}: {key}.base: these files are based on each other in a circle"
+        )
     if not isinstance(value, dict):
-        path = find(value, catalogue.entries(shelf), key, getattr(value, "place", place))
-        return entry(key, read_document(path), {}, str(path), depth + 1) | {"name": str(value)}
+        path = find(value, known := catalogue.entries(shelf), key, getattr(value, "place", place))
+        document = json.loads(_catalogued(path)) if str(value) in known else read_document(path)
+        full = entry(key, document, {}, str(path), depth + 1)
+        full.pop("name", None)
+        return full | {"name" if str(value) in known else Text.at("name", f"{path}, line 1"): str(value)}
     changes = {name: item for name, item in value.items() if name != "base"}
     if "base" in value:
         under = entry(key, value["base"], None, place_of(value, ["base"]), depth + 1)
@@ -90,12 +112,20 @@ def laid_over(under: Tree, over: Tree) -> Tree:
         if key in ENTRIES:
             result[key] = entry(key, value, below, getattr(key, "place", None))
         elif key == "model" and isinstance(value, dict) and isinstance(below, dict):
-            result[key] = merged(below, value) if value.get("kind", below["kind"]) == below["kind"] else value
+            result[key] = value if _changes_kind(under, over) else merged(below, value)
         else:
             result[key] = value if key == "sweep" else merged(below, value)
     if "sweep" in under and "sweep" not in over:
-        result["sweep"] = [_without(grid, over, under) for grid in grids(under["sweep"])]
+        before = grids(under["sweep"])
+        after = [_without(grid, over, under) for grid in before]
+        # Grids may have become the same as axes were removed.
+        result["sweep"] = after if after == before else list({repr(grid): grid for grid in after}.values())
     return result
+
+
+def _changes_kind(under: Tree, over: Tree) -> bool:
+    old, new = under.get("model"), over.get("model")
+    return isinstance(old, dict) and isinstance(new, dict) and new.get("kind", old.get("kind")) != old.get("kind")
 
 
 def grids(sweep: Any) -> list[Any]:
@@ -107,20 +137,26 @@ def _without(grid: Any, over: Tree, under: Tree) -> Any:
         return grid
     fixed, kept = list(leaf_paths(over)), {}
     for path, values in grid.items():
-        change = over.get(path)
-        if path in fixed or (path in ENTRIES and isinstance(change, dict) and "base" in change):
+        change: Any = over
+        for part in path.split("."):
+            change = change.get(part) if isinstance(change, dict) else None
+        whole = path in ENTRIES and isinstance(change, dict) and ("base" in change or "version" in change)
+        if path in fixed or whole or (covers("model", path) and _changes_kind(under, over)):
             continue
-        if path in ENTRIES and isinstance(change, dict) and isinstance(values, list):
-            values = [entry(path, change, named_entry(path, value, under.get(path))) for value in values]
+        if isinstance(change, dict) and isinstance(values, list):
+            if path in ENTRIES:
+                values = [entry(path, change, named_entry(path, value, under.get(path))) for value in values]
+            else:
+                values = [merged(value, change) for value in values]
         kept[path] = values
     return kept
 
 
 def named_entry(key: str, value: Any, under: Tree | None) -> Tree:
     """A value of a sweep over a whole entry. Its name tells it from the others."""
-    full = entry(key, value, under)
+    full = entry(key, value, under, getattr(key, "place", None))
     if isinstance(value, dict) and "name" not in value:
-        changes = (f"{name} {item}" for name, item in value.items() if name != "base")
+        changes = (f"{path} {item}" for path, item in _leaves(value) if path not in ("base", ""))
         return full | {"name": ", ".join([str(full.get("name", key)), *changes])}
     return full
 
@@ -141,8 +177,22 @@ def with_bases(document: Tree, depth: int = 0) -> Tree:
     return tree | {key: entry(key, default) for key, (_, default) in ENTRIES.items() if key not in tree}
 
 
+def with_setting(tree: Tree, path: str, value: Any, place: str) -> Tree:
+    """As `--set` does. `sweep.PATH` gives each grid that axis."""
+    if not path.startswith("sweep."):
+        return laid_over(tree, nested(path, value, place))
+    axis = Text.at(path.removeprefix("sweep."), place)
+    sweep = [
+        {axis if key == axis else key: values for key, values in (grid | {axis: value}).items()}
+        if isinstance(grid, dict)
+        else grid
+        for grid in grids(tree.get("sweep")) or [{}]
+    ]
+    return tree | {"sweep": sweep}
+
+
 def nested(path: str, value: Any, place: str) -> Tree:
-    """`link.rtt` and a value as {"link": {"rtt": value}}. Below `sweep`, the rest of the path is one key."""
-    for key in reversed(path.split(".", 1) if path.startswith("sweep.") else path.split(".")):
+    """`link.rtt` and a value as {"link": {"rtt": value}}."""
+    for key in reversed(path.split(".")):
         value = {Text.at(key, place): value}
     return value  # type: ignore[no-any-return]

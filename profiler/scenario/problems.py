@@ -27,6 +27,25 @@ def suggestion(word: object, choices: Iterable[str]) -> str:
     return f"did you mean {close[0]!r}?" if close else f"use one of: {', '.join(choices)}"
 
 
+def unknown_key(key: str, model: type[BaseModel]) -> str:
+    """What to say of a key that a model does not have. It may be misspelt, or belong one level down."""
+    fields = _fields(model)
+    if "." in key and key.split(".")[0] in fields:
+        return "unknown key; outside `sweep`, nest the keys, as in `link: {rtt: 20 ms}`"
+    if ":" in key:
+        return "unknown key; put a space after the colon"
+    misspelt = difflib.get_close_matches(key, fields, cutoff=0.8)
+    for name, annotation in fields.items():
+        if not misspelt and any(key in _fields(inner) for inner in models_in(annotation)):
+            return f"unknown key; did you mean `{name}: {{{key}: ...}}`?"
+    return f"unknown key; {suggestion(key, fields)}"
+
+
+def _fields(model: type[BaseModel]) -> dict[str, Any]:
+    model.model_rebuild()
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+
+
 def from_value_error(path: str, error: Exception) -> SettingError:
     """A check's message may start with the key that it is about."""
     if found := re.fullmatch(r"([a-z_.]+): (.*)", str(error), re.DOTALL):
@@ -37,13 +56,13 @@ def from_value_error(path: str, error: Exception) -> SettingError:
 def from_validation(error: ValidationError, root: Any, prefix: str = "") -> SettingError:
     """The first complaint. An unknown key goes ahead of the missing one that it was probably meant to be."""
     first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-    parts, keys = _follow(root, first["loc"])
+    parts, holder = _follow(root, first["loc"])
     path, given, context = ".".join(filter(None, [prefix, *parts])), first["input"], first.get("ctx", {})
     match first["type"]:
         case "extra_forbidden":
-            if "." in parts[-1] and parts[-1].split(".")[0] in keys:
-                return SettingError(path, "unknown key; outside `sweep`, nest the keys, as in `link: {rtt: 20 ms}`")
-            return SettingError(path, f"unknown key; {suggestion(parts[-1], keys)}")
+            return SettingError(path, unknown_key(parts[-1], holder))
+        case _ if given is None:
+            return SettingError(path, "has no value; give one, or remove the key")
         case "missing":
             return SettingError(path, "missing; give it, or start from a catalogue entry with `base: NAME`")
         case "value_error":
@@ -53,6 +72,18 @@ def from_validation(error: ValidationError, root: Any, prefix: str = "") -> Sett
         case "union_tag_invalid":
             tag = context["tag"]
             return SettingError(f"{path}.kind", f"{tag!r} is not a kind; {_among(tag, context['expected_tags'])}")
+        case "union_tag_not_found":
+            return SettingError(path, f"expected keys and values, as in {{kind: elm, hidden: 1000}}, not {given!r:.60}")
+        case "int_parsing" | "int_from_float" | "int_type":
+            return SettingError(path, f"expected a whole number in plain digits, not {given!r:.60}")
+        case "bool_parsing" | "bool_type":
+            return SettingError(path, f"expected true or false, not {given!r:.60}")
+        case "too_short" | "too_long":
+            return SettingError(path, first["msg"].replace("Tuple should", "must").replace(" after validation", ""))
+        case "tuple_type" if isinstance(given, dict):
+            return SettingError(path, "expected a list, or positions that the list has, counted from 0")
+        case "model_type" if path == "dataset":
+            return SettingError(path, f"expected {{features: N, classes: N}}; did you mean `datasets: [{given}]`?")
         case "tuple_type":
             return SettingError(path, f"expected a list, as in [{given}]")
         case "model_type" | "model_attributes_type" | "dict_type":
@@ -71,18 +102,16 @@ def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from models_in(argument)
 
 
-def _follow(root: Any, location: tuple[int | str, ...]) -> tuple[list[str], list[str]]:
-    """A complaint's path without the tags of unions, and the keys that are allowed at its last part."""
-    models, parts, keys = list(models_in(root)), [], []
+def _follow(root: Any, location: tuple[int | str, ...]) -> tuple[list[str], type[BaseModel]]:
+    """A complaint's path without the tags of unions, and the model that holds its last part."""
+    models, parts, holder = list(models_in(root)), [], BaseModel
     for part in location:
         if len(models) > 1:
             models = [model for model in models if part in get_args(model.model_fields["kind"].annotation)]
             continue
         parts.append(str(part))
         if models and isinstance(part, str):
-            models[0].model_rebuild()
-            fields = {field.alias or name: field for name, field in models[0].model_fields.items()}
-            keys = list(fields)
-            if part in fields:
-                models = list(models_in(fields[part].annotation))
-    return parts, keys
+            holder = models[0]
+            if part in (fields := _fields(holder)):
+                models = list(models_in(fields[part]))
+    return parts, holder

@@ -1,11 +1,12 @@
 """What a scenario may say. docs/scenarios.md is the reference."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from devices.specs.base import FORMAT_VERSION, File, Spec, Version
+from devices.specs.base import FORMAT_VERSION, Count, File, Spec, Version, path_of
 from devices.specs.link import Link
 from devices.specs.machine import Machine
 from devices.specs.units import PositiveTime, Quantity, Share, Time
@@ -14,7 +15,6 @@ MAX_PHONES = 10_000
 MAX_INFERENCES = 50_000_000
 """In one row of results, over all its phones and replications."""
 
-Count = Annotated[int, Field(ge=1, le=10**9)]
 MessageSize = Annotated[float, Quantity("size", "B", ("GB", "MB", "kB", "B"), "50 kB", positive=True, most=1e10)]
 Budget = Annotated[float, Quantity("percentage", "whole", ("%",), "2 %")]
 
@@ -39,7 +39,7 @@ class DatasetEntry(Shape):
     def _from_text(cls, value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        is_file = Path(value).name != value or "." in value or (getattr(value, "folder", Path()) / value).is_file()
+        is_file = Path(value).name != value or "." in value or os.path.isfile(path_of(value))  # noqa: PTH113
         return {"file" if is_file else "name": value}
 
     def check(self) -> None:
@@ -47,6 +47,8 @@ class DatasetEntry(Shape):
             raise ValueError("a shape needs both features and classes")
         if self.features and self.file:
             raise ValueError("give a file or a shape, not both")
+        if self.features and self.label:
+            raise ValueError("label: a shape has no columns")
         if not (self.name or self.file or self.features):
             raise ValueError("give a name, a file, or features and classes")
 
@@ -56,7 +58,7 @@ class ElmModel(Spec):
     hidden: Count = 1000
     keys: int = 5
     solver: Literal["ridge", "pinv"] = "ridge"
-    steepness: PositiveFloat = 1.0
+    steepness: Annotated[float, Field(gt=0, le=1e6)] = 1.0
     """The sigmoid's lambda."""
     weights: Literal["resident", "reload"] = "resident"
     """On the device: kept in memory, or loaded for each inference."""

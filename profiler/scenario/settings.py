@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from devices.specs.base import Spec, key_of
 from devices.specs.units import Quantity
-from profiler.scenario.problems import SettingError, from_validation, from_value_error, models_in, suggestion
+from profiler.scenario.problems import SettingError, from_validation, from_value_error, models_in, unknown_key
 
 S = TypeVar("S", bound=Spec)
 
@@ -48,7 +48,7 @@ def _name(kind: type[Spec], key: str, path: str) -> str:
     try:
         return _names(kind)[key]
     except KeyError:
-        raise SettingError(path, f"unknown key {key!r}; {suggestion(key, _names(kind))}") from None
+        raise SettingError(path, unknown_key(key, kind)) from None
 
 
 def _flatten(annotation: Any) -> Iterator[Any]:
@@ -78,11 +78,12 @@ def _child(node: Any, key: str, path: str) -> Any:
             required = any(field.is_required() for field in kind.model_fields.values())
             return None if required else kind()
         return child
-    if isinstance(node, tuple) and key.isdigit() and int(key) < len(node):
+    if isinstance(node, tuple) and key in map(str, range(len(node))):
         return node[int(key)]
     if node is None:
         raise SettingError(path, f"this scenario has nothing there to hold {key!r}")
-    raise SettingError(path, f"there is no {key!r} there" + (f"; use 0 to {len(node) - 1}" * isinstance(node, tuple)))
+    positions = f"; use 0 to {len(node) - 1}" if isinstance(node, tuple) and node else ""
+    raise SettingError(path, f"there is no {key!r} there{positions}")
 
 
 def value_at(spec: Spec, path: str) -> Any:
@@ -103,8 +104,8 @@ def setting_at(spec: Spec, path: str) -> Setting:
     return _setting(kind, name, path, item)
 
 
-def with_value(spec: S, path: str, value: Any) -> S:
-    """A copy with a parsed value at a path. What holds the value is checked again."""
+def with_value(spec: S, path: str, value: Any, *, check: bool = True) -> S:
+    """A copy with a parsed value at a path. With `check`, what holds the value is checked again."""
 
     def replaced(node: Any, keys: list[str], depth: int) -> Any:
         key = keys[depth]
@@ -112,9 +113,10 @@ def with_value(spec: S, path: str, value: Any) -> S:
         child = value if depth == len(keys) - 1 else replaced(child, keys, depth + 1)
         if isinstance(node, tuple):
             return (*node[: int(key)], child, *node[int(key) + 1 :])
-        copy = node.model_copy(update={_names(type(node))[key]: child})
+        copy = node.model_copy(update={_name(type(node), key, path): child})
         try:
-            copy.check()
+            if check:
+                copy.check()
         except ValueError as error:
             raise from_value_error(".".join(keys[:depth]), error) from None
         return copy
