@@ -75,6 +75,8 @@ def serve(
     from profiler.live import serving
     from protocol.live.service import Limits, Service
 
+    if settings and all(source.endswith(".safetensors") for source in sources):
+        raise InputError("--set changes a scenario, and a server file is not one")
     secret, tls = token(), serving.tls_context(cert, key)
     if tcp_port is not None and (secret or tls):
         raise InputError("--tcp-port: bare TCP has no token and no TLS, so it cannot be opened beside them")

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from profiler.datasets import Dataset, Encoder, rows_to_classify
-from profiler.errors import InputError
+from profiler.errors import InputError, RunError
 from profiler.kinds.data import labels_of
 from profiler.kinds.elm import check_training_size
 from protocol.elm.files import load_device, save_device, save_server
@@ -17,7 +17,7 @@ from protocol.elm.model import Elm
 from protocol.elm.network import Solver
 from protocol.elm.strategies import Split
 from protocol.elm.training import check_keys, train
-from protocol.errors import ModelError
+from protocol.errors import BadMessage, ModelError, Refused
 from protocol.live.client import LiveHost
 from protocol.live.connections import Access, open_connection, reach, transport_of
 from protocol.strategy import Strategy, Transport
@@ -48,7 +48,10 @@ def train_files(
         check_keys(keys, encoder.width)
     except ModelError as error:
         raise InputError(f"--keys: on {data.name}: {error}") from None
-    check_training_size(data.rows, encoder.width, hidden, keys * data.classes)
+    try:
+        check_training_size(data.rows, encoder.width, hidden, keys * data.classes)
+    except ModelError as error:
+        raise InputError(f"--hidden: on {data.name}: {error}") from None
     layer, part = train(
         encoder.transform(data),
         labels,
@@ -58,8 +61,11 @@ def train_files(
         columns=encoder.to_json(),
         advance=lambda: progress(next(done), keys),
     )
-    save_server(layer, server)
-    save_device(part, device)
+    try:
+        save_server(layer, server)
+        save_device(part, device)
+    except OSError as error:
+        raise RunError(f"{server.parent}: the model cannot be written: {error.strerror}") from None
     return layer.id
 
 
@@ -85,6 +91,8 @@ async def infer_all(strategy: Strategy, inputs: Array, access: Access, progress:
         for x in inputs:
             answers.append(await strategy.infer(host, x))
             progress(len(answers), len(inputs))
+    except (BadMessage, Refused) as error:
+        raise RunError(str(error) if access.url in str(error) else f"{access.url}: {error}") from None
     finally:
         await connection.close()
     return answers

@@ -89,7 +89,8 @@ async def serve(
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)
-        loop.call_soon_threadsafe(stop.set)
+        with suppress(RuntimeError):  # a signal came first, and the loop is closed
+            loop.call_soon_threadsafe(stop.set)
 
     if follow_parent:
         threading.Thread(target=watch, daemon=True).start()
@@ -100,7 +101,8 @@ async def serve(
             try:
                 urls[kind] = await stack.enter_async_context(LISTENERS[kind](service, host, port, tls))
             except OSError as error:
-                raise RunError(f"cannot listen on {host} port {port}: {error.strerror or error}") from None
+                cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
+                raise RunError(f"cannot listen on {host} port {port}: {cause}") from None
         announce(urls)
         await stop.wait()
 
