@@ -5,11 +5,13 @@ The sizes are those that the websockets and aiohttp libraries and OpenSSL 3 send
 
 from typing import Literal, NamedTuple
 
-_WEBSOCKET_OPENING = 196, 203
+_WEBSOCKET_OPENING = 195, 203
 _WEBSOCKET_CLOSING = 8, 4
-_HTTP_HEADERS = 178, 148  # without the digits of Content-Length
-_TLS_HELLO = 517, 2200  # the second is mostly the certificate: one RSA-2048 certificate and no chain
-_TLS_FINISHED = 80
+_HTTP_HEADERS = 185, 150  # without the digits of Content-Length
+# TLS 1.3 with one RSA-2048 certificate and no chain. The client's Finished and the server's session tickets really
+# travel with the next message; they cost no round trip, so they are counted here.
+_TLS_HANDSHAKE = 597, 1829
+_TLS_CLOSE_NOTIFY = 24
 _TLS_RECORD_BYTES, _TLS_RECORD_OVERHEAD = 16384, 22
 
 
@@ -27,15 +29,17 @@ class Framing(NamedTuple):
 
     def opening(self) -> list[tuple[int, int]]:
         """The round trips, as bytes up and bytes down, between TCP's handshake and the first message."""
-        trips = [_TLS_HELLO] if self.tls else []
+        trips = [_TLS_HANDSHAKE] if self.tls else []
         if self.kind == "websocket":
             up, down = _WEBSOCKET_OPENING
-            trips.append((self._sealed(up) + self.tls * _TLS_FINISHED, self._sealed(down)))
+            trips.append((self._sealed(up), self._sealed(down)))
         return trips
 
     def closing(self) -> tuple[int, int]:
-        up, down = _WEBSOCKET_CLOSING if self.kind == "websocket" else (0, 0)
-        return self._sealed(up), self._sealed(down)
+        if self.kind != "websocket":
+            return 0, 0
+        up, down = (self._sealed(size) + self.tls * _TLS_CLOSE_NOTIFY for size in _WEBSOCKET_CLOSING)
+        return up, down
 
     def _sealed(self, size: int) -> int:
         return size + -(-size // _TLS_RECORD_BYTES) * _TLS_RECORD_OVERHEAD if self.tls else size
