@@ -142,7 +142,7 @@ class _Sender:
             return
         size = self.size
         if size < self.threshold:
-            size = min(size + acked_before, max(size, 2 * self.most_in_flight))
+            size = min(size + acked_before, max(size, 2 * self.most_in_flight), self.threshold)
         self.peak = size * (1 + _BETA) / 2 if size < self.peak else size
         self.size = self.threshold = max(float(int(size * _BETA)), 2.0)
         self.epoch_s, self.recovering = 0.0, True
