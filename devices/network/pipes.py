@@ -1,6 +1,7 @@
 """How long bytes take to pass a bottleneck, at a fixed rate or by a trace."""
 
 import math
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import lru_cache
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Protocol
 
 _MAHIMAHI_BYTES, _MAHIMAHI_TICK_S = 1500, 1e-3
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")  # a spreadsheet's #N/A or #DIV/0! is a bad cell
 
 
 class TraceError(ValueError):
@@ -65,7 +67,8 @@ def _read_trace(path: Path, modified: int) -> TracePipe:
     rows = _rows(path)
     if len(rows[0]) == 1:
         # A chance at millisecond t is spread over the millisecond that ends at t. The file loops at its last line.
-        period = int(rows[-1][0]) or 1
+        if not (period := int(rows[-1][0])):
+            raise TraceError(f"{path}: the trace ends at 0 ms; for a link that loses everything, set loss: 100 %")
         chances = Counter(int(row[0]) or period for row in rows)
         edges = sorted({0, *chances, *(tick - 1 for tick in chances)})
         times_s = [tick * _MAHIMAHI_TICK_S for tick in edges]
@@ -82,7 +85,7 @@ def _read_trace(path: Path, modified: int) -> TracePipe:
 def _rows(path: Path) -> list[list[float]]:
     rows: list[list[float]] = []
     for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
-        if not (cells := line.partition("#")[0].split()):
+        if not (cells := _COMMENT.sub("", line).split()):
             continue
         try:
             row = [float(cell) for cell in cells]
