@@ -134,11 +134,13 @@ class PhoneLink:
         return Passage(self.network.routes[way], start_s, trace_s, self._random)
 
     def _signal(self, way: int, time_s: float, size: int) -> float:
-        """One packet, with no retransmission. It is too short to need a turn in the cell."""
+        """One packet, with no retransmission. It takes airtime in the cell, but does not wait for a turn."""
         if time_s == math.inf:
             return time_s
         passage = self._passage(way, time_s)
         landing = passage.send(0, 0, 1, size, size)
+        if self._cell:
+            self._cell.owed_s += passage.airings[0].held_s
         if self._radio and passage.bursts:
             first_s = passage.bursts[0][0]
             time_s = self._radio.ready_at(time_s + first_s, receiving=way == DOWN) - first_s

@@ -111,6 +111,8 @@ class Cell:
 
     def __init__(self) -> None:
         self.busy_s = self._free_s = 0.0
+        self.owed_s = 0.0
+        """Airtime of packets that took no turn of their own. The next turn holds the channel for them."""
         self._uplink_ends_s: deque[float] = deque()
 
     async def share(self, start_s: float, turns: tuple[tuple[float, float], ...], *, up: bool) -> float:
@@ -126,6 +128,8 @@ class Cell:
                 lost_s = _ACCESS_S - _AIFS_S + held_s * collision_waste(len(ends_s) + up + 1)
                 delay_s += self._free_s - ready_s + lost_s
                 ready_s, held_s = self._free_s, held_s + lost_s
+            if self.owed_s:
+                held_s, self.owed_s = held_s + self.owed_s, 0.0
             self._free_s = own_end_s = ready_s + held_s
             self.busy_s += held_s
             if up:
