@@ -57,7 +57,8 @@ class Radio:
         self.timeline: list[tuple[float, float, int, float]] | None = None
         """If a list, it gets the start, end, state and joules of all that is charged."""
         self._tail_s = sum(seconds for seconds, _ in states.tail)
-        self._awake_until_s = -math.inf if states.tail else math.inf
+        self._woke_s, self._awake_until_s = -math.inf, -math.inf if states.tail else math.inf
+        """The latest stretch for which it is awake. It may lie ahead, with sleep before it."""
         self._promoted_s = 0.0
         self._booked: list[tuple[float, float, int, float]] = []
         self._settled_s, self._last_active_s = 0.0, -math.inf
@@ -65,20 +66,27 @@ class Radio:
 
     def ready_at(self, time_s: float, *, receiving: bool) -> float:
         """When traffic that is due at `time_s` can pass. A sleeping radio is woken."""
-        if time_s <= self._awake_until_s:
+        if time_s < self._woke_s:
+            begun = [burst for burst in self._booked if burst[0] <= time_s]
+            if time_s <= max([self._last_active_s, *(burst[1] for burst in begun)]) + self._tail_s:
+                return max([time_s, *(end_s for _, end_s, state, _ in begun if state == PROMOTION)])
+        elif time_s <= self._awake_until_s:
             return time_s if time_s > self._promoted_s else self._promoted_s
         if receiving:
             # The phone's clock is not locked to the beacons. These phases cover their period evenly in few draws.
             self._phase = (self._phase + _GOLDEN) % 1
             time_s += self._phase * self.states.beacon_s
-        self._promoted_s = time_s + self.states.promotion_s
+        ready_s = time_s + self.states.promotion_s
         if self.states.promotion_s:
-            self.book(time_s, self._promoted_s, PROMOTION, 0.0)
-        return self._promoted_s
+            self._promoted_s = max(self._promoted_s, ready_s)
+            self.book(time_s, ready_s, PROMOTION, 0.0)
+        return ready_s
 
     def book(self, start_s: float, end_s: float, state: int, extra_j: float) -> None:
         heappush(self._booked, (start_s, end_s, state, extra_j))
         if end_s + self._tail_s > self._awake_until_s:
+            if start_s > self._awake_until_s:
+                self._woke_s = start_s
             self._awake_until_s = end_s + self._tail_s
 
     def settle(self, time_s: float) -> None:
