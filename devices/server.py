@@ -12,6 +12,7 @@ class Server:
     def __init__(self, processor: Processor) -> None:
         self.processor = processor
         self.busy_s = 0.0
+        self.served = self.refused = 0
         self._free_s = [0.0] * processor.machine.workers
         self._places = processor.machine.queue
         self._waiting: deque[float] = deque()
@@ -25,6 +26,7 @@ class Server:
             while self._waiting and self._waiting[0] <= arrival_s:
                 self._waiting.popleft()
             if len(self._waiting) >= self._places:
+                self.refused += 1
                 return None
             self._waiting.append(start_s)
         return start_s
@@ -32,3 +34,4 @@ class Server:
     def release(self, start_s: float, end_s: float) -> None:
         heapreplace(self._free_s, end_s)
         self.busy_s += end_s - start_s
+        self.served += 1

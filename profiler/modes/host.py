@@ -134,7 +134,7 @@ class PhoneHost:
         open_s = awake_s = link.wake(sent_s)
         if opening := connection is None:
             connection, open_s = await link.connect(awake_s, deadline_s)
-            if world.keep:
+            if connection and world.keep:
                 self.connection = connection
         if connection is None:
             return None

@@ -13,7 +13,7 @@ _SATURATED = 0.97
 
 @dataclass
 class Usage:
-    """What all inferences, measured or not, took of the shared parts."""
+    """What all inferences, measured or not, asked of the shared parts."""
 
     inferences: int = 0
     server_s: float = 0.0
@@ -23,7 +23,10 @@ class Usage:
 
     def add(self, world: World, inferences: int) -> None:
         self.inferences += inferences
-        self.server_s += world.server.busy_s / world.scenario.server.workers
+        server = world.server
+        # Work that was turned away was offered all the same, though only once however often it was tried again.
+        turned_away = min(server.refused, max(inferences - server.served, 0))
+        self.server_s += server.busy_s * (1 + turned_away / max(server.served, 1)) / world.scenario.server.workers
         self.channel_s += max((cell.busy_s for cell in world.cells), default=0.0)
 
 

@@ -1,6 +1,7 @@
 """One simulated phone working through its inferences, one at a time."""
 
 import math
+from array import array
 from collections.abc import Callable
 
 from devices.clock import until
@@ -31,6 +32,8 @@ class PhoneRun:
         self.host = PhoneHost(world, instance, replication, index, trace_s)
         self.tally, self.arrivals = tally, Arrivals(scenario, replication, index)
         self.latencies_s, self.energies_j = tally.new_series()
+        self._arrivals_s = array("d")
+        tally.arrivals_s.append(self._arrivals_s)
         self.inputs = job.inputs
         workload = scenario.workload
         self.done = 0
@@ -74,6 +77,7 @@ class PhoneRun:
             if phone.died_s is not None and phone.died_s < end_s:
                 failure = "battery"
             if measured:
+                self._arrivals_s.append(arrival_s)
                 self.energies_j.append(used_j - self._used_j + self._idle_w * (resume_s - start_s))
                 tally.occupied_s += end_s - start_s
                 if failure:
@@ -112,5 +116,6 @@ class PhoneRun:
     def _die(self, remaining: int) -> None:
         self.latencies_s.extend([math.nan] * remaining)
         self.energies_j.extend([0.0] * remaining)
+        self._arrivals_s.extend([self.arrivals.time_s] * remaining)
         if remaining:
             self.tally.failures["battery"] += remaining

@@ -47,11 +47,13 @@ def _predict(job: Job, strategy: str) -> Row:
     rest = run_alone(_until_steady(run, workload.warmup, workload.inferences))
     if host.timeouts:
         raise _NeedsEvents("requests time out")
+    if tally.failures:
+        raise _NeedsEvents("the battery runs out")
     cell, power_w = scenario.device.battery, tally.idle_w
     if cell and tally.window_s:
         power_w += sum(tally.energy_parts_j.values()) / tally.window_s
         lasts_s = tally.window_s * (1 + workload.warmup / workload.inferences)
-        if tally.failures or power_w * lasts_s > 0.9 * battery.usable_energy_j(cell, power_w, cell.charge):
+        if power_w * lasts_s > 0.9 * battery.usable_energy_j(cell, power_w, cell.charge):
             raise _NeedsEvents("the battery may run out")
 
     usage = Usage()

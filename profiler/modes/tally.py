@@ -3,13 +3,13 @@
 import math
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from devices import battery
-from profiler.scenario.schema import Scenario
+from profiler.scenario.schema import Scenario, Workload
 from protocol.wire import Array
 
 Row = dict[str, Any]
@@ -24,6 +24,8 @@ class Tally:
         self.latencies_s: list[array[float]] = []
         """NaN where an inference failed."""
         self.energies_j: list[array[float]] = []
+        self.arrivals_s: list[array[float]] = []
+        """If it stays empty, the phones are taken to run in step."""
         self.latency_parts_s: defaultdict[str, float] = defaultdict(float)
         self.energy_parts_j: defaultdict[str, float] = defaultdict(float)
         self.failures: Counter[str] = Counter()
@@ -50,16 +52,15 @@ def add_to(totals: defaultdict[str, float], parts: Mapping[str, float], times: f
 
 def sampled(scenario: Scenario, tally: Tally) -> Row:
     """The row for a run in which every inference was carried out."""
-    workload = scenario.workload
-    shape = workload.replications, workload.phones, workload.inferences
-    latencies, energies = _table(tally.latencies_s, shape), _table(tally.energies_j, shape)
+    latencies, energies = np.concatenate(tally.latencies_s), np.concatenate(tally.energies_j)
     done = ~np.isnan(latencies)
     row = totals(scenario, tally, int(np.count_nonzero(done)))
     if row["completed"]:
         shares = np.quantile(latencies[done], [0.5, 0.95, 0.99]).tolist()
         row["latency_s"].update(zip(("p50", "p95", "p99"), shares, strict=True))
+        batchings = _batchings(scenario.workload, tally)
         for key, values in (("latency_s", latencies), ("energy_j", energies)):
-            mean, half = row[key]["mean"], _half_width(np.nan_to_num(values, copy=False), done)
+            mean, half = row[key]["mean"], _half_width(np.nan_to_num(values, copy=False), done, batchings)
             row[key]["ci95"] = None if half is None else [max(mean - half, 0.0), mean + half]
         if deadline_s := scenario.require.latency_p95_s:
             row["missed_deadline"] = 1 - np.count_nonzero(latencies[done] <= deadline_s) / done.size
@@ -102,25 +103,35 @@ def totals(scenario: Scenario, tally: Tally, completed: int) -> Row:
     }
 
 
-def _table(series: Iterable["array[float]"], shape: tuple[int, int, int]) -> Array:
-    return np.concatenate([np.frombuffer(values) for values in series]).reshape(shape)
+def _batchings(workload: Workload, tally: Tally) -> list[tuple[Array | slice, Array]]:
+    """Ways to cut the joined series into nearly independent batches: an order, and where in it each batch starts.
 
-
-def _half_width(values: Array, done: Array) -> float | None:
-    """Of the 95% interval of sum(values) / sum(done), indexed by replication, phone and inference.
-
-    Successive inferences are correlated under load, so it comes from whole replications if there are several. If not,
-    it comes from batches in time and, in a fleet, from batches of phones; the wider of the two counts.
+    Whole replications, if there are several. If not, stretches of time. In a fleet, also groups of phones that start
+    close together, because periodic phones meet the same neighbours in every period.
     """
+    phones, each = workload.phones, workload.inferences
+
+    def starts(units: int, size: int = 1) -> Array:
+        count = min(units, _BATCHES)
+        return np.arange(count) * units // count * size
+
+    if workload.replications > 1:
+        return [(slice(None), np.arange(workload.replications) * phones * each)]
+    if phones == 1:
+        return [(slice(None), starts(each))]
+    times = np.concatenate(tally.arrivals_s) if tally.arrivals_s else np.tile(np.arange(each), phones)
+    by_phone = np.argsort(times[::each], kind="stable")[:, None] * each + np.arange(each)
+    return [(np.argsort(times, kind="stable"), starts(phones * each)), (by_phone.ravel(), starts(phones, each))]
+
+
+def _half_width(values: Array, done: Array, batchings: list[tuple[Array | slice, Array]]) -> float | None:
+    """Of the 95% interval of sum(values) / sum(done), by batch means. The widest of the batchings counts."""
     from scipy.special import stdtrit
 
     widths = []
-    for axis in (0,) if values.shape[0] > 1 else (1, 2):
-        others, length = tuple({0, 1, 2} - {axis}), values.shape[axis]
-        count = length if axis == 0 else min(length, _BATCHES)
-        if count > 1:
-            edges = np.arange(count) * length // count
-            sums, sizes = (np.add.reduceat(table.sum(axis=others), edges) for table in (values, done))
+    for order, starts in batchings:
+        if (count := len(starts)) > 1:
+            sums, sizes = (np.add.reduceat(series[order], starts, dtype=float) for series in (values, done))
             residuals = sums - sizes * sums.sum() / sizes.sum()
             widths.append(stdtrit(count - 1, 0.975) * residuals.std(ddof=1) / math.sqrt(count) / sizes.mean())
     return float(max(widths)) if widths else None
