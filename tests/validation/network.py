@@ -1,0 +1,97 @@
+"""Scores simulated links against Linux TCP and ns-3's Wi-Fi. reference/METHOD.md says how the figures were taken."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import profiler
+
+REFERENCE = Path(__file__).parent / "reference"
+LOSS_FREE, LOSSY = "Linux TCP, loss-free", "Linux TCP, lossy and shallow-queue"
+FEW, MANY = "ns-3 Wi-Fi, 1 and 5 stations", "ns-3 Wi-Fi, 20 stations"
+OVERLOADED = "ns-3 Wi-Fi, 20 stations, overloaded"
+TARGETS = {LOSS_FREE: (0.01, 0.03), LOSSY: (0.10, 0.30), FEW: (0.05, 0.15), MANY: (0.10, 0.35)}
+"""For the median and the 95th percentile."""
+_SAMPLES = 2000  # of each case that is random
+
+Case = tuple[str, float, float, float]
+"""The check, and the reference, simulated and naive latencies in ms."""
+
+
+def figures() -> list[tuple[str, str, float, float | None, float]]:
+    """The check, the statistic, its absolute relative error, its target, and the error of RTT + bytes/rate."""
+    errors = defaultdict(list)
+    for check, reference, *estimates in (*_tcp_cases(), *_wifi_cases()):
+        errors[check].append([abs(estimate / reference - 1) for estimate in estimates])
+    lines: list[tuple[str, str, float, float | None, float]] = []
+    for check, targets in TARGETS.items():
+        for statistic, share, target in zip(("median", "p95"), (0.5, 0.95), targets, strict=True):
+            ours, naive = np.quantile(errors[check], share, axis=0).tolist()
+            lines.append((check, statistic, ours, target, naive))
+    ((ours, naive),) = errors[OVERLOADED]
+    return [*lines, (OVERLOADED, "median", ours, None, naive)]
+
+
+def _tcp_cases() -> Iterator[Case]:
+    for row in _rows("tcp.csv"):
+        link = {
+            "base": "wired",
+            "rtt": f"{row['rtt_ms']} ms",
+            "up": f"{row['up_mbit_s']} Mbit/s",
+            "down": f"{row['down_mbit_s']} Mbit/s",
+            "queue": row["queue_pkts"],
+            "loss": f"{row['loss_pct']} %",
+        }
+        workload = {
+            "interval": f"{row['pause_s']} s",
+            "warmup": row["warmup_exchanges"],
+            "inferences": _SAMPLES if row["set"] == "lossy" else 5,
+        }
+        ours = _simulated_ms(row, link, {"connection": "new" if row["mode"] == "new" else "keep"}, workload)
+        check, column = (LOSS_FREE, "latency_ms") if row["set"] == "lossfree" else (LOSSY, "mean_ms")
+        yield check, float(row[column]), ours, _naive_ms(row, "rtt_ms", "up_mbit_s", "down_mbit_s")
+
+
+def _wifi_cases() -> Iterator[Case]:
+    for row in _rows("wifi.csv"):
+        phones = int(row["stations"])
+        link = {"base": "wifi", "mcs": row["mcs"], "rtt": f"{row['wired_rtt_ms']} ms", "power_save": False}
+        workload = {
+            "arrivals": "poisson",
+            "interval": f"{row['think_mean_ms']} ms",
+            "warmup": 3,
+            "phones": phones,
+            "inferences": _SAMPLES // phones,
+        }
+        ours = _simulated_ms(row, link | {"queue": 5000}, {"idle_restart": False}, workload)
+        overloaded = (phones, row["mcs"], row["request_bytes"]) == (20, "1", "150000")
+        check = OVERLOADED if overloaded else MANY if phones == 20 else FEW
+        yield check, float(row["mean_ms"]), ours, _naive_ms(row, "wired_rtt_ms", "phy_mbit_s", "phy_mbit_s")
+
+
+def _rows(name: str) -> list[dict[str, str]]:
+    return list(csv.DictReader((REFERENCE / name).read_text().splitlines()))
+
+
+def _simulated_ms(
+    row: dict[str, str], link: dict[str, Any], transport: dict[str, Any], workload: dict[str, Any]
+) -> float:
+    scenario = {
+        "device": "ideal",
+        "server": "ideal",
+        "link": link,
+        "model": {"kind": "exchange", "request": f"{row['request_bytes']} B", "reply": f"{row['reply_bytes']} B"},
+        "transport": {"kind": "tcp"} | transport,
+        "workload": {"loop": "closed"} | workload,
+    }
+    (result,) = profiler.simulate(profiler.load_scenario(scenario)).rows
+    return 1e3 * float(result["latency_s"]["mean"])
+
+
+def _naive_ms(row: dict[str, str], rtt: str, up: str, down: str) -> float:
+    bytes_per_rate = float(row["request_bytes"]) / float(row[up]) + float(row["reply_bytes"]) / float(row[down])
+    return float(row[rtt]) + 8e-3 * bytes_per_rate
