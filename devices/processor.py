@@ -3,10 +3,11 @@
 from bisect import bisect
 from collections.abc import Sequence
 
-from devices.specs.machine import Cpu, Machine
+from devices.specs.machine import Cold, Cpu, Machine
 
 Cost = tuple[float, float, float]
 """Seconds, joules in the CPU, joules in storage."""
+_LEVELS = 16
 
 
 def core_power(cpu: Cpu, clock_hz: float) -> float:
@@ -30,6 +31,16 @@ class Processor(dict[Sequence[float], Cost]):
             core_w = core_power(machine.cpu, machine.clock_hz)
         self.one_core_w = machine.cpu.active_w + core_w
         self._all_cores_w = machine.cpu.active_w + core_w * machine.threads
+        self._cooled: dict[int, Processor] = {0: self} if machine.cold else {}
+
+    def after(self, idle_s: float) -> "Processor":
+        """This processor as it runs after a pause."""
+        if not (cold := self.machine.cold):
+            return self
+        level = round(_LEVELS * min(idle_s / cold.after_s, 1))
+        if level not in self._cooled:
+            self._cooled[level] = _Cooled(self.machine, cold, level / _LEVELS)
+        return self._cooled[level]
 
     def __missing__(self, work: Sequence[float]) -> Cost:
         if len(self) > 10_000:
@@ -52,6 +63,7 @@ class Processor(dict[Sequence[float], Cost]):
         kernel_weights: float = 0,
         kernel_outputs: float = 0,
         seconds: float = 0,
+        syncs: float = 0,
     ) -> Cost:
         unit, storage = self.machine.compute, self.machine.storage
         serial_s = self._stretch * (
@@ -76,7 +88,8 @@ class Processor(dict[Sequence[float], Cost]):
         if read_bytes:
             read_s = storage.latency_s + (read_bytes / storage.rate_bytes_per_s if storage.rate_bytes_per_s else 0)
         cpu_j = (serial_s + read_s) * self.one_core_w + parallel_s * self._all_cores_w
-        return serial_s + read_s + parallel_s, cpu_j, read_s * storage.power_w
+        storage_s = read_s + syncs * storage.sync_s
+        return serial_s + storage_s + parallel_s, cpu_j, storage_s * storage.power_w
 
     def message_s(self, size: int, http: bool, opening: bool) -> float:
         """The time on one core to send or receive a message, and to open its connection first if `opening`."""
@@ -84,3 +97,22 @@ class Processor(dict[Sequence[float], Cost]):
         return self._stretch * (
             unit.message_s + size * unit.message_byte_s + http * unit.http_s + opening * unit.connect_s
         )
+
+
+class _Cooled(Processor):
+    """Part of the way from a machine's warm costs to its cold ones."""
+
+    def __init__(self, machine: Machine, cold: Cold, share: float) -> None:
+        super().__init__(machine)
+        self._cold = Processor(machine.model_copy(update={"compute": cold.compute, "storage": cold.storage}))
+        self._share = share
+
+    def _mixed(self, warm: float, cold: float) -> float:
+        return warm + self._share * (cold - warm)
+
+    def price(self, *counts: float) -> Cost:
+        seconds, cpu_j, storage_j = map(self._mixed, super().price(*counts), self._cold.price(*counts))
+        return seconds, cpu_j, storage_j
+
+    def message_s(self, size: int, http: bool, opening: bool) -> float:
+        return self._mixed(super().message_s(size, http, opening), self._cold.message_s(size, http, opening))

@@ -13,6 +13,7 @@ class Server:
         self.processor = processor
         self.busy_s = 0.0
         self.served = self.refused = 0
+        self.last_end_s = 0.0
         self._free_s = [0.0] * processor.machine.workers
         self._places = processor.machine.queue
         self._waiting: deque[float] = deque()
@@ -35,3 +36,4 @@ class Server:
         heapreplace(self._free_s, end_s)
         self.busy_s += end_s - start_s
         self.served += 1
+        self.last_end_s = end_s

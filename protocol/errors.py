@@ -27,3 +27,7 @@ class Refused(ProtocolError):
 
 class ModelError(ProtocolError):
     """A model, its settings or its file cannot be used."""
+
+
+class OutOfPads(ProtocolError):
+    """No one-time pad is left. Nothing is sent unmasked in its place."""

@@ -14,6 +14,8 @@ from protocol.wire import Array
 _OP = "echo"
 SMALLEST_LIVE_BYTES = wire.HEADER.size + len(_OP)
 """A real message cannot be smaller than its header."""
+PROBE_SIZES = ((64, 64), (32_000, 64), (128_000, 64), (64, 32_000), (64, 128_000))
+"""The exchanges, as bytes up and down, that every server answers so that the link to it can be measured."""
 
 
 class _BareCall(Call):

@@ -34,6 +34,8 @@ class Work(NamedTuple):
     """Activations that those kernels write."""
     seconds: float = 0
     """A time measured on the machine that runs the step, at its top clock."""
+    syncs: float = 0
+    """Small writes that must be on the disk before the step ends."""
 
 
 class Message(NamedTuple):

@@ -24,6 +24,10 @@ class Radio(Spec):
     down_j_per_bit: PowerPerRate = 0
     tail: Annotated[tuple[State, ...], Field(min_length=1)]
 
+    def check(self) -> None:
+        if self.sleep_w > min(self.active_w, *(state.power_w for state in self.tail)):
+            raise ValueError("sleep: a sleeping radio cannot draw more than one that is awake")
+
 
 class Traces(Spec):
     """Mahimahi or throughput traces that take the place of the rates."""

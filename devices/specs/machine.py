@@ -6,7 +6,19 @@ from typing import Annotated
 from pydantic import Field, JsonValue, NonNegativeInt, field_validator
 
 from devices.specs.base import Count, Entry, Spec
-from devices.specs.units import CLOCK, ByteRate, Charge, Clock, Power, Resistance, Share, Size, Time, Voltage
+from devices.specs.units import (
+    CLOCK,
+    ByteRate,
+    Charge,
+    Clock,
+    PositiveTime,
+    Power,
+    Resistance,
+    Share,
+    Size,
+    Time,
+    Voltage,
+)
 
 
 class ClockStep(Spec):
@@ -73,7 +85,17 @@ class Storage(Spec):
     rate_bytes_per_s: ByteRate | None
     latency_s: Time = 0
     power_w: Power = 0
-    """While reading, on top of the one core that a read keeps busy."""
+    """While reading, on top of the one core that a read keeps busy; and while syncing."""
+    sync_s: Time = 0
+    """A small write that must survive a power cut, such as spending a pad."""
+
+
+class Cold(Spec):
+    """Costs after a pause, when caches are empty and the core has slept. Shorter pauses go part of the way."""
+
+    after_s: PositiveTime
+    compute: Compute
+    storage: Storage
 
 
 class WifiPower(Spec):
@@ -82,6 +104,10 @@ class WifiPower(Spec):
     tail_w: Power
     """Awake and listening."""
     sleep_w: Power
+
+    def check(self) -> None:
+        if self.sleep_w > min(self.tail_w, self.receive_w, self.transmit_w):
+            raise ValueError("sleep: a sleeping radio cannot draw more than one that is awake")
 
 
 class Battery(Spec):
@@ -108,6 +134,7 @@ class Machine(Entry):
     """Cores that share the multiply-adds of a step."""
     compute: Compute
     storage: Storage
+    cold: Cold | None = None
     memory_bytes: Size | None = None
     idle_w: Power
     """Suspended, or doing nothing."""

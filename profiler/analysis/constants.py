@@ -8,9 +8,9 @@ from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import numbers_under, value_at, with_value
 
 _GROUPS = (
-    *(f"device.{key}" for key in ("cpu.active", "compute", "storage", "idle", "awake", "wifi")),
+    *(f"device.{key}" for key in ("cpu.active", "compute", "storage", "cold", "idle", "awake", "wifi")),
     *(f"link.{key}" for key in ("rtt", "up", "down", "jitter", "sleep_after", "beacon", "radio")),
-    *(f"server.{key}" for key in ("compute", "storage.rate")),
+    *(f"server.{key}" for key in ("compute", "storage.rate", "cold")),
 )
 _STEPS = "device.cpu.steps"
 
@@ -30,7 +30,7 @@ class Constant(NamedTuple):
             value: object = tuple(step.model_copy(update={"power_w": step.power_w * factor}) for step in steps)
         else:
             value = value_at(scenario, self.path) * factor
-        return with_value(scenario, self.path, value)
+        return with_value(scenario, self.path, value, check=False)
 
 
 def source_of(scenario: Scenario, path: str) -> Source | None:

@@ -26,7 +26,7 @@ def calibrate_link(
     access: Access, machine: Machine, progress: Callable[[int, int], None]
 ) -> tuple[Link, dict[str, Any]]:
     """A plain pipe, and the fit's error. The server is taken to handle messages as fast as `machine` does."""
-    times_s = []
+    times_s: list[list[float]] = []
     for sizes in PROBE_SIZES:
         progress(len(times_s), len(PROBE_SIZES))
         times_s.append(asyncio.run(_time(access, *sizes)))

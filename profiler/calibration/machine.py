@@ -26,7 +26,7 @@ from protocol.wire import Array
 _STEP_TIMES = ("step", "mac", "value", "sigmoid", "convert", "print", "parse", "object")
 _MESSAGE_TIMES = ("message", "message_byte", "http", "connect")
 _RATES = ("compute.memory_rate", "storage.rate")
-_UNKNOWNS = (*(f"compute.{name}" for name in _STEP_TIMES + _MESSAGE_TIMES), "storage.latency", *_RATES)
+_UNKNOWNS = (*(f"compute.{name}" for name in _STEP_TIMES + _MESSAGE_TIMES), "storage.latency", "storage.sync", *_RATES)
 _CACHES_BYTES = (0, 2**18, 2**19, 2**20, 2**21, 2**22, 2**23, 2**24, 2**25, 2**26)
 _LEAVE_OUT_EVERY = 5
 _ASSUMED_CORE_W, _ASSUMED_IDLE_W = 5.0, 5.0
@@ -55,7 +55,7 @@ def fit_machine(trials: Sequence[Trial], after_s: float, powers: tuple[float, fl
     timed = {"basis": "measured", "source": "Timed by `profiler calibrate`"}
     power = {"basis": "measured", "source": "This machine's energy counter"}
     if not powers:
-        power = {"basis": "assumed", "source": "A laptop's; no energy counter was readable", "range": [0.1, 4]}  # type: ignore[dict-item]
+        power = {"basis": "assumed", "source": "A laptop's; no energy counter was readable", "range": [0.1, 4]}
     described = {
         "name": "calibrated",
         "description": "A real machine, running Splitwatt's own Python code on one thread.",

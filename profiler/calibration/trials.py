@@ -86,6 +86,8 @@ def _design(memory_bytes: int) -> Iterator[dict[str, Any]]:
     for encoding in ("float32", "json", "uint8", "float16"):
         for shape in (shapes[0], shapes[5], shapes[3]) if encoding != "float16" else (shapes[5],):
             yield case(*shape, "split", transport_encoding=encoding)
+    yield case(*shapes[1], "masked")
+    yield case(*shapes[2], "masked")
     yield case(6000, 40, 2, "split")
     yield case(16, 90000, 2, "split")
     for shape in shapes[1:3]:
@@ -96,7 +98,7 @@ def _design(memory_bytes: int) -> Iterator[dict[str, Any]]:
 def run_trials(memory_bytes: int, folder: Path, progress: Callable[[int, int], None]) -> list[Trial]:
     design = list(_design(memory_bytes))
     base = {"datasets": [{"name": "trial", "features": 8, "classes": 2}], "model": {"keys": 2}}
-    served = load_scenario(base | {"sweep": [grid for grid in design if grid["strategies"] == [["split"]]]})
+    served = load_scenario(base | {"sweep": [grid for grid in design if grid["strategies"] != [["device"]]]})
     use, trials = Use("live", folder), []
     tasks = tasks_of(load_scenario(base | {"sweep": design}), use)
     with own_server(served, {"websocket", "http"}, folder) as server:
@@ -114,7 +116,7 @@ def run_trials(memory_bytes: int, folder: Path, progress: Callable[[int, int], N
 
 async def _time(scenario: Scenario, strategy: Strategy, x: Array, access: Access) -> list[Trial]:
     call = strategy.call
-    host = _RecordingHost(call and open_connection(access, call, keep=scenario.transport.connection == "keep"))
+    host = _RecordingHost(open_connection(access, call, keep=scenario.transport.connection == "keep") if call else None)
     laps: dict[bool, list[list[float]]] = {False: [], True: []}
     for _ in range(_ROUNDS):  # in turn, so that a slow moment of the machine does not fall on one of them alone
         for cold in (False, True):

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from profiler.cli import calibration, datasets, deploy, devices, experiments
+from profiler.cli import calibration, datasets, deploy, devices, experiments, secrets
 from profiler.cli.shared import complain
 from profiler.errors import InputError, RunError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.add_typer(experiments.app)
 app.add_typer(calibration.app)
 app.add_typer(deploy.app)
+app.add_typer(secrets.app)
 app.add_typer(datasets.app, name="datasets")
 app.add_typer(devices.app, name="devices")
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from profiler.cli.secrets import new_passphrase, passphrase, show_stock
 from profiler.cli.shared import Ca, DatasetArgument, Force, Json, Label, Settings, emit, progress, tell, token, writable
 from profiler.errors import InputError
 from profiler.text import printable
@@ -20,6 +21,8 @@ def train(
     hidden: Annotated[int, typer.Option(min=1, help="Hidden neurons.")] = 1000,
     keys: Annotated[int, typer.Option(help="Keys of the transposition cipher.")] = 5,
     solver: Literal["ridge", "pinv"] = "ridge",
+    pads: Annotated[int, typer.Option(min=0, help="Also make this many one-time pads, for `masked`.")] = 0,
+    seal: Annotated[bool, typer.Option("--seal", help="Seal the device's file and pads with a passphrase.")] = False,
     label: Label = None,
     force: Force = False,
     as_json: Json = False,
@@ -29,18 +32,24 @@ def train(
     Example: profiler train digits --out model
     """
     from profiler.datasets import load_dataset
-    from profiler.live.deployment import train_files
+    from profiler.live.deployment import stock_pads, train_files
 
     data = load_dataset(dataset, label=label)
     server, device = (writable(out / f"{side}.safetensors", force=force) for side in ("server", "device"))
+    secret = new_passphrase() if seal else None
     for sentence in data.understood:
         tell(sentence)
     with progress("Training") as update:
-        model = train_files(data, server, device, hidden=hidden, keys=keys, solver=solver, progress=update)
+        part = train_files(
+            data, server, device, hidden=hidden, keys=keys, solver=solver, passphrase=secret, progress=update
+        )
+        stock = stock_pads(device, part, server, pads, update)
     if as_json:
-        emit({"model": model, "server": str(server), "device": str(device)})
+        emit({"model": part.model, "server": str(server), "device": str(device), "pads": stock})
     else:
         print(printable(f"For the server: {server}\nFor the device, and secret: {device}"))
+        if pads:
+            show_stock(stock)
 
 
 @app.command()
@@ -92,7 +101,7 @@ def serve(
     ports = {kind: number for kind, number in wanted.items() if number is not None}
     with TemporaryDirectory(prefix="splitwatt-") as folder:
         halves = [half for source in sources for half in serving.server_halves(source, settings or (), Path(folder))]
-        service = Service(halves, Limits(max_connections, idle_seconds, workers), secret)
+        service = Service([*serving.link_probes(), *halves], Limits(max_connections, idle_seconds, workers), secret)
         with threadpool_limits(1):
             asyncio.run(serving.serve(service, host, ports, tls, announce, follow_parent=follow_parent))
 
@@ -102,6 +111,9 @@ def classify(
     device_file: Annotated[Path, typer.Argument(help="The device.safetensors that `train` wrote.")],
     dataset: DatasetArgument,
     server: Annotated[str, typer.Option(metavar="URL", help="Such as ws://127.0.0.1:8765.")],
+    strategy: Annotated[
+        Literal["split", "masked"], typer.Option(help="`masked` hides the input, and spends a pad on each request.")
+    ] = "split",
     encoding: Literal["float32", "float16", "uint8", "json"] = "float32",
     timeout: Annotated[float, typer.Option(min=0.001, help="Seconds to wait for each reply.")] = 10,
     retries: Annotated[int, typer.Option(min=0, max=100, help="After a timeout or a broken connection.")] = 8,
@@ -113,11 +125,15 @@ def classify(
     Example: profiler classify model/device.safetensors digits --server ws://127.0.0.1:8765
     """
     from profiler.live.deployment import access_to, classify_rows
+    from protocol.elm.files import load_device
     from protocol.strategy import Transport
 
     access, transport = access_to(server, token(), ca), Transport(encoding, timeout, retries, backoff_s=0.1)
+    part = load_device(device_file, passphrase)
     with progress("Classifying") as update:
-        labels, right = classify_rows(device_file, dataset, access, transport, update)
+        labels, right = classify_rows(
+            device_file, part, dataset, access, transport, masked=strategy == "masked", progress=update
+        )
     if as_json:
         emit({"labels": labels, "accuracy": right})
         return

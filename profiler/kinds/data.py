@@ -43,7 +43,13 @@ class Data:
     @cached_property
     def features(self) -> int:
         """As the model sees them, with categories spread over columns of their own."""
-        return self.encoder.width if self.dataset.rows else self.dataset.features
+        return self.encoder.width if self.dataset.rows and _widens(self.dataset) else self.dataset.features
+
+
+@lru_cache(maxsize=64)
+def _widens(dataset: Dataset) -> bool:
+    """If no choice of training rows can change the width, the rows need not be split to know it."""
+    return Encoder.fit(dataset).width != dataset.features
 
 
 def labels_of(dataset: Dataset) -> Array:

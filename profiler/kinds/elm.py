@@ -1,11 +1,14 @@
 """`model.kind: elm`: the paper's model, trained on a dataset or priced from its shape."""
 
+import uuid
+import weakref
 from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 
+from devices.processor import Processor
 from profiler.kinds.data import Data, data_of, entries_of, labels_of
 from profiler.kinds.job import Job, Use
 from profiler.scenario.problems import SettingError
@@ -13,8 +16,11 @@ from profiler.scenario.schema import ElmModel, Scenario
 from profiler.streams import Stream, generator, seed_for
 from protocol.elm.model import Elm
 from protocol.elm.network import HiddenLayer, Scaler, Solver, outputs_for
-from protocol.elm.strategies import OnDevice, OnServer, Split
-from protocol.elm.training import DevicePart, check_keys, draw_keys, train
+from protocol.elm.pads import PadFile, stored_bytes
+from protocol.elm.ring import MAX_FEATURES as MAX_MASKED_FEATURES
+from protocol.elm.ring import SEED_BYTES, Pad
+from protocol.elm.strategies import Masked, OnDevice, OnServer, Split
+from protocol.elm.training import Activation, DevicePart, check_keys, draw_keys, train
 from protocol.errors import ModelError
 from protocol.strategy import Strategy, Transport
 from protocol.weights import Loading
@@ -22,21 +28,17 @@ from protocol.wire import Array
 
 MAX_TRAINING_BYTES = 8e9
 _MADE_UP_ROWS = 32
-_STRATEGIES: dict[str, Callable[[Elm, Transport, Stream], Strategy]] = {
-    "device": lambda elm, transport, stream: OnDevice(elm),
-    "split": lambda elm, transport, stream: Split(elm, transport, stream.choose),
-    "server": lambda elm, transport, stream: OnServer(elm, transport),
-}
 
 
 class ElmJob(Job):
     size_path = "model.hidden"
     elm: Elm
     truth: Array | None = None
+    on_device = True
 
     @classmethod
     def strategy_names(cls) -> tuple[str, ...]:
-        return tuple(_STRATEGIES)
+        return ("device", "split", "server", "masked")
 
     @classmethod
     def count(cls, scenario: Scenario) -> int:
@@ -56,6 +58,10 @@ class ElmJob(Job):
                 check_keys(_model(scenario).keys, data.features)
             except ModelError as error:
                 raise SettingError("model.keys", f"on {data.name}: {error}") from None
+            if "masked" in scenario.strategies and data.features > MAX_MASKED_FEATURES:
+                raise SettingError(
+                    "strategies", f"on {data.name}: masking takes up to {MAX_MASKED_FEATURES:,} features"
+                )
             if data.name in names:
                 text = f"two datasets are called {data.name!r}; name one, as in {{name: other, file: ...}}"
                 raise SettingError(f"datasets.{index}", text)
@@ -78,6 +84,7 @@ class ElmJob(Job):
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
         model, data = _model(scenario), data_of(scenario, index)
         job = cls(scenario, data.name)
+        job.on_device = not use.serving
         job.elm = elm = Elm(data.features, model.hidden, data.dataset.classes, model.keys)
         elm.on_device = Loading(model.weights, model.format, use.folder)
         elm.on_server = Loading(model.server_weights, "raw", use.folder)
@@ -99,17 +106,45 @@ class ElmJob(Job):
         elm.layer = HiddenLayer.draw(elm.features, elm.hidden, model.solver, model.steepness, rng)
         betas = rng.standard_normal((elm.keys, elm.hidden, outputs_for(elm.classes)), np.float32)
         self.inputs = rng.uniform(-1, 1, (_MADE_UP_ROWS, elm.features)).astype(np.float32)
-        keys = draw_keys(elm.keys, elm.features, rng)
-        elm.part = DevicePart(elm.layer.id, keys, betas, Scaler.fit(self.inputs), list(range(elm.classes)))
+        keys, labels = draw_keys(elm.keys, elm.features, rng), list(range(elm.classes))
+        elm.part = DevicePart(elm.layer.id, keys, betas, Scaler.fit(self.inputs), labels, Activation.of(elm.layer))
 
     def _strategy(self, name: str, transport: Transport, stream: Stream) -> Strategy:
-        return _STRATEGIES[name](self.elm, transport, stream)
+        if name == "masked":
+            return Masked(self.elm, transport, self._pads(stream))
+        if name == "split":
+            return Split(self.elm, transport, stream.choose)
+        return OnDevice(self.elm) if name == "device" else OnServer(self.elm, transport)
+
+    def _pads(self, stream: Stream) -> Callable[[], Pad]:
+        """A live phone spends pads from a real file, stocked for its whole run. A simulated one's are seeded."""
+        elm, workload = self.elm, self.scenario.workload
+        if not (elm.on_device.folder and elm.part and self.on_device):
+            return lambda: elm.ring.pads([stream().randbytes(SEED_BYTES)])[0]
+        stock = PadFile(elm.on_device.folder / f"{uuid.uuid4().hex}.sqlite", elm.part.pad_key, create=True)
+        stock.add(elm.ring, (workload.warmup + workload.inferences) * (1 + self.scenario.transport.retries))
+        weakref.finalize(self, stock.close)
+        return stock.take
 
     def scores(self, name: str, answers: list[tuple[int, Any]]) -> Mapping[str, Any]:
+        facts = {"pads": self._pad_costs()} if name == "masked" else {}
         if self.truth is None or self.elm.part is None or not answers:
-            return {}
+            return facts
         rows, classes = np.array(answers).T
-        return {"accuracy": float(np.mean(np.array(self.elm.part.labels)[classes] == self.truth[rows]))}
+        return facts | {"accuracy": float(np.mean(np.array(self.elm.part.labels)[classes] == self.truth[rows]))}
+
+    def _pad_costs(self) -> dict[str, float | None]:
+        """Of one pad. They are made ahead, so none of this is in a row's latency or energy."""
+        scenario, work, size = self.scenario, Masked.product_work(self.elm), stored_bytes(self.elm.hidden)
+        seconds, joules, _ = Processor(scenario.device)[work]
+        paced = scenario.workload.loop == "open"
+        return {
+            "bytes": size,
+            "bytes_per_day": size * 86_400 / scenario.workload.interval_s if paced else None,
+            "making_on_device_s": seconds,
+            "making_on_device_j": joules,
+            "making_on_a_pc_s": Processor(scenario.server)[work][0],
+        }
 
 
 def check_training_size(rows: int, features: int, hidden: int, outputs: int) -> None:

@@ -18,6 +18,8 @@ class Use(NamedTuple):
     """Only its shape; trained and evaluated where there are rows; or runnable in any case, on made-up values."""
     folder: Path | None = None
     """For the files of a live model."""
+    serving: bool = False
+    """Whether only the server's halves will run."""
 
 
 PRICED, EVALUATED = Use("priced"), Use("evaluated")

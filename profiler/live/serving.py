@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from profiler.errors import InputError, RunError
 from profiler.kinds import kind_of, strategies_of
@@ -25,7 +25,9 @@ from profiler.scenario.schema import Scenario
 from profiler.streams import Stream
 from protocol.elm.files import load_server
 from protocol.elm.model import Elm
-from protocol.elm.strategies import Split
+from protocol.elm.strategies import Masked, Split
+from protocol.errors import OutOfPads
+from protocol.exchange import PROBE_SIZES, Exchange
 from protocol.live.server import LISTENERS
 from protocol.live.service import Service
 from protocol.strategy import Strategy, Transport
@@ -34,8 +36,9 @@ from protocol.strategy import Strategy, Transport
 def server_halves(source: str, settings: Sequence[str], folder: Path) -> list[Strategy]:
     """What a server file offers, or all that a scenario's cases ask of a server."""
     if source.endswith(".safetensors"):
-        return [Split(Elm.for_server(load_server(Path(source))), Transport(), lambda count: 0)]
-    scenario, use = load_scenario(source, settings), Use("live", folder)
+        elm = Elm.for_server(load_server(Path(source)))
+        return [Split(elm, Transport(), lambda count: 0), Masked(elm, Transport(), _no_pads)]
+    scenario, use = load_scenario(source, settings), Use("live", folder, serving=True)
     check_servable(scenario)
     tasks, halves = tasks_of(scenario, use), {}
     for group in sharing_models(tasks):
@@ -45,6 +48,14 @@ def server_halves(source: str, settings: Sequence[str], folder: Path) -> list[St
                 if call := (strategy := job.strategy(name, Stream(0))).call:
                     halves[call.model, call.op] = strategy
     return list(halves.values())
+
+
+def _no_pads() -> NoReturn:
+    raise OutOfPads("a server has no pads")
+
+
+def link_probes() -> list[Strategy]:
+    return [Exchange(up, down, Transport()) for up, down in PROBE_SIZES]
 
 
 def check_servable(scenario: Scenario) -> None:

@@ -41,6 +41,7 @@ class World:
         shared = link.mcs is not None and self._per_cell > 1
         self.cells = [Cell() for _ in range(math.ceil(phones / self._per_cell))] if shared else []
         self.http, self.keep = transport.kind == "http", transport.connection == "keep"
+        self.cools = bool(scenario.device.cold or scenario.server.cold)
 
     def cell_of(self, phone: int) -> Cell | None:
         return self.cells[phone // self._per_cell] if self.cells else None
@@ -50,10 +51,10 @@ class ServerHost:
     """Serves one request at a time, from `now`. It never waits, so the worker's end time is known at once."""
 
     def __init__(self, processor: Processor, evaluate: bool) -> None:
-        self.now, self._processor, self._evaluate = 0.0, processor, evaluate
+        self.now, self.processor, self._evaluate = 0.0, processor, evaluate
 
     async def step(self, name: str, work: Work, do: Callable[[], T]) -> T:
-        self.now += self._processor[work][0]
+        self.now += self.processor[work][0]
         return do() if self._evaluate else None  # type: ignore[return-value]
 
     async def sleep(self, seconds: float) -> None:
@@ -116,6 +117,8 @@ class PhoneHost:
             self.now = back_s
             parts["timeout"] += back_s - began_s
             raise LinkDown("the server's queue is full")
+        if world.cools:
+            phone.processor = world.processor.after(back_s - sent_s)
         receiving_s = phone.processor.message_s(reply.size, world.http, False)
         self.now = back_s + receiving_s
         parts["stack"] += sending_s + receiving_s
@@ -149,10 +152,12 @@ class PhoneHost:
             started_s, ready_s, reply_size = in_s, in_s, _REFUSAL_BYTES
         else:
             assert strategy.call
-            host.now = started_s + server.processor.message_s(size, world.http, opening)
+            if world.cools:
+                host.processor = server.processor.after(max(started_s - server.last_end_s, 0))
+            host.now = started_s + host.processor.message_s(size, world.http, opening)
             reply = await strategy.call.answer(host, request, strategy.serve)
             reply_size = reply.size if reply.data is None else len(reply.data)
-            ready_s = host.now + server.processor.message_s(reply_size, world.http, False)
+            ready_s = host.now + host.processor.message_s(reply_size, world.http, False)
             server.release(started_s, ready_s)
         if self.overdue or ready_s > deadline_s:
             await until(ready_s)
@@ -160,7 +165,7 @@ class PhoneHost:
         if back_s == math.inf:
             return None
         self.bytes_down += reply_size
-        processor = self.phone.processor
+        processor = world.processor.after(back_s - sent_s) if world.cools else world.processor
         self.phone.cpu_j += processor.message_s(reply_size, world.http, False) * processor.one_core_w
         if not world.keep:
             link.close(back_s)

@@ -46,7 +46,7 @@ class PhoneRun:
         """Carry out `count` inferences, or fewer if `stop` says so after one of them."""
         host, tally, arrivals, inputs = self.host, self.tally, self.arrivals, self.inputs
         phone, parts, infer, totals = host.phone, host.parts, host.strategy.infer, tally.latency_parts_s
-        arrival_s = arrivals.time_s
+        world, arrival_s = host.world, arrivals.time_s
         start_s = self._started_s = max(arrival_s, host.now)
         self._used_j = phone.settle(start_s)
         if measured:
@@ -55,6 +55,8 @@ class PhoneRun:
             if phone.died_s is not None:
                 self._die(count - index if measured else 0)
                 break
+            if world.cools:
+                phone.processor = world.processor.after(start_s - host.now)
             host.now, failure = start_s, None
             row = 0 if inputs is None else (self._first_row + self.done) % len(inputs)
             self.done += 1

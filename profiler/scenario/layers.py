@@ -88,6 +88,8 @@ def entry(key: str, value: Any, under: Tree | None = None, place: str | None = N
     if not isinstance(value, dict):
         path = find(value, known := catalogue.entries(shelf), key, getattr(value, "place", place))
         document = json.loads(_catalogued(path)) if str(value) in known else read_document(path)
+        if "version" in document and isinstance(link := document.pop("link", None), dict) and key == "link":
+            document = link  # a calibrated machine's file also holds the link that it was measured on
         full = entry(key, document, {}, str(path), depth + 1)
         full.pop("name", None)
         return full | {"name" if str(value) in known else Text.at("name", f"{path}, line 1"): str(value)}

@@ -1,12 +1,14 @@
 """T.4: the server's file and the device's."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from protocol import files
+from protocol import files, sealing
 from protocol.elm.network import HiddenLayer, Scaler, outputs_for
-from protocol.elm.training import DevicePart
+from protocol.elm.training import Activation, DevicePart
+from protocol.errors import ModelError
 
 
 def save_server(layer: HiddenLayer, path: Path) -> None:
@@ -27,17 +29,32 @@ def load_server(path: Path) -> HiddenLayer:
     return layer
 
 
-def save_device(part: DevicePart, path: Path) -> None:
+def save_device(part: DevicePart, path: Path, passphrase: str | None = None) -> None:
     tensors = {"keys": part.keys, "betas": part.betas, "low": part.scaler.low, "high": part.scaler.high}
+    tensors |= {"bias": part.activation.bias, "pad_key": np.frombuffer(part.pad_key, np.uint8)}
     facts = {"model": part.model, "labels": part.labels, "columns": part.columns}
-    files.write_atomically(path, files.pack("device", tensors, facts), secret=True)
+    data = files.pack("device", tensors, facts | {"steepness": part.activation.steepness, "step": part.activation.step})
+    files.write_atomically(path, sealing.seal(data, passphrase) if passphrase else data, secret=True)
 
 
-def load_device(path: Path) -> DevicePart:
-    tensors, facts = files.unpack(files.read_bytes(path), "device", path)
+def load_device(path: Path, passphrase: Callable[[], str] | None = None) -> DevicePart:
+    """`passphrase` is asked for only if the file is sealed."""
+    if sealing.is_sealed(data := files.read_bytes(path)):
+        if passphrase is None:
+            raise ModelError(f"{path}: it is sealed, and needs its passphrase.")
+        data = sealing.unseal(data, passphrase(), path)
+    tensors, facts = files.unpack(data, "device", path)
     try:
-        scaler = Scaler(tensors["low"], tensors["high"])
-        part = DevicePart(facts["model"], tensors["keys"], tensors["betas"], scaler, facts["labels"], facts["columns"])
+        part = DevicePart(
+            facts["model"],
+            tensors["keys"],
+            tensors["betas"],
+            Scaler(tensors["low"], tensors["high"]),
+            facts["labels"],
+            Activation(tensors["bias"], float(facts["steepness"]), float(facts["step"])),
+            facts["columns"],
+            tensors["pad_key"].tobytes(),
+        )
         sound = _fits_together(part)
     except (KeyError, TypeError, ValueError):
         sound = False
@@ -47,12 +64,13 @@ def load_device(path: Path) -> DevicePart:
 
 
 def _fits_together(part: DevicePart) -> bool:
-    (keys, features), (betas, _, outputs) = part.keys.shape, part.betas.shape
+    (keys, features), (betas, hidden, outputs) = part.keys.shape, part.betas.shape
     return (
         len(bytes.fromhex(part.model)) == 8
         and isinstance(part.labels, list)
         and (betas, outputs) == (keys, outputs_for(len(part.labels)))
         and part.scaler.low.shape == part.scaler.high.shape == (features,)
+        and (part.activation.bias.shape, len(part.pad_key)) == ((hidden,), 32)
         and part.keys.dtype.kind == "i"
         and bool((np.sort(part.keys) == np.arange(features)).all())
     )

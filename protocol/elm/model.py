@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from protocol.elm.network import HiddenLayer, decide, hidden_values, outputs_for
+from protocol.elm.ring import RingLayer
 from protocol.elm.training import DevicePart
 from protocol.host import Host, Work
 from protocol.weights import BYTES_PER_VALUE, Arrays, Loading, Weights
@@ -65,6 +66,11 @@ class Elm:
         """The server's (W, b)."""
         groups = [(self.layer.weights, self.layer.bias)] if self.layer else []
         return Weights(self.layer_values, self.on_server, groups)
+
+    @cached_property
+    def ring(self) -> RingLayer:
+        assert self.layer
+        return RingLayer(self.layer)
 
     @cached_property
     def whole_on_device(self) -> Weights:

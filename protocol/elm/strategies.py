@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from protocol.elm import ring
 from protocol.elm.model import Elm
+from protocol.elm.network import sigmoid
 from protocol.host import Host, Work
 from protocol.strategy import Call, Strategy, Transport, Vector
-from protocol.weights import BYTES_PER_VALUE, Weights
+from protocol.weights import BYTES_PER_VALUE, Arrays, Weights
 from protocol.wire import Array
 
 
@@ -46,6 +48,51 @@ class Split(Strategy):
 
     async def serve(self, host: Host, values: Array) -> Array:
         return await self.elm.hidden_step(host, await self.layer.get(host), values)
+
+
+class Masked(Strategy):
+    """The server multiplies W into x + r modulo 2^32, which is uniform noise to it, and the device takes W r off.
+
+    `take` gives a pad that it will never give again, or raises `OutOfPads`. A retry takes a new one.
+    """
+
+    call: Call
+
+    def __init__(self, elm: Elm, transport: Transport, take: Callable[[], ring.Pad]) -> None:
+        self.elm, self.take = elm, take
+        self.keys, self.layer = elm.key_weights, elm.layer_weights
+        self.call = Call(elm.id, "masked", Vector(elm.features, "uint32"), Vector(elm.hidden, "uint32"), transport)
+        self.memory_bytes = (elm.key_values + 2 * elm.hidden) * BYTES_PER_VALUE
+
+    @staticmethod
+    def product_work(elm: Elm) -> Work:
+        """Of W times one vector in the ring, whether to answer a request or to make a pad. It is done in float64."""
+        macs = elm.hidden * elm.features
+        return Work(macs=macs, converted=elm.features + elm.hidden, weight_bytes=8 * macs)
+
+    async def infer(self, host: Host, x: Array) -> int:
+        held = await self.keys.get(host)  # the first key's beta serves, with the input in that key's order
+        hidden = await self.call.retrying(host, lambda: self._attempt(host, held, x))
+        return await self.elm.output_step(host, held, hidden)
+
+    async def _attempt(self, host: Host, held: Arrays, x: Array) -> Array:
+        features, hidden = self.elm.features, self.elm.hidden
+        pad = await host.step("spend_pad", Work(read_bytes=4 * hidden, values=hidden, syncs=1), self.take)
+        # Expanding the pad's seed costs about as much, for each value, as a conversion.
+        work = Work(values=2 * features, converted=2 * features)
+        sent = await host.step("mask", work, lambda: ring.masked(x[held[0]], pad.seed))
+        reply = await self.call.ask_once(host, sent)
+
+        def activate() -> Array:
+            assert self.elm.part
+            bias, steepness, step = self.elm.part.activation
+            return sigmoid(ring.unmasked(reply, pad, step, features) + bias, steepness)
+
+        return await host.step("unmask", Work(values=2 * hidden, converted=hidden, sigmoids=hidden), activate)
+
+    async def serve(self, host: Host, values: Array) -> Array:
+        await self.layer.get(host)
+        return await host.step("hidden", self.product_work(self.elm), lambda: self.elm.ring(values))
 
 
 class OnServer(Strategy):

@@ -1,9 +1,11 @@
 """The paper's training phase, T.1 to T.3: keys, and one output layer for each over a shared hidden layer."""
 
 import math
+import os
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +14,18 @@ from protocol.errors import ModelError
 from protocol.wire import Array
 
 MAX_KEYS = 10_000
+
+
+class Activation(NamedTuple):
+    """What a device needs to finish the hidden layer itself, when the server gives it only W x."""
+
+    bias: Array
+    steepness: float
+    step: float
+
+    @classmethod
+    def of(cls, layer: HiddenLayer) -> "Activation":
+        return cls(layer.bias, layer.steepness, layer.step)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +37,11 @@ class DevicePart:
     betas: Array
     scaler: Scaler
     labels: list[int] | list[str]
+    activation: Activation
     columns: str = ""
     """How the caller turned its table into features. It is stored with the model and not read here."""
+    pad_key: bytes = field(default_factory=lambda: os.urandom(32), repr=False)
+    """Encrypts this device's pads on its disk."""
 
 
 def check_keys(count: int, features: int) -> None:
@@ -77,4 +94,5 @@ def train(
     for key in permutations:
         betas.append(solve(layer(scaled[:, key]), classes, len(labels), solver).astype(np.float32))
         advance()
-    return layer, DevicePart(layer.id, permutations, np.ascontiguousarray(betas), scaler, labels.tolist(), columns)
+    stacked = np.ascontiguousarray(betas)
+    return layer, DevicePart(layer.id, permutations, stacked, scaler, labels.tolist(), Activation.of(layer), columns)

@@ -36,8 +36,11 @@ class Service:
     def __init__(self, strategies: Iterable[Strategy], limits: Limits, token: str | None = None) -> None:
         self.routes = {(s.call.model, s.call.op): (s, s.call) for s in strategies if s.call}
         self.limits, self._token = limits, token
-        # Room for the longest request as JSON, at 32 characters a number.
-        self.max_message_bytes = 4096 + 32 * max((call.request.length for _, call in self.routes.values()), default=0)
+        # Room for the longest request: as it is if it is bytes, or else as JSON at 32 characters a number.
+        sizes = (
+            c.request_bytes if c.request.kind == "bytes" else 32 * c.request.length for _, c in self.routes.values()
+        )
+        self.max_message_bytes = 4096 + max(sizes, default=0)
         self.connections = self.requests = 0
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self._pool = ThreadPoolExecutor(limits.workers)

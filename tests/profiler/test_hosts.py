@@ -14,7 +14,7 @@ from profiler.streams import Stream
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 
-STRATEGIES = ["device", "split", "server"]
+STRATEGIES = ["device", "split", "server", "masked"]
 ENCODINGS = ["float32", "float16", "uint8", "json"]
 TRANSPORTS = [pair for pair in itertools.product(LISTENERS, ENCODINGS) if pair != ("tcp", "json")]
 LOADINGS = [("resident", "raw"), ("reload", "raw"), ("reload", "java")]

@@ -1,0 +1,82 @@
+"""Commands for a device's secrets: pads and seal. A passphrase never comes from the command line."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from profiler.cli.shared import Json, emit, progress
+from profiler.errors import InputError, RunError
+from profiler.text import printable
+
+app = typer.Typer()
+DeviceFile = Annotated[Path, typer.Argument(help="The device.safetensors that `train` wrote.")]
+
+
+def _ask(variables: tuple[str, ...], prompt: str, *, twice: bool) -> str:
+    if text := next(filter(None, map(os.environ.get, variables)), None):
+        return text
+    if not sys.stdin.isatty():
+        raise InputError(f"a passphrase is needed: set {variables[0]}, or run this in a terminal to be asked")
+    return str(typer.prompt(prompt, hide_input=True, confirmation_prompt=twice, err=True))
+
+
+def passphrase() -> str:
+    return _ask(("SPLITWATT_PASSPHRASE",), "Passphrase", twice=False)
+
+
+def new_passphrase() -> str:
+    return _ask(("SPLITWATT_NEW_PASSPHRASE", "SPLITWATT_PASSPHRASE"), "New passphrase", twice=True)
+
+
+def show_stock(stock: dict[str, Any]) -> None:
+    from devices.specs.units import SIZE, TIME
+
+    made = f" Making {stock['added']:,} took {TIME.show(stock['making_s'])}." if stock["added"] else ""
+    sizes = f"{SIZE.show(stock['bytes_each'])} each, {SIZE.show(stock['bytes_each'] * stock['left'])} in all"
+    print(printable(f"{stock['left']:,} pads are left in {stock['file']} ({sizes}).{made}"))
+
+
+@app.command()
+def pads(
+    device_file: DeviceFile,
+    add: Annotated[int, typer.Option(min=0, metavar="N", help="Make this many more.")] = 0,
+    server_file: Annotated[
+        Path | None, typer.Option(help="Pads are made from it. By default, the one beside the device's.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Count a device's one-time pads, or make more.
+
+    Example: profiler pads model/device.safetensors --add 10000
+    """
+    from profiler.live.deployment import stock_pads
+    from protocol.elm.files import load_device
+
+    part = load_device(device_file, passphrase)
+    with progress("Making pads") as update:
+        stock = stock_pads(device_file, part, server_file or device_file.with_name("server.safetensors"), add, update)
+    emit(stock) if as_json else show_stock(stock)
+
+
+@app.command()
+def seal(
+    device_file: DeviceFile,
+    remove: Annotated[bool, typer.Option("--remove", help="Take the seal off.")] = False,
+) -> None:
+    """Seal a device's file, and with it its pads, or change the passphrase.
+
+    The passphrase is asked for, or taken from $SPLITWATT_PASSPHRASE; a new one from $SPLITWATT_NEW_PASSPHRASE.
+
+    Example: profiler seal model/device.safetensors
+    """
+    from protocol.elm.files import load_device, save_device
+
+    part = load_device(device_file, passphrase)
+    try:
+        save_device(part, device_file, None if remove else new_passphrase())
+    except OSError as error:
+        raise RunError(f"{device_file}: cannot be written: {error.strerror}") from None
+    print(printable(f"{device_file} is {'no longer ' * remove}sealed."))
