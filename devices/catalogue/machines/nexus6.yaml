@@ -34,7 +34,10 @@ compute:
   message_byte: 2 ns
   http: 1 ms
   connect: 1 ms
-  kernel_mac: 0.4 ns
+  kernel_mac: 145 ps
+  kernel_weight: 2.54 ns
+  kernel_output: 13.2 ns
+  scaling: 23 %
 storage: {rate: 27 MB/s}
 memory: 3 GB
 idle: 23 mW
@@ -63,7 +66,10 @@ sources:
   compute.message_byte: {basis: assumed, range: [0.25, 4], source: A few copies of each byte}
   compute.http: {basis: assumed, range: [0.25, 4], source: An HTTP client building or parsing a message}
   compute.connect: {basis: assumed, range: [0.25, 4], source: Setting up a socket and its handshakes}
-  compute.kernel_mac: {basis: assumed, range: [0.5, 2], source: "Half the speed of the Nexus 6P's 10 GFLOP/s on one core with ncnn; this chip is not in ncnn's table"}
+  compute.kernel_mac: {basis: assumed, range: [0.5, 2], source: "Twice the Nexus 6P's; this 32-bit chip is not in ncnn's table"}
+  compute.kernel_weight: {basis: assumed, range: [0.5, 2], source: "Twice the Nexus 6P's; this 32-bit chip is not in ncnn's table"}
+  compute.kernel_output: {basis: assumed, range: [0.5, 2], source: "Twice the Nexus 6P's; this 32-bit chip is not in ncnn's table"}
+  compute.scaling: {basis: assumed, source: As the Nexus 6P}
   storage.rate: {basis: published, range: [0.85, 1.15], source: "Tom's Hardware: 23-31 MB/s, encrypted"}
   memory: {basis: published, source: "Hashimoto, Kaneda and Zhao, Table II"}
   idle: {basis: published, range: [0.67, 1.5], source: "Its Android power profile: 6 mA suspended, at 3.845 V"}

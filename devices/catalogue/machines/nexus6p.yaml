@@ -1,0 +1,78 @@
+version: 1
+description: Google Nexus 6P (2015), on the 4 x Cortex-A57 of its Snapdragon 810.
+cpu:
+  cores: 4
+  steps:
+    - {clock: 384 MHz, power: 669.57 mW}
+    - {clock: 480 MHz, power: 734.16 mW}
+    - {clock: 633.6 MHz, power: 842.98 mW}
+    - {clock: 768 MHz, power: 930.72 mW}
+    - {clock: 864 MHz, power: 1.0438 W}
+    - {clock: 960 MHz, power: 1.1511 W}
+    - {clock: 1248 MHz, power: 1.4358 W}
+    - {clock: 1344 MHz, power: 1.573 W}
+    - {clock: 1440 MHz, power: 1.678 W}
+    - {clock: 1536 MHz, power: 1.7955 W}
+    - {clock: 1632 MHz, power: 1.981 W}
+    - {clock: 1728 MHz, power: 2.1676 W}
+    - {clock: 1824 MHz, power: 2.3667 W}
+    - {clock: 1958.4 MHz, power: 2.698 W}
+compute:
+  step: 1.89 us
+  mac: 3.16 ns
+  value: 4.74 ns
+  sigmoid: 56.8 ns
+  convert: 14.2 ns
+  print: 1.89 us
+  parse: 1.89 us
+  object: 12 us
+  message: 237 us
+  message_byte: 1.89 ns
+  http: 947 us
+  connect: 947 us
+  kernel_mac: 72.5 ps
+  kernel_weight: 1.27 ns
+  kernel_output: 6.58 ns
+  scaling: 23 %
+storage: {rate: 100 MB/s}
+memory: 3 GB
+idle: 21.405 mW
+awake: 0.096125 mW
+wifi: {transmit: 377 mW, receive: 377 mW, tail: 377 mW, sleep: 81.581 mW}
+battery:
+  capacity: 3450 mAh
+  open_circuit: [4.183 V, 4.155 V, 4.127 V, 4.104 V, 4.082 V, 4.063 V, 4.044 V, 4.019 V, 3.994 V, 3.98 V, 3.966 V,
+    3.952 V, 3.937 V, 3.922 V, 3.908 V, 3.891 V, 3.874 V, 3.852 V, 3.831 V, 3.821 V, 3.811 V, 3.803 V, 3.795 V,
+    3.789 V, 3.783 V, 3.778 V, 3.773 V, 3.77 V, 3.766 V, 3.761 V, 3.756 V, 3.745 V, 3.734 V, 3.716 V, 3.699 V, 3.686 V,
+    3.683 V, 3.678 V, 3.636 V, 3.472 V, 3 V]
+  resistance: 113 mohm
+  cutoff: 3.4 V
+sources:
+  cpu.cores: {basis: published, source: "Its power profile's cpu.clusters.cores, cluster 1"}
+  cpu.steps: {basis: published, source: "Its power profile's cpu.active.cluster1: 174.141 to 701.696 mA at 3.845 V", range: [0.67, 1.5]}
+  compute.step: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.mac: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.33, 3.0]}
+  compute.value: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.33, 3.0]}
+  compute.sigmoid: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.33, 3.0]}
+  compute.convert: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.33, 3.0]}
+  compute.print: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.parse: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.object: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.1, 1.5]}
+  compute.message: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.message_byte: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.http: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.connect: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.kernel_mac: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one big core of a Snapdragon 810", range: [0.67, 1.5]}
+  compute.kernel_weight: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one big core of a Snapdragon 810", range: [0.67, 1.5]}
+  compute.kernel_output: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one big core of a Snapdragon 810", range: [0.67, 1.5]}
+  compute.scaling: {basis: measured, source: "Fitted to ncnn's published latencies with one and four threads"}
+  storage.rate: {basis: assumed, source: Typical of encrypted eMMC 5.0, range: [0.33, 2.0]}
+  memory: {basis: published, source: "LineageOS's device wiki"}
+  idle: {basis: published, source: "Its power profile's cpu.idle: 5.567 mA at 3.845 V", range: [0.67, 1.5]}
+  awake: {basis: published, source: "Its power profile's cpu.awake: 0.025 mA at 3.845 V. Other phones have 1 to 30 mA", range: [1.0, 300.0]}
+  wifi.transmit: {basis: published, source: "Its power profile's wifi.active: 98.0499 mA at 3.845 V. Profiles that give transmitting apart have about 450 mA", range: [0.67, 4.5]}
+  wifi.receive: {basis: published, source: "Its power profile's wifi.active: 98.0499 mA at 3.845 V", range: [0.67, 2.3]}
+  wifi.tail: {basis: assumed, source: 'The profile has no listening current; as wifi.active: 98.0499 mA at 3.845 V', range: [0.1, 1.0]}
+  wifi.sleep: {basis: published, source: "Its power profile's wifi.on: 21.2173 mA at 3.845 V. That is high for a sleeping radio", range: [0.05, 1.0]}
+  battery.capacity: {basis: published, source: "Its power profile's battery.capacity: 3450 mAh"}
+  battery: {basis: assumed, source: "The curve, resistance and cut-off of Qualcomm's 3,000 mAh reference cell"}

@@ -1,0 +1,84 @@
+version: 1
+description: Google Pixel 9 Pro (2024), on the Cortex-X4 core of its Tensor G4.
+cpu:
+  cores: 1
+  active: 133 mW
+  steps:
+    - {clock: 700 MHz, power: 29 mW}
+    - {clock: 1164 MHz, power: 133 mW}
+    - {clock: 1396 MHz, power: 230 mW}
+    - {clock: 1557 MHz, power: 319 mW}
+    - {clock: 1745 MHz, power: 448 mW}
+    - {clock: 1885 MHz, power: 565 mW}
+    - {clock: 1999 MHz, power: 674 mW}
+    - {clock: 2147 MHz, power: 835 mW}
+    - {clock: 2294 MHz, power: 1.019 W}
+    - {clock: 2363 MHz, power: 1.114 W}
+    - {clock: 2499 MHz, power: 1.317 W}
+    - {clock: 2687 MHz, power: 1.637 W}
+    - {clock: 2802 MHz, power: 1.857 W}
+    - {clock: 2914 MHz, power: 2.088 W}
+    - {clock: 2943 MHz, power: 2.151 W}
+    - {clock: 2970 MHz, power: 2.211 W}
+    - {clock: 3015 MHz, power: 2.313 W}
+    - {clock: 3105 MHz, power: 2.526 W}
+compute:
+  step: 560 ns
+  mac: 934 ps
+  value: 1.4 ns
+  sigmoid: 16.8 ns
+  convert: 4.2 ns
+  print: 560 ns
+  parse: 560 ns
+  object: 3.56 us
+  message: 70.1 us
+  message_byte: 560 ps
+  http: 280 us
+  connect: 280 us
+  kernel_mac: 3.58 ps
+  kernel_weight: 160 ps
+  kernel_output: 926 ps
+  scaling: 37 %
+storage: {rate: 1.2 GB/s}
+memory: 16 GB
+idle: 35.682 mW
+awake: 87.32 mW
+wifi: {transmit: 2.079 W, receive: 150.15 mW, tail: 119.35 mW, sleep: 20 mW}
+battery:
+  capacity: 4700 mAh
+  open_circuit: [4.183 V, 4.155 V, 4.127 V, 4.104 V, 4.082 V, 4.063 V, 4.044 V, 4.019 V, 3.994 V, 3.98 V, 3.966 V,
+    3.952 V, 3.937 V, 3.922 V, 3.908 V, 3.891 V, 3.874 V, 3.852 V, 3.831 V, 3.821 V, 3.811 V, 3.803 V, 3.795 V,
+    3.789 V, 3.783 V, 3.778 V, 3.773 V, 3.77 V, 3.766 V, 3.761 V, 3.756 V, 3.745 V, 3.734 V, 3.716 V, 3.699 V, 3.686 V,
+    3.683 V, 3.678 V, 3.636 V, 3.472 V, 3 V]
+  resistance: 113 mohm
+  cutoff: 3.4 V
+sources:
+  cpu.cores: {basis: published, source: "Its power profile's cpu.clusters.cores, cluster 2"}
+  cpu.active: {basis: measured, source: "The constant a of a + b f + c f^3, fitted to freqbench's power of one core", range: [0.67, 1.5]}
+  cpu.steps: {basis: measured, source: 'The rest of that fit: 84.4 f^3 mW, f in GHz. It is a median 7% off, and 12% under the 3,028 mW measured at the top clock', range: [0.8, 1.4]}
+  compute.step: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
+  compute.mac: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.33, 3.0]}
+  compute.value: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.33, 3.0]}
+  compute.sigmoid: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.33, 3.0]}
+  compute.convert: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.33, 3.0]}
+  compute.print: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
+  compute.parse: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
+  compute.object: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.1, 1.5]}
+  compute.message: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
+  compute.message_byte: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
+  compute.http: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
+  compute.connect: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
+  compute.kernel_mac: {basis: assumed, source: "The Pixel 5's, times 0.56 by CoreMark; this chip is not in ncnn's table", range: [0.5, 2.0]}
+  compute.kernel_weight: {basis: assumed, source: "The Pixel 5's, times 0.56 by CoreMark; this chip is not in ncnn's table", range: [0.5, 2.0]}
+  compute.kernel_output: {basis: assumed, source: "The Pixel 5's, times 0.56 by CoreMark; this chip is not in ncnn's table", range: [0.5, 2.0]}
+  compute.scaling: {basis: assumed, source: "As a Snapdragon 855+ in ncnn's table"}
+  storage.rate: {basis: assumed, source: Typical of UFS 3.1, range: [0.33, 2.0]}
+  memory: {basis: published, source: "LineageOS's device wiki"}
+  idle: {basis: published, source: "Its power profile's cpu.suspend: 9.28 mA at 3.845 V", range: [0.67, 1.5]}
+  awake: {basis: published, source: "Its power profile's cpu.idle: 22.71 mA at 3.845 V", range: [0.67, 1.5]}
+  wifi.transmit: {basis: published, source: "Its power profile's wifi.controller.tx: 540 mA at 3.85 V", range: [0.67, 1.5]}
+  wifi.receive: {basis: published, source: "Its power profile's wifi.controller.rx: 39 mA at 3.85 V", range: [0.67, 1.5]}
+  wifi.tail: {basis: published, source: "Its power profile's wifi.controller.idle: 31 mA at 3.85 V", range: [0.67, 1.5]}
+  wifi.sleep: {basis: assumed, source: "Not in the profile; AT&T ARO's Wi-Fi standby power", range: [0.18, 1.9]}
+  battery.capacity: {basis: published, source: "LineageOS's device wiki; its power profile has none"}
+  battery: {basis: assumed, source: "The curve, resistance and cut-off of Qualcomm's 3,000 mAh reference cell"}

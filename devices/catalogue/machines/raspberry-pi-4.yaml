@@ -1,0 +1,60 @@
+version: 1
+description: Raspberry Pi 4 Model B, 4 x Cortex-A72 at 1.8 GHz, on mains power.
+cpu:
+  cores: 4
+  steps:
+    - {clock: 600 MHz, power: 142 mW}
+    - {clock: 800 MHz, power: 190 mW}
+    - {clock: 1000 MHz, power: 237 mW}
+    - {clock: 1200 MHz, power: 390 mW}
+    - {clock: 1400 MHz, power: 556 mW}
+    - {clock: 1600 MHz, power: 857 mW}
+    - {clock: 1800 MHz, power: 1.266 W}
+compute:
+  step: 2.06 us
+  mac: 3.43 ns
+  value: 5.15 ns
+  sigmoid: 61.8 ns
+  convert: 15.5 ns
+  print: 2.06 us
+  parse: 2.06 us
+  object: 13.1 us
+  message: 258 us
+  message_byte: 2.06 ns
+  http: 1.03 ms
+  connect: 1.03 ms
+  kernel_mac: 78.8 ps
+  kernel_weight: 1.1 ns
+  kernel_output: 7.21 ns
+  stall: 11 %
+  scaling: 24 %
+storage: {rate: 40 MB/s}
+memory: 4 GB
+idle: 3.19 W
+wifi: {transmit: 1.62 W, receive: 407 mW, tail: 403 mW, sleep: 20 mW}
+sources:
+  cpu.cores: {basis: published, source: "ncnn's benchmark table"}
+  cpu.steps: {basis: measured, source: "Fitted, with idle, to the board's metered energy for VGG-16 at even cuts (DynaSplit, arXiv 2410.23881). The load is taken as one core's, since its time is nearest ncnn's for one thread", range: [0.5, 1.5]}
+  cpu.steps.0: {basis: assumed, source: 'The power at 1,000 MHz, in proportion to the clock', range: [0.5, 2.0]}
+  cpu.steps.1: {basis: assumed, source: 'The power at 1,000 MHz, in proportion to the clock', range: [0.5, 2.0]}
+  compute.step: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.mac: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.33, 3.0]}
+  compute.value: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.33, 3.0]}
+  compute.sigmoid: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.33, 3.0]}
+  compute.convert: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.33, 3.0]}
+  compute.print: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.parse: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.object: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.1, 1.5]}
+  compute.message: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.message_byte: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.http: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.connect: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
+  compute.kernel_mac: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one core of a Raspberry Pi 4", range: [0.67, 1.5]}
+  compute.kernel_weight: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one core of a Raspberry Pi 4", range: [0.67, 1.5]}
+  compute.kernel_output: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one core of a Raspberry Pi 4", range: [0.67, 1.5]}
+  compute.scaling: {basis: measured, source: "Fitted to ncnn's published latencies with one and four threads"}
+  compute.stall: {basis: measured, source: "The median over even cuts and clocks of DynaSplit's VGG-16 times"}
+  storage.rate: {basis: assumed, source: Typical of a microSD card, range: [0.5, 1.2]}
+  memory: {basis: assumed, source: The board is sold with 1 to 8 GB}
+  idle: {basis: measured, source: 'The whole board while it waits for the server, from the same fit. It rises from 3.1 to 3.5 W with the clock', range: [0.8, 1.1]}
+  wifi: {basis: assumed, source: As the Nexus 6, range: [0.11, 1.5]}
