@@ -1,0 +1,1 @@
+"""Makes machine files from Android's `power_profile.xml`."""

@@ -1,0 +1,106 @@
+"""A `power_profile.xml` as keys and numbers: currents in mA, clocks in kHz, capacity in mAh, voltages in mV."""
+
+import re
+from pathlib import Path
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+PLACEHOLDER_MA = 0.1
+"""What Android's default profile has for a current that the vendor should have measured."""
+_MAX_BYTES = 1_000_000
+_NUMBER = re.compile(r"\+?(\d{1,12}\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
+
+
+class ProfileError(Exception):
+    """The profile cannot be used. The message gives the cause, but not the file's name."""
+
+
+class Profile:
+    """Numbers are read on demand, so that a typo under `screen.on` does not stop an import."""
+
+    def __init__(self, root: Element) -> None:
+        if root.tag != "device":
+            raise ProfileError(f"not a power profile: its root is <{root.tag}>, not <device>")
+        self._texts: dict[str, list[list[str]]] = {}
+        self.warnings: list[str] = []
+        for element in root.iter():
+            if element.tag in ("item", "array"):
+                self._add(element.get("name", "").strip(), [element] if element.tag == "item" else list(element))
+        self._modem = root.find("modem")
+        if not self._texts:
+            raise ProfileError("it has no <item> or <array> of currents, so it only shows syntax; use a real phone's")
+
+    def _add(self, key: str, elements: list[Element]) -> None:
+        texts = [(element.text or "").strip() for element in elements]
+        if any(texts):
+            self._texts.setdefault(key, []).append(texts)
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._texts
+
+    def numbered(self, prefix: str) -> list[int]:
+        """The N of each key that is the prefix and then N."""
+        found = (re.fullmatch(rf"{re.escape(prefix)}([0-9]{{1,3}})", key) for key in self._texts)
+        return [int(match[1]) for match in found if match]
+
+    def copies(self, key: str) -> list[list[float]]:
+        """The values under each occurrence of a key."""
+        return [[_number(key, text) for text in texts] for texts in self._texts.get(key, [])]
+
+    def array(self, key: str) -> list[float]:
+        """As on Android, the last occurrence wins."""
+        copies = self.copies(key) or [[]]
+        if any(copy != copies[-1] for copy in copies):
+            self.warn(f"{key} is given {len(copies)} times with different values; the last is used, as on Android")
+        return copies[-1]
+
+    def number(self, key: str) -> float | None:
+        values = self.array(key)
+        if len(values) > 1:
+            raise ProfileError(f"{key} has {len(values)} values, where one is expected")
+        return values[0] if values else None
+
+    def current(self, key: str) -> float | None:
+        """A current that someone measured: neither zero nor the placeholder."""
+        value = self.number(key)
+        return None if value in (0, PLACEHOLDER_MA) else value
+
+    def modem(self, path: str) -> list[float]:
+        """The currents above zero at a path in the <modem> element."""
+        elements = [] if self._modem is None else self._modem.findall(path)
+        texts = filter(None, ((element.text or "").strip() for element in elements))
+        return [value for text in texts if (value := _number(f"<modem> {path}", text))]
+
+
+def _number(key: str, text: str) -> float:
+    if not _NUMBER.fullmatch(text):
+        raise ProfileError(f"{key}: {text[:40]!r} is not a number of zero or more; write it like 12.5, with no unit")
+    return float(text)
+
+
+def _refuse_entity(*_: object) -> None:
+    raise ProfileError("it declares XML entities, which a power profile never needs; remove its <!DOCTYPE>")
+
+
+def read_profile(path: Path) -> Profile:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise ProfileError(f"cannot be read: {error.strerror}") from None
+    if len(data) > _MAX_BYTES:
+        raise ProfileError("over 1 MB, which is too large for a power profile; from an APK, extract it with apktool")
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, _refuse_entity
+    try:
+        parser.Parse(data, True)
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise ProfileError(
+            f"not valid XML ({error}); correct it there, or, if it was compiled into an APK, decode it with apktool"
+        ) from None
+    return Profile(builder.close())
