@@ -1,0 +1,64 @@
+"""The fit behind the catalogue's kernel constants, from ncnn's published latencies, and its error on unseen models."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import nnls
+
+from devices.processor import Processor
+from devices.specs.machine import Compute, Machine
+from profiler.scenario.layers import entry
+
+CHIPS = {"nexus6p": "Snapdragon 810", "pixel5": "Snapdragon 765G", "raspberry-pi-4": "Raspberry Pi 4"}
+WORK = ["macs", "weights", "activation_elements"]
+THREADS = 4
+
+
+def latencies(shared: Path, chip: str) -> pd.DataFrame:
+    """A row for each model: its work, and its seconds on the big cores with `one` thread and with `four`.
+
+    The Snapdragon 765G has only a run of four threads on its two big cores. That stands in for one core: over these
+    models it is on average within 3% of one core of the same design and clock, the Raspberry Pi 5's.
+    """
+    folder = shared / "reference/compute"
+    runs, work = pd.read_csv(folder / "ncnn_cpu_latency.csv"), pd.read_csv(folder / "ncnn_model_work.csv")
+    runs = runs[runs.device.str.contains(chip, regex=False) & runs.threads.isin([1, THREADS]) & (runs.powersave != 1)]
+    seconds = runs.pivot(index="model", columns="threads", values="avg_ms") / 1000
+    seconds.columns = ["one", "four"][: len(seconds.columns)]
+    return work.assign(weights=work.conv_weights + work.fc_weights).join(seconds, on="model", how="inner")
+
+
+def fit(rows: pd.DataFrame) -> Compute:
+    """Non-negative least squares on relative error. `scaling` gives the geometric mean gain of four threads."""
+    costs_ns, _ = nnls(rows[WORK].to_numpy() / rows[["one"]].to_numpy() / 1e9, np.ones(len(rows)))
+    keys = ("kernel_mac", "kernel_weight", "kernel_output")
+    found = {key: f"{cost} ns" for key, cost in zip(keys, costs_ns, strict=True)}
+    if "four" in rows:
+        gain = np.exp(np.log(rows.one / rows.four).mean())
+        found["scaling"] = f"{100 * (gain - 1) / (THREADS - 1)} %"
+    return Compute.model_validate({"mac": "0 s", **found})
+
+
+def errors(machine: Machine, rows: pd.DataFrame, column: str) -> list[float]:
+    """Each model as the simulator prices it, with constants fitted to the other models."""
+    found = []
+    for index, row in rows.iterrows():
+        changes = {"compute": fit(rows.drop(index)), "threads": THREADS if column == "four" else 1}
+        seconds, _, _ = Processor(machine.model_copy(update=changes)).price(
+            kernel_macs=row.macs, kernel_weights=row.weights, kernel_outputs=row.activation_elements
+        )
+        found.append(abs(seconds / row[column] - 1))
+    return found
+
+
+def figures(shared: Path) -> list[tuple[str, str, float, float | None]]:
+    found = []
+    for name, chip in CHIPS.items():
+        machine, rows = Machine.model_validate(entry("device", name)), latencies(shared, chip)
+        for column in rows.columns.intersection(["one", "four"]):
+            threads = f", {'1 thread' if column == 'one' else '4 threads'}" if "four" in rows else ""
+            check, left_out = f"ncnn model left out, {name}{threads}", errors(machine, rows, column)
+            found.append((check, "median", float(np.median(left_out)), None))
+            found.append((check, "worst", float(max(left_out)), None))
+    return found

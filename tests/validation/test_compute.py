@@ -1,0 +1,18 @@
+import pytest
+
+from devices.specs.machine import Machine
+from profiler.scenario.layers import entry
+from tests.validation import compute
+
+
+@pytest.mark.parametrize(("name", "chip"), compute.CHIPS.items())
+def test_the_catalogue_holds_the_fit(shared, name, chip):
+    listed, fitted = Machine.model_validate(entry("device", name)).compute, compute.fit(compute.latencies(shared, chip))
+    for field in fitted.model_fields_set - {"mac_s"}:
+        assert getattr(listed, field) == pytest.approx(getattr(fitted, field), rel=0.01, abs=0)
+
+
+def test_error_on_models_left_out(shared):
+    medians = [error for _, statistic, error, _ in compute.figures(shared) if statistic == "median"]
+    assert len(medians) == 5
+    assert max(medians) < 0.25
