@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,6 +31,7 @@ class PadFile:
 
     def __init__(self, path: Path, key: bytes, *, create: bool = False) -> None:
         self.path, self._cipher = path, ChaCha20Poly1305(key)
+        self._turn = threading.Lock()  # threads share the connection, and so its transaction
         with self._faults():
             if create:
                 os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
@@ -57,6 +59,8 @@ class PadFile:
         if (version := self._one("PRAGMA user_version")) != VERSION:
             raise ModelError(f"{self.path}: version {version}, but this release reads {VERSION}. Upgrade Splitwatt.")
         self._unseal(self._one("SELECT sealed FROM owner"), "it belongs to another device file")
+        if os.name == "posix" and self.path.stat().st_mode & 0o077:  # a copy may have lost its mode
+            self.path.chmod(0o600)  # SQLite gives the journal the same
 
     def __len__(self) -> int:
         with self._faults():
@@ -79,11 +83,14 @@ class PadFile:
         """A pad that is already gone from the disk, so that neither a crash nor another process can use it again."""
         with self._faults(), self._transaction():
             found = self._db.execute("SELECT id, sealed FROM pads ORDER BY id LIMIT 1").fetchone()
-            if found:
-                self._db.execute("DELETE FROM pads WHERE id = ?", found[:1])
+            # In a damaged table, a row that is listed may not be found by its id, and would be listed for ever.
+            if found and self._db.execute("DELETE FROM pads WHERE id = ? AND sealed IS ?", found).rowcount != 1:
+                raise self._damaged("a pad cannot be removed")
         if not found:
             raise OutOfPads(f"{self.path}: all pads are spent. Make more with `profiler pads --add N`.")
         plain = self._unseal(found[1], "a pad fails its check")
+        if len(plain) <= SEED_BYTES:
+            raise self._damaged("a pad fails its check")
         return Pad(plain[:SEED_BYTES], np.frombuffer(plain, "<u4", offset=SEED_BYTES))
 
     def _one(self, query: str) -> Any:
@@ -107,8 +114,8 @@ class PadFile:
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
+        with self._turn, self._db:
+            self._db.execute("BEGIN IMMEDIATE")
             yield
 
     @contextmanager
@@ -117,7 +124,7 @@ class PadFile:
             yield
         except OSError as error:
             raise ModelError(f"{self.path}: cannot be used: {error.strerror}") from None
-        except (sqlite3.Error, UnicodeDecodeError) as error:
+        except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:
             if getattr(error, "sqlite_errorname", "").startswith(_NOT_THE_FILES_FAULT):
                 raise ModelError(f"{self.path}: cannot be used: {error}") from None
             raise self._damaged(str(error)) from None

@@ -34,6 +34,8 @@ def mask_of(seed: bytes, features: int) -> Array:
 
 
 def masked(x: Array, seed: bytes) -> Array:
+    if np.isnan(x).any():  # the server cannot see it, so it would become some label
+        raise ModelError("an input holds NaN, which cannot be masked")
     levels = np.rint(np.clip(x, -1, 1).astype(np.float64) * input_scale(len(x))).astype(np.int32)
     return np.asarray(levels.view(np.uint32) + mask_of(seed, len(x)))
 
