@@ -21,6 +21,7 @@ _METADATA_KEY = "splitwatt"
 
 def write_atomically(path: Path, data: bytes, *, secret: bool = False) -> None:
     """Leave either the old file or the whole new one, even if the power fails."""
+    path = Path(os.path.realpath(path))  # replacing a link would leave the old secret where it points
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:

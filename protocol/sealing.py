@@ -22,6 +22,8 @@ def is_sealed(data: bytes) -> bool:
 
 
 def seal(data: bytes, passphrase: str) -> bytes:
+    if not passphrase:
+        raise ModelError("a passphrase cannot be empty")
     salt, nonce = os.urandom(16), os.urandom(12)
     header = _HEADER.pack(MAGIC, VERSION, *_COST, salt, nonce)
     return header + _cipher(passphrase, salt, *_COST).encrypt(nonce, data, header)
@@ -44,5 +46,10 @@ def unseal(data: bytes, passphrase: str, path: Path) -> bytes:
 
 
 def _cipher(passphrase: str, salt: bytes, log_n: int, r: int, p: int) -> ChaCha20Poly1305:
-    secret = unicodedata.normalize("NFC", passphrase).encode(errors="surrogateescape")
-    return ChaCha20Poly1305(Scrypt(salt, 32, 2**log_n, r, p).derive(secret))
+    try:
+        secret = unicodedata.normalize("NFC", passphrase).encode(errors="surrogateescape")
+        return ChaCha20Poly1305(Scrypt(salt, 32, 2**log_n, r, p).derive(secret))
+    except UnicodeEncodeError:
+        raise ModelError("the passphrase is not valid Unicode text") from None
+    except MemoryError:
+        raise ModelError(f"a seal's key needs {128 * r * 2**log_n >> 20} MiB of memory, which is not free") from None

@@ -18,7 +18,7 @@ DeviceFile = Annotated[Path, typer.Argument(help="The device.safetensors that `t
 def _ask(variables: tuple[str, ...], prompt: str, *, twice: bool) -> str:
     if text := next(filter(None, map(os.environ.get, variables)), None):
         return text
-    if not sys.stdin.isatty():
+    if not (sys.stdin and sys.stdin.isatty()):
         raise InputError(f"a passphrase is needed: set {variables[0]}, or run this in a terminal to be asked")
     return str(typer.prompt(prompt, hide_input=True, confirmation_prompt=twice, err=True))
 

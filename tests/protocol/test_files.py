@@ -99,3 +99,21 @@ def test_parts_that_do_not_fit_together_are_refused_despite_a_sound_checksum(fol
         (tmp_path / kind).write_bytes(files.pack(kind, *parts))
         with pytest.raises(ModelError):
             LOADERS[kind](tmp_path / kind)
+
+
+@pytest.mark.parametrize("kind", LOADERS)
+def test_values_that_cannot_be_computed_with_are_refused_despite_a_sound_checksum(folder, kind, tmp_path):
+    tensors, facts = files.unpack((folder / kind).read_bytes(), kind, folder)
+    reals = {name: tensor for name, tensor in tensors.items() if tensor.dtype.kind == "f"}
+    changed = [(tensors | {name: tensor.view(f"i{tensor.itemsize}")}, facts) for name, tensor in reals.items()]
+    changed += [(tensors | {name: tensor * np.nan}, facts) for name, tensor in reals.items()]
+    changed += [(tensors, facts | {name: odd}) for name in ("step", "steepness") for odd in (0, -1, np.nan, 10**400)]
+    if kind == "server":  # its weights would not be whole steps from -127 to 127, and masking would be wrong
+        changed += [(tensors, facts | {"step": facts["step"] * factor}) for factor in (0.5, 1.3)]
+    else:
+        changed += [(tensors | {name: tensors[name][:0] for name in ("keys", "betas")}, facts)]
+        changed += [(tensors, facts | odd) for odd in ({"labels": [[], {}, None]}, {"columns": 1})]
+    for parts in changed:
+        (tmp_path / kind).write_bytes(files.pack(kind, *parts))
+        with pytest.raises(ModelError, match="damaged"):
+            LOADERS[kind](tmp_path / kind)

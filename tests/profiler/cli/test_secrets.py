@@ -1,0 +1,200 @@
+"""Pads, seals and the token, as a user meets them."""
+
+import json
+import os
+import shutil
+import sys
+
+import psutil
+import pytest
+import typer
+
+from profiler.cli import app, main
+from profiler.live import serving
+from protocol import sealing
+from tests.protocol.processes import served
+
+PASSPHRASE, TOKEN = "correct horse", "open-sesame"
+TRAIN = ["train", "iris", "--hidden", 40, "--keys", 2]
+
+
+def status_of(patch, *arguments):
+    patch.setattr(sys, "argv", ["profiler", *map(str, arguments)])
+    patch.setattr(sealing, "_COST", (4, 8, 1))  # a cheap key, to be quick
+    with pytest.raises(SystemExit) as ended:
+        main()
+    return ended.value.code
+
+
+@pytest.fixture
+def profiler(monkeypatch, capsys):
+    """Runs the command in this process, with the right secrets unless given others. Gives status, output and errors."""
+
+    def run(*arguments, passphrase=PASSPHRASE, new_passphrase="", token=TOKEN):
+        for name, value in {"PASSPHRASE": passphrase, "NEW_PASSPHRASE": new_passphrase, "TOKEN": token}.items():
+            monkeypatch.setenv(f"SPLITWATT_{name}", value)
+        status, (output, errors) = status_of(monkeypatch, *arguments), capsys.readouterr()
+        assert not any(secret and secret in output + errors for secret in (passphrase, new_passphrase, token))
+        return status, output, errors
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sealed")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPLITWATT_NEW_PASSPHRASE", PASSPHRASE)
+        assert status_of(patch, *TRAIN, "--out", folder, "--pads", 160, "--seal") == 0
+    return folder
+
+
+@pytest.fixture
+def device(model, tmp_path):
+    """A copy of the device's file, with the others beside it."""
+    return shutil.copytree(model, tmp_path / "model") / "device.safetensors"
+
+
+@pytest.fixture(scope="module")
+def server(model):
+    with served(model / "server.safetensors", "--http-port", 0, SPLITWATT_TOKEN=TOKEN) as found:
+        yield found
+
+
+@pytest.fixture
+def masked(device, server):
+    return ["classify", device, "iris", "--strategy", "masked", "--server", server[1]["websocket"]]
+
+
+def left(profiler, device, *options, **secrets):
+    status, output, errors = profiler("pads", device, "--json", *options, **secrets)
+    assert status == 0, errors
+    return json.loads(output)["left"]
+
+
+def test_masked_from_training_through_running_out_to_a_refill(profiler, device, masked, server):
+    assert sealing.is_sealed(device.read_bytes())
+    first = json.loads(profiler(*masked, "--json")[1])
+    assert first["accuracy"] > 0.94
+    assert left(profiler, device) == 10
+
+    status, output, errors = profiler(*masked)
+    assert (status, output) == (1, "")
+    assert "10 pads are left, for 150 rows" in errors
+    assert left(profiler, device) == 10
+
+    output = profiler("pads", device, "--add", 140)[1]
+    assert all(part in output for part in ("150 pads are left", "220 B each", "Making 140 took"))
+    assert json.loads(profiler(*masked[:-1], server[1]["http"], "--encoding", "json", "--json")[1]) == first
+    assert left(profiler, device) == 0
+
+
+def test_without_pads_masked_is_refused_and_split_still_works(profiler, device, masked):
+    device.with_suffix(".pads").unlink()
+    status, output, errors = profiler(*masked)
+    assert (status, output, "there are no pads" in errors) == (1, "", True)
+    assert left(profiler, device) == 0
+    assert len(profiler(*masked, "--strategy", "split")[1].splitlines()) == 150
+
+
+def test_the_files_of_another_training_are_refused(profiler, device, masked, tmp_path):
+    assert profiler(*TRAIN, "--out", tmp_path, "--pads", 150)[0] == 0
+    status, _, errors = profiler("pads", device, "--add", 1, "--server-file", tmp_path / "server.safetensors")
+    assert (status, "not from the same training" in errors) == (2, True)
+    shutil.copy(tmp_path / "device.pads", device.parent)
+    for command in (masked, ["pads", device], ["pads", device, "--add", 1]):
+        status, output, errors = profiler(*command)
+        assert (status, output, "belongs to another device file" in errors) == (2, "", True)
+
+
+def test_training_again_drops_the_old_pads(profiler, device):
+    assert profiler(*TRAIN, "--out", device.parent, "--force", "--pads", 3)[0] == 0
+    assert left(profiler, device) == 3
+
+
+def test_a_seal_is_changed_taken_off_and_put_back_and_the_pads_follow(profiler, device):
+    assert profiler("seal", device, new_passphrase="battery staple")[0] == 0
+    assert profiler("pads", device)[0] == 2
+    assert left(profiler, device, passphrase="battery staple") == 160
+    assert "no longer sealed" in profiler("seal", device, "--remove", passphrase="battery staple")[1]
+    assert left(profiler, device, passphrase="") == 160
+    assert profiler("seal", device)[0] == 0
+    assert profiler("pads", device, passphrase="")[0] == 2
+    assert left(profiler, device) == 160
+
+
+@pytest.mark.parametrize(
+    ("passphrase", "size", "message"),
+    [
+        ("wrong horse", None, "wrong passphrase"),
+        ("", None, "set SPLITWATT_PASSPHRASE"),
+        (PASSPHRASE, -1, "damaged or cut off"),
+        (PASSPHRASE, 20, "damaged or cut off"),
+        (PASSPHRASE, 0, "damaged or cut off"),
+    ],
+)
+def test_a_file_that_does_not_open_gives_status_2_and_stays_as_it_is(
+    profiler, device, masked, passphrase, size, message
+):
+    device.write_bytes(data := device.read_bytes()[:size])
+    for command in (masked, ["pads", device], ["seal", device], ["seal", device, "--remove"]):
+        status, output, errors = profiler(*command, passphrase=passphrase)
+        assert (status, output, len(errors.splitlines())) == (2, "", 1)
+        assert message in errors
+    assert device.read_bytes() == data
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_sealing_with_no_passphrase_writes_nothing(profiler, tmp_path, monkeypatch, closed):
+    if closed:
+        monkeypatch.setattr(sys, "stdin", None)
+    status, _, errors = profiler(*TRAIN, "--out", tmp_path, "--seal", passphrase="")
+    assert (status, "a passphrase is needed" in errors) == (2, True)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes")
+def test_secret_files_are_their_owners_alone_whatever_the_umask(profiler, tmp_path):
+    umask = os.umask(0)
+    try:
+        assert profiler(*TRAIN, "--out", tmp_path, "--pads", 1)[0] == 0
+        assert profiler("seal", tmp_path / "device.safetensors")[0] == 0
+    finally:
+        os.umask(umask)
+    modes = {file.name: file.stat().st_mode & 0o777 for file in tmp_path.iterdir()}
+    assert modes == {"device.safetensors": 0o600, "device.pads": 0o600, "server.safetensors": 0o644}
+
+
+def test_no_command_line_takes_or_shows_a_secret(profiler, masked, server):
+    status, _, errors = profiler(*masked, token="mistyped-sesame")
+    assert (status, "SPLITWATT_TOKEN" in errors) == (1, True)
+    assert TOKEN not in " ".join(psutil.Process(server[0].pid).cmdline())
+    commands = typer.main.get_command(app).commands.values()
+    options = " ".join(option for command in commands for parameter in command.params for option in parameter.opts)
+    assert "--server" in options
+    assert not any(word in options for word in ("token", "passphrase", "password"))
+
+
+@pytest.mark.parametrize(
+    ("host", "token", "tls", "warning"),
+    [
+        *[(host, "", False, "") for host in ("127.0.0.1", "127.0.0.2", "::1", "localhost")],
+        *[(host, "", False, "with no token") for host in ("0.0.0.0", "::", "", "192.0.2.1", "server.invalid")],
+        ("0.0.0.0", "", True, "with no token"),
+        ("0.0.0.0", TOKEN, False, "in the clear"),
+        ("0.0.0.0", TOKEN, True, ""),
+    ],
+)
+def test_an_address_beyond_loopback_warns_unless_guarded(profiler, model, monkeypatch, host, token, tls, warning):
+    hosts = []
+
+    async def never_listen(service, host, *_, **__):
+        hosts.append(host)
+
+    monkeypatch.setattr(serving, "serve", never_listen)
+    monkeypatch.setattr(serving, "LISTENERS", {})
+    monkeypatch.setattr(serving, "tls_context", lambda cert, key: tls or None)
+    status, _, errors = profiler("serve", model / "server.safetensors", "--host", host, token=token)
+    assert (status, hosts) == (0, [host])
+    assert warning in errors
+    assert ("beyond loopback" in errors) == bool(warning)
