@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import os
 import ssl
 from abc import ABC, abstractmethod
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 SCHEMES = {"ws": "websocket", "wss": "websocket", "http": "http", "https": "http", "tcp": "tcp"}
 _CLOSE_S, _STATS_S = 1.0, 2.0
 _BAD_TOKEN = "wants a bearer token, and did not accept ours. Set SPLITWATT_TOKEN to the server's token."
+_quiet = logging.getLogger("splitwatt.client.transport")  # when debugging, the library logs headers, the token too
+_quiet.setLevel(logging.CRITICAL)
 
 
 class Access(NamedTuple):
@@ -125,13 +128,19 @@ class Connection(ABC):
     def _drop(self) -> None: ...
 
 
+class _ConnectHere(connect):
+    def process_redirect(self, exc: Exception) -> Exception:
+        """Requests go to the address that was given, and no other."""
+        return exc
+
+
 class _Websocket(Connection):
     _socket: ClientConnection | None = None
 
     async def _open(self) -> None:
         if self._socket is None or self._socket.state is not State.OPEN:
             try:
-                self._socket = await connect(
+                self._socket = await _ConnectHere(
                     self.url,
                     ssl=self.tls,
                     additional_headers=self.headers,
@@ -141,6 +150,7 @@ class _Websocket(Connection):
                     open_timeout=None,
                     close_timeout=_CLOSE_S,
                     max_size=self.limit,
+                    logger=_quiet,
                 )
             except InvalidStatus as error:
                 if error.response.status_code < 500:

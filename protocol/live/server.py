@@ -19,7 +19,7 @@ from protocol.live.service import Service
 
 _OPEN_S, _CLOSE_S = 10.0, 2.0
 _STATUS = {"unknown_model": 404, "unknown_op": 404, "too_large": 413, "internal": 500}
-_BACKLOG = 1024
+_BACKLOG, _MOST_UNREAD_PONG_BYTES = 1024, 2**16
 # The libraries log each stranger's broken handshake with a traceback, and headers (a token among them) when debugging.
 _quiet = logging.getLogger("splitwatt.server.transport")
 _quiet.setLevel(logging.CRITICAL)
@@ -88,10 +88,21 @@ async def websocket_listener(
     accepted: set[ServerConnection] = set()
 
     class Connection(ServerConnection):
+        unread_pong_bytes = 0
+
         def connection_made(self, transport: asyncio.BaseTransport) -> None:
             super().connection_made(transport)
             accepted.add(self)
             self.admission = _Admission(service, transport)
+
+        def data_received(self, data: bytes) -> None:
+            """The library answers pings here, with no back-pressure."""
+            waiting = self.transport.get_write_buffer_size()
+            super().data_received(data)
+            added = self.transport.get_write_buffer_size() - waiting
+            self.unread_pong_bytes = self.unread_pong_bytes + added if waiting else 0
+            if self.unread_pong_bytes > _MOST_UNREAD_PONG_BYTES:
+                self.transport.abort()
 
         def connection_lost(self, exc: Exception | None) -> None:
             accepted.discard(self)
@@ -172,7 +183,9 @@ async def http_listener(
     def connection() -> Connection:
         return Connection(manager, loop=loop, logger=_quiet, access_log=_quiet, auto_decompress=False)
 
-    server = await loop.create_server(connection, host, port, ssl=tls, backlog=_BACKLOG)
+    server = await loop.create_server(
+        connection, host, port, ssl=tls, ssl_handshake_timeout=_OPEN_S if tls else None, backlog=_BACKLOG
+    )
     try:
         yield _url("https" if tls else "http", host, server.sockets[0].getsockname()[1])
     finally:

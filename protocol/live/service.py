@@ -63,7 +63,7 @@ class Service:
             frame = await self._run("decode", heavy, lambda: wire.decode(data))
             strategy, call = self.routes.get((frame.model, op or frame.op)) or self._only(frame.model, op or frame.op)
             result = await strategy.serve(self, call.request.read(frame))
-            if result.dtype.kind == "f" and not np.isfinite(result).all():
+            if result.dtype.kind == "f" and np.count_nonzero(np.isfinite(result)) != result.size:
                 raise BadMessage("the values overflow this model; scale them as its training rows were", "not_finite")
             heavy = frame.text and 16 * call.reply.length > _HEAVY_JSON_BYTES
             reply = await self._run("encode", heavy, lambda: call.write_reply(frame, result))
