@@ -21,6 +21,10 @@ class Results:
     rows: list[dict[str, Any]] = field(default_factory=list)
     verdicts: list[dict[str, Any]] = field(default_factory=list)
     crossovers: list[dict[str, Any]] = field(default_factory=list)
+    cuts: list[dict[str, Any]] = field(default_factory=list)
+    """For each case and dataset of a layered model: every cut, the best, and where the best moves."""
+    errors: list[dict[str, Any]] = field(default_factory=list)
+    """The cases that failed, and so have no rows."""
     assumed: list[str] = field(default_factory=list)
     """The paths of the assumed constants that the figures rest on."""
     notes: list[str] = field(default_factory=list)
@@ -45,6 +49,8 @@ class Results:
             "results": self.rows,
             "verdicts": self.verdicts,
             "crossovers": self.crossovers,
+            "cuts": self.cuts,
+            "errors": self.errors,
             "assumed": self.assumed,
             "notes": self.notes,
         }

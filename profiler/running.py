@@ -1,35 +1,65 @@
 """Runs a scenario in one of the three modes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from profiler.analysis.explaining import explain as add_explanations
 from profiler.analysis.verdicts import verdict
-from profiler.kinds.job import EVALUATED, PRICED, Job, Use
+from profiler.errors import InputError
+from profiler.kinds import kind_of
+from profiler.kinds.job import EVALUATED, PRICED, Use
 from profiler.modes.predicted import predicted_row
 from profiler.modes.simulated import simulated_row
-from profiler.modes.tally import Row
 from profiler.modes.tasks import Outcome, Task, carry_out, sharing_models, tasks_of
-from profiler.results import Results
+from profiler.results import Results, save
 from profiler.scenario.schema import Scenario
+from profiler.sweeps.scheduling import RowOf, outcomes_of
+from profiler.sweeps.store import Store, fingerprint
+from profiler.sweeps.workers import Processes, Workers
 
 Progress = Callable[[int, int], None]
 """Called with the work done and the work in all."""
+Folder = str | PathLike[str]
 
 
 def _quiet(done: int, total: int) -> None:
     pass
 
 
-def simulate(scenario: Scenario, *, explain: bool = False, progress: Progress = _quiet) -> Results:
-    """Run the protocol on simulated phones. `explain` adds crossovers in model size, and how sure verdicts are."""
-    return _modelled("simulated", scenario, EVALUATED, simulated_row, explain, progress)
+def simulate(
+    scenario: Scenario,
+    *,
+    explain: bool = False,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    out: Folder | None = None,
+    force: bool = False,
+    progress: Progress = _quiet,
+) -> Results:
+    """Run the protocol on simulated phones.
+
+    `explain` adds the crossovers in model size, every cut of a layered model, and how sure each verdict is. The work
+    goes to `jobs` processes, or to the Dask cluster at the address `scheduler`; the results are the same. With `out`,
+    each case is stored in that folder as it finishes and the same call resumes; `force` replaces what is there.
+    """
+    return _modelled("simulated", scenario, EVALUATED, simulated_row, explain, jobs, scheduler, out, force, progress)
 
 
-def predict(scenario: Scenario, *, explain: bool = False, progress: Progress = _quiet) -> Results:
-    """Price the same steps with no events and no training. Rows for which that would not hold are simulated."""
-    return _modelled("predicted", scenario, PRICED, predicted_row, explain, progress)
+def predict(
+    scenario: Scenario,
+    *,
+    explain: bool = False,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    out: Folder | None = None,
+    force: bool = False,
+    progress: Progress = _quiet,
+) -> Results:
+    """As `simulate`, but with no events and no training. Rows for which that would not hold are simulated."""
+    return _modelled("predicted", scenario, PRICED, predicted_row, explain, jobs, scheduler, out, force, progress)
 
 
 def measure(
@@ -38,6 +68,8 @@ def measure(
     server: str | None = None,
     token: str | None = None,
     ca_file: str | None = None,
+    out: Folder | None = None,
+    force: bool = False,
     progress: Progress = _quiet,
 ) -> Results:
     """Run the protocol on this machine, against the address `server` or else a server process on loopback."""
@@ -46,40 +78,99 @@ def measure(
     with TemporaryDirectory(prefix="splitwatt-") as folder:
         use = Use("live", Path(folder))
         tasks = tasks_of(scenario, use)
-        with Bench(scenario, tasks, Path(folder), server, token, ca_file, progress) as bench:
-            results = _collected("measured", scenario, _in_turn(tasks, use, bench.row, _quiet))
-    for note in bench.notes:
-        results.note(note)
-    return results
+        with _store(out, f"measured {server}", scenario, tasks, force, resume_finished=False) as store:
+            outcomes = store.outcomes() if store else {}
+            places = [
+                place for group in sharing_models(tasks, use).values() for place in group if place not in outcomes
+            ]
+            with Bench(
+                scenario, [tasks[place] for place in places], Path(folder), server, token, ca_file, progress
+            ) as bench:
+                for place in places:
+                    rows, notes, _ = carry_out(tasks[place], use, bench.row)
+                    outcomes[place] = Outcome(rows, list(dict.fromkeys([*notes, *bench.notes])))
+                    if store:
+                        store.add([(place, outcomes[place])])
+            return _saved(_collected("measured", scenario, tasks, outcomes), out)
 
 
 def _modelled(
-    mode: str, scenario: Scenario, use: Use, row_of: Callable[[Job, str], Row], explain: bool, progress: Progress
+    mode: str,
+    scenario: Scenario,
+    use: Use,
+    row_of: RowOf,
+    explain: bool,
+    jobs: int,
+    scheduler: str | None,
+    out: Folder | None,
+    force: bool,
+    progress: Progress,
 ) -> Results:
     tasks = tasks_of(scenario, use)
-    results = _collected(mode, scenario, _in_turn(tasks, use, row_of, progress))
-    for reason in {row.get("simulated_because"): None for row in results.rows}:
-        if reason:
-            results.note(f"Some rows were simulated, not predicted, because {reason}.")
-    if explain:
-        add_explanations(results, scenario, tasks, progress)
+    workers = _workers(jobs, scheduler, tasks)
+    with workers, _store(out, mode, scenario, tasks, force, resume_finished=True) as store:
+        outcomes = store.outcomes() if store else {}
+        left = {place: task for place, task in enumerate(tasks) if place not in outcomes}
+        for finished in outcomes_of(left, use, row_of, workers):
+            outcomes.update(finished)
+            if store:
+                store.add(finished)
+            progress(len(outcomes), len(tasks))
+        results = _collected(mode, scenario, tasks, outcomes)
+        if explain:
+            answered = [task for place, task in enumerate(tasks) if not outcomes[place].error]
+            add_explanations(results, scenario, answered, workers, progress)
+        return _saved(results, out)
+
+
+def _workers(jobs: int, scheduler: str | None, tasks: list[Task]) -> Workers:
+    if jobs < 1:
+        raise InputError("jobs must be 1 or more")
+    if scheduler:
+        from profiler.sweeps.cluster import Cluster
+
+        return Cluster(scheduler, tasks)
+    # onnxruntime's threads do not survive a fork.
+    forkable = not any(kind_of(task.case.scenario).runs_threads for task in tasks)
+    return Processes(min(jobs, len(tasks)), fork=forkable) if min(jobs, len(tasks)) > 1 else Workers()
+
+
+@contextmanager
+def _store(
+    out: Folder | None, mode: str, scenario: Scenario, tasks: list[Task], force: bool, *, resume_finished: bool
+) -> Iterator[Store | None]:
+    if out is None:
+        yield None
+        return
+    with closing(
+        Store(Path(out), fingerprint(mode, scenario, tasks), force=force, resume_finished=resume_finished)
+    ) as store:
+        yield store
+
+
+def _saved(results: Results, out: Folder | None) -> Results:
+    if out is not None:
+        save(results, Path(out))
     return results
 
 
-def _in_turn(tasks: list[Task], use: Use, row_of: Callable[[Job, str], Row], progress: Progress) -> list[Outcome]:
-    outcomes: dict[int, Outcome] = {}
-    for group in sharing_models(tasks):
-        for place in group:
-            progress(len(outcomes), len(tasks))
-            outcomes[place] = carry_out(tasks[place], use, row_of)
-    return [outcomes[place] for place in range(len(tasks))]
-
-
-def _collected(mode: str, scenario: Scenario, outcomes: list[Outcome]) -> Results:
+def _collected(mode: str, scenario: Scenario, tasks: list[Task], outcomes: dict[int, Outcome]) -> Results:
     results = Results(mode, scenario.to_dict())
-    for rows, notes in outcomes:
+    for place, (case, dataset) in enumerate(tasks):
+        rows, notes, error = outcomes[place]
+        if error:
+            name = kind_of(case.scenario).make(case.scenario, dataset, PRICED).name
+            results.errors.append({"case": case.values, "dataset": name, "error": error})
+            continue
         results.rows += rows
         results.verdicts.append(verdict(rows))
         for note in notes:
             results.note(note)
+        for row in rows:
+            if reason := row.get("simulated_because"):
+                results.note(f"Some rows were simulated, not predicted, because {reason}.")
+        workload, link = case.scenario.workload, case.scenario.link
+        if mode != "measured" and workload.replications == 1 and (workload.phones > 1 or link.trace):
+            why = "The trace always starts at the same place" if link.trace else "One run of a fleet varies"
+            results.note(f"{why}, so the intervals may be too narrow; workload.replications=10 gives sound ones.")
     return results

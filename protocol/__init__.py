@@ -2,7 +2,7 @@
 
 from protocol.errors import BadMessage, LinkDown, ProtocolError, Refused, Timeout
 from protocol.host import Host, Message, Work
-from protocol.strategy import Call, Strategy, Transport, Vector
+from protocol.strategy import Call, Plugin, Transport, Vector
 
 __all__ = [
     "BadMessage",
@@ -10,9 +10,9 @@ __all__ = [
     "Host",
     "LinkDown",
     "Message",
+    "Plugin",
     "ProtocolError",
     "Refused",
-    "Strategy",
     "Timeout",
     "Transport",
     "Vector",

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -127,12 +127,26 @@ class Strategy(ABC):
     """What the device must hold in memory."""
 
     @abstractmethod
-    async def infer(self, host: Host, x: Array) -> Any:
+    async def infer(self, host: Host, x: Any) -> Any:
         """The device's half: from a scaled input to the model's answer."""
 
     async def serve(self, host: Host, values: Array) -> Array:
         """The server's half: from the values of a request to those of its reply."""
         raise ModelError(f"{type(self).__name__} has no server half")
+
+
+class Plugin(Strategy):
+    """The base of a user's own strategy. It is made once for each phone, and once for a real server."""
+
+    name: ClassVar[str]
+    """As a scenario's `strategies` list it."""
+    kinds: ClassVar[tuple[str, ...]] = ("elm",)
+    """The kinds of model that it can run."""
+    depends_on_values: ClassVar[bool] = True
+    """Set it to False only if the strategy never looks at a step's value. It can then be priced with no training."""
+
+    def __init__(self, model: Any, transport: Transport) -> None:
+        self.model, self.transport = model, transport
 
 
 class FallBack(Strategy):
@@ -143,7 +157,7 @@ class FallBack(Strategy):
         self.call, self.memory_bytes = remote.call, max(remote.memory_bytes, local.memory_bytes)
         self.fallbacks = 0
 
-    async def infer(self, host: Host, x: Array) -> Any:
+    async def infer(self, host: Host, x: Any) -> Any:
         try:
             return await self.remote.infer(host, x)
         except (Timeout, LinkDown):

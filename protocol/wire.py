@@ -56,7 +56,7 @@ class Format(NamedTuple):
         if self.text:
             width = len((_REAL_TEXT if self.element in REALS else _WHOLE_TEXT) % 0)
             return len(_json_head(0, _NO_MODEL, self.op)) + max(self.length * (width + 1) - 1, 0) + len("]}")
-        return HEADER.size + len(self.op) + _body_size(self.element, self.length)
+        return HEADER.size + len(self.op) + body_size(self.element, self.length)
 
     def work(self, *, encoding: bool) -> Work:
         if self.text:
@@ -76,13 +76,32 @@ def encode(frame: Frame) -> bytes:
         return f"{start}{body}]}}".encode()
     code, op = ELEMENTS.index(frame.element), frame.op.encode()
     head = HEADER.pack(MAGIC, VERSION, code, frame.id, bytes.fromhex(frame.model), values.size, len(op)) + op
-    if frame.element == "uint8":
+    return head + encode_values(values, frame.element)
+
+
+def encode_values(values: Array, element: Element) -> bytes:
+    """The body of a binary message."""
+    if element == "uint8":
         low, high = float(values.min()), float(values.max())
-        head += RANGE.pack(low, high)
-        values = np.rint((values - low) * (255 / (high - low) if high - low > 1e-30 else 0))
-    elif frame.element == "float16":
+        levels = np.rint((values - low) * (255 / (high - low) if high - low > 1e-30 else 0))
+        return RANGE.pack(low, high) + levels.astype(np.uint8).tobytes()
+    if element == "float16":
         values = np.clip(values, -_FLOAT16_MAX, _FLOAT16_MAX)
-    return head + values.astype(_DTYPES[frame.element], copy=False).tobytes()
+    return values.astype(_DTYPES[element], copy=False).tobytes()
+
+
+def decode_values(body: bytes, element: Element) -> Array:
+    if element == "uint8":
+        low, high = RANGE.unpack_from(body)
+        if not -_FLOAT32_MAX / 2 <= low <= high <= _FLOAT32_MAX / 2:
+            raise BadMessage("the range of a uint8 message must be finite and in order", "not_finite")
+        return np.frombuffer(body, np.uint8, offset=RANGE.size) * np.float32((high - low) / 255) + np.float32(low)
+    values = np.frombuffer(body, _DTYPES[element])
+    if element not in REALS:
+        return values
+    if np.count_nonzero(np.isfinite(values)) != len(values):
+        raise BadMessage("the message holds NaN or infinity", "not_finite")
+    return values.astype(np.float32, copy=False)
 
 
 def encode_error(request_id: int | None, error: BadMessage) -> bytes:
@@ -114,10 +133,10 @@ def binary_size(header: bytes) -> int:
     _check_version(version)
     if code >= len(ELEMENTS):
         raise BadMessage(f"unknown element type {code}")
-    return int(HEADER.size + op_size + _body_size(ELEMENTS[code], count))
+    return int(HEADER.size + op_size + body_size(ELEMENTS[code], count))
 
 
-def _body_size(element: Element, count: int) -> int:
+def body_size(element: Element, count: int) -> int:
     return int(count * _DTYPES[element].itemsize + (RANGE.size if element == "uint8" else 0))
 
 
@@ -134,22 +153,10 @@ def _check_version(version: object) -> None:
 def _decode_binary(data: bytes) -> Frame:
     if len(data) != (size := binary_size(data)):
         raise BadMessage(f"the header promises {size} bytes, but the message has {len(data)}", "wrong_length")
-    _, _, code, message_id, model, count, op_size = HEADER.unpack_from(data)
+    _, _, code, message_id, model, _, op_size = HEADER.unpack_from(data)
     element, start = ELEMENTS[code], HEADER.size + op_size
     op = data[HEADER.size : start].decode("ascii", "replace")
-    if element == "uint8":
-        low, high = RANGE.unpack_from(data, start)
-        if not -_FLOAT32_MAX / 2 <= low <= high <= _FLOAT32_MAX / 2:
-            raise BadMessage("the range of a uint8 message must be finite and in order", "not_finite")
-        levels = np.frombuffer(data, np.uint8, count, start + RANGE.size)
-        values: Array = levels * np.float32((high - low) / 255) + np.float32(low)
-    else:
-        values = np.frombuffer(data[start:], _DTYPES[element], count)  # the slice aligns the values
-        if element in REALS:
-            if np.count_nonzero(np.isfinite(values)) != count:
-                raise BadMessage("the message holds NaN or infinity", "not_finite")
-            values = values.astype(np.float32, copy=False)
-    return Frame(message_id, values, element, False, model.hex() if op else "", op)
+    return Frame(message_id, decode_values(data[start:], element), element, False, model.hex() if op else "", op)
 
 
 def _decode_json(data: bytes) -> Frame:

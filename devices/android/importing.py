@@ -120,6 +120,7 @@ def _add_speeds(draft: Draft, cluster: Cluster, known: Known) -> None:
         elif field.endswith("_s") and not field.endswith("_per_s") and value:
             draft.put(f"compute.{key_of(field)}", TIME.show(value * factor), "assumed", source, (0.1, 10))
     draft.borrow("compute.scaling", None)
+    draft.borrow("storage.sync", (0.2, 5))
     lacking = ["compute times" if known.mac_s else "compute times (--mac)"]
     if known.storage_rate_bytes_per_s:
         draft.put("storage.rate", f"{known.storage_rate_bytes_per_s} B/s")

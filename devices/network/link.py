@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from devices.radio import RECEIVE, TRANSMIT, Radio
 from devices.specs.link import Link
 
 UP, DOWN = 0, 1
-_REMEMBERED = 4096
+_REMEMBERED_TRANSFERS, _REMEMBERED_NETWORKS = 512, 256
+_PLAIN = Link.model_validate({"rtt": "0 s", "up": "1 bit/s", "down": "1 bit/s"})
 
 
 class Transfer(NamedTuple):
@@ -40,6 +42,24 @@ class Network:
         self.routes = Route(link, up=True), Route(link, up=False)
         self.steady = link.steady
         self.known: dict[tuple[int, int, bool, tcp.Window], Transfer] = {}
+        self.known_signals: dict[tuple[int, int], Transfer] = {}
+
+
+def network_for(link: Link, framing: Framing, *, idle_restart: bool) -> Network:
+    """Runs over the same steady link share one network, and with it what it remembers."""
+    if not link.steady:
+        return Network(link, framing, idle_restart=idle_restart)
+    return _steady_network(link.rtt_s, link.up_bps, link.down_bps, link.queue, link.mcs, framing, idle_restart)
+
+
+@lru_cache(maxsize=_REMEMBERED_NETWORKS)
+def _steady_network(
+    rtt_s: float, up_bps: float, down_bps: float, queue: int, mcs: int | None, framing: Framing, idle_restart: bool
+) -> Network:
+    link = _PLAIN.model_copy(
+        update={"rtt_s": rtt_s, "up_bps": up_bps, "down_bps": down_bps, "queue": queue, "mcs": mcs}
+    )
+    return Network(link, framing, idle_restart=idle_restart)
 
 
 class Connection:
@@ -109,7 +129,7 @@ class PhoneLink:
             passage = self._passage(way, start_s)
             transfer = _summary(passage, way, *tcp.deliver(passage, window, payload, network.link.rtt_s))
             if network.steady:
-                if len(network.known) > _REMEMBERED:
+                if len(network.known) > _REMEMBERED_TRANSFERS:
                     network.known.clear()
                 network.known[key] = transfer
         arrival_s, last_sent_s, connection.windows[way], forward_s, backward_s, wire_s, bursts, turns, _, _ = transfer
@@ -137,15 +157,20 @@ class PhoneLink:
         """One packet, with no retransmission. It takes airtime in the cell, but does not wait for a turn."""
         if time_s == math.inf:
             return time_s
-        passage = self._passage(way, time_s)
-        landing = passage.send(0, 0, 1, size, size)
+        transfer = self.network.known_signals.get((way, size))
+        if transfer is None:
+            passage = self._passage(way, time_s)
+            landing = passage.send(0, 0, 1, size, size)
+            transfer = _summary(passage, way, math.inf if landing.lost else landing.last_s, 0, tcp.Window())
+            if self.network.steady:
+                self.network.known_signals[way, size] = transfer
         if self._cell:
-            self._cell.owed_s += passage.airings[0].held_s
-        if self._radio and passage.bursts:
-            first_s = passage.bursts[0][0]
+            self._cell.owed_s += transfer.turns[0][1]
+        if self._radio and transfer.bursts:
+            first_s = transfer.bursts[0][0]
             time_s = self._radio.ready_at(time_s + first_s, receiving=way == DOWN) - first_s
-            self._book(self._radio, _summary(passage, way, 0, 0, tcp.Window()), way, time_s, 0)
-        return math.inf if landing.lost else time_s + landing.last_s
+            self._book(self._radio, transfer, way, time_s, 0)
+        return time_s + transfer.arrival_s
 
     @staticmethod
     def _book(radio: Radio, transfer: Transfer, way: int, start_s: float, delay_s: float) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from profiler.kinds import kind_of
+from profiler.kinds.job import PRICED
+from profiler.modes.jobs import use_for
 from profiler.scenario.checks import check_case
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
@@ -49,7 +51,7 @@ class Axis:
             span = f"{setting.show(axis.low)} to {setting.show(axis.high)}"
             raise SettingError(path, f"the range {span} is empty; --from must be below --to")
         for end in (axis.low, axis.high):
-            check_case(axis.at(scenario, end))
+            _check(axis.at(scenario, end))
         return axis
 
     @property
@@ -80,11 +82,16 @@ class Axis:
         valid = []
         for value in self.grid(64):
             try:
-                check_case(self.at(scenario, self.setting.parse(self.setting.write(value))))
+                _check(self.at(scenario, self.setting.parse(self.setting.write(value))))
             except SettingError:
                 continue
             valid.append(value)
         return type(self)(self.setting, valid[0], valid[-1]) if valid else self
+
+
+def _check(scenario: Scenario) -> None:
+    check_case(scenario)
+    kind_of(scenario).check_use(scenario, use_for(scenario, PRICED))
 
 
 def _default_range(scenario: Scenario, setting: Setting, cover: tuple[object, ...]) -> tuple[float, float]:

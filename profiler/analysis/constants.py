@@ -20,6 +20,10 @@ class Constant(NamedTuple):
     source: Source | None
 
     @property
+    def assumed(self) -> bool:
+        return self.source is not None and self.source.basis == "assumed"
+
+    @property
     def plausible(self) -> tuple[float, float]:
         """As multiples of the value."""
         return (self.source and self.source.range) or (1.0, 1.0)

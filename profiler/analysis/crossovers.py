@@ -3,20 +3,23 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from itertools import count, pairwise, product
 from typing import Any
 
 from profiler.analysis.axis import Axis
 from profiler.analysis.constants import constants_of
-from profiler.analysis.probe import cost, effort, lead, probe
+from profiler.analysis.probe import cost, effort, is_noisy, lead, probe
 from profiler.analysis.verdicts import METRICS, NONE, TIE, contest
 from profiler.errors import InputError
 from profiler.kinds import kind_of, strategies_of
 from profiler.kinds.job import PRICED
 from profiler.modes.tally import Row
+from profiler.modes.tasks import Task
 from profiler.scenario.cases import Case, cases
 from profiler.scenario.problems import suggestion
 from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import setting_at
+from profiler.sweeps.workers import Workers
 
 Crossover = dict[str, Any]
 _PRECISION, _NOISY_PRECISION = 1e-4, 0.02
@@ -24,7 +27,7 @@ _NARROWEST, _MOST_POINTS = 0.004, 400
 """A stretch with the other winner is looked for down to this relative width, while the points last."""
 _ASIDE = 1.02
 """A flip is confirmed by simulating this factor below and above it."""
-MAX_EFFORT_FOR_RANGES = 20
+_MOST_EFFORT_FOR_RANGES = 20
 
 
 def find_crossovers(
@@ -42,28 +45,47 @@ def find_crossovers(
     `low` and `high` are written as in a scenario, such as "5 ms". With `ranges`, each flip also gets the range that
     follows from the plausible ranges of the constants.
     """
+    return crossovers_by(Workers(), scenario, over, low, high, metrics=metrics, ranges=ranges, progress=progress)
+
+
+def crossovers_by(
+    workers: Workers,
+    scenario: Scenario,
+    over: str,
+    low: object = None,
+    high: object = None,
+    *,
+    metrics: Sequence[str] = ("latency", "energy"),
+    ranges: bool,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Crossover]:
     for metric in metrics:
         if metric not in METRICS:
             raise InputError(f"--metric: {metric!r} is not a metric; {suggestion(metric, METRICS)}")
     swept = tuple(value for grid in scenario.sweep for value in grid.get(over, ()))
-    searches = []
+    searches, done = [], count(1)
     for case in cases_without(scenario, over):
-        rivals = [name for name in strategies_of(case.scenario) if name != "device"]
-        if not rivals or "device" not in kind_of(case.scenario).strategy_names():
+        kind, rivals = kind_of(case.scenario), [name for name in strategies_of(case.scenario) if name != "device"]
+        if not rivals or "device" not in kind.built_in:
             raise InputError("a crossover compares `device` with another strategy, and this scenario has no such pair")
         axis = Axis.of(case.scenario, over, low, high, swept)
-        datasets = range(kind_of(case.scenario).count(case.scenario))
-        searches += [(case, axis, dataset, rival) for dataset in datasets for rival in rivals]
-    found = []
-    for done, (case, axis, dataset, rival) in enumerate(searches):
-        progress(done, len(searches))
-        search = _Search(case.scenario, axis, dataset, rival)
-        name = kind_of(case.scenario).make(case.scenario, dataset, PRICED).name
-        for metric in metrics:
-            for flip in search.flips(metric):
-                if ranges and flip["at"] is not None and search.effort <= MAX_EFFORT_FOR_RANGES:
-                    flip |= search.range_of(flip, metric, {over, *case.values})
-                found.append({"case": case.values, "dataset": name, "strategy": rival, "metric": metric} | flip)
+        for dataset, rival in product(range(kind.count(case.scenario)), rivals):
+            searches.append(([Task(case, dataset)], rival, over, axis.low, axis.high, metrics, ranges))
+    found = workers.each(_search, searches, lambda: progress(next(done), len(searches)))
+    return [flip for flips in found for flip in flips]
+
+
+def _search(
+    tasks: list[Task], rival: str, over: str, low: float, high: float, metrics: Sequence[str], ranges: bool
+) -> list[Crossover]:
+    (((values, scenario), dataset),) = tasks
+    search = _Search(scenario, Axis(setting_at(scenario, over), low, high), dataset, rival)
+    name, found = kind_of(scenario).make(scenario, dataset, PRICED).name, []
+    for metric in metrics:
+        for flip in search.flips(metric):
+            if ranges and flip["at"] is not None and search.effort <= _MOST_EFFORT_FOR_RANGES:
+                flip |= search.range_of(flip, metric, {over, *values})
+            found.append({"case": values, "dataset": name, "strategy": rival, "metric": metric} | flip)
     return found
 
 
@@ -117,7 +139,7 @@ class _Search:
         Costs have steps, so two flips can hide between two points with the same winner. Each cost moves one way over
         a short stretch, so the stretch is safe once the loser's best is worse than the winner's worst.
         """
-        noisy = self.effort > 1
+        noisy = is_noisy(self.axis.at(self.scenario, self.axis.high))
         points = set(self.axis.grid(12 if noisy else 24))
         stretches = deque(pairwise(sorted(points)))
         while stretches:
@@ -135,7 +157,12 @@ class _Search:
 
     def _apart(self, low: float, high: float, metric: str) -> bool:
         ours, theirs = ([cost(self.rows(value)[side], metric) for value in (low, high)] for side in (0, 1))
-        return max(ours) < min(theirs) or max(theirs) < min(ours) or self.winner(low, metric) in (TIE, NONE)
+        return (
+            max(ours) < min(theirs)
+            or max(theirs) < min(ours)
+            or ours == theirs
+            or self.winner(low, metric) in (TIE, NONE)
+        )
 
     def _confirms(self, value: float, side: str, metric: str) -> bool:
         rows = probe(self.axis.at(self.scenario, value), self.dataset, self.pair, simulate=True)

@@ -1,78 +1,113 @@
-"""Adds to results what users want without asking: crossovers in model size, and how sure each verdict is."""
+"""Adds to results what users want without asking: crossovers in model size, every cut, and how sure each verdict is."""
 
 from collections.abc import Callable
+from itertools import count
+from typing import Any
 
 from profiler.analysis.constants import constants_of
-from profiler.analysis.crossovers import cases_without, find_crossovers
+from profiler.analysis.crossovers import cases_without, crossovers_by
+from profiler.analysis.cuts import cuts_of
 from profiler.analysis.probe import effort, probe
 from profiler.analysis.sensitivity import Sensitivity
 from profiler.analysis.verdicts import contest
 from profiler.kinds import kind_of, strategies_of
 from profiler.modes.tasks import Task
 from profiler.results import Results
-from profiler.scenario.cases import case_count
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value
+from profiler.sweeps.workers import Workers
 
 # Each of these may spend so many predictions' worth on each point that it tries, which keeps it to seconds.
-_SENSITIVITY_EFFORT, _CROSSOVER_EFFORT, _AWAKE_EFFORT = 100, 100, 20_000
+_SENSITIVITY_EFFORT, _CROSSOVER_EFFORT, _MOVES_EFFORT, _ONCE_EFFORT = 100, 100, 200, 10_000
 
 
-def explain(results: Results, scenario: Scenario, tasks: list[Task], progress: Callable[[int, int], None]) -> None:
+def explain(
+    results: Results, scenario: Scenario, tasks: list[Task], workers: Workers, progress: Callable[[int, int], None]
+) -> None:
     """`tasks` are those behind `results.verdicts`, in the same order."""
-    total = sum(effort(task.case.scenario) for task in tasks)
-    if total <= _AWAKE_EFFORT:
-        for task, verdict in zip(tasks, results.verdicts, strict=True):
-            _with_radio_awake(task, verdict)
-    elif any(task.case.scenario.link.radio for task in tasks):
-        results.note("This sweep is too large to be repeated with the radio kept awake: set link.background=awake.")
-    _sensitivity(results, tasks, total <= _SENSITIVITY_EFFORT, progress)
-    _size_crossovers(results, scenario)
+    total, done = sum(effort(task.case.scenario) for task in tasks), count(1)
+    cellular = [place for place, task in enumerate(tasks) if task.case.scenario.link.radio]
+    if total > _ONCE_EFFORT and cellular:
+        results.note("This run is too large to be repeated with the radio kept awake: set link.background=awake.")
+    elif cellular:
+        for place, other in zip(
+            cellular, workers.each(_other_background, [([tasks[p]],) for p in cellular]), strict=True
+        ):
+            results.verdicts[place]["other_background"] = other
 
-
-def _with_radio_awake(task: Task, verdict: dict[str, object]) -> None:
-    """The same verdict for the other state of a cellular radio, since the two can be a thousand times apart."""
-    scenario = task.case.scenario
-    if scenario.link.radio:
-        other = "awake" if scenario.link.background == "idle" else "idle"
-        rows = probe(with_value(scenario, "link.background", other), task.dataset, strategies_of(scenario))
-        verdict["other_background"] = {
-            "background": other,
-            "latency": contest(rows, "latency"),
-            "energy": contest(rows, "energy"),
-            "latency_s": {row["strategy"]: row["latency_s"]["mean"] for row in rows},
-            "energy_j": {row["strategy"]: row["energy_j"]["mean"] for row in rows},
-        }
-
-
-def _sensitivity(results: Results, tasks: list[Task], affordable: bool, progress: Callable[[int, int], None]) -> None:
-    constants = []
-    if affordable:
-        for done, (task, verdict) in enumerate(zip(tasks, results.verdicts, strict=True)):
-            progress(done, len(tasks))
-            scenario = task.case.scenario
-            sensitivity = Sensitivity(scenario, task.dataset, strategies_of(scenario), set(task.case.values))
-            constants += sensitivity.constants
-            for metric in ("latency", "energy"):
-                if verdict[metric]["runner_up"]:
-                    verdict[metric]["easiest_flip"] = sensitivity.easiest_flip(metric, verdict[metric]["best"])
+    if total <= _SENSITIVITY_EFFORT:
+        work = [([task], verdict) for task, verdict in zip(tasks, results.verdicts, strict=True)]
+        found = list(workers.each(_sensitivity, work, lambda: progress(next(done), len(tasks))))
+        for verdict, (flips, _) in zip(results.verdicts, found, strict=True):
+            for metric, flip in flips.items():
+                verdict[metric]["easiest_flip"] = flip
+        results.assumed = sorted({path for _, assumed in found for path in assumed})
     else:
         results.note("This run is too large to test each verdict against the constants; narrow it with --set for that.")
-        distinct = {(s.device.name, s.link.name, s.server.name): t for t in tasks for s in [t.case.scenario]}
-        constants = [c for task in distinct.values() for c in constants_of(task.case.scenario, set(task.case.values))]
-    results.assumed = sorted({c.path for c in constants if c.source and c.source.basis == "assumed"})
+        results.assumed = _assumed_in_outline(tasks)
+    _cuts(results, tasks, workers)
+    if not results.errors:
+        _size_crossovers(results, scenario, tasks, workers)
 
 
-def _size_crossovers(results: Results, scenario: Scenario) -> None:
-    path = kind_of(scenario).size_path
-    if not path or any(key in ("model", "model.kind") for grid in scenario.sweep for key in grid):
+def _other_background(tasks: list[Task]) -> dict[str, Any]:
+    """The same verdict for the other state of a cellular radio, since the two can be a thousand times apart."""
+    (((_, scenario), dataset),) = tasks
+    other = "awake" if scenario.link.background == "idle" else "idle"
+    rows = probe(with_value(scenario, "link.background", other), dataset, strategies_of(scenario))
+    return {
+        "background": other,
+        "latency": contest(rows, "latency"),
+        "energy": contest(rows, "energy"),
+        "latency_s": {row["strategy"]: row["latency_s"]["mean"] for row in rows},
+        "energy_j": {row["strategy"]: row["energy_j"]["mean"] for row in rows},
+    }
+
+
+def _sensitivity(tasks: list[Task], verdict: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The easiest flip for each metric, and the assumed constants that change some figure."""
+    (((values, scenario), dataset),) = tasks
+    sensitivity = Sensitivity(scenario, dataset, strategies_of(scenario), set(values))
+    contested = [metric for metric in ("latency", "energy") if verdict[metric]["runner_up"]]
+    flips = {metric: sensitivity.easiest_flip(metric, verdict[metric]["best"]) for metric in contested}
+    return flips, [constant.path for constant in sensitivity.constants if constant.assumed]
+
+
+def _assumed_in_outline(tasks: list[Task]) -> list[str]:
+    """All the assumed constants of the devices, links and servers, whether or not they change a figure."""
+    distinct = {(s.device.name, s.link.name, s.server.name): task.case for task in tasks for s in [task.case.scenario]}
+    return sorted({c.path for values, s in distinct.values() for c in constants_of(s, set(values)) if c.assumed})
+
+
+def _cuts(results: Results, tasks: list[Task], workers: Workers) -> None:
+    distinct = {}
+    for task, verdict in zip(tasks, results.verdicts, strict=True):
+        (values, scenario), dataset = task
+        if kind_of(scenario).range_of(scenario, "model.cut") and "split" in strategies_of(scenario):
+            case = {path: value for path, value in values.items() if path != "model.cut"}
+            distinct[repr(case), dataset] = case, verdict["dataset"], task
+    total = sum(effort(with_value(task.case.scenario, "model.cut", "best")) for _, _, task in distinct.values())
+    if total > _ONCE_EFFORT:
+        results.note("This run is too large to price every cut as well; narrow it with --set for that.")
         return
-    groups = cases_without(scenario, path) if case_count(scenario) <= 100 * _CROSSOVER_EFFORT else None
-    if groups and any(strategies_of(case.scenario) == ("device",) for case in groups):
+    found = workers.each(_cuts_of, [([task], total <= _MOVES_EFFORT) for _, _, task in distinct.values()])
+    results.cuts = [
+        {"case": case, "dataset": name} | cuts for (case, name, _), cuts in zip(distinct.values(), found, strict=True)
+    ]
+
+
+def _cuts_of(tasks: list[Task], moves: bool) -> dict[str, Any]:
+    (((_, scenario), dataset),) = tasks
+    return cuts_of(scenario, dataset, moves=moves)
+
+
+def _size_crossovers(results: Results, scenario: Scenario, tasks: list[Task], workers: Workers) -> None:
+    each = [task.case.scenario for task in tasks]
+    paths = {kind_of(case).size_path for case in each}
+    if len(paths) > 1 or not (path := paths.pop()) or any(strategies_of(case) == ("device",) for case in each):
         return
-    if groups and sum(effort(c.scenario) * kind_of(c.scenario).count(c.scenario) for c in groups) <= _CROSSOVER_EFFORT:
-        results.crossovers = find_crossovers(scenario, path, ranges=True)
+    groups = [case.scenario for case in cases_without(scenario, path)]
+    if sum(effort(case) * kind_of(case).count(case) for case in groups) <= _CROSSOVER_EFFORT:
+        results.crossovers = crossovers_by(workers, scenario, path, ranges=True)
     else:
-        results.note(
-            f"This run is too large to search for crossovers as well; `profiler crossover --over {path}` does."
-        )
+        results.note(f"A search for crossovers would take long here; `profiler crossover --over {path}` makes it.")

@@ -5,6 +5,7 @@ import math
 from profiler.analysis.verdicts import figure
 from profiler.kinds import kind_of
 from profiler.kinds.job import PRICED
+from profiler.modes.jobs import job_for
 from profiler.modes.predicted import predicted_row
 from profiler.modes.simulated import simulated_row
 from profiler.modes.tally import Row
@@ -12,19 +13,28 @@ from profiler.scenario.schema import Scenario
 
 _INFERENCES_PER_PREDICTION = 15
 """About how many simulated inferences take as long as one prediction."""
+_TRAINING = 1000
 
 
 def probe(scenario: Scenario, dataset: int, strategies: tuple[str, ...], *, simulate: bool = False) -> list[Row]:
-    job = kind_of(scenario).make(scenario, dataset, PRICED)
+    job = job_for(scenario, dataset, PRICED)
     return [(simulated_row if simulate else predicted_row)(job, name) | {"strategy": name} for name in strategies]
 
 
-def effort(scenario: Scenario) -> float:
-    """Roughly what a probe costs, in predictions."""
+def is_noisy(scenario: Scenario) -> bool:
+    """Whether a probe must simulate, and so has sampling error."""
     workload = scenario.workload
-    if workload.phones == 1 and workload.arrivals == "periodic" and scenario.link.steady:
-        return 1.0
-    return 1 + workload.inferences * workload.phones * workload.replications / _INFERENCES_PER_PREDICTION
+    random = workload.phones > 1 or workload.arrivals == "poisson" or not scenario.link.steady
+    return random or kind_of(scenario).needs_values(scenario)
+
+
+def effort(scenario: Scenario) -> float:
+    """Roughly what a probe costs, in predictions of two rows."""
+    workload, kind = scenario.workload, kind_of(scenario)
+    inferences = workload.inferences * workload.phones * workload.replications
+    cuts = kind.objective(scenario) and kind.range_of(scenario, "model.cut")
+    each = 1 + is_noisy(scenario) * inferences / _INFERENCES_PER_PREDICTION
+    return each * (1 + cuts[1] / 2 if cuts else 1) + kind.needs_values(scenario) * _TRAINING
 
 
 def cost(row: Row, metric: str) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 from profiler.analysis.constants import Constant, constants_of
 from profiler.analysis.probe import cost, probe
-from profiler.analysis.verdicts import figure
+from profiler.analysis.verdicts import distinct, figure
 from profiler.modes.tally import Row
 from profiler.scenario.schema import Scenario
 
@@ -36,7 +36,7 @@ class Sensitivity:
 
         def margin(rows: list[Row]) -> float:
             own = next(cost(row, metric) for row in rows if row["strategy"] == winner)
-            rival = min(cost(row, metric) for row in rows if row["strategy"] != winner)
+            rival = min((cost(row, metric) for row in distinct(rows) if row["strategy"] != winner), default=math.inf)
             return 0.0 if own == rival else math.inf if own == 0 else rival / own - 1
 
         if (start := margin(self._plain)) <= 0:

@@ -20,13 +20,19 @@ def _half_width(row: Row, metric: str) -> float:
     return figures["ci95"][1] - figures["mean"] if figures["ci95"] else 0.0
 
 
+def distinct(rows: Sequence[Row]) -> Sequence[Row]:
+    """Without a `split` whose cut makes it the very same as `device` or `server`."""
+    ends = {row.get("cut") for row in rows if row["strategy"] != "split"} - {None}
+    return [row for row in rows if row["strategy"] != "split" or row.get("cut") not in ends] if ends else rows
+
+
 def contest(rows: Sequence[Row], metric: str) -> dict[str, Any]:
     """The winner, and how many times the runner-up's figure is of its own.
 
     A row with problems cannot win, and a difference inside its confidence interval is a tie.
     """
     ranked = sorted(
-        ((value, row) for row in rows if not row["problems"] and (value := figure(row, metric)) is not None),
+        ((value, row) for row in distinct(rows) if not row["problems"] and (value := figure(row, metric)) is not None),
         key=lambda pair: pair[0],
     )
     if not ranked:

@@ -4,6 +4,7 @@ import datetime
 import os
 import platform
 import time
+import timeit
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from scipy.optimize import nnls
 from threadpoolctl import threadpool_limits
 
 from devices.processor import Processor
+from devices.specs.base import Source
 from devices.specs.machine import Machine
 from profiler.analysis.probe import probe
 from profiler.calibration.trials import PAUSE_S, Trial, cooling_s, run_trials
@@ -37,8 +39,14 @@ def calibrate_machine(progress: Callable[[int, int], None]) -> Machine:
     with TemporaryDirectory(prefix="splitwatt-") as folder, threadpool_limits(1):
         trials = run_trials(psutil.virtual_memory().total, Path(folder), progress)
         after_s = cooling_s(Path(folder))
-        powers = _powers()
+        powers, kernel_s = _powers(), _kernel_mac_s()
     machine = fit_machine(trials, after_s, powers)
+    guess = Source(
+        basis="assumed", source="A matrix product's speed, which a real network may miss by half", range=(0.7, 3)
+    )
+    for table in ("compute", "cold.compute"):
+        machine = with_value(machine, f"{table}.kernel_mac", kernel_s)
+        machine = with_value(machine, "sources", machine.sources | {f"{table}.kernel_mac": guess})
     assert machine.calibration
     return with_value(machine, "calibration", conditions | machine.calibration)
 
@@ -53,10 +61,10 @@ def fit_machine(trials: Sequence[Trial], after_s: float, powers: tuple[float, fl
     idle_w, core_w = powers or (_ASSUMED_IDLE_W, _ASSUMED_CORE_W)
     cores, frequency = psutil.cpu_count() or 1, _clock_mhz()
     timed = {"basis": "measured", "source": "Timed by `profiler calibrate`"}
-    power = {"basis": "measured", "source": "This machine's energy counter"}
+    power: dict[str, Any] = {"basis": "measured", "source": "This machine's energy counter"}
     if not powers:
         power = {"basis": "assumed", "source": "A laptop's; no energy counter was readable", "range": [0.1, 4]}
-    described = {
+    described: dict[str, Any] = {
         "name": "calibrated",
         "description": "A real machine, running Splitwatt's own Python code on one thread.",
         "cpu": {"cores": cores, "steps": [{"clock": f"{frequency or 1000:.0f} MHz", "power": f"{core_w:.3g} W"}]},
@@ -88,7 +96,7 @@ def fit_machine(trials: Sequence[Trial], after_s: float, powers: tuple[float, fl
         for name, values in errors.items()
     }
     ranged = timed | {"range": [round(1 / spread, 2), spread]}
-    described["sources"] |= {"compute": ranged, "cold": ranged}  # type: ignore[operator]
+    described["sources"] |= {"compute": ranged, "cold": ranged}
     return Machine.model_validate(described | {"calibration": {"trials": len(used), "error_left_out": summary}})
 
 
@@ -154,6 +162,11 @@ def _powers() -> tuple[float, float] | None:
                 matrix @ matrix[0] if busy else time.sleep(0.1)
             watts.append((meter.read_j() - start_j) / (time.perf_counter() - start_s))
     return (watts[0], watts[1] - watts[0]) if meter.valid and watts[1] > watts[0] else None
+
+
+def _kernel_mac_s() -> float:
+    matrix = np.ones((384, 384), np.float32)
+    return float(f"{min(timeit.repeat(lambda: matrix @ matrix, number=3, repeat=5)) / 3 / 384**3:.3g}")
 
 
 def _clock_mhz() -> float | None:

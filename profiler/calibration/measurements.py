@@ -89,7 +89,7 @@ def _measurement(line: Line, paths: list[str], scenario: Scenario) -> Measuremen
     kind = kind_of(case)
     datasets = [kind.make(case, index, PRICED).name for index in range(kind.count(case))]
     dataset = datasets.index(_one_of(line, "dataset", datasets, datasets))
-    strategy = _one_of(line, "strategy", list(strategies_of(case)), list(kind.strategy_names()))
+    strategy = _one_of(line, "strategy", list(strategies_of(case)), [*kind.built_in, *case.strategies])
     return Measurement(line.place, settings, dataset, strategy, figures)
 
 

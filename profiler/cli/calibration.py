@@ -14,7 +14,10 @@ app = typer.Typer()
 @app.command()
 def calibrate(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The machine file or fitted scenario to write.")],
-    scenario: Annotated[str | None, typer.Argument(metavar="[SCENARIO]", help="The scenario to fit.")] = None,
+    scenario: Annotated[
+        str | None,
+        typer.Argument(metavar="[SCENARIO]", help="To fit with --from; or else, to time its ONNX model's layers."),
+    ] = None,
     measurements: Annotated[
         Path | None, typer.Option("--from", metavar="CSV", help="Your measurements: dotted paths, latency_s, energy_j.")
     ] = None,
@@ -45,9 +48,9 @@ def calibrate(
             )
         document, summary = _from_measurements(scenario, settings or [], measurements, only or [])
     else:
-        if scenario or settings or only:
-            raise InputError("a scenario is fitted to measurements: add --from CSV")
-        document, summary = _this_machine(server, ca)
+        if only or (settings and not scenario):
+            raise InputError("a scenario is fitted to measurements: profiler calibrate SCENARIO --from CSV --out FILE")
+        document, summary = _this_machine(server, ca, scenario, settings or [])
     write_atomically(out, to_yaml(document).encode())
     if as_json:
         emit({"file": str(out), **summary})
@@ -80,19 +83,32 @@ def _from_measurements(
     return fitted.scenario.to_dict(), summary
 
 
-def _this_machine(server: str | None, ca: str | None) -> tuple[dict[str, Any], dict[str, Any]]:
+def _this_machine(
+    server: str | None, ca: str | None, source: str | None, settings: list[str]
+) -> tuple[dict[str, Any], dict[str, Any]]:
     import asyncio
 
+    from profiler.calibration.layers import onnx_models, time_layers, with_layer_times
     from profiler.calibration.link import calibrate_link
     from profiler.calibration.machine import calibrate_machine
     from profiler.live.deployment import access_to
+    from profiler.scenario.loading import load_scenario
     from protocol.live.connections import reach
 
     access = access_to(server, token(), ca) if server else None
     if access:
         asyncio.run(reach(access, 10))
-    with progress("Timing this machine", steady=False) as update:
-        machine = calibrate_machine(update)
+    scenario = load_scenario(source, settings) if source else None
+    models = onnx_models(scenario) if scenario else []
+    if scenario and scenario.device.calibration:  # it is this machine's file, and only the layers are new
+        machine = scenario.device
+    else:
+        with progress("Timing this machine", steady=False) as update:
+            machine = calibrate_machine(update)
+    for model in models:
+        with progress("Timing the layers", steady=False) as update:
+            machine = with_layer_times(machine, model, time_layers(model, update))
+        tell(f"Timed the {len(model.layers)} layers of {model.runner.graph.path.name}.")
     document, summary = machine.model_dump(mode="json", by_alias=True), {"machine": machine.calibration}
     if access:
         with progress("Timing the link", steady=False) as update:

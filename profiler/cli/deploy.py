@@ -7,7 +7,22 @@ from typing import Annotated, Literal
 import typer
 
 from profiler.cli.secrets import new_passphrase, passphrase, show_stock
-from profiler.cli.shared import Ca, DatasetArgument, Force, Json, Label, Settings, emit, progress, tell, token, writable
+from profiler.cli.shared import (
+    Ca,
+    DatasetArgument,
+    Dims,
+    Force,
+    Json,
+    Label,
+    Plugins,
+    Settings,
+    dims_of,
+    emit,
+    progress,
+    tell,
+    token,
+    writable,
+)
 from profiler.errors import InputError
 from profiler.text import printable
 
@@ -55,7 +70,8 @@ def train(
 @app.command()
 def serve(
     sources: Annotated[
-        list[str], typer.Argument(metavar="FILE_OR_SCENARIO...", help="Server files, or scenarios to be measured.")
+        list[str],
+        typer.Argument(metavar="FILE_OR_SCENARIO...", help="Server files, ONNX models, or scenarios to be measured."),
     ],
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="For websockets; 0 takes a free one.")] = 8765,
@@ -69,6 +85,8 @@ def serve(
     idle_seconds: Annotated[float, typer.Option(min=0.1, help="A silent connection is closed after this.")] = 300,
     workers: Annotated[int, typer.Option(min=1, help="Threads for heavy steps.")] = 2,
     settings: Settings = None,
+    plugins: Plugins = None,
+    dims: Dims = None,
     as_json: Annotated[bool, typer.Option("--json", help="Write the addresses as one line of JSON.")] = False,
     follow_parent: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
@@ -84,7 +102,7 @@ def serve(
     from profiler.live import serving
     from protocol.live.service import Limits, Service
 
-    if settings and all(source.endswith(".safetensors") for source in sources):
+    if settings and all(source.endswith((".safetensors", ".onnx")) for source in sources):
         raise InputError("--set changes a scenario, and a server file is not one")
     secret, tls = token(), serving.tls_context(cert, key)
     if tcp_port is not None and (secret or tls):
@@ -100,7 +118,11 @@ def serve(
     wanted = {"websocket": port, "http": http_port, "tcp": tcp_port}
     ports = {kind: number for kind, number in wanted.items() if number is not None}
     with TemporaryDirectory(prefix="splitwatt-") as folder:
-        halves = [half for source in sources for half in serving.server_halves(source, settings or (), Path(folder))]
+        halves = [
+            half
+            for source in sources
+            for half in serving.server_halves(source, Path(folder), settings or (), plugins or (), dims_of(dims))
+        ]
         service = Service([*serving.link_probes(), *halves], Limits(max_connections, idle_seconds, workers), secret)
         with threadpool_limits(1):
             asyncio.run(serving.serve(service, host, ports, tls, announce, follow_parent=follow_parent))
@@ -108,12 +130,16 @@ def serve(
 
 @app.command()
 def classify(
-    device_file: Annotated[Path, typer.Argument(help="The device.safetensors that `train` wrote.")],
+    device_file: Annotated[Path, typer.Argument(help="The device.safetensors that `train` wrote, or an ONNX model.")],
     dataset: DatasetArgument,
     server: Annotated[str, typer.Option(metavar="URL", help="Such as ws://127.0.0.1:8765.")],
     strategy: Annotated[
         Literal["split", "masked"], typer.Option(help="`masked` hides the input, and spends a pad on each request.")
     ] = "split",
+    cut: Annotated[
+        int | None, typer.Option(min=0, help="For an ONNX model: the number of layers that run here.")
+    ] = None,
+    dims: Dims = None,
     encoding: Literal["float32", "float16", "uint8", "json"] = "float32",
     timeout: Annotated[float, typer.Option(min=0.001, help="Seconds to wait for each reply.")] = 10,
     retries: Annotated[int, typer.Option(min=0, max=100, help="After a timeout or a broken connection.")] = 8,
@@ -129,14 +155,31 @@ def classify(
     from protocol.strategy import Transport
 
     access, transport = access_to(server, token(), ca), Transport(encoding, timeout, retries, backoff_s=0.1)
-    part = load_device(device_file, passphrase)
-    with progress("Classifying") as update:
-        labels, right = classify_rows(
-            device_file, part, dataset, access, transport, masked=strategy == "masked", progress=update
-        )
+    if device_file.suffix == ".onnx":
+        from profiler.live.onnx_client import classify_tensors
+
+        if cut is None or strategy == "masked":
+            raise InputError(
+                "an ONNX model is split with --cut N, and cannot be masked; `profiler predict` shows the cuts"
+            )
+        with progress("Classifying") as update:
+            found = classify_tensors(device_file, dims_of(dims), cut, dataset, access, transport, update)
+    else:
+        if cut is not None or dims:
+            raise InputError("--cut and --dim are for ONNX models")
+        part = load_device(device_file, passphrase)
+        with progress("Classifying") as update:
+            labels, right = classify_rows(
+                device_file, part, dataset, access, transport, masked=strategy == "masked", progress=update
+            )
+        found = {"labels": labels, "accuracy": right}
     if as_json:
-        emit({"labels": labels, "accuracy": right})
+        emit(found)
         return
-    print("\n".join(map(printable, labels)))
-    if right is not None:
-        tell(f"{right:.1%} agree with the labels in the data.")
+    print("\n".join(map(printable, found["labels"])))
+    if found["accuracy"] is not None:
+        tell(f"{found['accuracy']:.1%} agree with the labels in the data.")
+    if shift := found.get("output_shift"):
+        from profiler.output.words import output_shift
+
+        tell(f"Against the model in one piece, {output_shift(shift)}.")

@@ -11,6 +11,7 @@ from profiler.cli.shared import (
     Force,
     Json,
     Label,
+    Plugins,
     ScenarioArgument,
     Settings,
     console,
@@ -18,63 +19,98 @@ from profiler.cli.shared import (
     progress,
     tell,
     token,
-    writable,
+    usable_cores,
 )
+from profiler.errors import RunError
 
 if TYPE_CHECKING:
     from profiler import Results, Scenario
 
 app = typer.Typer()
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Also store the results in this folder.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Store the results there as they come. The same command resumes.")
+]
+Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Worker processes. By default, one for each core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")]
 
 
 def _finish(results: "Results", scenario: "Scenario", as_json: bool, out: Path | None) -> None:
     from profiler.output.terminal import show_results
-    from profiler.results import save
+    from profiler.output.words import Wording
 
-    path = save(results, out) if out else None
     for note in results.notes:
         tell(f"note: {note}")
     if as_json:
         print(results.to_json())
     else:
         show_results(console(), results, scenario)
-    if path:
-        tell(f"Results: {path}")
-
-
-def _load(scenario: str, settings: list[str] | None, out: Path | None, force: bool) -> "Scenario":
-    loaded = profiler.load_scenario(scenario, settings or ())
     if out:
-        writable(out / "results.json", force=force)
-    return loaded
+        tell(f"Results: {out / 'results.json'}")
+    if results.errors:
+        wording = Wording(scenario)
+        lines = [f"  {wording.subject(error)}: {error['error']}" for error in results.errors[:20]]
+        raise RunError(
+            "\n".join(
+                [f"{len(results.errors):,} of {len(results.errors) + len(results.verdicts):,} cases failed:", *lines]
+            )
+        )
 
 
 @app.command()
 def run(
-    scenario: ScenarioArgument, settings: Settings = None, out: Out = None, force: Force = False, as_json: Json = False
+    scenario: ScenarioArgument,
+    settings: Settings = None,
+    out: Out = None,
+    force: Force = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    plugins: Plugins = None,
+    as_json: Json = False,
 ) -> None:
-    """Simulate a scenario: who is faster, who is cheaper, and where that flips.
+    """Simulate a scenario: who wins, and where that flips.
 
     Example: profiler run quickstart --set link.rtt=50ms
     """
-    loaded = _load(scenario, settings, out, force)
+    loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
     with progress("Simulating") as update:
-        results = profiler.simulate(loaded, explain=True, progress=update)
+        results = profiler.simulate(
+            loaded,
+            explain=True,
+            jobs=jobs or usable_cores(),
+            scheduler=scheduler,
+            out=out,
+            force=force,
+            progress=update,
+        )
     _finish(results, loaded, as_json, out)
 
 
 @app.command()
 def predict(
-    scenario: ScenarioArgument, settings: Settings = None, out: Out = None, force: Force = False, as_json: Json = False
+    scenario: ScenarioArgument,
+    settings: Settings = None,
+    out: Out = None,
+    force: Force = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    plugins: Plugins = None,
+    as_json: Json = False,
 ) -> None:
-    """Price a scenario at once, with no training and no events.
+    """Price a scenario at once, with no training.
 
     Example: profiler predict quickstart --set link=lte
     """
-    loaded = _load(scenario, settings, out, force)
+    loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
     with progress("Predicting") as update:
-        results = profiler.predict(loaded, explain=True, progress=update)
+        results = profiler.predict(
+            loaded,
+            explain=True,
+            jobs=jobs or usable_cores(),
+            scheduler=scheduler,
+            out=out,
+            force=force,
+            progress=update,
+        )
     _finish(results, loaded, as_json, out)
 
 
@@ -89,15 +125,25 @@ def measure(
     ca: Ca = None,
     out: Out = None,
     force: Force = False,
+    jobs: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Has no effect: cases at once would disturb each other.")
+    ] = 1,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
-    """Run a scenario for real, with this machine as the phone. It keeps the scenario's pace.
+    """Run a scenario for real, with this machine as the phone.
 
-    Example: profiler measure quickstart --set workload.inferences=20 --set workload.interval=20ms
+    It keeps the scenario's pace, so 200 inferences a second apart take 200 s for each row.
+
+    Example: profiler measure quickstart --set workload.inferences=20 --set workload.interval=50ms
     """
-    loaded = _load(scenario, settings, out, force)
+    loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
+    if jobs > 1:
+        tell("note: cases are measured one at a time, so that they do not disturb each other.")
     with progress("Measuring", steady=False) as update:
-        results = profiler.measure(loaded, server=server, token=token(), ca_file=ca, progress=update)
+        results = profiler.measure(
+            loaded, server=server, token=token(), ca_file=ca, out=out, force=force, progress=update
+        )
     _finish(results, loaded, as_json, out)
 
 
@@ -111,6 +157,7 @@ def crossover(
         list[str] | None, typer.Option(help="latency, energy or latency_p95. The first two by default.")
     ] = None,
     settings: Settings = None,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Find every point along a setting at which the winner changes.
@@ -120,7 +167,7 @@ def crossover(
     from profiler.output.terminal import show_crossovers
     from profiler.output.words import Wording
 
-    loaded = profiler.load_scenario(scenario, settings or ())
+    loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
     metrics = metric or ("latency", "energy")
     with progress("Searching") as update:
         found = profiler.find_crossovers(loaded, over, low, high, metrics=metrics, ranges=True, progress=update)

@@ -28,6 +28,12 @@ Settings = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Write one JSON document to standard output.")]
 Label = Annotated[str | None, typer.Option(help="The label column of a file: its name, or its number from 1.")]
 Ca = Annotated[str | None, typer.Option(metavar="FILE", help="Certificates to trust for wss:// and https://.")]
+Plugins = Annotated[
+    list[Path] | None, typer.Option("--plugin", metavar="FILE", help="A Python file of your own strategies.")
+]
+Dims = Annotated[
+    list[str] | None, typer.Option("--dim", metavar="NAME=SIZE", help="Bind a dynamic dimension of an ONNX model.")
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is already there.")]
 
 _PIPED_WIDTH, _QUIET_S = 120, 10.0
@@ -58,6 +64,17 @@ def token() -> str | None:
     if text and not re.fullmatch(r"[!-~]+", text):
         raise InputError("SPLITWATT_TOKEN may hold only printable ASCII characters, with no spaces")
     return text or None
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def dims_of(texts: list[str] | None) -> dict[str, int]:
+    pairs = [text.rpartition("=")[::2] for text in texts or ()]
+    if not all(name and size.isdecimal() and int(size) for name, size in pairs):
+        raise InputError("--dim: write it as NAME=SIZE, like batch_size=1")
+    return {name: int(size) for name, size in pairs}
 
 
 def writable(path: Path, *, force: bool) -> Path:

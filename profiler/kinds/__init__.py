@@ -3,9 +3,11 @@
 from profiler.kinds.elm import ElmJob
 from profiler.kinds.exchange import ExchangeJob
 from profiler.kinds.job import Job
+from profiler.kinds.onnx import OnnxJob
+from profiler.kinds.table import TableJob
 from profiler.scenario.schema import Scenario
 
-_KINDS: dict[str, type[Job]] = {"elm": ElmJob, "exchange": ExchangeJob}
+_KINDS: dict[str, type[Job]] = {"elm": ElmJob, "exchange": ExchangeJob, "layers": TableJob, "onnx": OnnxJob}
 
 
 def kind_of(scenario: Scenario) -> type[Job]:

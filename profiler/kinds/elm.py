@@ -2,11 +2,12 @@
 
 import uuid
 import weakref
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from devices.processor import Processor
 from profiler.kinds.data import Data, data_of, entries_of, labels_of
@@ -31,14 +32,11 @@ _MADE_UP_ROWS = 32
 
 
 class ElmJob(Job):
+    built_in = ("device", "split", "server", "masked")
     size_path = "model.hidden"
-    elm: Elm
+    model: Elm
     truth: Array | None = None
     on_device = True
-
-    @classmethod
-    def strategy_names(cls) -> tuple[str, ...]:
-        return ("device", "split", "server", "masked")
 
     @classmethod
     def count(cls, scenario: Scenario) -> int:
@@ -47,7 +45,20 @@ class ElmJob(Job):
     @classmethod
     def model_key(cls, scenario: Scenario, index: int) -> Hashable:
         model, data = _model(scenario), data_of(scenario, index)
-        return (data, model.hidden, model.keys, model.solver, model.steepness) if data.dataset.rows else None
+        return (
+            (data, model.hidden, model.keys, model.solver, model.steepness)
+            if data.dataset.rows and model.train
+            else None
+        )
+
+    @classmethod
+    def has_rows(cls, scenario: Scenario) -> bool:
+        return all(cls.model_key(scenario, index) for index in range(cls.count(scenario)))
+
+    @classmethod
+    def prepare(cls, scenario: Scenario, index: int) -> tuple[HiddenLayer, DevicePart]:
+        model = _model(scenario)
+        return _trained(data_of(scenario, index), model.hidden, model.keys, model.solver, model.steepness)
 
     @classmethod
     def check(cls, scenario: Scenario) -> None:
@@ -68,7 +79,7 @@ class ElmJob(Job):
             names.append(data.name)
 
     @classmethod
-    def check_size(cls, scenario: Scenario, use: Use) -> None:
+    def check_use(cls, scenario: Scenario, use: Use) -> None:
         model = _model(scenario)
         for index in range(cls.count(scenario)):
             data = data_of(scenario, index)
@@ -85,15 +96,15 @@ class ElmJob(Job):
         model, data = _model(scenario), data_of(scenario, index)
         job = cls(scenario, data.name)
         job.on_device = not use.serving
-        job.elm = elm = Elm(data.features, model.hidden, data.dataset.classes, model.keys)
+        job.model = elm = Elm(data.features, model.hidden, data.dataset.classes, model.keys)
         elm.on_device = Loading(model.weights, model.format, use.folder)
         elm.on_server = Loading(model.server_weights, "raw", use.folder)
         if data.dataset.note:
             job.notes.append(data.dataset.note)
         if data.dataset.rows and model.train and use.depth != "priced":
-            elm.layer, elm.part = _trained(data, model.hidden, model.keys, model.solver, model.steepness)
+            elm.layer, elm.part = use.prepared or cls.prepare(scenario, index)
             held = data.rows[1]
-            job.inputs = elm.part.scaler(data.encoder.transform(data.dataset, held))
+            job.inputs = list(elm.part.scaler(data.encoder.transform(data.dataset, held)))
             job.truth = labels_of(data.dataset)[held]
         elif use.depth == "live":
             job._make_up(model)
@@ -101,24 +112,25 @@ class ElmJob(Job):
 
     def _make_up(self, model: ElmModel) -> None:
         """Random weights and rows of the right shape, which take as long as real ones."""
-        elm = self.elm
+        elm = self.model
         rng = generator(self.scenario.seed, "made-up", elm.features, elm.hidden, elm.classes, elm.keys)
         elm.layer = HiddenLayer.draw(elm.features, elm.hidden, model.solver, model.steepness, rng)
         betas = rng.standard_normal((elm.keys, elm.hidden, outputs_for(elm.classes)), np.float32)
-        self.inputs = rng.uniform(-1, 1, (_MADE_UP_ROWS, elm.features)).astype(np.float32)
+        rows = rng.uniform(-1, 1, (_MADE_UP_ROWS, elm.features)).astype(np.float32)
+        self.inputs = list(rows)
         keys, labels = draw_keys(elm.keys, elm.features, rng), list(range(elm.classes))
-        elm.part = DevicePart(elm.layer.id, keys, betas, Scaler.fit(self.inputs), labels, Activation.of(elm.layer))
+        elm.part = DevicePart(elm.layer.id, keys, betas, Scaler.fit(rows), labels, Activation.of(elm.layer))
 
-    def _strategy(self, name: str, transport: Transport, stream: Stream) -> Strategy:
+    def _built_in(self, name: str, transport: Transport, stream: Stream) -> Strategy:
         if name == "masked":
-            return Masked(self.elm, transport, self._pads(stream))
+            return Masked(self.model, transport, self._pads(stream))
         if name == "split":
-            return Split(self.elm, transport, stream.choose)
-        return OnDevice(self.elm) if name == "device" else OnServer(self.elm, transport)
+            return Split(self.model, transport, stream.choose)
+        return OnDevice(self.model) if name == "device" else OnServer(self.model, transport)
 
     def _pads(self, stream: Stream) -> Callable[[], Pad]:
         """A live phone spends pads from a real file, stocked for its whole run. A simulated one's are seeded."""
-        elm, workload = self.elm, self.scenario.workload
+        elm, workload = self.model, self.scenario.workload
         if not (elm.on_device.folder and elm.part and self.on_device):
             return lambda: elm.ring.pads([stream().randbytes(SEED_BYTES)])[0]
         stock = PadFile(elm.on_device.folder / f"{uuid.uuid4().hex}.sqlite", elm.part.pad_key, create=True)
@@ -126,16 +138,16 @@ class ElmJob(Job):
         weakref.finalize(self, stock.close)
         return stock.take
 
-    def scores(self, name: str, answers: list[tuple[int, Any]]) -> Mapping[str, Any]:
+    def facts(self, name: str, answers: list[tuple[int, Any]]) -> dict[str, Any]:
         facts = {"pads": self._pad_costs()} if name == "masked" else {}
-        if self.truth is None or self.elm.part is None or not answers:
+        if self.truth is None or self.model.part is None or not answers:
             return facts
         rows, classes = np.array(answers).T
-        return facts | {"accuracy": float(np.mean(np.array(self.elm.part.labels)[classes] == self.truth[rows]))}
+        return facts | {"accuracy": float(np.mean(np.array(self.model.part.labels)[classes] == self.truth[rows]))}
 
     def _pad_costs(self) -> dict[str, float | None]:
         """Of one pad. They are made ahead, so none of this is in a row's latency or energy."""
-        scenario, work, size = self.scenario, Masked.product_work(self.elm), stored_bytes(self.elm.hidden)
+        scenario, work, size = self.scenario, Masked.product_work(self.model), stored_bytes(self.model.hidden)
         seconds, joules, _ = Processor(scenario.device)[work]
         paced = scenario.workload.loop == "open"
         return {
@@ -165,4 +177,9 @@ def _trained(data: Data, hidden: int, keys: int, solver: Solver, steepness: floa
     dataset, rows = data.dataset, data.rows[0]
     seed = seed_for(data.seed, "model", dataset.digest, hidden, keys, solver, steepness)
     x = data.encoder.transform(dataset, rows)
-    return train(x, labels_of(dataset)[rows], hidden=hidden, keys=keys, solver=solver, steepness=steepness, seed=seed)
+    import scipy.linalg  # noqa: F401  (its own copy of BLAS must be loaded to be limited)
+
+    with threadpool_limits(1):  # sums in another order could change a label
+        return train(
+            x, labels_of(dataset)[rows], hidden=hidden, keys=keys, solver=solver, steepness=steepness, seed=seed
+        )

@@ -2,8 +2,6 @@
 
 from typing import Self
 
-import numpy as np
-
 from profiler.kinds.job import Job, Use
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import ExchangeModel, Scenario
@@ -15,25 +13,22 @@ _MAX_LIVE_BYTES = 1e9
 
 
 class ExchangeJob(Job):
-    default_strategies = ("server",)
-
-    @classmethod
-    def strategy_names(cls) -> tuple[str, ...]:
-        return cls.default_strategies
+    built_in = default_strategies = ("server",)
+    model = None
 
     @classmethod
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
         job = cls(scenario, "exchange")
         if use.depth == "live":
-            job.inputs = np.zeros((1, 0))
+            job.inputs = [None]
         return job
 
     @classmethod
-    def check_size(cls, scenario: Scenario, use: Use) -> None:
+    def check_use(cls, scenario: Scenario, use: Use) -> None:
         if use.depth == "live" and max(_sizes(scenario)) > _MAX_LIVE_BYTES:
             raise SettingError("model", "a live exchange may carry up to 1 GB each way")
 
-    def _strategy(self, name: str, transport: Transport, stream: Stream) -> Strategy:
+    def _built_in(self, name: str, transport: Transport, stream: Stream) -> Strategy:
         return Exchange(*_sizes(self.scenario), transport, live=self.inputs is not None)
 
 

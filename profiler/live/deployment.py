@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
@@ -28,7 +28,6 @@ from protocol.errors import BadMessage, ModelError, OutOfPads, Refused
 from protocol.live.client import LiveHost
 from protocol.live.connections import Access, open_connection, reach, transport_of
 from protocol.strategy import Strategy, Transport
-from protocol.wire import Array
 
 Progress = Callable[[int, int], None]
 
@@ -136,12 +135,12 @@ def classify_rows(
                 cure = f"Make more with `profiler pads {device_file} --add N`."
                 raise OutOfPads(f"{stock.path}: {len(stock):,} pads are left, for {len(rows):,} rows. {cure}")
             strategy = Masked(elm, transport, stock.take)
-        answers = asyncio.run(infer_all(strategy, part.scaler(rows), access, progress))
+        answers = asyncio.run(infer_all(strategy, list(part.scaler(rows)), access, progress))
     labels = [part.labels[index] for index in answers]
     return labels, None if truth is None else float(np.mean(np.array(labels).astype(str) == truth.astype(str)))
 
 
-async def infer_all(strategy: Strategy, inputs: Array, access: Access, progress: Progress) -> list[int]:
+async def infer_all(strategy: Strategy, inputs: Sequence[Any], access: Access, progress: Progress) -> list[Any]:
     assert strategy.call
     if transport_of(access.url) == "tcp" and strategy.call.transport.encoding == "json":
         raise InputError("--encoding: bare TCP cannot delimit JSON; use a binary encoding")

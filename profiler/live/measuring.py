@@ -131,7 +131,7 @@ class Bench:
             raise RunError(str(phones[0].last_error))
 
         source = self._meter_into(tally, spent, idle_w, scenario)
-        row = sampled(scenario, tally) | dict(job.scores(strategy, tally.answers))
+        row = sampled(scenario, tally) | job.facts(strategy, tally.answers)
         if source != "modelled":
             row["energy_j"]["ci95"] = None
         row |= {"energy_source": source} | self._process_figures(spent, row["completed"] + row["failed"])

@@ -18,11 +18,12 @@ from typing import NamedTuple, NoReturn
 from profiler.errors import InputError, RunError
 from profiler.kinds import kind_of, strategies_of
 from profiler.kinds.job import Use
+from profiler.kinds.layered import every_cut
+from profiler.kinds.onnx import onnx_model
 from profiler.modes.tasks import sharing_models, tasks_of
 from profiler.scenario.cases import cases
 from profiler.scenario.loading import load_scenario
 from profiler.scenario.schema import Scenario
-from profiler.streams import Stream
 from protocol.elm.files import load_server
 from protocol.elm.model import Elm
 from protocol.elm.strategies import Masked, Split
@@ -33,20 +34,23 @@ from protocol.live.service import Service
 from protocol.strategy import Strategy, Transport
 
 
-def server_halves(source: str, settings: Sequence[str], folder: Path) -> list[Strategy]:
-    """What a server file offers, or all that a scenario's cases ask of a server."""
+def server_halves(
+    source: str, folder: Path, settings: Sequence[str], plugins: Sequence[Path], dims: dict[str, int]
+) -> list[Strategy]:
+    """What a server file or an ONNX model offers, or all that a scenario's cases ask of a server."""
     if source.endswith(".safetensors"):
         elm = Elm.for_server(load_server(Path(source)))
         return [Split(elm, Transport(), lambda count: 0), Masked(elm, Transport(), _no_pads)]
-    scenario, use = load_scenario(source, settings), Use("live", folder, serving=True)
+    if source.endswith(".onnx"):
+        return every_cut(onnx_model(Path(source), dims, None))
+    scenario, use = load_scenario(source, settings, plugins=plugins), Use("live", folder, serving=True)
     check_servable(scenario)
     tasks, halves = tasks_of(scenario, use), {}
-    for group in sharing_models(tasks):
-        for case, dataset in (tasks[place] for place in group):
-            job = kind_of(case.scenario).make(case.scenario, dataset, use)
-            for name in strategies_of(case.scenario):
-                if call := (strategy := job.strategy(name, Stream(0))).call:
-                    halves[call.model, call.op] = strategy
+    for group in sharing_models(tasks, use).values():
+        for (_, case), dataset in (tasks[place] for place in group):
+            for half in kind_of(case).make(case, dataset, use).server_halves(strategies_of(case)):
+                if half.call:
+                    halves[half.call.model, half.call.op] = half
     return list(halves.values())
 
 
@@ -124,15 +128,16 @@ class OwnServer(NamedTuple):
 
 
 @contextmanager
-def own_server(scenario: Scenario, kinds: set[str], folder: Path, options: Sequence[str] = ()) -> Iterator[OwnServer]:
+def own_server(scenario: Scenario, kinds: set[str], folder: Path) -> Iterator[OwnServer]:
     """A server process on loopback for a scenario. It ends with the context, or with this process."""
     path = folder / f"served-{token_hex(4)}.json"
     path.write_text(json.dumps(scenario.to_dict()))
     ports = [part for kind in kinds - {"websocket"} for part in (f"--{kind}-port", "0")]
+    plugins = [f"--plugin={plugin.path}" for plugin in scenario.plugins]
     command = [sys.executable, "-P", "-m", "profiler", "serve", str(path), "--port", "0", "--json", "--follow-parent"]
     environment = {name: value for name, value in os.environ.items() if name != "SPLITWATT_TOKEN"}
     pipe = subprocess.PIPE
-    with subprocess.Popen([*command, *ports, *options], stdin=pipe, stdout=pipe, env=environment) as process:
+    with subprocess.Popen([*command, *ports, *plugins], stdin=pipe, stdout=pipe, env=environment) as process:
         try:
             assert process.stdout
             if not (line := process.stdout.readline()):

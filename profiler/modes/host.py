@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from devices.clock import Timed, by_deadline, until
 from devices.network.framing import Framing
-from devices.network.link import DOWN, UP, Connection, Network, PhoneLink
+from devices.network.link import DOWN, UP, Connection, PhoneLink, network_for
 from devices.network.wifi import Cell
 from devices.phone import Phone
 from devices.processor import Processor
@@ -33,7 +33,7 @@ class World:
         self.scenario, self.evaluate, self.spawn = scenario, evaluate, spawn
         transport, link, phones = scenario.transport, scenario.link, scenario.workload.phones
         self.processor = Processor(scenario.device)
-        self.network = Network(link, Framing(transport.kind, transport.tls), idle_restart=transport.idle_restart)
+        self.network = network_for(link, Framing(transport.kind, transport.tls), idle_restart=transport.idle_restart)
         self.radio_states = states_of(link, scenario.device.wifi)
         self.server = Server(Processor(scenario.server))
         self.server_host = ServerHost(self.server.processor, evaluate)

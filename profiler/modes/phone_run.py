@@ -64,7 +64,7 @@ class PhoneRun:
             if start_s > arrival_s:
                 parts["queue"] = start_s - arrival_s
             try:
-                answer = await infer(host, None if inputs is None else inputs[row])  # type: ignore[arg-type]
+                answer = await infer(host, None if inputs is None else inputs[row])
             except Timeout:
                 failure = "timeout"
             except LinkDown:

@@ -58,7 +58,7 @@ def _predict(job: Job, strategy: str) -> Row:
 
     usage = Usage()
     usage.add(world, run.done)
-    row = finish_row(_summary(run, rest), "predicted", scenario, host.strategy, tally, usage)
+    row = finish_row(_summary(run, rest) | job.facts(strategy, []), "predicted", scenario, host.strategy, tally, usage)
     row["completed"] *= workload.phones * workload.replications
     return row
 

@@ -17,7 +17,7 @@ def simulated_row(job: Job, strategy: str) -> Row:
     tally, usage = Tally(), Usage()
     for replication in range(job.scenario.workload.replications):
         runs = _replicate(job, strategy, tally, usage, replication)
-    row = sampled(job.scenario, tally) | dict(job.scores(strategy, tally.answers))
+    row = sampled(job.scenario, tally) | job.facts(strategy, tally.answers)
     return finish_row(row, "simulated", job.scenario, runs[0].host.strategy, tally, usage)
 
 

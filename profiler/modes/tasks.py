@@ -1,12 +1,14 @@
 """The unit of work: all strategies of one case on one dataset."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from profiler.kinds import kind_of, strategies_of
 from profiler.kinds.job import Job, Use
+from profiler.modes.jobs import job_for, use_for
 from profiler.modes.tally import Row
-from profiler.scenario.cases import Case, cases
+from profiler.scenario.cases import MAX_CASES, Case, case_count, cases
+from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 
 
@@ -14,32 +16,38 @@ class Task(NamedTuple):
     case: Case
     dataset: int
 
+    def of(self, scenario: Scenario) -> "Task":
+        return Task(Case(self.case.values, scenario), self.dataset)
+
 
 class Outcome(NamedTuple):
     rows: list[Row]
     notes: list[str]
+    error: str | None = None
 
 
 def tasks_of(scenario: Scenario, use: Use) -> list[Task]:
-    """Raises `InputError` if any of them is too large for this use."""
+    """Raises `InputError` if there are too many, or if any of them is too large for this use."""
+    if (count := case_count(scenario) * kind_of(scenario).count(scenario)) > MAX_CASES:
+        raise SettingError("sweep", f"{count:,} cases times datasets, but the limit is {MAX_CASES:,}; split it")
     tasks = []
     for case in cases(scenario):
         kind = kind_of(case.scenario)
-        kind.check_size(case.scenario, use)
+        kind.check_use(case.scenario, use_for(case.scenario, use))
         tasks += [Task(case, dataset) for dataset in range(kind.count(case.scenario))]
     return tasks
 
 
-def sharing_models(tasks: list[Task]) -> list[list[int]]:
-    """The places of the tasks, grouped so that those which share a trained model run one after another."""
-    groups: dict[object, list[int]] = {}
-    for place, task in enumerate(tasks):
-        groups.setdefault(kind_of(task.case.scenario).model_key(task.case.scenario, task.dataset), []).append(place)
-    return list(groups.values())
+def sharing_models(tasks: list[Task], use: Use) -> dict[Hashable, list[int]]:
+    """The places of the tasks, by the trained model that they share. Those with none are under None."""
+    groups: dict[Hashable, list[int]] = {}
+    for place, ((_, scenario), dataset) in enumerate(tasks):
+        key = None if use_for(scenario, use).depth == "priced" else kind_of(scenario).model_key(scenario, dataset)
+        groups.setdefault(key, []).append(place)
+    return groups
 
 
 def carry_out(task: Task, use: Use, row_of: Callable[[Job, str], Row]) -> Outcome:
-    scenario = task.case.scenario
-    job = kind_of(scenario).make(scenario, task.dataset, use)
+    job = job_for(task.case.scenario, task.dataset, use)
     head = {"case": task.case.values, "dataset": job.name}
-    return Outcome([head | {"strategy": name} | row_of(job, name) for name in strategies_of(scenario)], job.notes)
+    return Outcome([head | {"strategy": name} | row_of(job, name) for name in strategies_of(job.scenario)], job.notes)

@@ -9,6 +9,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from devices.specs.units import SIZE
 from profiler.analysis.verdicts import TIE
 from profiler.modes.tally import Row
 from profiler.output import words
@@ -67,7 +68,9 @@ def show_results(console: Console, results: Results, scenario: Scenario) -> None
     if results.mode == "measured" or scenario.workload.phones > 1 or "workload.phones" in swept:
         console.print()
         console.print(_detail_table([row for _, rows in groups for row in rows], wording, results.mode))
-    _show_verdicts(console, [(verdict, len(rows)) for verdict, rows in groups], wording)
+    for cuts in results.cuts[:_MOST_DETAILED]:
+        _show_cuts(console, cuts, wording)
+    _show_verdicts(console, groups, wording)
     if results.assumed:
         console.print()
         say(
@@ -92,11 +95,13 @@ def _dataset_table(dataset: str, groups: list[tuple[dict[str, Any], list[Row]]],
     paths = list(dict.fromkeys(path for verdict, _ in groups for path in verdict["case"]))
     every = [row for _, rows in groups for row in rows]
     columns: dict[str, Callable[[Row], str]] = {
+        "cut": lambda row: "-" if "model.cut" in paths else str(row.get("cut", "-")),
         "latency": lambda row: words.seconds(row["latency_s"]["mean"]),
         "p95": lambda row: words.seconds(row["latency_s"]["p95"]),
         "energy": lambda row: words.joules(row["energy_j"]["mean"]),
         "battery\na day": lambda row: words.percent(row["battery_per_day"]),
         "right": lambda row: words.percent(row["accuracy"]),
+        "output\nmoves": lambda row: words.percent(row.get("output_shift", {}).get("relative")),
     }
     if all(columns["p95"](row) == columns["latency"](row) for row in every):
         del columns["p95"]
@@ -153,15 +158,39 @@ def _detail_table(rows: list[Row], wording: Wording, mode: str) -> Table:
     return table(["", "strategy", *headers], lines, left=2, title=title)
 
 
-def _show_verdicts(console: Console, verdicts: list[tuple[dict[str, Any], int]], wording: Wording) -> None:
+def _show_cuts(console: Console, found: dict[str, Any], wording: Wording) -> None:
+    lines = []
+    for cut in found["cuts"]:
+        best = [
+            name
+            for metric, name in (("latency", "fastest"), ("energy", "cheapest"))
+            if found["best"][metric] == cut["cut"]
+        ]
+        marks = cut["problems"] or [*(best or ["Pareto"] * cut["pareto"]), *["fails"] * (cut["passes"] is False)]
+        figures = (
+            SIZE.show(cut["sent_bytes"]) if cut["sent_bytes"] else "-",
+            words.seconds(cut["latency_s"]),
+            words.joules(cut["energy_j"]),
+        )
+        lines.append([cut["cut"], cut["after"], *figures, ", ".join(marks)])
+    console.print()
+    title = f"Every cut of {wording.subject(found)}"
+    console.print(table(["cut", "after", "sent", "latency", "energy", "result"], lines, left=2, title=title))
+    if found["moves"] is not None:
+        for sentence in list(wording.moves(found["moves"])) or ["The best cut is the same at any rate and RTT."]:
+            say(console, sentence)
+
+
+def _show_verdicts(console: Console, verdicts: list[tuple[dict[str, Any], list[Row]]], wording: Wording) -> None:
     """A few verdicts are each spelt out. Of many, only what the table does not say."""
     few, said = len(verdicts) <= _MOST_DETAILED, []
-    for verdict, strategies in verdicts:
+    for verdict, rows in verdicts:
         lines = []
-        if few and strategies > 1:
-            lines.append(", and ".join(dict.fromkeys(words.outcome(verdict[m], m) for m in ("latency", "energy"))))
+        if few and len(rows) > 1:
+            lines.append(words.outcomes(verdict, rows))
         if verdict["choice"]:
             lines.append(words.choice(verdict))
+        lines += [words.pads(row["pads"]) for row in rows if "pads" in row]
         if "other_background" in verdict:
             lines.append(words.other_background(verdict))
         for metric in ("latency", "energy"):

@@ -1,11 +1,11 @@
 """Figures, cases and answers as plain text. Nothing here adds markup, so users' text stays text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from devices.specs.units import ENERGY, TIME
-from profiler.analysis.verdicts import NONE, TIE
+from devices.specs.units import ENERGY, SIZE, TIME
+from profiler.analysis.verdicts import NONE, TIE, distinct
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import setting_at, with_value
@@ -89,6 +89,14 @@ class Wording:
             lines = groupby(found, lambda flip: (flip["strategy"], flip["metric"]))
             yield subject, [self._flips(list(flips)) for _, flips in lines]
 
+    def moves(self, moves: Iterable[dict[str, Any]]) -> Iterator[str]:
+        """How the best cut changes along each setting, for each metric."""
+        for (path, metric), found in groupby(moves, lambda move: (move["over"], move["metric"])):
+            steps = list(found)
+            later = ", ".join(f"{move['above']} from {self.value(path, move['at'])}" for move in steps)
+            best = "fastest" if metric == "latency" else "cheapest"
+            yield f"As {path} rises, the {best} cut is {steps[0]['below']}, then {later}."
+
     def _flips(self, flips: list[dict[str, Any]]) -> str:
         first = flips[0]
         path, rival, better = first["over"], first["strategy"], _BETTER[first["metric"]]
@@ -145,9 +153,30 @@ def outcome(contest: dict[str, Any], metric: str) -> str:
     if contest["winner"] == TIE:
         return f"{contest['best']} and {contest['runner_up']} tie on {metric}"
     if not contest["runner_up"]:
-        return f"only {contest['winner']} works"
+        return f"{contest['winner']} has no rival"
     margin = f"{times(contest['ratio'])} " if contest["ratio"] else ""
     return f"{contest['winner']} is {margin}{_BETTER[metric]} than {contest['runner_up']}"
+
+
+def outcomes(verdict: dict[str, Any], rows: Sequence[dict[str, Any]] = ()) -> str:
+    """For latency and for energy."""
+    if len(distinct(rows)) == 1 < len(rows) and not rows[0]["problems"]:
+        return f"the split's cut leaves it all on the {distinct(rows)[0]['strategy']}"
+    return ", and ".join(dict.fromkeys(outcome(verdict[metric], metric) for metric in ("latency", "energy")))
+
+
+def output_shift(shift: dict[str, float | None]) -> str:
+    if shift["relative"] is None:
+        return "the output is not finite"
+    moved = f"the output moves by {percent(shift['relative'])}" if shift["relative"] else "the output is the same"
+    return f"{moved}, and {percent(shift['same_class'])} of the top classes stay"
+
+
+def pads(costs: dict[str, Any]) -> str:
+    daily = f" ({SIZE.show(costs['bytes_per_day'])} a day)" if costs["bytes_per_day"] else ""
+    making = f"{seconds(costs['making_on_a_pc_s'])} on a PC, or {joules(costs['making_on_device_j'])} on the device"
+    spent = f"masked spends a pad of {SIZE.show(costs['bytes'])} each time{daily}"
+    return f"{spent}; making it ahead, which is not counted above, takes {making}"
 
 
 def choice(verdict: dict[str, Any]) -> str:
@@ -160,8 +189,7 @@ def other_background(verdict: dict[str, Any]) -> str:
     other = verdict["other_background"]
     state = "kept awake by other traffic" if other["background"] == "awake" else "otherwise idle"
     figures = ", ".join(f"{name} {joules(value)}" for name, value in other["energy_j"].items())
-    said = dict.fromkeys(outcome(other[metric], metric) for metric in ("latency", "energy"))
-    return f"with the radio {state}, {' and '.join(said)} ({figures})"
+    return f"with the radio {state}, {outcomes(other)} ({figures})"
 
 
 def easiest_flip(contest: dict[str, Any], metric: str) -> str | None:

@@ -10,7 +10,7 @@ from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import setting_at, value_at, with_value
 
-MAX_CASES = 1_000_000
+MAX_CASES = 250_000
 
 
 class Case(NamedTuple):

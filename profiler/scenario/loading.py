@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from profiler.errors import InputError
 from profiler.kinds import strategies_of
 from profiler.kinds.data import entries_of
+from profiler.plugins import read_plugins
 from profiler.scenario import layers
 from profiler.scenario.cases import MAX_CASES, case_count, grid_cases
 from profiler.scenario.checks import check_case
@@ -20,11 +21,16 @@ from profiler.scenario.settings import setting_at, value_at, with_value
 Settings = Mapping[str, Any] | Iterable[str]
 
 
-def load_scenario(source: str | PathLike[str] | Mapping[str, Any] = "", settings: Settings = ()) -> Scenario:
+def load_scenario(
+    source: str | PathLike[str] | Mapping[str, Any] = "",
+    settings: Settings = (),
+    *,
+    plugins: Iterable[str | PathLike[str]] = (),
+) -> Scenario:
     """Read a scenario from a file, a shipped name or a mapping. With no source it is the default scenario.
 
     `settings` change it, as `--set` does: {"link.rtt": "50 ms"} or ["link.rtt=50ms"]. Every case is checked, and its
-    datasets are read, before this returns; a mistake raises `InputError`.
+    datasets are read, before this returns; a mistake raises `InputError`. `plugins` are Python files of strategies.
     """
     if isinstance(source, Mapping) or not source:
         name, tree = "scenario", layers.with_bases(plain(source or {}))
@@ -36,6 +42,7 @@ def load_scenario(source: str | PathLike[str] | Mapping[str, Any] = "", settings
     sweep, grid = layers.grids(tree.get("sweep")), {}
     try:
         unswept, grids = _validated(tree), []
+        unswept._plugins = read_plugins(plugins)
         if not any(isinstance(each, dict) and "model" in each for each in sweep):
             unswept = _with_defaults(unswept)
         for grid in sweep:

@@ -10,6 +10,8 @@ from devices.specs.base import FORMAT_VERSION, Count, File, Spec, Version, path_
 from devices.specs.link import Link
 from devices.specs.machine import Machine
 from devices.specs.units import PositiveTime, Quantity, Share, Time
+from profiler.plugins import PluginFile
+from profiler.scenario.layered import LayersModel, OnnxModel
 
 MAX_PHONES = 10_000
 MAX_INFERENCES = 50_000_000
@@ -130,7 +132,7 @@ class Scenario(Spec):
     server: Machine
     datasets: tuple[DatasetEntry, ...] = ()
     dataset: Shape = Field(default_factory=Shape)
-    model: Annotated[ElmModel | ExchangeModel, Field(discriminator="kind")]
+    model: Annotated[ElmModel | ExchangeModel | LayersModel | OnnxModel, Field(discriminator="kind")]
     strategies: tuple[str, ...] = ()
     transport: Transport = Field(default_factory=Transport)
     workload: Workload = Field(default_factory=Workload)
@@ -139,6 +141,13 @@ class Scenario(Spec):
     require: Require = Field(default_factory=Require)
     sweep: tuple[dict[str, tuple[Any, ...]], ...] = ()
     """Grids of values by dotted path. The cases are their union, in order."""
+
+    _plugins: tuple[PluginFile, ...] = ()
+
+    @property
+    def plugins(self) -> tuple[PluginFile, ...]:
+        """They are code, so no file can name them, and they are not part of `to_dict`."""
+        return self._plugins
 
     def to_dict(self) -> dict[str, Any]:
         """Fully resolved, with units. Written as YAML or JSON, it runs as it is."""

@@ -25,9 +25,9 @@ BACK_TO_BACK = {"loop": "closed", "interval": "0 s"}
 
 def run(mode, scenario, **options):
     """The rows of results, each with its `answers`: a row's number and its class, inference by inference."""
-    scores = ElmJob.scores
+    facts = ElmJob.facts
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ElmJob, "scores", lambda job, name, answers: {**scores(job, name, answers), "answers": answers})
+        patch.setattr(ElmJob, "facts", lambda job, name, answers: {**facts(job, name, answers), "answers": answers})
         return mode(scenario, **options).rows
 
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.validation import battery, compute, live, network
+from tests.validation import battery, compute, live, network, onnx_live, pi
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 TOOL = SHARED / "tools" / "shaped-link"
@@ -22,7 +22,9 @@ def checks(options, folder):
         "network": (network.figures, None),
         "battery": (lambda: battery.figures(SHARED), no_data),
         "compute": (lambda: compute.figures(SHARED), no_data),
+        "pi": (lambda: pi.figures(SHARED, folder), no_data),
         "live": (lambda: live.figures(folder, TOOL, options.server), None if options.server else no_link),
+        "onnx": (lambda: onnx_live.figures(folder, TOOL), no_link),
     }
 
 

@@ -37,7 +37,7 @@ def figures() -> list[tuple[str, str, float, float | None, float]]:
 
 
 def _tcp_cases() -> Iterator[Case]:
-    for row in _rows("tcp.csv"):
+    for row in rows("tcp.csv"):
         link = {
             "base": "wired",
             "rtt": f"{row['rtt_ms']} ms",
@@ -51,35 +51,36 @@ def _tcp_cases() -> Iterator[Case]:
             "warmup": row["warmup_exchanges"],
             "inferences": _SAMPLES if row["set"] == "lossy" else 5,
         }
-        ours = _simulated_ms(row, link, {"connection": "new" if row["mode"] == "new" else "keep"}, workload)
+        ours = _mean_ms(_scenario(row, link, {"connection": "new" if row["mode"] == "new" else "keep"}, workload))
         check, column = (LOSS_FREE, "latency_ms") if row["set"] == "lossfree" else (LOSSY, "mean_ms")
         yield check, float(row[column]), ours, _naive_ms(row, "rtt_ms", "up_mbit_s", "down_mbit_s")
 
 
 def _wifi_cases() -> Iterator[Case]:
-    for row in _rows("wifi.csv"):
+    for row in rows("wifi.csv"):
         phones = int(row["stations"])
-        link = {"base": "wifi", "mcs": row["mcs"], "rtt": f"{row['wired_rtt_ms']} ms", "power_save": False}
-        workload = {
-            "arrivals": "poisson",
-            "interval": f"{row['think_mean_ms']} ms",
-            "warmup": 3,
-            "phones": phones,
-            "inferences": _SAMPLES // phones,
-        }
-        ours = _simulated_ms(row, link | {"queue": 5000}, {"idle_restart": False}, workload)
         overloaded = (phones, row["mcs"], row["request_bytes"]) == (20, "1", "150000")
         check = OVERLOADED if overloaded else MANY if phones == 20 else FEW
-        yield check, float(row["mean_ms"]), ours, _naive_ms(row, "wired_rtt_ms", "phy_mbit_s", "phy_mbit_s")
+        naive = _naive_ms(row, "wired_rtt_ms", "phy_mbit_s", "phy_mbit_s")
+        yield check, float(row["mean_ms"]), _mean_ms(wifi_scenario(row)), naive
 
 
-def _rows(name: str) -> list[dict[str, str]]:
+def wifi_scenario(row: dict[str, str]) -> profiler.Scenario:
+    phones = int(row["stations"])
+    link = {"base": "wifi", "mcs": row["mcs"], "rtt": f"{row['wired_rtt_ms']} ms", "power_save": False, "queue": 5000}
+    workload = {"arrivals": "poisson", "interval": f"{row['think_mean_ms']} ms", "warmup": 3}
+    return _scenario(
+        row, link, {"idle_restart": False}, workload | {"phones": phones, "inferences": _SAMPLES // phones}
+    )
+
+
+def rows(name: str) -> list[dict[str, str]]:
     return list(csv.DictReader((REFERENCE / name).read_text().splitlines()))
 
 
-def _simulated_ms(
+def _scenario(
     row: dict[str, str], link: dict[str, Any], transport: dict[str, Any], workload: dict[str, Any]
-) -> float:
+) -> profiler.Scenario:
     scenario = {
         "device": "ideal",
         "server": "ideal",
@@ -88,7 +89,11 @@ def _simulated_ms(
         "transport": {"kind": "tcp"} | transport,
         "workload": {"loop": "closed"} | workload,
     }
-    (result,) = profiler.simulate(profiler.load_scenario(scenario)).rows
+    return profiler.load_scenario(scenario)
+
+
+def _mean_ms(scenario: profiler.Scenario) -> float:
+    (result,) = profiler.simulate(scenario).rows
     return 1e3 * float(result["latency_s"]["mean"])
 
 

@@ -19,7 +19,7 @@ compute:
   cache: 8 MB
   memory_rate: 20 GB/s
   kernel_mac: 0.03 ns
-storage: {rate: 1 GB/s}
+storage: {rate: 1 GB/s, sync: 1 ms}
 memory: 16 GB
 idle: 30 W
 wifi: {transmit: 0 W, receive: 0 W, tail: 0 W, sleep: 0 W}

@@ -38,7 +38,7 @@ compute:
   kernel_weight: 2.54 ns
   kernel_output: 13.2 ns
   scaling: 23 %
-storage: {rate: 27 MB/s}
+storage: {rate: 27 MB/s, sync: 15 ms}
 memory: 3 GB
 idle: 23 mW
 awake: 31 mW
@@ -71,6 +71,7 @@ sources:
   compute.kernel_output: {basis: assumed, range: [0.5, 2], source: "Twice the Nexus 6P's; this 32-bit chip is not in ncnn's table"}
   compute.scaling: {basis: assumed, source: As the Nexus 6P}
   storage.rate: {basis: published, range: [0.85, 1.15], source: "Tom's Hardware: 23-31 MB/s, encrypted"}
+  storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
   memory: {basis: published, source: "Hashimoto, Kaneda and Zhao, Table II"}
   idle: {basis: published, range: [0.67, 1.5], source: "Its Android power profile: 6 mA suspended, at 3.845 V"}
   awake: {basis: published, range: [1, 3.75], source: "Its Android power profile: 8 mA (2016; 30 mA in 2015), at 3.845 V"}

@@ -34,7 +34,7 @@ compute:
   kernel_weight: 1.27 ns
   kernel_output: 6.58 ns
   scaling: 23 %
-storage: {rate: 100 MB/s}
+storage: {rate: 100 MB/s, sync: 15 ms}
 memory: 3 GB
 idle: 21.405 mW
 awake: 0.096125 mW
@@ -67,6 +67,7 @@ sources:
   compute.kernel_output: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one big core of a Snapdragon 810", range: [0.67, 1.5]}
   compute.scaling: {basis: measured, source: "Fitted to ncnn's published latencies with one and four threads"}
   storage.rate: {basis: assumed, source: Typical of encrypted eMMC 5.0, range: [0.33, 2.0]}
+  storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
   memory: {basis: published, source: "LineageOS's device wiki"}
   idle: {basis: published, source: "Its power profile's cpu.idle: 5.567 mA at 3.845 V", range: [0.67, 1.5]}
   awake: {basis: published, source: "Its power profile's cpu.awake: 0.025 mA at 3.845 V. Other phones have 1 to 30 mA", range: [1.0, 300.0]}

@@ -29,7 +29,7 @@ compute:
   kernel_weight: 283 ps
   kernel_output: 1.64 ns
   scaling: 37 %
-storage: {rate: 600 MB/s}
+storage: {rate: 600 MB/s, sync: 5 ms}
 memory: 8 GB
 idle: 21.532 mW
 awake: 20.763 mW
@@ -63,6 +63,7 @@ sources:
   compute.kernel_output: {basis: assumed, source: "Fitted to ncnn's only Snapdragon 765G run, of four threads on two big cores, and taken as one core's: one A76 at 2.4 GHz in a Raspberry Pi 5 is on average within 3% of it", range: [0.67, 2.0]}
   compute.scaling: {basis: assumed, source: "As a Snapdragon 855+ in ncnn's table"}
   storage.rate: {basis: assumed, source: Typical of UFS 2.1, range: [0.33, 2.0]}
+  storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
   memory: {basis: published, source: "LineageOS's device wiki"}
   idle: {basis: published, source: "Its power profile's cpu.suspend: 5.6 mA at 3.845 V", range: [0.67, 1.5]}
   awake: {basis: published, source: "Its power profile's cpu.idle: 5.4 mA at 3.845 V", range: [0.67, 1.5]}

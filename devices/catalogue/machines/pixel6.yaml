@@ -38,7 +38,7 @@ compute:
   kernel_weight: 203 ps
   kernel_output: 1.18 ns
   scaling: 37 %
-storage: {rate: 1.2 GB/s}
+storage: {rate: 1.2 GB/s, sync: 5 ms}
 memory: 8 GB
 idle: 38.45 mW
 awake: 109.97 mW
@@ -72,6 +72,7 @@ sources:
   compute.kernel_output: {basis: assumed, source: "The Pixel 5's, times 0.72 by CoreMark; this chip is not in ncnn's table", range: [0.5, 2.0]}
   compute.scaling: {basis: assumed, source: "As a Snapdragon 855+ in ncnn's table"}
   storage.rate: {basis: assumed, source: Typical of UFS 3.1, range: [0.33, 2.0]}
+  storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
   memory: {basis: published, source: "LineageOS's device wiki"}
   idle: {basis: published, source: "Its power profile's cpu.suspend: 10 mA at 3.845 V", range: [0.67, 1.5]}
   awake: {basis: published, source: "Its power profile's cpu.idle: 28.6 mA at 3.845 V", range: [0.67, 1.5]}

@@ -39,7 +39,7 @@ compute:
   kernel_weight: 160 ps
   kernel_output: 926 ps
   scaling: 37 %
-storage: {rate: 1.2 GB/s}
+storage: {rate: 1.2 GB/s, sync: 5 ms}
 memory: 16 GB
 idle: 35.682 mW
 awake: 87.32 mW
@@ -73,6 +73,7 @@ sources:
   compute.kernel_output: {basis: assumed, source: "The Pixel 5's, times 0.56 by CoreMark; this chip is not in ncnn's table", range: [0.5, 2.0]}
   compute.scaling: {basis: assumed, source: "As a Snapdragon 855+ in ncnn's table"}
   storage.rate: {basis: assumed, source: Typical of UFS 3.1, range: [0.33, 2.0]}
+  storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
   memory: {basis: published, source: "LineageOS's device wiki"}
   idle: {basis: published, source: "Its power profile's cpu.suspend: 9.28 mA at 3.845 V", range: [0.67, 1.5]}
   awake: {basis: published, source: "Its power profile's cpu.idle: 22.71 mA at 3.845 V", range: [0.67, 1.5]}

@@ -28,7 +28,7 @@ compute:
   kernel_output: 7.21 ns
   stall: 11 %
   scaling: 24 %
-storage: {rate: 40 MB/s}
+storage: {rate: 40 MB/s, sync: 20 ms}
 memory: 4 GB
 idle: 3.19 W
 wifi: {transmit: 1.62 W, receive: 407 mW, tail: 403 mW, sleep: 20 mW}
@@ -55,6 +55,7 @@ sources:
   compute.scaling: {basis: measured, source: "Fitted to ncnn's published latencies with one and four threads"}
   compute.stall: {basis: measured, source: "The median over even cuts and clocks of DynaSplit's VGG-16 times"}
   storage.rate: {basis: assumed, source: Typical of a microSD card, range: [0.5, 1.2]}
+  storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
   memory: {basis: assumed, source: The board is sold with 1 to 8 GB}
   idle: {basis: measured, source: 'The whole board while it waits for the server, from the same fit. It rises from 3.1 to 3.5 W with the clock', range: [0.8, 1.1]}
   wifi: {basis: assumed, source: As the Nexus 6, range: [0.11, 1.5]}

@@ -81,7 +81,7 @@ def test_a_mistake_is_named_with_its_file_line_and_key(load, write, table, where
         ("version: 2", "line 1: version: this release reads version 1"),
         ("a: &a [*a]", "an alias refers to itself"),
         ("a: " + "[" * 5000, "nested too deeply"),
-        (f"sweep: {{seed: {[1] * 1001}, model.hidden: {[1] * 1000}}}", "1,001,000 cases, but the limit is 1,000,000"),
+        (f"sweep: {{seed: {[1] * 1001}, model.hidden: {[1] * 1000}}}", "1,001,000 cases, but the limit is 250,000"),
     ],
     ids=lambda text: text[:30],
 )

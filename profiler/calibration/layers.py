@@ -1,0 +1,88 @@
+"""Times the layers of an ONNX model on this machine."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.optimize import nnls
+
+from devices.specs.base import Source
+from devices.specs.machine import Machine
+from profiler.errors import InputError
+from profiler.kinds.onnx import onnx_model
+from profiler.scenario.cases import cases
+from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import with_value
+from protocol.layered.model import Tensors
+
+if TYPE_CHECKING:
+    from protocol.layered.onnx_model import OnnxModel
+
+_LEAST_RUNS, _LEAST_S = 5, 0.05
+_KERNELS = ("kernel_mac", "kernel_weight", "kernel_output")
+_STRETCHES = 8
+
+
+def onnx_models(scenario: Scenario) -> list["OnnxModel"]:
+    found = [
+        replace(onnx_model(case.model.file, case.model.dims, case.model.operators), threads=case.device.threads)
+        for _, case in cases(scenario)
+        if case.model.kind == "onnx"
+    ]
+    if not found:
+        raise InputError("this scenario has no ONNX model to time; to fit it to measurements, add --from CSV")
+    return list({(model.id, model.threads): model for model in found}.values())
+
+
+def time_layers(model: "OnnxModel", progress: Callable[[int, int], None]) -> list[float]:
+    """Each layer alone, then scaled so that stretches of them add up to what the model takes as far as there.
+
+    Alone, a layer finds its weights in the cache, and loses what the runtime gains by fusing it with its neighbours.
+    """
+    from protocol.layered.onnx_model import made_up
+
+    count, first = len(model.layers), made_up(model.input, np.random.default_rng(0))
+    alone_s, tensors = [], first
+    for start in range(count):
+        progress(start, count + _STRETCHES)
+        seconds, tensors = _time(model, start, start + 1, tensors)
+        alone_s.append(seconds)
+    sums_s = np.cumsum([0, *alone_s])
+    ends = sorted({*np.searchsorted(sums_s, sums_s[-1] * np.arange(1, _STRETCHES) / _STRETCHES).tolist(), count})
+    heads_s: list[float] = []
+    for end in ends:
+        progress(count + len(heads_s), count + _STRETCHES)
+        heads_s.append(_time(model, 0, end, first)[0])
+    rising_s = np.minimum.accumulate(heads_s[::-1])[::-1]
+    return [float(f"{s:.4g}") for s in np.diff(np.interp(sums_s, [0, *sums_s[ends]], [0, *rising_s]))]
+
+
+def _time(model: "OnnxModel", start: int, stop: int, tensors: Tensors) -> tuple[float, Tensors]:
+    times_s: list[float] = []
+    result = model.run(start, stop, tensors)
+    model.run(start, stop, tensors)
+    while len(times_s) < _LEAST_RUNS or (sum(times_s) < _LEAST_S and len(times_s) < 100):
+        began_s = time.perf_counter()
+        model.run(start, stop, tensors)
+        times_s.append(time.perf_counter() - began_s)
+    return float(np.median(times_s)), result
+
+
+def with_layer_times(machine: Machine, model: "OnnxModel", times_s: list[float]) -> Machine:
+    """The times themselves, for this model; and kernel constants fitted to them, for others."""
+    machine = with_value(
+        machine, "layer_times", machine.layer_times_s | {f"{model.id}/{model.threads}": tuple(times_s)}
+    )
+    counts = np.array([[getattr(layer.on_device, f"{name}s") for name in _KERNELS] for layer in model.layers], float)
+    norms = np.linalg.norm(counts, axis=0) + 1e-300
+    fitted = nnls(counts / norms, np.array(times_s))[0] / norms
+    if model.threads > 1 or not fitted[0]:
+        return machine
+    source = Source(basis="measured", source="Fitted to the layers of one model, in onnxruntime", range=(0.5, 2))
+    for name, seconds in zip(_KERNELS, fitted.tolist(), strict=True):
+        for table in ("compute", "cold.compute"):
+            machine = with_value(machine, f"{table}.{name}", float(f"{seconds:.3g}"))
+            machine = with_value(machine, "sources", machine.sources | {f"{table}.{name}": source})
+    return machine

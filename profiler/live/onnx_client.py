@@ -1,0 +1,93 @@
+"""Classifying with an ONNX model whose tail runs on a server."""
+
+import asyncio
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from devices.clock import run_alone
+from profiler.datasets import Encoder, load_dataset
+from profiler.errors import InputError
+from profiler.kinds.data import labels_of
+from profiler.kinds.onnx import as_inputs, class_of, onnx_model, shift
+from profiler.live.deployment import infer_all
+from protocol.errors import ModelError
+from protocol.layered.model import Tensors
+from protocol.layered.strategies import Cut
+from protocol.live.client import LiveHost
+from protocol.live.connections import Access
+from protocol.strategy import Transport
+from protocol.wire import Array
+
+if TYPE_CHECKING:
+    from protocol.layered.onnx_model import OnnxModel
+
+_COMPARED_ROWS = 20
+"""These first rows are also run in one piece, to see how far the encoding moves the output."""
+
+
+def classify_tensors(
+    path: Path,
+    dims: dict[str, int],
+    cut: int,
+    source: str,
+    access: Access,
+    transport: Transport,
+    progress: Callable[[int, int], None],
+) -> dict[str, Any]:
+    """A label is the place of the largest value in the model's first output."""
+    model = onnx_model(path, dims, None)
+    last = len(model.layers)
+    if cut > last or transport.encoding == "json":
+        raise InputError(f"{path}: use --cut 0 to {last}, and the encoding float32, float16 or uint8")
+    inputs, truth = _tensors(Path(source), model) or _rows(source, model)
+    strategy = Cut(model, cut, transport)
+    if strategy.call:
+        answers = asyncio.run(infer_all(strategy, inputs, access, progress))
+    else:
+        answers = [run_alone(strategy.infer(LiveHost(), x)) for x in inputs]
+    labels = [class_of(answer) for answer in answers]
+    return {
+        "labels": labels,
+        "accuracy": None if truth is None else float(np.mean(labels == truth)),
+        "output_shift": shift(answers[:_COMPARED_ROWS], [model.run(0, last, x) for x in inputs[:_COMPARED_ROWS]]),
+    }
+
+
+def _tensors(path: Path, model: "OnnxModel") -> tuple[list[Tensors], None] | None:
+    """An .npy file for a model of one input, or an .npz file with an array named after each input."""
+    names = list(model.runner.crossing[0])
+    if path.suffix not in (".npy", ".npz") or not path.is_file():
+        return None
+    try:
+        stored = np.load(path, allow_pickle=False)
+        if not isinstance(stored, np.ndarray) and not set(names) <= set(stored):
+            return None
+        arrays = [stored] if isinstance(stored, np.ndarray) else [stored[name] for name in names]
+        columns = [a.astype(t.dtype).reshape(-1, *t.shape) for a, t in zip(arrays, model.input, strict=True)]
+        # An array with as many values but other axes, such as channels last, would be scrambled by that.
+        for array, tensor in zip(arrays, model.input, strict=True):
+            axes = [size for size in tensor.shape if size > 1]
+            if not array.size or [size for size in array.shape if size > 1][-len(axes) :] != axes:
+                raise ValueError(f"it has the shape {array.shape}")
+        return [list(row) for row in zip(*columns, strict=True)], None
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+        wanted = ", ".join(f"{name} {tensor.shape}" for name, tensor in zip(names, model.input, strict=True))
+        raise InputError(f"{path}: {error}; the model needs rows of {wanted}") from None
+
+
+def _rows(source: str, model: "OnnxModel") -> tuple[list[Tensors], Array | None]:
+    """A table with a column for each input value, and perhaps a label. Classes count in the labels' sorted order."""
+    dataset = load_dataset(source, labelled=False)
+    if dataset.features != sum(tensor.values for tensor in model.input):
+        dataset = load_dataset(source)
+    if not dataset.rows:
+        labels_of(dataset)
+    try:
+        inputs = as_inputs(Encoder.fit(dataset).transform(dataset), model.input)
+    except ModelError as error:
+        raise InputError(f"{source}: {error}") from None
+    return inputs, None if dataset.labels is None else np.unique(dataset.labels, return_inverse=True)[1]

@@ -1,0 +1,108 @@
+"""What a scenario may say about a layered model."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
+
+from devices.specs.base import File, Spec
+from devices.specs.units import Size, Time
+from profiler.errors import InputError
+from profiler.scenario.problems import from_validation
+from profiler.sheets import read_sheet
+
+MAX_LAYERS = 2000
+Amount = Annotated[float, Field(ge=0, le=1e18)]
+_SUFFIXES = {"_bytes": "B", "_kb": "kB", "_mb": "MB", "_s": "s", "_ms": "ms", "_us": "us"}
+
+
+def _cut(value: object) -> object:
+    if value != "best" and not (str(value).removesuffix(".0").isdecimal() and len(str(value)) < 10):
+        raise ValueError(f"{value!r} is not a cut; give the number of layers on the device, or `best`")
+    return value
+
+
+class LayerEntry(Spec):
+    """Give its work as `macs`, or as times that you measured; and its output as `values` or as a size."""
+
+    name: str = ""
+    macs: Amount | None = None
+    weights: Amount = 0
+    values: Annotated[int, Field(ge=1, le=10**10)] | None = None
+    """Of its output, which is then sent in the transport's encoding."""
+    output_bytes: Size | None = None
+    """Of its output as it is sent, whatever the encoding."""
+    activations: Amount | None = None
+    """Values that it writes, inside it and as output. By default, `values`."""
+    device_time_s: Time | None = None
+    server_time_s: Time | None = None
+
+    def check(self) -> None:
+        if self.values is None and self.output_bytes is None:
+            raise ValueError("a layer needs the size of its output: `values`, or `output` with a unit")
+        if self.macs is None and None in (self.device_time_s, self.server_time_s):
+            raise ValueError("a layer needs `macs` (0 if it has none), or both `device_time` and `server_time`")
+
+
+def _table(value: Any) -> Any:
+    """A file's rows take its place, so that a resolved scenario holds them."""
+    if not isinstance(value, str):
+        return value
+    rows = []
+    try:
+        for line in read_sheet(
+            TypeAdapter(File).validate_python(value), ("macs", "values", "output", "output_bytes", "output_kb")
+        ):
+            cells = dict(_with_unit(name, cell) for name, cell in line.cells.items())
+            try:
+                rows.append(LayerEntry.model_validate(cells))
+            except ValidationError as error:
+                raise InputError(f"{line.place}: {from_validation(error, LayerEntry)}") from None
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    return rows
+
+
+def _with_unit(column: str, cell: str | float) -> tuple[str, str | float]:
+    """A column may carry its unit in its name, as `device_time_ms` does."""
+    for suffix, unit in _SUFFIXES.items():
+        if column.endswith(suffix):
+            return column.removesuffix(suffix), f"{cell!r} {unit}" if isinstance(cell, float) else cell
+    return column, f"{cell:g}" if column == "name" and isinstance(cell, float) else cell
+
+
+class Compressed(Spec):
+    """The input as it is sent when no layer runs on the device."""
+
+    size_bytes: Size
+    encode_s: Time = 0
+    """On the device."""
+    decode_s: Time = 0
+    """On the server."""
+
+
+class LayeredModel(Spec):
+    name: str | None = None
+    cut: Annotated[NonNegativeInt | Literal["best"], BeforeValidator(_cut)] = "best"
+    """The number of layers on the device, for the strategy `split`."""
+    objective: Literal["latency", "energy"] = "latency"
+    """What the best cut is best in. Cuts that meet `require` go first."""
+    compressed: Compressed | None = None
+
+
+class LayersModel(LayeredModel):
+    kind: Literal["layers"]
+    input_values: Annotated[int, Field(ge=1, le=10**10)] | None = None
+    """Of the input, which is then sent in the transport's encoding. By default, a dataset's features."""
+    input_bytes: Size | None = None
+    """Of the input as it is sent, whatever the encoding."""
+    layers: Annotated[tuple[LayerEntry, ...], Field(min_length=1, max_length=MAX_LAYERS), BeforeValidator(_table)]
+    """A list, or a CSV file with the same keys as its columns."""
+
+
+class OnnxModel(LayeredModel):
+    kind: Literal["onnx"]
+    file: File
+    dims: dict[str, PositiveInt] = Field(default_factory=dict)
+    """Sizes for the input's dynamic dimensions, by name."""
+    operators: dict[str, NonNegativeFloat] = Field(default_factory=dict)
+    """Multiply-adds for each output value, of operators that have no cost rule."""

@@ -1,0 +1,96 @@
+"""A layered model as strategies see it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from protocol import wire
+from protocol.errors import BadMessage, ModelError
+from protocol.host import Work
+from protocol.wire import Array, Element
+
+Tensors = Sequence[Array]
+
+
+class Tensor(NamedTuple):
+    """One of the things that cross a cut. Only a `narrowable` one follows the transport's encoding."""
+
+    shape: tuple[int, ...]
+    dtype: str = "float32"
+    narrowable: bool = True
+
+    @property
+    def values(self) -> int:
+        return math.prod(self.shape)
+
+    def size(self, element: Element) -> int:
+        return wire.body_size(element, self.values) if self.narrowable else self.values * np.dtype(self.dtype).itemsize
+
+
+class Boundary(tuple[Tensor, ...]):
+    """All that crosses a cut, as one string of bytes."""
+
+    def size(self, element: Element) -> int:
+        return sum(tensor.size(element) for tensor in self)
+
+    def work(self, element: Element) -> Work:
+        narrowed = sum(tensor.values for tensor in self if tensor.narrowable and element != "float32")
+        return Work(values=self.size(element) / 4, converted=narrowed)
+
+    def pack(self, tensors: Tensors, element: Element) -> Array:
+        parts = []
+        for spec, tensor in zip(self, tensors, strict=True):
+            if tensor.shape != spec.shape:
+                raise ModelError(f"a tensor at the cut has the shape {tensor.shape}, where {spec.shape} was inferred")
+            parts.append(wire.encode_values(tensor.ravel(), element) if spec.narrowable else tensor.tobytes())
+        return np.frombuffer(b"".join(parts), np.uint8)
+
+    def unpack(self, data: Array, element: Element) -> Tensors:
+        tensors, start = [], 0
+        for spec in self:
+            part, start = data[start : start + spec.size(element)].tobytes(), start + spec.size(element)
+            values = wire.decode_values(part, element) if spec.narrowable else np.frombuffer(part, spec.dtype)
+            if values.dtype.kind == "f" and np.isnan(values).any():
+                raise BadMessage("the message holds NaN", "not_finite")
+            tensors.append(values.astype(spec.dtype, copy=False).reshape(spec.shape))
+        return tensors
+
+
+class Layer(NamedTuple):
+    name: str
+    on_device: Work
+    on_server: Work
+    weights: float
+    output: Boundary
+
+
+class Compression(NamedTuple):
+    """The input as it is sent when no layer runs on the device, such as a JPEG."""
+
+    size: int
+    encode_s: float
+    decode_s: float
+
+
+@dataclass(frozen=True, eq=False)
+class Layered:
+    """Cut k leaves the first k layers on the device. This base class can be priced but not run."""
+
+    id: str
+    input: Boundary
+    layers: tuple[Layer, ...]
+    compression: Compression | None = None
+
+    def boundary(self, cut: int) -> Boundary:
+        return self.layers[cut - 1].output if cut else self.input
+
+    def run(self, start: int, stop: int, tensors: Tensors) -> Tensors:
+        """From what crosses cut `start` to what crosses cut `stop`."""
+        raise ModelError("a table of layers has nothing to run")
+
+
+def total(works: Sequence[Work]) -> Work:
+    return Work(*map(sum, zip(*works, strict=True)))

@@ -1,0 +1,171 @@
+"""An ONNX graph as a chain of layers. A layer is all that lies between two places where the graph can be cut."""
+
+import math
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from protocol.errors import ModelError
+from protocol.host import Work
+from protocol.layered.model import Boundary, Layer, Layered, Tensor, Tensors, total
+from protocol.layered.onnx_file import Graph, Node, Session, attributes_of, has_subgraph, shape_node
+from protocol.layered.operators import LOOKUPS, RESHAPING, RULES, Shape
+
+MAX_INPUT_VALUES = 200_000_000
+_KEPT_SESSIONS = 3
+_SMALL_CONSTANT = 16
+
+
+@dataclass(eq=False)
+class Runner:
+    """Runs the graph between two cuts. `crossing` has the tensors at each cut, by name."""
+
+    graph: Graph
+    crossing: list[dict[str, Tensor]]
+    _sessions: dict[tuple[int, int, int], Session] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def session(self, start: int, stop: int, threads: int) -> Session:
+        with self._lock:
+            key = start, stop, threads
+            session = self._sessions.pop(key, None)
+            while len(self._sessions) >= _KEPT_SESSIONS:  # each holds its own copy of the weights
+                del self._sessions[next(iter(self._sessions))]
+            self._sessions[key] = session or self.graph.session(
+                self.crossing[start], list(self.crossing[stop]), threads
+            )
+            return self._sessions[key]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OnnxModel(Layered):
+    runner: Runner
+    threads: int = 1
+
+    def run(self, start: int, stop: int, tensors: Tensors) -> Tensors:
+        return self.runner.session(start, stop, self.threads)(tensors)
+
+
+def made_up(boundary: Boundary, rng: np.random.Generator) -> Tensors:
+    """An input of the right form. Whole numbers are ones and some zeros, which suits token ids and masks alike."""
+    return [
+        np.asarray(rng.random(t.shape) if np.dtype(t.dtype).kind == "f" else rng.random(t.shape) < 0.8, t.dtype)
+        for t in boundary
+    ]
+
+
+def read_onnx(path: Path, dims: Mapping[str, int], costs: Mapping[str, float] | None) -> OnnxModel:
+    """`dims` binds dynamic dimensions. `costs` gives multiply-adds for each output value of operators with no rule.
+
+    With `costs` None the model is only to be run: such operators are let through, and its work means nothing.
+    """
+    graph = Graph(path, dims)
+    if sum(tensor.values for tensor in graph.inputs.values()) > MAX_INPUT_VALUES:
+        raise ModelError(f"{path}: the input has more than {MAX_INPUT_VALUES:,} values; bind smaller dimensions")
+    active, derived = _sort_nodes(graph)
+    costs = {node.op_type: 0 for node in active if not _has_rule(node)} if costs is None else costs
+    _check_rules(path, graph.nodes, active, costs)
+    tensors, shapes = _look(graph, active, derived)
+    last_use = {name: place for place, node in enumerate(active) for name in node.input}
+    last_use |= dict.fromkeys(graph.outputs, len(active))
+
+    # Masks and other by-products of whole-number inputs run alongside the main tensor, and cross a cut with it.
+    aside = {name for name, tensor in graph.inputs.items() if np.dtype(tensor.dtype).kind != "f"}
+    live, crossing, layers = dict(graph.inputs), [dict(graph.inputs)], []
+    works: list[tuple[Node, Work, float]] = []
+    for place, node in enumerate(active):
+        stored = sum(math.prod(shapes[name]) for name in node.input if name and name not in tensors)
+        works.append((node, _work(node, shapes, stored, costs), stored))
+        if stored <= _SMALL_CONSTANT and all(name in aside for name in node.input if name in tensors):
+            aside.update(node.output)
+        live |= {
+            name: tensors[name]._replace(narrowable=tensors[name].narrowable and name not in aside)
+            for name in node.output
+            if name
+        }
+        live = {name: tensor for name, tensor in live.items() if last_use.get(name, -1) > place}
+        if place == len(active) - 1:
+            live = {name: tensors[name] for name in graph.outputs}
+        elif len(live.keys() - aside) != 1 or all(n.op_type in RESHAPING or n.output[0] in aside for n, _, _ in works):
+            continue  # a skip connection passes here, or nothing has been done since the last cut
+        work = total([work for _, work, _ in works])
+        main = max(works, key=lambda item: (item[1].kernel_macs, item[1].kernel_outputs))[0]
+        name = main.op_type + (f" and {len(works) - 1} more" if len(works) > 1 else "")
+        layers.append(Layer(name, work, work, sum(weights for _, _, weights in works), Boundary(live.values())))
+        crossing.append(dict(live))
+        works = []
+    return OnnxModel(graph.id, Boundary(graph.inputs.values()), tuple(layers), runner=Runner(graph, crossing))
+
+
+def _sort_nodes(graph: Graph) -> tuple[list[Node], set[str]]:
+    """The needed nodes that depend on the input's values; and the tensors that hold only its shapes."""
+    varying, derived, active = set(graph.inputs), set(), []
+    for node in graph.nodes:
+        if varying.intersection(node.input):
+            if node.op_type in ("Shape", "Size"):
+                derived.update(node.output)
+            else:
+                varying.update(filter(None, node.output))
+                active.append(node)
+    if constant := [name for name in graph.outputs if name not in varying]:
+        raise ModelError(f"{graph.path}: its output {constant[0]!r} does not depend on its input; export it without")
+    needed, kept = set(graph.outputs), []
+    for node in reversed(active):
+        if needed.intersection(node.output):
+            needed.update(filter(None, node.input))
+            kept.append(node)
+    if not kept:
+        raise ModelError(f"{graph.path}: it computes nothing from its input")
+    return kept[::-1], derived
+
+
+def _has_rule(node: Node) -> bool:
+    return node.op_type in RULES and node.domain in ("", "ai.onnx")
+
+
+def _check_rules(path: Path, nodes: list[Node], active: list[Node], costs: Mapping[str, float]) -> None:
+    if branching := sorted({node.op_type for node in nodes if has_subgraph(node)}):
+        raise ModelError(f"{path}: the work of {', '.join(branching)} depends on values, and cannot be counted")
+    if unknown := sorted({node.op_type for node in active if not _has_rule(node)} - costs.keys()):
+        example = ", ".join(f"{name}: 10" for name in unknown)
+        cure = f"state the multiply-adds for each output value under `model`, as in `operators: {{{example}}}`"
+        raise ModelError(f"{path}: there is no cost rule for the operator {', '.join(unknown)}; {cure}")
+
+
+def _look(graph: Graph, active: list[Node], derived: set[str]) -> tuple[dict[str, Tensor], dict[str, Shape]]:
+    """Run the graph once, to learn each shape as the runtime has it. Tensors that hold shapes become constants."""
+    made = [name for node in active for name in node.output if name]
+    used = {name for node in active for name in node.input if name} - {*made, *graph.inputs}
+    computed = sorted(used - graph.weights.keys())
+    extra = [shape_node(name) for name in computed]
+    names = [*made, *derived, *(node.output[0] for node in extra)]
+    sample = made_up(Boundary(graph.inputs.values()), np.random.default_rng(0))
+    values = dict(zip(names, graph.session(graph.inputs, names, 0, extra)(sample), strict=True))
+    if odd := next(
+        (name for name in made if not isinstance(values[name], np.ndarray) or values[name].dtype.kind == "O"), None
+    ):
+        raise ModelError(f"{graph.path}: {odd!r} is not a tensor of numbers; export the model without that step")
+    for name in derived:
+        graph.fix(name, values[name])
+    tensors = graph.inputs | {
+        name: Tensor(values[name].shape, values[name].dtype.name, values[name].dtype == np.float32) for name in made
+    }
+    shapes = {name: tuple(graph.weights[name].dims) for name in used & graph.weights.keys()}
+    shapes |= {name: tuple(values[node.output[0]].tolist()) for name, node in zip(computed, extra, strict=True)}
+    return tensors, shapes | {name: tensor.shape for name, tensor in tensors.items()}
+
+
+def _work(node: Node, shapes: Mapping[str, Shape], stored: float, costs: Mapping[str, float]) -> Work:
+    if node.op_type in RESHAPING:
+        return Work()
+    inputs, outputs = [shapes.get(name, ()) for name in node.input], [shapes[name] for name in node.output if name]
+    written = sum(map(math.prod, outputs))
+    if node.op_type in costs:
+        macs = costs[node.op_type] * written
+    else:
+        macs = RULES[node.op_type](inputs, outputs[0], attributes_of(node))
+    read = min(stored, written) if node.op_type in LOOKUPS else stored
+    return Work(kernel_macs=macs, kernel_weights=read, kernel_outputs=written)

@@ -1,0 +1,45 @@
+"""The one way to run a layered model. All on the device, and all on the server, are its two ends."""
+
+from protocol.host import Host, Work
+from protocol.layered.model import Layered, Tensors, total
+from protocol.strategy import Call, Strategy, Transport, Vector
+from protocol.weights import BYTES_PER_VALUE
+from protocol.wire import Array, Element
+
+
+class Cut(Strategy):
+    """The first `cut` layers on the device and the rest on the server, which sees the tensors at the cut as they are.
+
+    Its input and its answer are sequences of tensors. The answer always comes back in full precision.
+    """
+
+    def __init__(self, model: Layered, cut: int, transport: Transport) -> None:
+        self.model, self.cut, self.last = model, cut, len(model.layers)
+        head, tail = model.layers[:cut], model.layers[cut:]
+        self._head, self._tail = total([layer.on_device for layer in head]), total([layer.on_server for layer in tail])
+        largest = max(model.boundary(place).size("float32") for place in range(cut + 1))
+        self.memory_bytes = sum(layer.weights for layer in head) * BYTES_PER_VALUE + largest
+        self._element: Element = "float32" if transport.encoding == "json" else transport.encoding
+        self._sent, self._answer = model.boundary(cut), model.boundary(self.last)
+        size = self._sent.size(self._element)
+        self._pack = self._unpack = self._sent.work(self._element)
+        if model.compression and not cut:
+            size, encode_s, decode_s = model.compression
+            self._pack, self._unpack = Work(seconds=encode_s), Work(seconds=decode_s)
+        if tail:
+            request, reply = Vector(size, "bytes"), Vector(self._answer.size("float32"), "bytes")
+            op = f"tail-{cut}-{self._element}"
+            self.call = Call(model.id, op, request, reply, transport._replace(encoding="float32"))
+
+    async def infer(self, host: Host, x: Tensors) -> Tensors:
+        tensors = await host.step("head", self._head, lambda: self.model.run(0, self.cut, x)) if self.cut else x
+        if not self.call:
+            return tensors
+        data = await host.step("pack", self._pack, lambda: self._sent.pack(tensors, self._element))
+        reply = await self.call.ask(host, data)
+        return await host.step("unpack", self._answer.work("float32"), lambda: self._answer.unpack(reply, "float32"))
+
+    async def serve(self, host: Host, values: Array) -> Array:
+        tensors = await host.step("unpack", self._unpack, lambda: self._sent.unpack(values, self._element))
+        answer = await host.step("tail", self._tail, lambda: self.model.run(self.cut, self.last, tensors))
+        return await host.step("pack", self._answer.work("float32"), lambda: self._answer.pack(answer, "float32"))

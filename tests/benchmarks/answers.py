@@ -1,0 +1,48 @@
+"""How long a user waits: for predictions, searches, commands and parallel sweeps. These are wall-clock times."""
+
+import subprocess
+import sys
+import time
+from tempfile import TemporaryDirectory
+
+import profiler
+
+SHAPE = {"datasets": [{"name": "har", "features": 561, "classes": 6}]}
+
+
+def wall_s(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def command_s(*arguments):
+    command = [sys.executable, "-m", "profiler", *arguments]
+    return wall_s(lambda: subprocess.run(command, capture_output=True, check=True))
+
+
+def sweep_s(jobs, cases):
+    seeds = ",".join(map(str, range(cases)))
+    settings = ["model={kind: exchange}", "link.loss=1%", "workload.inferences=1000", f"sweep.seed=[{seeds}]"]
+    scenario = profiler.load_scenario("", settings)
+    with TemporaryDirectory() as out:
+        return wall_s(lambda: profiler.simulate(scenario, jobs=jobs, out=out))
+
+
+def figures(quick=False):
+    sweep = {"model.hidden": list(range(100, 10_100, 100)), "link.rtt": [f"{ms} ms" for ms in range(1, 101)]}
+    scenario = profiler.load_scenario(SHAPE)
+    times = [
+        (
+            "10,000 predicted cases, loading included, s",
+            wall_s(lambda: profiler.predict(profiler.load_scenario(SHAPE | {"sweep": sweep}))),
+            5,
+        ),
+        ("One crossover search, s", wall_s(lambda: profiler.find_crossovers(scenario, "model.hidden")), 1),
+        ("profiler --help, s", command_s("--help"), 0.5),
+        ("profiler run quickstart, s", command_s("run", "quickstart"), 15),
+    ]
+    found = [(what, seconds, f"under {limit}", seconds < limit) for what, seconds, limit in times]
+    cases = 40 if quick else 200
+    gain = sweep_s(1, cases) / sweep_s(2, cases)
+    return [*found, (f"Two jobs against one, on {cases} stored cases", gain, "at least 1.7", gain >= 1.7)]
