@@ -88,7 +88,7 @@ async def websocket_listener(
     accepted: set[ServerConnection] = set()
 
     class Connection(ServerConnection):
-        unread_pong_bytes = 0
+        reads = unread_pong_bytes = 0
 
         def connection_made(self, transport: asyncio.BaseTransport) -> None:
             super().connection_made(transport)
@@ -96,9 +96,9 @@ async def websocket_listener(
             self.admission = _Admission(service, transport)
 
         def data_received(self, data: bytes) -> None:
-            """The library answers pings here, with no back-pressure."""
+            self.reads += 1
             waiting = self.transport.get_write_buffer_size()
-            super().data_received(data)
+            super().data_received(data)  # this answers pings, with no back-pressure
             added = self.transport.get_write_buffer_size() - waiting
             self.unread_pong_bytes = self.unread_pong_bytes + added if waiting else 0
             if self.unread_pong_bytes > _MOST_UNREAD_PONG_BYTES:
@@ -118,9 +118,12 @@ async def websocket_listener(
     async def converse(connection: Any) -> None:
         with suppress(ConnectionClosed):
             while True:  # one request at a time: a client that sends faster than it reads fills only its own buffers
-                reply, _ = await connection.admission.handle(await connection.recv(decode=False))
+                reads = connection.reads
+                request = await connection.recv(decode=False)
+                if connection.reads == reads:  # it was already waiting, so the others have not had their turn
+                    await asyncio.sleep(0)
+                reply, _ = await connection.admission.handle(request)
                 await connection.send(reply, text=not wire.is_binary(reply))
-                await asyncio.sleep(0)  # it may have more waiting, and must not keep the others from their turn
 
     async with serve(
         converse,
@@ -211,7 +214,7 @@ async def tcp_listener(service: Service, host: str, port: int, tls: ssl.SSLConte
                     reply, code = await admission.handle(header + await reader.readexactly(size - len(header)))
                 writer.write(reply)
                 await writer.drain()
-                await asyncio.sleep(0)  # as for websockets
+                await asyncio.sleep(0)  # it may have more waiting, and must not keep the others from their turn
         except BadMessage as error:
             writer.write(wire.encode_error(None, error))
         except (OSError, EOFError):
