@@ -124,7 +124,7 @@ class PadFile:
             yield
         except OSError as error:
             raise ModelError(f"{self.path}: cannot be used: {error.strerror}") from None
-        except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             if getattr(error, "sqlite_errorname", "").startswith(_NOT_THE_FILES_FAULT):
                 raise ModelError(f"{self.path}: cannot be used: {error}") from None
             raise self._damaged(str(error)) from None
