@@ -1,0 +1,79 @@
+"""The command that works out what a curious server could learn."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from profiler.cli.secrets import passphrase
+from profiler.cli.shared import DatasetArgument, Force, Json, Label, console, emit, progress, tell, writable
+from profiler.errors import InputError, RunError
+
+app = typer.Typer()
+_SENDING, _KEYS = ("server", "split", "masked"), 5
+
+
+@app.command()
+def audit(
+    dataset: DatasetArgument,
+    strategy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="S", help="server, split, masked or device. By default, the first three."),
+    ] = None,
+    queries: Annotated[int, typer.Option(min=1, metavar="N", help="Requests that the server gets to see.")] = 1000,
+    keys: Annotated[
+        int | None, typer.Option(metavar="N", help=f"Keys of the transposition cipher. By default, {_KEYS}.")
+    ] = None,
+    encoding: Literal["float32", "float16", "uint8", "json"] = "float32",
+    device_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Use this device's keys, scaler and columns. No pad is spent.")
+    ] = None,
+    label: Label = None,
+    seed: Annotated[int, typer.Option(min=0)] = 1,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Gets audit.json and, for image data, audit.png.")
+    ] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Measure, offline, what a curious server could learn from a device's requests.
+
+    Half of the rows are the device's. The server has the other half with their labels, and knows how many keys
+    there are.
+
+    Example: profiler audit digits --out results/audit
+    """
+    strategies = list(dict.fromkeys(strategy or _SENDING))
+    for name in strategies:
+        if name not in (*_SENDING, "device"):
+            raise InputError(f"--strategy: there is no {name!r}; choose from {', '.join(_SENDING)} and device")
+    if device_file and keys is not None:
+        raise InputError("--keys: a device file brings its own keys; leave out --keys or --device-file")
+
+    from profiler.audit import pictures
+    from profiler.audit.scoring import run_audit
+    from profiler.audit.setting import prepare
+    from profiler.audit.terminal import show_audit
+    from protocol.elm.files import load_device
+
+    part = load_device(device_file, passphrase) if device_file else None
+    setting = prepare(dataset, queries=queries, seed=seed, keys=_KEYS if keys is None else keys, part=part, label=label)
+    report = writable(out / "audit.json", force=force) if out else None
+    picture = writable(out / "audit.png", force=force) if out and setting.image else None
+    for note in setting.notes:
+        tell(note)
+    with progress("Auditing") as update:
+        result = run_audit(setting, strategies, encoding, update)
+    emit(result.document) if as_json else show_audit(console(), result.document)
+    if report:
+        try:
+            report.write_text(json.dumps(result.document, indent=1) + "\n")
+        except OSError as error:
+            raise RunError(f"{report}: cannot be written: {error.strerror}") from None
+        tell(f"Wrote {report}")
+    if picture:
+        pictures.save(pictures.draw(setting, result), picture)
+        tell(f"Wrote {picture}")
+    elif setting.image:
+        tell("These rows are images: add --out DIR to see them as they were sent and as they were recovered.")
