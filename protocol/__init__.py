@@ -1,12 +1,18 @@
 """What would ship in an app: models, strategies, messages, model files, and the real client and server."""
 
+from typing import TYPE_CHECKING, Any
+
 from protocol.errors import BadMessage, LinkDown, ProtocolError, Refused, Timeout
 from protocol.host import Host, Message, Work
 from protocol.strategy import Call, Plugin, Transport, Vector
 
+if TYPE_CHECKING:
+    from protocol.elm.estimator import ELMClassifier
+
 __all__ = [
     "BadMessage",
     "Call",
+    "ELMClassifier",
     "Host",
     "LinkDown",
     "Message",
@@ -18,3 +24,11 @@ __all__ = [
     "Vector",
     "Work",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "ELMClassifier":
+        raise AttributeError(f"module 'protocol' has no attribute {name!r}")
+    from protocol.elm.estimator import ELMClassifier  # scikit-learn is slow to import
+
+    return ELMClassifier

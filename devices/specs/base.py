@@ -79,5 +79,10 @@ class Entry(Spec):
     version: Version = FORMAT_VERSION
     name: str = ""
     description: str = ""
-    sources: dict[str, Source] = Field(default_factory=dict)
-    """By dotted path. A path covers all that is below it and has no source of its own."""
+    sources: dict[str, Source | None] = Field(default_factory=dict)
+    """By dotted path. A path covers all that is below it and has no entry of its own. Null is a user's own value."""
+
+    def source_of(self, path: str) -> Source | None:
+        while path and path not in self.sources:
+            path = path.rpartition(".")[0]
+        return self.sources.get(path)

@@ -103,10 +103,13 @@ class Quantity:
         number, unit = self._scaled(float(f"{abs(value):.3g}"))
         return f"{'-' if value < 0 else ''}{Decimal(f'{number:.3g}').normalize():f} {unit}"
 
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
+        with_unit = {"type": "string", "pattern": r"^\s*[+\d.][\d.eE+-]*\s*[^\d\s.]", "examples": [self.example]}
+        return {"anyOf": [with_unit, {"const": 0}]}
+
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
         return core_schema.no_info_plain_validator_function(
             self.parse,
-            json_schema_input_schema=core_schema.str_schema(),
             serialization=core_schema.plain_serializer_function_ser_schema(self.write),
         )
 

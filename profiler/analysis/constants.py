@@ -40,9 +40,7 @@ class Constant(NamedTuple):
 def source_of(scenario: Scenario, path: str) -> Source | None:
     owner, _, inner = path.partition(".")
     entry: Entry = getattr(scenario, owner)
-    while inner and inner not in entry.sources:
-        inner = inner.rpartition(".")[0]
-    return entry.sources.get(inner)
+    return entry.source_of(inner)
 
 
 def constants_of(scenario: Scenario, chosen: set[str]) -> Iterator[Constant]:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from profiler.analysis.constants import constants_of
 from profiler.analysis.crossovers import cases_without, crossovers_by
 from profiler.analysis.cuts import cuts_of
 from profiler.analysis.probe import effort, probe
@@ -19,6 +18,8 @@ from profiler.sweeps.workers import Workers
 
 # Each of these may spend so many predictions' worth on each point that it tries, which keeps it to seconds.
 _SENSITIVITY_EFFORT, _CROSSOVER_EFFORT, _MOVES_EFFORT, _ONCE_EFFORT = 100, 100, 200, 10_000
+_OUTLINED = 8
+_QUIET = {"workload.phones": 1, "workload.inferences": 3, "workload.replications": 1}
 
 
 def explain(
@@ -74,9 +75,19 @@ def _sensitivity(tasks: list[Task], verdict: dict[str, Any]) -> tuple[dict[str, 
 
 
 def _assumed_in_outline(tasks: list[Task]) -> list[str]:
-    """All the assumed constants of the devices, links and servers, whether or not they change a figure."""
-    distinct = {(s.device.name, s.link.name, s.server.name): task.case for task in tasks for s in [task.case.scenario]}
-    return sorted({c.path for values, s in distinct.values() for c in constants_of(s, set(values)) if c.assumed})
+    """From one quiet phone in each of the first few kinds of case: which constants count does not hang on the load."""
+    kinds: dict[object, Task] = {}
+    for task in tasks:
+        kinds.setdefault(tuple(value for value in task.case.values.values() if isinstance(value, str)), task)
+    assumed = set()
+    for (values, scenario), dataset in list(kinds.values())[:_OUTLINED]:
+        for path, value in _QUIET.items():
+            scenario = with_value(scenario, path, value)
+        built_in = kind_of(scenario).built_in
+        strategies = tuple({name if name in built_in else "server" for name in strategies_of(scenario)})
+        scenario = with_value(scenario, "strategies", strategies)
+        assumed |= {c.path for c in Sensitivity(scenario, dataset, strategies, set(values)).constants if c.assumed}
+    return sorted(assumed)
 
 
 def _cuts(results: Results, tasks: list[Task], workers: Workers) -> None:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from profiler.cli import calibration, datasets, deploy, devices, experiments, secrets
+from profiler.cli import audit, calibration, datasets, deploy, devices, experiments, report, secrets, starting
 from profiler.cli.shared import complain
 from profiler.errors import InputError, RunError
 
@@ -16,9 +16,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 app.add_typer(experiments.app)
+app.add_typer(report.app)
 app.add_typer(calibration.app)
 app.add_typer(deploy.app)
 app.add_typer(secrets.app)
+app.add_typer(starting.app)
+app.add_typer(audit.app)
 app.add_typer(datasets.app, name="datasets")
 app.add_typer(devices.app, name="devices")
 

@@ -23,7 +23,7 @@ from profiler.cli.shared import (
     token,
     writable,
 )
-from profiler.errors import InputError
+from profiler.errors import InputError, RunError
 from profiler.text import printable
 
 app = typer.Typer()
@@ -123,6 +123,9 @@ def serve(
             for source in sources
             for half in serving.server_halves(source, Path(folder), settings or (), plugins or (), dims_of(dims))
         ]
+        layered = (half.call.model for half in halves if half.call and half.call.op.startswith("tail-"))
+        for model in () if follow_parent else dict.fromkeys(layered):
+            tell(f"Serving the ONNX model {model}")  # a client in another language cannot work this id out
         service = Service([*serving.link_probes(), *halves], Limits(max_connections, idle_seconds, workers), secret)
         with threadpool_limits(1):
             asyncio.run(serving.serve(service, host, ports, tls, announce, follow_parent=follow_parent))
@@ -150,7 +153,7 @@ def classify(
 
     Example: profiler classify model/device.safetensors digits --server ws://127.0.0.1:8765
     """
-    from profiler.live.deployment import access_to, classify_rows
+    from profiler.live.deployment import Unfinished, access_to, classify_rows
     from protocol.elm.files import load_device
     from protocol.strategy import Transport
 
@@ -168,10 +171,18 @@ def classify(
         if cut is not None or dims:
             raise InputError("--cut and --dim are for ONNX models")
         part = load_device(device_file, passphrase)
-        with progress("Classifying") as update:
-            labels, right = classify_rows(
-                device_file, part, dataset, access, transport, masked=strategy == "masked", progress=update
+        try:
+            with progress("Classifying") as update:
+                labels, right = classify_rows(
+                    device_file, part, dataset, access, transport, masked=strategy == "masked", progress=update
+                )
+        except Unfinished as error:
+            if not error.answers:
+                raise
+            emit({"labels": error.answers, "complete": False}) if as_json else print(
+                "\n".join(map(printable, error.answers))
             )
+            raise RunError(f"only the first {len(error.answers):,} rows were labelled: {error}") from None
         found = {"labels": labels, "accuracy": right}
     if as_json:
         emit(found)

@@ -158,7 +158,7 @@ def import_xml(
     for warning in made.warnings:
         tell(f"warning: {xml.name}: {warning}")
     if as_json:
-        assumed = [path for path, source in made.machine.sources.items() if source.basis == "assumed"]
+        assumed = [path for path, source in made.machine.sources.items() if source and source.basis == "assumed"]
         found = {"cluster": made.cluster.number, "link": made.link, "assumed": assumed, "warnings": made.warnings}
         emit({"path": str(out), **found})
         return

@@ -35,7 +35,7 @@ def show_stock(stock: dict[str, Any]) -> None:
     from devices.specs.units import SIZE, TIME
 
     made = f" Making {stock['added']:,} took {TIME.show(stock['making_s'])}." if stock["added"] else ""
-    sizes = f"{SIZE.show(stock['bytes_each'])} each, {SIZE.show(stock['bytes_each'] * stock['left'])} in all"
+    sizes = f"{SIZE.show(stock['bytes_each'])} each, {SIZE.show(stock['file_bytes'])} on disk"
     print(printable(f"{stock['left']:,} pads are left in {stock['file']} ({sizes}).{made}"))
 
 

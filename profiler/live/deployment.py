@@ -24,12 +24,20 @@ from protocol.elm.pads import PadFile, stored_bytes
 from protocol.elm.ring import RingLayer, input_scale
 from protocol.elm.strategies import Masked, Split
 from protocol.elm.training import DevicePart, check_keys, train
-from protocol.errors import BadMessage, ModelError, OutOfPads, Refused
+from protocol.errors import BadMessage, ModelError, OutOfPads, ProtocolError, Refused
 from protocol.live.client import LiveHost
 from protocol.live.connections import Access, open_connection, reach, transport_of
 from protocol.strategy import Strategy, Transport
 
 Progress = Callable[[int, int], None]
+
+
+class Unfinished(RunError):
+    """`answers` are those that came before the failure."""
+
+    def __init__(self, text: str, answers: list[Any]) -> None:
+        super().__init__(text)
+        self.answers = answers
 
 
 def access_to(url: str, token: str | None, ca_file: str | None) -> Access:
@@ -104,7 +112,14 @@ def stock_pads(
             start_s = time.perf_counter()
             stock.add(RingLayer(layer), count, lambda made: progress(made, count))
             took_s = time.perf_counter() - start_s
-    return {"file": str(path), "left": _pads_left(path, part), "bytes_each": size, "added": count, "making_s": took_s}
+    return {
+        "file": str(path),
+        "left": _pads_left(path, part),
+        "file_bytes": path.stat().st_size if path.exists() else 0,
+        "bytes_each": size,
+        "added": count,
+        "making_s": took_s,
+    }
 
 
 def _pads_left(path: Path, part: DevicePart) -> int:
@@ -135,7 +150,10 @@ def classify_rows(
                 cure = f"Make more with `profiler pads {device_file} --add N`."
                 raise OutOfPads(f"{stock.path}: {len(stock):,} pads are left, for {len(rows):,} rows. {cure}")
             strategy = Masked(elm, transport, stock.take)
-        answers = asyncio.run(infer_all(strategy, list(part.scaler(rows)), access, progress))
+        try:
+            answers = asyncio.run(infer_all(strategy, list(part.scaler(rows)), access, progress))
+        except Unfinished as error:
+            raise Unfinished(str(error), [part.labels[index] for index in error.answers]) from None
     labels = [part.labels[index] for index in answers]
     return labels, None if truth is None else float(np.mean(np.array(labels).astype(str) == truth.astype(str)))
 
@@ -151,8 +169,9 @@ async def infer_all(strategy: Strategy, inputs: Sequence[Any], access: Access, p
         for x in inputs:
             answers.append(await strategy.infer(host, x))
             progress(len(answers), len(inputs))
-    except (BadMessage, Refused) as error:
-        raise RunError(str(error) if access.url in str(error) else f"{access.url}: {error}") from None
+    except ProtocolError as error:
+        whose = "" if access.url in str(error) or not isinstance(error, BadMessage | Refused) else f"{access.url}: "
+        raise Unfinished(f"{whose}{error}", answers) from None
     finally:
         await connection.close()
     return answers

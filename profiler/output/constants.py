@@ -39,15 +39,10 @@ class Constant(NamedTuple):
 def constants(entry: Entry) -> list[Constant]:
     """All that the file gives, and the defaults that have an effect."""
 
-    def source_of(path: str) -> Source | None:
-        while path and path not in entry.sources:
-            path = path.rpartition(".")[0]
-        return entry.sources.get(path)
-
     def walk(node: Any, written: Any, path: str, given: bool) -> Iterator[Constant]:
         if isinstance(node, ClockStep):
             text = f"{POWER.write(node.power_w)} at {CLOCK.write(node.clock_hz)}"
-            yield Constant(path, {"clock": node.clock_hz, "power": node.power_w}, text, source_of(path), given)
+            yield Constant(path, {"clock": node.clock_hz, "power": node.power_w}, text, entry.source_of(path), given)
         elif isinstance(node, Spec):
             for field, child in node:
                 if field not in _NOT_CONSTANTS:
@@ -62,7 +57,7 @@ def constants(entry: Entry) -> list[Constant]:
             else:
                 text = str(written).lower() if isinstance(node, bool) else str(written)
             value = node if isinstance(node, int | float | tuple) else written
-            yield Constant(path, value, text, source_of(path) if given else None, given)
+            yield Constant(path, value, text, entry.source_of(path) if given else None, given)
 
     unused = _WIFI_ONLY if isinstance(entry, Link) and entry.mcs is None else ()
     found = walk(entry, entry.model_dump(mode="json", by_alias=True), "", True)

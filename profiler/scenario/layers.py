@@ -23,10 +23,14 @@ ENTRIES: dict[str, tuple[catalogue.Shelf, str]] = {
 _MAX_BASES = 20
 
 
-def shipped_scenarios() -> dict[str, Path]:
+def shipped_folder() -> Path:
+    """Inside the package when it is installed, and beside it in a checkout."""
     package = Path(__file__).parents[1]
-    folder = package / "scenarios" if (package / "scenarios").is_dir() else package.parent / "scenarios"
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+    return package / "scenarios" if (package / "scenarios").is_dir() else package.parent / "scenarios"
+
+
+def shipped_scenarios() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped_folder().glob("*.yaml"))}
 
 
 def find(reference: object, known: dict[str, Path], what: str, place: str | None = None) -> Path:
@@ -102,7 +106,8 @@ def entry(key: str, value: Any, under: Tree | None = None, place: str | None = N
         under = entry(key, default)
     if isinstance(sources := under.get("sources"), dict):  # a changed constant no longer comes from its source
         changed = list(leaf_paths(changes))
-        under = under | {"sources": {p: s for p, s in sources.items() if not any(covers(c, p) for c in changed)}}
+        kept = {path: source for path, source in sources.items() if not any(covers(c, path) for c in changed)}
+        under = under | {"sources": kept | {c: None for c in changed if any(covers(path, c) for path in kept)}}
     return merged(under, changes)  # type: ignore[no-any-return]
 
 

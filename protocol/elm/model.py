@@ -88,6 +88,11 @@ class Elm:
         weights = np.ascontiguousarray(self.layer.weights[:, np.argsort(self.part.keys[0])])
         return [(weights, self.layer.bias, self.part.betas[0])]
 
+    async def classify(self, host: Host, x: Array, *, on_server: bool = False) -> int:
+        """The whole model on a plain input, with its weights loaded as they are on that side."""
+        held = await (self.whole_on_server if on_server else self.whole_on_device).get(host)
+        return await self.output_step(host, held, await self.hidden_step(host, held, x))
+
     def hidden_step(self, host: Host, held: Arrays, x: Array) -> Awaitable[Array]:
         """G(W x + b), where `held` starts with W and b."""
         macs = self.hidden * self.features

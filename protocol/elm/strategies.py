@@ -9,24 +9,19 @@ from protocol.elm.model import Elm
 from protocol.elm.network import sigmoid
 from protocol.host import Host, Work
 from protocol.strategy import Call, Strategy, Transport, Vector
-from protocol.weights import BYTES_PER_VALUE, Arrays, Weights
+from protocol.weights import BYTES_PER_VALUE, Arrays
 from protocol.wire import Array
-
-
-async def _whole(host: Host, elm: Elm, weights: Weights, x: Array) -> int:
-    held = await weights.get(host)
-    return await elm.output_step(host, held, await elm.hidden_step(host, held, x))
 
 
 class OnDevice(Strategy):
     """Everything on the device, with no cipher: the paper's "All P/WCD" (Fig. 6)."""
 
     def __init__(self, elm: Elm) -> None:
-        self.elm, self.weights = elm, elm.whole_on_device
+        self.elm, self._ready = elm, elm.whole_on_device  # made now, and not inside the first inference
         self.memory_bytes = (elm.layer_values + elm.beta_values) * BYTES_PER_VALUE
 
     async def infer(self, host: Host, x: Array) -> int:
-        return await _whole(host, self.elm, self.weights, x)
+        return await self.elm.classify(host, x)
 
 
 class Split(Strategy):
@@ -101,7 +96,7 @@ class OnServer(Strategy):
     call: Call
 
     def __init__(self, elm: Elm, transport: Transport) -> None:
-        self.elm, self.weights = elm, elm.whole_on_server
+        self.elm, self._ready = elm, elm.whole_on_server
         self.call = Call(elm.id, "label", Vector(elm.features), Vector(1, "uint32"), transport)
 
     async def infer(self, host: Host, x: Array) -> int | None:
@@ -109,4 +104,4 @@ class OnServer(Strategy):
         return None if reply is None else int(reply[0])
 
     async def serve(self, host: Host, values: Array) -> Array:
-        return np.array([await _whole(host, self.elm, self.weights, values)])
+        return np.array([await self.elm.classify(host, values, on_server=True)])

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from functools import partial
 from statistics import median
 
 import simpy
@@ -65,11 +66,9 @@ def peak_mb(code):
 def figures(quick=False):
     found, count = [], 20_000 if quick else 100_000
     for phones in (1, 100):
-        floor_s, ours_s = (
-            cpu_s(lambda: bare_simpy(phones, count // phones)),
-            simulating_s(exchange(phones, count // phones)),
-        )  # noqa: B023
-        what = f"{phones} phones: {count / ours_s:,.0f} exchanges a CPU second, against bare SimPy's {count / floor_s:,.0f}"
+        floor_s = cpu_s(partial(bare_simpy, phones, count // phones))
+        ours_s = simulating_s(exchange(phones, count // phones))
+        what = f"{phones} phones, speed against bare SimPy ({count / ours_s:,.0f} and {count / floor_s:,.0f} a second)"
         found.append((what, floor_s / ours_s, "at least 1/6", floor_s / ours_s >= 1 / 6))
 
     ratios = []

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import theilslopes
 
 PROFILER = [sys.executable, "-m", "profiler"]
 LINKS = ((20, 40, 40), (45, 5, 20), (90, 2, 8))
@@ -18,7 +19,7 @@ FLIP = {
     "model": {"weights": "reload"},
     "transport": {"encoding": "uint8"},
     "workload": {"inferences": 20},
-    "sweep": {"model.hidden": [2000, 3000, 4500, 6500, 9000, 12500, 17000, 24000]},
+    "sweep": {"model.hidden": [2000, 5000, 9000, 13000, 17000, 22000, 28000, 36000]},
 }
 
 
@@ -98,8 +99,8 @@ def crossover(folder, tool, machine):
     gaps = np.array([latency(device) - latency(split) for device, split in zip(rows[::2], rows[1::2], strict=True)])
     if gaps[0] > 0 or gaps[-1] < 0:
         raise RuntimeError(f"this machine's crossover is not between {sizes[0]} and {sizes[-1]} neurons")
-    above = int(np.argmax(gaps > 0))
-    measured = np.interp(0, gaps[above - 1 : above + 1], sizes[above - 1 : above + 1])
+    slope, intercept, *_ = theilslopes(gaps, sizes, method="joint")  # both costs are straight lines here, plus noise
+    measured = -intercept / slope
     search = ["--over", "model.hidden", "--metric", "latency", *as_settings(machine, LINKS[0])]
     predicted = profiler("crossover", scenario, *search)["crossovers"][0]["at"]
     check = f"Live crossover ({measured:,.0f} neurons; predicted {predicted:,})"

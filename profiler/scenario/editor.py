@@ -1,0 +1,47 @@
+"""The JSON Schema that editors check scenario files against. `python -m profiler.scenario.editor` prints it."""
+
+import json
+from typing import Any
+
+from devices import catalogue
+from profiler.scenario.layers import ENTRIES
+from profiler.scenario.schema import Scenario
+
+SCHEMA_NAME = "scenario.schema.json"
+
+
+def json_schema() -> dict[str, Any]:
+    """The schema of a resolved scenario, loosened to what a file may say: any key may come from a base."""
+    schema: dict[str, Any] = _loosened(Scenario.model_json_schema(by_alias=True))
+    keys, parts, text = schema["properties"], schema["$defs"], {"type": "string"}
+    for key, (shelf, default) in ENTRIES.items():
+        named = text | {"description": "A catalogue name, or a YAML file.", "examples": list(catalogue.entries(shelf))}
+        parts[keys[key]["$ref"].rpartition("/")[2]]["properties"]["base"] = named
+        keys[key] = {"anyOf": [named, keys[key]], "default": default}
+    keys["base"] = text | {"description": "A scenario to start from: a shipped name, or a file."}
+    keys["model"] = {"anyOf": keys["model"]["oneOf"]}
+    keys["datasets"]["items"] = {"anyOf": [text, keys["datasets"]["items"]]}
+    keys["sweep"] = {"anyOf": [keys["sweep"]["items"], keys["sweep"], {"type": "null"}]}
+    table = parts["LayersModel"]["properties"]
+    table["layers"] = {"anyOf": [text, table["layers"]]}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Splitwatt scenario"} | schema
+
+
+def _loosened(node: Any, *, names: bool = False) -> Any:
+    """`names` is true where the keys are those of a scenario, and not the schema's own words."""
+    if isinstance(node, list):
+        return [_loosened(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    dropped: tuple[str, ...] = () if names else ("required", "title", "discriminator")
+    if not names and "anyOf" in node and isinstance(node.get("default"), int | float):
+        dropped += ("default",)  # a quantity's is in SI units with none written, which a file could not say
+    return {
+        key: _loosened(value, names=not names and key == "properties")
+        for key, value in node.items()
+        if key not in dropped
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(json_schema(), indent=1))

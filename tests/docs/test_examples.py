@@ -1,0 +1,80 @@
+"""Runs the `sh` and `python` blocks of each page, in order, in an empty folder. `console` blocks are only shown."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+import typer
+
+import profiler
+import protocol
+from profiler.cli import app
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def pages_with(language):
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.stem
+    )
+
+
+def run(command, folder):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    with (folder / "log").open("w") as log:
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log, start_new_session=True)
+    try:
+        assert process.wait(600) == 0, (folder / "log").read_text()[-3000:]
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+@pages_with("sh")
+def test_shell_examples(page, tmp_path, closed_port):
+    run(["bash", "-ec", "\n".join(blocks(page, "sh")).replace("8765", str(closed_port))], tmp_path)
+
+
+@pages_with("python")
+def test_python_examples(page, tmp_path):
+    run([sys.executable, "-c", "\n".join(blocks(page, "python"))], tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def commands(group):
+    for name, command in group.commands.items():
+        yield from commands(command) if hasattr(command, "commands") else [(name, command)]
+
+
+def test_every_command_is_documented_and_has_an_example():
+    page = (ROOT / "docs" / "cli.md").read_text()
+    for name, command in commands(typer.main.get_command(app)):
+        assert "Example: profiler" in command.help, name
+        assert re.search(rf"`(\w+ )?{name}\b", page), name
+
+
+def test_every_public_name_is_documented():
+    pages = "".join((ROOT / "docs" / name).read_text() for name in ("api.md", "plugins.md"))
+    for package in (profiler, protocol):
+        for name in package.__all__:
+            assert getattr(package, name)
+            assert re.search(rf"\b{name}\b", pages), name
