@@ -42,7 +42,10 @@ def run(command, folder):
 
 @pages_with("sh")
 def test_shell_examples(page, tmp_path, closed_port):
-    run(["bash", "-ec", "\n".join(blocks(page, "sh")).replace("8765", str(closed_port))], tmp_path)
+    script = "\n".join(blocks(page, "sh"))
+    beyond_loopback = re.search(r"://(?!127\.0\.0\.1\b)|--host|datasets fetch|pip install|\bdask ", script)
+    assert not beyond_loopback, "an example that needs the network belongs in a `console` block"
+    run(["bash", "-ec", script.replace("8765", str(closed_port))], tmp_path)
 
 
 @pages_with("python")
