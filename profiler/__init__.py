@@ -7,6 +7,7 @@ from profiler.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from profiler.analysis.crossovers import find_crossovers
+    from profiler.report.stored import load_results
     from profiler.results import Results
     from profiler.running import measure, predict, simulate
     from profiler.scenario.loading import load_scenario
@@ -18,6 +19,7 @@ __all__ = [
     "RunError",
     "Scenario",
     "find_crossovers",
+    "load_results",
     "load_scenario",
     "measure",
     "predict",
@@ -29,6 +31,7 @@ _HOMES = {
     "Results": "results",
     "Scenario": "scenario.schema",
     "find_crossovers": "analysis.crossovers",
+    "load_results": "report.stored",
     "load_scenario": "scenario.loading",
     "measure": "running",
     "predict": "running",

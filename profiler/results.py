@@ -1,12 +1,16 @@
 """Results: one shape for all three modes. docs/results.md describes the fields."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from profiler.errors import InputError
 from protocol.files import write_atomically
+
+if TYPE_CHECKING:
+    import pandas
 
 FORMAT_VERSION = 1
 FILE_NAME = "results.json"
@@ -28,6 +32,10 @@ class Results:
     assumed: list[str] = field(default_factory=list)
     """The paths of the assumed constants that the figures rest on."""
     notes: list[str] = field(default_factory=list)
+    timelines: list[dict[str, Any]] = field(default_factory=list)
+    """The steps and the power of a few single inferences. Like `maps`, they are made only for a report."""
+    maps: list[dict[str, Any]] = field(default_factory=list)
+    """Who is predicted to win over two settings."""
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -53,10 +61,51 @@ class Results:
             "errors": self.errors,
             "assumed": self.assumed,
             "notes": self.notes,
+            "timelines": self.timelines,
+            "maps": self.maps,
         }
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=1, allow_nan=False)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """The rows made flat, with keys such as `model.hidden` and `latency_s.mean`. All have the same keys."""
+        flat = [dict(_flat({key: value for key, value in row.items() if key != "case"})) for row in self.rows]
+        paths = dict.fromkeys(path for row in self.rows for path in row["case"])
+        keys = dict.fromkeys(key for row in flat for key in row)
+        fields = list(dict.fromkeys(key.partition(".")[0] for key in keys))
+        ordered = sorted(keys, key=lambda key: fields.index(key.partition(".")[0]))
+        return [
+            {path: plain_value(row["case"].get(path)) for path in paths} | {key: cells.get(key) for key in ordered}
+            for row, cells in zip(self.rows, flat, strict=True)
+        ]
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each case, dataset and strategy, in SI units, with the columns of results.csv."""
+        import pandas
+
+        frame = pandas.DataFrame(self.to_records())
+        return frame.astype({name: float for name in frame if frame[name].isna().all()})
+
+
+def key_of(item: dict[str, Any]) -> tuple[str, str]:
+    """The same for the rows, verdicts and errors of one case and dataset."""
+    return json.dumps(item["case"], sort_keys=True), item["dataset"]
+
+
+def plain_value(value: Any) -> Any:
+    """A swept value that fits in one cell."""
+    return json.dumps(value) if isinstance(value, dict | list | tuple) else value
+
+
+def _flat(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in tree.items():
+        if key == "ci95":
+            yield from zip((f"{prefix}ci95_low", f"{prefix}ci95_high"), value or (None, None), strict=True)
+        elif isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, "; ".join(map(str, value)) if isinstance(value, list) else value
 
 
 def save(results: Results, folder: Path) -> Path:

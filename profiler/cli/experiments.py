@@ -21,39 +21,61 @@ from profiler.cli.shared import (
     token,
     usable_cores,
 )
-from profiler.errors import RunError
+from profiler.errors import InputError, RunError
+from profiler.text import printable
 
 if TYPE_CHECKING:
     from profiler import Results, Scenario
 
 app = typer.Typer()
 Out = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Store the results there as they come. The same command resumes.")
+    Path | None, typer.Option(metavar="DIR", help="Store the results there, with a report. The same command resumes.")
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Worker processes. By default, one for each core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")]
+Inferences = Annotated[bool, typer.Option("--inferences", help="With --out: also write a row for each inference.")]
+Trace = Annotated[bool, typer.Option("--trace", help="With --out: also write a trace that opens in Perfetto.")]
 
 
-def _finish(results: "Results", scenario: "Scenario", as_json: bool, out: Path | None) -> None:
+def _check_exports(out: Path | None, **flags: bool) -> None:
+    for flag, given in flags.items():
+        if given and not out:
+            raise InputError(f"--{flag} writes a file, so it needs a folder: add --out DIR")
+
+
+def _report(results: "Results", scenario: "Scenario", source: str, out: Path, force: bool) -> Path:
+    from profiler.report import files
+    from profiler.report.illustrating import illustrate
+    from profiler.report.page import write_report
+    from profiler.report.run import Run
+    from profiler.results import save
+
+    with files.writing_to(out):
+        for name in (files.INFERENCES, files.TRACE) if force else ():  # they are of the run that was replaced
+            (out / name).unlink(missing_ok=True)
+    illustrate(results, scenario)
+    save(results, out)
+    return write_report([Run(results, Path(source).stem)], out)
+
+
+def _finish(results: "Results", scenario: "Scenario", as_json: bool, page: Path | None) -> None:
     from profiler.output.terminal import show_results
     from profiler.output.words import Wording
 
     for note in results.notes:
         tell(f"note: {note}")
     if as_json:
-        print(results.to_json())
+        print(results.to_json(), flush=True)
     else:
         show_results(console(), results, scenario)
-    if out:
-        tell(f"Results: {out / 'results.json'}")
+    ending = ["", "The report, with the results and figures beside it:", str(page)] if page else []
     if results.errors:
         wording = Wording(scenario)
         lines = [f"  {wording.subject(error)}: {error['error']}" for error in results.errors[:20]]
-        raise RunError(
-            "\n".join(
-                [f"{len(results.errors):,} of {len(results.errors) + len(results.verdicts):,} cases failed:", *lines]
-            )
-        )
+        total = len(results.errors) + len(results.verdicts)
+        raise RunError("\n".join([f"{len(results.errors):,} of {total:,} cases failed:", *lines, *ending]))
+    for line in ending:
+        (tell if as_json else print)(printable(line))
 
 
 @app.command()
@@ -65,13 +87,20 @@ def run(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     plugins: Plugins = None,
+    inferences: Inferences = False,
+    trace: Trace = False,
     as_json: Json = False,
 ) -> None:
     """Simulate a scenario: who wins, and where that flips.
 
     Example: profiler run quickstart --set link.rtt=50ms
     """
+    from profiler.report.exports import check_traceable, export_simulated
+
+    _check_exports(out, inferences=inferences, trace=trace)
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
+    if trace:
+        check_traceable(loaded)
     with progress("Simulating") as update:
         results = profiler.simulate(
             loaded,
@@ -82,7 +111,11 @@ def run(
             force=force,
             progress=update,
         )
-    _finish(results, loaded, as_json, out)
+    page = _report(results, loaded, scenario, out, force) if out else None
+    if out and (inferences or trace):
+        with progress("Exporting") as update:
+            export_simulated(results, loaded, out, inferences=inferences, trace=trace, progress=update)
+    _finish(results, loaded, as_json, page)
 
 
 @app.command()
@@ -111,7 +144,8 @@ def predict(
             force=force,
             progress=update,
         )
-    _finish(results, loaded, as_json, out)
+    page = _report(results, loaded, scenario, out, force) if out else None
+    _finish(results, loaded, as_json, page)
 
 
 @app.command()
@@ -129,6 +163,7 @@ def measure(
         int, typer.Option(min=1, metavar="N", help="Has no effect: cases at once would disturb each other.")
     ] = 1,
     plugins: Plugins = None,
+    inferences: Inferences = False,
     as_json: Json = False,
 ) -> None:
     """Run a scenario for real, with this machine as the phone.
@@ -137,14 +172,22 @@ def measure(
 
     Example: profiler measure quickstart --set workload.inferences=20 --set workload.interval=50ms
     """
+    from profiler.live.measuring import kept_tallies
+    from profiler.report.exports import export_measured
+
+    _check_exports(out, inferences=inferences)
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
     if jobs > 1:
         tell("note: cases are measured one at a time, so that they do not disturb each other.")
+    kept_tallies.set([] if inferences else None)
     with progress("Measuring", steady=False) as update:
         results = profiler.measure(
             loaded, server=server, token=token(), ca_file=ca, out=out, force=force, progress=update
         )
-    _finish(results, loaded, as_json, out)
+    page = _report(results, loaded, scenario, out, force) if out else None
+    if out and inferences and (missing := export_measured(results, kept_tallies.get() or [], out)):
+        tell(f"note: inferences.csv lacks the {missing:,} rows that were measured before the run was resumed.")
+    _finish(results, loaded, as_json, page)
 
 
 @app.command()

@@ -5,6 +5,7 @@ import gc
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,6 +28,8 @@ from protocol.live.connections import Access, reach, server_stats, transport_of
 
 MAX_PHONES = 500
 _IDLE_S = 1.0
+kept_tallies: ContextVar[list[tuple[Row, Tally]] | None] = ContextVar("kept_tallies", default=None)
+"""If set to a list, it gets each measured row with the tally behind it."""
 
 
 class Bench:
@@ -135,6 +138,8 @@ class Bench:
         if source != "modelled":
             row["energy_j"]["ci95"] = None
         row |= {"energy_source": source} | self._process_figures(spent, row["completed"] + row["failed"])
+        if (kept := kept_tallies.get()) is not None:
+            kept.append((row, tally))
         return finish_row(row, "measured", scenario, phones[0].strategy, tally, None)
 
     def _own_readings(self) -> dict[str, float]:

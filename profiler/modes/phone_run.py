@@ -17,6 +17,8 @@ from protocol.strategy import FallBack
 class PhoneRun:
     """An inference's energy is what is used from its start to the next one's, so a tail that they share counts once."""
 
+    host_type = PhoneHost
+
     def __init__(
         self,
         world: World,
@@ -29,7 +31,7 @@ class PhoneRun:
     ) -> None:
         scenario = world.scenario
         instance = job.strategy(strategy, Stream(scenario.seed, "keys", replication, index))
-        self.host = PhoneHost(world, instance, replication, index, trace_s)
+        self.host = self.host_type(world, instance, replication, index, trace_s)
         self.tally, self.arrivals = tally, Arrivals(scenario, replication, index)
         self.latencies_s, self.energies_j = tally.new_series()
         self._arrivals_s = array("d")

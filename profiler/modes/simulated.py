@@ -1,5 +1,6 @@
 """A row of results by simulation."""
 
+from collections.abc import Callable
 from functools import partial
 
 import simpy
@@ -16,12 +17,14 @@ from profiler.modes.tally import Row, Tally, sampled
 def simulated_row(job: Job, strategy: str) -> Row:
     tally, usage = Tally(), Usage()
     for replication in range(job.scenario.workload.replications):
-        runs = _replicate(job, strategy, tally, usage, replication)
+        runs = replicate(job, strategy, tally, usage, replication)
     row = sampled(job.scenario, tally) | job.facts(strategy, tally.answers)
     return finish_row(row, "simulated", job.scenario, runs[0].host.strategy, tally, usage)
 
 
-def _replicate(job: Job, strategy: str, tally: Tally, usage: Usage, replication: int) -> list[PhoneRun]:
+def replicate(
+    job: Job, strategy: str, tally: Tally, usage: Usage, replication: int, make: Callable[..., PhoneRun] = PhoneRun
+) -> list[PhoneRun]:
     workload, env = job.scenario.workload, simpy.Environment()
     world = World(job.scenario, evaluate=job.inputs is not None, spawn=partial(clock.start, env))
     traces = [route.forward for route in world.network.routes if isinstance(route.forward, TracePipe)]
@@ -29,7 +32,7 @@ def _replicate(job: Job, strategy: str, tally: Tally, usage: Usage, replication:
     runs = []
     for index in range(workload.phones):
         trace_s = period_s * (replication + index / workload.phones) / workload.replications
-        runs.append(PhoneRun(world, job, strategy, tally, replication, index, trace_s))
+        runs.append(make(world, job, strategy, tally, replication, index, trace_s))
     unfinished = len(runs)
     # Phones that finish early keep up their load for the others, unless all finish together anyway.
     keep_load = (

@@ -1,0 +1,31 @@
+"""The files of an output folder, and how they are written."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from profiler.errors import InputError
+
+PAGE, TABLE, FIGURES, INFERENCES, TRACE = "report.html", "results.csv", "figures", "inferences.csv", "trace.json"
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[TextIO]:
+    """A text file that takes its name only when it is whole."""
+    partial = path.with_name(f".{path.name}.part")
+    with writing_to(path):
+        try:
+            with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                yield file
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)

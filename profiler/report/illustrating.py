@@ -1,0 +1,117 @@
+"""Adds to results what only a report needs and only the scenario's files can give: timelines and a predicted map.
+
+How much is made follows from the scenario alone, never from the clock, so that the same run gives the same file.
+"""
+
+import math
+from typing import Any
+
+from profiler.analysis.axis import Axis
+from profiler.analysis.probe import effort, is_noisy, probe
+from profiler.analysis.verdicts import contest, distinct
+from profiler.errors import InputError
+from profiler.kinds import kind_of, strategies_of
+from profiler.kinds.job import PRICED
+from profiler.modes.jobs import job_for
+from profiler.modes.timeline import Inference, Pulse, Step, replay
+from profiler.report.run import Group, numeric_paths
+from profiler.results import Results, key_of
+from profiler.scenario.cases import cases
+from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import value_at, with_value
+
+_MOST_LINKS, _MOST_WARMUP = 2, 20
+_MAP_EFFORT, _MAP_SIDES = 1000, range(5, 15)
+"""The predictions that a map may take, and the points that it may have along each side."""
+
+
+def illustrate(results: Results, scenario: Scenario) -> None:
+    """Measured results get nothing: the scenario's device and link did not shape them."""
+    if results.mode == "measured":
+        return
+    closest: dict[str, Group] = {}
+    for group in sorted(results.groups(), key=_distance):
+        closest.setdefault(repr(group[0]["case"].get("link")), group)
+    results.timelines, results.maps = [], []
+    for verdict, rows in list(closest.values())[:_MOST_LINKS]:
+        case, dataset = _case_of(verdict, scenario)
+        head = {"case": verdict["case"], "dataset": verdict["dataset"]}
+        for row in distinct(rows):
+            if row["completed"]:
+                results.timelines.append(head | _timeline(case, dataset, row))
+        wanted = not results.maps and len(rows) > 1 and len(numeric_paths(results.verdicts)) < 2
+        if wanted and (found := _map(case, dataset)):
+            rest = {path: value for path, value in head["case"].items() if path not in found["over"]}
+            results.maps.append(head | {"case": rest} | found)
+
+
+def _distance(group: Group) -> float:
+    """The closer the race on latency, the more there is to see."""
+    return group[0]["latency"]["ratio"] or math.inf
+
+
+def _case_of(verdict: dict[str, Any], scenario: Scenario) -> tuple[Scenario, int]:
+    key = key_of(verdict)
+    case = next(case for values, case in cases(scenario) if key_of(verdict | {"case": values}) == key)
+    kind = kind_of(case)
+    return case, next(index for index in range(kind.count(case)) if kind.make(case, index, PRICED).name == key[1])
+
+
+def _changed(scenario: Scenario, values: dict[str, Any]) -> Scenario:
+    for path, value in values.items():
+        scenario = with_value(scenario, path, value)
+    return scenario
+
+
+def _timeline(case: Scenario, dataset: int, row: dict[str, Any]) -> dict[str, Any]:
+    """The first measured inference of one phone alone, with times from its start."""
+    alone = {"phones": 1, "replications": 1, "inferences": 1, "warmup": min(case.workload.warmup, _MOST_WARMUP)}
+    changes = {f"workload.{key}": value for key, value in alone.items()}
+    if row["strategy"] == "split" and "cut" in row:
+        changes["model.cut"] = row["cut"]
+    taken: list[Inference] = []
+    left = replay(job_for(_changed(case, changes), dataset, PRICED), row["strategy"], taken.append)
+    (one,) = taken
+
+    def shifted(items: list[Step] | list[Pulse]) -> list[list[Any]]:
+        return [[item[0], item.start_s - one.start_s, item.end_s - one.start_s, *item[3:]] for item in items]
+
+    return {
+        "strategy": row["strategy"],
+        "phones": case.workload.phones,
+        "took_s": one.end_s - one.start_s,
+        "until_s": one.until_s - one.start_s,
+        "energy_j": one.energy_j,
+        "failure": one.failure,
+        "steps": shifted(one.steps),
+        "power": shifted(one.pulses),
+        "tail_left": shifted(left),
+    }
+
+
+def _map(case: Scenario, dataset: int) -> dict[str, Any] | None:
+    """None where no quick prediction holds."""
+    if simplified := is_noisy(case):
+        calm = {"link.loss": 0.0, "link.jitter": 0.0, "link.outages": ()}
+        case = _changed(case, calm | {"workload.phones": 1, "workload.arrivals": "periodic"})
+    side = min(math.isqrt(int(_MAP_EFFORT / effort(case))), _MAP_SIDES[-1])
+    if is_noisy(case) or side not in _MAP_SIDES:
+        return None
+    # A queue that never settles is priced to its end, so the cells at the edges would take too long.
+    case = with_value(case, "workload.inferences", min(case.workload.inferences, 20))
+    paths = kind_of(case).size_path or "link.up", "link.rtt"
+    here = [value_at(case, path) for path in paths]
+    try:
+        across = Axis.of(case, paths[0])
+        if not kind_of(case).size_path:
+            across = Axis(across.setting, min(1e5, here[0]), across.high)
+        up = Axis(Axis.of(case, paths[1]).setting, min(1e-3, here[1] or 1), max(0.3, here[1]))
+        xs, ys = across.grid(side), up.grid(side)
+        cells = [[probe(up.at(across.at(case, x), y), dataset, strategies_of(case)) for x in xs] for y in ys]
+    except InputError:
+        return None
+    winners = {
+        metric: [[contest(rows, metric)["winner"] for rows in line] for line in cells]
+        for metric in ("latency", "energy")
+    }
+    return {"over": list(paths), "x": xs, "y": ys, "here": here, "simplified": simplified} | winners

@@ -1,0 +1,71 @@
+"""Writes a report: the page, its figures and the table of results."""
+
+import re
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from profiler.report import files
+from profiler.report.comparing import comparison
+from profiler.report.curves import curve_sections
+from profiler.report.cuts import cuts_section
+from profiler.report.drawing import Picture, styled
+from profiler.report.listings import constants_section, notes_section, rows_section
+from profiler.report.maps import map_section
+from profiler.report.parts import parts_section
+from profiler.report.power import power_section
+from profiler.report.run import Run
+from profiler.report.section import Section
+from profiler.report.tables import write_records
+from profiler.report.verdicts import opening
+from profiler.text import printable
+
+_OUR_FIGURE = re.compile(r"\d{2,}-(latency|energy|map|parts|power|cuts|pareto|compared)-[a-z0-9-]*\.(svg|png)")
+
+
+def write_report(runs: Sequence[Run], folder: Path) -> Path:
+    """Several runs are each set against the first. Returns the page's path."""
+    several = len(runs) > 1
+    with styled():
+        sections = [comparison(runs[0], other) for other in runs[1:]]
+        for run in runs:
+            sections += [s._replace(title=f"{s.title}: {run.name}") if several else s for s in _sections(run)]
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("profiler.report", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=printable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["base64"] = lambda data: b64encode(data).decode()
+    page = environment.get_template("report.html.j2").render(openings=list(map(opening, runs)), sections=sections)
+    _save_figures([picture for section in sections for picture in section.pictures], folder / files.FIGURES)
+    records = [({"run": run.name} if several else {}) | record for run in runs for record in run.results.to_records()]
+    write_records(folder / files.TABLE, records)
+    with files.writing(folder / files.PAGE) as file:
+        file.write(page)
+    return folder / files.PAGE
+
+
+def _sections(run: Run) -> list[Section]:
+    sections: list[Section | None] = []
+    if run.groups:
+        sections += curve_sections(run)
+        sections += [make(run) for make in (map_section, parts_section, power_section, cuts_section, rows_section)]
+    return list(filter(None, [*sections, constants_section(run), notes_section(run)]))
+
+
+def _save_figures(pictures: list[Picture], folder: Path) -> None:
+    """Figures of an earlier report go, and the user's own files stay."""
+    with files.writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in folder.iterdir():
+            if _OUR_FIGURE.fullmatch(path.name):
+                path.unlink()
+        for number, picture in enumerate(pictures, 1):
+            name = f"{number:02}-{picture.kind}-{'-'.join(re.findall('[a-z0-9]+', picture.title.lower()))[:60]}"
+            (folder / f"{name}.svg").write_bytes(picture.svg)
+            (folder / f"{name}.png").write_bytes(picture.png)
