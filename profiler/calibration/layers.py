@@ -82,7 +82,7 @@ def with_layer_times(machine: Machine, model: "OnnxModel", times_s: list[float])
         return machine
     source = Source(basis="measured", source="Fitted to the layers of one model, in onnxruntime", range=(0.5, 2))
     for name, seconds in zip(_KERNELS, fitted.tolist(), strict=True):
-        for table in ("compute", "cold.compute"):
+        for table in ("compute", "cold.compute") if machine.cold else ("compute",):
             machine = with_value(machine, f"{table}.{name}", float(f"{seconds:.3g}"))
             machine = with_value(machine, "sources", machine.sources | {f"{table}.{name}": source})
     return machine

@@ -16,7 +16,7 @@ from profiler.scenario.schema import Scenario
 from profiler.streams import generator
 from protocol.errors import ModelError
 from protocol.host import Work
-from protocol.layered.model import Boundary, Tensors
+from protocol.layered.model import Boundary, Layered, Tensors
 from protocol.wire import Array
 
 if TYPE_CHECKING:
@@ -24,15 +24,15 @@ if TYPE_CHECKING:
 
 _MADE_UP_ROWS = 4
 _COUNTED = (
-    "Layer times are estimated from counts, which can be far off for a model that the constants were not fitted to. "
-    "`profiler calibrate SCENARIO --out FILE` times them on a real machine."
+    "Layer times on the {} are estimated from counts, which can be far off for a model that the constants were not "
+    "fitted to. `profiler calibrate SCENARIO --out FILE` times them on a real machine."
 )
 
 
 class OnnxJob(LayeredJob):
     runs_threads = True
     truth: Array | None = None
-    """Each row's class, by its place among the sorted labels."""
+    """Each row's class, if the model's output can be compared with the labels."""
 
     @classmethod
     def model_of(cls, scenario: Scenario, index: int) -> "OnnxModel":
@@ -86,13 +86,17 @@ class OnnxJob(LayeredJob):
         if data and data.dataset.rows and use.depth != "priced" and not job.model.compression:
             held = data.rows[1]
             job.inputs = as_inputs(data.encoder.transform(data.dataset, held), job.model.input)
-            job.truth = np.unique(labels_of(data.dataset), return_inverse=True)[1][held]
+            if (truth := classes_of(labels_of(data.dataset), job.model)) is None:
+                job.notes.append(f"{data.name}: the model's first output does not match its classes, so no accuracy.")
+            else:
+                job.truth = truth[held]
         elif use.depth == "live":
             job.inputs = [
                 made_up(job.model.input, generator(scenario.seed, "input", row)) for row in range(_MADE_UP_ROWS)
             ]
-        if use.depth != "live" and any(layer.on_device.kernel_macs for layer in job.model.layers):
-            job.notes.append(_COUNTED)
+        sides = [side for side in ("device", "server") if _is_counted(job.model, side)]
+        if use.depth != "live" and sides:
+            job.notes.append(_COUNTED.format(" and the ".join(sides)))
         return job
 
     def facts(self, name: str, answers: list[tuple[int, Any]]) -> dict[str, Any]:
@@ -105,10 +109,36 @@ class OnnxJob(LayeredJob):
         return facts | {"output_shift": shift(list(latest.values()), whole)}
 
 
-def class_of(answer: Tensors) -> int:
-    """The place of the first output's largest value; or that output itself, if it is one whole number."""
+def _is_counted(model: Layered, side: str) -> bool:
+    return any(getattr(layer, f"on_{side}").kernel_outputs for layer in model.layers)
+
+
+def class_of(answer: Tensors) -> float:
+    """The place of the first output's largest value; or that output itself, if it is one number."""
     first = answer[0]
-    return int(first.item() if first.size == 1 and first.dtype.kind != "f" else first.argmax())
+    if first.size > 1:
+        return int(first.argmax())
+    return float(first.item()) if first.dtype.kind == "f" else int(first.item())
+
+
+def classes_of(labels: Array, model: Layered) -> Array | None:
+    """What `class_of` should give for each label, or None if the first output is not a class or a score for each.
+
+    Labels that are class numbers stand for themselves, since the data may lack some classes. Others count in order.
+    """
+    output = model.boundary(len(model.layers))[0]
+    names, places = np.unique(labels, return_inverse=True)
+    numbered = all(str(name).removesuffix(".0").isdecimal() for name in names)
+    if numbered:
+        labels = labels.astype(float)
+        names, places = np.unique(labels, return_inverse=True)
+    if output.values == 1:
+        return None if np.dtype(output.dtype).kind == "f" else labels if numbered else places
+    if output.values not in output.shape:
+        return None
+    if numbered and names[-1] < output.values:
+        return labels
+    return places if len(names) == output.values else None
 
 
 def shift(answers: list[Tensors], whole: list[Tensors]) -> dict[str, float | None]:
@@ -116,11 +146,12 @@ def shift(answers: list[Tensors], whole: list[Tensors]) -> dict[str, float | Non
     ours, theirs = (
         np.concatenate([np.ravel(t) for a in side for t in a], dtype=np.float64) for side in (answers, whole)
     )
+    same = [class_of(a) == class_of(b) for a, b in zip(answers, whole, strict=True)]
     with np.errstate(all="ignore"):
         figures = {
             "relative": np.linalg.norm(ours - theirs) / (np.linalg.norm(theirs) or 1),
             "largest": np.abs(ours - theirs).max(),
-            "same_class": np.mean([class_of(a) == class_of(b) for a, b in zip(answers, whole, strict=True)]),
+            "same_class": np.mean(same) if isinstance(class_of(whole[0]), int) else np.nan,
         }
     return {name: float(value) if np.isfinite(value) else None for name, value in figures.items()}
 

@@ -12,10 +12,10 @@ from devices.clock import run_alone
 from profiler.datasets import Encoder, load_dataset
 from profiler.errors import InputError
 from profiler.kinds.data import labels_of
-from profiler.kinds.onnx import as_inputs, class_of, onnx_model, shift
+from profiler.kinds.onnx import as_inputs, class_of, classes_of, onnx_model, shift
 from profiler.live.deployment import infer_all
 from protocol.errors import ModelError
-from protocol.layered.model import Tensors
+from protocol.layered.model import Tensor, Tensors
 from protocol.layered.strategies import Cut
 from protocol.live.client import LiveHost
 from protocol.live.connections import Access
@@ -38,12 +38,13 @@ def classify_tensors(
     transport: Transport,
     progress: Callable[[int, int], None],
 ) -> dict[str, Any]:
-    """A label is the place of the largest value in the model's first output."""
+    """A label is the place of the largest value in the model's first output, or that output if it is one number."""
     model = onnx_model(path, dims, None)
     last = len(model.layers)
     if cut > last or transport.encoding == "json":
         raise InputError(f"{path}: use --cut 0 to {last}, and the encoding float32, float16 or uint8")
     inputs, truth = _tensors(Path(source), model) or _rows(source, model)
+    whole = [model.run(0, last, x) for x in inputs[:_COMPARED_ROWS]]
     strategy = Cut(model, cut, transport)
     if strategy.call:
         answers = asyncio.run(infer_all(strategy, inputs, access, progress))
@@ -53,7 +54,7 @@ def classify_tensors(
     return {
         "labels": labels,
         "accuracy": None if truth is None else float(np.mean(labels == truth)),
-        "output_shift": shift(answers[:_COMPARED_ROWS], [model.run(0, last, x) for x in inputs[:_COMPARED_ROWS]]),
+        "output_shift": shift(answers[:_COMPARED_ROWS], whole),
     }
 
 
@@ -64,23 +65,37 @@ def _tensors(path: Path, model: "OnnxModel") -> tuple[list[Tensors], None] | Non
         return None
     try:
         stored = np.load(path, allow_pickle=False)
-        if not isinstance(stored, np.ndarray) and not set(names) <= set(stored):
-            return None
+        if not isinstance(stored, np.ndarray) and (missing := set(names) - set(stored)):
+            if len(names) == 1:
+                return None  # it may be a dataset
+            raise ValueError(f"it has no array {min(missing)!r}")
         arrays = [stored] if isinstance(stored, np.ndarray) else [stored[name] for name in names]
-        columns = [a.astype(t.dtype).reshape(-1, *t.shape) for a, t in zip(arrays, model.input, strict=True)]
-        # An array with as many values but other axes, such as channels last, would be scrambled by that.
-        for array, tensor in zip(arrays, model.input, strict=True):
-            axes = [size for size in tensor.shape if size > 1]
-            if not array.size or [size for size in array.shape if size > 1][-len(axes) :] != axes:
-                raise ValueError(f"it has the shape {array.shape}")
+        if len(arrays) < len(names):
+            raise ValueError("it holds one array; save an .npz file with an array for each input")
+        columns = [_column(array, tensor) for array, tensor in zip(arrays, model.input, strict=True)]
+        if len({len(column) for column in columns}) > 1:
+            raise ValueError("its arrays differ in their number of rows")
         return [list(row) for row in zip(*columns, strict=True)], None
     except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
         wanted = ", ".join(f"{name} {tensor.shape}" for name, tensor in zip(names, model.input, strict=True))
         raise InputError(f"{path}: {error}; the model needs rows of {wanted}") from None
 
 
+def _column(array: Array, tensor: Tensor) -> Array:
+    # An array with as many values but other axes, such as channels last, would be scrambled by reshaping.
+    axes, found = ([size for size in shape if size != 1] for shape in (tensor.shape, array.shape))
+    if not array.size or axes not in (found, found[1:]):
+        raise ValueError(f"it has the shape {array.shape}")
+    if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
+        raise ValueError("it holds values that are not finite numbers")
+    column = array.astype(tensor.dtype)
+    if column.dtype.kind != "f" and not np.array_equal(column, array):
+        raise ValueError(f"it holds values that are not {tensor.dtype}")
+    return column.reshape(-1, *tensor.shape)
+
+
 def _rows(source: str, model: "OnnxModel") -> tuple[list[Tensors], Array | None]:
-    """A table with a column for each input value, and perhaps a label. Classes count in the labels' sorted order."""
+    """A table with a column for each input value, and perhaps a label."""
     dataset = load_dataset(source, labelled=False)
     if dataset.features != sum(tensor.values for tensor in model.input):
         dataset = load_dataset(source)
@@ -90,4 +105,4 @@ def _rows(source: str, model: "OnnxModel") -> tuple[list[Tensors], Array | None]
         inputs = as_inputs(Encoder.fit(dataset).transform(dataset), model.input)
     except ModelError as error:
         raise InputError(f"{source}: {error}") from None
-    return inputs, None if dataset.labels is None else np.unique(dataset.labels, return_inverse=True)[1]
+    return inputs, None if dataset.labels is None else classes_of(dataset.labels, model)

@@ -12,6 +12,7 @@ from profiler.sheets import read_sheet
 
 MAX_LAYERS = 2000
 Amount = Annotated[float, Field(ge=0, le=1e18)]
+_TELLING = ("macs", "values", "output", "output_bytes", "output_kb", "output_mb")
 _SUFFIXES = {"_bytes": "B", "_kb": "kB", "_mb": "MB", "_s": "s", "_ms": "ms", "_us": "us"}
 
 
@@ -49,10 +50,12 @@ def _table(value: Any) -> Any:
         return value
     rows = []
     try:
-        for line in read_sheet(
-            TypeAdapter(File).validate_python(value), ("macs", "values", "output", "output_bytes", "output_kb")
-        ):
+        for line in read_sheet(TypeAdapter(File).validate_python(value), _TELLING):
             cells = dict(_with_unit(name, cell) for name, cell in line.cells.items())
+            if len(cells) < len(line.cells):
+                raise InputError(f"{line.place}: two columns give the same thing in different units; keep one")
+            if str(cells.get("name")).casefold().rstrip(":") in ("total", "totals", "grand total"):
+                raise InputError(f"{line.place}: a row of totals would count as a layer; remove it")
             try:
                 rows.append(LayerEntry.model_validate(cells))
             except ValidationError as error:

@@ -64,6 +64,7 @@ class Layer(NamedTuple):
     on_device: Work
     on_server: Work
     weights: float
+    """The memory that it adds, in float32 values."""
     output: Boundary
 
 

@@ -75,6 +75,11 @@ class Graph:
         """Make a tensor a constant."""
         self.weights[name] = numpy_helper.from_array(value, name)
 
+    def value_bytes(self, name: str) -> int:
+        """Of a constant. One that the graph computes is taken as float32."""
+        tensor = self.weights.get(name)
+        return 4 if tensor is None else helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize
+
     def session(
         self, inputs: Mapping[str, Tensor], outputs: Sequence[str], threads: int, extra: Sequence[Node] | None = None
     ) -> "Session":

@@ -12,7 +12,8 @@ from protocol.errors import ModelError
 from protocol.host import Work
 from protocol.layered.model import Boundary, Layer, Layered, Tensor, Tensors, total
 from protocol.layered.onnx_file import Graph, Node, Session, attributes_of, has_subgraph, shape_node
-from protocol.layered.operators import LOOKUPS, RESHAPING, RULES, Shape
+from protocol.layered.operators import LOOKUPS, RESHAPING, RULES, VARIABLE_SIZE, Shape
+from protocol.weights import BYTES_PER_VALUE
 
 MAX_INPUT_VALUES = 200_000_000
 _KEPT_SESSIONS = 3
@@ -65,9 +66,10 @@ def read_onnx(path: Path, dims: Mapping[str, int], costs: Mapping[str, float] | 
     graph = Graph(path, dims)
     if sum(tensor.values for tensor in graph.inputs.values()) > MAX_INPUT_VALUES:
         raise ModelError(f"{path}: the input has more than {MAX_INPUT_VALUES:,} values; bind smaller dimensions")
+    _check_structure(graph)
     active, derived = _sort_nodes(graph)
     costs = {node.op_type: 0 for node in active if not _has_rule(node)} if costs is None else costs
-    _check_rules(path, graph.nodes, active, costs)
+    _check_rules(path, active, costs)
     tensors, shapes = _look(graph, active, derived)
     last_use = {name: place for place, node in enumerate(active) for name in node.input}
     last_use |= dict.fromkeys(graph.outputs, len(active))
@@ -76,10 +78,16 @@ def read_onnx(path: Path, dims: Mapping[str, int], costs: Mapping[str, float] | 
     aside = {name for name, tensor in graph.inputs.items() if np.dtype(tensor.dtype).kind != "f"}
     live, crossing, layers = dict(graph.inputs), [dict(graph.inputs)], []
     works: list[tuple[Node, Work, float]] = []
+    held: set[str] = set()
     for place, node in enumerate(active):
-        stored = sum(math.prod(shapes[name]) for name in node.input if name and name not in tensors)
-        works.append((node, _work(node, shapes, stored, costs), stored))
-        if stored <= _SMALL_CONSTANT and all(name in aside for name in node.input if name in tensors):
+        constants = {name: math.prod(shapes[name]) for name in node.input if name and name not in tensors}
+        stored = sum(constants.values())
+        new_bytes = sum(values * graph.value_bytes(name) for name, values in constants.items() if name not in held)
+        held.update(constants)
+        work = _work(node, shapes, stored, costs)
+        works.append((node, work, new_bytes / BYTES_PER_VALUE))
+        learned = work.kernel_macs or (node.op_type in LOOKUPS and stored > _SMALL_CONSTANT)
+        if not (learned and stored) and all(name in aside for name in node.input if name in tensors):
             aside.update(node.output)
         live |= {
             name: tensors[name]._replace(narrowable=tensors[name].narrowable and name not in aside)
@@ -98,6 +106,17 @@ def read_onnx(path: Path, dims: Mapping[str, int], costs: Mapping[str, float] | 
         crossing.append(dict(live))
         works = []
     return OnnxModel(graph.id, Boundary(graph.inputs.values()), tuple(layers), runner=Runner(graph, crossing))
+
+
+def _check_structure(graph: Graph) -> None:
+    if branching := sorted({node.op_type for node in graph.nodes if has_subgraph(node)}):
+        raise ModelError(f"{graph.path}: the work of {', '.join(branching)} depends on values, and cannot be counted")
+    known = {"", *graph.inputs, *graph.weights}
+    for node in graph.nodes:
+        if unknown := set(node.input) - known:
+            text = f"{node.op_type} reads {min(unknown)!r}, which no earlier node makes"
+            raise ModelError(f"{graph.path}: damaged, or its nodes are out of order: {text}. Export it again.")
+        known.update(node.output)
 
 
 def _sort_nodes(graph: Graph) -> tuple[list[Node], set[str]]:
@@ -126,28 +145,37 @@ def _has_rule(node: Node) -> bool:
     return node.op_type in RULES and node.domain in ("", "ai.onnx")
 
 
-def _check_rules(path: Path, nodes: list[Node], active: list[Node], costs: Mapping[str, float]) -> None:
-    if branching := sorted({node.op_type for node in nodes if has_subgraph(node)}):
-        raise ModelError(f"{path}: the work of {', '.join(branching)} depends on values, and cannot be counted")
+def _check_rules(path: Path, active: list[Node], costs: Mapping[str, float]) -> None:
+    if variable := next((node for node in active if node.op_type in VARIABLE_SIZE), None):
+        raise _variable_size(path, variable)
     if unknown := sorted({node.op_type for node in active if not _has_rule(node)} - costs.keys()):
         example = ", ".join(f"{name}: 10" for name in unknown)
         cure = f"state the multiply-adds for each output value under `model`, as in `operators: {{{example}}}`"
         raise ModelError(f"{path}: there is no cost rule for the operator {', '.join(unknown)}; {cure}")
 
 
+def _variable_size(path: Path, node: Node) -> ModelError:
+    text = f"the size of what {node.op_type} writes depends on the input's values"
+    return ModelError(f"{path}: {text}; export the model without that step")
+
+
 def _look(graph: Graph, active: list[Node], derived: set[str]) -> tuple[dict[str, Tensor], dict[str, Shape]]:
-    """Run the graph once, to learn each shape as the runtime has it. Tensors that hold shapes become constants."""
+    """Run the graph, to learn each shape as the runtime has it. Tensors that hold shapes become constants."""
     made = [name for node in active for name in node.output if name]
     used = {name for node in active for name in node.input if name} - {*made, *graph.inputs}
     computed = sorted(used - graph.weights.keys())
     extra = [shape_node(name) for name in computed]
     names = [*made, *derived, *(node.output[0] for node in extra)]
-    sample = made_up(Boundary(graph.inputs.values()), np.random.default_rng(0))
-    values = dict(zip(names, graph.session(graph.inputs, names, 0, extra)(sample), strict=True))
+    session, rng = graph.session(graph.inputs, names, 0, extra), np.random.default_rng(0)
+    values = dict(zip(names, session(made_up(Boundary(graph.inputs.values()), rng)), strict=True))
     if odd := next(
         (name for name in made if not isinstance(values[name], np.ndarray) or values[name].dtype.kind == "O"), None
     ):
         raise ModelError(f"{graph.path}: {odd!r} is not a tensor of numbers; export the model without that step")
+    again = dict(zip(names, session([np.ones(t.shape, t.dtype) for t in graph.inputs.values()]), strict=True))
+    for node in active:
+        if any(again[name].shape != values[name].shape for name in node.output if name):
+            raise _variable_size(graph.path, node)
     for name in derived:
         graph.fix(name, values[name])
     tensors = graph.inputs | {

@@ -12,6 +12,8 @@ RESHAPING = frozenset(["Dropout", "Flatten", "Identity", "Reshape", "Squeeze", "
 """These only rename memory."""
 LOOKUPS = frozenset({"Gather", "GatherElements", "GatherND"})
 """These read only as much of their table as they write."""
+VARIABLE_SIZE = frozenset({"Compress", "NonMaxSuppression", "NonZero", "Unique"})
+"""The size of what these write depends on the values that they read."""
 _STREAMING = [
     "Abs",
     "Acos",
