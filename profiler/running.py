@@ -1,5 +1,7 @@
 """Runs a scenario in one of the three modes."""
 
+import logging
+import platform
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from os import PathLike
@@ -8,21 +10,25 @@ from tempfile import TemporaryDirectory
 
 from profiler.analysis.explaining import explain as add_explanations
 from profiler.analysis.verdicts import verdict
-from profiler.errors import InputError
+from profiler.errors import InputError, RunError
 from profiler.kinds import kind_of
 from profiler.kinds.job import EVALUATED, PRICED, Use
 from profiler.modes.predicted import predicted_row
 from profiler.modes.simulated import simulated_row
-from profiler.modes.tasks import Outcome, Task, carry_out, sharing_models, tasks_of
-from profiler.results import Results, save
+from profiler.modes.tasks import Outcome, Task, carry_out, describe, sharing_models, tasks_of
+from profiler.results import Results
 from profiler.scenario.schema import Scenario
+from profiler.sweeps.inputs import Watch, absence_note
+from profiler.sweeps.processes import Processes
 from profiler.sweeps.scheduling import RowOf, outcomes_of
 from profiler.sweeps.store import Store, fingerprint
-from profiler.sweeps.workers import Processes, Workers
+from profiler.sweeps.workers import Workers
+from protocol.errors import ProtocolError
 
 Progress = Callable[[int, int], None]
 """Called with the work done and the work in all."""
 Folder = str | PathLike[str]
+_log = logging.getLogger(__name__)
 
 
 def _quiet(done: int, total: int) -> None:
@@ -78,8 +84,10 @@ def measure(
     with TemporaryDirectory(prefix="splitwatt-") as folder:
         use = Use("live", Path(folder))
         tasks = tasks_of(scenario, use)
-        with _store(out, f"measured {server}", scenario, tasks, force, resume_finished=False) as store:
+        watch, mode = Watch(tasks), f"measured on {platform.node()} against {server}"
+        with _store(out, mode, scenario, tasks, force, resume_finished=False) as store:
             outcomes = store.outcomes() if store else {}
+            earlier = len(outcomes)
             places = [
                 place for group in sharing_models(tasks, use).values() for place in group if place not in outcomes
             ]
@@ -87,11 +95,22 @@ def measure(
                 scenario, [tasks[place] for place in places], Path(folder), server, token, ca_file, progress
             ) as bench:
                 for place in places:
-                    rows, notes, _ = carry_out(tasks[place], use, bench.row)
-                    outcomes[place] = Outcome(rows, list(dict.fromkeys([*notes, *bench.notes])))
+                    try:
+                        rows, notes, _ = carry_out(tasks[place], use, bench.row)
+                        outcomes[place] = Outcome(rows, list(dict.fromkeys([*notes, *bench.notes])))
+                    except (InputError, RunError, ProtocolError):  # the server or the way to it, which all cases need
+                        raise
+                    except Exception as error:
+                        outcomes[place] = Outcome([], [], describe(scenario, error))
+                    watch.check()
                     if store:
                         store.add([(place, outcomes[place])])
-            return _saved(_collected("measured", scenario, tasks, outcomes), out)
+            results = _collected("measured", scenario, tasks, outcomes)
+            if earlier:
+                results.note(f"{earlier:,} of {len(tasks):,} cases were measured earlier, by a run that was cut short.")
+            if store:
+                store.finish(results)
+            return results
 
 
 def _modelled(
@@ -107,11 +126,12 @@ def _modelled(
     progress: Progress,
 ) -> Results:
     tasks = tasks_of(scenario, use)
-    workers = _workers(jobs, scheduler, tasks)
+    watch, workers = Watch(tasks), _workers(jobs, scheduler, tasks)
     with workers, _store(out, mode, scenario, tasks, force, resume_finished=True) as store:
         outcomes = store.outcomes() if store else {}
         left = {place: task for place, task in enumerate(tasks) if place not in outcomes}
         for finished in outcomes_of(left, use, row_of, workers):
+            watch.check()
             outcomes.update(finished)
             if store:
                 store.add(finished)
@@ -119,14 +139,21 @@ def _modelled(
         results = _collected(mode, scenario, tasks, outcomes)
         if explain:
             answered = [task for place, task in enumerate(tasks) if not outcomes[place].error]
-            add_explanations(results, scenario, answered, workers, progress)
-        return _saved(results, out)
+            try:
+                add_explanations(results, scenario, answered, workers, progress)
+            except (Exception, SystemExit) as error:  # it tries settings that nobody asked for, and the rows are sound
+                why = describe(scenario, error)
+                results.note(f"Crossovers, cuts and tests of the verdicts are incomplete, as one failed: {why}")
+            watch.check()
+        if store:
+            store.finish(results)
+        return results
 
 
 def _workers(jobs: int, scheduler: str | None, tasks: list[Task]) -> Workers:
     if jobs < 1:
         raise InputError("jobs must be 1 or more")
-    if scheduler:
+    if scheduler is not None:
         from profiler.sweeps.cluster import Cluster
 
         return Cluster(scheduler, tasks)
@@ -139,19 +166,20 @@ def _workers(jobs: int, scheduler: str | None, tasks: list[Task]) -> Workers:
 def _store(
     out: Folder | None, mode: str, scenario: Scenario, tasks: list[Task], force: bool, *, resume_finished: bool
 ) -> Iterator[Store | None]:
-    if out is None:
-        yield None
-        return
-    with closing(
-        Store(Path(out), fingerprint(mode, scenario, tasks), force=force, resume_finished=resume_finished)
-    ) as store:
-        yield store
-
-
-def _saved(results: Results, out: Folder | None) -> Results:
-    if out is not None:
-        save(results, Path(out))
-    return results
+    try:
+        if out is None:
+            yield None
+        else:
+            run = fingerprint(mode, scenario, tasks)
+            with closing(Store(Path(out), run, force=force, resume_finished=resume_finished)) as store:
+                yield store
+    except KeyboardInterrupt:
+        if out is None:
+            _log.warning("Interrupted. Nothing was stored; with --out DIR, a run can be resumed.")
+        else:
+            again = "the same command without --force" if force else "the same command"
+            _log.warning("Interrupted. The finished cases are in %s; %s resumes.", out, again)
+        raise
 
 
 def _collected(mode: str, scenario: Scenario, tasks: list[Task], outcomes: dict[int, Outcome]) -> Results:
@@ -164,7 +192,7 @@ def _collected(mode: str, scenario: Scenario, tasks: list[Task], outcomes: dict[
             continue
         results.rows += rows
         results.verdicts.append(verdict(rows))
-        for note in notes:
+        for note in filter(None, [absence_note(tasks[place]), *notes]):
             results.note(note)
         for row in rows:
             if reason := row.get("simulated_because"):

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
+from profiler.errors import InputError, RunError
 from profiler.kinds import kind_of, strategies_of
 from profiler.kinds.job import Job, Use
 from profiler.modes.jobs import job_for, use_for
 from profiler.modes.tally import Row
+from profiler.plugins import place_in
 from profiler.scenario.cases import MAX_CASES, Case, case_count, cases
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
+from protocol.errors import ProtocolError
 
 
 class Task(NamedTuple):
@@ -51,3 +54,12 @@ def carry_out(task: Task, use: Use, row_of: Callable[[Job, str], Row]) -> Outcom
     job = job_for(task.case.scenario, task.dataset, use)
     head = {"case": task.case.values, "dataset": job.name}
     return Outcome([head | {"strategy": name} | row_of(job, name) for name in strategies_of(job.scenario)], job.notes)
+
+
+def describe(scenario: Scenario, error: BaseException) -> str:
+    """Why a task failed, with the line of the user's plugin if it was there."""
+    ours = isinstance(error, InputError | RunError | ProtocolError)
+    text = str(error) if ours else f"{type(error).__name__}: {error}"
+    # SimPy raises a copy, whose cause has the traceback.
+    place = place_in(scenario.plugins, error) or place_in(scenario.plugins, error.__cause__ or error)
+    return f"{place}: {text}" if place else text

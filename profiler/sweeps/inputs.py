@@ -1,11 +1,13 @@
 """The files and rows that a run reads: to tell when they change, and to take them to workers with no shared disk."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from profiler import plugins
 from profiler.datasets.named import BUNDLED, stored_path
+from profiler.errors import RunError
 from profiler.kinds import kind_of
 from profiler.kinds.data import data_of
 from profiler.modes.tasks import Task
@@ -15,10 +17,14 @@ from profiler.scenario.settings import value_at, with_value
 _FILE_SETTINGS = ("link.trace.up", "link.trace.down", "model.file")
 
 
+def _reads_datasets(scenario: Scenario) -> bool:
+    return bool(scenario.datasets) and scenario.model.kind != "exchange"
+
+
 def _entries(scenario: Scenario) -> tuple[DatasetEntry, ...]:
     """With each name that is not bundled turned into what it means on this machine: a file, or a shape."""
     entries = []
-    for index, entry in enumerate(scenario.datasets):
+    for index, entry in enumerate(scenario.datasets if _reads_datasets(scenario) else ()):
         if entry.name and not (entry.file or entry.features or entry.name in BUNDLED):
             dataset = data_of(scenario.model_copy(update={"dataset": type(scenario.dataset)()}), index).dataset
             shape = {"features": dataset.features, "classes": dataset.classes}
@@ -57,9 +63,36 @@ def input_digests(scenario: Scenario, tasks: list[Task]) -> list[str]:
     return digests
 
 
+class Watch:
+    """Files are read again when they change, so a run that went on would mix rows from two versions."""
+
+    def __init__(self, tasks: list[Task]) -> None:
+        self._stamps = {path: _stamp(path) for path in input_files(tasks)}
+
+    def check(self) -> None:
+        for path, stamp in self._stamps.items():
+            if _stamp(path) != stamp:
+                raise RunError(f"{path}: it changed during the run, which would mix two versions of it; run again")
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def absence_note(task: Task) -> str | None:
+    """What to say of a named dataset whose rows are not on this machine. A cluster's workers get only its shape."""
+    scenario = task.case.scenario
+    return data_of(scenario, task.dataset).dataset.note if _reads_datasets(scenario) else None
+
+
 def relative(path: Path) -> Path:
-    """Where a file goes inside a parcel. Files that were side by side stay so."""
-    return Path(hashlib.sha256(bytes(path.parent)).hexdigest()[:16], path.name)
+    """Where a file goes inside a parcel. The folders are kept, since a model names its weights by relative paths."""
+    whole = Path(os.path.abspath(path))  # noqa: PTH100 - a link keeps its own name, which may be the dataset's
+    return Path(whole.anchor.encode().hex(), *whole.parts[1:])
 
 
 def portable(scenario: Scenario) -> Scenario:

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import devices
@@ -14,17 +16,20 @@ import protocol
 from profiler.errors import InputError
 from profiler.modes.tasks import Outcome, Task
 from profiler.results import FILE_NAME as RESULTS_NAME
+from profiler.results import Results, save
 from profiler.scenario.schema import Scenario
 from profiler.sweeps.inputs import input_digests
 
 FILE_NAME = "cases.sqlite"
-VERSION = 1
+VERSION = 2
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "simpy")
+"""Whose random numbers, arithmetic, datasets and order of events the rows depend on."""
 
 
 @cache
 def code_digest() -> str:
-    """Differs between any two versions of Splitwatt, whatever their numbers say."""
-    digest = hashlib.sha256()
+    """Differs between any two versions of Splitwatt, whatever their numbers say, or of the libraries that matter."""
+    digest = hashlib.sha256(repr([version(name) for name in _LIBRARIES]).encode())
     for package in (devices, profiler, protocol):
         for path in sorted(Path(str(package.__file__)).parent.rglob("*.py")):
             if path.parent.name != "scenarios":
@@ -39,10 +44,10 @@ def fingerprint(mode: str, scenario: Scenario, tasks: list[Task]) -> dict[str, s
         return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
     return {
-        "mode or server": mode,
+        "mode, server or machine": digest(mode),
         "scenario": digest([scenario.to_dict(), [list(grid) for grid in scenario.sweep]]),
         "dataset or input file": digest(input_digests(scenario, tasks)),
-        "version of Splitwatt": code_digest(),
+        "version of Splitwatt or its libraries": code_digest(),
     }
 
 
@@ -58,41 +63,79 @@ class Store:
         self._db: sqlite3.Connection | None = None
         try:
             with self._faults():
-                self._open(run, force, resume_finished)
+                try:
+                    self._open(run, force, resume_finished)
+                except sqlite3.DatabaseError as error:
+                    if not (force and error.sqlite_errorname in ("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+                        raise
+                    self.close()
+                    self._path.unlink()
+                    self._open(run, force, resume_finished)
         except InputError:
             self.close()
             raise
 
     def _open(self, run: dict[str, str], force: bool, resume_finished: bool) -> None:
-        finished = (self._folder / RESULTS_NAME).exists()
-        if finished and not force and not (resume_finished and self._path.exists()):
+        results = self._folder / RESULTS_NAME
+        if results.exists() and not (force or self._path.exists()):
             raise self._taken("results")
         db = self._db = sqlite3.connect(self._path, timeout=0)
         db.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        if not force and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            if db.execute("PRAGMA user_version").fetchone() != (VERSION,):
+                raise self._taken("results for another version of Splitwatt")
+            facts = dict(db.execute("SELECT * FROM run"))
+            changed = next((what for what, digest in run.items() if facts.get(what) != digest), None)
+            if not changed:
+                if results.exists() and facts.get(RESULTS_NAME) != self._results_digest():
+                    raise self._taken(f"a {RESULTS_NAME} that this run did not write")
+                if RESULTS_NAME in facts and not resume_finished:
+                    raise self._taken("results")
+                return
+            if db.execute("SELECT 1 FROM outcomes").fetchone():
+                raise self._taken(f"results for another {changed}")
+            if facts.get(RESULTS_NAME) == self._results_digest():  # every case failed, so nothing is lost
+                results.unlink()
+        if results.exists() and not force:
+            raise self._taken("results")
         with db:
-            db.execute("CREATE TABLE IF NOT EXISTS run (version INTEGER, fingerprint TEXT)")
-            db.execute("CREATE TABLE IF NOT EXISTS outcomes (place INTEGER PRIMARY KEY, outcome TEXT)")
-            version, stored = db.execute("SELECT version, fingerprint FROM run").fetchone() or (VERSION, "{}")
-            changed = [what for what, digest in run.items() if json.loads(stored).get(what) != digest]
-            if force or changed or version != VERSION:
-                if not force and (finished or db.execute("SELECT 1 FROM outcomes").fetchone()):
-                    raise self._taken(f"results for another {changed[0] if changed else 'version of Splitwatt'}")
-                db.execute("DELETE FROM outcomes")
-                db.execute("DELETE FROM run")
-                db.execute("INSERT INTO run VALUES (?, ?)", (VERSION, json.dumps(run)))
-                (self._folder / RESULTS_NAME).unlink(missing_ok=True)
+            db.executescript(
+                f"BEGIN; PRAGMA user_version = {VERSION}; DROP TABLE IF EXISTS run; DROP TABLE IF EXISTS outcomes;"
+                "CREATE TABLE run (what TEXT PRIMARY KEY, digest TEXT);"
+                "CREATE TABLE outcomes (place INTEGER PRIMARY KEY, outcome BLOB, checksum INTEGER);"
+            )
+            db.executemany("INSERT INTO run VALUES (?, ?)", run.items())
+            results.unlink(missing_ok=True)
 
     def outcomes(self) -> dict[int, Outcome]:
+        """Damaged ones are left out, to be made again."""
         assert self._db
         with self._faults():
-            return {place: Outcome(*json.loads(text)) for place, text in self._db.execute("SELECT * FROM outcomes")}
+            rows = self._db.execute("SELECT place, CAST(outcome AS BLOB), checksum FROM outcomes")
+            return {
+                place: Outcome(*json.loads(data))
+                for place, data, checksum in rows
+                if data and zlib.crc32(data, place) == checksum
+            }
 
     def add(self, outcomes: Iterable[tuple[int, Outcome]]) -> None:
         """Failed tasks are left out, to be tried again."""
         assert self._db
         with self._faults(), self._db:
-            rows = ((place, json.dumps(outcome)) for place, outcome in outcomes if not outcome.error)
-            self._db.executemany("INSERT OR REPLACE INTO outcomes VALUES (?, ?)", rows)
+            each = ((place, json.dumps(outcome).encode()) for place, outcome in outcomes if not outcome.error)
+            rows = ((place, data, zlib.crc32(data, place)) for place, data in each)
+            self._db.executemany("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?)", rows)
+
+    def finish(self, results: Results) -> None:
+        """Write the results, and remember them, so that no others are ever taken for them and replaced."""
+        assert self._db
+        save(results, self._folder)
+        with self._faults(), self._db:
+            self._db.execute("INSERT OR REPLACE INTO run VALUES (?, ?)", (RESULTS_NAME, self._results_digest()))
+
+    def _results_digest(self) -> str:
+        path = self._folder / RESULTS_NAME
+        return hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else ""
 
     def close(self) -> None:
         if self._db:
@@ -107,11 +150,13 @@ class Store:
     def _faults(self) -> Iterator[None]:
         try:
             yield
+        except OSError as error:
+            raise InputError(f"{error.filename}: cannot be used: {error.strerror}") from None
         except sqlite3.Error as error:
             if error.sqlite_errorname == "SQLITE_BUSY":
                 raise InputError(
                     f"{self._folder}: another run is writing there; wait for it, or choose another"
                 ) from None
             raise InputError(
-                f"{self._path}: cannot be used ({error}); if it is damaged, delete it to start afresh"
+                f"{self._path}: cannot be used ({error}); if it is damaged, start afresh with --force"
             ) from None

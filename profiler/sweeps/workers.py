@@ -1,15 +1,9 @@
-"""Who does the work: this process, or a pool of processes on this machine."""
+"""Who does the work. The base class is this process; `processes` and `cluster` have the others."""
 
 import gc
-import multiprocessing
-import os
-import signal
-import sys
-import threading
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import Future
 from typing import Any, Self, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -23,6 +17,10 @@ _YOUNG_OBJECTS = 100_000
 """Between garbage collections. Rows and phones live long, and at Python's default they are walked over and over."""
 
 
+class WorkerLost(Exception):
+    """A worker died with this work in hand."""
+
+
 class Workers:
     """This base class does each piece of work at once, in this process.
 
@@ -30,6 +28,12 @@ class Workers:
     """
 
     count = 1
+    room = 1
+    """How many pieces of work to have in flight, so that no worker waits."""
+    retries = 2
+    """Work that loses its worker once more than this is taken to be what kills it."""
+    shares_fate = False
+    """Whether one piece of work can take others down with it."""
 
     def __enter__(self) -> Self:
         self._limits, self._collecting = threadpool_limits(1), gc.get_threshold()
@@ -45,47 +49,33 @@ class Workers:
         future.set_result(function(tasks, *arguments))
         return future
 
+    def finished(self, futures: Collection[Future[T]]) -> list[Future[T]]:
+        """Those that are done, once there is one. Work moves on only during this call."""
+        return list(futures)
+
+    def result(self, future: Future[T]) -> T:
+        """Of a finished future. Raises `WorkerLost`, or what the work raised."""
+        return future.result()
+
     def each(
         self, function: OnTasks[T], work: Iterable[tuple[Any, ...]], advance: Callable[[], None] = lambda: None
     ) -> Iterator[T]:
         """The results of `function(tasks, ...)` for each tuple of arguments, in order."""
-        futures = (self.submit(function, *arguments) for arguments in work)
-        for future in futures if self.count == 1 else list(futures):
-            yield future.result()
+        waiting = deque((place, arguments, 0) for place, arguments in enumerate(work))
+        flying: dict[Future[T], tuple[int, tuple[Any, ...], int]] = {}
+        results: dict[int, T] = {}
+        for wanted in range(len(waiting)):
+            while wanted not in results:
+                while waiting and len(flying) < self.room:
+                    piece = waiting.popleft()
+                    flying[self.submit(function, *piece[1])] = piece
+                for future in self.finished(flying):
+                    place, arguments, losses = flying.pop(future)
+                    try:
+                        results[place] = self.result(future)
+                    except WorkerLost:
+                        if losses == self.retries:
+                            raise
+                        waiting.appendleft((place, arguments, losses + 1))
+            yield results.pop(wanted)
             advance()
-
-
-class Processes(Workers):
-    def __init__(self, count: int, *, fork: bool) -> None:
-        self.count, self._fork = count, fork and sys.platform == "linux"
-        self._pool: ProcessPoolExecutor | None = None
-
-    def __exit__(self, *error: object) -> None:
-        if self._pool:
-            for process in list((self._pool._processes or {}).values()):  # after Ctrl-C, what is in flight is dropped
-                process.kill()
-            self._pool.shutdown(cancel_futures=True)
-        super().__exit__(*error)
-
-    def submit(self, function: OnTasks[T], tasks: list[Task], *arguments: Any) -> Future[T]:
-        if self._pool:
-            try:
-                return self._pool.submit(function, tasks, *arguments)
-            except BrokenProcessPool:  # a worker was killed, and took the pool with it
-                self._pool.shutdown()
-        # A forked worker starts at once, with the libraries and the datasets that are already loaded.
-        context = multiprocessing.get_context("fork" if self._fork else "spawn")
-        self._pool = ProcessPoolExecutor(self.count, context, _start_worker)
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of the progress bar's thread
-            return self._pool.submit(function, tasks, *arguments)
-
-
-def _start_worker() -> None:
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow_parent, daemon=True).start()
-    threadpool_limits(1)

@@ -1,0 +1,125 @@
+"""Worker processes on this machine.
+
+Each has a pipe of its own. The standard library's pools share one, so a worker that is killed takes the others' work
+with it, or hangs the pool if it was halfway through a reply.
+"""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+import warnings
+from collections import deque
+from collections.abc import Collection, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import Any, cast
+
+from profiler.errors import InputError, RunError
+from profiler.modes.tasks import Task, describe
+from profiler.sweeps.workers import OnTasks, T, WorkerLost, Workers
+
+
+class Processes(Workers):
+    def __init__(self, count: int, *, fork: bool) -> None:
+        self.count, self.room = count, count + 1
+        # A forked worker starts at once, with the libraries and the datasets that are already loaded.
+        self._context: Any = multiprocessing.get_context("fork" if fork and sys.platform == "linux" else "spawn")
+        self._processes: dict[Connection, BaseProcess] = {}
+        self._busy: dict[Connection, Future[Any]] = {}
+        self._queue: deque[tuple[Future[Any], bytes]] = deque()
+
+    def __exit__(self, *error: object) -> None:
+        for pipe in list(self._processes):  # after Ctrl-C, what is in flight is dropped
+            self._end(pipe)
+        super().__exit__(*error)
+
+    def submit(self, function: OnTasks[T], tasks: list[Task], *arguments: Any) -> Future[T]:
+        future: Future[T] = Future()
+        self._queue.append((future, pickle.dumps((function, tasks, *arguments))))
+        self._hand_out()
+        return future
+
+    def finished(self, futures: Collection[Future[T]]) -> list[Future[T]]:
+        while not (done := [future for future in futures if future.done()]):
+            ready = wait(list(self._busy))
+            for pipe in [pipe for pipe in self._busy if pipe in ready]:
+                self._receive(pipe, self._busy.pop(pipe))
+            self._hand_out()
+        return done
+
+    def _hand_out(self) -> None:
+        while self._queue and len(self._busy) < self.count:
+            pipe = next((pipe for pipe in self._processes if pipe not in self._busy), None) or self._start()
+            self._busy[pipe], message = self._queue.popleft()
+            with suppress(OSError):  # it has died, as reading its pipe will show
+                pipe.send_bytes(message)
+
+    def _receive(self, pipe: Connection, future: Future[Any]) -> None:
+        try:
+            result, error = pipe.recv()
+        except (EOFError, OSError):
+            code = self._end(pipe)
+            error = WorkerLost(f"its worker died ({f'signal {-code}' if code < 0 else f'exit status {code}'})")
+        if error:
+            future.set_exception(error)
+        else:
+            future.set_result(result)
+
+    def _start(self) -> Connection:
+        try:
+            ours, theirs = self._context.Pipe()
+            process = self._context.Process(target=_serve, args=(theirs,), daemon=True)
+            # Forking warns of the progress bar's thread.
+            with theirs, _interrupts_held(), warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                process.start()
+                self._processes[ours] = process
+        except OSError as error:
+            raise RunError(f"cannot start worker {len(self._processes) + 1}: {error}; use fewer jobs") from None
+        return cast(Connection, ours)
+
+    def _end(self, pipe: Connection) -> int:
+        process = self._processes.pop(pipe)
+        process.kill()
+        process.join()
+        pipe.close()
+        return process.exitcode or 0
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C must not reach a new worker before it has been told to ignore it."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    with Workers(), suppress(EOFError, OSError):
+        while True:
+            pipe.send_bytes(_reply(*pipe.recv()))
+
+
+def _reply(function: OnTasks[Any], tasks: list[Task], *arguments: Any) -> bytes:
+    try:
+        return pickle.dumps((function(tasks, *arguments), None))
+    except (Exception, SystemExit) as error:  # as text, since not every exception survives pickling
+        kind = InputError if isinstance(error, InputError) else RunError
+        return pickle.dumps((None, kind(describe(tasks[0].case.scenario, error))))
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
