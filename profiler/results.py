@@ -88,7 +88,7 @@ class Results:
         return frame.astype({name: float for name in frame if frame[name].isna().all()})
 
 
-def key_of(item: dict[str, Any]) -> tuple[str, str]:
+def subject_key(item: dict[str, Any]) -> tuple[str, str]:
     """The same for the rows, verdicts and errors of one case and dataset."""
     return json.dumps(item["case"], sort_keys=True), item["dataset"]
 

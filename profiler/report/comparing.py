@@ -8,7 +8,7 @@ from profiler.output import words
 from profiler.report.drawing import GREY, MARKERS, METRICS, Metric, Picture, canvas, colour_of, finish, label, scale
 from profiler.report.run import Run, shown_of, spread
 from profiler.report.section import Section, Table
-from profiler.results import key_of
+from profiler.results import subject_key
 
 Pair = tuple[dict[str, Any], dict[str, Any]]
 _MOST_ROWS, _MOST_POINTS, _MOST_SETTINGS = 200, 1000, 40
@@ -16,8 +16,8 @@ _MOST_ROWS, _MOST_POINTS, _MOST_SETTINGS = 200, 1000, 40
 
 def comparison(first: Run, other: Run) -> Section:
     title, settings = f"{other.name} against {first.name}", _settings(first, other)
-    theirs = {(key_of(row), row["strategy"]): row for row in other.results.rows}
-    pairs = [(row, theirs[key]) for row in first.results.rows if (key := (key_of(row), row["strategy"])) in theirs]
+    theirs = {(subject_key(row), row["strategy"]): row for row in other.results.rows}
+    pairs = [(row, theirs[key]) for row in first.results.rows if (key := (subject_key(row), row["strategy"])) in theirs]
     if not pairs:
         return Section(
             title, "No rows have the same case, dataset and strategy, so none are compared.", tables=settings
@@ -56,11 +56,11 @@ def _summary(first: Run, other: Run, pairs: list[Pair], metric: Metric) -> str:
         return "No pair of rows can be compared."
     text = f"The differences run from {_signed(min(shares))} to {_signed(max(shares))}"
     text += f"; their median size is {words.percent(round(statistics.median(map(abs, shares)), 4))}."
-    theirs = {(key_of(verdict), *verdict["strategies"]): verdict for verdict in other.results.verdicts}
+    theirs = {(subject_key(verdict), *verdict["strategies"]): verdict for verdict in other.results.verdicts}
     same = [
         verdict[metric.name]["winner"] == theirs[key][metric.name]["winner"]
         for verdict in first.results.verdicts
-        if len(verdict["strategies"]) > 1 and (key := (key_of(verdict), *verdict["strategies"])) in theirs
+        if len(verdict["strategies"]) > 1 and (key := (subject_key(verdict), *verdict["strategies"])) in theirs
     ]
     return text + (f" The winner is the same in {sum(same):,} of {len(same):,} cases." if same else "")
 

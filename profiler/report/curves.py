@@ -24,7 +24,7 @@ from profiler.report.drawing import (
 )
 from profiler.report.run import Group, Run, shown_of, spread
 from profiler.report.section import Section
-from profiler.results import key_of
+from profiler.results import subject_key
 
 _MOST_PANELS, _MOST_BARS, _MOST_MARKED = 6, 6, 30
 _REACH = 10
@@ -41,8 +41,8 @@ def curve_sections(run: Run) -> list[Section]:
         groups = spread(run.groups, _MOST_BARS)
         intro = f"Latency is the mean. {energy}{bars}{shown_of(len(groups), len(run.groups), 'cases')}"
         return [Section("Latency and energy", intro, [_bars(run, groups, metric) for metric in METRICS])]
-    shown = sorted(spread(panels, _MOST_PANELS), key=lambda panel: key_of(panel[0])[0] != key_of(panels[0][0])[0])
-    rest = f"{bars} Lines only join the points.{shown_of(len(shown), len(panels), 'figures')}"
+    shown = spread(panels, _MOST_PANELS)
+    rest = f"{bars} Lines only join the points. Grey marks where a crossover may lie.{shown_of(len(shown), len(panels), 'figures')}"
     if left := len(run.groups) - sum(len(groups) for _, groups in panels):
         rest += f" {left:,} cases lie on no such line, and are only in the table."
     intros = "The mean time from an input's arrival to its label.", energy
@@ -84,7 +84,7 @@ def _curve(run: Run, shared: dict[str, Any], groups: list[Group], metric: Metric
     flips = [
         flip
         for flip in run.results.crossovers
-        if (flip["over"], flip["metric"], key_of(flip)) == (path, metric.name, key_of(shared))
+        if (flip["over"], flip["metric"], subject_key(flip)) == (path, metric.name, subject_key(shared))
     ]
     marked = [flip for flip in flips if flip["at"] is not None and xs[0] / _REACH <= flip["at"] <= xs[-1] * _REACH]
     whole = all(isinstance(x, int) for x in xs)
@@ -110,7 +110,7 @@ def _mark_crossovers(axes: Axes, run: Run, flips: list[dict[str, Any]], legend: 
     left, right = axes.get_xlim()
     for low, high in (flip["range"] for flip in flips if flip["range"]):
         span = left if low is None else max(low, left), right if high is None else min(high, right)
-        legend["plausible"] = axes.axvspan(*span, color=PALE, alpha=0.6, lw=0, zorder=0)
+        legend["its range"] = axes.axvspan(*span, color=PALE, alpha=0.6, lw=0, zorder=0)
     axes.set_xlim(left, right)
 
 

@@ -66,7 +66,7 @@ def _front(run: Run, found: dict[str, Any]) -> Picture:
     axes.grid()
     legend = {"Pareto front": Line2D([], [], color=_BEST, marker="D", ms=5), "other cuts": axes.lines[0]}
     caption = "No other cut is both faster and cheaper than one on the front." if front else "No cut works."
-    return finish(figure, "pareto", f"Latency against energy: {run.wording.subject(found)}", caption, legend)
+    return finish(figure, "pareto", f"Pareto front: {run.wording.subject(found)}", caption, legend)
 
 
 def _table(run: Run, found: dict[str, Any]) -> Table:

@@ -19,7 +19,7 @@ from profiler.output import words
 from profiler.text import printable
 
 INK, GREY, PALE = "#1f2933", "#66707a", "#e3e7eb"
-_WIDTH_IN, _DPI = 3.7, 300
+_WIDTH_IN, _DPI = 3.7, 250
 # Okabe and Ito's colours are for strategies, and Paul Tol's muted ones for the parts of a total.
 _STRATEGIES = {"device": "#0072b2", "split": "#e69f00", "server": "#009e73", "masked": "#cc79a7"}
 _SPARE = ("#d55e00", "#56b4e9", "#000000", "#f0e442")
@@ -112,7 +112,8 @@ def scale(axes: Axes, side: str, values: Sequence[float], show: Callable[[float]
     if log and low > 0 and high / low > 12:
         getattr(axes, f"set_{side}scale")("log")
         decades = math.log10(high / low)
-        axis.set_major_locator(LogLocator(subs=(1, 3) if decades < 2 else (1,), numticks=6))
+        wide = side == "x" and len(show(high)) > 7
+        axis.set_major_locator(LogLocator(subs=(1, 3) if decades < 2 and not wide else (1,), numticks=4 if wide else 6))
         axis.set_minor_locator(NullLocator())
     else:
         whole = all(isinstance(value, int) for value in values)
@@ -124,8 +125,11 @@ def finish(figure: Figure, kind: str, title: str, caption: str, legend: dict[str
     figure.suptitle(textwrap.fill(label(title, 120), 46), x=0.015, ha="left", fontsize=8.5, fontweight="bold")
     if legend:
         names = [label(name, 22) for name in legend]
-        columns = len(names) if sum(len(name) + 6 for name in names) < 60 else 54 // (max(map(len, names)) + 5)
-        figure.legend(list(legend.values()), names, loc="outside lower center", ncols=columns)
+        for columns in range(len(names), 0, -1):  # as many as fit; a legend fills column by column
+            depth = math.ceil(len(names) / columns)
+            if sum(max(map(len, names[at : at + depth])) + 5 for at in range(0, len(names), depth)) <= 62:
+                break
+        figure.legend(list(legend.values()), names, loc="outside lower center", ncols=math.ceil(len(names) / depth))
     ConstrainedLayoutEngine().execute(figure)  # once, and not again for each format
     svg, png = io.BytesIO(), io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})

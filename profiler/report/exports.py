@@ -18,7 +18,7 @@ from profiler.output.words import Wording
 from profiler.report.files import INFERENCES, TRACE
 from profiler.report.tables import csv_file
 from profiler.report.trace import trace_file
-from profiler.results import Results, key_of, plain_value
+from profiler.results import Results, plain_value, subject_key
 from profiler.scenario.schema import Scenario
 
 MOST_TRACED = 50_000
@@ -103,10 +103,10 @@ def _head(row: Row, paths: list[str]) -> list[Any]:
 
 
 def _jobs(results: Results, scenario: Scenario) -> Iterator[tuple[Job, Row]]:
-    failed, groups = set(map(key_of, results.errors)), iter(results.groups())
+    failed, groups = set(map(subject_key, results.errors)), iter(results.groups())
     for (values, case), dataset in tasks_of(scenario, PRICED):
         kind = kind_of(case)
-        if failed and key_of({"case": values, "dataset": kind.make(case, dataset, PRICED).name}) in failed:
+        if failed and subject_key({"case": values, "dataset": kind.make(case, dataset, PRICED).name}) in failed:
             continue
         # Binary messages of the built-in strategies are priced exactly, which saves training again.
         exact = case.transport.encoding != "json" and set(strategies_of(case)) <= set(kind.built_in)

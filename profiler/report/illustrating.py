@@ -15,7 +15,7 @@ from profiler.kinds.job import PRICED
 from profiler.modes.jobs import job_for
 from profiler.modes.timeline import Inference, Pulse, Step, replay
 from profiler.report.run import Group, numeric_paths
-from profiler.results import Results, key_of
+from profiler.results import Results, subject_key
 from profiler.scenario.cases import cases
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import value_at, with_value
@@ -51,8 +51,8 @@ def _distance(group: Group) -> float:
 
 
 def _case_of(verdict: dict[str, Any], scenario: Scenario) -> tuple[Scenario, int]:
-    key = key_of(verdict)
-    case = next(case for values, case in cases(scenario) if key_of(verdict | {"case": values}) == key)
+    key = subject_key(verdict)
+    case = next(case for values, case in cases(scenario) if subject_key(verdict | {"case": values}) == key)
     kind = kind_of(case)
     return case, next(index for index in range(kind.count(case)) if kind.make(case, index, PRICED).name == key[1])
 

@@ -36,7 +36,7 @@ def write_report(runs: Sequence[Run], folder: Path) -> Path:
         loader=jinja2.PackageLoader("profiler.report", "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        finalize=printable,
+        finalize=lambda value: printable(value) if type(value) is str else value,  # a macro gives markup
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -1,6 +1,7 @@
 """The power of one inference over time, with its radio tail."""
 
 from collections import defaultdict
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -32,18 +33,19 @@ def _timeline(run: Run, timeline: dict[str, Any]) -> Picture:
     pulses, left = ([Pulse(*pulse) for pulse in timeline[key]] for key in ("power", "tail_left"))
     took_s, until_s = timeline["took_s"], timeline["until_s"]
     last_s = max([took_s, *(pulse.end_s for pulse in pulses + left if pulse.part != "idle")])
-    figure, ends = canvas(3.5), [took_s, last_s] if last_s > took_s * 1.05 else [took_s]
+    figure, ends = canvas(3.6), [took_s, last_s] if last_s > took_s * 1.05 else [took_s]
     legend: dict[str, Any] = {}
+    peak_w, top_w = _heights(pulses, took_s)
     for index, end_s in enumerate(ends):
         axes = figure.add_subplot(len(ends), 1, index + 1)
         legend |= _stack(axes, pulses, end_s * 1.04)
         if index == 0:
-            _name_steps(axes, timeline["steps"], took_s)
+            _name_steps(axes, timeline["steps"], took_s, 0.08 * len(ends))
         elif left:
             times_ns, watts = zip(*power_levels(left), strict=True)
             style: dict[str, Any] = {"fc": "white", "ec": ENERGY_COLOURS["radio_tail"], "hatch": "////", "lw": 0.6}
             axes.stairs(watts[:-1], np.array(times_ns) / 1e9, fill=True, **style)
-            legend["tail, if left"] = Patch(**style)
+            legend["rest of the tail"] = Patch(**style)
             legend["next inference"] = axes.axvline(until_s, color=INK, lw=0.8, ls=(0, (3, 2)))
         scale(axes, "x", [0.0, end_s], words.seconds, log=False)
         scale(axes, "y", [0.0], POWER.show, log=False)
@@ -52,10 +54,12 @@ def _timeline(run: Run, timeline: dict[str, Any]) -> Picture:
             xlim=(0, end_s * 1.04 or 1e-3),
             xlabel="the same, to the end of the tail" if index else "time from its start",
         )
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, top_w)
     tail_j = sum(pulse.joules for pulse in pulses if pulse.part == "radio_tail")
     caption = f"It takes {words.seconds(took_s)} and {words.joules(timeline['energy_j'])}"
     caption += f", of which the radio's tail is {words.percent(tail_j / timeline['energy_j'])}." if tail_j else "."
+    if peak_w > top_w:
+        caption += " Brief spikes are cut off at the top."
     if left:
         caption += " The next inference comes before the radio sleeps, so the hatched part is not charged to this one."
     if timeline["phones"] > 1:
@@ -63,6 +67,14 @@ def _timeline(run: Run, timeline: dict[str, Any]) -> Picture:
     if timeline["failure"]:
         caption += f" This inference failed: {timeline['failure']}."
     return finish(figure, "power", f"{timeline['strategy']}: {run.wording.subject(timeline)}", caption, legend)
+
+
+def _heights(pulses: list[Pulse], took_s: float) -> tuple[float, float]:
+    """The peak power, and the top of the axis. A brief spike must not flatten the rest."""
+    spans = [(watts, (end_ns - start_ns) / 1e9) for (start_ns, watts), (end_ns, _) in pairwise(power_levels(pulses))]
+    peak_w = max((watts for watts, _ in spans), default=0.0)
+    lasting_w = max((watts for watts, seconds in spans if seconds > took_s / 50), default=peak_w)
+    return peak_w, 1.1 * min(peak_w, 1.5 * lasting_w) or 1.0
 
 
 def _stack(axes: Axes, pulses: list[Pulse], end_s: float) -> dict[str, Patch]:
@@ -80,17 +92,16 @@ def _stack(axes: Axes, pulses: list[Pulse], end_s: float) -> dict[str, Patch]:
         above = below + steps[np.searchsorted(steps[:, 0], edges[:-1], side="right") - 1, 1]
         axes.stairs(above, edges / 1e9, baseline=below, fill=True, color=ENERGY_COLOURS[name], lw=0)
         below = above
-    # A spike too brief to be seen must not flatten the rest.
-    seen = below[np.diff(edges) / 1e9 > end_s / 2000]
-    axes.set_ylim(0, float(seen.max() if seen.any() else below.max()) * 1.1 or 1)
     return {name: Patch(color=ENERGY_COLOURS[name]) for name in levels}
 
 
-def _name_steps(axes: Axes, steps: list[list[Any]], took_s: float) -> None:
+def _name_steps(axes: Axes, steps: list[list[Any]], took_s: float, height: float) -> None:
     """A strip above the axes, with the name of each step that has room for it."""
     edge, spans = axes.get_xaxis_transform(), [(start_s, end_s - start_s) for _, start_s, end_s in steps]
-    axes.broken_barh(spans, (1.02, 0.14), transform=edge, clip_on=False, fc=PALE, ec=GREY, lw=0.3)
-    axes.set_title(" ", pad=10)
+    axes.broken_barh(spans, (1.02, height), transform=edge, clip_on=False, fc=PALE, ec=GREY, lw=0.3)
+    axes.set_title(" ", pad=12)
     for name, start_s, end_s in steps:
         if (end_s - start_s) / took_s > 0.021 * len(label(name)):
-            axes.text((start_s + end_s) / 2, 1.085, label(name), transform=edge, ha="center", va="center", size=7)
+            axes.text(
+                (start_s + end_s) / 2, 1.02 + height / 2, label(name), transform=edge, ha="center", va="center", size=7
+            )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from profiler.output.words import Wording
-from profiler.results import Results, key_of
+from profiler.results import Results, subject_key
 from profiler.scenario.schema import Scenario
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class Run:
             if all(verdict["case"].get(path) is not None for path in paths):
                 rest = {path: value for path, value in verdict["case"].items() if path not in paths}
                 shared = {"case": rest, "dataset": verdict["dataset"]}
-                found.setdefault(key_of(shared), (shared, []))[1].append((verdict, rows))
+                found.setdefault(subject_key(shared), (shared, []))[1].append((verdict, rows))
         return list(found.values())
 
 
