@@ -14,6 +14,11 @@ FARTHEST = 1000.0
 _PRECISION = 1.01
 
 
+def _farthest(constant: Constant) -> float:
+    """A sleeping radio that drew as much as a waking one would make its use free, which says nothing."""
+    return 1.0 if constant.path.endswith(".sleep") else FARTHEST
+
+
 class Sensitivity:
     def __init__(self, scenario: Scenario, dataset: int, strategies: tuple[str, ...], chosen: set[str]) -> None:
         self._scenario, self._dataset, self._strategies = scenario, dataset, strategies
@@ -49,7 +54,7 @@ class Sensitivity:
         for plausible in (True, False):
             best: tuple[float, Constant, int] | None = None
             for _, constant, direction in trials:
-                reach = constant.plausible[direction > 0] ** direction if plausible else FARTHEST
+                reach = constant.plausible[direction > 0] ** direction if plausible else _farthest(constant)
                 low, high = 1.0, min(reach, best[0]) if best else reach
                 if high > 1 and margin(self._at(constant, high**direction)) < 0:
                     while high / low > _PRECISION:

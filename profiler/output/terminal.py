@@ -100,7 +100,7 @@ def _dataset_table(dataset: str, groups: list[tuple[dict[str, Any], list[Row]]],
         "p95": lambda row: words.seconds(row["latency_s"]["p95"]),
         "energy": lambda row: words.joules(row["energy_j"]["mean"]),
         "battery\na day": lambda row: words.percent(row["battery_per_day"]),
-        "right": lambda row: words.percent(row["accuracy"]),
+        "accuracy": lambda row: words.percent(row["accuracy"]),
         "output\nmoves": lambda row: words.percent(row.get("output_shift", {}).get("relative")),
     }
     if all(columns["p95"](row) == columns["latency"](row) for row in every):

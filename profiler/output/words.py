@@ -22,7 +22,7 @@ _NOUNS = {
     "device.clock": "a clock of {}",
 }
 _CAUSES = {
-    "download": "the reply takes longer to come back than to compute",
+    "download": "the reply takes longer to come back than the work that it saves",
     "upload": "the request takes too long to go up",
     "wake": "waking the radio takes too long",
     "connect": "opening the connection takes too long",
@@ -81,7 +81,7 @@ class Wording:
         return f"{item['dataset']} ({self.case(item['case'])})" if item["case"] else str(item["dataset"])
 
     def point(self, path: str, value: float) -> str:
-        return _NOUNS.get(path, f"{path} = {{}}").format(self.value(path, value))
+        return _noun(path, self.value(path, value))
 
     def crossovers(self, crossovers: Iterable[dict[str, Any]]) -> Iterator[tuple[str, list[str]]]:
         """For each case and dataset, its name and a sentence for each strategy and metric."""
@@ -105,9 +105,9 @@ class Wording:
             return {TIE: f"device and {rival} tie", NONE: "neither works"}.get(side, f"{side} is {better}")
 
         if first["at"] is None:
-            span = f"from {self.value(path, first['searched'][0])} to {self.point(path, first['searched'][1])}"
+            span = "for " + _noun(path, " to ".join(self.value(path, end) for end in first["searched"]))
             if first["below"] != "device":
-                return f"{wins(first['below'])} all the way {span}."
+                return f"{wins(first['below'])} throughout, {span}."
             cause = first["because"]
             why = f": {_CAUSES.get(cause, cause if ':' in cause else f'most of the gap is {cause}')}" if cause else ""
             return f"{rival} is never {better} {span}{why}."
@@ -128,6 +128,10 @@ class Wording:
 
         start = f"under {self.value(path, first)}" if low is None else rough(low)
         return f"plausibly {start} to {f'over {self.value(path, last)}' if high is None else rough(high)}"
+
+
+def _noun(path: str, amount: str) -> str:
+    return _NOUNS[path].format(amount) if path in _NOUNS else f"{path} = {amount}"
 
 
 def paths(dotted: list[str]) -> str:
@@ -162,6 +166,10 @@ def outcomes(verdict: dict[str, Any], rows: Sequence[dict[str, Any]] = ()) -> st
     """For latency and for energy."""
     if len(distinct(rows)) == 1 < len(rows) and not rows[0]["problems"]:
         return f"the split's cut leaves it all on the {distinct(rows)[0]['strategy']}"
+    time, energy = verdict["latency"], verdict["energy"]
+    if time["ratio"] and energy["ratio"] and all(time[key] == energy[key] != TIE for key in ("winner", "runner_up")):
+        margins = f"{times(time['ratio'])} faster and {times(energy['ratio'])} cheaper"
+        return f"{time['winner']} is {margins} than {time['runner_up']}"
     return ", and ".join(dict.fromkeys(outcome(verdict[metric], metric) for metric in ("latency", "energy")))
 
 
