@@ -1,6 +1,7 @@
 """Reading an ONNX file and running parts of its graph. This module alone imports the `onnx` extra."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ except ImportError:
 
 MAX_BYTES = 2_000_000_000
 """With its weights: the most that one protobuf message holds."""
+_LARGE_VALUES = 100_000
 Node = Any
 
 
@@ -69,6 +71,7 @@ class Graph:
         for file in files:
             with file.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
+        self._large: dict[str, Array] = {}
         self.id = digest.hexdigest()[:16]
 
     def fix(self, name: str, value: Array) -> None:
@@ -90,6 +93,7 @@ class Graph:
                 nodes.append(node)
                 wanted.update(node.input)
         made = {name for node in nodes for name in node.output}
+        weights = [self._by_reference(t) for name, t in self.weights.items() if name in wanted and name not in made]
         part = helper.make_model(
             helper.make_graph(
                 nodes[::-1],
@@ -99,18 +103,38 @@ class Graph:
                     for name, t in inputs.items()
                 ],
                 [helper.make_empty_tensor_value_info(name) for name in outputs],
-                [tensor for name, tensor in self.weights.items() if name in wanted and name not in made],
+                weights,
             ),
             opset_imports=self._model.opset_import,
             functions=self._model.functions,
             ir_version=min(max(self._model.ir_version, 4), 10),
         )
-        return Session(self.path, part.SerializeToString(), list(inputs), threads, optimise=extra is None)
+        large = {tensor.name: self._large[tensor.name] for tensor in weights if tensor.name in self._large}
+        return Session(self.path, part.SerializeToString(), large, list(inputs), threads, optimise=extra is None)
+
+    def _by_reference(self, tensor: onnx.TensorProto) -> onnx.TensorProto:
+        """A large weight goes to the runtime as an array, which spares each session several copies of it."""
+        if tensor.data_type != onnx.TensorProto.FLOAT or math.prod(tensor.dims) < _LARGE_VALUES:
+            return tensor
+        if tensor.name not in self._large:
+            try:
+                self._large[tensor.name] = numpy_helper.to_array(tensor)
+            except ValueError:
+                raise ModelError(f"{self.path}: damaged: the weights {tensor.name!r} do not fill their shape") from None
+        stub = onnx.TensorProto(name=tensor.name, data_type=tensor.data_type, dims=tensor.dims)
+        stub.data_location = onnx.TensorProto.EXTERNAL
+        stub.external_data.add(key="location", value="memory")
+        return stub
 
 
 class Session:
-    def __init__(self, path: Path, model: bytes, inputs: list[str], threads: int, *, optimise: bool) -> None:
+    def __init__(
+        self, path: Path, model: bytes, weights: dict[str, Array], inputs: list[str], threads: int, *, optimise: bool
+    ) -> None:
         options = onnxruntime.SessionOptions()
+        self._weights = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
+        if weights:
+            options.add_external_initializers(list(weights), self._weights)
         options.intra_op_num_threads, options.log_severity_level = threads, 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if not optimise:

@@ -174,3 +174,10 @@ def test_nan_does_not_cross_a_cut():
     boundary = Boundary([Tensor((2,))])
     with pytest.raises(BadMessage, match="NaN"):
         boundary.unpack(boundary.pack([np.array([1, np.nan], np.float32)], "float32"), "float32")
+
+
+def test_a_large_weight_can_be_shared_across_a_cut_and_transposed(path):
+    nodes = [node("MatMul", ["x", "w"], ["a"]), node("Transpose", ["w"], ["t"]), node("MatMul", ["a", "t"], ["y"])]
+    model = read_onnx(save(path, nodes, [given("x", [1, 300])], ["y"], normal(w=(300, 400))), {}, {})
+    assert macs(model) == [120_000, 120_000]
+    assert_cuts_hold(path, model, graphs.image(model))
