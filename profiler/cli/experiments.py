@@ -48,13 +48,11 @@ def _report(results: "Results", scenario: "Scenario", source: str, out: Path, fo
     from profiler.report.illustrating import illustrate
     from profiler.report.page import write_report
     from profiler.report.run import Run
-    from profiler.results import save
 
     with files.writing_to(out):
         for name in (files.INFERENCES, files.TRACE) if force else ():  # they are of the run that was replaced
             (out / name).unlink(missing_ok=True)
-    illustrate(results, scenario)
-    save(results, out)
+    illustrate(results, scenario, out)
     return write_report([Run(results, Path(source).stem)], out)
 
 

@@ -17,7 +17,7 @@ from protocol.strategy import FallBack
 class PhoneRun:
     """An inference's energy is what is used from its start to the next one's, so a tail that they share counts once."""
 
-    host_type = PhoneHost
+    host_type: type[PhoneHost] = PhoneHost
 
     def __init__(
         self,

@@ -184,7 +184,7 @@ def power_levels(pulses: Iterable[Pulse]) -> list[tuple[int, float]]:
         end_ns = end_ns if end_ns > start_ns else start_ns + _INSTANT_NS
         changes[start_ns].append((index, joules / (end_ns - start_ns) * 1e9))
         changes[end_ns].append((index, None))
-    levels, drawing = [], {}
+    levels, drawing = [], dict[int, float]()
     for time_ns in sorted(changes):
         for index, watts in changes[time_ns]:
             if watts is None:

@@ -71,8 +71,8 @@ def _parity(first: Run, other: Run, pairs: list[Pair], metric: Metric) -> Pictur
     for index, name in enumerate(first.strategies):
         both = [[row[metric.key]["mean"] for row in pair] for pair in pairs if pair[0]["strategy"] == name]
         if points := spread([point for point in both if None not in point], _MOST_POINTS):
-            style = {"marker": MARKERS[index % len(MARKERS)], "color": colour_of(name, first.strategies)}
-            (legend[name],) = axes.plot(*zip(*points, strict=True), ls="", ms=4.5, alpha=0.85, **style)
+            marker, colour = MARKERS[index % len(MARKERS)], colour_of(name, first.strategies)
+            (legend[name],) = axes.plot(*zip(*points, strict=True), marker, color=colour, ms=4.5, alpha=0.85)
             values += [value for point in points for value in point]
     ends = [min(values, default=0), max(values, default=1)]
     (legend["equal"],) = axes.plot(ends, ends, color=GREY, lw=0.8, ls=(0, (3, 2)), zorder=1)

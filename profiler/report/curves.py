@@ -42,10 +42,14 @@ def curve_sections(run: Run) -> list[Section]:
         intro = f"Latency is the mean. {energy}{bars}{shown_of(len(groups), len(run.groups), 'cases')}"
         return [Section("Latency and energy", intro, [_bars(run, groups, metric) for metric in METRICS])]
     shown = spread(panels, _MOST_PANELS)
-    rest = f"{bars} Lines only join the points. Grey marks where a crossover may lie.{shown_of(len(shown), len(panels), 'figures')}"
+    rest = f"{bars} Lines only join the points. Grey marks where a crossover may lie."
+    rest += shown_of(len(shown), len(panels), "figures")
     if left := len(run.groups) - sum(len(groups) for _, groups in panels):
         rest += f" {left:,} cases lie on no such line, and are only in the table."
     intros = "The mean time from an input's arrival to its label.", energy
+    if len(shown) == 1:
+        pictures = [_curve(run, *shown[0], metric) for metric in METRICS]
+        return [Section("Latency and energy", f"Latency is the mean. {energy}{rest}", pictures)]
     return [
         Section(metric.name.capitalize(), intro + rest, [_curve(run, *panel, metric) for panel in shown])
         for metric, intro in zip(METRICS, intros, strict=True)

@@ -4,6 +4,8 @@ How much is made follows from the scenario alone, never from the clock, so that 
 """
 
 import math
+from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 from profiler.analysis.axis import Axis
@@ -13,35 +15,51 @@ from profiler.errors import InputError
 from profiler.kinds import kind_of, strategies_of
 from profiler.kinds.job import PRICED
 from profiler.modes.jobs import job_for
+from profiler.modes.tasks import describe, tasks_of
 from profiler.modes.timeline import Inference, Pulse, Step, replay
 from profiler.report.run import Group, numeric_paths
 from profiler.results import Results, subject_key
 from profiler.scenario.cases import cases
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import value_at, with_value
+from profiler.sweeps.store import Store, fingerprint
 
 _MOST_LINKS, _MOST_WARMUP = 2, 20
+_CALMED = {"workload.phones": 1, "workload.arrivals": "periodic"}
+_STEADY = {"link.loss": 0.0, "link.jitter": 0.0, "link.outages": ()}
 _MAP_EFFORT, _MAP_SIDES = 1000, range(5, 15)
 """The predictions that a map may take, and the points that it may have along each side."""
 
 
-def illustrate(results: Results, scenario: Scenario) -> None:
-    """Measured results get nothing: the scenario's device and link did not shape them."""
+def illustrate(results: Results, scenario: Scenario, folder: Path | None = None) -> None:
+    """`folder` is where the run stored them. Measured results get nothing: the scenario's link did not shape them."""
     if results.mode == "measured":
         return
+    try:
+        _illustrate(results, scenario)
+    except (Exception, SystemExit) as error:  # it tries settings that nobody asked for, and the rows are sound
+        results.note(f"The report's timelines and map are incomplete, as one failed: {describe(scenario, error)}")
+    if folder:  # through the store, which resumes only beside a results.json that it wrote
+        run = fingerprint(results.mode, scenario, tasks_of(scenario, PRICED))
+        with closing(Store(folder, run, force=False, resume_finished=True)) as store:
+            store.finish(results)
+
+
+def _illustrate(results: Results, scenario: Scenario) -> None:
     closest: dict[str, Group] = {}
     for group in sorted(results.groups(), key=_distance):
         closest.setdefault(repr(group[0]["case"].get("link")), group)
     results.timelines, results.maps = [], []
     for verdict, rows in list(closest.values())[:_MOST_LINKS]:
         case, dataset = _case_of(verdict, scenario)
-        head = {"case": verdict["case"], "dataset": verdict["dataset"]}
+        alone = {path: value for path, value in verdict["case"].items() if path not in _CALMED}
+        head = {"case": alone, "dataset": verdict["dataset"]}
         for row in distinct(rows):
             if row["completed"]:
                 results.timelines.append(head | _timeline(case, dataset, row))
         wanted = not results.maps and len(rows) > 1 and len(numeric_paths(results.verdicts)) < 2
         if wanted and (found := _map(case, dataset)):
-            rest = {path: value for path, value in head["case"].items() if path not in found["over"]}
+            rest = {path: value for path, value in head["case"].items() if path not in (*found["over"], *_STEADY)}
             results.maps.append(head | {"case": rest} | found)
 
 
@@ -64,9 +82,9 @@ def _changed(scenario: Scenario, values: dict[str, Any]) -> Scenario:
 
 
 def _timeline(case: Scenario, dataset: int, row: dict[str, Any]) -> dict[str, Any]:
-    """The first measured inference of one phone alone, with times from its start."""
-    alone = {"phones": 1, "replications": 1, "inferences": 1, "warmup": min(case.workload.warmup, _MOST_WARMUP)}
-    changes = {f"workload.{key}": value for key, value in alone.items()}
+    """The first measured inference of one phone alone at a steady pace, with times from its start."""
+    once = {"replications": 1, "inferences": 1, "warmup": min(case.workload.warmup, _MOST_WARMUP)}
+    changes = _CALMED | {f"workload.{key}": value for key, value in once.items()}
     if row["strategy"] == "split" and "cut" in row:
         changes["model.cut"] = row["cut"]
     taken: list[Inference] = []
@@ -92,8 +110,7 @@ def _timeline(case: Scenario, dataset: int, row: dict[str, Any]) -> dict[str, An
 def _map(case: Scenario, dataset: int) -> dict[str, Any] | None:
     """None where no quick prediction holds."""
     if simplified := is_noisy(case):
-        calm = {"link.loss": 0.0, "link.jitter": 0.0, "link.outages": ()}
-        case = _changed(case, calm | {"workload.phones": 1, "workload.arrivals": "periodic"})
+        case = _changed(case, _CALMED | _STEADY)
     side = min(math.isqrt(int(_MAP_EFFORT / effort(case))), _MAP_SIDES[-1])
     if is_noisy(case) or side not in _MAP_SIDES:
         return None

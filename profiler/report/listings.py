@@ -76,15 +76,17 @@ def constants_section(run: Run) -> Section:
 
 def _constants(run: Run, owner: str, entry: Entry) -> Table:
     rows, above = [], None
-    for constant in constants(entry):
-        source = constant.source
+    # Results spell out every default, and a default must not take the source of the group that it is in.
+    given = entry.model_validate(entry.model_dump(mode="json", by_alias=True, exclude_defaults=True))
+    for constant in constants(given):
+        source = entry.sources.get(constant.path) or constant.source
         if any(f"{owner}.{constant.path}.".startswith(f"{path}.") for path in run.paths if path != owner):
             rows.append([constant.path, "swept", "", "", ""])
             above = None
         elif constant.value or constant.value is False:
             span = "x{:g}-{:g}".format(*source.range) if source and source.range else ""
             text = "" if source is None else "as above" if source.source == above else source.source
-            rows.append([constant.path, constant.text, source.basis if source else "", span, text])
+            rows.append([constant.path, constant.text, source.basis if source else constant.basis, span, text])
             above = source and source.source
     title = f"{owner.capitalize()}: {entry.name or 'custom'}" + (f". {entry.description}" if entry.description else "")
     return Table(title, ["constant", "value", "basis", "range", "source"], rows, folded=True)

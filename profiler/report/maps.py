@@ -116,6 +116,8 @@ def _predicted(run: Run, found: dict[str, Any], metric: Metric) -> Picture:
         (legend["this case"],) = axes.plot(*found["here"], "o", mfc="white", mec=INK, ms=6, clip_on=False)
     axes.set(xlabel=across, ylabel=up)
     caption = "Each cell is predicted at its centre."
+    title = f"Predicted {metric.better}: {run.wording.subject(found)}"
     if found["simplified"]:
+        title += ", one phone on a steady link"
         caption += " Unlike the run, this is one phone alone, at a steady pace, on a link with no loss or jitter."
-    return finish(figure, "map", f"Predicted {metric.better}: {run.wording.subject(found)}", caption, legend)
+    return finish(figure, "map", title, caption, legend)

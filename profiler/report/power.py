@@ -23,8 +23,8 @@ def power_section(run: Run) -> Section | None:
     if not (timelines := run.results.timelines[:_MOST_TIMELINES]):
         return None
     intro = (
-        "One simulated inference after the warm-up, for the case in which latency is closest. The coloured area is its "
-        "energy, which can differ from the mean in the table. Each figure has its own scales."
+        "One simulated inference after the warm-up, at a steady pace, for the case in which latency is closest. The "
+        "coloured area is its energy, which can differ from the mean in the table. Each figure has its own scales."
     )
     return Section("The power of one inference", intro, [_timeline(run, timeline) for timeline in timelines])
 
@@ -49,7 +49,7 @@ def _timeline(run: Run, timeline: dict[str, Any]) -> Picture:
             legend["next inference"] = axes.axvline(until_s, color=INK, lw=0.8, ls=(0, (3, 2)))
         scale(axes, "x", [0.0, end_s], words.seconds, log=False)
         scale(axes, "y", [0.0], POWER.show, log=False)
-        axes.locator_params(axis="y", nbins=3)
+        axes.locator_params(axis="y", nbins=6 // len(ends))
         axes.set(
             xlim=(0, end_s * 1.04 or 1e-3),
             xlabel="the same, to the end of the tail" if index else "time from its start",
@@ -62,11 +62,12 @@ def _timeline(run: Run, timeline: dict[str, Any]) -> Picture:
         caption += " Brief spikes are cut off at the top."
     if left:
         caption += " The next inference comes before the radio sleeps, so the hatched part is not charged to this one."
+    title = f"{timeline['strategy']}: {run.wording.subject(timeline)}"
     if timeline["phones"] > 1:
-        caption += f" This is one phone alone, without the other {timeline['phones'] - 1:,}."
+        title += ", one phone alone"
     if timeline["failure"]:
         caption += f" This inference failed: {timeline['failure']}."
-    return finish(figure, "power", f"{timeline['strategy']}: {run.wording.subject(timeline)}", caption, legend)
+    return finish(figure, "power", title, caption, legend)
 
 
 def _heights(pulses: list[Pulse], took_s: float) -> tuple[float, float]:

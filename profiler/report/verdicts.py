@@ -72,7 +72,7 @@ def _answer(run: Run, metric: Metric) -> Answer:
         return Answer(metric.name, f"{run.strategies[0]} takes {span} for each inference.", [])
     if total == 1:
         return Answer(metric.name, f"{words.outcome(contests[0], metric.name)}.", [])
-    best, clauses = "fastest" if metric.name == "latency" else "cheapest", []
+    best, clauses = "fastest" if metric.name == "latency" else "cheapest", list[str]()
     for name, count in wins.most_common():
         subject = {TIE: "it is a tie", NONE: "no strategy works"}.get(name, f"{name} is {best}")
         extent = f"{count:,}" if clauses else "every case" if count == total else f"{count:,} of {total:,} cases"
