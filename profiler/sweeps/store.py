@@ -37,16 +37,16 @@ def code_digest() -> str:
     return digest.hexdigest()
 
 
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
 def fingerprint(mode: str, scenario: Scenario, tasks: list[Task]) -> dict[str, str]:
     """All that a run's rows depend on, by what to call it if it changes."""
-
-    def digest(value: object) -> str:
-        return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
     return {
-        "mode, server or machine": digest(mode),
-        "scenario": digest([scenario.to_dict(), [list(grid) for grid in scenario.sweep]]),
-        "dataset or input file": digest(input_digests(scenario, tasks)),
+        "mode, server or machine": _digest(mode),
+        "scenario": _digest([scenario.to_dict(), [list(grid) for grid in scenario.sweep]]),
+        "dataset or input file": _digest(input_digests(scenario, tasks)),
         "version of Splitwatt or its libraries": code_digest(),
     }
 
@@ -134,8 +134,12 @@ class Store:
             self._db.execute("INSERT OR REPLACE INTO run VALUES (?, ?)", (RESULTS_NAME, self._results_digest()))
 
     def _results_digest(self) -> str:
-        path = self._folder / RESULTS_NAME
-        return hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else ""
+        """Of the scenario and the rows alone, since a report adds to the file."""
+        try:
+            document = json.loads((self._folder / RESULTS_NAME).read_bytes())
+            return _digest([document["mode"], document["scenario"], document["results"]])
+        except (FileNotFoundError, ValueError, LookupError, TypeError):
+            return ""
 
     def close(self) -> None:
         if self._db:

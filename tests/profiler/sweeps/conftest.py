@@ -132,9 +132,12 @@ class Study:
     def stored(self, name="out"):
         return (self.root / name / "results.json").read_text()
 
-    def expected(self):
-        """What one job writes, undisturbed."""
-        self.simulate(explain=True, out=self.root / "expected")
+    def expected(self, *, by_command=False):
+        """What one job writes, undisturbed. The command adds what its report draws."""
+        if by_command:
+            self.start("--jobs", "1", "--out", self.root / "expected").communicate()
+        else:
+            self.simulate(explain=True, out=self.root / "expected")
         self.clear()
         return self.stored("expected")
 

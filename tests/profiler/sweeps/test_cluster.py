@@ -81,7 +81,7 @@ def dask(study):
 def test_two_workers_with_no_shared_disk_write_the_same_though_one_is_killed(study, dask):
     workers = {dask.worker("--no-nanny", "--nthreads", "1").pid for _ in range(2)}
     study.with_every_input(120)
-    expected = study.expected()
+    expected = study.expected(by_command=True)
     with distributed.Client(dask.address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=120)
         with pytest.raises(PermissionError, match="on another machine"):

@@ -113,7 +113,7 @@ def test_a_model_that_cannot_be_trained_fails_only_its_cases(study, monkeypatch)
 
 
 def test_a_killed_worker_costs_only_its_own_case(study):
-    expected = study.expected()
+    expected = study.expected(by_command=True)
     study.cue("wait-1")
     study.cue("wait-2")
     command = study.start("--jobs", "2", "--out", study.out)
@@ -125,6 +125,10 @@ def test_a_killed_worker_costs_only_its_own_case(study):
     assert command.returncode == 0
     assert study.stored() == expected
     assert study.ran() in ([1, 1, 2, 3, 4], [1, 2, 2, 3, 4])
+
+    study.clear()
+    study.simulate(out=study.out)  # what the report added does not make the results another run's
+    assert study.ran() == []
 
 
 @pytest.mark.parametrize(("cue", "jobs"), [("raise", 1), ("raise", 2), ("die", 2)])
