@@ -106,6 +106,7 @@ def _curve(run: Run, shared: dict[str, Any], groups: list[Group], metric: Metric
 
 
 def _mark_crossovers(axes: Axes, run: Run, flips: list[dict[str, Any]], legend: dict[str, Any]) -> None:
+    flips = sorted(flips, key=lambda flip: flip["at"])
     for index, flip in enumerate(flips):
         legend["crossover"] = axes.axvline(flip["at"], color=INK, lw=0.8, ls=(0, (3, 2)))
         if index == 0 or flip["at"] > flips[index - 1]["at"] * 2:
@@ -126,8 +127,8 @@ def _mark_changes(axes: Axes, run: Run, groups: list[Group], metric: Metric, leg
         if before != after:
             legend["winner changes"] = axes.axvspan(low, high, color=PALE, alpha=0.6, lw=0, zorder=0)
             sides = [{TIE: "a tie", NONE: "no winner"}.get(name, name) for name in (before, after)]
-            span = f"{run.wording.value(path, low)} and {run.wording.point(path, high)}"
-            sentences.append(f"Between {span}, {sides[0]} gives way to {sides[1]}.")
+            span = f"{run.wording.value(path, low)} to {run.wording.value(path, high)}"
+            sentences.append(f"As {path} goes from {span}, {sides[0]} gives way to {sides[1]}.")
     return sentences if len(sentences) <= 3 else [f"The winner changes {len(sentences):,} times."]
 
 

@@ -16,7 +16,6 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from profiler.output import words
-from profiler.text import printable
 
 INK, GREY, PALE = "#1f2933", "#66707a", "#e3e7eb"
 _WIDTH_IN, _DPI = 3.7, 250
@@ -95,8 +94,8 @@ def colour_of(strategy: str, strategies: Sequence[str]) -> str:
 
 
 def label(text: object, most: int = 24) -> str:
-    """One line, shortened in the middle."""
-    line = " ".join(printable(text).encode(errors="backslashreplace").decode().split())
+    """One line that is valid in XML, shortened in the middle."""
+    line = "".join(char if char.isprintable() else repr(char)[1:-1] for char in " ".join(str(text).split()))
     return line if len(line) <= most else f"{line[: most // 2]}…{line[1 - most // 2 :]}"
 
 

@@ -57,7 +57,7 @@ def _illustrate(results: Results, scenario: Scenario) -> None:
         for row in distinct(rows):
             if row["completed"]:
                 results.timelines.append(head | _timeline(case, dataset, row))
-        wanted = not results.maps and len(rows) > 1 and len(numeric_paths(results.verdicts)) < 2
+        wanted = not results.maps and len(numeric_paths(results.verdicts)) < 2
         if wanted and (found := _map(case, dataset)):
             rest = {path: value for path, value in head["case"].items() if path not in (*found["over"], *_STEADY)}
             results.maps.append(head | {"case": rest} | found)
@@ -108,7 +108,12 @@ def _timeline(case: Scenario, dataset: int, row: dict[str, Any]) -> dict[str, An
 
 
 def _map(case: Scenario, dataset: int) -> dict[str, Any] | None:
-    """None where no quick prediction holds."""
+    """None where there is no contest, or no quick prediction holds."""
+    strategies = strategies_of(case)
+    if strategies == ("split",) and kind_of(case).range_of(case, "model.cut"):  # its rivals are its two end cuts
+        strategies = ("device", "split", "server")
+    if len(strategies) < 2:
+        return None
     if simplified := is_noisy(case):
         case = _changed(case, _CALMED | _STEADY)
     side = min(math.isqrt(int(_MAP_EFFORT / effort(case))), _MAP_SIDES[-1])
@@ -124,7 +129,7 @@ def _map(case: Scenario, dataset: int) -> dict[str, Any] | None:
             across = Axis(across.setting, min(1e5, here[0]), across.high)
         up = Axis(Axis.of(case, paths[1]).setting, min(1e-3, here[1] or 1), max(0.3, here[1]))
         xs, ys = across.grid(side), up.grid(side)
-        cells = [[probe(up.at(across.at(case, x), y), dataset, strategies_of(case)) for x in xs] for y in ys]
+        cells = [[probe(up.at(across.at(case, x), y), dataset, strategies) for x in xs] for y in ys]
     except InputError:
         return None
     winners = {

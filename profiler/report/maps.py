@@ -20,12 +20,14 @@ _NEITHER = {TIE: ("tie", "#bbbbbb"), NONE: ("none works", "#444444")}
 
 
 def map_section(run: Run) -> Section | None:
-    if len(run.strategies) < 2:
+    contested = len(run.strategies) > 1
+    if not (contested or run.results.maps):
         return None
-    pictures, intro = _from_sweep(run) if len(run.paths) > 1 else ([], "")
+    pictures, intro = _from_sweep(run) if contested and len(run.paths) > 1 else ([], "")
     for found in run.results.maps:
         pictures += [_predicted(run, found, metric) for metric in METRICS]
-        intro += " The predicted maps are priced, not run, for the case in which latency is closest."
+        intro += " The predicted maps are priced, not run."
+        intro += " They are for the case in which latency is closest." * (contested and len(run.groups) > 1)
     if not pictures:
         intro = "There is no predicted map for these results. Sweep two settings to get a map."
     return Section("Who wins", intro.strip(), pictures)
@@ -67,7 +69,7 @@ def _paint(
 ) -> dict[str, Any]:
     """Colour the cells between these edges, and give the legend."""
     present = {name for line in cells for name in line}
-    names = [name for name in dict.fromkeys([*run.strategies, *_NEITHER]) if name in present]
+    names = [name for name in dict.fromkeys([*run.strategies, "device", "server", *_NEITHER]) if name in present]
     keys = [_NEITHER.get(name) or (name, colour_of(name, run.strategies)) for name in names]
     codes = [[math.nan if name is None else names.index(name) for name in line] for line in cells]
     fine = max(len(xs), len(ys)) > 30

@@ -23,9 +23,11 @@ def power_section(run: Run) -> Section | None:
     if not (timelines := run.results.timelines[:_MOST_TIMELINES]):
         return None
     intro = (
-        "One simulated inference after the warm-up, at a steady pace, for the case in which latency is closest. The "
-        "coloured area is its energy, which can differ from the mean in the table. Each figure has its own scales."
+        "One simulated inference after the warm-up, at a steady pace. The coloured area is its energy, which can "
+        "differ from the mean in the table. Each figure has its own scales."
     )
+    if len(run.groups) > 1 and len(run.strategies) > 1:
+        intro += " They are for the case in which latency is closest."
     return Section("The power of one inference", intro, [_timeline(run, timeline) for timeline in timelines])
 
 
@@ -58,6 +60,8 @@ def _timeline(run: Run, timeline: dict[str, Any]) -> Picture:
     tail_j = sum(pulse.joules for pulse in pulses if pulse.part == "radio_tail")
     caption = f"It takes {words.seconds(took_s)} and {words.joules(timeline['energy_j'])}"
     caption += f", of which the radio's tail is {words.percent(tail_j / timeline['energy_j'])}." if tail_j else "."
+    if until_s > ends[-1] * 1.04 and any(pulse.part == "idle" for pulse in pulses):
+        caption += f" That includes idle power until the next inference, at {words.seconds(until_s)}."
     if peak_w > top_w:
         caption += " Brief spikes are cut off at the top."
     if left:

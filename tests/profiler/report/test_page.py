@@ -68,17 +68,23 @@ def test_ten_thousand_cases_make_a_small_page(tmp_path):
 
 @pytest.fixture(scope="module")
 def odd_names(tmp_path_factory):
-    datasets = [{"name": name, "features": 20, "classes": 2} for name in NAMES]
+    datasets = [{"name": name, "features": 20, "classes": 2} for name in [*NAMES, "\x1b\uffff"]]
     results = profiler.predict(profiler.load_scenario({"datasets": datasets}))
     return write_report([Run(results, "<script>")], tmp_path_factory.mktemp("names"))
 
 
 def test_names_stay_text_in_figures_files_and_csv(odd_names):
     folder = odd_names.parent
-    assert set(NAMES) <= texts_of(folder)
+    assert {*NAMES, r"\x1b\uffff"} <= texts_of(folder)
     assert {path.name for path in folder.iterdir()} == {"figures", "report.html", "results.csv"}
-    with (folder / "results.csv").open() as file:
-        assert [line["dataset"] for line in csv.DictReader(file)][::2] == ["<script>", "[red]", "$x$", "'=1+1", "../x"]
+    with (folder / "results.csv").open(encoding="utf-8") as file:
+        assert [line["dataset"] for line in csv.DictReader(file)][:10:2] == [
+            "<script>",
+            "[red]",
+            "$x$",
+            "'=1+1",
+            "../x",
+        ]
 
 
 def test_the_page_works_in_a_browser(odd_names):
