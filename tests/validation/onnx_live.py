@@ -7,6 +7,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+import profiler
+from profiler.analysis.cuts import cuts_of
 from tests.validation import live
 
 LINKS = ((10, 100, 100), (40, 20, 40))
@@ -76,14 +78,14 @@ def latency_figures(folder, tool):
         live.profiler("calibrate", scenario, "--out", machine, "--force", *reuse)
         for link in LINKS:
             settings = live.as_settings(machine, link)
-            scenario.write_text(json.dumps(document))
-            (table,) = live.profiler("predict", scenario, *settings)["cuts"]
+            changes = [setting.removeprefix("--set=") for setting in settings]
+            table = cuts_of(profiler.load_scenario(document, changes), 0, moves=False)
             *splits, last = range(len(table["cuts"]))
             ranked = sorted(splits, key=lambda cut: table["cuts"][cut]["latency_s"])
             # The model's three favourites, and an even spread in case it is wrong.
             cuts = sorted({*ranked[:3], *(last * step // 5 for step in range(6)), table["best"]["latency"]})
-            scenario.write_text(json.dumps(document | {"sweep": {"model.cut": [*cuts, "best"]}}))
-            *simulated, chosen = live.profiler("run", scenario, *settings)["results"]
+            swept = document | {"sweep": {"model.cut": [*cuts, "best"]}}
+            *simulated, chosen = profiler.simulate(profiler.load_scenario(swept, changes)).rows
             scenario.write_text(json.dumps(document | {"sweep": {"model.cut": cuts}}))
             real = dict(zip(cuts, map(live.latency, live.through(tool, link, scenario, *settings)), strict=True))
             for cut, row in zip(cuts, simulated, strict=True):
