@@ -7,7 +7,7 @@ from devices.specs.machine import Cold, Cpu, Machine
 
 Cost = tuple[float, float, float]
 """Seconds, joules in the CPU, joules in storage."""
-_LEVELS = 16
+_LEVELS, _REMEMBERED = 16, 16
 
 
 def core_power(cpu: Cpu, clock_hz: float) -> float:
@@ -116,3 +116,15 @@ class _Cooled(Processor):
 
     def message_s(self, size: int, http: bool, opening: bool) -> float:
         return self._mixed(super().message_s(size, http, opening), self._cold.message_s(size, http, opening))
+
+
+_recent: dict[int, Processor] = {}
+
+
+def processor_of(machine: Machine) -> Processor:
+    """The cases of a sweep mostly share their machines, and so can share the prices that are already worked out."""
+    if (processor := _recent.get(id(machine))) is None:  # it holds on to its machine, so the id is not reused
+        if len(_recent) >= _REMEMBERED:
+            _recent.clear()
+        processor = _recent[id(machine)] = Processor(machine)
+    return processor

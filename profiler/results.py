@@ -66,7 +66,14 @@ class Results:
         }
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=1, allow_nan=False)
+        """With each row, verdict or other item of a list on a line of its own."""
+        encode = json.JSONEncoder(allow_nan=False).encode
+
+        def written(value: Any) -> str:
+            listed = isinstance(value, list) and value
+            return "[\n  " + ",\n  ".join(map(encode, value)) + "\n ]" if listed else encode(value)
+
+        return "{\n" + ",\n".join(f' "{key}": {written(value)}' for key, value in self.to_dict().items()) + "\n}"
 
     def to_records(self) -> list[dict[str, Any]]:
         """The rows made flat, with keys such as `model.hidden` and `latency_s.mean`. All have the same keys."""

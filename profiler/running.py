@@ -2,6 +2,7 @@
 
 import logging
 import platform
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from os import PathLike
@@ -10,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from profiler.analysis.explaining import explain as add_explanations
 from profiler.analysis.verdicts import verdict
+from profiler.cores import usable_cores
 from profiler.errors import InputError, RunError
 from profiler.kinds import kind_of
 from profiler.kinds.job import EVALUATED, PRICED, Use
@@ -28,6 +30,7 @@ from protocol.errors import ProtocolError
 Progress = Callable[[int, int], None]
 """Called with the work done and the work in all."""
 Folder = str | PathLike[str]
+_MANY_TASKS = 1000
 _log = logging.getLogger(__name__)
 
 
@@ -39,7 +42,7 @@ def simulate(
     scenario: Scenario,
     *,
     explain: bool = False,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
     out: Folder | None = None,
     force: bool = False,
@@ -48,8 +51,9 @@ def simulate(
     """Run the protocol on simulated phones.
 
     `explain` adds the crossovers in model size, every cut of a layered model, and how sure each verdict is. The work
-    goes to `jobs` processes, or to the Dask cluster at the address `scheduler`; the results are the same. With `out`,
-    each case is stored in that folder as it finishes and the same call resumes; `force` replaces what is there.
+    goes to `jobs` processes, or to the Dask cluster at the address `scheduler`; the results are the same. By default,
+    a sweep of 1,000 cases or more uses every core on Linux. With `out`, each case is stored in that folder as it
+    finishes and the same call resumes; `force` replaces what is there.
     """
     return _modelled("simulated", scenario, EVALUATED, simulated_row, explain, jobs, scheduler, out, force, progress)
 
@@ -58,7 +62,7 @@ def predict(
     scenario: Scenario,
     *,
     explain: bool = False,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
     out: Folder | None = None,
     force: bool = False,
@@ -119,7 +123,7 @@ def _modelled(
     use: Use,
     row_of: RowOf,
     explain: bool,
-    jobs: int,
+    jobs: int | None,
     scheduler: str | None,
     out: Folder | None,
     force: bool,
@@ -150,8 +154,8 @@ def _modelled(
         return results
 
 
-def _workers(jobs: int, scheduler: str | None, tasks: list[Task]) -> Workers:
-    if jobs < 1:
+def _workers(jobs: int | None, scheduler: str | None, tasks: list[Task]) -> Workers:
+    if jobs is not None and jobs < 1:
         raise InputError("jobs must be 1 or more")
     if scheduler is not None:
         from profiler.sweeps.cluster import Cluster
@@ -159,7 +163,9 @@ def _workers(jobs: int, scheduler: str | None, tasks: list[Task]) -> Workers:
         return Cluster(scheduler, tasks)
     # onnxruntime's threads do not survive a fork.
     forkable = not any(kind_of(task.case.scenario).runs_threads for task in tasks)
-    return Processes(min(jobs, len(tasks)), fork=forkable) if min(jobs, len(tasks)) > 1 else Workers()
+    if jobs is None:  # a spawned worker would run the caller's script again, so that is never done unasked
+        jobs = usable_cores() if len(tasks) >= _MANY_TASKS and forkable and sys.platform == "linux" else 1
+    return Processes(min(jobs, len(tasks)), tasks, fork=forkable) if min(jobs, len(tasks)) > 1 else Workers()
 
 
 @contextmanager

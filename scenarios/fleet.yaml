@@ -4,10 +4,10 @@ version: 1
 device: nexus6
 link: {base: wifi, phones_per_cell: 25}
 server: {base: desktop, workers: 1}
-datasets: [{name: scan, features: 1024, classes: 20}]
-model: {kind: elm, hidden: 8000}
+datasets: [{name: scan, features: 2048, classes: 20}]
+model: {kind: elm, hidden: 10000}
 transport: {encoding: uint8}
 workload: {inferences: 40, interval: 1 s, arrivals: poisson}
-require: {latency_p95: 60 ms}
+require: {latency_p95: 100 ms}
 sweep:
-  workload.phones: [1, 25, 200, 400, 600]
+  workload.phones: [1, 25, 100, 200, 300]

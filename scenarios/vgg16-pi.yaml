@@ -52,6 +52,7 @@ link:
 server:   # it took about 70 ms whatever the cut
   base: ideal
   name: gpu-server
+  description: The study's GPU server.
   compute: {message: 33.676 ms, kernel_mac: 0.58916 ps}
   sources:
     compute.message: {basis: assumed, source: 'From the fit to DynaSplit, which does not determine it alone'}

@@ -1,7 +1,7 @@
 """One phone's way to the server: its connections, the radio that they wake, and the cell that they share."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
@@ -27,11 +27,12 @@ class Transfer(NamedTuple):
     forward_free_s: float
     backward_free_s: float
     wire_s: float
-    bursts: tuple[tuple[float, float], ...]
+    bursts: tuple[tuple[float, float, float], ...]
+    """When each starts and ends at the phone, and its share of the time in all of them."""
     turns: tuple[tuple[float, float], ...]
     sent: float
     received: float
-    """By the phone in each burst: seconds on the air for Wi-Fi, bytes otherwise."""
+    """By the phone: seconds on the air for Wi-Fi, bytes otherwise."""
 
 
 class Network:
@@ -41,7 +42,7 @@ class Network:
         self.link, self.framing, self.idle_restart = link, framing, idle_restart
         self.routes = Route(link, up=True), Route(link, up=False)
         self.steady = link.steady
-        self.known: dict[tuple[int, int, bool, tcp.Window], Transfer] = {}
+        self.known: dict[Hashable, Transfer] = {}
         self.known_signals: dict[tuple[int, int], Transfer] = {}
 
 
@@ -122,7 +123,8 @@ class PhoneLink:
         start_s = time_s if time_s > free_s[way] else free_s[way]
         if window.size > tcp.INITIAL_WINDOW and network.idle_restart:
             window = window.after_idle(max(start_s - connection.last_sent_s[way], 0))
-        key = way, size, framed, window
+        # On a steady link a transfer measures the round trip before it uses it, so only having one matters.
+        key = way, size, framed, window[:4], not window.rtt_s
         transfer = network.known.get(key)
         if transfer is None:
             payload = network.framing.size(size, up=way == UP) if framed else size
@@ -176,8 +178,8 @@ class PhoneLink:
     def _book(radio: Radio, transfer: Transfer, way: int, start_s: float, delay_s: float) -> None:
         state = TRANSMIT if way == UP else RECEIVE
         extra_j = transfer.sent * radio.states.sent_j + transfer.received * radio.states.received_j
-        for first_s, last_s in transfer.bursts:
-            radio.book(start_s + first_s, start_s + last_s + delay_s, state, extra_j)
+        for first_s, last_s, share in transfer.bursts:
+            radio.book(start_s + first_s, start_s + last_s + delay_s, state, extra_j * share)
 
 
 def _summary(passage: Passage, way: int, arrival_s: float, last_sent_s: float, window: tcp.Window) -> Transfer:
@@ -185,7 +187,8 @@ def _summary(passage: Passage, way: int, arrival_s: float, last_sent_s: float, w
     if passage.airings:
         data, acks = sum(a.sender_s for a in passage.airings), sum(a.receiver_s for a in passage.airings)
     sent, received = (data, acks) if way == UP else (acks, data)
-    count = max(len(passage.bursts), 1)
+    lengths_s = [max(last_s - first_s, 1e-12) for first_s, last_s in passage.bursts]
+    total_s = sum(lengths_s)
     return Transfer(
         arrival_s,
         last_sent_s,
@@ -193,8 +196,8 @@ def _summary(passage: Passage, way: int, arrival_s: float, last_sent_s: float, w
         passage.forward_free_s,
         passage.backward_free_s,
         passage.wire_s,
-        tuple(passage.bursts),
+        tuple((*burst, length_s / total_s) for burst, length_s in zip(passage.bursts, lengths_s, strict=True)),
         turns_of(passage.airings),
-        sent / count,
-        received / count,
+        sent,
+        received,
     )

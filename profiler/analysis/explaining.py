@@ -121,4 +121,5 @@ def _size_crossovers(results: Results, scenario: Scenario, tasks: list[Task], wo
     if sum(effort(case) * kind_of(case).count(case) for case in groups) <= _CROSSOVER_EFFORT:
         results.crossovers = crossovers_by(workers, scenario, path, ranges=True)
     else:
-        results.note(f"A search for crossovers would take long here; `profiler crossover --over {path}` makes it.")
+        over = "workload.phones" if any(case.workload.phones > 1 for case in each) else path
+        results.note(f"A search for crossovers would take long here; `profiler crossover --over {over}` makes it.")

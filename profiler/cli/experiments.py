@@ -19,8 +19,8 @@ from profiler.cli.shared import (
     progress,
     tell,
     token,
-    usable_cores,
 )
+from profiler.cores import usable_cores
 from profiler.errors import InputError, RunError
 from profiler.text import printable
 

@@ -66,10 +66,6 @@ def token() -> str | None:
     return text or None
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def dims_of(texts: list[str] | None) -> dict[str, int]:
     pairs = [text.rpartition("=")[::2] for text in texts or ()]
     if not all(name and size.isdecimal() and int(size) for name, size in pairs):

@@ -82,7 +82,7 @@ def _is_absent(name: str) -> bool:
 
 
 def _how_to_get(name: str) -> str:
-    return f"Get them with `profiler datasets fetch {name}`, or put {name}{named.SUFFIX} in {named.data_folder()}."
+    return f"Get them with `profiler datasets fetch {name}`, or put {name}{named.SUFFIX} in the folder $SPLITWATT_DATA."
 
 
 def _read(source: str, known: Collection[str] = ()) -> tuple[str, Table]:

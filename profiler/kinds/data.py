@@ -1,12 +1,12 @@
 """A scenario's datasets, and their seeded split into training rows and held-out rows."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from profiler.datasets import Dataset, Encoder, load_dataset, shape_dataset
+from profiler.datasets.named import BUNDLED, stored_path
 from profiler.errors import InputError
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import DatasetEntry, Scenario
@@ -65,8 +65,7 @@ def entries_of(scenario: Scenario) -> tuple[DatasetEntry, ...]:
 def data_of(scenario: Scenario, index: int) -> Data:
     entry, shape = entries_of(scenario)[index], scenario.dataset
     try:
-        stamp = entry.file.stat().st_mtime_ns if entry.file and entry.file.exists() else os.getenv("SPLITWATT_DATA")
-        data = _data(entry, scenario.seed, stamp)
+        data = _data(entry, scenario.seed, _stamp(entry))
         features = data.features
     except InputError as error:
         raise SettingError(f"datasets.{index}", str(error)) from None
@@ -74,6 +73,17 @@ def data_of(scenario: Scenario, index: int) -> Data:
         dataset = shape_dataset(data.name, shape.features or features, shape.classes or data.dataset.classes)
         return Data(data.name, dataset, scenario.seed)
     return data
+
+
+def _stamp(entry: DatasetEntry) -> object:
+    """Changes when the entry's rows may have."""
+    if entry.features or (not entry.file and entry.name in BUNDLED):
+        return None
+    path = entry.file or stored_path(str(entry.name))
+    try:
+        return path, path.stat().st_mtime_ns
+    except (OSError, ValueError):
+        return None
 
 
 @lru_cache(maxsize=256)
@@ -87,5 +97,4 @@ def _data(entry: DatasetEntry, seed: int, stamp: object) -> Data:
 
 @lru_cache(maxsize=64)
 def _read(source: str, label: str | None, stamp: object) -> Dataset:
-    """`stamp` changes when the file may have."""
     return load_dataset(source, label=label)

@@ -10,7 +10,7 @@ from devices.network.framing import Framing
 from devices.network.link import DOWN, UP, Connection, PhoneLink, network_for
 from devices.network.wifi import Cell
 from devices.phone import Phone
-from devices.processor import Processor
+from devices.processor import Processor, processor_of
 from devices.radio import Radio, states_of
 from devices.server import Server
 from profiler.scenario.schema import Scenario
@@ -32,10 +32,10 @@ class World:
     def __init__(self, scenario: Scenario, *, evaluate: bool, spawn: Callable[[Timed[None], float], object]) -> None:
         self.scenario, self.evaluate, self.spawn = scenario, evaluate, spawn
         transport, link, phones = scenario.transport, scenario.link, scenario.workload.phones
-        self.processor = Processor(scenario.device)
+        self.processor = processor_of(scenario.device)
         self.network = network_for(link, Framing(transport.kind, transport.tls), idle_restart=transport.idle_restart)
         self.radio_states = states_of(link, scenario.device.wifi)
-        self.server = Server(Processor(scenario.server))
+        self.server = Server(processor_of(scenario.server))
         self.server_host = ServerHost(self.server.processor, evaluate)
         self._per_cell = min(link.phones_per_cell or phones, phones)
         shared = link.mcs is not None and self._per_cell > 1

@@ -67,12 +67,13 @@ async def _until_steady(run: PhoneRun, warmup: int, inferences: int) -> int:
     """Price inferences until one is just like the one before, and count that one again for each that remains."""
     host, tally = run.host, run.tally
     await run.infer(warmup, measured=False)
-    before = None
+    before, memoryless = None, not (host.strategy.call or host.world.cools)
     for priced in range(1, inferences + 1):
         occupied_s = tally.occupied_s
         await run.infer(1, measured=True)
         state = run.latencies_s[-1], host.connection and tuple(host.connection.windows)
-        if before and abs(state[0] - before[0]) <= 1e-9 * state[0] and state[1] == before[1]:
+        repeats = before and abs(state[0] - before[0]) <= 1e-9 * state[0] and state[1] == before[1]
+        if repeats or (memoryless and "queue" not in host.parts and run.arrivals.time_s >= host.now):
             rest = inferences - priced
             run.close_accounts(1 + rest)
             add_to(tally.latency_parts_s, host.parts, rest)
@@ -92,16 +93,13 @@ def _summary(run: PhoneRun, rest: int) -> Row:
     count = scenario.workload.inferences
     row = totals(scenario, run.tally, count)
     last_s = run.latencies_s[-1]
-    shorter = sorted(value for value in run.latencies_s if value <= last_s)
-    longer = sorted(value for value in run.latencies_s if value > last_s)
-
-    def ranked(rank: int) -> float:
-        beyond = min(rank, count - 1) - len(shorter) - rest
-        return longer[beyond] if beyond >= 0 else shorter[min(rank, len(shorter) - 1)]
-
+    priced = sorted(run.latencies_s)
+    repeated = priced.index(last_s)  # where the `rest` more of it would stand
     for key, share in (("p50", 0.5), ("p95", 0.95), ("p99", 0.99)):
-        rank, weight = divmod(share * (count - 1), 1)
-        row["latency_s"][key] = (1 - weight) * ranked(int(rank)) + weight * ranked(int(rank) + 1)
+        place = share * (count - 1)
+        place = place if place < repeated else max(place - rest, repeated)
+        low, high = priced[int(place)], priced[min(int(place) + 1, len(priced) - 1)]
+        row["latency_s"][key] = low + (high - low) * (place % 1)
     if deadline_s := scenario.require.latency_p95_s:
         late = sum(value > deadline_s for value in run.latencies_s) + rest * (last_s > deadline_s)
         row["missed_deadline"] = late / count

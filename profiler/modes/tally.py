@@ -80,8 +80,12 @@ def totals(scenario: Scenario, tally: Tally, completed: int) -> Row:
 
     latency_parts_s, life_s, per_day = each(tally.latency_parts_s), None, None
     if (cell := scenario.device.battery) and tally.window_s:
-        life_s = battery.life_s(cell, tally.idle_w + added_j / tally.window_s)
-        per_day = sum(energy_parts_j.values()) / tally.window_s * _DAY_S / battery.full_energy_j(cell)
+        span_s, workload = tally.window_s, scenario.workload
+        if (workload.loop, workload.arrivals) == ("open", "poisson") and tally.died_s is None:
+            span_s = max((completed + failed) * workload.interval_s, tally.occupied_s)  # not the rate of one draw
+        added_w = added_j / span_s
+        life_s = battery.life_s(cell, tally.idle_w + added_w)
+        per_day = (added_w + tally.idle_w * (scenario.energy == "total")) * _DAY_S / battery.full_energy_j(cell)
     mean_s = sum(latency_parts_s.values()) if completed else None
     return {
         "latency_s": {"mean": mean_s, "ci95": None, "p50": None, "p95": None, "p99": None},

@@ -110,13 +110,13 @@ def _dataset_table(dataset: str, groups: list[tuple[dict[str, Any], list[Row]]],
     for verdict, rows in groups:
         case = [wording.value(path, verdict["case"][path]) if path in verdict["case"] else "" for path in paths]
         for row in rows:
-            lines.append([*case, row["strategy"], *(cell(row) for cell in columns.values()), _result(row, verdict)])
+            lines.append([*case, row["strategy"], *(cell(row) for cell in columns.values()), result_of(row, verdict)])
             case = [""] * len(paths)
     headers = [*map(words.short, paths), "strategy", *columns, "result"]
     return table(headers, lines, left=len(paths) + 1, title=dataset)
 
 
-def _result(row: Row, verdict: dict[str, Any]) -> Text:
+def result_of(row: Row, verdict: dict[str, Any]) -> Text:
     marks = [(problem, "red") for problem in row["problems"]]
     for metric, better in (("latency", "faster"), ("energy", "cheaper")):
         contest = verdict[metric]
@@ -147,13 +147,13 @@ def _detail_table(rows: list[Row], wording: Wording, mode: str) -> Table:
     else:
         cells = [
             [
-                words.seconds(row["latency_parts_s"].get("server_queue")),
+                *(words.seconds(row["latency_parts_s"].get(part) or None) for part in ("queue", "server_queue")),
                 *(words.percent(row["load"][part] or None) for part in ("server", "channel")),
                 words.percent(row["missed_deadline"]),
             ]
             for row in rows
         ]
-        headers, title = ["server\nqueue", "server\nload", "channel\nload", "missed\ndeadline"], "Load"
+        headers, title = ["phone\nqueue", "server\nqueue", "server\nload", "channel\nload", "over\nlatency_p95"], "Load"
     lines = [[wording.subject(row), row["strategy"], *more] for row, more in zip(rows, cells, strict=True)]
     return table(["", "strategy", *headers], lines, left=2, title=title)
 
@@ -177,7 +177,9 @@ def _show_cuts(console: Console, found: dict[str, Any], wording: Wording) -> Non
     title = f"Every cut of {wording.subject(found)}"
     console.print(table(["cut", "after", "sent", "latency", "energy", "result"], lines, left=2, title=title))
     if found["moves"] is not None:
-        for sentence in list(wording.moves(found["moves"])) or ["The best cut is the same at any rate and RTT."]:
+        for sentence in list(wording.moves(found["moves"])) or [
+            "The best cut is the same for 10 kbit/s to 1 Gbit/s up, and for an RTT up to 1 s."
+        ]:
             say(console, sentence)
 
 
@@ -185,19 +187,7 @@ def _show_verdicts(console: Console, verdicts: list[tuple[dict[str, Any], list[R
     """A few verdicts are each spelt out. Of many, only what the table does not say."""
     few, said = len(verdicts) <= _MOST_DETAILED, []
     for verdict, rows in verdicts:
-        lines = []
-        if few and len(rows) > 1:
-            lines.append(words.outcomes(verdict, rows))
-        if verdict["choice"]:
-            lines.append(words.choice(verdict))
-        lines += [words.pads(row["pads"]) for row in rows if "pads" in row]
-        if "other_background" in verdict:
-            lines.append(words.other_background(verdict))
-        for metric in ("latency", "energy"):
-            flip = verdict[metric].get("easiest_flip")
-            if flip and (few or flip["plausible"]):
-                lines.append(words.easiest_flip(verdict[metric], metric) or "")
-        if lines:
+        if lines := words.verdict_lines(verdict, rows, brief=not few):
             said.append((wording.subject(verdict), lines))
     if said:
         console.print()
@@ -205,4 +195,4 @@ def _show_verdicts(console: Console, verdicts: list[tuple[dict[str, Any], list[R
     for subject, lines in said:
         say(console, subject)
         for line in lines:
-            say(console, f"{line}.", 2)
+            say(console, line, 2)

@@ -111,17 +111,23 @@ class Wording:
             cause = first["because"]
             why = f": {_CAUSES.get(cause, cause if ':' in cause else f'most of the gap is {cause}')}" if cause else ""
             return f"{rival} is never {better} {span}{why}."
-        clauses = []
+        clauses: list[str] = []
         for flip in flips:
-            asides = [flip["because"], self._range(flip), None if flip["confirmed"] else "not confirmed by simulation"]
+            doubt = None if flip["confirmed"] else "not confirmed by simulation"
+            asides = [flip["because"], self._range(flip), doubt]
             aside = f" ({'; '.join(filter(None, asides))})" if any(asides) else ""
-            clauses.append(f"{wins(flip['above'])} from {self.point(path, flip['at'])}{aside}")
-        return f"{', then '.join(clauses)}; below {'that' if len(flips) == 1 else 'those'}, {wins(first['below'])}."
+            clauses.append(
+                f"{wins(flip['below'])} {'up to' if clauses else 'below'} {self.point(path, flip['at'])}{aside}"
+            )
+        return f"{', then '.join(clauses)}; above that, {wins(flips[-1]['above'])}."
 
     def _range(self, flip: dict[str, Any]) -> str | None:
         if not flip["range"] or flip["range"][0] == flip["range"][1] == flip["at"]:
             return None
         path, (low, high), (first, last) = flip["over"], flip["range"], flip["searched"]
+
+        if low is None and high is None:
+            return "it may not flip here at all"
 
         def rough(value: float) -> str:
             return self.value(path, type(value)(float(f"{value:.2g}")))
@@ -157,7 +163,7 @@ def outcome(contest: dict[str, Any], metric: str) -> str:
     if contest["winner"] == TIE:
         return f"{contest['best']} and {contest['runner_up']} tie on {metric}"
     if not contest["runner_up"]:
-        return f"{contest['winner']} has no rival"
+        return f"only {contest['winner']} is in the running"
     margin = f"{times(contest['ratio'])} " if contest["ratio"] else ""
     return f"{contest['winner']} is {margin}{_BETTER[metric]} than {contest['runner_up']}"
 
@@ -177,7 +183,9 @@ def output_shift(shift: dict[str, float | None]) -> str:
     if shift["relative"] is None:
         return "the output is not finite"
     moved = f"the output moves by {percent(shift['relative'])}" if shift["relative"] else "the output is the same"
-    return f"{moved}, and {percent(shift['same_class'])} of the top classes stay"
+    return (
+        moved if shift["same_class"] is None else f"{moved}, and {percent(shift['same_class'])} of the top classes stay"
+    )
 
 
 def pads(costs: dict[str, Any]) -> str:
@@ -185,6 +193,21 @@ def pads(costs: dict[str, Any]) -> str:
     making = f"{seconds(costs['making_on_a_pc_s'])} on a PC, or {joules(costs['making_on_device_j'])} on the device"
     spent = f"masked spends a pad of {SIZE.show(costs['bytes'])} each time{daily}"
     return f"{spent}; making it ahead, which is not counted above, takes {making}"
+
+
+def verdict_lines(verdict: dict[str, Any], rows: Sequence[dict[str, Any]], *, brief: bool = False) -> list[str]:
+    """All that there is to say of a verdict; if `brief`, only what a table of its rows does not show."""
+    barred = [f"{row['strategy']} cannot win: {', '.join(row['problems'])}" for row in rows if row["problems"]]
+    flips = [(verdict[metric], metric) for metric in ("latency", "energy") if verdict[metric].get("easiest_flip")]
+    lines = [
+        *([outcomes(verdict, rows)] if not brief and len(rows) - len(barred) > 1 else []),
+        *([] if brief else barred),
+        verdict["choice"] and choice(verdict),
+        *(pads(row["pads"]) for row in rows if "pads" in row),
+        "other_background" in verdict and other_background(verdict),
+        *(easiest_flip(*flip) for flip in flips if not brief or flip[0]["easiest_flip"]["plausible"]),
+    ]
+    return [f"{line}." for line in lines if line]
 
 
 def choice(verdict: dict[str, Any]) -> str:

@@ -7,7 +7,7 @@ from devices.specs.base import Entry
 from devices.specs.units import SIZE
 from profiler.output import words
 from profiler.output.constants import constants
-from profiler.output.terminal import _result
+from profiler.output.terminal import result_of
 from profiler.report.drawing import ENERGY, LATENCY, Metric
 from profiler.report.run import Run, shown_of, spread
 from profiler.report.section import Section, Table
@@ -48,7 +48,7 @@ def rows_section(run: Run) -> Section:
         ]
         for row in rows:
             lines.append(
-                [*head, row["strategy"], *(cell(row) for cell in columns.values()), _result(row, verdict).plain]
+                [*head, row["strategy"], *(cell(row) for cell in columns.values()), result_of(row, verdict).plain]
             )
             head = [""] * len(head)
     headers = ["dataset", *map(words.short, run.paths), "strategy", *columns, "result"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from profiler.analysis.verdicts import NONE, TIE
 from profiler.output import words
 from profiler.report.drawing import METRICS, Metric, colour_of
-from profiler.report.run import Group, Run, shown_of, spread
+from profiler.report.run import Run, shown_of, spread
 
 _MOST_SENTENCES = 24
 
@@ -48,7 +48,7 @@ def opening(run: Run) -> Opening:
         [_answer(run, metric) for metric in METRICS if run.groups],
         warnings,
         list(islice(flips, _MOST_SENTENCES)),
-        [(run.wording.subject(group[0]), lines) for group in shown if (lines := _sentences(group))],
+        [(run.wording.subject(group[0]), lines) for group in shown if (lines := words.verdict_lines(*group))],
         caps.strip(),
     )
 
@@ -79,16 +79,3 @@ def _answer(run: Run, metric: Metric) -> Answer:
         clauses.append(f"{subject} in {extent}")
     shares = [(colour_of(name, run.strategies), count / total) for name, count in wins.most_common()]
     return Answer(metric.name, f"{'; '.join(clauses)}.", shares)
-
-
-def _sentences(group: Group) -> list[str]:
-    verdict, rows = group
-    lines = [
-        len(rows) > 1 and words.outcomes(verdict, rows),
-        verdict["choice"] and words.choice(verdict),
-        *(f"{row['strategy']} cannot win: {', '.join(row['problems'])}" for row in rows if row["problems"]),
-        *(words.pads(row["pads"]) for row in rows if "pads" in row),
-        "other_background" in verdict and words.other_background(verdict),
-        *(words.easiest_flip(verdict[metric.name], metric.name) for metric in METRICS),
-    ]
-    return [f"{line}." for line in lines if line]

@@ -25,10 +25,14 @@ from profiler.sweeps.workers import OnTasks, T, WorkerLost, Workers
 
 
 class Processes(Workers):
-    def __init__(self, count: int, *, fork: bool) -> None:
+    def __init__(self, count: int, tasks: list[Task], *, fork: bool) -> None:
         self.count, self.room = count, count + 1
         # A forked worker starts at once, with the libraries and the datasets that are already loaded.
-        self._context: Any = multiprocessing.get_context("fork" if fork and sys.platform == "linux" else "spawn")
+        # It also has the run's tasks, so their places are enough to send.
+        fork = fork and sys.platform == "linux"
+        self._context: Any = multiprocessing.get_context("fork" if fork else "spawn")
+        self._inherited = tasks if fork else []
+        self._places = {id(task): place for place, task in enumerate(self._inherited)}
         self._processes: dict[Connection, BaseProcess] = {}
         self._busy: dict[Connection, Future[Any]] = {}
         self._queue: deque[tuple[Future[Any], bytes]] = deque()
@@ -40,7 +44,8 @@ class Processes(Workers):
 
     def submit(self, function: OnTasks[T], tasks: list[Task], *arguments: Any) -> Future[T]:
         future: Future[T] = Future()
-        self._queue.append((future, pickle.dumps((function, tasks, *arguments))))
+        sent = [self._places.get(id(task), task) for task in tasks]
+        self._queue.append((future, pickle.dumps((function, sent, *arguments))))
         self._hand_out()
         return future
 
@@ -73,7 +78,7 @@ class Processes(Workers):
     def _start(self) -> Connection:
         try:
             ours, theirs = self._context.Pipe()
-            process = self._context.Process(target=_serve, args=(theirs,), daemon=True)
+            process = self._context.Process(target=_serve, args=(theirs, self._inherited), daemon=True)
             # Forking warns of the progress bar's thread.
             with theirs, _interrupts_held(), warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                 process.start()
@@ -103,12 +108,14 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, inherited: list[Task]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()
     with Workers(), suppress(EOFError, OSError):
         while True:
-            pipe.send_bytes(_reply(*pipe.recv()))
+            function, sent, *arguments = pipe.recv()
+            tasks = [inherited[task] if isinstance(task, int) else task for task in sent]
+            pipe.send_bytes(_reply(function, tasks, *arguments))
 
 
 def _reply(function: OnTasks[Any], tasks: list[Task], *arguments: Any) -> bytes:

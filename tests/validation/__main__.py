@@ -24,7 +24,8 @@ def checks(options, folder):
         "compute": (lambda: compute.figures(SHARED), no_data),
         "pi": (lambda: pi.figures(SHARED, folder), no_data),
         "live": (lambda: live.figures(folder, TOOL, options.server), None if options.server else no_link),
-        "onnx": (lambda: onnx_live.figures(folder, TOOL), no_link),
+        "onnx-cuts": (onnx_live.cuts_figures, None),
+        "onnx-live": (lambda: onnx_live.latency_figures(folder, TOOL), no_link),
     }
 
 

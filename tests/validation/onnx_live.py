@@ -20,11 +20,6 @@ TOKENS = [101, 2323, 2023, 2448, 2006, 1996, 3042, 2030, 2006, 1037, 8241, 1029,
 WORKLOAD = {"inferences": 8, "warmup": 3, "loop": "closed", "interval": "20 ms"}
 
 
-def figures(folder: Path, tool: Path):
-    """(check, statistic, error, target)."""
-    return [*cuts_figures(), *latency_figures(folder, tool)]
-
-
 def cuts_figures():
     from protocol.layered.onnx_model import read_onnx
     from tests.protocol.layered import graphs

@@ -105,4 +105,4 @@ def test_a_bad_search_is_refused(over, low, high, message):
 def test_sentences():
     scenario = profiler.load_scenario(PLAIN)
     ((subject, sentences),) = Wording(scenario).crossovers(flips("model.hidden"))
-    assert (subject, sentences) == ("shape", ["split is faster from 1,001 neurons; below that, device is faster."])
+    assert (subject, sentences) == ("shape", ["device is faster below 1,001 neurons; above that, split is faster."])

@@ -8,7 +8,6 @@ import pytest
 
 import profiler
 from profiler.errors import InputError
-from profiler.kinds import data
 
 
 def stop_at(count):
@@ -101,8 +100,6 @@ def test_cases_of_changed_inputs_are_never_reused(study, what):
     study.with_every_input()
     cut_short(study, 11)
     CHANGES[what](study)
-    data._data.cache_clear()  # as in a new process
-    data._read.cache_clear()
     with pytest.raises(InputError, match=f"results for another {what if what == 'scenario' else 'dataset'}.*--force"):
         study.simulate(out=study.out)
     forced = study.simulate(out=study.out, force=True)
