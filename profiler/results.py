@@ -12,6 +12,8 @@ from protocol.files import write_atomically
 if TYPE_CHECKING:
     import pandas
 
+    from profiler.modes.tally import Tally
+
 FORMAT_VERSION = 1
 FILE_NAME = "results.json"
 
@@ -36,6 +38,8 @@ class Results:
     """The steps and the power of a few single inferences. Like `maps`, they are made only for a report."""
     maps: list[dict[str, Any]] = field(default_factory=list)
     """Who is predicted to win over two settings."""
+    _tallies: list["Tally | None"] = field(default_factory=list, init=False, repr=False, compare=False)
+    """Just after `measure`, the single inferences behind each row, since they cannot be had again. Never stored."""
 
     def note(self, text: str) -> None:
         if text not in self.notes:

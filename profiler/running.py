@@ -17,6 +17,7 @@ from profiler.kinds import kind_of
 from profiler.kinds.job import EVALUATED, PRICED, Use
 from profiler.modes.predicted import predicted_row
 from profiler.modes.simulated import simulated_row
+from profiler.modes.tally import Tally
 from profiler.modes.tasks import Outcome, Task, carry_out, describe, sharing_models, tasks_of
 from profiler.results import Results
 from profiler.scenario.schema import Scenario
@@ -91,7 +92,7 @@ def measure(
         watch, mode = Watch(tasks), f"measured on {platform.node()} against {server}"
         with _store(out, mode, scenario, tasks, force, resume_finished=False) as store:
             outcomes = store.outcomes() if store else {}
-            earlier = len(outcomes)
+            earlier, tallies = len(outcomes), dict[int, Tally]()
             places = [
                 place for group in sharing_models(tasks, use).values() for place in group if place not in outcomes
             ]
@@ -101,6 +102,7 @@ def measure(
                 for place in places:
                     try:
                         rows, notes, _ = carry_out(tasks[place], use, bench.row)
+                        tallies.update(zip(map(id, rows), bench.tallies[-len(rows) :], strict=True))
                         outcomes[place] = Outcome(rows, list(dict.fromkeys([*notes, *bench.notes])))
                     except (InputError, RunError, ProtocolError):  # the server or the way to it, which all cases need
                         raise
@@ -110,6 +112,7 @@ def measure(
                     if store:
                         store.add([(place, outcomes[place])])
             results = _collected("measured", scenario, tasks, outcomes)
+            results._tallies = [tallies.get(id(row)) for row in results.rows]
             if earlier:
                 results.note(f"{earlier:,} of {len(tasks):,} cases were measured earlier, by a run that was cut short.")
             if store:

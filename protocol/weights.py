@@ -1,5 +1,6 @@
 """Weights that stay in memory, or are loaded again for each inference."""
 
+import os
 import struct
 import uuid
 from collections.abc import Callable, Sequence
@@ -31,13 +32,9 @@ class Weights:
         reload = loading.weights == "reload"
         objects = values if loading.format == "java" else 0
         self._work = Work(read_bytes=values * BYTES_PER_VALUE, objects=objects) if reload else None
-        self._groups, self._loading = groups, loading
-        self._files: dict[int, list[Path]] = {}
-        if reload and loading.folder:
-            for index, group in enumerate(groups):
-                self._files[index] = [loading.folder / uuid.uuid4().hex for _ in group]
-                for array, path in zip(group, self._files[index], strict=True):
-                    array.tofile(path)
+        self._groups = groups
+        folder = loading.folder if reload else None
+        self._files = [[_File(array, folder, loading.format) for array in group] for group in groups] if folder else []
 
     async def get(self, host: Host, choose: Callable[[int], int] = lambda count: 0) -> Arrays:
         """The group that `choose` picks, given how many there are."""
@@ -49,13 +46,23 @@ class Weights:
         if not self._groups:
             return ()
         index = choose(len(self._groups))
-        if not self._files:
-            return self._groups[index]
-        return [self._read(path, like) for path, like in zip(self._files[index], self._groups[index], strict=True)]
+        return [file.read() for file in self._files[index]] if self._files else self._groups[index]
 
-    def _read(self, path: Path, like: Array) -> Array:
-        if self._loading.format == "raw":
-            return np.fromfile(path, like.dtype).reshape(like.shape)
-        # Stands in for Java's deserialiser, which makes an object of each value.
-        values = [value for (value,) in struct.iter_unpack(like.dtype.char, path.read_bytes())]
-        return np.array(values, like.dtype).reshape(like.shape)
+
+class _File:
+    """An array on disk. Each load fills the same buffer: what fresh pages cost is erratic, and not the storage's."""
+
+    def __init__(self, array: Array, folder: Path, form: str) -> None:
+        self._path, self._raw = folder / uuid.uuid4().hex, form == "raw"
+        self._buffer = np.empty(array.shape, array.dtype)
+        with self._path.open("wb") as file:
+            array.tofile(file)
+            os.fsync(file.fileno())  # now, and not while something is being timed
+
+    def read(self) -> Array:
+        with self._path.open("rb") as file:
+            if self._raw:
+                file.readinto(self._buffer.data)
+            else:  # stands in for Java's deserialiser, which makes an object of each value
+                self._buffer.flat = [value for (value,) in struct.iter_unpack(self._buffer.dtype.char, file.read())]
+        return self._buffer

@@ -29,7 +29,7 @@ _DETERMINED = 1.5
 class Fit(NamedTuple):
     scenario: Scenario
     constants: list[dict[str, Any]]
-    """For each: its path, the `factor` that the fit put on it, the factor `within` which it is known, and its status."""
+    """For each: its path, the fit's `factor` on it, the factor `within` which it is known, and its status."""
     errors: dict[str, dict[str, float]]
     """For each metric: the mean and worst relative error, and the mean with each row left out of the fit."""
     worst: str
@@ -43,7 +43,7 @@ def fit(
     only: Sequence[str] = (),
     progress: Callable[[int, int | None], None] = lambda done, total: None,
 ) -> Fit:
-    """`only` names the constants to fit; by default, all that move a measured figure. `origin` goes in their sources."""
+    """`only` names the constants to fit; by default, all that move a measured figure. `origin` is their source."""
     plain = scenario.model_copy(update={"sweep": ()})
     varied = {path for row in rows for path in row.settings}
     if len({row.settings.get("device.clock") for row in rows}) > 1 and not only:

@@ -77,7 +77,7 @@ def _design(memory_bytes: int) -> Iterator[dict[str, Any]]:
         return {path: [value] for path, value in settings.items()}
 
     shapes = [(8, 60, 2), (24, 900, 5), (180, 220, 12), (12, 14000, 3), (700, 450, 8), (96, 2600, 20)]
-    shapes += [(320, 3400, 6), (1500, 1300, 4), (440, 9000, 14), (1100, 7000, 9), (800, 17000, 5), (1300, 23000, 7)]
+    shapes += [(320, 3400, 6), (1500, 1300, 4), (440, 9000, 14), (1100, 7000, 9), (800, 17000, 5), (2200, 27000, 7)]
     for shape in shapes:
         yield case(*shape, "device")
         yield case(*shape, "device", model_weights="reload")

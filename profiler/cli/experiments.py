@@ -170,20 +170,18 @@ def measure(
 
     Example: profiler measure quickstart --set workload.inferences=20 --set workload.interval=50ms
     """
-    from profiler.live.measuring import kept_tallies
     from profiler.report.exports import export_measured
 
     _check_exports(out, inferences=inferences)
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
     if jobs > 1:
         tell("note: cases are measured one at a time, so that they do not disturb each other.")
-    kept_tallies.set([] if inferences else None)
     with progress("Measuring", steady=False) as update:
         results = profiler.measure(
             loaded, server=server, token=token(), ca_file=ca, out=out, force=force, progress=update
         )
     page = _report(results, loaded, scenario, out, force) if out else None
-    if out and inferences and (missing := export_measured(results, kept_tallies.get() or [], out)):
+    if out and inferences and (missing := export_measured(results, out)):
         tell(f"note: inferences.csv lacks the {missing:,} rows that were measured before the run was resumed.")
     _finish(results, loaded, as_json, page)
 

@@ -5,7 +5,6 @@ import gc
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Self
 
@@ -28,8 +27,6 @@ from protocol.live.connections import Access, reach, server_stats, transport_of
 
 MAX_PHONES = 500
 _IDLE_S = 1.0
-kept_tallies: ContextVar[list[tuple[Row, Tally]] | None] = ContextVar("kept_tallies", default=None)
-"""If set to a list, it gets each measured row with the tally behind it."""
 
 
 class Bench:
@@ -61,6 +58,8 @@ class Bench:
                 "transport.tls: start `profiler serve --cert ... --key ...`, and give its address as --server"
             )
         check_servable(scenario)
+        self.tallies: list[Tally] = []
+        """Behind each row that it has made, in order."""
         self._done = 0
         self._total = sum(
             (w.inferences + w.warmup) * w.phones * w.replications * len(strategies_of(case))
@@ -138,8 +137,7 @@ class Bench:
         if source != "modelled":
             row["energy_j"]["ci95"] = None
         row |= {"energy_source": source} | self._process_figures(spent, row["completed"] + row["failed"])
-        if (kept := kept_tallies.get()) is not None:
-            kept.append((row, tally))
+        self.tallies.append(tally)
         return finish_row(row, "measured", scenario, phones[0].strategy, tally, None)
 
     def _own_readings(self) -> dict[str, float]:

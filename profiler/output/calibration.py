@@ -56,7 +56,7 @@ def _show_fit(console: Console, summary: dict[str, Any]) -> None:
     if any(item["status"] == "undetermined" for item in moved):
         say(
             console,
-            "What is not determined acts too little, or only together with others: vary more settings to tell them apart.",
+            "What is not determined acts too little, or only with others: vary more settings to tell them apart.",
         )
     if unused := [item["path"] for item in summary["constants"] if item["status"] == "no effect"]:
         say(console, f"The data cannot determine these at all, so they are unchanged: {words.paths(unused)}.")

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from profiler.output import words
-from profiler.report.drawing import GREY, MARKERS, METRICS, Metric, Picture, canvas, colour_of, finish, label, scale
+from profiler.report.figures.drawing import (
+    GREY,
+    MARKERS,
+    METRICS,
+    Metric,
+    Picture,
+    canvas,
+    colour_of,
+    finish,
+    label,
+    scale,
+)
 from profiler.report.run import Run, shown_of, spread
 from profiler.report.section import Section, Table
 from profiler.results import subject_key

@@ -11,7 +11,7 @@ from profiler.errors import InputError, RunError
 from profiler.kinds import kind_of, strategies_of
 from profiler.kinds.job import EVALUATED, PRICED, Job
 from profiler.modes.jobs import job_for
-from profiler.modes.tally import Row, Tally
+from profiler.modes.tally import Row
 from profiler.modes.tasks import tasks_of
 from profiler.modes.timeline import Inference, replay
 from profiler.output.words import Wording
@@ -76,13 +76,12 @@ def export_simulated(
             progress(done, len(results.rows))
 
 
-def export_measured(results: Results, kept: list[tuple[Row, Tally]], folder: Path) -> int:
+def export_measured(results: Results, folder: Path) -> int:
     """Returns how many rows had no tally, having been measured before an interruption."""
-    # A finished row shares its figures with the row that was kept.
-    tallies, paths, missing = {id(row["latency_s"]): tally for row, tally in kept}, _paths(results), 0
+    paths, missing = _paths(results), 0
     with csv_file(folder / INFERENCES, [*paths, *_COLUMNS]) as write:
-        for row in results.rows:
-            if not (tally := tallies.get(id(row["latency_s"]))):
+        for row, tally in zip(results.rows, results._tallies, strict=True):
+            if not tally:
                 missing += 1
                 continue
             phones = row["case"].get("workload.phones", results.scenario["workload"]["phones"])

@@ -8,7 +8,7 @@ from devices.specs.units import SIZE
 from profiler.output import words
 from profiler.output.constants import constants
 from profiler.output.terminal import result_of
-from profiler.report.drawing import ENERGY, LATENCY, Metric
+from profiler.report.figures.drawing import ENERGY, LATENCY, Metric
 from profiler.report.run import Run, shown_of, spread
 from profiler.report.section import Section, Table
 from profiler.scenario.settings import setting_at

@@ -9,13 +9,13 @@ import jinja2
 
 from profiler.report import files
 from profiler.report.comparing import comparison
-from profiler.report.curves import curve_sections
-from profiler.report.cuts import cuts_section
-from profiler.report.drawing import Picture, styled
+from profiler.report.figures.curves import curve_sections
+from profiler.report.figures.cuts import cuts_section
+from profiler.report.figures.drawing import Picture, styled
+from profiler.report.figures.maps import map_section
+from profiler.report.figures.parts import parts_section
+from profiler.report.figures.power import power_section
 from profiler.report.listings import constants_section, notes_section, rows_section
-from profiler.report.maps import map_section
-from profiler.report.parts import parts_section
-from profiler.report.power import power_section
 from profiler.report.run import Run
 from profiler.report.section import Section
 from profiler.report.tables import write_records

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from profiler.report.drawing import Picture
+from profiler.report.figures.drawing import Picture
 
 
 class Table(NamedTuple):

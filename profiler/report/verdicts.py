@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from profiler.analysis.verdicts import NONE, TIE
 from profiler.output import words
-from profiler.report.drawing import METRICS, Metric, colour_of
+from profiler.report.figures.drawing import METRICS, Metric, colour_of
 from profiler.report.run import Run, shown_of, spread
 
 _MOST_SENTENCES = 24

@@ -1,4 +1,4 @@
-"""Runs the `sh` and `python` blocks of each page, in order, in an empty folder. `console` blocks are only shown."""
+"""Runs the `sh` and `python` blocks of each page, in an empty folder. `console` blocks are only shown."""
 
 import os
 import re
@@ -23,12 +23,6 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
 
 
-def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.stem
-    )
-
-
 def run(command, folder):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     with (folder / "log").open("w") as log:
@@ -40,16 +34,12 @@ def run(command, folder):
             os.killpg(process.pid, signal.SIGKILL)
 
 
-@pages_with("sh")
-def test_shell_examples(page, tmp_path, closed_port):
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh") or blocks(p, "python")], ids=lambda p: p.stem)
+def test_examples(page, tmp_path, closed_port):
     script = "\n".join(blocks(page, "sh"))
     beyond_loopback = re.search(r"://(?!127\.0\.0\.1\b)|--host|datasets fetch|pip install|\bdask ", script)
     assert not beyond_loopback, "an example that needs the network belongs in a `console` block"
     run(["bash", "-ec", script.replace("8765", str(closed_port))], tmp_path)
-
-
-@pages_with("python")
-def test_python_examples(page, tmp_path):
     run([sys.executable, "-c", "\n".join(blocks(page, "python"))], tmp_path)
 
 

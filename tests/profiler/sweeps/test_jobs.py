@@ -159,7 +159,7 @@ def _twice_unless_first(tasks, number, flag):
 @forks
 def test_other_work_also_outlives_its_worker(study):
     tasks, flag = tasks_of(study.load(), PRICED)[:1], study.root / "died"
-    with Processes(2, fork=True) as workers:
+    with Processes(2, [], fork=True) as workers:
         assert list(workers.each(_twice_unless_first, [(tasks, n, flag) for n in range(5)])) == [0, 2, 4, 6, 8]
     assert flag.exists()
 

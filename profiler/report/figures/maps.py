@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 
 from profiler.analysis.verdicts import NONE, TIE
 from profiler.output import words
-from profiler.report.drawing import INK, METRICS, Metric, Picture, canvas, colour_of, finish, label, scale
+from profiler.report.figures.drawing import INK, METRICS, Metric, Picture, canvas, colour_of, finish, label, scale
 from profiler.report.run import Group, Run, numeric_paths, shown_of, spread
 from profiler.report.section import Section
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from matplotlib.patches import Patch
 
-from profiler.report.drawing import (
+from profiler.report.figures.drawing import (
     ENERGY,
     ENERGY_COLOURS,
     GREY,

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from devices.specs.units import POWER
 from profiler.modes.timeline import Pulse, power_levels
 from profiler.output import words
-from profiler.report.drawing import ENERGY_COLOURS, GREY, INK, PALE, Picture, canvas, finish, label, scale
+from profiler.report.figures.drawing import ENERGY_COLOURS, GREY, INK, PALE, Picture, canvas, finish, label, scale
 from profiler.report.run import Run
 from profiler.report.section import Section
 

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from profiler.analysis.verdicts import NONE, TIE
-from profiler.report.drawing import (
+from profiler.report.figures.drawing import (
     GREY,
     INK,
     MARKERS,

@@ -6,7 +6,7 @@ from matplotlib.lines import Line2D
 
 from devices.specs.units import SIZE
 from profiler.output import words
-from profiler.report.drawing import GREY, INK, METRICS, Picture, canvas, finish, scale
+from profiler.report.figures.drawing import GREY, INK, METRICS, Picture, canvas, finish, scale
 from profiler.report.run import Run, shown_of, spread
 from profiler.report.section import Section, Table
 
