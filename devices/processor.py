@@ -87,6 +87,8 @@ class Processor(dict[Sequence[float], Cost]):
         read_s = 0.0
         if read_bytes:
             read_s = storage.latency_s + (read_bytes / storage.rate_bytes_per_s if storage.rate_bytes_per_s else 0)
+            if storage.overflow_rate_bytes_per_s and read_bytes > unit.cache_bytes:
+                read_s += (read_bytes - unit.cache_bytes) / storage.overflow_rate_bytes_per_s
         cpu_j = (serial_s + read_s) * self.one_core_w + parallel_s * self._all_cores_w
         storage_s = read_s + syncs * storage.sync_s
         return serial_s + storage_s + parallel_s, cpu_j, storage_s * storage.power_w

@@ -84,6 +84,8 @@ class Compute(Spec):
 class Storage(Spec):
     rate_bytes_per_s: ByteRate | None
     latency_s: Time = 0
+    overflow_rate_bytes_per_s: ByteRate | None = None
+    """What of a read does not fit in `compute.cache` also passes at this rate."""
     power_w: Power = 0
     """While reading, on top of the one core that a read keeps busy; and while syncing."""
     sync_s: Time = 0

@@ -49,7 +49,10 @@ class Axis:
         axis = cls(setting, *ends)
         if axis.low >= axis.high:
             span = f"{setting.show(axis.low)} to {setting.show(axis.high)}"
-            raise SettingError(path, f"the range {span} is empty; --from must be below --to")
+            cure = "--from must be below --to" if None not in (low, high) else "give both --from and --to"
+            raise SettingError(
+                path, f"the range {span} is empty; {'it has just one value' if low is high is None else cure}"
+            )
         for end in (axis.low, axis.high):
             _check(axis.at(scenario, end))
         return axis

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from devices.specs.base import Entry, Source
+from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import numbers_under, value_at, with_value
 
@@ -13,6 +14,7 @@ _GROUPS = (
     *(f"server.{key}" for key in ("compute", "storage.rate", "cold")),
 )
 _STEPS = "device.cpu.steps"
+_ATTEMPTS = 12
 
 
 class Constant(NamedTuple):
@@ -29,12 +31,25 @@ class Constant(NamedTuple):
         return (self.source and self.source.range) or (1.0, 1.0)
 
     def scaled(self, scenario: Scenario, factor: float) -> Scenario:
+        """By that factor, or as near to it as makes sense: a radio never draws less awake than asleep."""
+        reached, low, high = scenario, 0.0, 1.0
+        for attempt in range(_ATTEMPTS):
+            share = (low + high) / 2 if attempt else 1.0
+            try:
+                reached, low = self._scaled(scenario, factor**share), share
+            except SettingError:
+                high = share
+            if low == high:
+                break
+        return reached
+
+    def _scaled(self, scenario: Scenario, factor: float) -> Scenario:
         if self.path == _STEPS:
             steps = scenario.device.cpu.steps
             value: object = tuple(step.model_copy(update={"power_w": step.power_w * factor}) for step in steps)
         else:
             value = value_at(scenario, self.path) * factor
-        return with_value(scenario, self.path, value, check=False)
+        return with_value(scenario, self.path, value)
 
 
 def source_of(scenario: Scenario, path: str) -> Source | None:

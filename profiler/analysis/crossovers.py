@@ -18,7 +18,8 @@ from profiler.modes.tasks import Task
 from profiler.scenario.cases import Case, cases
 from profiler.scenario.problems import suggestion
 from profiler.scenario.schema import Scenario
-from profiler.scenario.settings import setting_at
+from profiler.scenario.settings import setting_at, with_value
+from profiler.sweeps.processes import Processes
 from profiler.sweeps.workers import Workers
 
 Crossover = dict[str, Any]
@@ -38,6 +39,7 @@ def find_crossovers(
     *,
     metrics: Sequence[str] = ("latency", "energy"),
     ranges: bool = False,
+    jobs: int = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Crossover]:
     """The flips along the setting `over`, for each case, dataset, strategy and metric. No model is trained.
@@ -45,7 +47,9 @@ def find_crossovers(
     `low` and `high` are written as in a scenario, such as "5 ms". With `ranges`, each flip also gets the range that
     follows from the plausible ranges of the constants.
     """
-    return crossovers_by(Workers(), scenario, over, low, high, metrics=metrics, ranges=ranges, progress=progress)
+    parallel = jobs > 1 and not any(kind_of(case).runs_threads for _, case in cases(scenario))
+    with Processes(jobs, [], fork=True) if parallel else Workers() as workers:
+        return crossovers_by(workers, scenario, over, low, high, metrics=metrics, ranges=ranges, progress=progress)
 
 
 def crossovers_by(
@@ -71,6 +75,7 @@ def crossovers_by(
         axis = Axis.of(case.scenario, over, low, high, swept)
         for dataset, rival in product(range(kind.count(case.scenario)), rivals):
             searches.append(([Task(case, dataset)], rival, over, axis.low, axis.high, metrics, ranges))
+    progress(0, len(searches))
     found = workers.each(_search, searches, lambda: progress(next(done), len(searches)))
     return [flip for flips in found for flip in flips]
 
@@ -79,11 +84,15 @@ def _search(
     tasks: list[Task], rival: str, over: str, low: float, high: float, metrics: Sequence[str], ranges: bool
 ) -> list[Crossover]:
     (((values, scenario), dataset),) = tasks
+    if not (kind_of(scenario).objective(scenario) and scenario.require.battery_per_day is not None):
+        scenario = with_value(scenario, "device.battery", None)  # whether it lasts is a matter of the run's length
+        scenario = with_value(scenario, "require.battery_per_day", None)
     search = _Search(scenario, Axis(setting_at(scenario, over), low, high), dataset, rival)
     name, found = kind_of(scenario).make(scenario, dataset, PRICED).name, []
     for metric in metrics:
         for flip in search.flips(metric):
-            if ranges and flip["at"] is not None and search.effort <= _MOST_EFFORT_FOR_RANGES:
+            # Where overload or memory makes the flip, the costs on either side say nothing of how it would move.
+            if ranges and flip["at"] is not None and not flip["because"] and search.effort <= _MOST_EFFORT_FOR_RANGES:
                 flip |= search.range_of(flip, metric, {over, *values})
             found.append({"case": values, "dataset": name, "strategy": rival, "metric": metric} | flip)
     return found
@@ -170,8 +179,8 @@ class _Search:
         return side in (outcome["winner"], outcome["best"])
 
     def _why(self, metric: str) -> str | None:
-        """The part of the loser's cost that does most to keep it behind, at the top of the range."""
-        rows = self.rows(self.axis.snap(self.axis.high))
+        """The part of the loser's cost that does most to keep it behind, where it comes closest."""
+        rows = min(self._rows.values(), key=lambda pair: abs(lead(pair[0], pair[1], metric)))
         winner, loser = sorted(rows, key=lambda row: cost(row, metric))
         if loser["problems"]:
             return f"{loser['strategy']}: {', '.join(loser['problems'])}"

@@ -20,6 +20,7 @@ from protocol.wire import Array
 _FARTHEST = math.log(1e4)
 _OUTLIER = 0.05
 """Beyond this relative error, a row's pull on the fit grows no further."""
+POOR_FIT = 0.2
 _STEP = 0.01
 _LEAST_NOISE = 0.005
 _DETERMINED = 1.5
@@ -94,6 +95,8 @@ def fit(
     logs = solve(logs, pulls)
     residuals, jacobian = misses(free, logs), slopes(free, logs)
     spreads, leverage = _certainty(jacobian, residuals, pulls)
+    if np.abs(np.expm1(residuals)).mean() > POOR_FIT:  # the intervals take the model to be right, and it is not
+        spreads = np.full(len(free), np.inf)
     report = [
         {
             "path": constant.path,

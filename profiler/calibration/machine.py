@@ -27,7 +27,7 @@ from protocol.wire import Array
 
 _STEP_TIMES = ("step", "mac", "value", "sigmoid", "convert", "print", "parse", "object")
 _MESSAGE_TIMES = ("message", "message_byte", "http", "connect")
-_RATES = ("compute.memory_rate", "storage.rate")
+_RATES = ("compute.memory_rate", "storage.rate", "storage.overflow_rate")
 _UNKNOWNS = (*(f"compute.{name}" for name in _STEP_TIMES + _MESSAGE_TIMES), "storage.latency", "storage.sync", *_RATES)
 _CACHES_BYTES = (0, 2**18, 2**19, 2**20, 2**21, 2**22, 2**23, 2**24, 2**25, 2**26)
 _LEAVE_OUT_EVERY = 5

@@ -11,7 +11,7 @@ from profiler.scenario import layers
 from profiler.scenario.checks import check_case
 from profiler.scenario.problems import SettingError, suggestion
 from profiler.scenario.schema import Scenario
-from profiler.scenario.settings import setting_at, with_value
+from profiler.scenario.settings import numbers_under, setting_at, with_value
 from profiler.sheets import Line, read_sheet
 
 _FIGURES = {
@@ -22,6 +22,7 @@ _FIGURES = {
     "energy_mj": ("energy", ENERGY, "mJ"),
     "energy": ("energy", ENERGY, None),
 }
+_SHORTENED = ("model", "link", "workload")
 MAX_ROWS = 5000
 
 
@@ -46,13 +47,16 @@ def read_measurements(path: Path, scenario: Scenario) -> tuple[list[Measurement]
     if len(lines) > MAX_ROWS:
         raise InputError(f"{path}: {len(lines):,} rows, but the limit is {MAX_ROWS:,}; give one mean for each case")
     columns = list(dict.fromkeys(name for line in lines for name in line.cells))
-    paths = [name for name in columns if "." in name]
+    paths = [name for name in columns if "." in name.rstrip(".")]
     for name in set(columns) & layers.ENTRIES.keys():
         raise InputError(f"{path}: column {name}: one fit is for one {name}; choose it with --set, and drop the column")
-    if unset := [
-        key for grid in scenario.sweep for key, values in grid.items() if len(values) > 1 and key not in paths
-    ]:
-        raise InputError(f"{path}: the scenario sweeps {unset[0]}; give it a column, or fix it with --set")
+    for key in dict.fromkeys(key for grid in scenario.sweep for key in grid if key not in paths):
+        if len({repr(value) for grid in scenario.sweep for value in grid.get(key, [None])}) > 1:
+            raise InputError(f"{path}: the scenario sweeps {key}; give it a column, or fix it with --set")
+    settings = (key for part in _SHORTENED for key, _ in numbers_under(scenario, part))
+    for key in (*settings, "device.clock", "dataset.features", "model.weights", "transport.encoding"):
+        if (short := key.partition(".")[2]) in columns:
+            raise InputError(f"{path}: column {short}: did you mean {key}? Name a setting by its whole path")
     found = []
     for line in lines:
         try:
@@ -86,6 +90,11 @@ def _measurement(line: Line, paths: list[str], scenario: Scenario) -> Measuremen
         raise SettingError("", "this row has no latency_s and no energy_j")
     case = Measurement(line.place, settings, 0, "", figures).applied(scenario)
     check_case(case)
+    if case.workload.loop == "open" and figures.get("latency", 0) >= case.workload.interval_s:
+        cure = "give a workload.interval column, or --set workload.loop=closed"
+        raise SettingError(
+            "latency_s", f"this is longer than the scenario's interval, so requests would pile up; {cure}"
+        )
     kind = kind_of(case)
     datasets = [kind.make(case, index, PRICED).name for index in range(kind.count(case))]
     dataset = datasets.index(_one_of(line, "dataset", datasets, datasets))

@@ -196,6 +196,7 @@ def crossover(
         list[str] | None, typer.Option(help="latency, energy or latency_p95. The first two by default.")
     ] = None,
     settings: Settings = None,
+    jobs: Jobs = None,
     plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
@@ -207,9 +208,13 @@ def crossover(
     from profiler.output.words import Wording
 
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
+    if over == "workload.phones":
+        tell("note: each fleet size is simulated, which can take a minute for each search; --to narrows the range.")
     metrics = metric or ("latency", "energy")
     with progress("Searching") as update:
-        found = profiler.find_crossovers(loaded, over, low, high, metrics=metrics, ranges=True, progress=update)
+        found = profiler.find_crossovers(
+            loaded, over, low, high, metrics=metrics, ranges=True, jobs=jobs or usable_cores(), progress=update
+        )
     if as_json:
         emit({"crossovers": found})
     else:

@@ -26,7 +26,7 @@ from protocol.errors import LinkDown, ProtocolError
 from protocol.live.connections import Access, reach, server_stats, transport_of
 
 MAX_PHONES = 500
-_IDLE_S = 1.0
+_IDLE_S, _BUSY = 1.0, 0.5
 
 
 class Bench:
@@ -138,6 +138,10 @@ class Bench:
             row["energy_j"]["ci95"] = None
         row |= {"energy_source": source} | self._process_figures(spent, row["completed"] + row["failed"])
         self.tallies.append(tally)
+        if workload.phones > 1 and spent["cpu_s"] > _BUSY * spent["wall_s"]:
+            self.notes.append(
+                "The phones kept this process busy, and so slowed each other; measure with fewer of them."
+            )
         return finish_row(row, "measured", scenario, phones[0].strategy, tally, None)
 
     def _own_readings(self) -> dict[str, float]:

@@ -91,15 +91,19 @@ class LivePhone:
         assert inputs is not None
         idle_w = phone.idle_w if self.job.scenario.energy == "total" else 0.0
         # Time spent between the warm-up and here is not the protocol's, and makes no inference late.
-        self.arrivals.time_s = arrival_s = first_s = start_s = max(self.arrivals.time_s, host.now)
+        arrival_s = first_s = start_s = (
+            self.arrivals.resume(host.now) if measured else max(self.arrivals.time_s, host.now)
+        )
+        self.arrivals.time_s = start_s
         used_j, parts_j, counts = phone.settle(start_s), phone.parts_j(), self._counts()
+        free_s = 0.0
         for _ in range(count):
             await asyncio.sleep(start_s - host.now)
-            row, failure, queued_s = self._row % len(inputs), None, start_s - arrival_s
+            row, failure, queued_s = self._row % len(inputs), None, max(free_s - arrival_s, 0)
             self._row += 1
             host.seconds.clear()
             x = inputs[row]
-            began_s = host.now  # a timer that fires late is no part of the latency
+            began_s = host.now
             try:
                 answer = await self.strategy.infer(host, x)
             except (Timeout, LinkDown) as error:
@@ -107,6 +111,8 @@ class LivePhone:
             end_s = host.now
             took_s = end_s - began_s
             host.charge(took_s)
+            # A timer that fires late is no part of the latency, and makes no later inference wait.
+            queue_ends_s = arrival_s + queued_s + took_s
             arrival_s = self.arrivals.after(end_s)
             resume_s = max(arrival_s, end_s)
             before_j, used_j = used_j, phone.settle(resume_s)
@@ -120,7 +126,7 @@ class LivePhone:
                     other_s = took_s - sum(host.seconds.values())
                     add_to(tally.latency_parts_s, {"queue": queued_s, **host.seconds, "other": other_s})
                     tally.answers.append((row, answer))
-            start_s = resume_s
+            start_s, free_s = resume_s, queue_ends_s
             advance()
         if measured:
             add_to(tally.energy_parts_j, {name: value - parts_j[name] for name, value in phone.parts_j().items()})

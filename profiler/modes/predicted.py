@@ -1,17 +1,17 @@
 """A row of results with no events: one phone's inferences are priced until they repeat, and the rest follow."""
 
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from devices import battery
 from devices.clock import Timed, run_alone
 from profiler.kinds.job import Job
-from profiler.modes.host import World
+from profiler.modes.host import PhoneHost, World
 from profiler.modes.load import Usage, finish_row
 from profiler.modes.phone_run import PhoneRun
 from profiler.modes.simulated import simulated_row
 from profiler.modes.tally import Row, Tally, add_to, totals
 
-_MOST_PRICED = 50
+_MOST_PRICED, _ALIKE_S = 50, 1e-6
 
 
 class _NeedsEvents(Exception):
@@ -64,28 +64,50 @@ def _predict(job: Job, strategy: str) -> Row:
 
 
 async def _until_steady(run: PhoneRun, warmup: int, inferences: int) -> int:
-    """Price inferences until one is just like the one before, and count that one again for each that remains."""
+    """Price inferences until one is just like the one before, and count that one again for each that remains.
+
+    The very first inference follows an endless pause, and the second a short one, as the connection had to open. If
+    those two are alike, so is any whose pause lies between.
+    """
     host, tally = run.host, run.tally
     await run.infer(warmup, measured=False)
-    before, memoryless = None, not (host.strategy.call or host.world.cools)
+    before = _Course.of(host) if warmup else None
     for priced in range(1, inferences + 1):
         occupied_s = tally.occupied_s
         await run.infer(1, measured=True)
-        state = run.latencies_s[-1], host.connection and tuple(host.connection.windows)
-        repeats = before and abs(state[0] - before[0]) <= 1e-9 * state[0] and state[1] == before[1]
-        if repeats or (memoryless and "queue" not in host.parts and run.arrivals.time_s >= host.now):
+        course = _Course.of(host)
+        if before and course.repeats(before) and run.arrivals.time_s >= host.now:
             rest = inferences - priced
             run.close_accounts(1 + rest)
             add_to(tally.latency_parts_s, host.parts, rest)
             tally.occupied_s += (tally.occupied_s - occupied_s) * rest
             return rest
         run.close_accounts()
-        before = state
+        before = course
         if priced == _MOST_PRICED < inferences:  # a queue or a beacon wait that never settles: price them all
             await run.infer(inferences - priced, measured=True)
             run.close_accounts()
             break
     return 0
+
+
+class _Course(NamedTuple):
+    """How an inference went, apart from the opening of a connection."""
+
+    times_s: list[float]
+    windows: object
+
+    @classmethod
+    def of(cls, host: PhoneHost) -> "_Course":
+        parts = host.parts
+        times_s = [parts.get(name, 0.0) for name in ("queue", "wake", "upload", "download")]
+        return cls(
+            [*times_s, sum(parts.values()) * host.world.cools], host.connection and tuple(host.connection.windows)
+        )
+
+    def repeats(self, before: "_Course") -> bool:
+        gaps_s = (abs(now - then) for now, then in zip(self.times_s, before.times_s, strict=True))
+        return self.windows == before.windows and not self.times_s[0] and max(gaps_s) < _ALIKE_S
 
 
 def _summary(run: PhoneRun, rest: int) -> Row:

@@ -26,3 +26,10 @@ class Arrivals:
         gap_s = self._interval_s * self._stream().expovariate(1) if self._poisson else self._interval_s
         self.time_s = (finished_s if self._closed else self.time_s) + gap_s
         return self.time_s
+
+    def resume(self, now_s: float) -> float:
+        """The next arrival after a break. Those that were due in it are skipped, so that phones do not start as one."""
+        while self.time_s < now_s and self._interval_s and not self._closed:
+            self.after(now_s)
+        self.time_s = max(self.time_s, now_s)
+        return self.time_s

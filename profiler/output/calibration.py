@@ -4,10 +4,9 @@ from typing import Any
 
 from rich.console import Console
 
+from profiler.calibration.fitting import POOR_FIT
 from profiler.output import words
 from profiler.output.terminal import say, table
-
-_POOR_FIT = 0.2
 
 
 def show_calibration(console: Console, summary: dict[str, Any]) -> None:
@@ -47,7 +46,7 @@ def _show_fit(console: Console, summary: dict[str, Any]) -> None:
             console,
             f"Error in {metric}: mean {mean}, worst {worst}; mean {left_out} with each row left out of the fit.",
         )
-    if max(error["mean"] for error in summary["errors"].values()) > _POOR_FIT:
+    if max(error["mean"] for error in summary["errors"].values()) > POOR_FIT:
         say(
             console,
             f"The scenario does not describe these measurements well. Check the units, and {summary['worst']}.",

@@ -102,7 +102,9 @@ class Wording:
         path, rival, better = first["over"], first["strategy"], _BETTER[first["metric"]]
 
         def wins(side: str) -> str:
-            return {TIE: f"device and {rival} tie", NONE: "neither works"}.get(side, f"{side} is {better}")
+            return {TIE: f"device and {rival} tie on {first['metric']}", NONE: "neither works"}.get(
+                side, f"{side} is {better}"
+            )
 
         if first["at"] is None:
             span = "for " + _noun(path, " to ".join(self.value(path, end) for end in first["searched"]))
@@ -132,7 +134,7 @@ class Wording:
         def rough(value: float) -> str:
             return self.value(path, type(value)(float(f"{value:.2g}")))
 
-        start = f"under {self.value(path, first)}" if low is None else rough(low)
+        start = f"{'under ' * bool(first)}{self.value(path, first)}" if low is None else rough(low)
         return f"plausibly {start} to {f'over {self.value(path, last)}' if high is None else rough(high)}"
 
 

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import profiler
@@ -43,6 +44,6 @@ def figures(quick=False):
         ("profiler run quickstart, s", command_s("run", "quickstart"), 15),
     ]
     found = [(what, seconds, f"under {limit}", seconds < limit) for what, seconds, limit in times]
-    cases = 40 if quick else 200
-    gain = sweep_s(1, cases) / sweep_s(2, cases)
-    return [*found, (f"Two jobs against one, on {cases} stored cases", gain, "at least 1.7", gain >= 1.7)]
+    cases = 20 if quick else 60
+    gain = median(sweep_s(1, cases) / sweep_s(2, cases) for _ in range(5))  # in turn, as the machine's speed drifts
+    return [*found, (f"Two jobs against one, on {cases} stored cases, median of 5", gain, "at least 1.7", gain >= 1.7)]

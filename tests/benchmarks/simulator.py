@@ -55,6 +55,12 @@ def simulating_s(scenario, repeats=3):
     return cpu_s(work, repeats)
 
 
+def tenfold(small, large):
+    """Five small runs on each side of the large one, so that a drift in the machine's speed falls on both alike."""
+    before, middle, after = ([simulating_s(one, 1) for one in part] for part in ([small] * 5, [large], [small] * 5))
+    return 10 * sum(middle) / sum(before + after)
+
+
 def peak_mb(code):
     """Of a process of its own."""
     script = (
@@ -68,7 +74,7 @@ def figures(quick=False):
     for phones in (1, 100):
         floor_s = cpu_s(partial(bare_simpy, phones, count // phones))
         ours_s = simulating_s(exchange(phones, count // phones))
-        what = f"{phones} phones, speed against bare SimPy ({count / ours_s:,.0f} and {count / floor_s:,.0f} a second)"
+        what = f"{phones} phone{'s' * (phones > 1)}, speed against bare SimPy ({count / ours_s:,.0f} and {count / floor_s:,.0f} a second)"
         found.append((what, floor_s / ours_s, "at least 1/6", floor_s / ours_s >= 1 / 6))
 
     ratios = []
@@ -82,9 +88,10 @@ def figures(quick=False):
 
     for what, small, large in (
         ("inferences", (1, count // 5), (1, 2 * count)),
-        ("phones, wired", (100, count // 1000), (1000, count // 1000)),
+        ("phones, from 100", (100, count // 1000), (1000, count // 1000)),
+        ("phones, from 1,000", (1000, count // 5000), (10_000, count // 5000)),
     ):
-        ratio = simulating_s(exchange(*large)) / simulating_s(exchange(*small))
+        ratio = median(tenfold(exchange(*small), exchange(*large)) for _ in range(3))
         found.append((f"Time for ten times the {what}", ratio, "at most 12", ratio <= 12))
 
     if not quick:

@@ -106,3 +106,16 @@ def test_sentences():
     scenario = profiler.load_scenario(PLAIN)
     ((subject, sentences),) = Wording(scenario).crossovers(flips("model.hidden"))
     assert (subject, sentences) == ("shape", ["device is faster below 1,001 neurons; above that, split is faster."])
+
+
+HAR = {"datasets": [{"name": "har", "features": 561, "classes": 6}]}
+
+
+def test_the_cause_is_taken_where_the_loser_comes_closest():
+    (flip,) = flips("link.rtt", metric="energy", scenario=HAR, settings={"model.hidden": 5000})
+    assert (flip["at"], flip["because"]) == (None, "radio_tail")
+
+
+def test_a_long_run_on_one_charge_makes_no_flip():
+    (flip,) = flips("workload.interval", "1 s", "1 day", metric="energy", scenario=HAR)
+    assert (flip["at"], flip["above"]) == (None, "device")

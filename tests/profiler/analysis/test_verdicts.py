@@ -1,6 +1,7 @@
 import pytest
 
 import profiler
+from profiler.analysis.constants import Constant
 from profiler.analysis.verdicts import contest
 from tests.profiler.analysis.test_crossovers import PLAIN
 
@@ -59,3 +60,9 @@ def test_the_papers_twelve_winners():
     winners = {(v["dataset"], v["case"]["model.hidden"]): v["latency"]["winner"] for v in results.verdicts}
     assert winners.pop(("iris", 100)) == "device"
     assert list(winners.values()) == ["split"] * 11
+
+
+def test_a_constant_is_not_scaled_beyond_sense():
+    scenario = profiler.load_scenario({"model": {"kind": "exchange"}})
+    wifi = Constant("device.wifi.tail", None).scaled(scenario, 1e-3).device.wifi
+    assert wifi.sleep_w <= wifi.tail_w < 1.01 * wifi.sleep_w

@@ -73,3 +73,21 @@ def test_a_sheet_means_the_same_however_it_is_saved(tmp_path, text):
 def test_a_bad_sheet_is_refused(tmp_path, text, message):
     with pytest.raises(profiler.InputError, match=message):
         fitted(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        ("strategy,latency_s\ndevice,12", {}, "longer than the scenario's interval"),
+        ("hidden,strategy,latency_s\n4000,device,0.1", {}, "did you mean model.hidden"),
+        ("strategy,latency_s\ndevice,0.1", {"sweep": [{"model.hidden": [10]}, {"model.hidden": [20]}]}, "sweeps model"),
+    ],
+)
+def test_rows_that_would_be_fitted_to_the_wrong_case_are_refused(tmp_path, text, settings, message):
+    with pytest.raises(profiler.InputError, match=message):
+        fitted(tmp_path, text, settings)
+
+
+def test_a_poor_fit_determines_nothing(tmp_path):
+    result = fitted(tmp_path, "model.hidden,strategy,latency_s\n" + "".join(f"{n},device,0.01\n" for n in SIZES * 50))
+    assert statuses(result)["device.compute.mac"] == "undetermined"
