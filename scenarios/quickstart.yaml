@@ -14,4 +14,4 @@ strategies: [device, split]
 workload: {inferences: 200, interval: 1 s}
 sweep:
   model.weights: [resident, reload]   # kept in memory, or read from flash for each inference
-  model.hidden: [100, 1000, 8000]
+  model.hidden: [100, 1000, 5000]
