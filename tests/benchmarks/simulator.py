@@ -74,7 +74,8 @@ def figures(quick=False):
     for phones in (1, 100):
         floor_s = cpu_s(partial(bare_simpy, phones, count // phones))
         ours_s = simulating_s(exchange(phones, count // phones))
-        what = f"{phones} phone{'s' * (phones > 1)}, speed against bare SimPy ({count / ours_s:,.0f} and {count / floor_s:,.0f} a second)"
+        rates = f"{count / ours_s:,.0f} and {count / floor_s:,.0f} a second"
+        what = f"Speed against bare SimPy, with a fleet of {phones} ({rates})"
         found.append((what, floor_s / ours_s, "at least 1/6", floor_s / ours_s >= 1 / 6))
 
     ratios = []
