@@ -64,5 +64,5 @@ class _File:
             if self._raw:
                 file.readinto(self._buffer.data)
             else:  # stands in for Java's deserialiser, which makes an object of each value
-                self._buffer.flat = [value for (value,) in struct.iter_unpack(self._buffer.dtype.char, file.read())]
+                self._buffer.flat[:] = [value for (value,) in struct.iter_unpack(self._buffer.dtype.char, file.read())]
         return self._buffer
