@@ -2,7 +2,14 @@ import pytest
 
 import profiler
 
-SLOW_SERVER = ["model.hidden=80000", "workload.inferences=20", "workload.interval=2s", "require.latency_p95=500ms"]
+SHAPE = ["dataset.features=1024", "model.hidden=8000"]
+SLOW_SERVER = [
+    *SHAPE,
+    "model.hidden=80000",
+    "workload.inferences=20",
+    "workload.interval=2s",
+    "require.latency_p95=500ms",
+]
 
 
 def split_row(*settings):
@@ -27,6 +34,8 @@ def test_the_split_stops_paying_shortly_before_the_server_is_full():
 
 
 def test_ten_thousand_phones():
-    row = split_row("workload.phones=10000", "workload.inferences=1", "workload.warmup=0", "workload.interval=60s")
+    row = split_row(
+        *SHAPE, "workload.phones=10000", "workload.inferences=1", "workload.warmup=0", "workload.interval=60s"
+    )
     assert (row["completed"], row["failed"], row["problems"]) == (10_000, 0, [])
     assert row["load"]["channel"] < 0.01  # 25 to a cell; one cell for all would be a third full
