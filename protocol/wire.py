@@ -25,6 +25,7 @@ REALS = ELEMENTS[:3]
 _DTYPES = dict(zip(ELEMENTS, map(np.dtype, ("<f4", "<f2", "u1", "<u4", "u1")), strict=True))
 _FLOAT16_MAX = 65504.0
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
+_ROUNDS_TO_INFINITY = 2.0**128 - 2.0**103  # the largest float32, written to nine digits, is a little above itself
 # JSON numbers have a fixed width, so a message's size does not depend on its values. Nine digits keep a float32 whole.
 _REAL_TEXT, _WHOLE_TEXT = "% .8e", "%10d"
 _JSON_ID = re.compile(rb'"id"\s*:\s*(\d{1,10})\b')
@@ -183,6 +184,6 @@ def _decode_json(data: bytes) -> Frame:
         values = np.array(numbers, np.float64)
     except OverflowError:
         values = np.array([np.inf])
-    if not (np.abs(values) <= _FLOAT32_MAX).all():
+    if not (np.abs(values) < _ROUNDS_TO_INFINITY).all():
         raise BadMessage("the message holds NaN, infinity or a number too large for float32", "not_finite")
     return Frame(message_id, values, "float32", True, model, op, bare=not ("v" in fields or "id" in fields))

@@ -110,3 +110,8 @@ def test_any_bytes_decode_to_finite_values_or_raise_the_protocols_own_error(data
     assert frame.values.ndim == 1
     assert np.isfinite(frame.values).all()
     assert frame.text or frame.id == message_id
+
+
+def test_the_largest_float32_survives_json():
+    largest = 3.4028234663852886e38
+    assert Vector(1).read(wire.decode(request([largest], "json", 1))).tolist() == [largest]
