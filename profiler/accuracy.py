@@ -1,7 +1,7 @@
 """The ELM's accuracy by repeated, stratified cross-validation."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from profiler.datasets import Dataset, Encoder
 from profiler.errors import InputError
 from profiler.kinds.data import labels_of
 from profiler.kinds.elm import check_training_size
+from profiler.progress import Progress
 from profiler.streams import generator
 from protocol.elm.estimator import ELMClassifier
 from protocol.elm.network import Solver
@@ -23,7 +24,7 @@ def cross_validate(
     folds: int,
     repeats: int,
     seed: int,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> list[dict[str, Any]]:
     """Each fold fits the encoding, the scaler and a new random layer on its training rows alone."""
     for dataset in datasets:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from profiler.errors import InputError
-from protocol.files import write_atomically
+from protocol.atomic import write_atomically
 
 if TYPE_CHECKING:
     import pandas

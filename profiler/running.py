@@ -3,7 +3,7 @@
 import logging
 import platform
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
@@ -19,6 +19,7 @@ from profiler.modes.predicted import predicted_row
 from profiler.modes.simulated import simulated_row
 from profiler.modes.tally import Tally
 from profiler.modes.tasks import Outcome, Task, carry_out, describe, sharing_models, tasks_of
+from profiler.progress import Progress, quiet
 from profiler.results import Results
 from profiler.scenario.schema import Scenario
 from profiler.sweeps.inputs import Watch, absence_note
@@ -28,15 +29,9 @@ from profiler.sweeps.store import Store, fingerprint
 from profiler.sweeps.workers import Workers
 from protocol.errors import ProtocolError
 
-Progress = Callable[[int, int], None]
-"""Called with the work done and the work in all."""
 Folder = str | PathLike[str]
 _MANY_TASKS = 1000
 _log = logging.getLogger(__name__)
-
-
-def _quiet(done: int, total: int) -> None:
-    pass
 
 
 def simulate(
@@ -47,7 +42,7 @@ def simulate(
     scheduler: str | None = None,
     out: Folder | None = None,
     force: bool = False,
-    progress: Progress = _quiet,
+    progress: Progress = quiet,
 ) -> Results:
     """Run the protocol on simulated phones.
 
@@ -67,7 +62,7 @@ def predict(
     scheduler: str | None = None,
     out: Folder | None = None,
     force: bool = False,
-    progress: Progress = _quiet,
+    progress: Progress = quiet,
 ) -> Results:
     """As `simulate`, but with no events and no training. Rows for which that would not hold are simulated."""
     return _modelled("predicted", scenario, PRICED, predicted_row, explain, jobs, scheduler, out, force, progress)
@@ -81,7 +76,7 @@ def measure(
     ca_file: str | None = None,
     out: Folder | None = None,
     force: bool = False,
-    progress: Progress = _quiet,
+    progress: Progress = quiet,
 ) -> Results:
     """Run the protocol on this machine, against the address `server` or else a server process on loopback."""
     from profiler.live.measuring import Bench

@@ -1,9 +1,7 @@
-"""Versioned safetensors files, written atomically."""
+"""Versioned safetensors files."""
 
 import hashlib
 import json
-import os
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -17,27 +15,6 @@ from protocol.wire import Array
 
 VERSION = 1
 _METADATA_KEY = "splitwatt"
-
-
-def write_atomically(path: Path, data: bytes, *, secret: bool = False) -> None:
-    """Leave either the old file or the whole new one, even if the power fails."""
-    path = Path(os.path.realpath(path))  # replacing a link would leave the old secret where it points
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(temporary).chmod(0o600 if secret else 0o644)
-        Path(temporary).replace(path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
-    if os.name == "posix":
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -63,7 +63,7 @@ def _steady_network(
     return Network(link, framing, idle_restart=idle_restart)
 
 
-class Connection:
+class TcpConnection:
     """For each direction: the sender's window, when it last sent, and when it can start on another message."""
 
     def __init__(self, free_s: list[float]) -> None:
@@ -87,7 +87,7 @@ class PhoneLink:
         """When the phone can start to send."""
         return self._radio.ready_at(time_s, receiving=False) if self._radio else time_s
 
-    async def connect(self, time_s: float, deadline_s: float) -> tuple[Connection | None, float]:
+    async def connect(self, time_s: float, deadline_s: float) -> tuple[TcpConnection | None, float]:
         """A new connection and when it is ready, or None if it is not ready by the deadline."""
         time_s = max(time_s, *self._pipe_free_s)
         for wait_s in tcp.SYN_WAITS_S:
@@ -100,7 +100,7 @@ class PhoneLink:
             return None, deadline_s
         # The handshake's last acknowledgement goes ahead of the first data.
         shift_s = self._trace_s
-        connection = Connection(
+        connection = TcpConnection(
             [self.network.routes[UP].forward.finish_s(shift_s + ready_s, HEADER_BYTES) - shift_s, 0]
         )
         for up, down in self.network.framing.opening():
@@ -115,7 +115,9 @@ class PhoneLink:
         up, down = self.network.framing.closing()
         self._signal(DOWN, self._signal(UP, time_s, up + HEADER_BYTES), down + HEADER_BYTES)
 
-    async def send(self, connection: Connection, way: int, time_s: float, size: int, *, framed: bool = True) -> float:
+    async def send(
+        self, connection: TcpConnection, way: int, time_s: float, size: int, *, framed: bool = True
+    ) -> float:
         """When a message that is handed over at `time_s` has arrived whole. Infinite if it never does."""
         if connection.reset_s < math.inf:
             return math.inf

@@ -14,7 +14,7 @@ class State(Spec):
     power_w: Power
 
 
-class Radio(Spec):
+class CellularRadio(Spec):
     """A cellular radio's states: sleep, promotion, active, then each state of the tail in turn, and sleep again."""
 
     sleep_w: Power = 0
@@ -65,7 +65,7 @@ class Link(Entry):
     power_save: bool = True
     sleep_after_s: Time = 0.2
     beacon_s: Time = 0.1024
-    radio: Radio | None = None
+    radio: CellularRadio | None = None
     background: Literal["idle", "awake"] = "idle"
     """With `awake`, other traffic keeps the radio up, and only the added energy counts."""
 

@@ -2,19 +2,20 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count, pairwise, product
 from typing import Any
 
 from profiler.analysis.axis import Axis
 from profiler.analysis.constants import constants_of
 from profiler.analysis.probe import cost, effort, is_noisy, lead, probe
-from profiler.analysis.verdicts import METRICS, NONE, TIE, contest
+from profiler.analysis.verdicts import JUDGED, METRICS, NONE, TIE, contest
 from profiler.errors import InputError
 from profiler.kinds import kind_of, strategies_of
 from profiler.kinds.job import PRICED
 from profiler.modes.tally import Row
 from profiler.modes.tasks import Task
+from profiler.progress import Progress, quiet
 from profiler.scenario.cases import Case, cases
 from profiler.scenario.problems import suggestion
 from profiler.scenario.schema import Scenario
@@ -37,10 +38,10 @@ def find_crossovers(
     low: object = None,
     high: object = None,
     *,
-    metrics: Sequence[str] = ("latency", "energy"),
+    metrics: Sequence[str] = JUDGED,
     ranges: bool = False,
     jobs: int = 1,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = quiet,
 ) -> list[Crossover]:
     """The flips along the setting `over`, for each case, dataset, strategy and metric. No model is trained.
 
@@ -59,9 +60,9 @@ def crossovers_by(
     low: object = None,
     high: object = None,
     *,
-    metrics: Sequence[str] = ("latency", "energy"),
+    metrics: Sequence[str] = JUDGED,
     ranges: bool,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = quiet,
 ) -> list[Crossover]:
     for metric in metrics:
         if metric not in METRICS:

@@ -5,12 +5,11 @@ from typing import Any
 
 from profiler.analysis.axis import Axis
 from profiler.analysis.probe import cost
-from profiler.analysis.verdicts import figure
+from profiler.analysis.verdicts import JUDGED, figure
 from profiler.modes.jobs import priced_variants, rank
 from profiler.modes.tally import Row
 from profiler.scenario.schema import Scenario
 
-_METRICS = ("latency", "energy")
 _PRECISION = 0.02
 
 
@@ -31,7 +30,7 @@ def cuts_of(scenario: Scenario, dataset: int, *, moves: bool) -> dict[str, Any]:
     traced = scenario.link.trace and scenario.link.trace.up
     paths = ("link.rtt",) if traced else ("link.up", "link.rtt")
     found = [move for path in paths for move in _moves(scenario, dataset, path)] if moves else None
-    return {"cuts": cuts, "best": {metric: _best(rows, metric) for metric in _METRICS}, "moves": found}
+    return {"cuts": cuts, "best": {metric: _best(rows, metric) for metric in JUDGED}, "moves": found}
 
 
 def _best(rows: list[Row], metric: str) -> int:
@@ -44,7 +43,7 @@ def _moves(scenario: Scenario, dataset: int, path: str) -> list[dict[str, Any]]:
 
     def visit(value: float) -> None:
         rows = [row for _, _, row in priced_variants(axis.at(scenario, value), dataset)]
-        best[value] = {metric: _best(rows, metric) for metric in _METRICS}
+        best[value] = {metric: _best(rows, metric) for metric in JUDGED}
 
     for value in axis.grid(10):
         visit(value)
@@ -56,7 +55,7 @@ def _moves(scenario: Scenario, dataset: int, path: str) -> list[dict[str, Any]]:
             stretches += [(low, middle), (middle, high)]
     return [
         {"over": path, "metric": metric, "at": high, "below": best[low][metric], "above": best[high][metric]}
-        for metric in _METRICS
+        for metric in JUDGED
         for low, high in pairwise(sorted(best))
         if best[low][metric] != best[high][metric]
     ]

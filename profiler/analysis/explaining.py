@@ -1,6 +1,5 @@
 """Adds to results what users want without asking: crossovers in model size, every cut, and how sure each verdict is."""
 
-from collections.abc import Callable
 from itertools import count
 from typing import Any
 
@@ -8,12 +7,13 @@ from profiler.analysis.crossovers import cases_without, crossovers_by
 from profiler.analysis.cuts import cuts_of
 from profiler.analysis.probe import effort, probe
 from profiler.analysis.sensitivity import Sensitivity
-from profiler.analysis.verdicts import contest
+from profiler.analysis.verdicts import JUDGED, contest
 from profiler.kinds import kind_of, strategies_of
 from profiler.modes.tasks import Task
+from profiler.progress import Progress
 from profiler.results import Results
 from profiler.scenario.schema import Scenario
-from profiler.scenario.settings import with_value
+from profiler.scenario.settings import with_value, with_values
 from profiler.sweeps.workers import Workers
 
 # Each of these may spend so many predictions' worth on each point that it tries, which keeps it to seconds.
@@ -22,9 +22,7 @@ _OUTLINED = 8
 _QUIET = {"workload.phones": 1, "workload.inferences": 3, "workload.replications": 1}
 
 
-def explain(
-    results: Results, scenario: Scenario, tasks: list[Task], workers: Workers, progress: Callable[[int, int], None]
-) -> None:
+def explain(results: Results, scenario: Scenario, tasks: list[Task], workers: Workers, progress: Progress) -> None:
     """`tasks` are those behind `results.verdicts`, in the same order."""
     total, done = sum(effort(task.case.scenario) for task in tasks), count(1)
     cellular = [place for place, task in enumerate(tasks) if task.case.scenario.link.radio]
@@ -69,7 +67,7 @@ def _sensitivity(tasks: list[Task], verdict: dict[str, Any]) -> tuple[dict[str, 
     """The easiest flip for each metric, and the assumed constants that change some figure."""
     (((values, scenario), dataset),) = tasks
     sensitivity = Sensitivity(scenario, dataset, strategies_of(scenario), set(values))
-    contested = [metric for metric in ("latency", "energy") if verdict[metric]["runner_up"]]
+    contested = [metric for metric in JUDGED if verdict[metric]["runner_up"]]
     flips = {metric: sensitivity.easiest_flip(metric, verdict[metric]["best"]) for metric in contested}
     return flips, [constant.path for constant in sensitivity.constants if constant.assumed]
 
@@ -81,8 +79,7 @@ def _assumed_in_outline(tasks: list[Task]) -> list[str]:
         kinds.setdefault(tuple(value for value in task.case.values.values() if isinstance(value, str)), task)
     assumed = set()
     for (values, scenario), dataset in list(kinds.values())[:_OUTLINED]:
-        for path, value in _QUIET.items():
-            scenario = with_value(scenario, path, value)
+        scenario = with_values(scenario, _QUIET)
         built_in = kind_of(scenario).built_in
         strategies = tuple({name if name in built_in else "server" for name in strategies_of(scenario)})
         scenario = with_value(scenario, "strategies", strategies)

@@ -5,7 +5,7 @@ from typing import Any
 
 from profiler.analysis.constants import Constant, constants_of
 from profiler.analysis.probe import cost, probe
-from profiler.analysis.verdicts import distinct, figure
+from profiler.analysis.verdicts import JUDGED, distinct, figure
 from profiler.modes.tally import Row
 from profiler.scenario.schema import Scenario
 
@@ -34,7 +34,7 @@ class Sensitivity:
 
     def _matters(self, constant: Constant) -> bool:
         pairs = zip(self._plain, self._at(constant, 2.0), strict=True)
-        return any(figure(a, metric) != figure(b, metric) for a, b in pairs for metric in ("latency", "energy"))
+        return any(figure(a, metric) != figure(b, metric) for a, b in pairs for metric in JUDGED)
 
     def easiest_flip(self, metric: str, winner: str) -> dict[str, Any] | None:
         """The smallest factor on one constant that unseats the winner. One within its plausible range goes first."""

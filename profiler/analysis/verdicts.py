@@ -8,6 +8,8 @@ from profiler.modes.tally import Row
 
 TIE, NONE = "tie", "none"
 METRICS = {"latency": ("latency_s", "mean"), "energy": ("energy_j", "mean"), "latency_p95": ("latency_s", "p95")}
+JUDGED = ("latency", "energy")
+"""The metrics that every verdict has a contest for."""
 
 
 def figure(row: Row, metric: str) -> float | None:

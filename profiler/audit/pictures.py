@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from profiler.audit.parties import Parties
 from profiler.audit.scoring import Audit
-from profiler.audit.setting import Setting
 from profiler.errors import RunError
 from profiler.text import printable
 
@@ -16,24 +16,24 @@ if TYPE_CHECKING:
 _SHOWN, _CELL_INCHES = 10, 0.55
 
 
-def draw(setting: Setting, audit: Audit) -> "Figure":
+def draw(parties: Parties, audit: Audit) -> "Figure":
     """The first queries are shown, not the best."""
     from matplotlib.figure import Figure
 
-    assert setting.image
-    x = setting.queries.x
+    assert parties.image
+    x = parties.queries.x
     shown, scale = min(_SHOWN, len(x)), (x.min(), x.max())
     strips = [("original", x, scale)]
     for name, found in audit.findings.items():
         strips.append((f"{name}: sent", found.sent, (found.sent.min(), found.sent.max())))
         strips.append((f"{name}: recovered", found.recovered, scale))
     figure = Figure(figsize=(2 + _SHOWN * _CELL_INCHES, 0.5 + len(strips) * _CELL_INCHES), layout="constrained")
-    figure.suptitle(printable(f"{setting.name}: what a server recovers from {len(x):,} queries"), parse_math=False)
+    figure.suptitle(printable(f"{parties.name}: what a server recovers from {len(x):,} queries"), parse_math=False)
     for line, (title, rows, (low, high)) in zip(
         figure.subplots(len(strips), shown, squeeze=False), strips, strict=True
     ):
         for axes, row in zip(line, rows[:shown], strict=True):
-            axes.imshow(np.reshape(row, setting.image), cmap="gray_r", vmin=low, vmax=high, interpolation="nearest")
+            axes.imshow(np.reshape(row, parties.image), cmap="gray_r", vmin=low, vmax=high, interpolation="nearest")
             axes.set(xticks=[], yticks=[])
         line[0].set_ylabel(title, rotation=0, ha="right", va="center")
     return figure

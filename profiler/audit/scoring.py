@@ -1,6 +1,6 @@
 """Sends the queries, lets the server guess, and marks its guesses against the truth."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +8,9 @@ from scipy.stats import binomtest
 from threadpoolctl import threadpool_limits
 
 from profiler.audit.curious import CuriousServer, Findings, link
-from profiler.audit.setting import Setting
+from profiler.audit.parties import Parties
 from profiler.audit.tap import record
+from profiler.progress import Progress, quiet
 from profiler.streams import generator
 from protocol.wire import Array, Encoding
 
@@ -25,15 +26,15 @@ class Audit(NamedTuple):
 
 
 def run_audit(
-    setting: Setting,
+    parties: Parties,
     strategies: Sequence[str],
     encoding: Encoding = "float32",
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = quiet,
 ) -> Audit:
-    (x, labels), keys, seed = setting.queries, len(setting.part.keys), setting.seed
+    (x, labels), keys, seed = parties.queries, len(parties.part.keys), parties.seed
     results, findings = [], {}
     with threadpool_limits(1):  # the order of sums, and so the result, must not depend on the number of cores
-        server = CuriousServer(*setting.sample, keys, int(generator(seed, "audit", "server").integers(2**31)))
+        server = CuriousServer(*parties.sample, keys, int(generator(seed, "audit", "server").integers(2**31)))
         majority = float(np.unique(labels, return_counts=True)[1].max() / len(labels))
         baselines = {"majority_rate": majority, "plaintext_accuracy": float(np.mean(server.label_plain(x) == labels))}
         for done, name in enumerate(strategies):
@@ -42,10 +43,10 @@ def run_audit(
                 results.append({"strategy": name, **_nothing_sent(majority), **baselines})
                 continue
             rng = generator(seed, "audit", "traffic", name)
-            traffic = record(name, setting.part, x, encoding, rng)
+            traffic = record(name, parties.part, x, encoding, rng)
             findings[name] = found = server.study(traffic.requests)
             again = rng.permutation(len(x))
-            linked = link(traffic.requests, record(name, setting.part, x[again], encoding, rng).requests)
+            linked = link(traffic.requests, record(name, parties.part, x[again], encoding, rng).requests)
             results.append(
                 {
                     "strategy": name,
@@ -55,9 +56,9 @@ def run_audit(
                     **baselines,
                 }
             )
-    sizes = {"queries": len(x), "sample_rows": len(setting.sample.x), "features": x.shape[1], "keys": keys}
-    facts = {"version": 1, "dataset": setting.name, **sizes, "encoding": encoding, "seed": seed}
-    return Audit(facts | {"results": results, "notes": list(setting.notes)}, findings)
+    sizes = {"queries": len(x), "sample_rows": len(parties.sample.x), "features": x.shape[1], "keys": keys}
+    facts = {"version": 1, "dataset": parties.name, **sizes, "encoding": encoding, "seed": seed}
+    return Audit(facts | {"results": results, "notes": list(parties.notes)}, findings)
 
 
 def label_scores(right: dict[str, Array], majority: float) -> dict[str, Any]:

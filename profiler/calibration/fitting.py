@@ -1,7 +1,7 @@
 """Fits a scenario's constants to measurements, and says which of them the measurements determine."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,9 @@ from profiler.analysis.probe import probe
 from profiler.analysis.verdicts import figure
 from profiler.calibration.measurements import Measurement
 from profiler.errors import InputError
+from profiler.progress import Progress, quiet
 from profiler.scenario.schema import Scenario
-from profiler.scenario.settings import setting_at, value_at, with_value
+from profiler.scenario.settings import setting_at, value_at, with_value, with_values
 from protocol.wire import Array
 
 _FARTHEST = math.log(1e4)
@@ -42,7 +43,7 @@ def fit(
     rows: Sequence[Measurement],
     origin: str,
     only: Sequence[str] = (),
-    progress: Callable[[int, int | None], None] = lambda done, total: None,
+    progress: Progress = quiet,
 ) -> Fit:
     """`only` names the constants to fit; by default, all that move a measured figure. `origin` is their source."""
     plain = scenario.model_copy(update={"sweep": ()})
@@ -137,7 +138,7 @@ def _stall(scenario: Scenario, rows: Sequence[Measurement]) -> list[Constant]:
 def _modelled(scenario: Scenario, rows: Sequence[Measurement]) -> list[float]:
     values = []
     for row in rows:
-        (priced,) = probe(row.applied(scenario), row.dataset, (row.strategy,))
+        (priced,) = probe(with_values(scenario, row.settings), row.dataset, (row.strategy,))
         for metric in row.figures:
             if not (value := figure(priced, metric)):
                 why = ", ".join(priced["problems"]) or f"its {metric} is zero"

@@ -1,7 +1,6 @@
 """Times the layers of an ONNX model on this machine."""
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,20 +11,21 @@ from devices.specs.base import Source
 from devices.specs.machine import Machine
 from profiler.errors import InputError
 from profiler.kinds.onnx import onnx_model
+from profiler.progress import Progress
 from profiler.scenario.cases import cases
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value
 from protocol.layered.model import Tensors
 
 if TYPE_CHECKING:
-    from protocol.layered.onnx_model import OnnxModel
+    from protocol.layered.onnx_model import LayeredOnnx
 
 _LEAST_RUNS, _LEAST_S = 5, 0.05
 _KERNELS = ("kernel_mac", "kernel_weight", "kernel_output")
 _STRETCHES = 8
 
 
-def onnx_models(scenario: Scenario) -> list["OnnxModel"]:
+def onnx_models(scenario: Scenario) -> list["LayeredOnnx"]:
     found = [
         replace(onnx_model(case.model.file, case.model.dims, case.model.operators), threads=case.device.threads)
         for _, case in cases(scenario)
@@ -36,7 +36,7 @@ def onnx_models(scenario: Scenario) -> list["OnnxModel"]:
     return list({(model.id, model.threads): model for model in found}.values())
 
 
-def time_layers(model: "OnnxModel", progress: Callable[[int, int], None]) -> list[float]:
+def time_layers(model: "LayeredOnnx", progress: Progress) -> list[float]:
     """Each layer alone, then scaled so that stretches of them add up to what the model takes as far as there.
 
     Alone, a layer finds its weights in the cache, and loses what the runtime gains by fusing it with its neighbours.
@@ -59,7 +59,7 @@ def time_layers(model: "OnnxModel", progress: Callable[[int, int], None]) -> lis
     return [float(f"{s:.4g}") for s in np.diff(np.interp(sums_s, [0, *sums_s[ends]], [0, *rising_s]))]
 
 
-def _time(model: "OnnxModel", start: int, stop: int, tensors: Tensors) -> tuple[float, Tensors]:
+def _time(model: "LayeredOnnx", start: int, stop: int, tensors: Tensors) -> tuple[float, Tensors]:
     times_s: list[float] = []
     result = model.run(start, stop, tensors)
     model.run(start, stop, tensors)
@@ -70,7 +70,7 @@ def _time(model: "OnnxModel", start: int, stop: int, tensors: Tensors) -> tuple[
     return float(np.median(times_s)), result
 
 
-def with_layer_times(machine: Machine, model: "OnnxModel", times_s: list[float]) -> Machine:
+def with_layer_times(machine: Machine, model: "LayeredOnnx", times_s: list[float]) -> Machine:
     """The times themselves, for this model; and kernel constants fitted to them, for others."""
     machine = with_value(
         machine, "layer_times", machine.layer_times_s | {f"{model.id}/{model.threads}": tuple(times_s)}

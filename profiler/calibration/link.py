@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,20 +10,20 @@ from devices.specs.link import Link
 from devices.specs.machine import Machine
 from profiler.calibration.fitting import fit
 from profiler.calibration.measurements import Measurement
+from profiler.progress import Progress
 from profiler.scenario.loading import load_scenario
 from profiler.scenario.settings import with_value
 from protocol.exchange import PROBE_SIZES, Exchange
+from protocol.live.access import Access, reach, transport_of
 from protocol.live.client import LiveHost
-from protocol.live.connections import Access, open_connection, reach, transport_of
+from protocol.live.connections import open_connection
 from protocol.strategy import Transport
 
 _WARMUP, _REPEATS = 4, 8
 _FASTEST_BPS = 1e11
 
 
-def calibrate_link(
-    access: Access, machine: Machine, progress: Callable[[int, int], None]
-) -> tuple[Link, dict[str, Any]]:
+def calibrate_link(access: Access, machine: Machine, progress: Progress) -> tuple[Link, dict[str, Any]]:
     """A plain pipe, and the fit's error. The server is taken to handle messages as fast as `machine` does."""
     times_s: list[list[float]] = []
     for sizes in PROBE_SIZES:

@@ -5,7 +5,7 @@ import os
 import platform
 import time
 import timeit
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,6 +21,7 @@ from devices.specs.machine import Machine
 from profiler.analysis.probe import probe
 from profiler.calibration.trials import PAUSE_S, Trial, cooling_s, run_trials
 from profiler.live.meters import find_meter
+from profiler.progress import Progress
 from profiler.scenario.loading import load_scenario
 from profiler.scenario.settings import setting_at, with_value
 from protocol.wire import Array
@@ -34,7 +35,7 @@ _LEAVE_OUT_EVERY = 5
 _ASSUMED_CORE_W, _ASSUMED_IDLE_W = 5.0, 5.0
 
 
-def calibrate_machine(progress: Callable[[int, int], None]) -> Machine:
+def calibrate_machine(progress: Progress) -> Machine:
     conditions = _conditions()
     with TemporaryDirectory(prefix="splitwatt-") as folder, threadpool_limits(1):
         trials = run_trials(psutil.virtual_memory().total, Path(folder), progress)

@@ -7,11 +7,11 @@ from devices.specs.units import ENERGY, TIME
 from profiler.errors import InputError
 from profiler.kinds import kind_of, strategies_of
 from profiler.kinds.job import PRICED
-from profiler.scenario import layers
+from profiler.scenario import overlay
 from profiler.scenario.checks import check_case
 from profiler.scenario.problems import SettingError, suggestion
 from profiler.scenario.schema import Scenario
-from profiler.scenario.settings import numbers_under, setting_at, with_value
+from profiler.scenario.settings import numbers_under, setting_at, with_values
 from profiler.sheets import Line, read_sheet
 
 _FIGURES = {
@@ -35,11 +35,6 @@ class Measurement(NamedTuple):
     figures: dict[str, float]
     """Latency, energy or both, in SI units."""
 
-    def applied(self, scenario: Scenario) -> Scenario:
-        for path, value in self.settings.items():
-            scenario = with_value(scenario, path, value)
-        return scenario
-
 
 def read_measurements(path: Path, scenario: Scenario) -> tuple[list[Measurement], list[str]]:
     """The rows, and the names of the columns that are neither settings nor figures."""
@@ -48,7 +43,7 @@ def read_measurements(path: Path, scenario: Scenario) -> tuple[list[Measurement]
         raise InputError(f"{path}: {len(lines):,} rows, but the limit is {MAX_ROWS:,}; give one mean for each case")
     columns = list(dict.fromkeys(name for line in lines for name in line.cells))
     paths = [name for name in columns if "." in name.rstrip(".")]
-    for name in set(columns) & layers.ENTRIES.keys():
+    for name in set(columns) & overlay.ENTRIES.keys():
         raise InputError(f"{path}: column {name}: one fit is for one {name}; choose it with --set, and drop the column")
     for key in dict.fromkeys(key for grid in scenario.sweep for key in grid if key not in paths):
         if len({repr(value) for grid in scenario.sweep for value in grid.get(key, [None])}) > 1:
@@ -88,7 +83,7 @@ def _measurement(line: Line, paths: list[str], scenario: Scenario) -> Measuremen
                 raise SettingError(column, "must be above zero; leave the cell empty if it was not measured")
     if not figures:
         raise SettingError("", "this row has no latency_s and no energy_j")
-    case = Measurement(line.place, settings, 0, "", figures).applied(scenario)
+    case = with_values(scenario, settings)
     check_case(case)
     if case.workload.loop == "open" and figures.get("latency", 0) >= case.workload.interval_s:
         cure = "give a workload.interval column, or --set workload.loop=closed"

@@ -14,12 +14,14 @@ from profiler.kinds import kind_of
 from profiler.kinds.job import Use
 from profiler.live.serving import own_server
 from profiler.modes.tasks import tasks_of
+from profiler.progress import Progress
 from profiler.scenario.loading import load_scenario
 from profiler.scenario.schema import Scenario
 from profiler.streams import Stream
 from protocol.host import Message, Work
+from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.live.connections import Access, open_connection
+from protocol.live.connections import open_connection
 from protocol.strategy import Strategy
 from protocol.wire import Array
 
@@ -44,7 +46,7 @@ class Trial(NamedTuple):
     total_s: float
 
 
-class _RecordingHost(LiveHost):
+class _LapHost(LiveHost):
     """Charges each step with all the time since the one before, so that the code between them is counted too."""
 
     def begin(self) -> None:
@@ -95,7 +97,7 @@ def _design(memory_bytes: int) -> Iterator[dict[str, Any]]:
         yield case(*shape, "split", transport_connection="new")
 
 
-def run_trials(memory_bytes: int, folder: Path, progress: Callable[[int, int], None]) -> list[Trial]:
+def run_trials(memory_bytes: int, folder: Path, progress: Progress) -> list[Trial]:
     design = list(_design(memory_bytes))
     base = {"datasets": [{"name": "trial", "features": 8, "classes": 2}], "model": {"keys": 2}}
     served = load_scenario(base | {"sweep": [grid for grid in design if grid["strategies"] != [["device"]]]})
@@ -116,7 +118,7 @@ def run_trials(memory_bytes: int, folder: Path, progress: Callable[[int, int], N
 
 async def _time(scenario: Scenario, strategy: Strategy, x: Array, access: Access) -> list[Trial]:
     call = strategy.call
-    host = _RecordingHost(open_connection(access, call, keep=scenario.transport.connection == "keep") if call else None)
+    host = _LapHost(open_connection(access, call, keep=scenario.transport.connection == "keep") if call else None)
     laps: dict[bool, list[list[float]]] = {False: [], True: []}
     for _ in range(_ROUNDS):  # in turn, so that a slow moment of the machine does not fall on one of them alone
         for cold in (False, True):
@@ -126,7 +128,7 @@ async def _time(scenario: Scenario, strategy: Strategy, x: Array, access: Access
                 await strategy.infer(host, x)
                 if repeat >= 0:
                     laps[cold].append([*(seconds for _, seconds in host.steps), host.exchange_s, host.lap_s()])
-    works, server = [work for work, _ in host.steps], _RecordingHost()
+    works, server = [work for work, _ in host.steps], _LapHost()
     server.begin()
     if call and host.connection:
         await host.connection.close()

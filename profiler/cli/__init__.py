@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from profiler.cli import audit, calibration, datasets, deploy, devices, experiments, report, secrets, starting
+from profiler.cli import accuracy, audit, calibration, datasets, deploy, devices, experiments, report, secrets, starting
 from profiler.cli.shared import complain
 from profiler.errors import InputError, RunError
 
@@ -16,6 +16,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 app.add_typer(experiments.app)
+app.add_typer(accuracy.app)
 app.add_typer(report.app)
 app.add_typer(calibration.app)
 app.add_typer(deploy.app)

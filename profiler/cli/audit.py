@@ -52,19 +52,19 @@ def audit(
         raise InputError("--keys: a device file brings its own keys; leave out --keys or --device-file")
 
     from profiler.audit import pictures
+    from profiler.audit.parties import prepare
     from profiler.audit.scoring import run_audit
-    from profiler.audit.setting import prepare
     from profiler.audit.terminal import show_audit
     from protocol.elm.files import load_device
 
     part = load_device(device_file, passphrase) if device_file else None
-    setting = prepare(dataset, queries=queries, seed=seed, keys=_KEYS if keys is None else keys, part=part, label=label)
+    parties = prepare(dataset, queries=queries, seed=seed, keys=_KEYS if keys is None else keys, part=part, label=label)
     report = writable(out / "audit.json", force=force) if out else None
-    picture = writable(out / "audit.png", force=force) if out and setting.image else None
-    for note in setting.notes:
+    picture = writable(out / "audit.png", force=force) if out and parties.image else None
+    for note in parties.notes:
         tell(note)
     with progress("Auditing") as update:
-        result = run_audit(setting, strategies, encoding, update)
+        result = run_audit(parties, strategies, encoding, update)
     emit(result.document) if as_json else show_audit(console(), result.document)
     if report:
         try:
@@ -73,7 +73,7 @@ def audit(
             raise RunError(f"{report}: cannot be written: {error.strerror}") from None
         tell(f"Wrote {report}")
     if picture:
-        pictures.save(pictures.draw(setting, result), picture)
+        pictures.save(pictures.draw(parties, result), picture)
         tell(f"Wrote {picture}")
-    elif setting.image:
+    elif parties.image:
         tell("These rows are images: add --out DIR to see them as they were sent and as they were recovered.")

@@ -36,9 +36,9 @@ def calibrate(
 
     Example: profiler calibrate mine.yaml --from meter.csv --out fitted.yaml
     """
+    from profiler.output.editable import to_yaml
     from profiler.output.terminal import say
-    from profiler.scenario.documents import to_yaml
-    from protocol.files import write_atomically
+    from protocol.atomic import write_atomically
 
     writable(out, force=force)
     if measurements:
@@ -91,9 +91,9 @@ def _this_machine(
     from profiler.calibration.layers import onnx_models, time_layers, with_layer_times
     from profiler.calibration.link import calibrate_link
     from profiler.calibration.machine import calibrate_machine
-    from profiler.live.deployment import access_to
+    from profiler.live.access import access_to
     from profiler.scenario.loading import load_scenario
-    from protocol.live.connections import reach
+    from protocol.live.access import reach
 
     access = access_to(server, token(), ca) if server else None
     if access:

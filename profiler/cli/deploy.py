@@ -47,7 +47,7 @@ def train(
     Example: profiler train digits --out model
     """
     from profiler.datasets import load_dataset
-    from profiler.live.deployment import stock_pads, train_files
+    from profiler.live.training import stock_pads, train_files
 
     data = load_dataset(dataset, label=label)
     server, device = (writable(out / f"{side}.safetensors", force=force) for side in ("server", "device"))
@@ -153,7 +153,8 @@ def classify(
 
     Example: profiler classify model/device.safetensors digits --server ws://127.0.0.1:8765
     """
-    from profiler.live.deployment import Unfinished, access_to, classify_rows
+    from profiler.live.access import access_to
+    from profiler.live.classifying import Unfinished, classify_rows
     from protocol.elm.files import load_device
     from protocol.strategy import Transport
 
@@ -191,6 +192,6 @@ def classify(
     if found["accuracy"] is not None:
         tell(f"{found['accuracy']:.1%} agree with the labels in the data.")
     if shift := found.get("output_shift"):
-        from profiler.output.words import output_shift
+        from profiler.output.sentences import output_shift
 
         tell(f"Against the model in one piece, {output_shift(shift)}.")

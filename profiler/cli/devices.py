@@ -24,7 +24,7 @@ def _load(reference: str) -> "Machine | Link":
     from devices.specs.link import Link
     from devices.specs.machine import Machine
     from profiler.scenario.documents import place_of, read_document
-    from profiler.scenario.layers import entry, find
+    from profiler.scenario.overlay import entry, find
     from profiler.scenario.problems import from_validation
 
     keys: set[str] = set()
@@ -77,7 +77,8 @@ def show(
     Example: profiler devices show pixel6 --yaml > my-phone.yaml
     """
     from devices.specs.link import Link
-    from profiler.output.constants import constants, constants_table, entry_yaml
+    from profiler.output.constants import constants, constants_table
+    from profiler.output.editable import entry_yaml
     from profiler.output.terminal import say
 
     if as_json and as_yaml:
@@ -126,7 +127,7 @@ def import_xml(
 
     from devices.android.importing import Known, import_profile
     from devices.android.profile import ProfileError
-    from profiler.output.constants import entry_yaml
+    from profiler.output.editable import entry_yaml
     from profiler.output.terminal import say
     from profiler.scenario.problems import from_validation
 

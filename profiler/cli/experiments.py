@@ -1,7 +1,7 @@
-"""Commands that answer questions: run, predict, measure, crossover and accuracy."""
+"""Commands that answer a scenario: run, predict, measure and crossover."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,7 +10,6 @@ from profiler.cli.shared import (
     Ca,
     Force,
     Json,
-    Label,
     Plugins,
     ScenarioArgument,
     Settings,
@@ -48,17 +47,19 @@ def _report(results: "Results", scenario: "Scenario", source: str, out: Path, fo
     from profiler.report.illustrating import illustrate
     from profiler.report.page import write_report
     from profiler.report.run import Run
+    from profiler.results import save
 
     with files.writing_to(out):
         for name in (files.INFERENCES, files.TRACE) if force else ():  # they are of the run that was replaced
             (out / name).unlink(missing_ok=True)
-    illustrate(results, scenario, out)
+    illustrate(results, scenario)
+    save(results, out)
     return write_report([Run(results, Path(source).stem)], out)
 
 
 def _finish(results: "Results", scenario: "Scenario", as_json: bool, page: Path | None) -> None:
     from profiler.output.terminal import show_results
-    from profiler.output.words import Wording
+    from profiler.output.wording import Wording
 
     for note in results.notes:
         tell(f"note: {note}")
@@ -205,7 +206,7 @@ def crossover(
     Example: profiler crossover quickstart --over link.rtt --from 1ms --to 200ms
     """
     from profiler.output.terminal import show_crossovers
-    from profiler.output.words import Wording
+    from profiler.output.wording import Wording
 
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
     if over == "workload.phones":
@@ -219,34 +220,3 @@ def crossover(
         emit({"crossovers": found})
     else:
         show_crossovers(console(), found, Wording(loaded))
-
-
-@app.command()
-def accuracy(
-    datasets: Annotated[list[str], typer.Argument(metavar="DATASET...", help="Names or files.")],
-    hidden: Annotated[
-        list[int] | None, typer.Option(min=1, help="Hidden neurons; repeat it for several. [default: 1000]")
-    ] = None,
-    solver: Literal["ridge", "pinv"] = "ridge",
-    folds: Annotated[int, typer.Option(min=2)] = 5,
-    repeats: Annotated[int, typer.Option(min=1)] = 1,
-    seed: Annotated[int, typer.Option(min=0)] = 1,
-    label: Label = None,
-    as_json: Json = False,
-) -> None:
-    """Cross-validate the ELM.
-
-    Example: profiler accuracy iris digits --hidden 100 --hidden 1000 --repeats 10
-    """
-    from profiler.accuracy import cross_validate
-    from profiler.datasets import load_dataset
-    from profiler.output.terminal import table
-
-    loaded = [load_dataset(name, label=label) for name in datasets]
-    with progress("Cross-validating") as update:
-        rows = cross_validate(loaded, hidden or [1000], solver, folds, repeats, seed, update)
-    if as_json:
-        emit({"results": rows})
-    else:
-        cells = [[row["dataset"], f"{row['hidden']:,}", f"{row['accuracy']:.1%}", f"{row['sd']:.1%}"] for row in rows]
-        console().print(table(["dataset", "neurons", "accuracy", "sd over folds"], cells))

@@ -52,7 +52,7 @@ def pads(
 
     Example: profiler pads model/device.safetensors --add 10000
     """
-    from profiler.live.deployment import stock_pads
+    from profiler.live.training import stock_pads
     from protocol.elm.files import load_device
 
     part = load_device(device_file, passphrase)

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from profiler.errors import InputError
+from profiler.progress import Progress
 from profiler.text import printable
 
 if TYPE_CHECKING:
@@ -89,13 +90,14 @@ def writable(path: Path, *, force: bool) -> Path:
 
 
 @contextmanager
-def progress(title: str, *, steady: bool = True) -> Iterator[Callable[[int, int | None], None]]:
+def progress(title: str, *, steady: bool = True) -> Iterator[Progress]:
     """A bar on a terminal, or else a line now and then. Unless `steady`, no thread draws it while work is timed."""
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+    from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemainingColumn
+    from rich.progress import Progress as Bar
 
     errors = console(errors=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=errors, transient=True, auto_refresh=steady, disable=not errors.is_terminal) as bar:
+    with Bar(*columns, console=errors, transient=True, auto_refresh=steady, disable=not errors.is_terminal) as bar:
         task, shown_s = bar.add_task(printable(title), total=None), time.monotonic()
 
         def update(done: int, total: int | None) -> None:

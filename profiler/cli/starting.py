@@ -25,7 +25,7 @@ def init(
     Example: profiler init mine.yaml
     """
     from profiler.scenario.editor import SCHEMA_NAME
-    from profiler.scenario.layers import shipped_folder
+    from profiler.scenario.overlay import shipped_folder
 
     writable(file, force=force)
     starter = Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")
@@ -48,7 +48,7 @@ def scenarios(as_json: Json = False) -> None:
     Example: profiler scenarios
     """
     from profiler.output.terminal import table
-    from profiler.scenario.layers import shipped_folder, shipped_scenarios
+    from profiler.scenario.overlay import shipped_folder, shipped_scenarios
 
     found = {
         name: path.read_text(encoding="utf-8").splitlines()[0].lstrip("# ")

@@ -1,6 +1,5 @@
 """What a reader gives (a Table of Columns) and what the rest of the program takes (a Dataset)."""
 
-import difflib
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from profiler.errors import InputError
+from profiler.text import closest
 
 Floats = NDArray[np.float64]
 Labels = NDArray[Any]
@@ -115,6 +115,4 @@ def listing(items: Iterable[object], most: int = 8) -> str:
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    by_case = {choice.casefold(): choice for choice in choices}
-    close = difflib.get_close_matches(word.casefold(), by_case, n=1)
-    return f"; did you mean {by_case[close[0]]!r}?" if close else "."
+    return f"; did you mean {close!r}?" if (close := closest(word, choices)) else "."

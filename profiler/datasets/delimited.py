@@ -22,7 +22,7 @@ _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.I)
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|average|avg|mean):?", re.I)
 
 
-class Row(NamedTuple):
+class Record(NamedTuple):
     line: int
     cells: list[str]
 
@@ -55,7 +55,7 @@ def read_delimited(source: str, text: str, known: Collection[str] = ()) -> Table
     return table
 
 
-def split_rows(source: str, text: str) -> tuple[list[Row], int, str]:
+def split_rows(source: str, text: str) -> tuple[list[Record], int, str]:
     """The rows that are not empty, their usual width, and the delimiter."""
     declared = _SEP_LINE.match(text)
     if declared:
@@ -68,7 +68,7 @@ def split_rows(source: str, text: str) -> tuple[list[Row], int, str]:
     return rows, width, delimiter
 
 
-def _split(source: str, text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
+def _split(source: str, text: str, delimiter: str, *, strict: bool) -> Iterator[Record]:
     """The rows that are not empty."""
     lines: Iterable[str] = io.StringIO(text, newline="")
     if delimiter == " ":
@@ -78,7 +78,7 @@ def _split(source: str, text: str, delimiter: str, *, strict: bool) -> Iterator[
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
-                yield Row(line, cells)
+                yield Record(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
@@ -103,7 +103,7 @@ def _find_delimiter(source: str, text: str) -> str:
     return delimiter
 
 
-def _width(rows: Sequence[Row]) -> int:
+def _width(rows: Sequence[Record]) -> int:
     """The usual number of cells in a row, less the columns at the end that are empty throughout."""
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
     while width > 1 and not any(len(row.cells) >= width and row.cells[width - 1].strip() for row in rows):
@@ -111,29 +111,29 @@ def _width(rows: Sequence[Row]) -> int:
     return width
 
 
-def _fits(row: Row, width: int) -> bool:
+def _fits(row: Record, width: int) -> bool:
     return len(row.cells) >= width and not "".join(row.cells[width:]).strip()
 
 
-def is_comment(row: Row) -> bool:
+def is_comment(row: Record) -> bool:
     return re.match(r"(#|%|//)(?!N/A)", row.cells[0]) is not None
 
 
 def _find_parts(
-    source: str, rows: list[Row], width: int, delimiter: str, known: Collection[str]
-) -> tuple[list[Row], Row | None, list[Row]]:
+    source: str, rows: list[Record], width: int, delimiter: str, known: Collection[str]
+) -> tuple[list[Record], Record | None, list[Record]]:
     """The title rows, the header and the data."""
 
-    def filled(row: Row) -> list[str]:
+    def filled(row: Record) -> list[str]:
         return [cell.strip() for cell in row.cells if cell.strip()]
 
-    def may_be_title(row: Row) -> bool:
+    def may_be_title(row: Record) -> bool:
         cells = filled(row)
         if _fits(row, width) and 2 * len(cells) > width:
             return False
         return is_word(cells[0]) and cells[0] not in known
 
-    def is_surely_title(row: Row) -> bool:
+    def is_surely_title(row: Record) -> bool:
         cells = filled(row)
         prose = delimiter == " " and 2 * sum(map(is_word, cells)) > len(cells)
         return len(cells) == 1 or is_comment(row) or prose
@@ -150,7 +150,7 @@ def _find_parts(
     return rows[:certain], None, rows[certain:]
 
 
-def _is_header(source: str, first: Row, rest: list[Row], width: int, known: Collection[str]) -> bool:
+def _is_header(source: str, first: Record, rest: list[Record], width: int, known: Collection[str]) -> bool:
     """Whether the first row is unlike the others: words above numbers, or words that never come again."""
     names = [cell.strip() for cell in first.cells[:width]]
     others = [row.cells for row in rest if len(row.cells) >= len(names) and row.cells != first.cells]
@@ -194,7 +194,7 @@ def _counts_alone(names: list[str], others: list[list[str]]) -> bool:
     return len(names) > 4 or not all(cell.strip().isdigit() for row in others for cell in row if cell)
 
 
-def _headings(source: str, header: Row | None, width: int) -> list[Heading]:
+def _headings(source: str, header: Record | None, width: int) -> list[Heading]:
     if header is None:
         return [Heading(number) for number in range(1, width + 1)]
     names = [" ".join(cell.split()) for cell in header.cells[:width]]
@@ -205,7 +205,7 @@ def _headings(source: str, header: Row | None, width: int) -> list[Heading]:
     return [Heading(number, name) for number, name in enumerate(names, 1)]
 
 
-def check_widths(source: str, rows: Sequence[Row], width: int, delimiter: str) -> None:
+def check_widths(source: str, rows: Sequence[Record], width: int, delimiter: str) -> None:
     for row in rows:
         if not _fits(row, width):
             raise InputError(
@@ -215,7 +215,7 @@ def check_widths(source: str, rows: Sequence[Row], width: int, delimiter: str) -
             )
 
 
-def _refuse_named_total(source: str, body: Sequence[Row]) -> None:
+def _refuse_named_total(source: str, body: Sequence[Record]) -> None:
     for index, cell in enumerate(body[-1].cells):
         if len(body) > 3 and _TOTAL.fullmatch(cell.strip()):
             same = sum(row.cells[index : index + 1] == [cell] for row in body)

@@ -27,7 +27,7 @@ from profiler.datasets.roles import (
     columns_named,
     counts_rows,
     labelled_dataset,
-    labels_of,
+    labels_in,
     unlabelled_dataset,
 )
 from profiler.errors import InputError
@@ -73,7 +73,7 @@ def rows_to_classify(source: str, encoder: Encoder) -> tuple[Floats, Labels | No
     _, table = _read(source, {word for feature in encoder.features for word in feature.categories or ()})
     by_name = table.columns[0].heading.name is not None and encoder.features[0].heading.name is not None
     columns, label = _match_names(table, encoder) if by_name else _match_positions(table, encoder)
-    labels = None if label is None or np.isnan(label.values).any() else labels_of(table, label)
+    labels = None if label is None or np.isnan(label.values).any() else labels_in(table, label)
     return encoder.encode(table.source, columns), labels
 
 

@@ -5,8 +5,6 @@ import gzip
 import hashlib
 import json
 import os
-import uuid
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,16 +14,16 @@ import numpy as np
 from profiler.datasets import named
 from profiler.datasets.dataset import MAX_BYTES, Column, Table, did_you_mean, listing
 from profiler.datasets.files import read_content
-from profiler.datasets.roles import find_column, labels_of
+from profiler.datasets.roles import find_column, labels_in
 from profiler.errors import InputError, RunError
+from profiler.progress import Progress, quiet
+from protocol.atomic import replacing
 
 DEFAULT_URL = "https://www.openml.org/api/v1/json"
 TIMEOUT_S = 30.0
 
-Progress = Callable[[int, int | None], None]
 
-
-def fetch_dataset(name: str, progress: Progress | None = None) -> Path:
+def fetch_dataset(name: str, progress: Progress = quiet) -> Path:
     """Download, check and store a dataset. `progress` is given the bytes so far, and the total if it is known."""
     if name in named.BUNDLED:
         raise InputError(f"{name} comes with scikit-learn, so there is nothing to fetch. Use it by name.")
@@ -46,7 +44,7 @@ def fetch_dataset(name: str, progress: Progress | None = None) -> Path:
     try:
         table = read_content(url, content)
         label = find_column(table, target)
-        labels = labels_of(table, label).tolist()
+        labels = labels_in(table, label).tolist()
     except InputError as error:
         raise RunError(f"Cannot use what OpenML sent: {error}") from None
     unwanted = _unwanted(description)
@@ -59,7 +57,7 @@ def fetch_dataset(name: str, progress: Progress | None = None) -> Path:
     return _store(named.stored_path(name), table, labels)
 
 
-def _download(url: str, progress: Progress | None = None) -> bytes:
+def _download(url: str, progress: Progress = quiet) -> bytes:
     from http.client import HTTPException
     from urllib.request import urlopen
 
@@ -73,8 +71,7 @@ def _download(url: str, progress: Progress | None = None) -> bytes:
                 content += chunk
                 if len(content) > MAX_BYTES:
                     raise RunError(f"Cannot fetch {url}: it is over the limit of {MAX_BYTES:,} bytes.")
-                if progress:
-                    progress(len(content), total)
+                progress(len(content), total)
     except (OSError, HTTPException, ValueError) as error:
         raise RunError(f"Cannot fetch {url}: {error}. Check the connection, and try again.") from None
     return bytes(content)
@@ -92,17 +89,12 @@ def _cells(column: Column) -> list[str | float]:
 
 
 def _store(path: Path, table: Table, labels: list[Any]) -> Path:
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with gzip.open(partial, "wt", compresslevel=6, encoding="utf-8", newline="") as file:
-                writer = csv.writer(file)
-                writer.writerow([*(f"f{index + 1}" for index in range(len(table.columns))), "label"])
-                writer.writerows(zip(*map(_cells, table.columns), labels, strict=True))
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with replacing(path) as raw, gzip.open(raw, "wt", compresslevel=6, encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow([*(f"f{index + 1}" for index in range(len(table.columns))), "label"])
+            writer.writerows(zip(*map(_cells, table.columns), labels, strict=True))
     except OSError as error:
         raise RunError(f"Cannot write {path}: {error.strerror}. Set SPLITWATT_DATA to a writable folder.") from None
     return path

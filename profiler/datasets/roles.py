@@ -31,7 +31,7 @@ def unlabelled_dataset(name: str, table: Table) -> Dataset:
 
 def labelled_dataset(name: str, table: Table, label: str | None) -> Dataset:
     chosen = _default_label(table) if label is None else find_column(table, label)
-    labels = labels_of(table, chosen)
+    labels = labels_in(table, chosen)
     classes = _count_classes(table, chosen, labels)
     others = [column for column in table.columns if column is not chosen]
     reasons = {c.heading: why for c in others if not table.label_is_last and (why := _why_no_feature(table, c))}
@@ -83,7 +83,7 @@ def find_column(table: Table, label: str) -> Column:
     )
 
 
-def labels_of(table: Table, column: Column) -> Labels:
+def labels_in(table: Table, column: Column) -> Labels:
     """Integers if all the labels are whole numbers, else strings."""
     if (missing := np.flatnonzero(np.isnan(column.values))).size:
         raise InputError(

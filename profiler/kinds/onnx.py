@@ -10,7 +10,7 @@ import numpy as np
 from profiler.kinds.data import data_of, labels_of
 from profiler.kinds.job import Use
 from profiler.kinds.layered import LayeredJob, compression_of
-from profiler.scenario.layered import OnnxModel as OnnxSpec
+from profiler.scenario.layered import OnnxModel
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from profiler.streams import generator
@@ -20,7 +20,7 @@ from protocol.layered.model import Boundary, Layered, Tensors
 from protocol.wire import Array
 
 if TYPE_CHECKING:
-    from protocol.layered.onnx_model import OnnxModel
+    from protocol.layered.onnx_model import LayeredOnnx
 
 _MADE_UP_ROWS = 4
 _COUNTED = (
@@ -35,7 +35,7 @@ class OnnxJob(LayeredJob):
     """Each row's class, if the model's output can be compared with the labels."""
 
     @classmethod
-    def model_of(cls, scenario: Scenario, index: int) -> "OnnxModel":
+    def model_of(cls, scenario: Scenario, index: int) -> "LayeredOnnx":
         spec = _spec(scenario)
         try:
             model = onnx_model(spec.file, spec.dims, spec.operators)
@@ -168,7 +168,7 @@ def as_inputs(rows: Array, boundary: Boundary) -> list[Tensors]:
     ]
 
 
-def onnx_model(path: Path, dims: dict[str, int], operators: dict[str, float] | None) -> "OnnxModel":
+def onnx_model(path: Path, dims: dict[str, int], operators: dict[str, float] | None) -> "LayeredOnnx":
     """With `operators` None, the model is only to be run, and an operator needs no cost rule."""
     stamp = path.stat().st_mtime_ns if path.exists() else None
     return _read(path, tuple(dims.items()), None if operators is None else tuple(operators.items()), stamp)
@@ -177,12 +177,12 @@ def onnx_model(path: Path, dims: dict[str, int], operators: dict[str, float] | N
 @lru_cache(maxsize=4)
 def _read(
     path: Path, dims: tuple[tuple[str, int], ...], operators: tuple[tuple[str, float], ...] | None, stamp: object
-) -> "OnnxModel":
+) -> "LayeredOnnx":
     from protocol.layered.onnx_model import read_onnx
 
     return read_onnx(path, dict(dims), None if operators is None else dict(operators))
 
 
-def _spec(scenario: Scenario) -> OnnxSpec:
-    assert isinstance(scenario.model, OnnxSpec)
+def _spec(scenario: Scenario) -> OnnxModel:
+    assert isinstance(scenario.model, OnnxModel)
     return scenario.model

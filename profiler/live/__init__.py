@@ -1,1 +1,1 @@
-"""Real runs on this machine: serving, measuring and metering."""
+"""Real runs on this machine: training, serving, classifying, measuring and metering."""

@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
@@ -14,16 +13,17 @@ from threadpoolctl import threadpool_limits
 from profiler.errors import InputError, RunError
 from profiler.kinds import strategies_of
 from profiler.kinds.job import Job
-from profiler.live.deployment import access_to
+from profiler.live.access import access_to
 from profiler.live.meters import find_meter
 from profiler.live.phone import LivePhone
 from profiler.live.serving import check_servable, own_server
 from profiler.modes.load import finish_row
 from profiler.modes.tally import Row, Tally, sampled
 from profiler.modes.tasks import Task
+from profiler.progress import Progress
 from profiler.scenario.schema import Scenario
 from protocol.errors import LinkDown, ProtocolError
-from protocol.live.connections import Access, reach, server_stats, transport_of
+from protocol.live.access import Access, reach, server_stats, transport_of
 
 MAX_PHONES = 500
 _IDLE_S, _BUSY = 1.0, 0.5
@@ -40,7 +40,7 @@ class Bench:
         server: str | None,
         token: str | None,
         ca_file: str | None,
-        progress: Callable[[int, int], None],
+        progress: Progress,
     ) -> None:
         self._scenario, self._folder, self._progress = scenario, folder, progress
         self._remote = access_to(server, token, ca_file) if server else None

@@ -2,7 +2,6 @@
 
 import asyncio
 import zipfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,17 +12,18 @@ from profiler.datasets import Encoder, load_dataset
 from profiler.errors import InputError
 from profiler.kinds.data import labels_of
 from profiler.kinds.onnx import as_inputs, class_of, classes_of, onnx_model, shift
-from profiler.live.deployment import infer_all
+from profiler.live.classifying import infer_all
+from profiler.progress import Progress
 from protocol.errors import ModelError
 from protocol.layered.model import Tensor, Tensors
 from protocol.layered.strategies import Cut
+from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.live.connections import Access
 from protocol.strategy import Transport
 from protocol.wire import Array
 
 if TYPE_CHECKING:
-    from protocol.layered.onnx_model import OnnxModel
+    from protocol.layered.onnx_model import LayeredOnnx
 
 _COMPARED_ROWS = 20
 """These first rows are also run in one piece, to see how far the encoding moves the output."""
@@ -36,7 +36,7 @@ def classify_tensors(
     source: str,
     access: Access,
     transport: Transport,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> dict[str, Any]:
     """A label is the place of the largest value in the model's first output, or that output if it is one number."""
     model = onnx_model(path, dims, None)
@@ -58,7 +58,7 @@ def classify_tensors(
     }
 
 
-def _tensors(path: Path, model: "OnnxModel") -> tuple[list[Tensors], None] | None:
+def _tensors(path: Path, model: "LayeredOnnx") -> tuple[list[Tensors], None] | None:
     """An .npy file for a model of one input, or an .npz file with an array named after each input."""
     names = list(model.runner.crossing[0])
     if path.suffix not in (".npy", ".npz") or not path.is_file():
@@ -94,7 +94,7 @@ def _column(array: Array, tensor: Tensor) -> Array:
     return column.reshape(-1, *tensor.shape)
 
 
-def _rows(source: str, model: "OnnxModel") -> tuple[list[Tensors], Array | None]:
+def _rows(source: str, model: "LayeredOnnx") -> tuple[list[Tensors], Array | None]:
     """A table with a column for each input value, and perhaps a label."""
     dataset = load_dataset(source, labelled=False)
     if dataset.features != sum(tensor.values for tensor in model.input):

@@ -7,20 +7,19 @@ from collections.abc import Callable
 
 from devices.clock import run_alone
 from devices.network.framing import Framing
-from devices.network.link import DOWN, UP, Network, PhoneLink
-from devices.network.link import Connection as ModelledConnection
+from devices.network.link import DOWN, UP, Network, PhoneLink, TcpConnection
 from devices.phone import Phone
 from devices.processor import Processor
 from devices.radio import Radio, states_of
 from profiler.kinds.job import Job
-from profiler.modes.tally import Tally, add_to
+from profiler.modes.tally import Tally, add_to, counts_of
 from profiler.modes.workload import Arrivals
 from profiler.streams import Stream
 from protocol.errors import LinkDown, Timeout
 from protocol.host import Message
+from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.live.connections import Access, open_connection
-from protocol.strategy import FallBack
+from protocol.live.connections import open_connection
 
 _WAITS = ("exchange", "timeout", "sleep")
 
@@ -60,7 +59,7 @@ class _ModelledHost(LiveHost):
         for sent_s, up, back_s, down in self.exchanges:
             busy_s += min(sum(processor.message_s(size, False, False) for size in (up, down)), back_s - sent_s)
             if phone.radio:
-                connection, sent_s = ModelledConnection([0.0, 0.0]), self._link.wake(sent_s)
+                connection, sent_s = TcpConnection([0.0, 0.0]), self._link.wake(sent_s)
                 run_alone(self._link.send(connection, UP, sent_s, up))
                 if down:
                     left_s = max(sent_s, back_s - self._half_rtt_s - 8 * down / self._down_bps)
@@ -137,12 +136,8 @@ class LivePhone:
 
     def _counts(self) -> dict[str, float]:
         connection = self.host.connection
-        return {
-            "bytes_up": connection.bytes_up if connection else 0,
-            "bytes_down": connection.bytes_down if connection else 0,
-            "timeouts": self.host.timeouts,
-            "fallbacks": self.strategy.fallbacks if isinstance(self.strategy, FallBack) else 0,
-        }
+        sizes = (connection.bytes_up, connection.bytes_down) if connection else (0, 0)
+        return counts_of(self.strategy, *sizes, self.host.timeouts)
 
     async def rest(self) -> None:
         """Until one more inference would start."""

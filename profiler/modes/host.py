@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from devices.clock import Timed, by_deadline, until
 from devices.network.framing import Framing
-from devices.network.link import DOWN, UP, Connection, PhoneLink, network_for
+from devices.network.link import DOWN, UP, PhoneLink, TcpConnection, network_for
 from devices.network.wifi import Cell
 from devices.phone import Phone
 from devices.processor import Processor, processor_of
@@ -73,7 +73,7 @@ class PhoneHost:
         self.phone = Phone(world.processor, radio)
         stream = Stream(world.scenario.seed, "link", replication, index)
         self.link = PhoneLink(world.network, radio, world.cell_of(index), stream, trace_s)
-        self.connection: Connection | None = None
+        self.connection: TcpConnection | None = None
         self.now = 0.0
         self.parts: defaultdict[str, float] = defaultdict(float)
         self.bytes_up = self.bytes_down = self.timeouts = 0

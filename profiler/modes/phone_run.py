@@ -7,11 +7,10 @@ from collections.abc import Callable
 from devices.clock import until
 from profiler.kinds.job import Job
 from profiler.modes.host import PhoneHost, World
-from profiler.modes.tally import Tally, add_to
+from profiler.modes.tally import Tally, add_to, counts_of
 from profiler.modes.workload import Arrivals
 from profiler.streams import Stream
 from protocol.errors import LinkDown, Timeout
-from protocol.strategy import FallBack
 
 
 class PhoneRun:
@@ -109,13 +108,7 @@ class PhoneRun:
 
     def _counts(self) -> dict[str, float]:
         host = self.host
-        fallbacks = host.strategy.fallbacks if isinstance(host.strategy, FallBack) else 0
-        return {
-            "bytes_up": host.bytes_up,
-            "bytes_down": host.bytes_down,
-            "timeouts": host.timeouts,
-            "fallbacks": fallbacks,
-        }
+        return counts_of(host.strategy, host.bytes_up, host.bytes_down, host.timeouts)
 
     def _die(self, remaining: int) -> None:
         self.latencies_s.extend([math.nan] * remaining)

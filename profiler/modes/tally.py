@@ -10,6 +10,7 @@ import numpy as np
 
 from devices import battery
 from profiler.scenario.schema import Scenario, Workload
+from protocol.strategy import FallBack, Strategy
 from protocol.wire import Array
 
 Row = dict[str, Any]
@@ -30,7 +31,6 @@ class Tally:
         self.energy_parts_j: defaultdict[str, float] = defaultdict(float)
         self.failures: Counter[str] = Counter()
         self.counts: defaultdict[str, float] = defaultdict(float)
-        """Of bytes_up, bytes_down, timeouts and fallbacks."""
         self.answers: list[tuple[int, Any]] = []
         self.window_s = 0.0
         """From each phone's first measured inference until one more would have started, added up."""
@@ -43,6 +43,12 @@ class Tally:
         self.latencies_s.append(array("d"))
         self.energies_j.append(array("d"))
         return self.latencies_s[-1], self.energies_j[-1]
+
+
+def counts_of(strategy: Strategy, bytes_up: int, bytes_down: int, timeouts: int) -> dict[str, float]:
+    """One phone's so far, as `Tally.counts` has them."""
+    fallbacks = strategy.fallbacks if isinstance(strategy, FallBack) else 0
+    return {"bytes_up": bytes_up, "bytes_down": bytes_down, "timeouts": timeouts, "fallbacks": fallbacks}
 
 
 def add_to(totals: defaultdict[str, float], parts: Mapping[str, float], times: float = 1) -> None:

@@ -1,9 +1,8 @@
-"""A machine's or a link's constants with their sources: as rows, as a table, and as a file to edit."""
+"""A machine's or a link's constants with their sources: as rows, and as a table."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-import yaml
 from rich.table import Table
 
 from devices.specs.base import Entry, Source, Spec, key_of
@@ -11,14 +10,14 @@ from devices.specs.link import Link
 from devices.specs.machine import ClockStep
 from devices.specs.units import CLOCK, POWER
 from profiler.output.terminal import table
-from profiler.text import printable
 
 _NOT_CONSTANTS = {*Entry.model_fields, "calibration"}
 _WIFI_ONLY = ("power_save", "sleep_after", "beacon")
-_MOST_INLINE = 4
 
 
-class Constant(NamedTuple):
+class Listed(NamedTuple):
+    """A constant as it is shown."""
+
     path: str
     value: Any
     """In SI units. A clock step is its clock and its power."""
@@ -36,13 +35,13 @@ class Constant(NamedTuple):
         return {"path": self.path, "value": self.value, "text": self.text, "basis": self.basis, **source}
 
 
-def constants(entry: Entry) -> list[Constant]:
+def constants(entry: Entry) -> list[Listed]:
     """All that the file gives, and the defaults that have an effect."""
 
-    def walk(node: Any, written: Any, path: str, given: bool) -> Iterator[Constant]:
+    def walk(node: Any, written: Any, path: str, given: bool) -> Iterator[Listed]:
         if isinstance(node, ClockStep):
             text = f"{POWER.write(node.power_w)} at {CLOCK.write(node.clock_hz)}"
-            yield Constant(path, {"clock": node.clock_hz, "power": node.power_w}, text, entry.source_of(path), given)
+            yield Listed(path, {"clock": node.clock_hz, "power": node.power_w}, text, entry.source_of(path), given)
         elif isinstance(node, Spec):
             for field, child in node:
                 if field not in _NOT_CONSTANTS:
@@ -57,14 +56,14 @@ def constants(entry: Entry) -> list[Constant]:
             else:
                 text = str(written).lower() if isinstance(node, bool) else str(written)
             value = node if isinstance(node, int | float | tuple) else written
-            yield Constant(path, value, text, entry.source_of(path) if given else None, given)
+            yield Listed(path, value, text, entry.source_of(path) if given else None, given)
 
     unused = _WIFI_ONLY if isinstance(entry, Link) and entry.mcs is None else ()
     found = walk(entry, entry.model_dump(mode="json", by_alias=True), "", True)
     return [constant for constant in found if constant.path not in unused]
 
 
-def constants_table(found: Iterable[Constant]) -> Table:
+def constants_table(found: Iterable[Listed]) -> Table:
     rows, above = [], None
     for constant in found:
         source = constant.source
@@ -77,41 +76,3 @@ def constants_table(found: Iterable[Constant]) -> Table:
         # Sources give way on a narrow terminal. A value that is long, such as a trace's path, folds.
         column.width = min(max(len(str(cell)) for cell in (column.header, *column.cells)), 24)
     return made
-
-
-class _Dumper(yaml.SafeDumper):
-    """Puts a few plain values, or a source, on one line, and all else on a line each."""
-
-    def represent_dict(self, data: Any) -> yaml.MappingNode:
-        plain = not any(isinstance(value, dict | list) for value in data.values())
-        inline = "basis" in data or (plain and len(data) <= _MOST_INLINE and "version" not in data)
-        return self.represent_mapping("tag:yaml.org,2002:map", data, inline)
-
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        return self.represent_scalar("tag:yaml.org,2002:str", data, '"' if "'" in data else None)
-
-    def write_plain(self, text: str, split: bool = True) -> None:
-        super().write_plain(text, False)  # a number stays on the line of its unit
-
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, False)
-
-
-_Dumper.add_representer(dict, _Dumper.represent_dict)
-_Dumper.add_representer(str, _Dumper.represent_str)
-
-
-def entry_yaml(entry: Entry, comments: Iterable[str] = ()) -> str:
-    """A file that needs no other, and loads to the same entry."""
-
-    def dump(tree: dict[str, Any], width: int) -> str:
-        return yaml.dump(tree, None, _Dumper, default_flow_style=None, sort_keys=False, allow_unicode=True, width=width)
-
-    tree = entry.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"version", "name"})
-    sources = tree.pop("sources", None)
-    text = "".join(f"# {line}\n" for comment in comments for line in printable(comment).splitlines())
-    text += dump({"version": entry.version} | tree, 110)
-    if sources:
-        text += "# When you change a constant, change or delete its source. A range is in multiples of the value.\n"
-        text += dump({"sources": sources}, 10_000)
-    return text

@@ -9,11 +9,12 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from devices.specs.units import SIZE
 from profiler.analysis.verdicts import TIE
 from profiler.modes.tally import Row
 from profiler.output import words
-from profiler.output.words import Wording
+from profiler.output.cuts import CUT_HEADERS, cut_rows
+from profiler.output.sentences import setup, verdict_lines
+from profiler.output.wording import Wording
 from profiler.results import Results
 from profiler.scenario.schema import Scenario
 from profiler.text import printable
@@ -52,12 +53,7 @@ def say(console: Console, text: str, indent: int = 0, style: str = "") -> None:
 def show_results(console: Console, results: Results, scenario: Scenario) -> None:
     wording = Wording(scenario)
     swept = {path for grid in scenario.sweep for path in grid}
-    setup = [
-        f"{key} {getattr(scenario, key).name or 'custom'}" for key in ("device", "link", "server") if key not in swept
-    ]
-    heading = (
-        "Measured on this machine" if results.mode == "measured" else f"{results.mode.capitalize()}: {', '.join(setup)}"
-    )
+    heading = "Measured on this machine" if results.mode == "measured" else setup(results.mode, scenario)
     say(console, f"{heading}. Latency and energy are for each inference.")
     groups = results.groups()[:_MOST_VERDICTS]
     for dataset in dict.fromkeys(verdict["dataset"] for verdict, _ in groups):
@@ -159,23 +155,9 @@ def _detail_table(rows: list[Row], wording: Wording, mode: str) -> Table:
 
 
 def _show_cuts(console: Console, found: dict[str, Any], wording: Wording) -> None:
-    lines = []
-    for cut in found["cuts"]:
-        best = [
-            name
-            for metric, name in (("latency", "fastest"), ("energy", "cheapest"))
-            if found["best"][metric] == cut["cut"]
-        ]
-        marks = cut["problems"] or [*(best or ["Pareto"] * cut["pareto"]), *["fails"] * (cut["passes"] is False)]
-        figures = (
-            SIZE.show(cut["sent_bytes"]) if cut["sent_bytes"] else "-",
-            words.seconds(cut["latency_s"]),
-            words.joules(cut["energy_j"]),
-        )
-        lines.append([cut["cut"], cut["after"], *figures, ", ".join(marks)])
     console.print()
     title = f"Every cut of {wording.subject(found)}"
-    console.print(table(["cut", "after", "sent", "latency", "energy", "result"], lines, left=2, title=title))
+    console.print(table(CUT_HEADERS, cut_rows(found), left=2, title=title))
     if found["moves"] is not None:
         for sentence in list(wording.moves(found["moves"])) or [
             "The best cut is the same for 10 kbit/s to 1 Gbit/s up, and for an RTT up to 1 s."
@@ -187,7 +169,7 @@ def _show_verdicts(console: Console, verdicts: list[tuple[dict[str, Any], list[R
     """A few verdicts are each spelt out. Of many, only what the table does not say."""
     few, said = len(verdicts) <= _MOST_DETAILED, []
     for verdict, rows in verdicts:
-        if lines := words.verdict_lines(verdict, rows, brief=not few):
+        if lines := verdict_lines(verdict, rows, brief=not few):
             said.append((wording.subject(verdict), lines))
     if said:
         console.print()

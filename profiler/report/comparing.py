@@ -6,9 +6,9 @@ from typing import Any
 
 from profiler.output import words
 from profiler.report.figures.drawing import (
+    DRAWN,
     GREY,
     MARKERS,
-    METRICS,
     Metric,
     Picture,
     canvas,
@@ -39,13 +39,13 @@ def comparison(first: Run, other: Run) -> Section:
         if alone := len(run.results.rows) - len(pairs):
             intro += f" {alone:,} are only in {run.name}."
     intro += shown_of(len(shown), len(pairs), "pairs")
-    headers = [name for m in METRICS for name in (f"{m.name}, {first.name}", f"{m.name}, {other.name}", "difference")]
+    headers = [name for m in DRAWN for name in (f"{m.name}, {first.name}", f"{m.name}, {other.name}", "difference")]
     rows = [
-        [first.wording.subject(pair[0]), pair[0]["strategy"], *(cell for m in METRICS for cell in _cells(pair, m))]
+        [first.wording.subject(pair[0]), pair[0]["strategy"], *(cell for m in DRAWN for cell in _cells(pair, m))]
         for pair in shown
     ]
     table = Table("", ["case", "strategy", *headers], rows, range(2, 8))
-    return Section(title, intro, [_parity(first, other, pairs, metric) for metric in METRICS], [table, *settings])
+    return Section(title, intro, [_parity(first, other, pairs, metric) for metric in DRAWN], [table, *settings])
 
 
 def _difference(pair: Pair, metric: Metric) -> float | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,8 @@ from profiler.modes.jobs import job_for
 from profiler.modes.tally import Row
 from profiler.modes.tasks import tasks_of
 from profiler.modes.timeline import Inference, replay
-from profiler.output.words import Wording
+from profiler.output.wording import Wording
+from profiler.progress import Progress
 from profiler.report.files import INFERENCES, TRACE
 from profiler.report.tables import csv_file
 from profiler.report.trace import trace_file
@@ -43,7 +44,7 @@ def export_simulated(
     *,
     inferences: bool,
     trace: bool,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> None:
     paths, wording = _paths(results), Wording(scenario)
     with ExitStack() as stack:

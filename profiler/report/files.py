@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TextIO
 
 from profiler.errors import InputError
+from protocol.atomic import replacing
 
 PAGE, TABLE, FIGURES, INFERENCES, TRACE = "report.html", "results.csv", "figures", "inferences.csv", "trace.json"
 
@@ -21,11 +23,9 @@ def writing_to(path: Path) -> Iterator[None]:
 @contextmanager
 def writing(path: Path) -> Iterator[TextIO]:
     """A text file that takes its name only when it is whole."""
-    partial = path.with_name(f".{path.name}.part")
-    with writing_to(path):
+    with writing_to(path), replacing(path) as file:
+        text = TextIOWrapper(file, encoding="utf-8", errors="backslashreplace", newline="")
         try:
-            with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                yield file
-            partial.replace(path)
+            yield text
         finally:
-            partial.unlink(missing_ok=True)
+            text.detach()

@@ -4,25 +4,22 @@ How much is made follows from the scenario alone, never from the clock, so that 
 """
 
 import math
-from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 from profiler.analysis.axis import Axis
 from profiler.analysis.probe import effort, is_noisy, probe
-from profiler.analysis.verdicts import contest, distinct
+from profiler.analysis.verdicts import JUDGED, contest, distinct
 from profiler.errors import InputError
 from profiler.kinds import kind_of, strategies_of
 from profiler.kinds.job import PRICED
 from profiler.modes.jobs import job_for
-from profiler.modes.tasks import describe, tasks_of
+from profiler.modes.tasks import describe
 from profiler.modes.timeline import Inference, Pulse, Step, replay
 from profiler.report.run import Group, numeric_paths
 from profiler.results import Results, subject_key
 from profiler.scenario.cases import cases
 from profiler.scenario.schema import Scenario
-from profiler.scenario.settings import value_at, with_value
-from profiler.sweeps.store import Store, fingerprint
+from profiler.scenario.settings import value_at, with_value, with_values
 
 _MOST_LINKS, _MOST_WARMUP = 2, 20
 _CALMED = {"workload.phones": 1, "workload.arrivals": "periodic"}
@@ -31,18 +28,14 @@ _MAP_EFFORT, _MAP_SIDES = 1000, range(5, 15)
 """The predictions that a map may take, and the points that it may have along each side."""
 
 
-def illustrate(results: Results, scenario: Scenario, folder: Path | None = None) -> None:
-    """`folder` is where the run stored them. Measured results get nothing: the scenario's link did not shape them."""
+def illustrate(results: Results, scenario: Scenario) -> None:
+    """Measured results get nothing: the scenario's link did not shape them."""
     if results.mode == "measured":
         return
     try:
         _illustrate(results, scenario)
     except (Exception, SystemExit) as error:  # it tries settings that nobody asked for, and the rows are sound
         results.note(f"The report's timelines and map are incomplete, as one failed: {describe(scenario, error)}")
-    if folder:  # through the store, which resumes only beside a results.json that it wrote
-        run = fingerprint(results.mode, scenario, tasks_of(scenario, PRICED))
-        with closing(Store(folder, run, force=False, resume_finished=True)) as store:
-            store.finish(results)
 
 
 def _illustrate(results: Results, scenario: Scenario) -> None:
@@ -75,12 +68,6 @@ def _case_of(verdict: dict[str, Any], scenario: Scenario) -> tuple[Scenario, int
     return case, next(index for index in range(kind.count(case)) if kind.make(case, index, PRICED).name == key[1])
 
 
-def _changed(scenario: Scenario, values: dict[str, Any]) -> Scenario:
-    for path, value in values.items():
-        scenario = with_value(scenario, path, value)
-    return scenario
-
-
 def _timeline(case: Scenario, dataset: int, row: dict[str, Any]) -> dict[str, Any]:
     """The first measured inference of one phone alone at a steady pace, with times from its start."""
     once = {"replications": 1, "inferences": 1, "warmup": min(case.workload.warmup, _MOST_WARMUP)}
@@ -88,7 +75,7 @@ def _timeline(case: Scenario, dataset: int, row: dict[str, Any]) -> dict[str, An
     if row["strategy"] == "split" and "cut" in row:
         changes["model.cut"] = row["cut"]
     taken: list[Inference] = []
-    left = replay(job_for(_changed(case, changes), dataset, PRICED), row["strategy"], taken.append)
+    left = replay(job_for(with_values(case, changes), dataset, PRICED), row["strategy"], taken.append)
     (one,) = taken
 
     def shifted(items: list[Step] | list[Pulse]) -> list[list[Any]]:
@@ -115,7 +102,7 @@ def _map(case: Scenario, dataset: int) -> dict[str, Any] | None:
     if len(strategies) < 2:
         return None
     if simplified := is_noisy(case):
-        case = _changed(case, _CALMED | _STEADY)
+        case = with_values(case, _CALMED | _STEADY)
     side = min(math.isqrt(int(_MAP_EFFORT / effort(case))), _MAP_SIDES[-1])
     if is_noisy(case) or side not in _MAP_SIDES:
         return None
@@ -132,8 +119,5 @@ def _map(case: Scenario, dataset: int) -> dict[str, Any] | None:
         cells = [[probe(up.at(across.at(case, x), y), dataset, strategies) for x in xs] for y in ys]
     except InputError:
         return None
-    winners = {
-        metric: [[contest(rows, metric)["winner"] for rows in line] for line in cells]
-        for metric in ("latency", "energy")
-    }
+    winners = {metric: [[contest(rows, metric)["winner"] for rows in line] for line in cells] for metric in JUDGED}
     return {"over": list(paths), "x": xs, "y": ys, "here": here, "simplified": simplified} | winners

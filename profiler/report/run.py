@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
-from profiler.output.words import Wording
+from profiler.output.wording import Wording
 from profiler.results import Results, subject_key
 from profiler.scenario.schema import Scenario
 

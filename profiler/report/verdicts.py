@@ -5,8 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from profiler.analysis.verdicts import NONE, TIE
-from profiler.output import words
-from profiler.report.figures.drawing import METRICS, Metric, colour_of
+from profiler.output.sentences import outcome, setup, verdict_lines
+from profiler.report.figures.drawing import DRAWN, Metric, colour_of
 from profiler.report.run import Run, shown_of, spread
 
 _MOST_SENTENCES = 24
@@ -45,10 +45,10 @@ def opening(run: Run) -> Opening:
     return Opening(
         run.name,
         _setup(run),
-        [_answer(run, metric) for metric in METRICS if run.groups],
+        [_answer(run, metric) for metric in DRAWN if run.groups],
         warnings,
         list(islice(flips, _MOST_SENTENCES)),
-        [(run.wording.subject(group[0]), lines) for group in shown if (lines := words.verdict_lines(*group))],
+        [(run.wording.subject(group[0]), lines) for group in shown if (lines := verdict_lines(*group))],
         caps.strip(),
     )
 
@@ -57,10 +57,7 @@ def _setup(run: Run) -> str:
     if run.results.mode == "measured":
         modelled = any(row.get("energy_source") == "modelled" for row in run.results.rows)
         return "Measured on a real machine" + (", with modelled energy" if modelled else "")
-    keys = [key for key in ("device", "link", "server") if key not in run.paths]
-    return f"{run.results.mode.capitalize()}: " + ", ".join(
-        f"{k} {getattr(run.scenario, k).name or 'custom'}" for k in keys
-    )
+    return setup(run.results.mode, run.scenario)
 
 
 def _answer(run: Run, metric: Metric) -> Answer:
@@ -71,7 +68,7 @@ def _answer(run: Run, metric: Metric) -> Answer:
         span = " to ".join(dict.fromkeys(metric.show(end) for end in (min(values), max(values))))
         return Answer(metric.name, f"{run.strategies[0]} takes {span} for each inference.", [])
     if total == 1:
-        return Answer(metric.name, f"{words.outcome(contests[0], metric.name)}.", [])
+        return Answer(metric.name, f"{outcome(contests[0], metric.name)}.", [])
     best, clauses = "fastest" if metric.name == "latency" else "cheapest", list[str]()
     for name, count in wins.most_common():
         subject = {TIE: "it is a tie", NONE: "no strategy works"}.get(name, f"{name} is {best}")

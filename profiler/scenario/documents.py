@@ -163,13 +163,3 @@ def place_of(tree: Any, path: list[Any]) -> str | None:
         first = next(iter(item), None) if isinstance(item, dict) else item
         return place_of(item, parts[1:]) or getattr(first, "place", None)
     return None
-
-
-def to_yaml(tree: Any) -> str:
-    """With short mappings and lists of plain values on one line, and no value broken over two."""
-
-    class Dumper(yaml.SafeDumper):
-        def represent_mapping(self, tag: str, mapping: Any, flow_style: bool | None = None) -> yaml.MappingNode:
-            return super().represent_mapping(tag, mapping, None if len(mapping) <= 4 else False)
-
-    return yaml.dump(tree, Dumper=Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=10**6)

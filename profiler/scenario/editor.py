@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from devices import catalogue
-from profiler.scenario.layers import ENTRIES
+from profiler.scenario.overlay import ENTRIES
 from profiler.scenario.schema import Scenario
 
 SCHEMA_NAME = "scenario.schema.json"

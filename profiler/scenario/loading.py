@@ -10,7 +10,7 @@ from profiler.errors import InputError
 from profiler.kinds import strategies_of
 from profiler.kinds.data import entries_of
 from profiler.plugins import read_plugins
-from profiler.scenario import layers
+from profiler.scenario import overlay
 from profiler.scenario.cases import MAX_CASES, case_count, grid_cases
 from profiler.scenario.checks import check_case
 from profiler.scenario.documents import parse, place_of, plain
@@ -33,13 +33,13 @@ def load_scenario(
     datasets are read, before this returns; a mistake raises `InputError`. `plugins` are Python files of strategies.
     """
     if isinstance(source, Mapping) or not source:
-        name, tree = "scenario", layers.with_bases(plain(source or {}))
+        name, tree = "scenario", overlay.with_bases(plain(source or {}))
     else:
-        name, tree = str(source), layers.scenario_tree(source)
+        name, tree = str(source), overlay.scenario_tree(source)
     # Wholes go first, so that link=lte does not undo link.rtt=50ms.
     for path, value, place in sorted(_parsed(settings), key=lambda s: (s[0].count("."), s[0] != "model.kind")):
-        tree = layers.with_setting(tree, path, value, place)
-    sweep, grid = layers.grids(tree.get("sweep")), {}
+        tree = overlay.with_setting(tree, path, value, place)
+    sweep, grid = overlay.grids(tree.get("sweep")), {}
     try:
         unswept, grids = _validated(tree), []
         unswept._plugins = read_plugins(plugins)
@@ -59,7 +59,7 @@ def load_scenario(
     return scenario
 
 
-def _place(tree: layers.Tree, grid: Any, error: SettingError) -> str | None:
+def _place(tree: overlay.Tree, grid: Any, error: SettingError) -> str | None:
     """Where a mistake was written: in the grid at hand, or else in the scenario or the files that it draws on."""
     path = error.path.split(".")
     if len(path) == 2 and error.text.startswith("missing"):
@@ -82,7 +82,7 @@ def _parsed(settings: Settings) -> Iterator[tuple[str, Any, str]]:
         yield path.strip(), parse(value, f"--set {text}", lines=False), f"--set {text}"
 
 
-def _validated(tree: layers.Tree) -> Scenario:
+def _validated(tree: overlay.Tree) -> Scenario:
     try:
         return Scenario.model_validate({key: value for key, value in tree.items() if key != "sweep"})
     except ValidationError as error:
@@ -101,7 +101,7 @@ def _paths(grid: Any) -> Iterable[str]:
     return grid
 
 
-def _axis(scenario: Scenario, tree: layers.Tree, grid: dict[str, Any], path: str) -> tuple[Any, ...]:
+def _axis(scenario: Scenario, tree: overlay.Tree, grid: dict[str, Any], path: str) -> tuple[Any, ...]:
     """The values of one axis, checked and written in full, so that they depend on no other file."""
     values, whole = grid[path], path.split(".")[0]
     if not isinstance(values, list) or not values:
@@ -116,11 +116,11 @@ def _axis(scenario: Scenario, tree: layers.Tree, grid: dict[str, Any], path: str
     setting, place = setting_at(scenario, path), getattr(path, "place", "sweep")
     written = []
     for raw in values:
-        if path in layers.ENTRIES:
-            raw = layers.named_entry(path, raw, tree[path])
+        if path in overlay.ENTRIES:
+            raw = overlay.named_entry(path, raw, tree[path])
         try:
-            if isinstance(raw, dict) and path not in layers.ENTRIES:
-                value = value_at(_validated(layers.with_setting(tree | {"sweep": None}, path, raw, place)), path)
+            if isinstance(raw, dict) and path not in overlay.ENTRIES:
+                value = value_at(_validated(overlay.with_setting(tree | {"sweep": None}, path, raw, place)), path)
             else:
                 value = setting.parse(raw)
         except SettingError as error:

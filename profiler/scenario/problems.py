@@ -8,6 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from profiler.errors import InputError
+from profiler.text import closest
 
 
 class SettingError(InputError):
@@ -23,8 +24,7 @@ class SettingError(InputError):
 
 def suggestion(word: object, choices: Iterable[str]) -> str:
     choices = list(choices)
-    close = difflib.get_close_matches(str(word).lower(), choices, 1)
-    return f"did you mean {close[0]!r}?" if close else f"use one of: {', '.join(choices)}"
+    return f"did you mean {close!r}?" if (close := closest(word, choices)) else f"use one of: {', '.join(choices)}"
 
 
 def unknown_key(key: str, model: type[BaseModel]) -> str:

@@ -79,7 +79,7 @@ class ExchangeModel(Spec):
     reply_bytes: MessageSize = 4e3
 
 
-class Transport(Spec):
+class TransportSpec(Spec):
     kind: Literal["websocket", "http", "tcp"] = "websocket"
     encoding: Literal["float32", "float16", "uint8", "json"] = "float32"
     connection: Literal["keep", "new"] = "keep"
@@ -134,7 +134,7 @@ class Scenario(Spec):
     dataset: Shape = Field(default_factory=Shape)
     model: Annotated[ElmModel | ExchangeModel | LayersModel | OnnxModel, Field(discriminator="kind")]
     strategies: tuple[str, ...] = ()
-    transport: Transport = Field(default_factory=Transport)
+    transport: TransportSpec = Field(default_factory=TransportSpec)
     workload: Workload = Field(default_factory=Workload)
     energy: Literal["added", "total"] = "added"
     """Above an idle device's, or with it."""

@@ -1,6 +1,6 @@
 """Settings by dotted path, such as `link.rtt` or `device.cpu.steps.0.power`: read them, and make changed copies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 
@@ -122,6 +122,12 @@ def with_value(spec: S, path: str, value: Any, *, check: bool = True) -> S:
         return copy
 
     return replaced(spec, path.split("."), 0)  # type: ignore[no-any-return]
+
+
+def with_values(spec: S, values: Mapping[str, Any]) -> S:
+    for path, value in values.items():
+        spec = with_value(spec, path, value)
+    return spec
 
 
 def numbers_under(spec: Spec, path: str) -> Iterator[tuple[str, float]]:

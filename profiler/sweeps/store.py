@@ -21,7 +21,7 @@ from profiler.scenario.schema import Scenario
 from profiler.sweeps.inputs import input_digests
 
 FILE_NAME = "cases.sqlite"
-VERSION = 2
+VERSION = 1
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "simpy")
 """Whose random numbers, arithmetic, datasets and order of events the rows depend on."""
 

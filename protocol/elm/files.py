@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from protocol import files, sealing
+from protocol.atomic import write_atomically
 from protocol.elm.network import WEIGHT_LEVELS, HiddenLayer, Scaler, outputs_for
 from protocol.elm.training import Activation, DevicePart
 from protocol.errors import ModelError
@@ -15,7 +16,7 @@ from protocol.wire import Array
 
 def save_server(layer: HiddenLayer, path: Path) -> None:
     facts = {"model": layer.id, "steepness": layer.steepness, "step": layer.step}
-    files.write_atomically(path, files.pack("server", {"weights": layer.weights, "bias": layer.bias}, facts))
+    write_atomically(path, files.pack("server", {"weights": layer.weights, "bias": layer.bias}, facts))
 
 
 def load_server(path: Path) -> HiddenLayer:
@@ -38,7 +39,7 @@ def save_device(part: DevicePart, path: Path, passphrase: str | None = None) -> 
     tensors |= {"bias": part.activation.bias, "pad_key": np.frombuffer(part.pad_key, np.uint8)}
     facts = {"model": part.model, "labels": part.labels, "columns": part.columns}
     data = files.pack("device", tensors, facts | {"steepness": part.activation.steepness, "step": part.activation.step})
-    files.write_atomically(path, data if passphrase is None else sealing.seal(data, passphrase), secret=True)
+    write_atomically(path, data if passphrase is None else sealing.seal(data, passphrase), secret=True)
 
 
 def load_device(path: Path, passphrase: Callable[[], str] | None = None) -> DevicePart:

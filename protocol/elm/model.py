@@ -90,7 +90,10 @@ class Elm:
 
     async def classify(self, host: Host, x: Array, *, on_server: bool = False) -> int:
         """The whole model on a plain input, with its weights loaded as they are on that side."""
-        held = await (self.whole_on_server if on_server else self.whole_on_device).get(host)
+        return await self.classify_with(host, self.whole_on_server if on_server else self.whole_on_device, x)
+
+    async def classify_with(self, host: Host, whole: Weights, x: Array) -> int:
+        held = await whole.get(host)
         return await self.output_step(host, held, await self.hidden_step(host, held, x))
 
     def hidden_step(self, host: Host, held: Arrays, x: Array) -> Awaitable[Array]:

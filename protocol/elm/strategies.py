@@ -17,11 +17,11 @@ class OnDevice(Strategy):
     """Everything on the device, with no cipher: the paper's "All P/WCD" (Fig. 6)."""
 
     def __init__(self, elm: Elm) -> None:
-        self.elm, self._ready = elm, elm.whole_on_device  # made now, and not inside the first inference
+        self.elm, self.weights = elm, elm.whole_on_device
         self.memory_bytes = (elm.layer_values + elm.beta_values) * BYTES_PER_VALUE
 
     async def infer(self, host: Host, x: Array) -> int:
-        return await self.elm.classify(host, x)
+        return await self.elm.classify_with(host, self.weights, x)
 
 
 class Split(Strategy):
@@ -96,7 +96,7 @@ class OnServer(Strategy):
     call: Call
 
     def __init__(self, elm: Elm, transport: Transport) -> None:
-        self.elm, self._ready = elm, elm.whole_on_server
+        self.elm, self.weights = elm, elm.whole_on_server
         self.call = Call(elm.id, "label", Vector(elm.features), Vector(1, "uint32"), transport)
 
     async def infer(self, host: Host, x: Array) -> int | None:
@@ -104,4 +104,4 @@ class OnServer(Strategy):
         return None if reply is None else int(reply[0])
 
     async def serve(self, host: Host, values: Array) -> Array:
-        return np.array([await self.elm.classify(host, values, on_server=True)])
+        return np.array([await self.elm.classify_with(host, self.weights, values)])

@@ -42,7 +42,7 @@ class Runner:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class OnnxModel(Layered):
+class LayeredOnnx(Layered):
     runner: Runner
     threads: int = 1
 
@@ -58,7 +58,7 @@ def made_up(boundary: Boundary, rng: np.random.Generator) -> Tensors:
     ]
 
 
-def read_onnx(path: Path, dims: Mapping[str, int], costs: Mapping[str, float] | None) -> OnnxModel:
+def read_onnx(path: Path, dims: Mapping[str, int], costs: Mapping[str, float] | None) -> LayeredOnnx:
     """`dims` binds dynamic dimensions. `costs` gives multiply-adds for each output value of operators with no rule.
 
     With `costs` None the model is only to be run: such operators are let through, and its work means nothing.
@@ -105,7 +105,7 @@ def read_onnx(path: Path, dims: Mapping[str, int], costs: Mapping[str, float] | 
         layers.append(Layer(name, work, work, sum(weights for _, _, weights in works), Boundary(live.values())))
         crossing.append(dict(live))
         works = []
-    return OnnxModel(graph.id, Boundary(graph.inputs.values()), tuple(layers), runner=Runner(graph, crossing))
+    return LayeredOnnx(graph.id, Boundary(graph.inputs.values()), tuple(layers), runner=Runner(graph, crossing))
 
 
 def _check_structure(graph: Graph) -> None:

@@ -8,7 +8,7 @@ from devices.processor import Processor, core_power
 from devices.specs.link import Link
 from devices.specs.machine import Machine
 from profiler.output.constants import constants
-from profiler.scenario.layers import covers, entry
+from profiler.scenario.overlay import covers, entry
 
 REAL = [name for name in (*entries("machines"), *entries("links")) if name != "ideal"]
 

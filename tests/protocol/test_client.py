@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from protocol import BadMessage, Call, LinkDown, Refused, Timeout, Transport, Vector, wire
+from protocol.live.access import Access, transport_of
 from protocol.live.client import LiveHost
-from protocol.live.connections import Access, open_connection, transport_of
+from protocol.live.connections import open_connection
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from protocol import files
+from protocol.atomic import write_atomically
 from protocol.elm.files import load_device, load_server, save_device, save_server
 from protocol.errors import ModelError
 
@@ -49,10 +50,10 @@ def test_a_write_that_fails_leaves_the_old_file_and_no_other(tmp_path, monkeypat
     def full(descriptor):
         raise OSError("disk full")
 
-    files.write_atomically(tmp_path / "model", b"old")
+    write_atomically(tmp_path / "model", b"old")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(OSError, match="disk full"):
-        files.write_atomically(tmp_path / "model", b"new")
+        write_atomically(tmp_path / "model", b"new")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
 
 

@@ -1,6 +1,5 @@
 """The ring's arithmetic, and the `masked` strategy over it."""
 
-import asyncio
 from random import Random
 
 import numpy as np
@@ -8,7 +7,7 @@ import pytest
 from scipy import stats
 from sklearn.datasets import load_breast_cancer, load_digits, load_iris
 
-from protocol import LinkDown, Timeout, Transport, wire
+from protocol import LinkDown, Timeout, Transport
 from protocol.elm import ring
 from protocol.elm.model import Elm
 from protocol.elm.network import HiddenLayer, decide
@@ -16,6 +15,7 @@ from protocol.elm.strategies import Masked, OnDevice
 from protocol.elm.training import train
 from protocol.errors import ModelError, OutOfPads
 from protocol.strategy import FallBack
+from tests.protocol.direct import DirectHost
 
 WIDTHS = [1, 2, 4_129, 16_513, 16_514, 40_000, ring.MAX_FEATURES]
 
@@ -68,31 +68,6 @@ def test_what_the_ring_cannot_hold_is_refused():
         ring.masked(np.array([0, np.nan]), bytes(32))
 
 
-class Wiretap:
-    """A host that answers with the strategy's own server half, once it has raised each of `faults`."""
-
-    def __init__(self, strategy, faults=()):
-        self.strategy, self.faults, self.sent = strategy, list(faults), []
-
-    async def step(self, name, work, do):
-        return do()
-
-    async def sleep(self, seconds):
-        pass
-
-    async def exchange(self, request, timeout_s):
-        self.sent.append(wire.decode(request.data).values)
-        if self.faults:
-            raise self.faults.pop(0)
-        return await self.strategy.call.answer(self, request, self.strategy.serve)
-
-    def infer(self, rows):
-        async def each():
-            return [await self.strategy.infer(self, x) for x in rows]
-
-        return asyncio.run(each())
-
-
 def masked(layer, part, pads, **transport):
     elm, seeds = Elm.for_device(part), Random(pads)
     elm.layer = layer
@@ -118,7 +93,7 @@ def test_masked_agrees_with_its_float_model(load, solver):
     rng = np.random.default_rng(2)
     ends, share = x[rng.integers(len(x), size=(2, 2000))], rng.uniform(size=(2000, 1))
     rows = part.scaler(ends[0] * share + ends[1] * (1 - share))  # between the classes, where a label flips easily
-    labels = Wiretap(masked(layer, part, len(rows))).infer(rows)
+    labels = DirectHost(masked(layer, part, len(rows))).infer(rows)
     assert set(labels) == set(y)
     assert np.mean(labels == float_labels(layer, part, rows)) >= 0.999
 
@@ -126,14 +101,14 @@ def test_masked_agrees_with_its_float_model(load, solver):
 @pytest.mark.parametrize("encoding", ["json", "float16", "uint8"])
 def test_no_encoding_narrows_a_masked_message(trained, encoding):
     layer, part, x, _ = trained
-    assert Wiretap(masked(layer, part, len(x), encoding=encoding)).infer(x) == float_labels(layer, part, x).tolist()
+    assert DirectHost(masked(layer, part, len(x), encoding=encoding)).infer(x) == float_labels(layer, part, x).tolist()
 
 
 @pytest.mark.parametrize("value", [-1, 0, 1])
 def test_what_is_sent_is_uniform_whatever_the_input(trained, value):
-    host = Wiretap(masked(trained.layer, trained.part, 2000))
+    host = DirectHost(masked(trained.layer, trained.part, 2000))
     host.infer(np.full((2000, 13), value, np.float32))
-    sent = np.array(host.sent)
+    sent = np.array([request.values for request in host.requests])
     for words in (sent, np.diff(sent, axis=0), np.diff(sent, axis=1)):  # a shared mask would cancel in a difference
         counts = [np.bincount(column, minlength=256) for column in np.ascontiguousarray(words).view(np.uint8).T]
         assert stats.chisquare(counts, axis=1).pvalue.min() > 1e-5
@@ -141,14 +116,14 @@ def test_what_is_sent_is_uniform_whatever_the_input(trained, value):
 
 def test_a_retry_takes_a_new_pad(trained):
     layer, part, x, _ = trained
-    host = Wiretap(masked(layer, part, 4, retries=3), [Timeout(), LinkDown(), Timeout()])
+    host = DirectHost(masked(layer, part, 4, retries=3), [Timeout(), LinkDown(), Timeout()])
     assert host.infer(x[:1]) == float_labels(layer, part, x[:1]).tolist()
-    assert len(np.unique(host.sent)) == 4 * 13
+    assert len(np.unique([request.values for request in host.requests])) == 4 * 13
 
 
 def test_with_no_pad_left_nothing_is_sent_and_nothing_stands_in(trained):
     remote = masked(trained.layer, trained.part, 2, retries=5)
-    host = Wiretap(FallBack(remote, OnDevice(remote.elm)), [Timeout()] * 2)
+    host = DirectHost(FallBack(remote, OnDevice(remote.elm)), [Timeout()] * 2)
     with pytest.raises(OutOfPads):
         host.infer(trained.x[:1])
-    assert (len(host.sent), host.strategy.fallbacks) == (2, 0)
+    assert (len(host.requests), host.strategy.fallbacks) == (2, 0)

@@ -11,8 +11,9 @@ import pytest
 from websockets.frames import Frame, Opcode
 
 from protocol import Call, Transport, Vector, Work, wire
+from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.live.connections import Access, open_connection
+from protocol.live.connections import open_connection
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 from protocol.strategy import Strategy

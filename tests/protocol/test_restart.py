@@ -11,8 +11,9 @@ from protocol.elm.network import decide
 from protocol.elm.pads import PadFile
 from protocol.elm.ring import RingLayer
 from protocol.elm.strategies import Masked, Split
+from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.live.connections import Access, open_connection
+from protocol.live.connections import open_connection
 from tests.protocol.processes import served
 
 

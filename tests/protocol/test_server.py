@@ -14,8 +14,9 @@ from protocol import LinkDown, Refused, Transport, wire
 from protocol.elm.model import Elm
 from protocol.elm.network import decide
 from protocol.elm.strategies import Split
+from protocol.live.access import Access, server_stats
 from protocol.live.client import LiveHost
-from protocol.live.connections import Access, open_connection, server_stats
+from protocol.live.connections import open_connection
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 

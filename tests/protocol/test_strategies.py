@@ -1,42 +1,15 @@
-import asyncio
 import itertools
 from random import Random
 
 import numpy as np
 import pytest
 
-from protocol import LinkDown, Refused, Timeout, Transport, wire
+from protocol import LinkDown, Refused, Timeout, Transport
 from protocol.elm.model import Elm
 from protocol.elm.strategies import OnDevice, OnServer, Split
 from protocol.strategy import FallBack
 from protocol.weights import Loading
-
-
-class DirectHost:
-    """Hands each request straight to the server's half, once it has raised each of `faults`."""
-
-    def __init__(self, strategy, faults=()):
-        self.strategy, self.faults = strategy, list(faults)
-        self.steps, self.sleeps, self.requests = [], [], []
-
-    async def step(self, name, work, do):
-        self.steps.append((name, work))
-        return do()
-
-    async def sleep(self, seconds):
-        self.sleeps.append(seconds)
-
-    async def exchange(self, request, timeout_s):
-        self.requests.append(wire.decode(request.data))
-        if self.faults:
-            raise self.faults.pop(0)
-        return await self.strategy.call.answer(self, request, self.strategy.serve)
-
-    def infer(self, rows):
-        async def each():
-            return [await self.strategy.infer(self, x) for x in rows]
-
-        return asyncio.run(each())
+from tests.protocol.direct import DirectHost
 
 
 def elm_of(trained, loading=None):

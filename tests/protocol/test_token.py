@@ -9,8 +9,9 @@ import pytest
 
 from protocol import Refused, Transport
 from protocol.exchange import Exchange
+from protocol.live.access import Access, server_stats
 from protocol.live.client import LiveHost
-from protocol.live.connections import Access, open_connection, server_stats
+from protocol.live.connections import open_connection
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 

@@ -8,7 +8,7 @@ from scipy.optimize import nnls
 
 from devices.processor import Processor
 from devices.specs.machine import Compute, Machine
-from profiler.scenario.layers import entry
+from profiler.scenario.overlay import entry
 
 CHIPS = {"nexus6p": "Snapdragon 810", "pixel5": "Snapdragon 765G", "raspberry-pi-4": "Raspberry Pi 4"}
 WORK = ["macs", "weights", "activation_elements"]

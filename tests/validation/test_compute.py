@@ -1,7 +1,7 @@
 import pytest
 
 from devices.specs.machine import Machine
-from profiler.scenario.layers import entry
+from profiler.scenario.overlay import entry
 from tests.validation import compute
 
 

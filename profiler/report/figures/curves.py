@@ -9,10 +9,10 @@ from matplotlib.patches import Patch
 
 from profiler.analysis.verdicts import NONE, TIE
 from profiler.report.figures.drawing import (
+    DRAWN,
     GREY,
     INK,
     MARKERS,
-    METRICS,
     PALE,
     Metric,
     Picture,
@@ -34,13 +34,13 @@ _REACH = 10
 def curve_sections(run: Run) -> list[Section]:
     whose = "with an idle device's" if run.scenario.energy == "total" else "above an idle device's"
     energy = f"Energy is for each completed inference{'' if 'energy' in run.paths else f', {whose}'}."
-    spans = any(row[metric.key]["ci95"] for row in run.results.rows for metric in METRICS)
+    spans = any(row[metric.key]["ci95"] for row in run.results.rows for metric in DRAWN)
     bars = " Whiskers are 95% intervals; some are too small to see." if spans else " These rows have no intervals."
     panels = [panel for panel in run.split_by(run.along) if len(panel[1]) > 1] if run.along else []
     if not panels:
         groups = spread(run.groups, _MOST_BARS)
         intro = f"Latency is the mean. {energy}{bars}{shown_of(len(groups), len(run.groups), 'cases')}"
-        return [Section("Latency and energy", intro, [_bars(run, groups, metric) for metric in METRICS])]
+        return [Section("Latency and energy", intro, [_bars(run, groups, metric) for metric in DRAWN])]
     shown = spread(panels, _MOST_PANELS)
     rest = f"{bars} Lines only join the points. Grey marks where a crossover may lie."
     rest += shown_of(len(shown), len(panels), "figures")
@@ -48,11 +48,11 @@ def curve_sections(run: Run) -> list[Section]:
         rest += f" {left:,} cases lie on no such line, and are only in the table."
     intros = "The mean time from an input's arrival to its label.", energy
     if len(shown) == 1:
-        pictures = [_curve(run, *shown[0], metric) for metric in METRICS]
+        pictures = [_curve(run, *shown[0], metric) for metric in DRAWN]
         return [Section("Latency and energy", f"Latency is the mean. {energy}{rest}", pictures)]
     return [
         Section(metric.name.capitalize(), intro + rest, [_curve(run, *panel, metric) for panel in shown])
-        for metric, intro in zip(METRICS, intros, strict=True)
+        for metric, intro in zip(DRAWN, intros, strict=True)
     ]
 
 

@@ -4,9 +4,8 @@ from typing import Any
 
 from matplotlib.lines import Line2D
 
-from devices.specs.units import SIZE
-from profiler.output import words
-from profiler.report.figures.drawing import GREY, INK, METRICS, Picture, canvas, finish, scale
+from profiler.output.cuts import CUT_HEADERS, cut_rows
+from profiler.report.figures.drawing import DRAWN, GREY, INK, Picture, canvas, finish, scale
 from profiler.report.run import Run, shown_of, spread
 from profiler.report.section import Section, Table
 
@@ -33,7 +32,7 @@ def _priced(found: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _by_cut(run: Run, found: dict[str, Any]) -> Picture:
     figure, cuts, legend = canvas(3.3), _priced(found), dict[str, Any]()
-    for axes, metric in zip(figure.subplots(2, sharex=True), METRICS, strict=True):
+    for axes, metric in zip(figure.subplots(2, sharex=True), DRAWN, strict=True):
         values = [cut[metric.key] for cut in cuts]
         axes.plot([cut["cut"] for cut in cuts], values, "o-", color=GREY, ms=3, lw=0.8)
         if bad := [(cut["cut"], cut[metric.key]) for cut in cuts if cut["problems"]]:
@@ -54,12 +53,12 @@ def _by_cut(run: Run, found: dict[str, Any]) -> Picture:
 def _front(run: Run, found: dict[str, Any]) -> Picture:
     figure, cuts = canvas(3.3), [cut for cut in _priced(found) if not cut["problems"]]
     axes, front = figure.add_subplot(), sorted((cut for cut in cuts if cut["pareto"]), key=lambda cut: cut["latency_s"])
-    xs, ys = ([cut[metric.key] for cut in cuts] for metric in METRICS)
+    xs, ys = ([cut[metric.key] for cut in cuts] for metric in DRAWN)
     axes.plot(xs, ys, "o", color=GREY, ms=4, alpha=0.6, mew=0)
-    axes.plot(*([cut[metric.key] for cut in front] for metric in METRICS), "D-", color=_BEST, ms=5, ds="steps-post")
+    axes.plot(*([cut[metric.key] for cut in front] for metric in DRAWN), "D-", color=_BEST, ms=5, ds="steps-post")
     for cut in spread(front, 5):
         axes.annotate(f"cut {cut['cut']}", (cut["latency_s"], cut["energy_j"]), (5, 5), textcoords="offset points")
-    for side, values, metric in zip("xy", (xs, ys), METRICS, strict=True):
+    for side, values, metric in zip("xy", (xs, ys), DRAWN, strict=True):
         scale(axes, side, values, metric.show)
     axes.set(xlabel="latency", ylabel="energy")
     axes.margins(0.1)
@@ -70,16 +69,4 @@ def _front(run: Run, found: dict[str, Any]) -> Picture:
 
 
 def _table(run: Run, found: dict[str, Any]) -> Table:
-    rows = [
-        [
-            str(cut["cut"]),
-            str(cut["after"]),
-            SIZE.show(cut["sent_bytes"]) if cut["sent_bytes"] else "-",
-            words.seconds(cut["latency_s"]),
-            words.joules(cut["energy_j"]),
-            ", ".join(cut["problems"] or ["Pareto"] * cut["pareto"] + ["fails"] * (cut["passes"] is False)),
-        ]
-        for cut in found["cuts"]
-    ]
-    headers = ["cut", "after", "sent", "latency", "energy", "result"]
-    return Table(f"The cuts of {run.wording.subject(found)}", headers, rows, range(2, 5), folded=True)
+    return Table(f"The cuts of {run.wording.subject(found)}", CUT_HEADERS, cut_rows(found), range(2, 5), folded=True)

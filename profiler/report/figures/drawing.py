@@ -69,7 +69,7 @@ class Metric(NamedTuple):
 
 LATENCY = Metric("latency", "latency_s", "latency_parts_s", words.seconds, "faster")
 ENERGY = Metric("energy", "energy_j", "energy_parts_j", words.joules, "cheaper")
-METRICS = (LATENCY, ENERGY)
+DRAWN = (LATENCY, ENERGY)
 
 
 class Picture(NamedTuple):

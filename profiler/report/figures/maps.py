@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 
 from profiler.analysis.verdicts import NONE, TIE
 from profiler.output import words
-from profiler.report.figures.drawing import INK, METRICS, Metric, Picture, canvas, colour_of, finish, label, scale
+from profiler.report.figures.drawing import DRAWN, INK, Metric, Picture, canvas, colour_of, finish, label, scale
 from profiler.report.run import Group, Run, numeric_paths, shown_of, spread
 from profiler.report.section import Section
 
@@ -25,7 +25,7 @@ def map_section(run: Run) -> Section | None:
         return None
     pictures, intro = _from_sweep(run) if contested and len(run.paths) > 1 else ([], "")
     for found in run.results.maps:
-        pictures += [_predicted(run, found, metric) for metric in METRICS]
+        pictures += [_predicted(run, found, metric) for metric in DRAWN]
         intro += " The predicted maps are priced, not run."
         intro += " They are for the case in which latency is closest." * (contested and len(run.groups) > 1)
     if not pictures:
@@ -50,7 +50,7 @@ def _from_sweep(run: Run) -> tuple[list[Picture], str]:
                 by_value[repr(group[0]["case"][up])].append(group)
             named = [(run.wording.value(up, value), by_value[repr(value)]) for value in values]
             panels.append((f": {run.wording.subject(shared)}", up, named))
-    pictures = [_swept(run, across, *panel, metric) for panel in panels if panel[2] for metric in METRICS]
+    pictures = [_swept(run, across, *panel, metric) for panel in panels if panel[2] for metric in DRAWN]
     intro = "In the maps of the sweep each cell is one case; a number is the winner's lead over the runner-up."
     return pictures, intro * bool(pictures) + shown_of(len(panels), total, "pairs of maps")
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from matplotlib.patches import Patch
 
 from profiler.report.figures.drawing import (
+    DRAWN,
     ENERGY,
     ENERGY_COLOURS,
     GREY,
-    METRICS,
     PART_COLOURS,
     Metric,
     Picture,
@@ -31,7 +31,7 @@ def parts_section(run: Run) -> Section | None:
     intro = "Each bar is one strategy's whole, with its total at the right." + shown_of(
         len(shown), len(groups), "cases"
     )
-    return Section("Where the time and the joules go", intro, [_shares(run, shown, metric) for metric in METRICS])
+    return Section("Where the time and the joules go", intro, [_shares(run, shown, metric) for metric in DRAWN])
 
 
 def colours_of(wholes: Iterable[dict[str, float]]) -> dict[str, str]:

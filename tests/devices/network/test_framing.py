@@ -12,8 +12,9 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from devices.network.framing import Framing
 from protocol.exchange import Exchange
+from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.live.connections import Access, open_connection
+from protocol.live.connections import open_connection
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 from protocol.strategy import Transport

@@ -4,7 +4,7 @@ import pytest
 
 import profiler
 from profiler.kinds import elm
-from profiler.output.words import Wording
+from profiler.output.wording import Wording
 
 # Only multiply-adds and the round trip cost anything, so each flip can be worked out by hand.
 PLAIN = {

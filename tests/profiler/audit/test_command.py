@@ -1,25 +1,15 @@
 """`profiler audit` as a user runs it."""
 
 import json
-import sys
 
 import numpy as np
 import pytest
 
-from profiler.cli import main
-
 
 @pytest.fixture
-def profiler(monkeypatch, capsys, tmp_path):
+def profiler(command, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["profiler", *line.split()])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
-    return run
+    return lambda line: command(*line.split())
 
 
 def write_table(path, rows=80):

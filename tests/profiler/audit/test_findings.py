@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from profiler.audit import pictures, tap
+from profiler.audit.parties import prepare
 from profiler.audit.scoring import run_audit
-from profiler.audit.setting import prepare
 from protocol.elm import ring
 
 
@@ -76,6 +76,6 @@ def test_pictures_show_the_digits_recovered_from_split_alone(digits, digits_audi
 
 def test_split_gives_usps_away(shared, monkeypatch):
     monkeypatch.setenv("SPLITWATT_DATA", str(shared / "datasets"))
-    setting = prepare("usps", queries=1000, seed=1)
-    smaller = replace(setting, sample=setting.sample.at(np.arange(1500)))  # quicker, and no easier
+    parties = prepare("usps", queries=1000, seed=1)
+    smaller = replace(parties, sample=parties.sample.at(np.arange(1500)))  # quicker, and no easier
     assert results(run_audit(smaller, ["split"]))["split"]["label_accuracy"] >= 0.9

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from profiler.audit.matching import Matcher, restore
+from profiler.audit.parties import halves, prepare
 from profiler.audit.reading import read
 from profiler.audit.scoring import label_scores, repeat_scores
-from profiler.audit.setting import halves, prepare
 from profiler.audit.tap import record
 from protocol import wire
 
 
-def traffic(setting, name, encoding="float32"):
-    return record(name, setting.part, setting.queries.x, encoding, np.random.default_rng(0))
+def traffic(parties, name, encoding="float32"):
+    return record(name, parties.part, parties.queries.x, encoding, np.random.default_rng(0))
 
 
 @pytest.mark.parametrize(("encoding", "error"), [("float32", 0), ("json", 1e-8), ("float16", 1e-3), ("uint8", 4e-3)])
@@ -38,9 +38,9 @@ def test_the_halves_share_no_row_and_split_each_class():
 
 
 def test_the_stand_in_scaler_comes_from_the_devices_rows_alone():
-    setting = prepare("wine", queries=1000, seed=1)
-    assert np.array_equal(setting.part.scaler.high, setting.queries.x.max(axis=0))
-    assert not np.array_equal(setting.part.scaler.high, setting.sample.x.max(axis=0))
+    parties = prepare("wine", queries=1000, seed=1)
+    assert np.array_equal(parties.part.scaler.high, parties.queries.x.max(axis=0))
+    assert not np.array_equal(parties.part.scaler.high, parties.sample.x.max(axis=0))
 
 
 def test_covariances_place_columns_whose_marginals_are_all_alike():

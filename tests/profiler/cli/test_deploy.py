@@ -17,7 +17,6 @@ from sklearn.datasets import load_iris
 from websockets.exceptions import ConnectionClosedOK
 from websockets.sync.client import connect
 
-from profiler.cli import main
 from protocol.elm.files import load_server
 
 COMMAND = [sys.executable, "-m", "profiler"]
@@ -34,25 +33,11 @@ def process(*arguments):
     return done.stdout
 
 
-@pytest.fixture
-def profiler(monkeypatch, capsys):
-    """Runs the command in this process, which is quicker. Gives its status, output and errors."""
-    monkeypatch.delenv("SPLITWATT_TOKEN", raising=False)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["profiler", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
-    return run
-
-
 @contextmanager
 def served(*arguments, **variables):
-    command = [*COMMAND, "serve", *map(str, arguments), "--port", "0", "--http-port", "0", "--json"]
+    line = [*COMMAND, "serve", *map(str, arguments), "--port", "0", "--http-port", "0", "--json"]
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True, env=environment(**variables)) as server:
+    with subprocess.Popen(line, stdout=pipe, stderr=pipe, text=True, env=environment(**variables)) as server:
         try:
             yield server, json.loads(server.stdout.readline() or server.stderr.read())
         finally:
@@ -87,9 +72,9 @@ def test_train_serve_and_classify_in_three_processes(model, urls):
 
 
 @pytest.mark.parametrize(("kind", "encoding"), [("websocket", "uint8"), ("http", "json"), ("tcp", "float16")])
-def test_each_transport_gives_one_label_a_line(profiler, model, urls, kind, encoding):
+def test_each_transport_gives_one_label_a_line(command, model, urls, kind, encoding):
     options = ["--server", urls[kind], "--encoding", encoding]
-    status, output, _ = profiler("classify", model / "device.safetensors", "iris", *options)
+    status, output, _ = command("classify", model / "device.safetensors", "iris", *options)
     assert status == 0
     assert agreement(output.splitlines()) > 0.9
 
@@ -100,27 +85,27 @@ def test_the_papers_rest_call(model, urls):
         assert json.load(reply) == {"h": pytest.approx(load_server(model / "server.safetensors")(np.array(x)), 1e-4)}
 
 
-def test_a_device_file_from_another_training_is_refused(profiler, urls, tmp_path):
-    assert profiler("train", "iris", "--out", tmp_path, "--hidden", 40, "--keys", 3)[0] == 0
+def test_a_device_file_from_another_training_is_refused(command, urls, tmp_path):
+    assert command("train", "iris", "--out", tmp_path, "--hidden", 40, "--keys", 3)[0] == 0
     for url in urls.values():
-        status, output, errors = profiler("classify", tmp_path / "device.safetensors", "iris", "--server", url)
+        status, output, errors = command("classify", tmp_path / "device.safetensors", "iris", "--server", url)
         assert (status, output) == (1, "")
         assert url in errors
         assert "unknown_model" in errors
 
 
 @pytest.mark.parametrize(("scheme", "kind"), [("ws", "websocket"), ("http", "http"), ("tcp", "tcp")])
-def test_an_unreachable_server_gives_status_1_and_its_address(profiler, model, closed_port, scheme, kind):
+def test_an_unreachable_server_gives_status_1_and_its_address(command, model, closed_port, scheme, kind):
     url = f"{scheme}://127.0.0.1:{closed_port}"
     classify = ["classify", model / "device.safetensors", "iris"]
-    for command in (classify, ["measure", "quickstart", "--set", f"transport.kind={kind}"]):
-        status, output, errors = profiler(*command, "--server", url)
+    for line in (classify, ["measure", "quickstart", "--set", f"transport.kind={kind}"]):
+        status, output, errors = command(*line, "--server", url)
         assert (status, output) == (1, "")
         assert f"cannot reach {url}" in errors
 
 
 @pytest.mark.parametrize(
-    ("command", "message"),
+    ("line", "message"),
     [
         ("train iris --out {model}", "already there"),
         ("train iris --out {new} --keys 25", "--keys: on iris: 4 features allow only 24"),
@@ -140,36 +125,36 @@ def test_an_unreachable_server_gives_status_1_and_its_address(profiler, model, c
         ("datasets show irsi", "did you mean 'iris'"),
     ],
 )
-def test_a_users_mistake_gives_status_2_and_one_line(profiler, model, closed_port, tmp_path, command, message):
+def test_a_users_mistake_gives_status_2_and_one_line(command, model, closed_port, tmp_path, line, message):
     places = {"model": model, "new": tmp_path, "url": f"ws://127.0.0.1:{closed_port}"}
-    status, output, errors = profiler(*(word.format(**places) for word in command.split()))
+    status, output, errors = command(*(word.format(**places) for word in line.split()))
     assert (status, output) == (2, "")
     assert errors.splitlines()[-1].startswith("error: ")
     assert message in errors.splitlines()[-1]
     assert not list(tmp_path.iterdir())
 
 
-def test_a_port_that_is_taken_gives_status_1(profiler, model):
+def test_a_port_that_is_taken_gives_status_1(command, model):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        status, _, errors = profiler("serve", model / "server.safetensors", "--port", port)
+        status, _, errors = command("serve", model / "server.safetensors", "--port", port)
     assert status == 1
     assert f"cannot listen on 127.0.0.1 port {port}" in errors
 
 
-def test_a_server_with_tls_and_a_token_from_start_to_sigterm(profiler, model, certificate, monkeypatch):
+def test_a_server_with_tls_and_a_token_from_start_to_sigterm(command, model, certificate, monkeypatch):
     cert, key = certificate
     tls = ssl.create_default_context(cafile=cert)
     with served(model / "server.safetensors", "--cert", cert, "--key", key, SPLITWATT_TOKEN=TOKEN) as (server, urls):
         classify = ["classify", model / "device.safetensors", "iris", "--server"]
         for url in urls.values():
             monkeypatch.setenv("SPLITWATT_TOKEN", "wrong")
-            status, _, errors = profiler(*classify, url, "--ca", cert)
+            status, _, errors = command(*classify, url, "--ca", cert)
             assert (status, "SPLITWATT_TOKEN" in errors) == (1, True)
             monkeypatch.setenv("SPLITWATT_TOKEN", TOKEN)
-            status, _, errors = profiler(*classify, url)
+            status, _, errors = command(*classify, url)
             assert (status, "--ca" in errors) == (1, True)
-            assert agreement(profiler(*classify, url, "--ca", cert)[1].splitlines()) > 0.94
+            assert agreement(command(*classify, url, "--ca", cert)[1].splitlines()) > 0.94
         with build_opener(ProxyHandler({}), HTTPSHandler(context=tls)).open(f"{urls['http']}/health") as reply:
             assert reply.read() == b"ok\n"
         headers = {"Authorization": f"Bearer {TOKEN}"}
@@ -181,10 +166,10 @@ def test_a_server_with_tls_and_a_token_from_start_to_sigterm(profiler, model, ce
         assert server.returncode == 0
 
 
-def test_datasets_are_listed_and_shown(profiler):
-    shown = json.loads(profiler("datasets", "show", "iris", "--json")[1])
+def test_datasets_are_listed_and_shown(command):
+    shown = json.loads(command("datasets", "show", "iris", "--json")[1])
     assert (shown["rows"], shown["features"], shown["classes"]) == (150, 4, 3)
     assert {"iris", "usps"} <= {
-        item["name"] for item in json.loads(profiler("datasets", "list", "--json")[1])["datasets"]
+        item["name"] for item in json.loads(command("datasets", "list", "--json")[1])["datasets"]
     }
-    assert "1,797" in profiler("datasets", "list")[1]
+    assert "1,797" in command("datasets", "list")[1]

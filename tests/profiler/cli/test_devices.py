@@ -1,13 +1,12 @@
 import json
-import sys
 from pathlib import Path
 
 import pytest
 
 from devices.catalogue import entries
-from profiler.cli import main
 from profiler.scenario.documents import parse
 from profiler.scenario.loading import load_scenario
+from tests.profiler.commands import status_of
 
 XML = """<device>
 <array name="cpu.speeds"><value>500000</value><value>1000000</value></array>
@@ -23,10 +22,7 @@ def devices(tmp_path, monkeypatch, capsys):
     Path("p.xml").write_text(XML)
 
     def run(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["profiler", "devices", *line.split()])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        assert ended.value.code == status
+        assert status_of("devices", *line.split()) == status
         return capsys.readouterr()
 
     return run

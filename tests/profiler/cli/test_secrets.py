@@ -9,21 +9,19 @@ import psutil
 import pytest
 import typer
 
-from profiler.cli import app, main
+from profiler.cli import app
 from profiler.live import serving
 from protocol import sealing
+from tests.profiler.commands import status_of
 from tests.protocol.processes import served
 
 PASSPHRASE, TOKEN = "correct horse", "open-sesame"
 TRAIN = ["train", "iris", "--hidden", 40, "--keys", 2]
 
 
-def status_of(patch, *arguments):
-    patch.setattr(sys, "argv", ["profiler", *map(str, arguments)])
+def cheaply(patch, *arguments):
     patch.setattr(sealing, "_COST", (4, 8, 1))  # a cheap key, to be quick
-    with pytest.raises(SystemExit) as ended:
-        main()
-    return ended.value.code
+    return status_of(*arguments)
 
 
 @pytest.fixture
@@ -33,7 +31,7 @@ def profiler(monkeypatch, capsys):
     def run(*arguments, passphrase=PASSPHRASE, new_passphrase="", token=TOKEN):
         for name, value in {"PASSPHRASE": passphrase, "NEW_PASSPHRASE": new_passphrase, "TOKEN": token}.items():
             monkeypatch.setenv(f"SPLITWATT_{name}", value)
-        status, (output, errors) = status_of(monkeypatch, *arguments), capsys.readouterr()
+        status, (output, errors) = cheaply(monkeypatch, *arguments), capsys.readouterr()
         assert not any(secret and secret in output + errors for secret in (passphrase, new_passphrase, token))
         return status, output, errors
 
@@ -45,7 +43,7 @@ def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sealed")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPLITWATT_NEW_PASSPHRASE", PASSPHRASE)
-        assert status_of(patch, *TRAIN, "--out", folder, "--pads", 160, "--seal") == 0
+        assert cheaply(patch, *TRAIN, "--out", folder, "--pads", 160, "--seal") == 0
     return folder
 
 

@@ -7,7 +7,7 @@ import yaml
 
 import profiler
 from profiler.scenario.editor import SCHEMA_NAME, json_schema
-from profiler.scenario.layers import shipped_folder, shipped_scenarios
+from profiler.scenario.overlay import shipped_folder, shipped_scenarios
 
 STARTER = Path(profiler.__file__).parent / "cli" / "starter.yaml"
 SHIPPED = json.loads((shipped_folder() / SCHEMA_NAME).read_text())

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from profiler import InputError, load_scenario
-from profiler.scenario.layers import leaf_paths
+from profiler.scenario.overlay import leaf_paths
 
 MISTAKES = [
     ("link.rtt", "20", "20 needs a unit, as in 20 ms"),

@@ -29,7 +29,7 @@ class Rows(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class Parties:
     name: str
     part: DevicePart
     queries: Rows
@@ -41,7 +41,7 @@ class Setting:
 
 def prepare(
     source: str, *, queries: int, seed: int, keys: int = 5, part: DevicePart | None = None, label: str | None = None
-) -> Setting:
+) -> Parties:
     """A device's own `part` brings its keys, scaler and columns. Without one, they come from the device's rows."""
     if part:
         name, rows, notes = source, _as_deployed(source, part, label), []
@@ -59,7 +59,7 @@ def prepare(
     part = part or _stand_in(name, rows.at(own), keys, seed)
     image = PUBLISHED[source].image if source in PUBLISHED else None
     image = image if image and image[0] * image[1] == rows.x.shape[1] else None
-    return Setting(name, part, rows.at(own[:queries]), rows.at(other[:MAX_SAMPLE]), seed, image, tuple(notes))
+    return Parties(name, part, rows.at(own[:queries]), rows.at(other[:MAX_SAMPLE]), seed, image, tuple(notes))
 
 
 def halves(labels: Array, rng: np.random.Generator) -> tuple[Array, Array]:

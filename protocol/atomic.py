@@ -1,0 +1,35 @@
+"""Writes a file whole, or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from secrets import token_hex
+from typing import BinaryIO
+
+
+def write_atomically(path: Path, data: bytes, *, secret: bool = False) -> None:
+    with replacing(path, secret=secret) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path, *, secret: bool = False) -> Iterator[BinaryIO]:
+    """A file to write. It leaves either the old one or the whole new one at `path`, even if the power fails."""
+    path = Path(os.path.realpath(path))  # replacing a link would leave the old secret where it points
+    temporary = path.with_name(f".{path.name}.{token_hex(4)}")
+    try:
+        with open(temporary, "xb", opener=partial(os.open, mode=0o600 if secret else 0o644)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

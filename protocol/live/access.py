@@ -1,0 +1,92 @@
+"""A server's address and credentials, and what can be asked of it without a model."""
+
+import asyncio
+import json
+import os
+import ssl
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from protocol.errors import LinkDown
+
+SCHEMES = {"ws": "websocket", "wss": "websocket", "http": "http", "https": "http", "tcp": "tcp"}
+_STATS_S = 2.0
+
+
+class Access(NamedTuple):
+    """How to reach a server. `ca_file` names certificates to trust in place of the system's."""
+
+    url: str
+    token: str | None = None
+    ca_file: str | None = None
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
+
+    def tls(self) -> ssl.SSLContext | None:
+        return ssl.create_default_context(cafile=self.ca_file) if _endpoint(self.url)[2] else None
+
+    def __repr__(self) -> str:
+        return f"Access({self.url!r})"  # the token stays out of logs and tracebacks
+
+
+def unreachable(url: str, error: Exception) -> LinkDown:
+    number = getattr(error, "errno", None)
+    plain = number and number > 0 and not isinstance(error, ssl.SSLError)
+    cause = os.strerror(number or 0) if plain else str(error) or "no answer"
+    return LinkDown(f"cannot reach {url}: {cause}. Is `profiler serve` running there?")
+
+
+def transport_of(url: str) -> str:
+    """The kind of transport that a server's address names. Raises ValueError if it is no such address."""
+    address = urlsplit(url)
+    try:
+        port, host = address.port, (address.hostname or "").encode("idna")
+    except ValueError:
+        port, host = None, b""
+    if address.scheme not in SCHEMES or not host or port == 0 or (port is None and address.scheme == "tcp"):
+        raise ValueError("write it as ws://HOST:PORT (or wss, http, https, tcp)")
+    return SCHEMES[address.scheme]
+
+
+def _endpoint(url: str) -> tuple[str | None, int, bool]:
+    address = urlsplit(url)
+    secure = address.scheme in ("wss", "https")
+    return address.hostname, address.port or (443 if secure else 80), secure
+
+
+async def reach(access: Access, timeout_s: float) -> None:
+    """Raise `LinkDown` unless something listens at the address."""
+    host, port, _ = _endpoint(access.url)
+    try:
+        _, writer = await asyncio.wait_for(asyncio.open_connection(host, port), timeout_s)
+    except OSError as error:
+        raise unreachable(access.url, error) from None
+    writer.close()
+
+
+async def server_stats(access: Access) -> dict[str, Any] | None:
+    """What the server's /stats route says, or None if it does not."""
+    host, port, _ = _endpoint(access.url)
+    if transport_of(access.url) == "tcp":
+        return None
+
+    def get() -> Any:
+        tls = access.tls()
+        where, timeout = str(host), _STATS_S
+        client = (
+            HTTPSConnection(where, port, timeout=timeout, context=tls) if tls else HTTPConnection(where, port, timeout)
+        )
+        with closing(client):
+            client.request("GET", "/stats", headers=access.headers)
+            stats = json.loads(client.getresponse().read(100_000))
+        seconds = {str(name): float(value) for name, value in stats["seconds"].items()}
+        return {"requests": int(stats["requests"]), "cpu_s": float(stats["cpu_s"]), "seconds": seconds}
+
+    try:
+        return await asyncio.to_thread(get)  # type: ignore[no-any-return]
+    except (OSError, HTTPException, ValueError, LookupError, TypeError, AttributeError):
+        return None
