@@ -21,6 +21,10 @@ class Phone:
         self._next_check_j = 0.0 if machine.battery else math.inf
         self.died_s: float | None = None
 
+    def charge_ping(self) -> None:
+        """The CPU's part: one empty message each way."""
+        self.cpu_j += 2 * self.processor.message_s(0, False, False) * self.processor.one_core_w
+
     def settle(self, time_s: float) -> float:
         """The energy above idle that has been used by this time. Sets `died_s` if the battery has run out."""
         used_j = self.cpu_j + self.storage_j + self.awake_s * self._awake_w

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 _WEBSOCKET_OPENING = 195, 203
 _WEBSOCKET_CLOSING = 8, 4
+_PING_BYTES = 4
 _HTTP_HEADERS = 185, 150  # without the digits of Content-Length
 # TLS 1.3 with one RSA-2048 certificate and no chain. The client's Finished and the server's session tickets really
 # travel with the next message; they cost no round trip, so they are counted here.
@@ -40,6 +41,9 @@ class Framing(NamedTuple):
             return 0, 0
         up, down = (self._sealed(size) + self.tls * _TLS_CLOSE_NOTIFY for size in _WEBSOCKET_CLOSING)
         return up, down
+
+    def ping(self) -> tuple[int, int]:
+        return self.size(_PING_BYTES, up=True), self.size(_PING_BYTES, up=False)
 
     def _sealed(self, size: int) -> int:
         return size + -(-size // _TLS_RECORD_BYTES) * _TLS_RECORD_OVERHEAD if self.tls else size

@@ -112,7 +112,12 @@ class PhoneLink:
 
     def close(self, time_s: float) -> None:
         """Nobody waits for the goodbyes, but they keep the radio up."""
-        up, down = self.network.framing.closing()
+        self._aside(time_s, *self.network.framing.closing())
+
+    def ping(self, time_s: float) -> None:
+        self._aside(time_s, *self.network.framing.ping())
+
+    def _aside(self, time_s: float, up: int, down: int) -> None:
         self._signal(DOWN, self._signal(UP, time_s, up + HEADER_BYTES), down + HEADER_BYTES)
 
     async def send(

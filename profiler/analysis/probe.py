@@ -25,7 +25,7 @@ def is_noisy(scenario: Scenario) -> bool:
     """Whether a probe must simulate, and so has sampling error."""
     workload = scenario.workload
     random = workload.phones > 1 or workload.arrivals == "poisson" or not scenario.link.steady
-    return random or kind_of(scenario).needs_values(scenario)
+    return random or scenario.transport.pings or kind_of(scenario).needs_values(scenario)
 
 
 def effort(scenario: Scenario) -> float:

@@ -36,6 +36,8 @@ class _ModelledHost(LiveHost):
         network = Network(link, Framing(scenario.transport.kind, scenario.transport.tls))
         self._link, self._down_bps = PhoneLink(network, self.phone.radio, None, Stream(0)), link.down_bps
         self._half_rtt_s = link.rtt_s / 2
+        self._ping_s = scenario.transport.ping_s if scenario.transport.pings else None
+        self._next_ping_s = math.inf
         self.origin_s = time.perf_counter()
         self.exchanges: list[tuple[float, int, float, int]] = []
 
@@ -57,6 +59,9 @@ class _ModelledHost(LiveHost):
         phone, processor = self.phone, self.phone.processor
         busy_s = sum(seconds for name, seconds in self.seconds.items() if name not in _WAITS)
         for sent_s, up, back_s, down in self.exchanges:
+            self.ping_until(sent_s)
+            if down and self._ping_s and self._next_ping_s == math.inf:
+                self._next_ping_s = sent_s + self._ping_s
             busy_s += min(sum(processor.message_s(size, False, False) for size in (up, down)), back_s - sent_s)
             if phone.radio:
                 connection, sent_s = TcpConnection([0.0, 0.0]), self._link.wake(sent_s)
@@ -68,16 +73,22 @@ class _ModelledHost(LiveHost):
         phone.cpu_j += busy_s * processor.one_core_w
         phone.awake_s += took_s
 
+    def ping_until(self, time_s: float) -> None:
+        while self._next_ping_s < time_s:
+            self._link.ping(self._next_ping_s)
+            self.phone.charge_ping()
+            self._next_ping_s += self._ping_s or math.inf
+
 
 class LivePhone:
     def __init__(self, job: Job, name: str, access: Access | None, tally: Tally, replication: int, index: int) -> None:
-        scenario, workload = job.scenario, job.scenario.workload
+        scenario, workload, transport = job.scenario, job.scenario.workload, job.scenario.transport
         self.job, self.tally = job, tally
         self.strategy = job.strategy(name, Stream(scenario.seed, "keys", replication, index))
         self.host = _ModelledHost(job)
         if self.strategy.call and access:
             self.host.connection = open_connection(
-                access, self.strategy.call, keep=scenario.transport.connection == "keep"
+                access, self.strategy.call, keep=transport.connection == "keep", ping_s=transport.ping_s
             )
         self.arrivals = Arrivals(scenario, replication, index)
         self._row = (replication * workload.phones + index) * workload.inferences - workload.warmup
@@ -114,6 +125,7 @@ class LivePhone:
             queue_ends_s = arrival_s + queued_s + took_s
             arrival_s = self.arrivals.after(end_s)
             resume_s = max(arrival_s, end_s)
+            host.ping_until(resume_s)
             before_j, used_j = used_j, phone.settle(resume_s)
             if measured:
                 self._energies_j.append(used_j - before_j + idle_w * (resume_s - start_s))

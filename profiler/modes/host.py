@@ -41,6 +41,7 @@ class World:
         shared = link.mcs is not None and self._per_cell > 1
         self.cells = [Cell() for _ in range(math.ceil(phones / self._per_cell))] if shared else []
         self.http, self.keep = transport.kind == "http", transport.connection == "keep"
+        self.ping_s = transport.ping_s if transport.pings else None
         self.cools = bool(scenario.device.cold or scenario.server.cold)
 
     def cell_of(self, phone: int) -> Cell | None:
@@ -75,6 +76,7 @@ class PhoneHost:
         self.link = PhoneLink(world.network, radio, world.cell_of(index), stream, trace_s)
         self.connection: TcpConnection | None = None
         self.now = 0.0
+        self.next_ping_s = math.inf
         self.parts: defaultdict[str, float] = defaultdict(float)
         self.bytes_up = self.bytes_down = self.timeouts = 0
         self.overdue = 0
@@ -93,8 +95,20 @@ class PhoneHost:
         self.now += seconds
         self.parts["sleep"] += seconds
 
+    def ping_until(self, time_s: float) -> None:
+        """They keep their own beat from the moment that the connection opened, whatever else it carries."""
+        while self.next_ping_s < time_s and self.connection and self.connection.reset_s > self.next_ping_s:
+            self._ping(self.next_ping_s)
+            self.next_ping_s += self.world.ping_s or math.inf
+
+    def _ping(self, time_s: float) -> None:
+        self.link.ping(time_s)
+        self.phone.charge_ping()
+
     async def exchange(self, request: Message, timeout_s: float) -> Message:
         world, phone, parts, began_s = self.world, self.phone, self.parts, self.now
+        if self.next_ping_s < began_s:
+            self.ping_until(began_s)
         deadline_s = began_s + timeout_s
         if self.connection and self.connection.reset_s <= began_s:
             self.connection = None
@@ -138,7 +152,7 @@ class PhoneHost:
         if opening := connection is None:
             connection, open_s = await link.connect(awake_s, deadline_s)
             if connection and world.keep:
-                self.connection = connection
+                self.connection, self.next_ping_s = connection, open_s + (world.ping_s or math.inf)
         if connection is None:
             return None
         self.bytes_up += size

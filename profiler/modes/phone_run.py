@@ -76,6 +76,8 @@ class PhoneRun:
             resume_s = next_s if next_s > end_s else end_s
             if host.overdue:
                 await until(resume_s)
+            if host.next_ping_s < resume_s:
+                host.ping_until(resume_s)
             used_j = phone.settle(resume_s)
             if phone.died_s is not None and phone.died_s < end_s:
                 failure = "battery"

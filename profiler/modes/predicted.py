@@ -44,6 +44,8 @@ def _predict(job: Job, strategy: str) -> Row:
         raise _NeedsEvents("phones share the server")
     if host.strategy.call and not world.network.steady:
         raise _NeedsEvents("the link has loss, jitter, outages or a trace")
+    if host.strategy.call and world.ping_s:
+        raise _NeedsEvents("pings fall differently between each two inferences")
     rest = run_alone(_until_steady(run, workload.warmup, workload.inferences))
     if host.timeouts:
         raise _NeedsEvents("requests time out")

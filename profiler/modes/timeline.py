@@ -88,6 +88,10 @@ class _RecordingHost(PhoneHost):
         self.steps.append(Step("sleep", self.now, self.now + seconds))
         await super().sleep(seconds)
 
+    def _ping(self, time_s: float) -> None:
+        super()._ping(time_s)
+        self._cpu(time_s)
+
     async def exchange(self, request: Message, timeout_s: float) -> Message:
         began_s = self.now
         try:

@@ -6,6 +6,8 @@ from profiler.kinds import kind_of
 from profiler.scenario.problems import SettingError, suggestion
 from profiler.scenario.schema import MAX_INFERENCES, Scenario
 
+MAX_PINGS = 50_000_000
+
 
 def check_case(scenario: Scenario) -> None:
     workload, transport, kind = scenario.workload, scenario.transport, kind_of(scenario)
@@ -14,6 +16,9 @@ def check_case(scenario: Scenario) -> None:
     if (count := (workload.inferences + workload.warmup) * workload.phones * workload.replications) > MAX_INFERENCES:
         text = f"{count:,} inferences over all phones and replications, but the limit is {MAX_INFERENCES:,}"
         raise SettingError("workload.inferences", text)
+    if transport.ping_s and (pings := count * workload.interval_s / transport.ping_s) > MAX_PINGS:
+        text = f"the run has {pings:,.0f} pings, but the limit is {MAX_PINGS:,}; use fewer workload.inferences"
+        raise SettingError("transport.ping", text)
     if transport.kind == "tcp" and transport.encoding == "json":
         raise SettingError("transport.encoding", "bare TCP cannot delimit JSON; use a binary encoding, or websocket")
     for index, name in enumerate(scenario.strategies):

@@ -86,6 +86,8 @@ class TransportSpec(Spec):
     tls: bool = False
     idle_restart: bool = True
     """Whether TCP's window shrinks over a pause."""
+    ping_s: PositiveTime | None = None
+    """Between the pings that the phone sends on a kept websocket. Each wakes its radio."""
     timeout_s: PositiveTime = 30.0
     """For each attempt."""
     retries: Annotated[int, Field(ge=0, le=100)] = 0
@@ -100,6 +102,11 @@ class TransportSpec(Spec):
         if isinstance(value, dict) and (switch := str(value.get("fallback")).lower()) in ("true", "false"):
             return value | {"fallback": "device" if switch == "true" else "none"}
         return value
+
+    @property
+    def pings(self) -> bool:
+        """Other transports have none, and a connection for each request never lasts until one is due."""
+        return self.ping_s is not None and (self.kind, self.connection) == ("websocket", "keep")
 
 
 class Workload(Spec):

@@ -35,10 +35,13 @@ def _turned_away(url: str, status: int) -> Refused:
 
 
 class Connection(ABC):
-    """Carries the messages of one call. With `keep` off, each request gets a connection of its own."""
+    """Carries the messages of one call. With `keep` off, each request gets a connection of its own.
 
-    def __init__(self, access: Access, call: Call, *, keep: bool = True) -> None:
-        self.url, self.op, self.keep = access.url, call.op, keep
+    `ping_s` is the time between pings, where the transport has them.
+    """
+
+    def __init__(self, access: Access, call: Call, *, keep: bool = True, ping_s: float | None = None) -> None:
+        self.url, self.op, self.keep, self.ping_s = access.url, call.op, keep, ping_s
         self.limit = 2 * call.reply_bytes + 4096  # room for another server's JSON, and for an error message
         self.headers = access.headers
         self.tls = access.tls()
@@ -116,7 +119,8 @@ class _Websocket(Connection):
                     ssl=self.tls,
                     additional_headers=self.headers,
                     compression=None,
-                    ping_interval=None,
+                    ping_interval=self.ping_s,
+                    ping_timeout=None,
                     proxy=None,
                     open_timeout=None,
                     close_timeout=_CLOSE_S,
@@ -154,8 +158,8 @@ class _Http(Connection):
     _session: "aiohttp.ClientSession | None" = None
     _request = b""
 
-    def __init__(self, access: Access, call: Call, *, keep: bool = True) -> None:
-        super().__init__(access, call, keep=keep)
+    def __init__(self, access: Access, call: Call, *, keep: bool = True, ping_s: float | None = None) -> None:
+        super().__init__(access, call, keep=keep, ping_s=ping_s)
         import_module("aiohttp")  # slow, so not within the first request's deadline
 
     async def _open(self) -> None:
@@ -235,6 +239,6 @@ class _Tcp(Connection):
         self._streams, self._header = None, b""
 
 
-def open_connection(access: Access, call: Call, *, keep: bool = True) -> Connection:
+def open_connection(access: Access, call: Call, *, keep: bool = True, ping_s: float | None = None) -> Connection:
     kinds: dict[str, type[Connection]] = {"websocket": _Websocket, "http": _Http, "tcp": _Tcp}
-    return kinds[transport_of(access.url)](access, call, keep=keep)
+    return kinds[transport_of(access.url)](access, call, keep=keep, ping_s=ping_s)

@@ -38,8 +38,11 @@ def certificate(tmp_path_factory):
     return str(path)
 
 
-async def counted(kind, certificate, request, reply):
-    """Bytes up and down for: a connection with its first exchange; a second exchange; and the close."""
+async def counted(kind, certificate, request, reply, ping_s=None):
+    """Bytes up and down for: a connection with its first exchange; a second exchange; and the close.
+
+    With `ping_s`, the close comes after a ping has had its answer.
+    """
     strategy, counts, relays = Exchange(request, reply, Transport(timeout_s=10), live=True), [0, 0], []
     service, tls = Service([strategy], Limits()), None
     if certificate:
@@ -66,11 +69,14 @@ async def counted(kind, certificate, request, reply):
 
     async with LISTENERS[kind](service, LOOPBACK, 0, tls) as url, await asyncio.start_server(relay, LOOPBACK) as front:
         address = f"{url.rpartition(':')[0]}:{front.sockets[0].getsockname()[1]}"
-        connection = open_connection(Access(address, ca_file=certificate), strategy.call)
+        connection = open_connection(Access(address, ca_file=certificate), strategy.call, ping_s=ping_s)
         phases = []
         for _ in range(2):
             await strategy.infer(LiveHost(connection), None)
             phases.append(taken())
+        async with asyncio.timeout(10):
+            while ping_s and not counts[1]:
+                await asyncio.sleep(0.001)
         await connection.close()
         await asyncio.wait_for(asyncio.gather(*relays), 10)
     service.close()
@@ -95,3 +101,8 @@ def test_sizes_are_those_on_a_real_socket(framing, request_bytes, reply_bytes, c
             assert opening <= first[way] - second[way] <= opening + 1300
         else:
             assert opening == pytest.approx(first[way] - second[way], rel=0.03)
+
+
+def test_a_ping_is_sent_if_asked_for_and_has_its_modelled_size():
+    framing, (*_, last) = Framing("websocket"), asyncio.run(counted("websocket", None, 100, 100, ping_s=0.5))
+    assert last == tuple(map(sum, zip(framing.ping(), framing.closing(), strict=True)))
