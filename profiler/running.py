@@ -201,6 +201,8 @@ def _collected(mode: str, scenario: Scenario, tasks: list[Task], outcomes: dict[
         for row in rows:
             if reason := row.get("simulated_because"):
                 results.note(f"Some rows were simulated, not predicted, because {reason}.")
+        if any("battery died" in row["problems"] for row in rows):
+            results.note("A battery is never charged during a run. To keep it from dying, lower workload.inferences.")
         workload, link = case.scenario.workload, case.scenario.link
         if mode != "measured" and workload.replications == 1 and (workload.phones > 1 or link.trace):
             why = "The trace always starts at the same place" if link.trace else "One run of a fleet varies"

@@ -8,8 +8,8 @@ from typing import Any
 
 from profiler.analysis.axis import Axis
 from profiler.analysis.constants import constants_of
-from profiler.analysis.probe import cost, effort, is_noisy, lead, probe
-from profiler.analysis.verdicts import JUDGED, METRICS, NONE, TIE, contest
+from profiler.analysis.probe import cost, effort, is_noisy, lasting, lead, probe
+from profiler.analysis.verdicts import JUDGED, METRICS, NO_EFFECT, NONE, TIE, contest, figure
 from profiler.errors import InputError
 from profiler.kinds import kind_of, strategies_of
 from profiler.kinds.job import PRICED
@@ -19,7 +19,7 @@ from profiler.progress import Progress, quiet
 from profiler.scenario.cases import Case, cases
 from profiler.scenario.problems import suggestion
 from profiler.scenario.schema import Scenario
-from profiler.scenario.settings import setting_at, with_value
+from profiler.scenario.settings import setting_at
 from profiler.sweeps.processes import Processes
 from profiler.sweeps.workers import Workers
 
@@ -85,9 +85,8 @@ def _search(
     tasks: list[Task], rival: str, over: str, low: float, high: float, metrics: Sequence[str], ranges: bool
 ) -> list[Crossover]:
     (((values, scenario), dataset),) = tasks
-    if not (kind_of(scenario).objective(scenario) and scenario.require.battery_per_day is not None):
-        scenario = with_value(scenario, "device.battery", None)  # whether it lasts is a matter of the run's length
-        scenario = with_value(scenario, "require.battery_per_day", None)
+    if "battery" not in over:
+        scenario = lasting(scenario)
     search = _Search(scenario, Axis(setting_at(scenario, over), low, high), dataset, rival)
     name, found = kind_of(scenario).make(scenario, dataset, PRICED).name, []
     for metric in metrics:
@@ -167,6 +166,8 @@ class _Search:
 
     def _apart(self, low: float, high: float, metric: str) -> bool:
         ours, theirs = ([cost(self.rows(value)[side], metric) for value in (low, high)] for side in (0, 1))
+        if any(math.isinf(first) != math.isinf(last) for first, last in (ours, theirs)):
+            return False  # where it cannot win, a cost says nothing of which way it has moved
         return (
             max(ours) < min(theirs)
             or max(theirs) < min(ours)
@@ -181,6 +182,8 @@ class _Search:
 
     def _why(self, metric: str) -> str | None:
         """The part of the loser's cost that does most to keep it behind, where it comes closest."""
+        if len({tuple(figure(row, each) for row in rows for each in METRICS) for rows in self._rows.values()}) == 1:
+            return NO_EFFECT
         rows = min(self._rows.values(), key=lambda pair: abs(lead(pair[0], pair[1], metric)))
         winner, loser = sorted(rows, key=lambda row: cost(row, metric))
         if loser["problems"]:
@@ -203,9 +206,10 @@ class _Search:
         paths: list[str | None] = []
         for direction in (-1, 1):
             strongest = max((direction * push for push, _, _ in pushes), default=0)
-            side = flip["above" if direction < 0 else "below"]
+            side, other = (flip["below"], flip["above"])[::direction]
+            held = {side} if side != TIE else {TIE, *self.pair} - {other}  # a tie may have moved on altogether
             reach = [
-                (search.end_of(side, at, direction, metric), path)
+                (search.end_of(held, at, direction, metric), path)
                 for push, path, search in pushes
                 if direction * push > max(strongest / 4, 1e-9)
             ]
@@ -214,14 +218,14 @@ class _Search:
             paths.append(path)
         return {"range": ends, "range_constants": paths}
 
-    def end_of(self, side: str, start: float, direction: int, metric: str) -> float:
-        """How far from `start` that side goes on winning."""
+    def end_of(self, held: set[str], start: float, direction: int, metric: str) -> float:
+        """How far from `start` the winner stays one of those."""
         limit = self.axis.snap(self.axis.high if direction > 0 else self.axis.low)
         inside = start
         for outside in _strides(self.axis, start, direction, limit):
-            if self.winner(outside, metric) != side:
+            if self.winner(outside, metric) not in held:
                 while (middle := self.axis.between(min(inside, outside), max(inside, outside), 0.02)) is not None:
-                    inside, outside = (middle, outside) if self.winner(middle, metric) == side else (inside, middle)
+                    inside, outside = (middle, outside) if self.winner(middle, metric) in held else (inside, middle)
                 return outside
             inside = outside
         return direction * math.inf

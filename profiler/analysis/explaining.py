@@ -5,13 +5,13 @@ from typing import Any
 
 from profiler.analysis.crossovers import cases_without, crossovers_by
 from profiler.analysis.cuts import cuts_of
-from profiler.analysis.probe import effort, probe
+from profiler.analysis.probe import effort, lasting, probe
 from profiler.analysis.sensitivity import Sensitivity
-from profiler.analysis.verdicts import JUDGED, contest
+from profiler.analysis.verdicts import JUDGED, choice_among, contest
 from profiler.kinds import kind_of, strategies_of
 from profiler.modes.tasks import Task
 from profiler.progress import Progress
-from profiler.results import Results
+from profiler.results import Results, subject_key
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value, with_values
 from profiler.sweeps.workers import Workers
@@ -44,20 +44,38 @@ def explain(results: Results, scenario: Scenario, tasks: list[Task], workers: Wo
     else:
         results.note("This run is too large to test each verdict against the constants; narrow it with --set for that.")
         results.assumed = _assumed_in_outline(tasks)
+    for path in dict.fromkeys(path for grid in scenario.sweep for path in grid if path != "seed"):
+        if _has_no_effect(results, path):
+            results.note(f"The sweep over {path} changes no figure: nothing in this scenario depends on it.")
     _cuts(results, tasks, workers)
     if not results.errors:
         _size_crossovers(results, scenario, tasks, workers)
+
+
+def _has_no_effect(results: Results, path: str) -> bool:
+    """Such as a rate whose place a trace has taken."""
+    seen: dict[object, tuple[object, object]] = {}
+    compared = False
+    for verdict, rows in results.groups():
+        rest = {key: value for key, value in verdict["case"].items() if key != path}
+        value, figures = verdict["case"].get(path), [row | {"case": None} for row in rows]
+        first_value, first = seen.setdefault(subject_key(verdict | {"case": rest}), (value, figures))
+        if first != figures:
+            return False
+        compared |= first_value != value
+    return compared
 
 
 def _other_background(tasks: list[Task]) -> dict[str, Any]:
     """The same verdict for the other state of a cellular radio, since the two can be a thousand times apart."""
     (((_, scenario), dataset),) = tasks
     other = "awake" if scenario.link.background == "idle" else "idle"
-    rows = probe(with_value(scenario, "link.background", other), dataset, strategies_of(scenario))
+    rows = probe(with_value(lasting(scenario), "link.background", other), dataset, strategies_of(scenario))
     return {
         "background": other,
         "latency": contest(rows, "latency"),
         "energy": contest(rows, "energy"),
+        "choice": choice_among(rows),
         "latency_s": {row["strategy"]: row["latency_s"]["mean"] for row in rows},
         "energy_j": {row["strategy"]: row["energy_j"]["mean"] for row in rows},
     }
@@ -67,7 +85,7 @@ def _sensitivity(tasks: list[Task], verdict: dict[str, Any]) -> tuple[dict[str, 
     """The easiest flip for each metric, and the assumed constants that change some figure."""
     (((values, scenario), dataset),) = tasks
     sensitivity = Sensitivity(scenario, dataset, strategies_of(scenario), set(values))
-    contested = [metric for metric in JUDGED if verdict[metric]["runner_up"]]
+    contested = [metric for metric in JUDGED if verdict[metric]["best"] and len(verdict["strategies"]) > 1]
     flips = {metric: sensitivity.easiest_flip(metric, verdict[metric]["best"]) for metric in contested}
     return flips, [constant.path for constant in sensitivity.constants if constant.assumed]
 

@@ -10,15 +10,25 @@ from profiler.modes.predicted import predicted_row
 from profiler.modes.simulated import simulated_row
 from profiler.modes.tally import Row
 from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import with_value, with_values
 
 _INFERENCES_PER_PREDICTION = 15
 """About how many simulated inferences take as long as one prediction."""
-_TRAINING = 1000
+_TRAINING, _ENDLESS = 1000, 2.0**30
 
 
 def probe(scenario: Scenario, dataset: int, strategies: tuple[str, ...], *, simulate: bool = False) -> list[Row]:
     job = job_for(scenario, dataset, PRICED)
     return [(simulated_row if simulate else predicted_row)(job, name) | {"strategy": name} for name in strategies]
+
+
+def lasting(scenario: Scenario) -> Scenario:
+    """With a battery that cannot run out, as that is a matter of the run's length. A budget allows as many joules."""
+    battery, budget = scenario.device.battery, scenario.require.battery_per_day
+    if battery is None or budget is None:
+        return with_value(scenario, "device.battery", None)
+    larger = {"device.battery.capacity": battery.capacity_c * _ENDLESS, "require.battery_per_day": budget / _ENDLESS}
+    return with_values(scenario, larger)
 
 
 def is_noisy(scenario: Scenario) -> bool:

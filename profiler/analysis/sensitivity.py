@@ -1,6 +1,7 @@
 """How far a verdict can be trusted: which constants it rests on, and which would most easily flip it."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from profiler.analysis.constants import Constant, constants_of
@@ -39,32 +40,42 @@ class Sensitivity:
     def easiest_flip(self, metric: str, winner: str) -> dict[str, Any] | None:
         """The smallest factor on one constant that unseats the winner. One within its plausible range goes first."""
 
-        def margin(rows: list[Row]) -> float:
-            own = next(cost(row, metric) for row in rows if row["strategy"] == winner)
-            rival = min((cost(row, metric) for row in distinct(rows) if row["strategy"] != winner), default=math.inf)
+        def margin(rows: list[Row], price: Callable[[Row, str], float] = cost) -> float:
+            """Zero where neither works."""
+            own = next(price(row, metric) for row in rows if row["strategy"] == winner)
+            rival = min((price(row, metric) for row in distinct(rows) if row["strategy"] != winner), default=math.inf)
             return 0.0 if own == rival else math.inf if own == 0 else rival / own - 1
 
-        if (start := margin(self._plain)) <= 0:
+        def flipping(constant: Constant, direction: int, high: float) -> float | None:
+            """The least factor up to `high` that does it. Further out, both may be overloaded."""
+            low = 1.0
+            if high <= low or margin(self._at(constant, high**direction)) > 0:
+                return None
+            while high / low > _PRECISION:
+                middle = math.sqrt(low * high)
+                low, high = (middle, high) if margin(self._at(constant, middle**direction)) > 0 else (low, middle)
+            return high if margin(self._at(constant, high**direction)) < 0 else None
+
+        if margin(self._plain) <= 0:
             return None
-        trials = []
+        # Which way a constant helps the rival shows in its figures, even while it cannot win.
+        start, trials = margin(self._plain, _unbarred), []
         for constant in self.constants:
-            if (doubled := margin(self._at(constant, 2.0))) != start:
+            if (doubled := margin(self._at(constant, 2.0), _unbarred)) != start:
                 trials.append((abs(doubled - start), constant, 1 if doubled < start else -1))
         trials.sort(key=lambda trial: -trial[0])
         for plausible in (True, False):
             best: tuple[float, Constant, int] | None = None
             for _, constant, direction in trials:
                 reach = constant.plausible[direction > 0] ** direction if plausible else _farthest(constant)
-                low, high = 1.0, min(reach, best[0]) if best else reach
-                if high > 1 and margin(self._at(constant, high**direction)) < 0:
-                    while high / low > _PRECISION:
-                        middle = math.sqrt(low * high)
-                        low, high = (
-                            (low, middle) if margin(self._at(constant, middle**direction)) < 0 else (middle, high)
-                        )
-                    best = high, constant, direction
+                if factor := flipping(constant, direction, min(reach, best[0]) if best else reach):
+                    best = factor, constant, direction
             if best:
                 factor, constant, direction = best
                 basis = constant.source.basis if constant.source else None
                 return {"constant": constant.path, "factor": factor**direction, "plausible": plausible, "basis": basis}
         return None
+
+
+def _unbarred(row: Row, metric: str) -> float:
+    return cost(row | {"problems": []}, metric)

@@ -6,7 +6,7 @@ from typing import Any
 
 from profiler.modes.tally import Row
 
-TIE, NONE = "tie", "none"
+TIE, NONE, NO_EFFECT = "tie", "none", "no effect"
 METRICS = {"latency": ("latency_s", "mean"), "energy": ("energy_j", "mean"), "latency_p95": ("latency_s", "p95")}
 JUDGED = ("latency", "energy")
 """The metrics that every verdict has a contest for."""
@@ -17,9 +17,10 @@ def figure(row: Row, metric: str) -> float | None:
     return row[key][statistic]  # type: ignore[no-any-return]
 
 
-def _half_width(row: Row, metric: str) -> float:
+def _reach(row: Row, metric: str, *, up: bool) -> float:
+    """How far the confidence interval goes to one side of the mean."""
     figures = row[METRICS[metric][0]]
-    return figures["ci95"][1] - figures["mean"] if figures["ci95"] else 0.0
+    return abs(figures["ci95"][up] - figures["mean"]) if figures["ci95"] else 0.0
 
 
 def distinct(rows: Sequence[Row]) -> Sequence[Row]:
@@ -43,7 +44,7 @@ def contest(rows: Sequence[Row], metric: str) -> dict[str, Any]:
     if len(ranked) == 1:
         return {"winner": best["strategy"], "best": best["strategy"], "runner_up": None, "ratio": None}
     high, second = ranked[1]
-    tied = high - low <= math.hypot(_half_width(best, metric), _half_width(second, metric)) + 1e-9 * high
+    tied = high - low <= math.hypot(_reach(best, metric, up=True), _reach(second, metric, up=False)) + 1e-9 * high
     return {
         "winner": TIE if tied else best["strategy"],
         "best": best["strategy"],
@@ -52,15 +53,19 @@ def contest(rows: Sequence[Row], metric: str) -> dict[str, Any]:
     }
 
 
+def choice_among(rows: Sequence[Row]) -> str | None:
+    """With requirements, the strategy that meets them on the least energy, or "none"."""
+    if rows[0]["passes"] is None:
+        return None
+    return contest([row for row in rows if row["passes"]], "energy")["best"] or NONE
+
+
 def verdict(rows: Sequence[Row]) -> dict[str, Any]:
-    """With requirements, `choice` is the strategy that meets them on the least energy, or "none"."""
-    asked = rows[0]["passes"] is not None
-    passing = [row for row in rows if row["passes"]]
     return {
         "case": rows[0]["case"],
         "dataset": rows[0]["dataset"],
         "strategies": [row["strategy"] for row in rows],
         "latency": contest(rows, "latency"),
         "energy": contest(rows, "energy"),
-        "choice": (contest(passing, "energy")["best"] or NONE) if asked else None,
+        "choice": choice_among(rows),
     }

@@ -22,6 +22,8 @@ _FARTHEST = math.log(1e4)
 _OUTLIER = 0.05
 """Beyond this relative error, a row's pull on the fit grows no further."""
 POOR_FIT = 0.2
+_MOST_LEVERAGE = 0.95
+"""A figure with more all but sets its own fit, which then cannot say what it would be without it."""
 _STEP = 0.01
 _LEAST_NOISE = 0.005
 _DETERMINED = 1.5
@@ -32,8 +34,8 @@ class Fit(NamedTuple):
     scenario: Scenario
     constants: list[dict[str, Any]]
     """For each: its path, the fit's `factor` on it, the factor `within` which it is known, and its status."""
-    errors: dict[str, dict[str, float]]
-    """For each metric: the mean and worst relative error, and the mean with each row left out of the fit."""
+    errors: dict[str, dict[str, Any]]
+    """For each metric: the mean and worst relative error, and the mean with each row left out of the fit, or None."""
     worst: str
     """The place of the row that fits worst."""
 
@@ -115,7 +117,9 @@ def fit(
         str(metric): {
             "mean": float(errors[metrics == metric].mean()),
             "worst": float(errors[metrics == metric].max()),
-            "left_out": float(left_out[metrics == metric].mean()),
+            "left_out": float(left_out[metrics == metric].mean())
+            if leverage[metrics == metric].max() < _MOST_LEVERAGE
+            else None,
         }
         for metric in dict.fromkeys(metrics)
     }
@@ -167,7 +171,9 @@ def _sourced(scenario: Scenario, report: list[dict[str, Any]], origin: str) -> S
             source = Source(basis="measured", source=f"Fitted to {origin}", range=(round(1 / within, 3), within))
         else:
             text = f"Moved {item['factor']:.3g} times by a fit to {origin}, which does not determine it"
-            source = Source(basis="assumed", source=text, range=before.range if before else None)
+            low, high = (before and before.range) or (1.0, 1.0)
+            either = min(low, low / item["factor"]), max(high, high / item["factor"])  # around the old value too
+            source = Source(basis="assumed", source=text, range=(float(f"{either[0]:.3g}"), float(f"{either[1]:.3g}")))
         scenario = with_value(scenario, f"{owner}.sources", getattr(scenario, owner).sources | {inner: source})
         if item["path"] != "device.cpu.steps":
             scenario = with_value(scenario, item["path"], float(f"{value_at(scenario, item['path']):.5g}"))

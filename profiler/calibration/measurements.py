@@ -75,6 +75,8 @@ def _measurement(line: Line, paths: list[str], scenario: Scenario) -> Measuremen
     figures = {}
     for column, (metric, quantity, unit) in _FIGURES.items():
         if (value := line.cells.get(column)) is not None:
+            if metric in figures:
+                raise SettingError(column, f"another column gives the {metric} too; keep one")
             try:
                 figures[metric] = quantity.parse(f"{value!r} {unit}" if unit and isinstance(value, float) else value)
             except ValueError as error:

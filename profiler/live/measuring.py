@@ -146,7 +146,7 @@ class Bench:
 
     def _own_readings(self) -> dict[str, float]:
         joules = self._meter.read_j() if self._meter else 0.0
-        return {"wall_s": time.perf_counter(), "cpu_s": sum(psutil.Process().cpu_times()[:2]), "joules": joules}
+        return {"wall_s": time.perf_counter(), "cpu_s": time.process_time(), "joules": joules}
 
     async def _readings(self, access: Access | None) -> dict[str, float]:
         """Counters that only rise: the server's, if it tells them, and this process's."""

@@ -37,7 +37,7 @@ class PhoneRun:
         tally.arrivals_s.append(self._arrivals_s)
         self.inputs = job.inputs
         workload = scenario.workload
-        self.done = 0
+        self.done, self._warmup = 0, workload.warmup
         self._first_row = (replication * workload.phones + index) * workload.inferences - workload.warmup
         self._idle_w = self.host.phone.idle_w if scenario.energy == "total" else 0.0
         self._started_s = self._used_j = 0.0
@@ -73,6 +73,8 @@ class PhoneRun:
             end_s = host.now
             phone.awake_s += end_s - start_s
             next_s = arrivals.after(end_s)
+            if next_s < end_s and self.done == self._warmup:
+                next_s = arrivals.resume(end_s)  # what the warm-up held up is no part of the steady state
             resume_s = next_s if next_s > end_s else end_s
             if host.overdue:
                 await until(resume_s)
@@ -118,3 +120,4 @@ class PhoneRun:
         self._arrivals_s.extend([self.arrivals.time_s] * remaining)
         if remaining:
             self.tally.failures["battery"] += remaining
+            self.tally.never_begun += remaining

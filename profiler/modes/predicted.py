@@ -47,6 +47,8 @@ def _predict(job: Job, strategy: str) -> Row:
     if host.strategy.call and world.ping_s:
         raise _NeedsEvents("pings fall differently between each two inferences")
     rest = run_alone(_until_steady(run, workload.warmup, workload.inferences))
+    if not rest and workload.replications > 1 and host.phone.radio and host.strategy.call:
+        raise _NeedsEvents("replications may wait differently for beacons")
     if host.timeouts:
         raise _NeedsEvents("requests time out")
     if tally.failures:
@@ -94,7 +96,7 @@ async def _until_steady(run: PhoneRun, warmup: int, inferences: int) -> int:
 
 
 class _Course(NamedTuple):
-    """How an inference went, apart from the opening of a connection."""
+    """How an inference went, apart from the opening of a connection that is kept."""
 
     times_s: list[float]
     windows: object
@@ -103,6 +105,7 @@ class _Course(NamedTuple):
     def of(cls, host: PhoneHost) -> "_Course":
         parts = host.parts
         times_s = [parts.get(name, 0.0) for name in ("queue", "wake", "upload", "download")]
+        times_s.append(0.0 if host.world.keep else parts.get("connect", 0.0))
         return cls(
             [*times_s, sum(parts.values()) * host.world.cools], host.connection and tuple(host.connection.windows)
         )

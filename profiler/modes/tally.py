@@ -30,6 +30,8 @@ class Tally:
         self.latency_parts_s: defaultdict[str, float] = defaultdict(float)
         self.energy_parts_j: defaultdict[str, float] = defaultdict(float)
         self.failures: Counter[str] = Counter()
+        self.never_begun = 0
+        """Of those failures, on a battery that was already dead."""
         self.counts: defaultdict[str, float] = defaultdict(float)
         self.answers: list[tuple[int, Any]] = []
         self.window_s = 0.0
@@ -66,8 +68,11 @@ def sampled(scenario: Scenario, tally: Tally) -> Row:
         row["latency_s"].update(zip(("p50", "p95", "p99"), shares, strict=True))
         batchings = _batchings(scenario.workload, tally)
         for key, values in (("latency_s", latencies), ("energy_j", energies)):
-            mean, half = row[key]["mean"], _half_width(np.nan_to_num(values, copy=False), done, batchings)
-            row[key]["ci95"] = None if half is None else [max(mean - half, 0.0), mean + half]
+            mean = row[key]["mean"]
+            # One rare, long stall widens the interval both ways, but no mean lies below every single value.
+            least = min(float(np.nanmin(values)), mean)
+            half = _half_width(np.nan_to_num(values, copy=False), done, batchings)
+            row[key]["ci95"] = None if half is None else [max(mean - half, least), mean + half]
         if deadline_s := scenario.require.latency_p95_s:
             row["missed_deadline"] = 1 - np.count_nonzero(latencies[done] <= deadline_s) / done.size
     return row
@@ -76,6 +81,7 @@ def sampled(scenario: Scenario, tally: Tally) -> Row:
 def totals(scenario: Scenario, tally: Tally, completed: int) -> Row:
     """All of a row that follows from sums alone."""
     failed = tally.failures.total()
+    begun = max(completed + failed - tally.never_begun, 1)
     added_j = sum(tally.energy_parts_j.values())
     energy_parts_j = dict(tally.energy_parts_j)
     if scenario.energy == "total":
@@ -98,8 +104,8 @@ def totals(scenario: Scenario, tally: Tally, completed: int) -> Row:
         "energy_j": {"mean": sum(energy_parts_j.values()) / completed if completed else None, "ci95": None},
         "latency_parts_s": latency_parts_s,
         "energy_parts_j": each(energy_parts_j),
-        "bytes_up": tally.counts["bytes_up"] / (completed + failed),
-        "bytes_down": tally.counts["bytes_down"] / (completed + failed),
+        "bytes_up": tally.counts["bytes_up"] / begun,
+        "bytes_down": tally.counts["bytes_down"] / begun,
         "battery_life_s": life_s,
         "battery_per_day": per_day,
         "battery_died_s": tally.died_s,

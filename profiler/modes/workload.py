@@ -28,8 +28,12 @@ class Arrivals:
         return self.time_s
 
     def resume(self, now_s: float) -> float:
-        """The next arrival after a break. Those that were due in it are skipped, so that phones do not start as one."""
-        while self.time_s < now_s and self._interval_s and not self._closed:
+        """The next arrival after a break.
+
+        Periodic ones that were due in it are skipped, so that phones keep their phases. Others are put off, so that
+        every strategy still gets the same gaps.
+        """
+        while self.time_s < now_s and not (self._closed or self._poisson):
             self.after(now_s)
         self.time_s = max(self.time_s, now_s)
         return self.time_s

@@ -39,13 +39,15 @@ def _show_fit(console: Console, summary: dict[str, Any]) -> None:
         ]
         for item in moved
     ]
-    console.print(table(["constant", "changed by", "known within"], cells, title=f"Fitted to {summary['rows']} rows"))
+    console.print(table(["constant", "changed by", "known within"], cells, title=f"Rows fitted to: {summary['rows']}"))
     for metric, error in summary["errors"].items():
         mean, worst, left_out = (words.percent(error[key]) for key in ("mean", "worst", "left_out"))
-        say(
-            console,
-            f"Error in {metric}: mean {mean}, worst {worst}; mean {left_out} with each row left out of the fit.",
+        check = (
+            "too few rows to check that on any left out"
+            if error["left_out"] is None
+            else f"mean {left_out} with each row left out"
         )
+        say(console, f"Error in {metric}: mean {mean}, worst {worst}; {check} of the fit.")
     if max(error["mean"] for error in summary["errors"].values()) > POOR_FIT:
         say(
             console,

@@ -73,7 +73,8 @@ def other_background(verdict: dict[str, Any]) -> str:
     other = verdict["other_background"]
     state = "kept awake by other traffic" if other["background"] == "awake" else "otherwise idle"
     figures = ", ".join(f"{name} {joules(value)}" for name, value in other["energy_j"].items())
-    return f"with the radio {state}, {outcomes(other)} ({figures})"
+    decision = f"; {choice(other)}" if other.get("choice") else ""
+    return f"with the radio {state}, {outcomes(other)} ({figures}){decision}"
 
 
 def easiest_flip(contest: dict[str, Any], metric: str) -> str | None:

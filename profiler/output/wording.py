@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from profiler.analysis.verdicts import NONE, TIE
+from profiler.analysis.verdicts import NO_EFFECT, NONE, TIE
 from profiler.output.words import BETTER, short
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
@@ -86,6 +86,8 @@ class Wording:
 
         if first["at"] is None:
             span = "for " + _noun(path, " to ".join(self.value(path, end) for end in first["searched"]))
+            if first["because"] == NO_EFFECT:
+                return f"{wins(first['below'])}; {path} changes no figure of device or {rival} in this scenario."
             if first["below"] != "device":
                 return f"{wins(first['below'])} throughout, {span}."
             cause = first["because"]

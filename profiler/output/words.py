@@ -23,6 +23,8 @@ def number(value: float) -> str:
 
 
 def times(ratio: float) -> str:
+    if 1 < ratio < 1.005:
+        return f"{1 + float(f'{ratio - 1:.1g}'):.10g}x"
     return f"{ratio:.2f}x" if ratio < 1.1 else f"{number(float(f'{ratio:.2g}'))}x"
 
 

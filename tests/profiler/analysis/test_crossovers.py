@@ -119,3 +119,28 @@ def test_the_cause_is_taken_where_the_loser_comes_closest():
 def test_a_long_run_on_one_charge_makes_no_flip():
     (flip,) = flips("workload.interval", "1 s", "1 day", metric="energy", scenario=HAR)
     assert (flip["at"], flip["above"]) == (None, "device")
+
+
+def test_a_flip_just_before_an_overload_is_found():
+    scenario = {"datasets": [{"name": "har", "features": 561, "classes": 6}], "model": {"weights": "reload"}}
+    whole, part = (flips("link.rtt", low, metric="energy", scenario=scenario) for low in (None, "100 ms"))
+    assert [flip["at"] for flip in whole] == pytest.approx([flip["at"] for flip in part], 1e-3)
+    assert len(whole) == 3
+
+
+def test_a_setting_that_changes_nothing_is_named():
+    (flip,) = flips("link.beacon")
+    ((_, (sentence,)),) = Wording(profiler.load_scenario(PLAIN)).crossovers([flip])
+    assert "link.beacon changes no figure" in sentence
+
+
+def test_the_two_ends_of_a_tie_have_ranges_that_agree():
+    scenario = {"datasets": [{"name": "har", "features": 561, "classes": 6}], "model": {"weights": "reload"}}
+    start, end = flips("link.rtt", "40 ms", "200 ms", settings={"link.jitter": "5 ms"}, scenario=scenario, ranges=True)
+    assert start["above"] == end["below"] == "tie"
+    assert start["range"] == pytest.approx(end["range"], 0.08)
+
+
+def test_a_search_along_the_battery_lets_it_run_out():
+    found = flips("device.battery.capacity", "1 mAh", "3000 mAh", scenario=PLAIN | {"device": "nexus6"})
+    assert found[0]["below"] == "none"

@@ -66,3 +66,39 @@ def test_a_constant_is_not_scaled_beyond_sense():
     scenario = profiler.load_scenario({"model": {"kind": "exchange"}})
     wifi = Constant("device.wifi.tail", None).scaled(scenario, 1e-3).device.wifi
     assert wifi.sleep_w <= wifi.tail_w < 1.01 * wifi.sleep_w
+
+
+HAR = {"datasets": [{"name": "har", "features": 561, "classes": 6}], "model": {"weights": "reload"}}
+
+
+def test_one_long_stall_does_not_make_a_tie_of_a_clear_loss():
+    verdict, results = verdict_of(PLAIN, {"model.hidden": 100, "link.outages": [{"at": "100 s", "duration": "9 s"}]})
+    assert results.rows[1]["latency_s"]["ci95"][0] == pytest.approx(0.01, 0.01)
+    assert verdict["latency"]["winner"] == "device"
+
+
+def test_other_traffic_does_not_kill_the_battery_of_the_second_verdict_and_it_has_a_choice():
+    require = {"latency_p95": "50 ms", "battery_per_day": "0.1 %"}
+    verdict, _ = verdict_of(HAR | {"link": "lte", "require": require}, {"workload.interval": "5 min"})
+    assert (verdict["choice"], verdict["other_background"]["choice"]) == ("none", "split")
+    verdict, _ = verdict_of(HAR | {"link": "lte", "require": require}, {"require.battery_per_day": "0.001 %"})
+    assert verdict["other_background"]["choice"] == "none"
+
+
+def test_a_flip_is_found_though_both_are_overloaded_further_out():
+    flip = verdict_of(HAR, {"link.rtt": "800 ms"})[0]["latency"]["easiest_flip"]
+    assert flip["constant"] in ("device.storage.rate", "link.rtt")
+    assert max(flip["factor"], 1 / flip["factor"]) < 12
+
+
+def test_a_rival_that_is_just_overloaded_has_a_flip():
+    # The device takes 10.1 ms, and the split 10 ms and a little.
+    verdict, results = verdict_of(PLAIN, {"model.hidden": 1009, "workload.interval": "10.05 ms"})
+    assert results.rows[0]["problems"] == ["phone overloaded"]
+    assert verdict["latency"]["easiest_flip"]["constant"] == "device.compute.mac"
+    assert 0.97 < verdict["latency"]["easiest_flip"]["factor"] < 1
+
+
+def test_a_sweep_that_changes_nothing_is_named():
+    _, results = verdict_of(PLAIN | {"sweep": {"link.beacon": ["1 ms", "1 s"], "link.rtt": ["1 ms", "2 ms"]}})
+    assert [note.split()[3] for note in results.notes if "changes no figure" in note] == ["link.beacon"]

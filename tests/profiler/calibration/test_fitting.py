@@ -91,3 +91,20 @@ def test_rows_that_would_be_fitted_to_the_wrong_case_are_refused(tmp_path, text,
 def test_a_poor_fit_determines_nothing(tmp_path):
     result = fitted(tmp_path, "model.hidden,strategy,latency_s\n" + "".join(f"{n},device,0.01\n" for n in SIZES * 50))
     assert statuses(result)["device.compute.mac"] == "undetermined"
+
+
+def test_rows_that_each_set_their_own_fit_give_no_left_out_error(tmp_path):
+    few = fitted(tmp_path, "model.hidden,strategy,latency_ms\n1000,device,40\n1000,split,30")
+    assert few.errors["latency"]["left_out"] is None
+    assert fitted(tmp_path, by_hand()).errors["latency"]["left_out"] < 0.01
+
+
+def test_a_constant_that_is_moved_but_not_determined_keeps_its_old_value_in_range(tmp_path):
+    device = fitted(tmp_path, by_hand(), {"device.awake": "1 W"}).scenario.device
+    assert device.awake_w < 0.5
+    assert device.awake_w * device.sources["awake"].range[1] == pytest.approx(1, 0.01)
+
+
+def test_two_columns_for_one_figure_are_refused(tmp_path):
+    with pytest.raises(profiler.InputError, match="line 2: latency_ms: another column gives the latency too"):
+        fitted(tmp_path, "strategy,latency_s,latency_ms\ndevice,1,2")

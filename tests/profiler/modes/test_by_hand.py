@@ -150,3 +150,23 @@ def test_cpu_and_radio_overlap_without_counting_twice(exchange, mode):
     settings = {"device.compute.message": "10 ms", "workload.loop": "closed", "workload.interval": "0 s"}
     row = exchange(settings, link=LTE, mode=mode)
     assert means(row) == approx((TRIP_S + 0.02, 0.02 * 1.0 + LTE_ACTIVE_J + 0.04 * 1.06))
+
+
+@pytest.mark.parametrize("inferences", [3, 200])
+def test_the_queue_behind_the_warm_up_is_not_measured(exchange, mode, inferences):
+    row = exchange({"workload.interval": "33 ms", "workload.inferences": inferences}, link=LTE, mode=mode)
+    assert (*means(row), row["latency_s"]["p99"]) == approx((TRIP_S, LTE_ACTIVE_J + 0.0315 * 1.06, TRIP_S))
+
+
+def test_a_prediction_counts_the_beacons_inside_each_handshake(exchange):
+    settings = {"link.rtt": "190 ms", "link.down": "1 Mbit/s", "transport.connection": "new", "transport.tls": True}
+    ours, theirs = (exchange(settings, link=WIFI, mode=mode) for mode in (profiler.predict, profiler.simulate))
+    assert ours["latency_s"]["p95"] == approx(theirs["latency_s"]["p95"])
+    assert ours["latency_s"]["p95"] > 1.03 * ours["latency_s"]["mean"]
+
+
+def test_inferences_that_a_dead_battery_never_began_do_not_thin_the_bytes(exchange):
+    results = exchange({"device": "nexus6", "workload.interval": "1 h", "workload.inferences": 900}, whole=True)
+    assert results.rows[0]["failures"]["battery"] > 100
+    assert results.rows[0]["bytes_up"] == 948
+    assert "never charged" in results.notes[0]
