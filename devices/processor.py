@@ -1,5 +1,6 @@
 """The price of work on a machine, in seconds and joules."""
 
+import math
 from bisect import bisect
 from collections.abc import Sequence
 
@@ -43,6 +44,8 @@ class Processor(dict[Sequence[float], Cost]):
         return self._cooled[level]
 
     def __missing__(self, work: Sequence[float]) -> Cost:
+        if not all(0 <= count < math.inf for count in work):
+            raise ValueError(f"the counts of a step's work must be finite, and zero or more: {work}")
         if len(self) > 10_000:
             self.clear()
         cost = self[work] = self.price(*work)
@@ -64,6 +67,7 @@ class Processor(dict[Sequence[float], Cost]):
         kernel_outputs: float = 0,
         seconds: float = 0,
         syncs: float = 0,
+        kernel_dense: float = 0,
     ) -> Cost:
         unit, storage = self.machine.compute, self.machine.storage
         serial_s = self._stretch * (
@@ -75,9 +79,11 @@ class Processor(dict[Sequence[float], Cost]):
             + parsed * unit.parse_s
             + objects * unit.object_s
         )
+        kernel_s = unit.mac_s if unit.kernel_mac_s is None else unit.kernel_mac_s
         one_thread_s = (
             macs * unit.mac_s
-            + kernel_macs * (unit.mac_s if unit.kernel_mac_s is None else unit.kernel_mac_s)
+            + (kernel_macs - kernel_dense) * kernel_s
+            + kernel_dense * (kernel_s if unit.kernel_dense_s is None else unit.kernel_dense_s)
             + kernel_weights * unit.kernel_weight_s
             + kernel_outputs * unit.kernel_output_s
         )

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from profiler.analysis.explaining import explain as add_explanations
-from profiler.analysis.verdicts import verdict
+from profiler.analysis.verdicts import too_close_to_call, verdict
 from profiler.cores import usable_cores
 from profiler.errors import InputError, RunError
 from profiler.kinds import kind_of
@@ -131,6 +131,8 @@ def _modelled(
     watch, workers = Watch(tasks), _workers(jobs, scheduler, tasks)
     with workers, _store(out, mode, scenario, tasks, force, resume_finished=True) as store:
         outcomes = store.outcomes() if store else {}
+        if outcomes:
+            _log.warning("Resuming: %s of %s cases are already in %s.", f"{len(outcomes):,}", f"{len(tasks):,}", out)
         left = {place: task for place, task in enumerate(tasks) if place not in outcomes}
         for finished in outcomes_of(left, use, row_of, workers):
             watch.check()
@@ -203,6 +205,8 @@ def _collected(mode: str, scenario: Scenario, tasks: list[Task], outcomes: dict[
                 results.note(f"Some rows were simulated, not predicted, because {reason}.")
         if any("battery died" in row["problems"] for row in rows):
             results.note("A battery is never charged during a run. To keep it from dying, lower workload.inferences.")
+        if any(map(too_close_to_call, rows)):
+            results.note("Some rows meet or miss require.latency_p95 within their noise; raise workload.inferences.")
         workload, link = case.scenario.workload, case.scenario.link
         if mode != "measured" and workload.replications == 1 and (workload.phones > 1 or link.trace):
             why = "The trace always starts at the same place" if link.trace else "One run of a fleet varies"

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from profiler.datasets.cells import MISSING_NUMBER, decimal_mark, parse_number
+from profiler.datasets.cells import MISSING_NUMBER, decimal_mark, is_number, parse_number
 from profiler.datasets.delimited import check_widths, is_comment, split_rows
 from profiler.errors import InputError
 from profiler.scenario.documents import read_text
@@ -28,6 +28,14 @@ def read_sheet(path: Path, telling: Collection[str]) -> list[Line]:
     if start is None:
         raise InputError(f"{source}: no header; start with a row that names the columns, such as {', '.join(telling)}")
     header = rows[start]
+    if bits := next((cell for cell in header.cells if re.search(r"_[KMG]b$", cell.strip())), None):
+        raise InputError(
+            f"{source}, line {header.line}: {bits} may be in bits or bytes; write (Mbit) or (MB) after the name"
+        )
+    for row in filter(is_comment, rows[start + 1 :]):
+        if _heading(header.cells[0])[0] == "name" and any(map(is_number, row.cells[1:])):
+            text = "this may be a row or a comment; start its name with a letter, or remove the line"
+            raise InputError(f"{source}, line {row.line}: {text}")
     body = [row for row in rows[start + 1 :] if not is_comment(row) and row.cells != header.cells]
     if not body:
         raise InputError(f"{source}: there are no rows under the header")

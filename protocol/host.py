@@ -36,6 +36,8 @@ class Work(NamedTuple):
     """A time measured on the machine that runs the step, at its top clock."""
     syncs: float = 0
     """Small writes that must be on the disk before the step ends."""
+    kernel_dense: float = 0
+    """Of `kernel_macs`, those of matrix products that use a weight again. They miss a convolution's short cuts."""
 
 
 class Message(NamedTuple):

@@ -73,6 +73,8 @@ class Compute(Spec):
     """For the weights that do not fit in the cache."""
     kernel_mac_s: Time | None = None
     """A multiply-add in tuned native kernels. Layered models need it."""
+    kernel_dense_s: Time | None = None
+    """The same in a product of two matrices, as in a transformer. By default, `kernel_mac`."""
     kernel_weight_s: Time = 0
     kernel_output_s: Time = 0
     stall: Share = 0

@@ -69,3 +69,9 @@ def verdict(rows: Sequence[Row]) -> dict[str, Any]:
         "energy": contest(rows, "energy"),
         "choice": choice_among(rows),
     }
+
+
+def too_close_to_call(row: Row) -> bool:
+    """Whether chance alone could have put the share of late inferences on the other side of 5%."""
+    late, noisy = row["missed_deadline"], _reach(row, "latency", up=True) > 1e-9
+    return bool(late and noisy and abs(late - 0.05) < 2 * math.sqrt(0.05 * 0.95 / (row["completed"] + row["failed"])))

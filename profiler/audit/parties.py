@@ -1,5 +1,6 @@
 """Who has what in an audit: the device its rows, keys and scaler, and the server a sample of other rows."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -40,7 +41,14 @@ class Parties:
 
 
 def prepare(
-    source: str, *, queries: int, seed: int, keys: int = 5, part: DevicePart | None = None, label: str | None = None
+    source: str,
+    *,
+    queries: int,
+    seed: int,
+    keys: int = 5,
+    part: DevicePart | None = None,
+    label: str | None = None,
+    image: str | None = None,
 ) -> Parties:
     """A device's own `part` brings its keys, scaler and columns. Without one, they come from the device's rows."""
     if part:
@@ -57,9 +65,18 @@ def prepare(
             f"so {len(own):,} queries were sent, not {queries:,}."
         )
     part = part or _stand_in(name, rows.at(own), keys, seed)
-    image = PUBLISHED[source].image if source in PUBLISHED else None
-    image = image if image and image[0] * image[1] == rows.x.shape[1] else None
-    return Parties(name, part, rows.at(own[:queries]), rows.at(other[:MAX_SAMPLE]), seed, image, tuple(notes))
+    shape = _picture(source, image, rows.x.shape[1])
+    return Parties(name, part, rows.at(own[:queries]), rows.at(other[:MAX_SAMPLE]), seed, shape, tuple(notes))
+
+
+def _picture(source: str, image: str | None, features: int) -> tuple[int, int] | None:
+    if image is None:
+        known = PUBLISHED[source].image if source in PUBLISHED else None
+        return known if known and known[0] * known[1] == features else None
+    sides = re.fullmatch(r"(\d{1,6})x(\d{1,6})", image)
+    if not sides or int(sides[1]) * int(sides[2]) != features:
+        raise InputError(f"--image {image}: write it as HEIGHTxWIDTH, whose product is the {features:,} features")
+    return int(sides[1]), int(sides[2])
 
 
 def halves(labels: Array, rng: np.random.Generator) -> tuple[Array, Array]:

@@ -15,13 +15,16 @@ from profiler.progress import Progress
 from profiler.scenario.cases import cases
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value
+from protocol.host import Work
 from protocol.layered.model import Tensors
 
 if TYPE_CHECKING:
     from protocol.layered.onnx_model import LayeredOnnx
 
 _LEAST_RUNS, _LEAST_S = 5, 0.05
-_KERNELS = ("kernel_mac", "kernel_weight", "kernel_output")
+_TELLING_SHARE = 0.1
+"""A kind of multiply-add is fitted only to a model in which it has this share of them."""
+_KERNELS = ("kernel_mac", "kernel_dense", "kernel_weight", "kernel_output")
 _STRETCHES = 8
 
 
@@ -75,14 +78,21 @@ def with_layer_times(machine: Machine, model: "LayeredOnnx", times_s: list[float
     machine = with_value(
         machine, "layer_times", machine.layer_times_s | {f"{model.id}/{model.threads}": tuple(times_s)}
     )
-    counts = np.array([[getattr(layer.on_device, f"{name}s") for name in _KERNELS] for layer in model.layers], float)
+    counts = np.array([_counts(layer.on_device) for layer in model.layers], float)
     norms = np.linalg.norm(counts, axis=0) + 1e-300
-    fitted = nnls(counts / norms, np.array(times_s))[0] / norms
-    if model.threads > 1 or not fitted[0]:
+    fitted = dict(zip(_KERNELS, (nnls(counts / norms, np.array(times_s))[0] / norms).tolist(), strict=True))
+    for name, count in zip(_KERNELS[:2], counts.sum(axis=0), strict=False):
+        if not fitted[name] or count < _TELLING_SHARE * counts[:, :2].sum():
+            del fitted[name]
+    if model.threads > 1 or not fitted.keys() & _KERNELS[:2]:
         return machine
     source = Source(basis="measured", source="Fitted to the layers of one model, in onnxruntime", range=(0.5, 2))
-    for name, seconds in zip(_KERNELS, fitted.tolist(), strict=True):
+    for name, seconds in fitted.items():
         for table in ("compute", "cold.compute") if machine.cold else ("compute",):
             machine = with_value(machine, f"{table}.{name}", float(f"{seconds:.3g}"))
             machine = with_value(machine, "sources", machine.sources | {f"{table}.{name}": source})
     return machine
+
+
+def _counts(work: Work) -> tuple[float, ...]:
+    return work.kernel_macs - work.kernel_dense, work.kernel_dense, work.kernel_weights, work.kernel_outputs

@@ -23,7 +23,7 @@ from profiler.calibration.trials import PAUSE_S, Trial, cooling_s, run_trials
 from profiler.live.meters import find_meter
 from profiler.progress import Progress
 from profiler.scenario.loading import load_scenario
-from profiler.scenario.settings import setting_at, with_value
+from profiler.scenario.settings import setting_at, with_value, with_values
 from protocol.wire import Array
 
 _STEP_TIMES = ("step", "mac", "value", "sigmoid", "convert", "print", "parse", "object")
@@ -45,9 +45,10 @@ def calibrate_machine(progress: Progress) -> Machine:
     guess = Source(
         basis="assumed", source="A matrix product's speed, which a real network may miss by half", range=(0.7, 3)
     )
-    for table in ("compute", "cold.compute"):
-        machine = with_value(machine, f"{table}.kernel_mac", kernel_s)
-        machine = with_value(machine, "sources", machine.sources | {f"{table}.kernel_mac": guess})
+    paths = [f"{table}.{name}" for table in ("compute", "cold.compute") for name in ("kernel_mac", "kernel_dense")]
+    machine = with_values(
+        machine, dict.fromkeys(paths, kernel_s) | {"sources": machine.sources | dict.fromkeys(paths, guess)}
+    )
     assert machine.calibration
     return with_value(machine, "calibration", conditions | machine.calibration)
 

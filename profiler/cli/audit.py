@@ -30,6 +30,9 @@ def audit(
         Path | None, typer.Option(metavar="FILE", help="Use this device's keys, scaler and columns. No pad is spent.")
     ] = None,
     label: Label = None,
+    image: Annotated[
+        str | None, typer.Option(metavar="HxW", help="A row is a grey picture this size, as in 28x28.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0)] = 1,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Gets audit.json and, for image data, audit.png.")
@@ -58,7 +61,9 @@ def audit(
     from protocol.elm.files import load_device
 
     part = load_device(device_file, passphrase) if device_file else None
-    parties = prepare(dataset, queries=queries, seed=seed, keys=_KEYS if keys is None else keys, part=part, label=label)
+    parties = prepare(
+        dataset, queries=queries, seed=seed, keys=_KEYS if keys is None else keys, part=part, label=label, image=image
+    )
     report = writable(out / "audit.json", force=force) if out else None
     picture = writable(out / "audit.png", force=force) if out and parties.image else None
     for note in parties.notes:

@@ -143,6 +143,7 @@ def classify(
         int | None, typer.Option(min=0, help="For an ONNX model: the number of layers that run here.")
     ] = None,
     dims: Dims = None,
+    label: Annotated[str | None, typer.Option(help="For an ONNX model: the label column's name or number.")] = None,
     encoding: Literal["float32", "float16", "uint8", "json"] = "float32",
     timeout: Annotated[float, typer.Option(min=0.001, help="Seconds to wait for each reply.")] = 10,
     retries: Annotated[int, typer.Option(min=0, max=100, help="After a timeout or a broken connection.")] = 8,
@@ -167,15 +168,24 @@ def classify(
                 "an ONNX model is split with --cut N, and cannot be masked; `profiler predict` shows the cuts"
             )
         with progress("Classifying") as update:
-            found = classify_tensors(device_file, dims_of(dims), cut, dataset, access, transport, update)
+            found = classify_tensors(
+                device_file, dims_of(dims), cut, dataset, access, transport, label=label, tell=tell, progress=update
+            )
     else:
-        if cut is not None or dims:
-            raise InputError("--cut and --dim are for ONNX models")
+        if cut is not None or dims or label:
+            raise InputError("--cut, --dim and --label are for ONNX models")
         part = load_device(device_file, passphrase)
         try:
             with progress("Classifying") as update:
                 labels, right = classify_rows(
-                    device_file, part, dataset, access, transport, masked=strategy == "masked", progress=update
+                    device_file,
+                    part,
+                    dataset,
+                    access,
+                    transport,
+                    masked=strategy == "masked",
+                    tell=tell,
+                    progress=update,
                 )
         except Unfinished as error:
             if not error.answers:

@@ -36,7 +36,11 @@ Inferences = Annotated[bool, typer.Option("--inferences", help="With --out: also
 Trace = Annotated[bool, typer.Option("--trace", help="With --out: also write a trace that opens in Perfetto.")]
 
 
-def _check_exports(out: Path | None, **flags: bool) -> None:
+def _check_out(out: Path | None, force: bool, **flags: bool) -> None:
+    from profiler.report.files import check_none_lost
+
+    if out and not force:
+        check_none_lost(out, "choose another folder, or replace it with --force")
     for flag, given in flags.items():
         if given and not out:
             raise InputError(f"--{flag} writes a file, so it needs a folder: add --out DIR")
@@ -96,7 +100,7 @@ def run(
     """
     from profiler.report.exports import check_traceable, export_simulated
 
-    _check_exports(out, inferences=inferences, trace=trace)
+    _check_out(out, force, inferences=inferences, trace=trace)
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
     if trace:
         check_traceable(loaded)
@@ -132,6 +136,7 @@ def predict(
 
     Example: profiler predict quickstart --set link=lte
     """
+    _check_out(out, force)
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
     with progress("Predicting") as update:
         results = profiler.predict(
@@ -173,7 +178,7 @@ def measure(
     """
     from profiler.report.exports import export_measured
 
-    _check_exports(out, inferences=inferences)
+    _check_out(out, force, inferences=inferences)
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
     if jobs > 1:
         tell("note: cases are measured one at a time, so that they do not disturb each other.")

@@ -25,6 +25,7 @@ def report(
     Example: profiler report results/simulated results/measured --out results/both
     """
     loaded = [profiler.load_results(folder) for folder in folders]
+    from profiler.report.files import check_none_lost
     from profiler.report.page import write_report
     from profiler.report.run import Run
     from profiler.report.stored import RUN_AGAIN
@@ -34,6 +35,7 @@ def report(
     out = out or files[0].parent / ("comparison" if len(files) > 1 else "")
     if (out / FILE_NAME).is_file() and not (len(files) == 1 and files[0].samefile(out / FILE_NAME)):
         raise InputError(f"{out}: it holds other results, whose report would be lost; choose another folder with --out")
+    check_none_lost(out, "choose another folder with --out")
     names = [file.resolve().parent.name if file.name == FILE_NAME else file.stem for file in files]
     if len(set(names)) < len(names):
         names = [f"{name} ({number})" for number, name in enumerate(names, 1)]

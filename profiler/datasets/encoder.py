@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -89,6 +89,18 @@ class Encoder:
                 column = _as_numbers(source, column, column.categories)
             parts.append(feature.encode(column, slice(None) if rows is None else rows))
         return np.hstack(parts)
+
+    def doubts(self, columns: Sequence[Column]) -> Iterator[str]:
+        """What these columns, in the order of `features`, lack or hold that training did not have."""
+        pairs = list(zip(self.features, columns, strict=True))
+        missing = {c.heading: np.isnan(c.values).sum() for _, c in pairs}
+        unseen = {c.heading: (~f.encode(c, slice(None)).any(axis=1)).sum() for f, c in pairs if f.categories}
+        for counts, what in (
+            (missing, "Missing cells, filled with the training rows' median or commonest category"),
+            (unseen, "Categories that training never saw, which count as none of its own"),
+        ):
+            if found := [f"{count:,} in {heading}" for heading, count in counts.items() if count]:
+                yield f"{what}: {listing(found)}."
 
     def to_json(self) -> str:
         return json.dumps({"version": VERSION, **asdict(self)}, separators=(",", ":"))

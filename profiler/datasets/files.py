@@ -51,7 +51,9 @@ def _text(source: str, content: bytes) -> str:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{source}, line {line}: this is not UTF-8 text. Save it as CSV (UTF-8).") from None
+        raise InputError(
+            f"{source}, line {line}: this is not UTF-8 text, gzip or .npz. Save it as CSV (UTF-8)."
+        ) from None
     if "\0" in text:
         raise InputError(f"{source}: this is not UTF-8 text, as it has zero bytes. Save it as CSV (UTF-8).")
     return unicodedata.normalize("NFC", text)

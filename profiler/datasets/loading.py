@@ -1,7 +1,7 @@
 """From a name or a path to a dataset, or to the rows that a trained model takes."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -66,15 +66,27 @@ def list_datasets() -> list[dict[str, Any]]:
     return entries
 
 
-def rows_to_classify(source: str, encoder: Encoder) -> tuple[Floats, Labels | None]:
-    """The encoded rows of a name or file, and their labels if every row has one."""
+def rows_to_classify(
+    source: str, encoder: Encoder, tell: Callable[[str], object] = lambda sentence: None
+) -> tuple[Floats, Labels | None]:
+    """The encoded rows of a name or file, and their labels if every row has one. `tell` hears what was guessed."""
     if _is_absent(source):
         raise InputError(f"{source} has no rows here to classify. {_how_to_get(source)}")
     _, table = _read(source, {word for feature in encoder.features for word in feature.categories or ()})
     by_name = table.columns[0].heading.name is not None and encoder.features[0].heading.name is not None
     columns, label = _match_names(table, encoder) if by_name else _match_positions(table, encoder)
     labels = None if label is None or np.isnan(label.values).any() else labels_in(table, label)
-    return encoder.encode(table.source, columns), labels
+    rows = encoder.encode(table.source, columns)
+    if not by_name and (unused := [column.heading for column in table.columns if column not in (*columns, label)]):
+        tell(f"Columns were matched by position, leaving out {listing(unused)} as in training.")
+    for sentence in (*encoder.doubts(columns), *_empty_lines(table.lines)):
+        tell(sentence)
+    return rows, labels
+
+
+def _empty_lines(lines: Sequence[int] | None) -> Iterator[str]:
+    if lines and (gaps := sorted(set(range(lines[0], lines[-1])) - set(lines))):
+        yield f"No row starts on line {listing(gaps)}, so the labels have no line for it."
 
 
 def _is_absent(name: str) -> bool:
@@ -141,8 +153,19 @@ def _match_positions(table: Table, encoder: Encoder) -> tuple[list[Column], Colu
             placed = dict(zip(sorted(layout, key=lambda heading: heading.number), columns, strict=True))
             if placed[wanted[0]] is columns[0] and counts_rows(columns[0]):
                 raise InputError(f"{table.source}: column 1 numbers the rows, where a feature was expected. Remove it.")
+            if len(columns) == len(wanted) + 1 and encoder.left_out and _measures(placed[encoder.left_out[0]]):
+                raise InputError(
+                    f"{table.source}: its {len(columns)} columns may be the features and {encoder.left_out[0]}, which "
+                    "training left out, or the features and a label. Add a header, or keep the features alone."
+                )
             return [placed[heading] for heading in wanted], placed.get(label_heading)
     raise InputError(
         f"{table.source}: expected {len(wanted)} columns of features, or {len(unlabelled) + 1} laid out as in training "
         f"with the label in column {label_heading.number}, but found {len(columns)}. Add or remove columns."
     )
+
+
+def _measures(column: Column) -> bool:
+    """Whether it has fractions or repeats, as no column of ids has."""
+    values = column.present
+    return column.categories is None and bool((values % 1).any() or len(np.unique(values)) < len(values))

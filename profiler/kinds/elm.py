@@ -142,6 +142,10 @@ class ElmJob(Job):
         facts = {"pads": self._pad_costs()} if name == "masked" else {}
         if self.truth is None or self.model.part is None or not answers:
             return facts
+        for _, answer in answers if name not in self.built_in else ():
+            if not (isinstance(answer, int | np.integer) and 0 <= answer < self.model.classes):
+                wanted = f"a class number from 0 to {self.model.classes - 1}"
+                raise ModelError(f"the strategy {name} answered {answer!r:.40}; its `infer` must return {wanted}")
         rows, classes = np.array(answers).T
         return facts | {"accuracy": float(np.mean(np.array(self.model.part.labels)[classes] == self.truth[rows]))}
 

@@ -9,7 +9,12 @@ from profiler.scenario.layered import LayerEntry, LayersModel
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from protocol.host import Work
-from protocol.layered.model import Boundary, Layer, Layered, Tensor
+from protocol.layered.model import Boundary, Layer, Layered, Tensor, kernel_work
+
+_TAKEN_AS_CONVOLUTIONS = (
+    "Layer times are estimated from counts, as if each layer were a convolution. Matrix products, as in a transformer, "
+    "can take 15 times as long on a phone: give such layers `dense: true`, and the rest `dense: false`."
+)
 
 
 class TableJob(LayeredJob):
@@ -30,6 +35,10 @@ class TableJob(LayeredJob):
         assert isinstance(scenario.model, LayersModel)
         if scenario.transport.encoding != "float32" and any(entry.output_bytes for entry in scenario.model.layers):
             job.notes.append("transport.encoding does not shrink a layer's `output`; give its `values` for that.")
+        if all(entry.dense is None for entry in scenario.model.layers) and any(
+            layer.on_device.kernel_macs for layer in job.model.layers
+        ):
+            job.notes.append(_TAKEN_AS_CONVOLUTIONS)
         return job
 
     @classmethod
@@ -48,7 +57,7 @@ def _layers(entries: tuple[LayerEntry, ...]) -> tuple[Layer, ...]:
     layers = []
     for number, entry in enumerate(entries, 1):
         written = entry.values or 0 if entry.activations is None else entry.activations
-        counted = Work(kernel_macs=entry.macs or 0, kernel_weights=entry.weights, kernel_outputs=written)
+        counted = kernel_work(entry.macs or 0, entry.weights, written, dense=bool(entry.dense))
         device, server = (counted if s is None else Work(seconds=s) for s in (entry.device_time_s, entry.server_time_s))
         output = _boundary(entry.values, entry.output_bytes)
         layers.append(Layer(entry.name or f"layer {number}", device, server, entry.weights, output))

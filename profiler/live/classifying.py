@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -40,10 +40,11 @@ def classify_rows(
     transport: Transport,
     *,
     masked: bool,
+    tell: Callable[[str], object],
     progress: Progress,
 ) -> tuple[list[int | str], float | None]:
     """The labels, and the share that agree with the data's own if it has any."""
-    rows, truth = rows_to_classify(source, Encoder.from_json(part.columns))
+    rows, truth = rows_to_classify(source, Encoder.from_json(part.columns), tell)
     elm = Elm.for_device(part)
     with ExitStack() as stack:
         strategy: Strategy = Split(elm, transport, secrets.randbelow)

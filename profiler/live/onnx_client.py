@@ -2,6 +2,8 @@
 
 import asyncio
 import zipfile
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +11,7 @@ import numpy as np
 
 from devices.clock import run_alone
 from profiler.datasets import Encoder, load_dataset
+from profiler.datasets.roles import LABEL_NAMES, counts_rows
 from profiler.errors import InputError
 from profiler.kinds.data import labels_of
 from profiler.kinds.onnx import as_inputs, class_of, classes_of, onnx_model, shift
@@ -36,6 +39,9 @@ def classify_tensors(
     source: str,
     access: Access,
     transport: Transport,
+    *,
+    label: str | None,
+    tell: Callable[[str], object],
     progress: Progress,
 ) -> dict[str, Any]:
     """A label is the place of the largest value in the model's first output, or that output if it is one number."""
@@ -43,7 +49,7 @@ def classify_tensors(
     last = len(model.layers)
     if cut > last or transport.encoding == "json":
         raise InputError(f"{path}: use --cut 0 to {last}, and the encoding float32, float16 or uint8")
-    inputs, truth = _tensors(Path(source), model) or _rows(source, model)
+    inputs, truth = _tensors(Path(source), model) or _rows(source, model, label, tell)
     whole = [model.run(0, last, x) for x in inputs[:_COMPARED_ROWS]]
     strategy = Cut(model, cut, transport)
     if strategy.call:
@@ -94,11 +100,30 @@ def _column(array: Array, tensor: Tensor) -> Array:
     return column.reshape(-1, *tensor.shape)
 
 
-def _rows(source: str, model: "LayeredOnnx") -> tuple[list[Tensors], Array | None]:
+def _rows(
+    source: str, model: "LayeredOnnx", label: str | None, tell: Callable[[str], object]
+) -> tuple[list[Tensors], Array | None]:
     """A table with a column for each input value, and perhaps a label."""
     dataset = load_dataset(source, labelled=False)
-    if dataset.features != sum(tensor.values for tensor in model.input):
-        dataset = load_dataset(source)
+    needed = sum(tensor.values for tensor in model.input)
+    if dataset.rows and dataset.features == needed + 1 and counts_rows(dataset.columns[0]):
+        dataset = replace(
+            dataset,
+            columns=dataset.columns[1:],
+            features=needed,
+            understood=("Left out column 1: it numbers the rows.",),
+        )
+    if label or dataset.features != needed:
+        dataset = load_dataset(source, label=label)
+        if (
+            dataset.label_heading
+            and not label
+            and dataset.label_heading.name
+            and dataset.label_heading.name.casefold() not in LABEL_NAMES
+        ):
+            raise InputError(f"{source}: it has more columns than the model has inputs; name the label's with --label")
+    for sentence in dataset.understood:
+        tell(sentence)
     if not dataset.rows:
         labels_of(dataset)
     try:

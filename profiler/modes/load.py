@@ -63,6 +63,8 @@ def finish_row(row: Row, mode: str, scenario: Scenario, strategy: Strategy, tall
     }
     asked = {name: pair for name, pair in limits.items() if pair[1] is not None}
     unmet = [name for name, (value, limit) in asked.items() if value is None or value > limit]
+    if overloaded and not closed:  # a day of such work is never done, and what is done would look cheap
+        row["battery_per_day"] = None
     row.update(
         mode=mode,
         memory_bytes=strategy.memory_bytes,

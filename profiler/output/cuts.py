@@ -16,6 +16,8 @@ def cut_rows(found: dict[str, Any]) -> list[list[str]]:
             for metric, name in (("latency", "fastest"), ("energy", "cheapest"))
             if found["best"][metric] == cut["cut"]
         ]
+        if best and cut["passes"] and any(other["passes"] is False for other in found["cuts"]):
+            best[-1] += " that passes"
         marks = cut["problems"] or [*(best or ["Pareto"] * cut["pareto"]), *["fails"] * (cut["passes"] is False)]
         sent = SIZE.show(cut["sent_bytes"]) if cut["sent_bytes"] else "-"
         rows.append(

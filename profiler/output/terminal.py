@@ -13,6 +13,7 @@ from profiler.analysis.verdicts import TIE
 from profiler.modes.tally import Row
 from profiler.output import words
 from profiler.output.cuts import CUT_HEADERS, cut_rows
+from profiler.output.load import LOAD_HEADERS, is_fleet, load_cells
 from profiler.output.sentences import setup, verdict_lines
 from profiler.output.wording import Wording
 from profiler.results import Results
@@ -52,7 +53,6 @@ def say(console: Console, text: str, indent: int = 0, style: str = "") -> None:
 
 def show_results(console: Console, results: Results, scenario: Scenario) -> None:
     wording = Wording(scenario)
-    swept = {path for grid in scenario.sweep for path in grid}
     heading = "Measured on this machine" if results.mode == "measured" else setup(results.mode, scenario)
     say(console, f"{heading}. Latency and energy are for each inference.")
     groups = results.groups()[:_MOST_VERDICTS]
@@ -61,7 +61,7 @@ def show_results(console: Console, results: Results, scenario: Scenario) -> None
         console.print(_dataset_table(dataset, [group for group in groups if group[0]["dataset"] == dataset], wording))
     if len(results.verdicts) > len(groups):
         say(console, f"... and {len(results.verdicts) - len(groups):,} more; --out or --json gives them all.")
-    if results.mode == "measured" or scenario.workload.phones > 1 or "workload.phones" in swept:
+    if results.mode == "measured" or is_fleet(scenario):
         console.print()
         console.print(_detail_table([row for _, rows in groups for row in rows], wording, results.mode))
     for cuts in results.cuts[:_MOST_DETAILED]:
@@ -74,14 +74,16 @@ def show_results(console: Console, results: Results, scenario: Scenario) -> None
             f"These figures rest on assumed constants (see `profiler devices show`): {words.paths(results.assumed)}.",
             style="dim",
         )
-    show_crossovers(console, results.crossovers, wording)
+    show_crossovers(console, results.crossovers, wording, brief=True)
 
 
-def show_crossovers(console: Console, crossovers: list[dict[str, Any]], wording: Wording) -> None:
+def show_crossovers(
+    console: Console, crossovers: list[dict[str, Any]], wording: Wording, *, brief: bool = False
+) -> None:
     if crossovers:
         console.print()
         say(console, "Where the answer flips", style="bold")
-    for subject, sentences in wording.crossovers(crossovers):
+    for subject, sentences in wording.crossovers(crossovers, brief=brief):
         say(console, subject)
         for sentence in sentences:
             say(console, sentence, 2)
@@ -141,15 +143,8 @@ def _detail_table(rows: list[Row], wording: Wording, mode: str) -> Table:
         cells = [[words.seconds(row["cpu_s"]), f"{row['rss_bytes'] / 1e6:.0f} MB", steps(row)] for row in rows]
         headers, title = ["CPU", "memory", "where"], "Steps (the server's are inside the exchange)"
     else:
-        cells = [
-            [
-                *(words.seconds(row["latency_parts_s"].get(part) or None) for part in ("queue", "server_queue")),
-                *(words.percent(row["load"][part] or None) for part in ("server", "channel")),
-                words.percent(row["missed_deadline"]),
-            ]
-            for row in rows
-        ]
-        headers, title = ["phone\nqueue", "server\nqueue", "server\nload", "channel\nload", "over\nlatency_p95"], "Load"
+        cells = [load_cells(row) for row in rows]
+        headers, title = [header.replace(" ", "\n") for header in LOAD_HEADERS], "Load"
     lines = [[wording.subject(row), row["strategy"], *more] for row, more in zip(rows, cells, strict=True)]
     return table(["", "strategy", *headers], lines, left=2, title=title)
 

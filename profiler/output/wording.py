@@ -10,6 +10,7 @@ from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import setting_at, with_value
 
+_CLOSE = 4
 _NOUNS = {
     "model.hidden": "{} neurons",
     "dataset.features": "{} features",
@@ -21,8 +22,8 @@ _NOUNS = {
     "device.clock": "a clock of {}",
 }
 _CAUSES = {
-    "download": "the reply takes longer to come back than the work that it saves",
-    "upload": "the request takes too long to go up",
+    "download": "the way back from the server takes too long",
+    "upload": "the way to the server takes too long",
     "wake": "waking the radio takes too long",
     "connect": "opening the connection takes too long",
     "radio_tail": "the radio stays awake after each exchange",
@@ -61,21 +62,28 @@ class Wording:
     def point(self, path: str, value: float) -> str:
         return _noun(path, self.value(path, value))
 
-    def crossovers(self, crossovers: Iterable[dict[str, Any]]) -> Iterator[tuple[str, list[str]]]:
-        """For each case and dataset, its name and a sentence for each strategy and metric."""
+    def crossovers(
+        self, crossovers: Iterable[dict[str, Any]], *, brief: bool = False
+    ) -> Iterator[tuple[str, list[str]]]:
+        """For each case and dataset, its name and a sentence for each strategy and metric.
+
+        If `brief`, flips that lie close together are told as one stretch.
+        """
         for subject, found in groupby(crossovers, self.subject):
             lines = groupby(found, lambda flip: (flip["strategy"], flip["metric"]))
-            yield subject, [self._flips(list(flips)) for _, flips in lines]
+            yield subject, [self._flips(list(flips), brief) for _, flips in lines]
 
     def moves(self, moves: Iterable[dict[str, Any]]) -> Iterator[str]:
         """How the best cut changes along each setting, for each metric."""
+        require = self._variants[0].require
+        passing = "" if require.latency_p95_s is require.battery_per_day is None else " (of those that pass, if any do)"
         for (path, metric), found in groupby(moves, lambda move: (move["over"], move["metric"])):
             steps = list(found)
             later = ", ".join(f"{move['above']} from {self.value(path, move['at'])}" for move in steps)
             best = "fastest" if metric == "latency" else "cheapest"
-            yield f"As {path} rises, the {best} cut is {steps[0]['below']}, then {later}."
+            yield f"As {path} rises, the {best} cut{passing} is {steps[0]['below']}, then {later}."
 
-    def _flips(self, flips: list[dict[str, Any]]) -> str:
+    def _flips(self, flips: list[dict[str, Any]], brief: bool) -> str:
         first = flips[0]
         path, rival, better = first["over"], first["strategy"], BETTER[first["metric"]]
 
@@ -93,6 +101,16 @@ class Wording:
             cause = first["because"]
             why = f": {_CAUSES.get(cause, cause if ':' in cause else f'most of the gap is {cause}')}" if cause else ""
             return f"{rival} is never {better} {span}{why}."
+        last, plain = flips[-1], all(flip["confirmed"] and not flip["because"] for flip in flips)
+        if brief and plain and len(flips) > 2 and last["at"] < _CLOSE * first["at"]:
+            doubt = self._range(
+                first | {"range": first["range"] and last["range"] and [first["range"][0], last["range"][1]]}
+            )
+            aside = f" ({doubt})" if doubt else ""
+            return (
+                f"{wins(first['below'])} below {self.point(path, first['at'])}; the lead then changes {len(flips)} "
+                f"times, and above {self.point(path, last['at'])}, {wins(last['above'])}{aside}."
+            )
         clauses: list[str] = []
         for flip in flips:
             doubt = None if flip["confirmed"] else "not confirmed by simulation"

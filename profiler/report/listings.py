@@ -7,6 +7,7 @@ from devices.specs.base import Entry
 from devices.specs.units import SIZE
 from profiler.output import words
 from profiler.output.constants import constants
+from profiler.output.load import LOAD_HEADERS, is_fleet, load_cells
 from profiler.output.terminal import result_of
 from profiler.report.figures.drawing import ENERGY, LATENCY, Metric
 from profiler.report.run import Run, shown_of, spread
@@ -54,6 +55,16 @@ def rows_section(run: Run) -> Section:
     headers = ["dataset", *map(words.short, run.paths), "strategy", *columns, "result"]
     intro = "Figures are for each inference; ± is the 95% interval." + shown_of(len(groups), len(run.groups), "cases")
     return Section("The rows", intro, tables=[Table("", headers, lines, range(len(run.paths) + 2, len(headers) - 1))])
+
+
+def load_section(run: Run) -> Section | None:
+    if run.results.mode == "measured" or not is_fleet(run.scenario):
+        return None
+    groups = spread(run.groups, _MOST_CASES)
+    lines = [[run.wording.subject(row), row["strategy"], *load_cells(row)] for _, rows in groups for row in rows]
+    intro = "The mean wait in each queue; the work offered as a share of capacity; and the inferences that were late."
+    table = Table("", ["case", "strategy", *LOAD_HEADERS], lines, range(2, 2 + len(LOAD_HEADERS)))
+    return Section("Load", intro + shown_of(len(groups), len(run.groups), "cases"), tables=[table])
 
 
 def constants_section(run: Run) -> Section:

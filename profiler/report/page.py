@@ -15,14 +15,12 @@ from profiler.report.figures.drawing import Picture, styled
 from profiler.report.figures.maps import map_section
 from profiler.report.figures.parts import parts_section
 from profiler.report.figures.power import power_section
-from profiler.report.listings import constants_section, notes_section, rows_section
+from profiler.report.listings import constants_section, load_section, notes_section, rows_section
 from profiler.report.run import Run
 from profiler.report.section import Section
 from profiler.report.tables import write_records
 from profiler.report.verdicts import opening
 from profiler.text import printable
-
-_OUR_FIGURE = re.compile(r"\d{2,}-(latency|energy|map|parts|power|cuts|pareto|compared)-[a-z0-9-]*\.(svg|png)")
 
 
 def write_report(runs: Sequence[Run], folder: Path) -> Path:
@@ -42,11 +40,13 @@ def write_report(runs: Sequence[Run], folder: Path) -> Path:
     )
     environment.filters["base64"] = lambda data: b64encode(data).decode()
     page = environment.get_template("report.html.j2").render(openings=list(map(opening, runs)), sections=sections)
-    _save_figures([picture for section in sections for picture in section.pictures], folder / files.FIGURES)
+    with files.writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    with files.writing(folder / files.PAGE) as file:  # first, since it marks the other files as a report's
+        file.write(page)
+    _save_figures([picture for section in sections for picture in section.pictures], folder)
     records = [({"run": run.name} if several else {}) | record for run in runs for record in run.results.to_records()]
     write_records(folder / files.TABLE, records)
-    with files.writing(folder / files.PAGE) as file:
-        file.write(page)
     return folder / files.PAGE
 
 
@@ -54,18 +54,19 @@ def _sections(run: Run) -> list[Section]:
     sections: list[Section | None] = []
     if run.groups:
         sections += curve_sections(run)
-        sections += [make(run) for make in (map_section, parts_section, power_section, cuts_section, rows_section)]
+        sections += [
+            make(run) for make in (map_section, parts_section, power_section, cuts_section, load_section, rows_section)
+        ]
     return list(filter(None, [*sections, constants_section(run), notes_section(run)]))
 
 
 def _save_figures(pictures: list[Picture], folder: Path) -> None:
     """Figures of an earlier report go, and the user's own files stay."""
-    with files.writing_to(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        for path in folder.iterdir():
-            if _OUR_FIGURE.fullmatch(path.name):
-                path.unlink()
+    with files.writing_to(figures := folder / files.FIGURES):
+        figures.mkdir(exist_ok=True)
+        for path in files.figures_in(folder):
+            path.unlink()
         for number, picture in enumerate(pictures, 1):
             name = f"{number:02}-{picture.kind}-{'-'.join(re.findall('[a-z0-9]+', picture.title.lower()))[:60]}"
-            (folder / f"{name}.svg").write_bytes(picture.svg)
-            (folder / f"{name}.png").write_bytes(picture.png)
+            (figures / f"{name}.svg").write_bytes(picture.svg)
+            (figures / f"{name}.png").write_bytes(picture.png)

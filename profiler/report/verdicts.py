@@ -38,7 +38,7 @@ def opening(run: Run) -> Opening:
     if problems := Counter(problem for row in results.rows for problem in row["problems"][:1]):
         commonest = problems.most_common(1)[0][0]
         warnings.append(f"{problems.total():,} of {len(results.rows):,} rows cannot win (most often: {commonest}).")
-    flips = list(run.wording.crossovers(results.crossovers))
+    flips = list(run.wording.crossovers(results.crossovers, brief=True))
     caps = shown_of(len(shown), len(run.groups), "verdicts")
     if len(flips) > _MOST_SENTENCES:
         caps += f" The crossovers of {len(flips) - _MOST_SENTENCES:,} more cases are in results.json."

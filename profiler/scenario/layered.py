@@ -1,5 +1,7 @@
 """What a scenario may say about a layered model."""
 
+import math
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
@@ -27,6 +29,8 @@ class LayerEntry(Spec):
 
     name: str = ""
     macs: Amount | None = None
+    dense: bool | None = None
+    """Whether those are of matrix products, as in a transformer, and not of convolutions."""
     weights: Amount = 0
     values: Annotated[int, Field(ge=1, le=10**10)] | None = None
     """Of its output, which is then sent in the transport's encoding."""
@@ -48,13 +52,13 @@ def _table(value: Any) -> Any:
     """A file's rows take its place, so that a resolved scenario holds them."""
     if not isinstance(value, str):
         return value
-    rows = []
+    rows: list[LayerEntry] = []
     try:
         for line in read_sheet(TypeAdapter(File).validate_python(value), _TELLING):
             cells = dict(_with_unit(name, cell) for name, cell in line.cells.items())
             if len(cells) < len(line.cells):
                 raise InputError(f"{line.place}: two columns give the same thing in different units; keep one")
-            if str(cells.get("name")).casefold().rstrip(":") in ("total", "totals", "grand total"):
+            if _is_total(cells, rows):
                 raise InputError(f"{line.place}: a row of totals would count as a layer; remove it")
             try:
                 rows.append(LayerEntry.model_validate(cells))
@@ -63,6 +67,13 @@ def _table(value: Any) -> Any:
     except InputError as error:
         raise ValueError(str(error)) from None
     return rows
+
+
+def _is_total(cells: dict[str, str | float], above: list[LayerEntry]) -> bool:
+    name = str(cells.get("name", "")).casefold()
+    unlike_a_layer = name.startswith(("sum", "all")) or (not name and all(entry.name for entry in above))
+    adds_up = len(above) > 1 and cells.get("macs") == (sum(entry.macs or 0 for entry in above) or math.nan)
+    return bool(re.match(r"(grand |sub)?totals?\b", name)) or (unlike_a_layer and adds_up)
 
 
 def _with_unit(column: str, cell: str | float) -> tuple[str, str | float]:

@@ -95,3 +95,10 @@ class Layered:
 
 def total(works: Sequence[Work]) -> Work:
     return Work(*map(sum, zip(*works, strict=True)))
+
+
+def kernel_work(macs: float, weights: float, outputs: float, *, dense: bool) -> Work:
+    """A matrix times one vector waits for its weights, and pays for those. So only further uses count as dense."""
+    return Work(
+        kernel_macs=macs, kernel_weights=weights, kernel_outputs=outputs, kernel_dense=max(macs - weights, 0) * dense
+    )

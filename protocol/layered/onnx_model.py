@@ -10,9 +10,9 @@ import numpy as np
 
 from protocol.errors import ModelError
 from protocol.host import Work
-from protocol.layered.model import Boundary, Layer, Layered, Tensor, Tensors, total
+from protocol.layered.model import Boundary, Layer, Layered, Tensor, Tensors, kernel_work, total
 from protocol.layered.onnx_file import Graph, Node, Session, attributes_of, has_subgraph, shape_node
-from protocol.layered.operators import LOOKUPS, RESHAPING, RULES, VARIABLE_SIZE, Shape
+from protocol.layered.operators import LOOKUPS, MATRIX_PRODUCTS, RECURRENT, RESHAPING, RULES, VARIABLE_SIZE, Shape
 from protocol.weights import BYTES_PER_VALUE
 
 MAX_INPUT_VALUES = 200_000_000
@@ -148,6 +148,10 @@ def _has_rule(node: Node) -> bool:
 def _check_rules(path: Path, active: list[Node], costs: Mapping[str, float]) -> None:
     if variable := next((node for node in active if node.op_type in VARIABLE_SIZE), None):
         raise _variable_size(path, variable)
+    if misspelt := costs.keys() - RULES.keys() - {node.op_type for node in active}:
+        raise ModelError(
+            f"{path}: `operators` names {min(misspelt)}, which this model does not use; correct or remove it"
+        )
     if unknown := sorted({node.op_type for node in active if not _has_rule(node)} - costs.keys()):
         example = ", ".join(f"{name}: 10" for name in unknown)
         cure = f"state the multiply-adds for each output value under `model`, as in `operators: {{{example}}}`"
@@ -196,4 +200,6 @@ def _work(node: Node, shapes: Mapping[str, Shape], stored: float, costs: Mapping
     else:
         macs = RULES[node.op_type](inputs, outputs[0], attributes_of(node))
     read = min(stored, written) if node.op_type in LOOKUPS else stored
-    return Work(kernel_macs=macs, kernel_weights=read, kernel_outputs=written)
+    return kernel_work(
+        macs, read, written, dense=node.op_type in (*MATRIX_PRODUCTS, *RECURRENT, *costs.keys() - RULES.keys())
+    )

@@ -12,6 +12,8 @@ RESHAPING = frozenset(["Dropout", "Flatten", "Identity", "Reshape", "Squeeze", "
 """These only rename memory."""
 LOOKUPS = frozenset({"Gather", "GatherElements", "GatherND"})
 """These read only as much of their table as they write."""
+MATRIX_PRODUCTS = ("Gemm", "MatMul", "MatMulInteger", "QLinearMatMul")
+RECURRENT = ("GRU", "LSTM", "RNN")
 VARIABLE_SIZE = frozenset({"Compress", "NonMaxSuppression", "NonZero", "Unique"})
 """The size of what these write depends on the values that they read."""
 _STREAMING = [
@@ -137,7 +139,7 @@ RULES: dict[str, Rule] = {
     "ConvInteger": _conv(1),
     "QLinearConv": _conv(3),
     "ConvTranspose": lambda inputs, output, _: math.prod(inputs[0]) * math.prod(inputs[1][1:]),
-    **dict.fromkeys(("Gemm", "MatMul", "MatMulInteger", "QLinearMatMul"), _matmul),
-    **dict.fromkeys(("GRU", "LSTM", "RNN"), _recurrent),
+    **dict.fromkeys(MATRIX_PRODUCTS, _matmul),
+    **dict.fromkeys(RECURRENT, _recurrent),
     "LRN": lambda inputs, output, attributes: math.prod(output) * attributes["size"],
 }

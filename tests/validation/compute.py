@@ -9,10 +9,16 @@ from scipy.optimize import nnls
 from devices.processor import Processor
 from devices.specs.machine import Compute, Machine
 from profiler.scenario.overlay import entry
+from protocol.layered.model import kernel_work
 
 CHIPS = {"nexus6p": "Snapdragon 810", "pixel5": "Snapdragon 765G", "raspberry-pi-4": "Raspberry Pi 4"}
 WORK = ["macs", "weights", "activation_elements"]
 THREADS = 4
+# ncnn's vision_transformer is ViT-B/32 at 384 x 384: 145 tokens of 768 values, through 12 blocks.
+_PATCH, _BLOCK = 3 * 32**2 * 768, 12 * 768**2
+VIT = kernel_work(
+    144 * _PATCH + 12 * 145 * (_BLOCK + 2 * 145 * 768), _PATCH + 12 * _BLOCK, 12 * 145 * 24 * 768, dense=True
+)
 
 
 def latencies(shared: Path, chip: str) -> pd.DataFrame:

@@ -1,5 +1,7 @@
+import pandas as pd
 import pytest
 
+from devices.processor import Processor
 from devices.specs.machine import Machine
 from profiler.scenario.overlay import entry
 from tests.validation import compute
@@ -16,3 +18,12 @@ def test_error_on_models_left_out(shared):
     medians = [error for _, statistic, error, _ in compute.figures(shared) if statistic == "median"]
     assert len(medians) == 5
     assert max(medians) < 0.25
+
+
+@pytest.mark.parametrize("name", ["pixel5", "raspberry-pi-4"])
+def test_the_catalogue_holds_the_fit_to_the_transformer(shared, name):
+    runs = pd.read_csv(shared / "reference/compute/ncnn_cpu_latency.csv")
+    runs = runs[runs.device.str.contains(compute.CHIPS[name]) & (runs.model == "vision_transformer")]
+    published_ms = runs[runs.powersave != 1].sort_values("threads").avg_ms.iloc[0]
+    seconds, _, _ = Processor(Machine.model_validate(entry("device", name)))[compute.VIT]
+    assert 1e3 * seconds == pytest.approx(published_ms, 0.01)

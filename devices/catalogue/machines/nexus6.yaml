@@ -35,6 +35,7 @@ compute:
   http: 1 ms
   connect: 1 ms
   kernel_mac: 145 ps
+  kernel_dense: 890 ps
   kernel_weight: 2.54 ns
   kernel_output: 13.2 ns
   scaling: 23 %
@@ -67,6 +68,7 @@ sources:
   compute.http: {basis: assumed, range: [0.25, 4], source: An HTTP client building or parsing a message}
   compute.connect: {basis: assumed, range: [0.25, 4], source: Setting up a socket and its handshakes}
   compute.kernel_mac: {basis: assumed, range: [0.5, 2], source: "Twice the Nexus 6P's; this 32-bit chip is not in ncnn's table"}
+  compute.kernel_dense: {basis: assumed, source: "Twice the Nexus 6P's", range: [0.3, 1.5]}
   compute.kernel_weight: {basis: assumed, range: [0.5, 2], source: "Twice the Nexus 6P's; this 32-bit chip is not in ncnn's table"}
   compute.kernel_output: {basis: assumed, range: [0.5, 2], source: "Twice the Nexus 6P's; this 32-bit chip is not in ncnn's table"}
   compute.scaling: {basis: assumed, source: As the Nexus 6P}

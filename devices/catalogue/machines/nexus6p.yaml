@@ -31,6 +31,7 @@ compute:
   http: 947 us
   connect: 947 us
   kernel_mac: 72.5 ps
+  kernel_dense: 445 ps
   kernel_weight: 1.27 ns
   kernel_output: 6.58 ns
   scaling: 23 %
@@ -63,6 +64,7 @@ sources:
   compute.http: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
   compute.connect: {basis: assumed, source: "The Nexus 6's, times 0.95 by CoreMark: an assumed 9,792 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
   compute.kernel_mac: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one big core of a Snapdragon 810", range: [0.67, 1.5]}
+  compute.kernel_dense: {basis: assumed, source: "As many times its kernel_mac as on the Raspberry Pi 4", range: [0.3, 1.5]}
   compute.kernel_weight: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one big core of a Snapdragon 810", range: [0.67, 1.5]}
   compute.kernel_output: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one big core of a Snapdragon 810", range: [0.67, 1.5]}
   compute.scaling: {basis: measured, source: "Fitted to ncnn's published latencies with one and four threads"}

@@ -26,6 +26,7 @@ compute:
   http: 496 us
   connect: 496 us
   kernel_mac: 6.34 ps
+  kernel_dense: 99.2 ps
   kernel_weight: 283 ps
   kernel_output: 1.64 ns
   scaling: 37 %
@@ -59,6 +60,7 @@ sources:
   compute.http: {basis: assumed, source: "The Nexus 6's, times 0.50 by CoreMark: 18,686 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
   compute.connect: {basis: assumed, source: "The Nexus 6's, times 0.50 by CoreMark: 18,686 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
   compute.kernel_mac: {basis: assumed, source: "Fitted to ncnn's only Snapdragon 765G run, of four threads on two big cores, and taken as one core's: one A76 at 2.4 GHz in a Raspberry Pi 5 is on average within 3% of it", range: [0.67, 2.0]}
+  compute.kernel_dense: {basis: assumed, source: "Fitted to ncnn's published latency of one vision transformer, which other runtimes may beat; of two big cores, taken as one's", range: [0.3, 1.5]}
   compute.kernel_weight: {basis: assumed, source: "Fitted to ncnn's only Snapdragon 765G run, of four threads on two big cores, and taken as one core's: one A76 at 2.4 GHz in a Raspberry Pi 5 is on average within 3% of it", range: [0.67, 2.0]}
   compute.kernel_output: {basis: assumed, source: "Fitted to ncnn's only Snapdragon 765G run, of four threads on two big cores, and taken as one core's: one A76 at 2.4 GHz in a Raspberry Pi 5 is on average within 3% of it", range: [0.67, 2.0]}
   compute.scaling: {basis: assumed, source: "As a Snapdragon 855+ in ncnn's table"}

@@ -35,6 +35,7 @@ compute:
   http: 356 us
   connect: 356 us
   kernel_mac: 4.55 ps
+  kernel_dense: 71.2 ps
   kernel_weight: 203 ps
   kernel_output: 1.18 ns
   scaling: 37 %
@@ -68,6 +69,7 @@ sources:
   compute.http: {basis: assumed, source: "The Nexus 6's, times 0.36 by CoreMark: 26,037 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
   compute.connect: {basis: assumed, source: "The Nexus 6's, times 0.36 by CoreMark: 26,037 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
   compute.kernel_mac: {basis: assumed, source: "The Pixel 5's, times 0.72 by CoreMark; this chip is not in ncnn's table", range: [0.5, 2.0]}
+  compute.kernel_dense: {basis: assumed, source: "The Pixel 5's, times 0.72 by CoreMark", range: [0.3, 1.5]}
   compute.kernel_weight: {basis: assumed, source: "The Pixel 5's, times 0.72 by CoreMark; this chip is not in ncnn's table", range: [0.5, 2.0]}
   compute.kernel_output: {basis: assumed, source: "The Pixel 5's, times 0.72 by CoreMark; this chip is not in ncnn's table", range: [0.5, 2.0]}
   compute.scaling: {basis: assumed, source: "As a Snapdragon 855+ in ncnn's table"}

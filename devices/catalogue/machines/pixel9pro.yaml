@@ -36,6 +36,7 @@ compute:
   http: 280 us
   connect: 280 us
   kernel_mac: 3.58 ps
+  kernel_dense: 56 ps
   kernel_weight: 160 ps
   kernel_output: 926 ps
   scaling: 37 %
@@ -69,6 +70,7 @@ sources:
   compute.http: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
   compute.connect: {basis: assumed, source: "The Nexus 6's, times 0.28 by CoreMark: 33,092 in freqbench, against its assumed 9,274", range: [0.25, 4.0]}
   compute.kernel_mac: {basis: assumed, source: "The Pixel 5's, times 0.56 by CoreMark; this chip is not in ncnn's table", range: [0.5, 2.0]}
+  compute.kernel_dense: {basis: assumed, source: "The Pixel 5's, times 0.56 by CoreMark", range: [0.3, 1.5]}
   compute.kernel_weight: {basis: assumed, source: "The Pixel 5's, times 0.56 by CoreMark; this chip is not in ncnn's table", range: [0.5, 2.0]}
   compute.kernel_output: {basis: assumed, source: "The Pixel 5's, times 0.56 by CoreMark; this chip is not in ncnn's table", range: [0.5, 2.0]}
   compute.scaling: {basis: assumed, source: "As a Snapdragon 855+ in ncnn's table"}

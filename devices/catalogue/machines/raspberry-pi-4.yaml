@@ -24,6 +24,7 @@ compute:
   http: 1.03 ms
   connect: 1.03 ms
   kernel_mac: 78.8 ps
+  kernel_dense: 484 ps
   kernel_weight: 1.1 ns
   kernel_output: 7.21 ns
   stall: 11 %
@@ -50,6 +51,7 @@ sources:
   compute.http: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
   compute.connect: {basis: assumed, source: "The Nexus 6's, times 1.03 by CoreMark: an assumed 9,000 (5 for each MHz), against its assumed 9,274", range: [0.25, 4.0]}
   compute.kernel_mac: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one core of a Raspberry Pi 4", range: [0.67, 1.5]}
+  compute.kernel_dense: {basis: measured, source: "Fitted to ncnn's published latency of one vision transformer, which other runtimes may beat", range: [0.3, 1.5]}
   compute.kernel_weight: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one core of a Raspberry Pi 4", range: [0.67, 1.5]}
   compute.kernel_output: {basis: measured, source: "Fitted to ncnn's published latencies of 15 models on one core of a Raspberry Pi 4", range: [0.67, 1.5]}
   compute.scaling: {basis: measured, source: "Fitted to ncnn's published latencies with one and four threads"}

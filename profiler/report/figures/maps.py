@@ -28,6 +28,8 @@ def map_section(run: Run) -> Section | None:
         pictures += [_predicted(run, found, metric) for metric in DRAWN]
         intro += " The predicted maps are priced, not run."
         intro += " They are for the case in which latency is closest." * (contested and len(run.groups) > 1)
+    if not pictures and run.results.mode == "measured":
+        return None
     if not pictures:
         intro = "There is no predicted map for these results. Sweep two settings to get a map."
     return Section("Who wins", intro.strip(), pictures)

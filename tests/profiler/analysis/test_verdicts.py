@@ -102,3 +102,10 @@ def test_a_rival_that_is_just_overloaded_has_a_flip():
 def test_a_sweep_that_changes_nothing_is_named():
     _, results = verdict_of(PLAIN | {"sweep": {"link.beacon": ["1 ms", "1 s"], "link.rtt": ["1 ms", "2 ms"]}})
     assert [note.split()[3] for note in results.notes if "changes no figure" in note] == ["link.beacon"]
+
+
+@pytest.mark.parametrize(("limit", "close"), [("14 ms", True), ("10 ms", False), ("1 s", False)])
+def test_a_p95_within_the_noise_of_its_limit_is_noted(limit, close):
+    # The round trip is 10 ms with a deviation of 2.2 ms, so about one in twenty takes over 14 ms.
+    _, results = verdict_of(PLAIN, {"link.jitter": "2.2 ms", "require.latency_p95": limit})
+    assert any("within their noise" in note for note in results.notes) == close

@@ -76,3 +76,11 @@ def test_mistakes(profiler, tmp_path, line, cure):
         np.savetxt(tmp_path / "wide.csv", np.random.default_rng(0).integers(2, size=(20, 1026)), "%d", ",")
     status, out, err = profiler(f"audit {line}")
     assert (status, out) == (2, "") and cure in err
+
+
+def test_a_users_own_pictures_are_drawn_given_their_size(profiler, tmp_path):
+    line = "audit iris --queries 5 --strategy split --out found --image"
+    status, _, errors = profiler(f"{line} 3x2")
+    assert status == 2 and "the 4 features" in errors
+    assert profiler(f"{line} 2x2")[0] == 0
+    assert (tmp_path / "found/audit.png").is_file()

@@ -76,3 +76,19 @@ def test_a_mismatch_says_what_was_expected(write: Write, encoder: Encoder, conte
 def test_a_foreign_encoder_is_refused(text: str, message: str) -> None:
     with pytest.raises(InputError, match=message):
         Encoder.from_json(text)
+
+
+def test_what_was_guessed_is_told(write: Write, encoder: Encoder) -> None:
+    told: list[str] = []
+    rows_to_classify(write("1,7,4\n,,\n2,?,seven\n3,?,nine\n"), encoder, told.append)
+    assert [sentence.rpartition(": ")[2] for sentence in told] == [
+        "Columns were matched by position, leaving out column 1 as in training.",
+        "2 in column 2.",
+        "2 in column 3.",
+        "No row starts on line 2, so the labels have no line for it.",
+    ]
+
+
+def test_features_and_a_label_are_not_taken_for_an_id_and_features(write: Write, encoder: Encoder) -> None:
+    with pytest.raises(InputError, match="or the features and a label"):
+        rows_to_classify(write("7.5,4,1\n3.5,2,0\n"), encoder)

@@ -237,3 +237,20 @@ def test_the_missing_extra_is_named(folder, verb):
     assert done.returncode == 2
     assert "pip install '.[onnx]'" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_label_or_row_number_is_never_fed_to_the_model(command, classify, tmp_path):
+    x, y = (part[30:60] for part in load_digits(return_X_y=True))
+    for name, first in (("digit", y), ("", range(30))):
+        header = ",".join([name, *(f"p{place}" for place in range(64))])
+        np.savetxt(tmp_path / f"{name}_first.csv", np.column_stack([first, x]), "%d", ",", header=header, comments="")
+    labelled, numbered = (classify("digits.onnx", tmp_path / f"{name}_first.csv", "--cut", 1) for name in ("digit", ""))
+    assert command(*labelled)[0] == 2
+    output = command(*labelled, "--label", "digit")[1]
+    assert np.mean(np.array(output.split(), int) == y) > 0.8
+    assert command(*numbered)[1] == output
+
+
+def test_a_misspelt_operator_is_refused(folder):
+    with pytest.raises(profiler.InputError, match="`operators` names Cnov"):
+        profiler.load_scenario(scenario(folder / "skip.onnx"), {"model.operators": {"Cnov": 3}})

@@ -213,3 +213,25 @@ def test_the_terminal_shows_every_cut_and_says_that_it_is_not_private(command, t
     assert "1 layer 1 1 kB 52.1 ms 10 mJ fastest" in output
     assert "As link.rtt rises, the fastest cut is 1, then 3" in output
     assert "not private" in errors
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CSV.replace("wide", "#1"), "line 2: this may be a row or a comment"),
+        *((f"{CSV}{name},130000000,50260\n", "line 5: a row of totals") for name in ("Sum", "Total (3 layers)", "")),
+        ("macs,output_Mb\n1,1\n", "may be in bits or bytes"),
+    ],
+)
+def test_what_would_be_misread_is_refused(tmp_path, text, message):
+    (tmp_path / "t.csv").write_text(text)
+    with pytest.raises(profiler.InputError, match=message):
+        load({"model.layers": tmp_path / "t.csv"})
+
+
+def test_matrix_products_have_a_price_of_their_own_for_each_further_use_of_a_weight():
+    layers = [{"macs": 10e6, "weights": 1e6, "values": 10, "dense": True}]
+    results = profiler.predict(load({"model.layers": layers, "device.compute.kernel_dense": "5 ns"}))
+    assert latency(results.rows[0]) == approx(0.001 + 0.045)
+    assert not any("convolution" in note for note in results.notes)
+    assert any("convolution" in note for note in profiler.predict(load()).notes)

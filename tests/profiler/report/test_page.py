@@ -105,3 +105,11 @@ def test_the_page_works_in_a_browser(odd_names):
         for width in (1280, 360):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_fleet_has_its_load_on_the_page_and_no_daily_figure_when_overloaded(tmp_path):
+    settings = {"sweep.workload.phones": [1, 300], "workload.inferences": 20, "require.latency_p95": "80 ms"}
+    results = profiler.simulate(profiler.load_scenario("fleet", settings | {"model.train": False}))
+    assert [row["battery_per_day"] is None for row in results.rows] == [False, False, False, True]
+    page = write_report([Run(results, "fleet")], tmp_path).read_text()
+    assert "server load" in page and f">{100 * results.rows[3]['load']['server']:.0f}%<" in page

@@ -18,7 +18,7 @@ def changed(change):
 
 def test_version_1_is_still_drawn(command, tmp_path):
     (tmp_path / "figures").mkdir()
-    for name in ("mine.png", "99-map-old.png"):
+    for name in ("mine.png", "02-map-of-campus.png"):
         (tmp_path / "figures" / name).touch()
     assert command("report", VERSION_1, "--out", tmp_path)[:2] == (0, f"{tmp_path / 'report.html'}\n")
     page = (tmp_path / "report.html").read_text()
@@ -27,7 +27,7 @@ def test_version_1_is_still_drawn(command, tmp_path):
     kinds = [path.name.split("-")[1] for path in sorted(tmp_path.glob("figures/*.svg"))]
     assert kinds == ["latency", "energy", "map", "map", "parts", "parts", "power", "power"]
     pictures = {path.stem for path in tmp_path.glob("figures/*.png")}
-    assert pictures == {"mine", *(path.stem for path in tmp_path.glob("figures/*.svg"))}
+    assert pictures == {"mine", "02-map-of-campus", *(path.stem for path in tmp_path.glob("figures/*.svg"))}
     frame, table = profiler.load_results(VERSION_1).to_frame(), pandas.read_csv(tmp_path / "results.csv")
     assert list(frame) == list(table)
     pandas.testing.assert_frame_equal(frame.select_dtypes("number"), table[list(frame.select_dtypes("number"))])
@@ -90,3 +90,20 @@ def test_side_by_side_gives_the_differences(command, tmp_path):
     assert page.count(">+25.0%<") == page.count(">+0.0%<") == 4
     assert "<td>seed</td><td>4</td><td>5</td>" in page
     assert list(pandas.read_csv(tmp_path / "a/comparison/results.csv")["run"]) == list("aaaabbbb")
+
+
+@pytest.mark.parametrize("name", ["results.csv", "report.html", "trace.json", "inferences.csv"])
+def test_a_users_file_in_the_folder_is_not_replaced(command, scenario_file, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    for line in (["report", VERSION_1], *([mode, scenario_file()] for mode in ("run", "predict", "measure"))):
+        status, _, errors = command(*line, "--out", tmp_path)
+        assert status == 2 and f"{name}: already there" in errors
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_the_figures_of_an_earlier_report_go(command, tmp_path):
+    assert command("report", VERSION_1, "--out", tmp_path)[0] == 0
+    for suffix in ("svg", "png"):
+        (tmp_path / "figures" / f"99-map-old.{suffix}").touch()
+    assert command("report", VERSION_1, "--out", tmp_path)[0] == 0
+    assert not list(tmp_path.glob("figures/99*"))
