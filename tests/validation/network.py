@@ -12,9 +12,10 @@ import profiler
 
 REFERENCE = Path(__file__).parent / "reference"
 LOSS_FREE, LOSSY = "Linux TCP, loss-free", "Linux TCP, lossy and shallow-queue"
+NEW_DRAWS = "Linux TCP, new draws of shallow queues"
 FEW, MANY = "ns-3 Wi-Fi, 1 and 5 stations", "ns-3 Wi-Fi, 20 stations"
 OVERLOADED = "ns-3 Wi-Fi, 20 stations, overloaded"
-TARGETS = {LOSS_FREE: (0.01, 0.03), LOSSY: (0.10, 0.30), FEW: (0.05, 0.15), MANY: (0.10, 0.35)}
+TARGETS = {LOSS_FREE: (0.01, 0.03), LOSSY: (0.10, 0.30), NEW_DRAWS: (0.10, 0.30), FEW: (0.05, 0.15), MANY: (0.10, 0.35)}
 """For the median and the 95th percentile."""
 _SAMPLES = 2000  # of each case that is random
 
@@ -25,7 +26,11 @@ Case = tuple[str, float, float, float]
 def figures() -> list[tuple[str, str, float, float | None, float]]:
     """The check, the statistic, its absolute relative error, its target, and the error of RTT + bytes/rate."""
     errors = defaultdict(list)
-    for check, reference, *estimates in (*_tcp_cases(), *_wifi_cases()):
+    for check, reference, *estimates in (
+        *_tcp_cases("tcp.csv", LOSSY),
+        *_tcp_cases("tcp-new-draws.csv", NEW_DRAWS),
+        *_wifi_cases(),
+    ):
         errors[check].append([abs(estimate / reference - 1) for estimate in estimates])
     lines: list[tuple[str, str, float, float | None, float]] = []
     for check, targets in TARGETS.items():
@@ -36,8 +41,8 @@ def figures() -> list[tuple[str, str, float, float | None, float]]:
     return [*lines, (OVERLOADED, "median", ours, None, naive)]
 
 
-def _tcp_cases() -> Iterator[Case]:
-    for row in rows("tcp.csv"):
+def _tcp_cases(name: str, with_losses: str) -> Iterator[Case]:
+    for row in rows(name):
         link = {
             "base": "wired",
             "rtt": f"{row['rtt_ms']} ms",
@@ -52,7 +57,7 @@ def _tcp_cases() -> Iterator[Case]:
             "inferences": _SAMPLES if row["set"] == "lossy" else 5,
         }
         ours = _mean_ms(_scenario(row, link, {"connection": "new" if row["mode"] == "new" else "keep"}, workload))
-        check, column = (LOSS_FREE, "latency_ms") if row["set"] == "lossfree" else (LOSSY, "mean_ms")
+        check, column = (LOSS_FREE, "latency_ms") if row["set"] == "lossfree" else (with_losses, "mean_ms")
         yield check, float(row[column]), ours, _naive_ms(row, "rtt_ms", "up_mbit_s", "down_mbit_s")
 
 
