@@ -28,7 +28,7 @@ from protocol.wire import Array
 T = TypeVar("T")
 PAUSE_S = 0.02
 """Before each cold trial."""
-_ROUNDS, _REPEATS, _TRIM = 4, 4, 0.1
+_PASSES, _WARMUP, _REPEATS, _TRIM = 3, 3, 6, 0.1
 _LARGEST_SHARE = 1 / 40
 """Of the machine's memory, for the largest weights."""
 
@@ -98,14 +98,15 @@ def _design(memory_bytes: int) -> Iterator[dict[str, Any]]:
 
 
 def run_trials(memory_bytes: int, folder: Path, progress: Progress) -> list[Trial]:
+    """The whole design is timed in several passes, so that a slow moment of the machine does not set a constant."""
     design = list(_design(memory_bytes))
     base = {"datasets": [{"name": "trial", "features": 8, "classes": 2}], "model": {"keys": 2}}
     served = load_scenario(base | {"sweep": [grid for grid in design if grid["strategies"] != [["device"]]]})
     use, trials = Use("live", folder), []
     tasks = tasks_of(load_scenario(base | {"sweep": design}), use)
     with own_server(served, {"websocket", "http"}, folder) as server:
-        for done, (case, _) in enumerate(tasks):
-            progress(done, len(tasks))
+        for done, (case, _) in enumerate(tasks * _PASSES):
+            progress(done, len(tasks) * _PASSES)
             scenario = case.scenario
             job = kind_of(scenario).make(scenario, 0, use)
             assert job.inputs is not None
@@ -113,21 +114,26 @@ def run_trials(memory_bytes: int, folder: Path, progress: Progress) -> list[Tria
             trials += asyncio.run(
                 _time(scenario, strategy, job.inputs[0], Access(server.urls[scenario.transport.kind]))
             )
-    return trials
+    each = len(trials) // _PASSES
+    return [_median_of(trials[index::each]) for index in range(each)]
+
+
+def _median_of(passes: list[Trial]) -> Trial:
+    """Of one trial's passes: the one whose whole time is in the middle, so that its steps still add up."""
+    return sorted(passes, key=lambda trial: trial.total_s)[len(passes) // 2]
 
 
 async def _time(scenario: Scenario, strategy: Strategy, x: Array, access: Access) -> list[Trial]:
     call = strategy.call
     host = _LapHost(open_connection(access, call, keep=scenario.transport.connection == "keep") if call else None)
     laps: dict[bool, list[list[float]]] = {False: [], True: []}
-    for _ in range(_ROUNDS):  # in turn, so that a slow moment of the machine does not fall on one of them alone
-        for cold in (False, True):
-            for repeat in range(-2 * (not cold), _REPEATS):
-                await asyncio.sleep(PAUSE_S if cold else 0)
-                host.begin()
-                await strategy.infer(host, x)
-                if repeat >= 0:
-                    laps[cold].append([*(seconds for _, seconds in host.steps), host.exchange_s, host.lap_s()])
+    for cold, table in laps.items():
+        for repeat in range(0 if cold else -_WARMUP, _REPEATS):
+            await asyncio.sleep(PAUSE_S if cold else 0)
+            host.begin()
+            await strategy.infer(host, x)
+            if repeat >= 0:
+                table.append([*(seconds for _, seconds in host.steps), host.exchange_s, host.lap_s()])
     works, server = [work for work, _ in host.steps], _LapHost()
     server.begin()
     if call and host.connection:
@@ -135,9 +141,9 @@ async def _time(scenario: Scenario, strategy: Strategy, x: Array, access: Access
         run_alone(call.answer(server, host.request, strategy.serve))
     trials = []
     for cold, table in laps.items():
-        *steps_s, exchange_s, _ = trim_mean(table, _TRIM).tolist()
+        *steps_s, exchange_s, rest_s = np.mean(table, axis=0).tolist()
         size = call.request_bytes + call.reply_bytes if call else 0
-        steps, total_s = list(zip(works, steps_s, strict=True)), float(trim_mean(np.sum(table, axis=1), _TRIM))
+        steps, total_s = list(zip(works, steps_s, strict=True)), sum(steps_s) + exchange_s + rest_s
         trials.append(Trial(scenario, cold, steps, [work for work, _ in server.steps], size, exchange_s, total_s))
     return trials
 

@@ -12,6 +12,8 @@ from scipy.stats import theilslopes
 PROFILER = [sys.executable, "-m", "profiler"]
 LINKS = ((20, 40, 40), (45, 5, 20), (90, 2, 8))
 """RTT in ms, and Mbit/s up and down."""
+PASSES = 3
+"""Each case is measured this often, and the median counts: other work can spoil any one run."""
 SHAPED_SERVER = "192.0.2.2"  # shaped-link's own server, in a network namespace that it makes
 FLIP = {
     "base": "self-check",
@@ -62,25 +64,27 @@ def latency(row):
     return row["latency_s"]["mean"]
 
 
+def typical_latencies(passes):
+    return np.median([[latency(row) for row in rows] for rows in passes], axis=0)
+
+
 def figures(folder: Path, tool: Path | None, server: str | None = None):
     """(check, statistic, error, target). With `server`, the link is the real one to it, and is calibrated too."""
     machine = folder / "machine.yaml"
     profiler("calibrate", "--out", machine, "--force", *(["--server", server] if server else []))
     errors = {"split": [], "device": []}
     for link in [None] if server else LINKS:
-        real = (
+        measured_s = typical_latencies(
             profiler("measure", "self-check", "--server", server)["results"]
             if server
             else through(tool, link, "self-check")
+            for _ in range(PASSES)
         )
-        for ours, theirs in zip(
-            profiler("run", "self-check", *as_settings(machine, link))["results"], real, strict=True
-        ):
-            errors[ours["strategy"]].append(latency(ours) / latency(theirs) - 1)
+        simulated = profiler("run", "self-check", *as_settings(machine, link))["results"]
+        for ours, real_s in zip(simulated, measured_s, strict=True):
+            errors[ours["strategy"]].append(latency(ours) / real_s - 1)
             where = f"{link or server} {list(ours['case'].values())} {ours['strategy']}"
-            print(
-                f"  {where}: run {latency(ours) * 1e3:.2f} ms, measure {latency(theirs) * 1e3:.2f} ms", file=sys.stderr
-            )
+            print(f"  {where}: run {latency(ours) * 1e3:.2f} ms, measure {real_s * 1e3:.2f} ms", file=sys.stderr)
     split, device = np.abs(errors["split"]), np.abs(errors["device"])
     found = [
         (f"Live runs, split ({len(split)} cases)", "median", np.median(split), 0.05),
@@ -94,9 +98,9 @@ def figures(folder: Path, tool: Path | None, server: str | None = None):
 def crossover(folder, tool, machine):
     scenario = folder / "flip.json"
     scenario.write_text(json.dumps(FLIP))
-    rows = through(tool, LINKS[0], scenario)
+    measured_s = typical_latencies(through(tool, LINKS[0], scenario) for _ in range(PASSES))
     sizes = FLIP["sweep"]["model.hidden"]
-    gaps = np.array([latency(device) - latency(split) for device, split in zip(rows[::2], rows[1::2], strict=True)])
+    gaps = measured_s[::2] - measured_s[1::2]
     if gaps[0] > 0 or gaps[-1] < 0:
         raise RuntimeError(f"this machine's crossover is not between {sizes[0]} and {sizes[-1]} neurons")
     slope, intercept, *_ = theilslopes(gaps, sizes, method="joint")  # both costs are straight lines here, plus noise
