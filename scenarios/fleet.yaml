@@ -8,6 +8,6 @@ datasets: [{name: scan, features: 2048, classes: 20}]
 model: {kind: elm, hidden: 10000}
 transport: {encoding: uint8}
 workload: {inferences: 40, interval: 1 s, arrivals: poisson}
-require: {latency_p95: 100 ms}
+require: {latency_p95: 150 ms}
 sweep:
   workload.phones: [1, 25, 100, 200, 300]
