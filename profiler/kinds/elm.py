@@ -36,7 +36,6 @@ class ElmJob(Job):
     size_path = "model.hidden"
     model: Elm
     truth: Array | None = None
-    on_device = True
 
     @classmethod
     def count(cls, scenario: Scenario) -> int:
@@ -95,9 +94,8 @@ class ElmJob(Job):
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
         model, data = _model(scenario), data_of(scenario, index)
         job = cls(scenario, data.name)
-        job.on_device = not use.serving
         job.model = elm = Elm(data.features, model.hidden, data.dataset.classes, model.keys)
-        elm.on_device = Loading(model.weights, model.format, use.folder)
+        elm.on_device = Loading(model.weights, model.format, None if use.serving else use.folder)
         elm.on_server = Loading(model.server_weights, "raw", use.folder)
         if data.dataset.note:
             job.notes.append(data.dataset.note)
@@ -131,7 +129,7 @@ class ElmJob(Job):
     def _pads(self, stream: Stream) -> Callable[[], Pad]:
         """A live phone spends pads from a real file, stocked for its whole run. A simulated one's are seeded."""
         elm, workload = self.model, self.scenario.workload
-        if not (elm.on_device.folder and elm.part and self.on_device):
+        if not (elm.on_device.folder and elm.part):
             return lambda: elm.ring.pads([stream().randbytes(SEED_BYTES)])[0]
         stock = PadFile(elm.on_device.folder / f"{uuid.uuid4().hex}.sqlite", elm.part.pad_key, create=True)
         stock.add(elm.ring, (workload.warmup + workload.inferences) * (1 + self.scenario.transport.retries))

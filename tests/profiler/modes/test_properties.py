@@ -128,7 +128,8 @@ def test_predictions_agree_with_the_simulation(model, steady):
         for key, statistic in (("latency_s", "mean"), ("latency_s", "p95"), ("energy_j", "mean")):
             assert predicted[key][statistic] == approx(simulated[key][statistic], 0.02)
         for key in ("bytes_up", "bytes_down", "battery_per_day", "completed"):
-            assert predicted[key] == approx(simulated[key], 0.02)
+            wanted = simulated[key]  # an overloaded row has no battery use a day
+            assert predicted[key] == (wanted and approx(wanted, 0.02))
         assert predicted["problems"] == simulated["problems"]
 
 
