@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.optimize import nnls
+from scipy.optimize import isotonic_regression, nnls
 
 from devices.specs.base import Source
 from devices.specs.machine import Machine
@@ -17,11 +17,13 @@ from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value
 from protocol.host import Work
 from protocol.layered.model import Tensors
+from protocol.wire import Array
 
 if TYPE_CHECKING:
     from protocol.layered.onnx_model import LayeredOnnx
 
-_LEAST_RUNS, _LEAST_S = 5, 0.05
+_LEAST_RUNS, _MOST_RUNS = 5, 100
+_LAYER_S, _STRETCH_S = 0.05, 0.5
 _TELLING_SHARE = 0.1
 """A kind of multiply-add is fitted only to a model in which it has this share of them."""
 _KERNELS = ("kernel_mac", "kernel_dense", "kernel_weight", "kernel_output")
@@ -43,6 +45,7 @@ def time_layers(model: "LayeredOnnx", progress: Progress) -> list[float]:
     """Each layer alone, then scaled so that stretches of them add up to what the model takes as far as there.
 
     Alone, a layer finds its weights in the cache, and loses what the runtime gains by fusing it with its neighbours.
+    A head is timed in turns with the whole model, as a share of it, so that a change in the machine's speed cancels.
     """
     from protocol.layered.onnx_model import made_up
 
@@ -50,27 +53,37 @@ def time_layers(model: "LayeredOnnx", progress: Progress) -> list[float]:
     alone_s, tensors = [], first
     for start in range(count):
         progress(start, count + _STRETCHES)
-        seconds, tensors = _time(model, start, start + 1, tensors)
-        alone_s.append(seconds)
+        following = model.run(start, start + 1, tensors)
+        alone_s.append(np.median(_in_turns(model, start, [start + 1], tensors, _LAYER_S)))
+        tensors = following
     sums_s = np.cumsum([0, *alone_s])
     ends = sorted({*np.searchsorted(sums_s, sums_s[-1] * np.arange(1, _STRETCHES) / _STRETCHES).tolist(), count})
-    heads_s: list[float] = []
+    shares: list[float] = []
+    wholes_s: list[float] = []
     for end in ends:
-        progress(count + len(heads_s), count + _STRETCHES)
-        heads_s.append(_time(model, 0, end, first)[0])
-    rising_s = np.minimum.accumulate(heads_s[::-1])[::-1]
-    return [float(f"{s:.4g}") for s in np.diff(np.interp(sums_s, [0, *sums_s[ends]], [0, *rising_s]))]
+        progress(count + len(shares), count + _STRETCHES)
+        head_s, whole_s = _in_turns(model, 0, [end, count], first, _STRETCH_S).T
+        shares.append(float(np.median(head_s / whole_s)))
+        wholes_s.extend(whole_s)
+    rising = np.minimum(isotonic_regression(shares[:-1]).x, 1) if len(ends) > 1 else []
+    heads_s = np.interp(sums_s, [0, *sums_s[ends]], [0, *rising, 1]) * np.median(wholes_s)
+    return [float(f"{s:.4g}") for s in np.diff(heads_s)]
 
 
-def _time(model: "LayeredOnnx", start: int, stop: int, tensors: Tensors) -> tuple[float, Tensors]:
-    times_s: list[float] = []
-    result = model.run(start, stop, tensors)
-    model.run(start, stop, tensors)
-    while len(times_s) < _LEAST_RUNS or (sum(times_s) < _LEAST_S and len(times_s) < 100):
+def _in_turns(model: "LayeredOnnx", start: int, stops: list[int], tensors: Tensors, least_s: float) -> Array:
+    """Seconds from `start` to each of `stops`: a row for each round, after one that warms up."""
+
+    def seconds_to(stop: int) -> float:
         began_s = time.perf_counter()
         model.run(start, stop, tensors)
-        times_s.append(time.perf_counter() - began_s)
-    return float(np.median(times_s)), result
+        return time.perf_counter() - began_s
+
+    for stop in stops:
+        model.run(start, stop, tensors)
+    rounds: list[list[float]] = []
+    while len(rounds) < _LEAST_RUNS or (np.sum(rounds) < least_s and len(rounds) < _MOST_RUNS):
+        rounds.append([seconds_to(stop) for stop in stops])
+    return np.array(rounds)
 
 
 def with_layer_times(machine: Machine, model: "LayeredOnnx", times_s: list[float]) -> Machine:
