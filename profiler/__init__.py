@@ -1,4 +1,7 @@
-"""Splitwatt: should this inference run on the phone or be split with a server? docs/api.md describes these names."""
+"""Splitwatt: should this inference run on the phone or be split with a server?
+
+docs/reference/python-api.md describes these names.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

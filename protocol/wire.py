@@ -1,4 +1,4 @@
-"""Messages as bytes, in binary or JSON. docs/protocol.md is the specification."""
+"""Messages as bytes, in binary or JSON. docs/reference/protocol.md is the specification."""
 
 import json
 import re

@@ -1,7 +1,7 @@
 """Linux TCP with cubic, a flight at a time: plain arithmetic, with no events.
 
 `sending.py` says which messages go this way. The timers and thresholds are Linux's defaults.
-docs/models.md says what is left out.
+docs/explanation/simulator.md says what is left out.
 """
 
 import math

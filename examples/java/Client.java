@@ -28,7 +28,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /**
- * A client of the `split` protocol in docs/protocol.md, for Java 17 with no libraries.
+ * A client of the `split` protocol in docs/reference/protocol.md, for Java 17 with no libraries.
  *
  * <p>It reads rows of numbers, parted by commas or spaces, and prints a label for each. It sends $SPLITWATT_TOKEN if
  * that is set. It does not open sealed files, encode categories or retry.

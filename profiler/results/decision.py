@@ -1,4 +1,4 @@
-"""What `decide` finds. docs/deciding.md has the meanings."""
+"""What `decide` finds. docs/how-to/what-to-ship.md has the meanings."""
 
 from typing import TypedDict
 

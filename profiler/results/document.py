@@ -1,4 +1,4 @@
-"""Results: one shape for all three modes. docs/results.md describes the fields."""
+"""Results: one shape for all three modes. docs/reference/results.md describes the fields."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""What studies find from many rows. docs/results.md has the meanings."""
+"""What studies find from many rows. docs/reference/results.md has the meanings."""
 
 from typing import NamedTuple, NotRequired, TypedDict, cast
 

@@ -1,4 +1,4 @@
-"""A row of results: one strategy, in one case, on one dataset. docs/results.md has the meanings.
+"""A row of results: one strategy, in one case, on one dataset. docs/reference/results.md has the meanings.
 
 Rows are typed dictionaries, so they are the same in Python as in results.json.
 """

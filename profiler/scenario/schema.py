@@ -1,4 +1,4 @@
-"""What a scenario may say. docs/scenarios.md is the reference."""
+"""What a scenario may say. docs/reference/scenarios.md is the reference."""
 
 import math
 import os

@@ -16,7 +16,7 @@ import protocol
 from profiler.cli import app
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -74,14 +74,17 @@ def commands(group):
 
 
 def test_every_command_is_documented_and_has_an_example():
-    page = (ROOT / "docs" / "cli.md").read_text()
+    page = (ROOT / "docs" / "reference" / "commands.md").read_text()
     for name, command in commands(typer.main.get_command(app)):
         assert "Example: profiler" in command.help, name
         assert re.search(rf"`(\w+ )?{name}\b", page), name
 
 
 def test_every_public_name_is_documented():
-    pages = "".join((ROOT / "docs" / name).read_text() for name in ("api.md", "plugins.md"))
+    pages = "".join(
+        (ROOT / "docs" / name).read_text()
+        for name in ("reference/python-api.md", "how-to/your-own-strategy.md")
+    )
     for package in (profiler, protocol):
         for name in package.__all__:
             assert getattr(package, name)

@@ -1,4 +1,4 @@
-"""The Java example, which shares only docs/protocol.md with the Python code, against the real server."""
+"""The Java example, which shares only docs/reference/protocol.md with the Python code, against the real server."""
 
 import shutil
 import subprocess

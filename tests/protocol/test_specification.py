@@ -1,4 +1,4 @@
-"""What docs/protocol.md says of masking, pads and `echo`, as another client would follow it."""
+"""What docs/reference/protocol.md says of masking, pads and `echo`, as another client would follow it."""
 
 import asyncio
 import hashlib
@@ -20,7 +20,9 @@ from protocol.elm.strategies import Masked
 from protocol.exchange import PROBE_SIZES, Exchange
 from protocol.live.service import Limits, Service
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs" / "protocol.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).resolve().parents[2] / "docs" / "reference" / "protocol.md").read_text(
+    encoding="utf-8"
+)
 
 
 def header(element, model, count, op=b""):

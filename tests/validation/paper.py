@@ -1,4 +1,7 @@
-"""The tables of docs/paper.md: `python -m tests.validation.paper`. Table IV has its own command, given there."""
+"""The tables of docs/explanation/paper.md: `python -m tests.validation.paper`.
+
+Table IV has its own command, given there.
+"""
 
 import numpy as np
 

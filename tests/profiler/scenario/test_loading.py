@@ -207,7 +207,7 @@ def test_files_as_editors_save_them(load):
 
 
 def test_the_reference_names_every_key():
-    page = (Path(__file__).parents[3] / "docs" / "scenarios.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/scenarios.md").read_text(encoding="utf-8")
     models = [Scenario, Link, schema.DatasetEntry, schema.ElmModel, schema.ExchangeModel]
     models += [schema.TransportSpec, schema.Workload, schema.Require]
     keys = {field.alias for model in models for field in model.model_fields.values()}

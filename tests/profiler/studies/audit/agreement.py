@@ -1,4 +1,4 @@
-"""The share of labels on which `masked` agrees with its float model, as docs/privacy.md gives it.
+"""The share of labels on which `masked` agrees with its float model, as docs/how-to/privacy.md gives it.
 
 Run: python -m tests.profiler.studies.audit.agreement iris australian satimage usps
 """
