@@ -17,18 +17,21 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from random import Random
 
 ADDRESS = ("192.0.2.2", 8765)  # shaped-link's own server, in a network namespace that it makes
 SAMPLES, WARMUP, AT_ONCE = 5, 5, 2
 
 
+def log_uniform(random, low, high, digits=None):
+    """A rounded number between `low` and `high`, whose logarithm is uniform."""
+    return round(math.exp(random.uniform(math.log(low), math.log(high))), digits)
+
+
 def draw(seed, number):
     random = Random(f"{seed} {number}")
-
-    def between(low, high, digits=None):
-        return round(math.exp(random.uniform(math.log(low), math.log(high))), digits)
-
+    between = partial(log_uniform, random)
     mode = ("new", "warm", "idle")[number % 3]
     return {
         "case": f"shallow-{seed}-{number:03}",

@@ -14,9 +14,10 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from random import Random
 
-from tests.validation.draws import ADDRESS, WARMUP, read
+from tests.validation.draws import ADDRESS, WARMUP, log_uniform, read
 
 MOST_SAMPLES, MOST_S, AT_ONCE = 600, 420, 30
 _SELF = [sys.executable, "-m", "tests.validation.lossy_draws"]
@@ -31,10 +32,7 @@ _FLAGS = {
 
 def draw(seed, number):
     random = Random(f"lossy {seed} {number}")
-
-    def between(low, high, digits=None):
-        return round(math.exp(random.uniform(math.log(low), math.log(high))), digits)
-
+    between = partial(log_uniform, random)
     mode = ("new", "warm", "idle")[number % 3]
     return {
         "case": f"both-{seed}-{number:03}",
