@@ -20,13 +20,23 @@ from profiler.cli import (
     secrets,
     starting,
 )
+from profiler.cli.groups import ListingByJob
 from profiler.cli.shared import complain
 
+# A paragraph that starts with \b keeps its lines as they are.
+_OPENING = """\
+Splitwatt tells you whether an inference should run on the phone or on a server, for time and for
+battery. You describe your app in a YAML file, which is called a scenario.
+
+\b
+profiler run quickstart   Answer the question for an example.
+profiler init             Write a scenario for your own app.
+profiler COMMAND --help   Show the options of a command, with an example.
+"""
+
 app = typer.Typer(
-    help=(
-        "Should this inference run on the phone, or be split with a server? "
-        "Start with: profiler run quickstart"
-    ),
+    cls=ListingByJob,
+    help=_OPENING,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

@@ -18,19 +18,33 @@ app = typer.Typer()
 
 @app.command()
 def accuracy(
-    datasets: Annotated[list[str], typer.Argument(metavar="DATASET...", help="Names or files.")],
+    datasets: Annotated[
+        list[str],
+        typer.Argument(metavar="DATASET...", help="Names from `datasets list`, or files."),
+    ],
     hidden: Annotated[
         list[int] | None,
-        typer.Option(min=1, help="Hidden neurons; repeat it for several. [default: 1000]"),
+        typer.Option(
+            min=1, help="The number of hidden neurons. Repeat it to try several. [default: 1000]"
+        ),
     ] = None,
-    solver: Literal["ridge", "pinv"] = "ridge",
-    folds: Annotated[int, typer.Option(min=2)] = 5,
-    repeats: Annotated[int, typer.Option(min=1)] = 1,
-    seed: Annotated[int, typer.Option(min=0)] = 1,
+    solver: Annotated[
+        Literal["ridge", "pinv"],
+        typer.Option(help="How the output layer is fitted. pinv is the paper's method."),
+    ] = "ridge",
+    folds: Annotated[
+        int, typer.Option(min=2, help="The number of folds into which the rows are divided.")
+    ] = 5,
+    repeats: Annotated[
+        int, typer.Option(min=1, help="How many times the cross-validation is run.")
+    ] = 1,
+    seed: Annotated[
+        int, typer.Option(min=0, help="The seed of the folds and of the random weights.")
+    ] = 1,
     label: Label = None,
     as_json: Json = False,
 ) -> None:
-    """Cross-validate the ELM.
+    """Cross-validate an extreme learning machine (ELM), the paper's model.
 
     Example: profiler accuracy iris digits --hidden 100 --hidden 1000 --repeats 10
     """

@@ -31,32 +31,43 @@ def audit(
     strategy: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="S", help="server, split, masked or device. By default, the first three."
+            metavar="S",
+            help="A strategy to audit: server, split, masked or device. By default, the first three.",
         ),
     ] = None,
     queries: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Requests that the server gets to see.")
+        int, typer.Option(min=1, metavar="N", help="The number of requests that the server sees.")
     ] = 1000,
     keys: Annotated[
         int | None,
-        typer.Option(metavar="N", help=f"Keys of the transposition cipher. By default, {_KEYS}."),
+        typer.Option(
+            metavar="N", help=f"The number of keys of the cipher. By default it is {_KEYS}."
+        ),
     ] = None,
-    encoding: Literal["float32", "float16", "uint8", "json"] = "float32",
+    encoding: Annotated[
+        Literal["float32", "float16", "uint8", "json"],
+        typer.Option(help="How the numbers in a message are written."),
+    ] = "float32",
     device_file: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Use this device's keys, scaler and columns. No pad is spent."
+            metavar="FILE",
+            help="Use the keys, scaler and columns of this device file. No pad is spent.",
         ),
     ] = None,
     label: Label = None,
     image: Annotated[
         str | None,
-        typer.Option(metavar="HxW", help="A row is a grey picture this size, as in 28x28."),
+        typer.Option(
+            metavar="HxW", help="Treat each row as a grey picture of this size, as in 28x28."
+        ),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0)] = 1,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of the audit's random choices.")] = 1,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Gets audit.json and, for image data, audit.png."),
+        typer.Option(
+            metavar="DIR", help="Write audit.json to this folder, and audit.png for images."
+        ),
     ] = None,
     force: Force = False,
     as_json: Json = False,

@@ -62,7 +62,10 @@ def calibrate(
         str | None,
         typer.Argument(
             metavar="[SCENARIO]",
-            help="To fit with --from; or else, to time its ONNX or scikit-learn models.",
+            help=(
+                "With --from, this scenario is fitted to your measurements. "
+                "Without it, the scenario's ONNX or scikit-learn models are timed here."
+            ),
         ),
     ] = None,
     measurements: Annotated[
@@ -70,12 +73,17 @@ def calibrate(
         typer.Option(
             "--from",
             metavar="FILE",
-            help="A tool's log, or a CSV file of dotted paths, latency_s and energy_j. Repeatable.",
+            help=(
+                "A benchmark's log, a power meter's export, or a CSV file whose columns are "
+                "dotted paths, latency_s and energy_j."
+            ),
         ),
     ] = None,
     only: Annotated[
         list[str] | None,
-        typer.Option("--fit", metavar="PATH", help="With --from: fit just these constants."),
+        typer.Option(
+            "--fit", metavar="PATH", help="With --from, fit only the constant at this path."
+        ),
     ] = None,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Also fit the link to this server.")
@@ -86,29 +94,36 @@ def calibrate(
     as_json: Json = False,
     on: Annotated[
         str | None,
-        typer.Option(metavar="MACHINE", help="What ran a benchmark, if not the scenario's device."),
+        typer.Option(
+            metavar="MACHINE",
+            help="The machine that ran the benchmark, if it is not the scenario's device.",
+        ),
     ] = None,
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="Which model to take from a log of several.")
     ] = None,
     span: Annotated[
         str | None,
-        typer.Option(metavar="FROM..TO", help="In a power export: when the model ran (10s..40s)."),
+        typer.Option(
+            metavar="FROM..TO", help="When the model ran in a power meter's export, as in 10s..40s."
+        ),
     ] = None,
     idle: Annotated[
         str | None,
         typer.Option(
-            metavar="POWER|FROM..TO", help="In a power export: the phone's power or time at rest."
+            metavar="POWER|FROM..TO",
+            help="The phone's power at rest, or when it rested in a power meter's export.",
         ),
     ] = None,
     inferences: Annotated[
         str | None,
-        typer.Option(metavar="N|nonstop", help="In a power export: how many the span holds."),
+        typer.Option(metavar="N|nonstop", help="How many inferences ran during --span."),
     ] = None,
     like: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="With llama-bench's output: lends its memory, heat and power."
+            metavar="NAME",
+            help="With llama-bench's output, copy the named machine's memory, heat and power.",
         ),
     ] = None,
 ) -> None:

@@ -40,13 +40,20 @@ app = typer.Typer()
 def train(
     dataset: DatasetArgument,
     out: Annotated[
-        Path, typer.Option(metavar="DIR", help="Gets server.safetensors and device.safetensors.")
+        Path,
+        typer.Option(
+            metavar="DIR", help="Write server.safetensors and device.safetensors to this folder."
+        ),
     ],
-    hidden: Annotated[int, typer.Option(min=1, help="Hidden neurons.")] = 1000,
-    keys: Annotated[int, typer.Option(help="Keys of the transposition cipher.")] = 5,
-    solver: Literal["ridge", "pinv"] = "ridge",
+    hidden: Annotated[int, typer.Option(min=1, help="The number of hidden neurons.")] = 1000,
+    keys: Annotated[int, typer.Option(help="The number of keys of the cipher.")] = 5,
+    solver: Annotated[
+        Literal["ridge", "pinv"],
+        typer.Option(help="How the output layer is fitted. pinv is the paper's method."),
+    ] = "ridge",
     pads: Annotated[
-        int, typer.Option(min=0, help="Also make this many one-time pads, for `masked`.")
+        int,
+        typer.Option(min=0, help="Also make this many one-time pads, for the strategy `masked`."),
     ] = 0,
     seal: Annotated[
         bool, typer.Option("--seal", help="Seal the device's file and pads with a passphrase.")
@@ -99,25 +106,32 @@ def serve(
     ],
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[
-        int, typer.Option(min=0, max=65535, help="For websockets; 0 takes a free one.")
+        int, typer.Option(min=0, max=65535, help="The port for websockets. 0 takes a free one.")
     ] = 8765,
     http_port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="Also serve HTTP.")
+        int | None, typer.Option(min=0, max=65535, help="Also serve HTTP, on this port.")
     ] = None,
     tcp_port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="Also serve bare TCP, to measure links.")
+        int | None,
+        typer.Option(min=0, max=65535, help="Also serve bare TCP on this port, to measure links."),
     ] = None,
     cert: Annotated[
-        Path | None, typer.Option(help="A PEM certificate chain; turns TLS on.")
+        Path | None, typer.Option(help="Turn TLS on, with the certificate chain in this PEM file.")
     ] = None,
     key: Annotated[
-        Path | None, typer.Option(help="Its private key, if that is a file of its own.")
+        Path | None,
+        typer.Option(help="The certificate's private key, if it is in a file of its own."),
     ] = None,
-    max_connections: Annotated[int, typer.Option(min=1)] = 1000,
+    max_connections: Annotated[
+        int, typer.Option(min=1, help="The most connections that may be open at once.")
+    ] = 1000,
     idle_seconds: Annotated[
-        float, typer.Option(min=0.1, help="A silent connection is closed after this.")
+        float,
+        typer.Option(min=0.1, help="Close a connection that is silent for this many seconds."),
     ] = 300,
-    workers: Annotated[int, typer.Option(min=1, help="Threads for heavy steps.")] = 2,
+    workers: Annotated[
+        int, typer.Option(min=1, help="The number of threads that run the heavy steps.")
+    ] = 2,
     settings: Settings = None,
     plugins: Plugins = None,
     dims: Dims = None,
@@ -128,7 +142,8 @@ def serve(
     ] = False,
     follow_parent: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
-    """Serve models until interrupted.
+    """Serve models to phones until interrupted.
+
     With $SPLITWATT_TOKEN set, clients must send it as a bearer token.
 
     Example: profiler serve model/server.safetensors --port 8765
@@ -197,25 +212,38 @@ def classify(
         Path, typer.Argument(help="The device.safetensors that `train` wrote, or an ONNX model.")
     ],
     dataset: DatasetArgument,
-    server: Annotated[str, typer.Option(metavar="URL", help="Such as ws://127.0.0.1:8765.")],
+    server: Annotated[
+        str, typer.Option(metavar="URL", help="The server's address, such as ws://127.0.0.1:8765.")
+    ],
     strategy: Annotated[
         Literal["split", "masked"],
-        typer.Option(help="`masked` hides the input, and spends a pad on each request."),
+        typer.Option(
+            help="`split` is the paper's protocol. "
+            "`masked` hides the input, and spends a pad on each request."
+        ),
     ] = "split",
     cut: Annotated[
         int | None,
-        typer.Option(min=0, help="For an ONNX model: the number of layers that run here."),
+        typer.Option(min=0, help="The number of an ONNX model's layers that run on this machine."),
     ] = None,
     dims: Dims = None,
     fixed: Fixed = None,
     outputs: Outputs = None,
     label: Annotated[
-        str | None, typer.Option(help="For an ONNX model: the label column's name or number.")
+        str | None, typer.Option(help="With an ONNX model, the name or number of the label column.")
     ] = None,
-    encoding: Literal["float32", "float16", "uint8", "json"] = "float32",
-    timeout: Annotated[float, typer.Option(min=0.001, help="Seconds to wait for each reply.")] = 10,
+    encoding: Annotated[
+        Literal["float32", "float16", "uint8", "json"],
+        typer.Option(help="How the numbers in a message are written."),
+    ] = "float32",
+    timeout: Annotated[
+        float, typer.Option(min=0.001, help="How many seconds to wait for each reply.")
+    ] = 10,
     retries: Annotated[
-        int, typer.Option(min=0, max=100, help="After a timeout or a broken connection.")
+        int,
+        typer.Option(
+            min=0, max=100, help="How often to try again after a timeout or a broken connection."
+        ),
     ] = 8,
     ca: Ca = None,
     as_json: Json = False,

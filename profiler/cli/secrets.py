@@ -53,10 +53,13 @@ def show_stock(stock: "Stock") -> None:
 @app.command()
 def pads(
     device_file: DeviceFile,
-    add: Annotated[int, typer.Option(min=0, metavar="N", help="Make this many more.")] = 0,
+    add: Annotated[int, typer.Option(min=0, metavar="N", help="Make this many more pads.")] = 0,
     server_file: Annotated[
         Path | None,
-        typer.Option(help="Pads are made from it. By default, the one beside the device's."),
+        typer.Option(
+            help="The server's file, from which pads are made. "
+            "By default it is server.safetensors beside the device's file."
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -80,12 +83,14 @@ def pads(
 @app.command()
 def seal(
     device_file: DeviceFile,
-    remove: Annotated[bool, typer.Option("--remove", help="Take the seal off.")] = False,
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Remove the seal, so that no passphrase is needed.")
+    ] = False,
 ) -> None:
-    """Seal a device's file, and with it its pads, or change the passphrase.
+    """Seal a device's file and its pads with a passphrase, or change it.
 
-    The passphrase is asked for, or taken from $SPLITWATT_PASSPHRASE; a new one from
-    $SPLITWATT_NEW_PASSPHRASE.
+    The present passphrase comes from $SPLITWATT_PASSPHRASE, and a new one from
+    $SPLITWATT_NEW_PASSPHRASE. If they are not set, you are asked.
 
     Example: profiler seal model/device.safetensors
     """
