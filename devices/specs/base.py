@@ -58,7 +58,6 @@ class Spec(BaseModel):
         frozen=True,
         alias_generator=key_of,
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
         coerce_numbers_to_str=True,
         defer_build=True,
     )

@@ -7,7 +7,6 @@ from decimal import Decimal
 from functools import cache
 from typing import Annotated, Any
 
-import pint
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import core_schema
 
@@ -28,6 +27,26 @@ J = W * s; mJ = 1e-3 J; uJ = 1e-6 J = µJ = μJ; nJ = 1e-9 J; Wh = W * h
 USD = [money]
 percent = [share]; whole = 100 percent
 """
+COMMON_FACTORS: dict[str, dict[str, float]] = {
+    "s": {"min": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "ps": 1e-12},
+    "Hz": {"GHz": 1e9, "MHz": 1e6},
+    "B": {"GB": 1e9, "MB": 1e6, "kB": 1e3, "B": 1, "GiB": 2**30, "MiB": 2**20, "KiB": 2**10},
+    "B/s": {"GB/s": 1e9, "MB/s": 1e6, "kB/s": 1e3},
+    "bps": {"Gbit/s": 1e9, "Mbit/s": 1e6, "kbit/s": 1e3},
+    "W": {"W": 1, "mW": 1e-3},
+    "J": {"J": 1, "mJ": 1e-3, "uJ": 1e-6, "nJ": 1e-9},
+    "J/bit": {"mW per Mbit/s": 1e-9},
+    "A*s": {"mAh": 3.6},
+    "V": {"V": 1},
+    "ohm": {"mohm": 1e-3},
+    "USD": {"USD": 1},
+    "USD/h": {"USD/h": 1},
+    "whole": {"%": 0.01},
+}
+"""The usual units, under the unit that each converts to.
+
+pint takes half a second to import, so it is asked only about the units that are not here.
+"""
 _NUMBER = re.compile(
     r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)\s*(.*?)\s*", re.ASCII | re.DOTALL
 )
@@ -37,6 +56,8 @@ _LARGEST = 1e18
 
 @cache
 def _registry() -> Any:
+    import pint
+
     registry: Any = pint.UnitRegistry(None)
     for line in re.split(r"[;\n]", _DEFINITIONS.strip()):
         registry.define(line.strip())
@@ -45,15 +66,22 @@ def _registry() -> Any:
 
 @cache
 def _factor(unit: str, si: str) -> Decimal | None:
+    factor = COMMON_FACTORS.get(si, {}).get(unit) or derived_factor(unit, si)
+    return None if factor is None else Decimal(f"{factor:.13g}")
+
+
+def derived_factor(unit: str, si: str) -> float | None:
+    """Ask pint how many of `si` make one `unit`. Return None if it is no unit of that kind."""
+    import pint
+
     if not _UNIT.fullmatch(unit):
         return None
     if " per " in unit:
         unit = "{} / ({})".format(*unit.split(" per ", 1))
     try:
-        factor = _registry().Quantity(1.0, unit.replace("%", "percent")).to(si).magnitude
+        return float(_registry().Quantity(1.0, unit.replace("%", "percent")).to(si).magnitude)
     except (pint.PintError, ValueError):
         return None
-    return Decimal(f"{factor:.13g}")
 
 
 @dataclass(frozen=True)
@@ -71,6 +99,7 @@ class Quantity:
     most: float = _LARGEST
 
     def parse(self, value: object) -> float:
+        """Read a number and its unit as a float in `si`, or raise ValueError with the cure."""
         found = _NUMBER.fullmatch(str(value).replace("\u00a0", " ").replace("\u202f", " "))
         if not found:
             raise ValueError(

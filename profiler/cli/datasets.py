@@ -4,14 +4,15 @@ from typing import Annotated
 
 import typer
 
+from profiler.cli.groups import Listing
 from profiler.cli.shared import DatasetArgument, Json, Label, console, emit, progress, tell
 
-app = typer.Typer(help="List, inspect and fetch datasets.", no_args_is_help=True)
+app = typer.Typer(cls=Listing, help="List, inspect and fetch datasets.", no_args_is_help=True)
 
 
 @app.command("list")
 def list_all(as_json: Json = False) -> None:
-    """The datasets known by name, and where their rows are.
+    """List the datasets that have names, and say where their rows are.
 
     Example: profiler datasets list
     """
@@ -32,7 +33,7 @@ def list_all(as_json: Json = False) -> None:
 
 @app.command()
 def show(dataset: DatasetArgument, label: Label = None, as_json: Json = False) -> None:
-    """Say how a dataset is understood.
+    """Show the size of a dataset, and how its columns are understood.
 
     Example: profiler datasets show steps.csv --label activity
     """
@@ -55,7 +56,9 @@ def show(dataset: DatasetArgument, label: Label = None, as_json: Json = False) -
 
 @app.command()
 def fetch(
-    name: Annotated[str, typer.Argument(help="A name that `datasets list` shows as absent.")],
+    name: Annotated[
+        str, typer.Argument(help="The name of a dataset that `datasets list` shows as absent.")
+    ],
     as_json: Json = False,
 ) -> None:
     """Download a dataset from OpenML into $SPLITWATT_DATA, or else your cache.

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from profiler.base.errors import InputError
+from profiler.cli.groups import Listing
 from profiler.cli.shared import Force, Json, console, emit, tell, writable
 
 if TYPE_CHECKING:
@@ -13,7 +14,9 @@ if TYPE_CHECKING:
     from devices.specs.link import Link
     from devices.specs.machine import Machine
 
-app = typer.Typer(help="List, inspect and import phones, servers and links.", no_args_is_help=True)
+app = typer.Typer(
+    cls=Listing, help="List, inspect and import phones, servers and links.", no_args_is_help=True
+)
 
 
 def _keys_of(reference: str) -> set[str]:
@@ -37,20 +40,32 @@ def _keys_of(reference: str) -> set[str]:
     return keys
 
 
-def _load(reference: str) -> "Machine | Link":
-    """Read a catalogue entry or a file as a scenario would. Its keys tell which kind it is."""
-    from pydantic import ValidationError
-
+def _kind_of(reference: str) -> "type[Machine | Link]":
+    """A catalogue name is known by its shelf, and a file by its keys."""
+    from devices.catalogue import entries
     from devices.specs.base import key_of
     from devices.specs.link import Link
     from devices.specs.machine import Machine
+
+    if reference in entries("links"):
+        return Link
+    if reference in entries("machines"):
+        return Machine
+    keys = _keys_of(reference)
+    kinds: list[type[Machine | Link]] = [Machine, Link]
+    return max(kinds, key=lambda kind: len(keys & set(map(key_of, kind.model_fields))))
+
+
+def _load(reference: str) -> "Machine | Link":
+    """Read a catalogue entry or a file as a scenario would."""
+    from pydantic import ValidationError
+
+    from devices.specs.link import Link
     from profiler.scenario.documents import place_of
     from profiler.scenario.overlay import entry
     from profiler.scenario.problems import from_validation
 
-    keys = _keys_of(reference)
-    kinds: list[type[Machine | Link]] = [Machine, Link]
-    kind = max(kinds, key=lambda kind: len(keys & set(map(key_of, kind.model_fields))))
+    kind = _kind_of(reference)
     tree = entry("link" if kind is Link else "device", reference)
     try:
         return kind.model_validate(tree)
@@ -75,7 +90,7 @@ def _units_text(entry: "Machine | Link") -> str:
 
 @app.command("list")
 def list_all(as_json: Json = False) -> None:
-    """The machines and links in the catalogue.
+    """List the phones, servers and links in the catalogue.
 
     Example: profiler devices list
     """
@@ -92,10 +107,12 @@ def list_all(as_json: Json = False) -> None:
         emit({"machines": machines, "links": links})
         return
     out = console()
-    rows = [[name, one.description, _units_text(one)] for name, one in loaded.items()]
-    out.print(table(["device or server", "description", "units"], rows))
+    rows = [[name, f"{one.description}\nUnits: {_units_text(one)}"] for name, one in loaded.items()]
+    out.print(table(["machine", "description"], rows))
     out.print()
     out.print(table(["link", "description"], [list(item.values()) for item in links]))
+    out.print()
+    out.print("To see the constants of one, with their sources: profiler devices show NAME")
 
 
 @app.command()
@@ -109,20 +126,21 @@ def show(
         bool, typer.Option("--yaml", help="Write a self-contained file to edit.")
     ] = False,
 ) -> None:
-    """Each constant of a machine or a link, with its basis, plausible range and source.
+    """Show each constant of a machine or a link, with its plausible range and its source.
 
     Example: profiler devices show pixel6 --yaml > my-phone.yaml
     """
     from devices.specs.link import Link
-    from profiler.present.exports.yaml_files import entry_yaml
     from profiler.present.findings.constants import constants
-    from profiler.present.terminal.constants import constants_table
+    from profiler.present.terminal.constants import show_constants
     from profiler.present.terminal.layout import say
 
     if as_json and as_yaml:
         raise InputError("give --json or --yaml, not both")
     entry = _load(name)
     if as_yaml:
+        from profiler.present.exports.yaml_files import entry_yaml
+
         print(entry_yaml(entry), end="")
     elif as_json:
         document = {
@@ -136,9 +154,9 @@ def show(
         out = console()
         say(out, f"{name}: {entry.description}" if entry.description else name)
         if not isinstance(entry, Link):
-            say(out, f"It has {entry.cpu.describe()}. Its units are {_units_text(entry)}.")
-        out.print()
-        out.print(constants_table(constants(entry)))
+            say(out, f"It has {entry.cpu.describe()}.")
+            say(out, f"Its units are {_units_text(entry)}.")
+        show_constants(out, constants(entry))
 
 
 @app.command("import")
@@ -148,32 +166,39 @@ def import_xml(
     cluster: Annotated[
         int | None,
         typer.Option(
-            metavar="N", help="The CPU cluster that runs inferences. Default: the fastest."
+            metavar="N", help="The CPU cluster that runs inferences. By default it is the fastest."
         ),
     ] = None,
     cores: Annotated[
-        int | None, typer.Option(metavar="N", help="The cores in that cluster.")
+        int | None, typer.Option(metavar="N", help="The number of cores in that cluster.")
     ] = None,
     capacity: Annotated[
-        str | None, typer.Option(metavar="CHARGE", help="The battery's, as in 5060mAh.")
+        str | None, typer.Option(metavar="CHARGE", help="The battery's capacity, as in 5060mAh.")
     ] = None,
     voltage: Annotated[
-        str | None, typer.Option(metavar="VOLTS", help="The battery's mean. Default: 3.845V.")
+        str | None,
+        typer.Option(metavar="VOLTS", help="The battery's mean voltage. By default it is 3.845V."),
     ] = None,
     mac: Annotated[
-        str | None, typer.Option(metavar="TIME", help="A multiply-add in plain loops, as in 1.2ns.")
+        str | None,
+        typer.Option(
+            metavar="TIME", help="The time of one multiply-add in plain loops, as in 1.2ns."
+        ),
     ] = None,
     storage_rate: Annotated[
-        str | None, typer.Option(metavar="RATE", help="Of reading, as in 800MB/s.")
+        str | None,
+        typer.Option(metavar="RATE", help="How fast the phone reads its storage, as in 800MB/s."),
     ] = None,
-    memory: Annotated[str | None, typer.Option(metavar="SIZE", help="As in 8GB.")] = None,
+    memory: Annotated[
+        str | None, typer.Option(metavar="SIZE", help="The phone's memory, as in 8GB.")
+    ] = None,
     like: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
             help=(
-                "The catalogue phone that lends what is still lacking. "
-                "Default: pixel5, or nexus6 for older formats."
+                "The catalogue phone from which to copy whatever is still lacking. "
+                "By default it is pixel5, or nexus6 for a profile in an older format."
             ),
         ),
     ] = None,
@@ -181,7 +206,8 @@ def import_xml(
     as_json: Json = False,
 ) -> None:
     """Make a machine file from an Android power profile.
-    What it lacks comes from these options, or is assumed.
+
+    Whatever the profile lacks comes from these options, or is assumed.
 
     Example: profiler devices import power_profile.xml --out phone.yaml --capacity 5060mAh
     """

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from profiler.datasets.dataset import (
 )
 from profiler.datasets.encoder import Encoder
 from profiler.datasets.files import read_file
+from profiler.datasets.matrices import matrix_columns
 from profiler.datasets.roles import (
     LABEL_NAMES,
     columns_named,
@@ -53,25 +53,6 @@ def load_dataset(source: str, *, label: str | None = None, labelled: bool = True
         if published and published.features == dataset.features
         else dataset
     )
-
-
-def list_datasets() -> list[dict[str, Any]]:
-    """Each named dataset. `where` is "bundled", its file's path, or "absent" (and the counts are the published ones).
-
-    A file that cannot be read has None for its counts, and a `problem`.
-    """
-    entries = []
-    for name in named.all_names():
-        entry: dict[str, Any] = {"name": name, "rows": None, "features": None, "classes": None}
-        unstored = "bundled" if name in named.BUNDLED else "absent" if _is_absent(name) else None
-        entry["where"] = unstored or str(named.stored_path(name))
-        try:
-            shape = named.PUBLISHED[name] if unstored else load_dataset(name)
-            entry.update(rows=shape.rows, features=shape.features, classes=shape.classes)
-        except InputError as error:
-            entry["problem"] = str(error)
-        entries.append(entry)
-    return entries
 
 
 def rows_to_classify(
@@ -115,7 +96,7 @@ def _how_to_get(name: str) -> str:
 
 def _read(source: str, known: Collection[str] = ()) -> tuple[str, Table]:
     if source in named.BUNDLED:
-        return source, named.read_bundled(source)
+        return source, _read_bundled(source)
     if source in named.stored_names():
         return source, read_file(named.stored_path(source), known)
     path = Path(os.path.expanduser(source))  # noqa: PTH111 - Path.expanduser raises for an unknown user
@@ -128,6 +109,16 @@ def _read(source: str, known: Collection[str] = ()) -> tuple[str, Table]:
     raise InputError(
         f"There is no dataset or file {source!r}{did_you_mean(source, names)} The names are: {listing(names, 20)}."
     )
+
+
+def _read_bundled(name: str) -> Table:
+    from sklearn import datasets
+
+    bunch = getattr(datasets, f"load_{name}")()
+    columns = matrix_columns(
+        np.column_stack([bunch.data, bunch.target]), [*map(str, bunch.feature_names), "label"]
+    )
+    return Table(name, columns, ("Bundled with scikit-learn.",), label_is_last=True)
 
 
 def _match_names(table: Table, encoder: Encoder) -> tuple[list[Column], Column | None]:

@@ -4,11 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import platformdirs
-
-from profiler.datasets.dataset import Table
-from profiler.datasets.matrices import matrix_columns
 
 SUFFIX = ".csv.gz"
 
@@ -57,13 +53,3 @@ def stored_names() -> list[str]:
 
 def all_names() -> list[str]:
     return list(dict.fromkeys([*PUBLISHED, *stored_names()]))
-
-
-def read_bundled(name: str) -> Table:
-    from sklearn import datasets
-
-    bunch = getattr(datasets, f"load_{name}")()
-    columns = matrix_columns(
-        np.column_stack([bunch.data, bunch.target]), [*map(str, bunch.feature_names), "label"]
-    )
-    return Table(name, columns, ("Bundled with scikit-learn.",), label_is_last=True)

@@ -8,7 +8,6 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import yaml
 
 from profiler.base.errors import InputError
@@ -54,6 +53,18 @@ def read_document(path: Path) -> Tree:
         )
     if not isinstance(tree, dict):
         raise InputError(f"{path}, line 1: expected lines of the form `key: value`")
+    return tree
+
+
+def read_shipped(path: Path) -> Tree:
+    """Read a file of the catalogue, with libyaml if PyYAML has it, which is ten times as fast.
+
+    A user's file goes to `read_document`: libyaml says less about a mistake, and a file that is
+    nested deeply enough overflows its stack.
+    """
+    loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+    root = yaml.compose(read_text(path), loader)
+    tree: Tree = _Reader(str(path), path.parent, lines=False).convert(root, 0)
     return tree
 
 
@@ -178,6 +189,8 @@ def _split_number(node: yaml.SequenceNode) -> str | None:
 
 def plain(value: Any, depth: int = 0) -> Any:
     """A caller's Python value as a document would hold it."""
+    import numpy as np
+
     if depth > _MAX_DEPTH:
         raise InputError("scenario: nested too deeply, or it holds itself")
     if isinstance(value, np.ndarray | np.generic):

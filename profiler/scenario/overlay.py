@@ -10,7 +10,7 @@ from typing import Any
 from devices import catalogue
 from devices.specs.base import Source, path_of
 from profiler.base.errors import InputError
-from profiler.scenario.documents import Text, Tree, place_of, read_document
+from profiler.scenario.documents import Text, Tree, place_of, read_document, read_shipped
 from profiler.scenario.problems import suggestion
 
 ENTRIES: dict[str, tuple[catalogue.Shelf, str]] = {
@@ -91,7 +91,7 @@ def covers(outer: str, inner: str) -> bool:
 @cache
 def _catalogued(path: Path) -> str:
     """As JSON, so that each use gets a copy, and no mistake is laid at a line of the catalogue."""
-    return json.dumps(read_document(path))
+    return json.dumps(read_shipped(path))
 
 
 def entry(

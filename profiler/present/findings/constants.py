@@ -7,7 +7,6 @@ from devices.specs.base import Entry, Source, Spec, key_of
 from devices.specs.link import Link
 from devices.specs.machine import ClockStep
 from devices.specs.units import CLOCK, POWER
-from profiler.results.document import JsonObject
 
 CONSTANT_HEADERS = ("constant", "value", "basis", "range", "source")
 _NOT_CONSTANTS = {*Entry.model_fields, "calibration"}
@@ -43,7 +42,7 @@ class Listed(NamedTuple):
                 span = "x{:g}-{:g}".format(*self.source.range)
         return [self.path, self.text, self.basis, span, citation]
 
-    def to_json(self) -> JsonObject:
+    def to_json(self) -> dict[str, Any]:
         """Return it as `devices show --json` gives it."""
         return {
             "path": self.path,

@@ -2,10 +2,11 @@ import json
 from pathlib import Path
 
 import pytest
+import yaml
 
 from devices.catalogue import entries
 from profiler.models.loading import load_scenario
-from profiler.scenario.documents import parse
+from profiler.scenario.documents import parse, read_document, read_shipped
 from tests.profiler.commands import status_of
 
 XML = """<device>
@@ -51,7 +52,7 @@ def test_list(devices):
 
 def test_show(devices):
     text = " ".join(devices("show nexus6").out.split())
-    assert "storage.rate 27 MB/s published x0.85-1.15 Tom's Hardware" in text
+    assert "storage.rate 27 MB/s published x0.85-1.15 Source: Tom's Hardware" in text
     assert "cpu.steps.17 1.592 W at 2649.6 MHz published" in text
     tail = shown(devices, "lte-2011")["radio.tail.0.time"]
     assert (tail["value"], tail["text"], tail["basis"], tail["range"]) == (
@@ -148,3 +149,16 @@ def test_mistakes(devices, line, message):
     Path("circle.yaml").write_text("base: circle.yaml\n")
     assert message in devices(line, 2).err
     assert not Path("o.yaml").exists()
+
+
+@pytest.mark.parametrize("line", ["list", "show pixel6", "show iphone17pro", "show 5g"])
+def test_it_fits_80_columns(devices, line, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    assert max(map(len, devices(line).out.splitlines())) <= 80
+
+
+@pytest.mark.parametrize("has_libyaml", [True, False])
+def test_the_catalogue_reads_the_same_with_either_parser(has_libyaml, monkeypatch):
+    monkeypatch.setattr(yaml, "__with_libyaml__", has_libyaml and yaml.__with_libyaml__)
+    for path in (entries("machines")["pixel6"], *entries("links").values()):
+        assert read_shipped(path) == read_document(path)
