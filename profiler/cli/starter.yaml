@@ -1,46 +1,51 @@
-# A Splitwatt scenario. Every key has a default, and quantities need units. Run it with `profiler run FILE`.
+# This is a Splitwatt scenario. Run it with `profiler run FILE`.
+# Every value here is an example. Every key has a default, and quantities need units.
+# To start from your own model, log or dataset, give that file to `profiler init`.
 version: 1
 seed: 1
 
-# Each of these is a name from `profiler devices list`, a YAML file, or a base with changes.
-# `profiler devices import power_profile.xml --out my-phone.yaml` makes a file for an Android phone.
+# The device, the link and the server each take a name from `profiler devices list`, a YAML file,
+# or a base with changes. For an Android phone that is not listed, make a file with
+# `profiler devices import power_profile.xml --out my-phone.yaml`.
 device: pixel5
 link:
-  base: wifi          # or wired, lte, 5g; `profiler devices list` has them all
-  rtt: 20 ms          # to the server, behind the access point
+  base: wifi          # Others are wired, lte and 5g.
+  rtt: 20 ms          # This is the round trip from the access point to the server.
   up: 20 Mbit/s
   down: 100 Mbit/s
 server: desktop
 
-# Names from `profiler datasets list`, your own files (relative to this one), or a shape with no rows.
+# A dataset is a name from `profiler datasets list`, a file of yours, or a shape with no rows.
+# A file's path starts from this scenario's folder.
 datasets:
   - digits
   # - {file: my-data.csv, label: activity}
   - {name: sensors, features: 561, classes: 6}
 
 model:
-  kind: elm           # or layers, onnx, exchange
+  kind: elm           # The other kinds are onnx, layers, blackbox, llm, sklearn and exchange.
   hidden: 1000
-  weights: resident   # or reload: read from flash for each inference
+  weights: resident   # With reload, they are read from flash for each inference.
 
-strategies: [device, split]   # also: server, masked
+strategies: [device, split]   # You can add server and masked.
 
 transport:
-  kind: websocket     # or http, tcp
-  encoding: float32   # or float16, uint8, json
+  kind: websocket     # It may also be http or tcp.
+  encoding: float32   # It may also be float16, uint8 or json.
   timeout: 30 s
 
 workload:
   inferences: 200
   interval: 1 s
-  arrivals: periodic  # or poisson
+  arrivals: periodic  # With poisson, inputs come at random times.
   phones: 1
 
-# Each row then passes or fails, and the verdict names the cheapest that passes.
+# This is your budget. Of the strategies that meet it, the verdict names the one that uses least energy.
 require:
   latency_p95: 100 ms
   battery_per_day: 5 %
 
-# A grid over any dotted paths. One case is also a command away: --set model.weights=reload
+# A sweep runs every combination of the values that it lists, for any dotted paths.
+# To run just one of them, add a flag such as `--set model.weights=reload`.
 sweep:
   model.weights: [resident, reload]

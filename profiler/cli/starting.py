@@ -1,46 +1,163 @@
 """`profiler init` and `profiler scenarios`."""
 
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from profiler.base.errors import InputError
 from profiler.base.escaping import printable
-from profiler.cli.shared import Force, Json, console, emit, writable
+from profiler.cli.shared import (
+    Dims,
+    Fixed,
+    Force,
+    Json,
+    Label,
+    Outputs,
+    binding_of,
+    console,
+    emit,
+    writable,
+)
+
+if TYPE_CHECKING:
+    from profiler.starting.drafting import Start
+    from profiler.starting.records import Request
 
 app = typer.Typer()
+_WIDTH = 80
 
 
 @app.command()
 def init(
-    file: Annotated[Path, typer.Argument(help="The scenario to write.")] = Path("scenario.yaml"),
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[FILE]",
+            help="A model, a benchmark's log or a dataset; or a .yaml name for the starter.",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="SCENARIO", help="What to write. By default it is named after FILE."),
+    ] = None,
+    device: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The phone. For a log, the one that it ran on."),
+    ] = None,
+    link: Annotated[str | None, typer.Option(metavar="NAME", help="The link, such as lte.")] = None,
+    label: Label = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which model to take from a log of several.")
+    ] = None,
+    dims: Dims = None,
+    fixed: Fixed = None,
+    outputs: Outputs = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Write a commented scenario to start from.
+    """Write a scenario for your model, benchmark log or dataset.
 
-    Its JSON Schema goes beside it, so that an editor can check and complete the keys.
+    FILE is an ONNX or GGUF file, a Hugging Face config.json or its folder, a CSV table of layers, a
+    benchmark tool's log, or a dataset. With none of these, a commented starter is written, with a
+    JSON Schema beside it for your editor.
+
+    Example: profiler init model.onnx
+
+    Example: profiler init benchmark.log --device pixel6
 
     Example: profiler init mine.yaml
     """
+    from profiler.starting.paths import SCENARIO_SUFFIXES, is_scenario, scenario_for
+
+    if file is None or is_scenario(file):
+        if device or link or label or model or dims or fixed or outputs or (file and out):
+            raise InputError(
+                f"{file or 'the starter'}: these flags need a model, a log or a dataset to start "
+                "from, as in `profiler init model.onnx --device pixel6 --out mine.yaml`"
+            )
+        if out is None or is_scenario(out):
+            _write_starter(out or Path(file or "scenario.yaml"), force, as_json)
+            return
+    if out and not is_scenario(out):
+        raise InputError(
+            f"--out {out}: a scenario's name ends in {' or '.join(SCENARIO_SUFFIXES)}; "
+            "no other file is ever replaced"
+        )
+    from profiler.starting.records import Request
+
+    assert file is not None
+    binding = binding_of(dims, fixed, outputs)
+    request = Request(file, out or scenario_for(file), device, link, label, model, binding)
+    _show(_write_scenario(request, force), request.out, as_json)
+
+
+def _write_starter(file: Path, force: bool, as_json: bool) -> None:
     from profiler.scenario.editor import SCHEMA_NAME
     from profiler.scenario.overlay import shipped_folder
+    from profiler.starting.paths import as_argument
 
-    writable(file, force=force)
     starter = Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")
     text = f"# yaml-language-server: $schema={SCHEMA_NAME}\n{starter}"
     schema = file.with_name(SCHEMA_NAME)
-    try:
+    with _place_for(file, force):
         file.write_text(text, encoding="utf-8")
         if force or not schema.exists():
             schema.write_bytes((shipped_folder() / SCHEMA_NAME).read_bytes())
-    except OSError as error:
-        raise InputError(f"{error.filename}: cannot be written: {error.strerror}") from None
     if as_json:
         emit({"file": str(file)})
     else:
-        print(printable(f"Wrote {file}. Edit it, then: profiler run {file}"))
+        command = shlex.join(["profiler", "run", as_argument(file)])
+        print(printable(f"Wrote {file}. Edit it, then: {command}"))
+
+
+def _write_scenario(request: "Request", force: bool) -> "Start":
+    from profiler.starting.recognising import recognised
+
+    source = recognised(request.source, has_label=bool(request.label))
+
+    from profiler.starting.drafting import check_inputs_are_spared, start_from
+    from protocol.atomic import write_atomically
+
+    check_inputs_are_spared(source, request)
+    with _place_for(request.out, force):
+        start = start_from(source, request)
+        write_atomically(request.out, start.text.encode())
+    return start
+
+
+@contextmanager
+def _place_for(file: Path, force: bool) -> Iterator[None]:
+    """Make the file's folder, and take it away again if nothing was written there."""
+    missing = [folder for folder in file.parents if not os.path.lexists(folder)]
+    try:
+        writable(file, force=force)
+        yield
+    except OSError as error:
+        raise InputError(f"{error.filename or file}: cannot be written: {error.strerror}") from None
+    finally:
+        for folder in [] if os.path.lexists(file) else missing:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _show(start: "Start", out: Path, as_json: bool) -> None:
+    from profiler.starting.text import wrapped
+
+    if as_json:
+        told = {"read": start.read, "assumed": start.assumed, "next": start.next_command}
+        emit({"file": str(out), **told})
+        return
+    lines = [*wrapped(f"Wrote {out}. {start.read}", _WIDTH), "Assumed:"]
+    for sentence in start.assumed:
+        lines += wrapped(sentence, _WIDTH, "  - ", "    ")
+    lines.append("The budget and the pace are examples. The file says what else to change.")
+    lines.append(f"Next: {printable(start.next_command)}")
+    print("\n".join(lines))
 
 
 @app.command()

@@ -1,0 +1,74 @@
+"""The phone, the link, the pace and the budget that stand in until the user gives their own."""
+
+from pathlib import Path
+
+from devices import catalogue
+from profiler.scenario import overlay
+from profiler.starting.paths import reference
+from profiler.starting.records import Request
+from profiler.starting.text import comment, inline
+
+PHONE = "pixel8"
+LINK = "wifi"
+ABOUT_PACE = "The pace and the budget are examples. With no `session`, the app runs all day."
+_CHEAP_PHONE = "galaxy-a03s"
+
+
+def phone_of(request: Request) -> str:
+    """As the scenario names it."""
+    return _entry("device", request.device or PHONE, request.out)
+
+
+def link_of(request: Request) -> str:
+    """As the scenario names it."""
+    return _entry("link", request.link or LINK, request.out)
+
+
+def _entry(key: str, name: str, scenario: Path) -> str:
+    shelf, _ = overlay.ENTRIES[key]
+    known = catalogue.entries(shelf)
+    path = overlay.find(name, known, f"--{key}")
+    if name in known:
+        return name
+    relative = reference(path, scenario)
+    return f"./{relative}" if relative in known else relative
+
+
+def machines(request: Request, device: object = None, server: object = "desktop") -> list[str]:
+    """The phone, the link and the server. `device` is the phone with changes, if it has any."""
+    return [
+        *comment(
+            "Change the phone, the link and the server to yours: see `profiler devices list`."
+        ),
+        f"device: {inline(device or phone_of(request))}",
+        f"link: {inline(link_of(request))}",
+        f"server: {inline(server)}",
+    ]
+
+
+def pace_and_budget(*, inferences: int = 50, users: bool = False) -> list[str]:
+    """With `users`, the budget also says for how many of them it must hold."""
+    limits = {"latency_p95": "200 ms", "battery_per_day": "5 %"}
+    if users:
+        limits["users"] = "95 %"
+    return [
+        *comment(ABOUT_PACE),
+        f"workload: {{interval: 10 s, inferences: {inferences}}}",
+        f"require: {inline(limits)}",
+    ]
+
+
+def population(request: Request) -> list[str]:
+    """A phone or a link that the user named is every user's."""
+    lines = [
+        *comment(
+            "These users and the server's price are examples too.",
+            "`decide` answers for these users, and `predict` for the one phone and link above.",
+        ),
+        "population:",
+    ]
+    if not request.device:
+        lines.append(f"  devices: {{{_CHEAP_PHONE}: 30 %, {PHONE}: 70 %}}")
+    if not request.link:
+        lines.append(f"  links: {{{LINK}: 60 %, lte: 40 %}}")
+    return [*lines, "  users: 1000"]

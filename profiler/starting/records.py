@@ -1,0 +1,42 @@
+"""What `init` is asked, and what it makes of a file."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from protocol.layered.model import Binding
+
+
+class Request(NamedTuple):
+    """The arguments of `init`. None stands for a flag that was not given."""
+
+    source: str
+    """A path, or the name of a dataset or of a well-known language model."""
+    out: Path
+    device: str | None = None
+    link: str | None = None
+    label: str | None = None
+    model: str | None = None
+    """Which to take from a log of several."""
+    binding: Binding = Binding()
+
+
+class Source(NamedTuple):
+    """What a request's source turned out to be."""
+
+    kind: Literal["onnx", "layers", "llm", "log", "dataset"]
+    name: str
+    """What sentences call it."""
+    path: Path | None
+    """None for a name that Splitwatt knows."""
+
+
+class Draft(NamedTuple):
+    """A scenario that has not been checked or written yet."""
+
+    read: str
+    """A sentence that says what was found."""
+    assumed: list[str]
+    """Sentences about what the source does not say. The lines hold them too, as comments."""
+    lines: list[str]
+    command: Literal["decide", "predict", "run"]
+    """The one that gives the best first answer."""
