@@ -34,6 +34,7 @@ class Server:
         return start_s
 
     def release(self, start_s: float, end_s: float) -> None:
+        """Record that the next free worker serves a request from `start_s` until `end_s`."""
         heapreplace(self._free_s, end_s)
         self.busy_s += end_s - start_s
         self.served += 1

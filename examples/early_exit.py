@@ -16,6 +16,8 @@ LEARNING = 3
 
 
 class EarlyExit(Plugin):
+    """Answers on the phone if the input is near one class's mean, and otherwise asks the server."""
+
     name = "early-exit"
 
     def __init__(self, model, transport):
@@ -41,6 +43,7 @@ class EarlyExit(Plugin):
         return np.array([await self.model.classify(host, values, on_server=True)])
 
     def guess(self, x):
+        """Return the class whose mean is clearly the nearest, or None if the test is not sure."""
         if self.seen.min() < LEARNING:
             return None
         distances = ((self.sums / self.seen[:, None] - x) ** 2).sum(axis=1)
@@ -48,5 +51,6 @@ class EarlyExit(Plugin):
         return int(nearest) if distances[nearest] < SURE * distances[second] else None
 
     def learn(self, x, label):
+        """Add an input that the server has labelled to the mean of its class."""
         self.sums[label] += x
         self.seen[label] += 1

@@ -24,16 +24,28 @@ _ids = itertools.count(1)
 
 
 class Transport(NamedTuple):
-    """How a device talks to its server."""
+    """A transport says how a phone's calls are encoded, timed out and retried.
+
+    A plugin is given the scenario's transport, and passes it to each of its calls.
+    """
 
     encoding: Encoding = "float32"
+    """Real numbers are sent as `"float32"`, `"float16"`, `"uint8"` or `"json"`."""
     timeout_s: float = 30.0
+    """Each attempt waits this many seconds for its reply."""
     retries: int = 0
+    """A call is tried again this many times after a `Timeout` or a `LinkDown`."""
     backoff_s: float = 0.0
-    """The pause before the first retry. It doubles for each further one, up to 64 times."""
+    """The first retry comes after this many seconds. The pause doubles for each further retry, up
+    to 64 times this length.
+    """
 
     async def retrying(self, host: Host, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Make an attempt, and again after each `Timeout` or `LinkDown` while retries are left."""
+        """Await `attempt()` and return its value, trying again while there are retries left.
+
+        Only `Timeout` and `LinkDown` lead to a retry, and the pauses pass on `host`. The last
+        attempt's error is raised.
+        """
         for failures in range(self.retries):
             try:
                 return await attempt()
@@ -43,19 +55,28 @@ class Transport(NamedTuple):
 
 
 class Vector(NamedTuple):
-    """What one direction of a call carries. Only `real` values follow the encoding."""
+    """A vector describes the array that a call carries in one direction."""
 
     length: int
+    """The array has this many values."""
     kind: Literal["real", "uint32", "bytes"] = "real"
+    """The values are of this type. Only `"real"` values follow the transport's encoding."""
 
     def format(self, encoding: Encoding, op: str = "") -> Format:
-        """The form of a message that carries this vector."""
+        """Return the wire format of a message that carries this vector in `encoding`.
+
+        `op` is the name of a request's operation. A reply has none.
+        """
         real: wire.Element = "float32" if encoding == "json" else encoding
         element = real if self.kind == "real" else self.kind
         return Format(self.length, element, encoding == "json", op)
 
     def read(self, frame: Frame) -> Array:
-        """The values of a frame, if they are what this vector should hold."""
+        """Return the values of a decoded message, `frame`, as an array.
+
+        Raises:
+            BadMessage: The values do not have this vector's length or kind.
+        """
         values = frame.values
         if values.size != self.length:
             raise BadMessage(f"expected {self.length} values, got {values.size}", "wrong_length")
@@ -79,9 +100,23 @@ class Request(Message):
 
 
 class Call:
-    """One operation of one model on a server.
+    """A call is one operation that the phone can ask the server to do.
 
-    `serve` is its server's half. Without one, the `serve` method of its strategy answers it.
+    Make it in your plugin's constructor, and keep it as an attribute so that a server can find it.
+    Most strategies need only `ask`.
+
+    Args:
+        model: The id of the model, which a plugin has as `self.model.id`.
+        op: The name of the operation. Each call of a strategy needs its own.
+        request: The array that the phone sends.
+        reply: The array that the server sends back.
+        transport: The encoding, the timeout and the retries.
+        serve: The server's half, an `async def` that takes a host and the request's array and
+            returns the reply's. Without it, the strategy's `serve` method answers.
+
+    Attributes:
+        request_bytes: The size of a request. Each argument is also kept under its own name.
+        reply_bytes: The size of a reply.
     """
 
     def __init__(
@@ -109,40 +144,56 @@ class Call:
         self._read_reply = down.work(encoding=False)
 
     def ask(self, host: Host, values: Array) -> Awaitable[Array]:
-        """Send values to the server's half and return its answer, with the transport's retries."""
+        """Send `values` to the server through `host`. Await the result to get the reply's array.
+
+        The call is retried as its transport says.
+
+        Raises:
+            Timeout: The last attempt got no reply in time.
+            LinkDown: The last attempt could not reach the server.
+            Refused: The server turned the request down.
+            BadMessage: The reply was not what this call expects.
+        """
         if not self.transport.retries:
             return self.ask_once(host, values)
         return self.transport.retrying(host, partial(self.ask_once, host, values))
 
     async def ask_once(self, host: Host, values: Array) -> Array:
-        """As `ask`, with no retry."""
+        """Do what `ask` does, but make only one attempt."""
         sent = self.next_id()
         data = await host.step("encode", self._write_request, lambda: self._encode(sent, values))
         reply = await host.exchange(self._request(sent, data), self.transport.timeout_s)
         return await host.step("decode", self._read_reply, lambda: self.read_reply(sent, reply))
 
     def retrying(self, host: Host, attempt: Callable[[], Awaitable[T]]) -> Awaitable[T]:
-        """Make an attempt, and again after each `Timeout` or `LinkDown` while retries are left."""
+        """Run `attempt` with the retries of this call's transport, as `Transport.retrying` does."""
         return self.transport.retrying(host, attempt) if self.transport.retries else attempt()
 
     def next_id(self) -> int:
-        """The id for a new request."""
+        """Return an id for a new request. All calls draw their ids from one series."""
         return next(_ids) % wire.ID_LIMIT
 
     def read_reply(self, sent: int, reply: Message) -> Array:
-        """The values of a reply, if it is a sound one to the request with the id `sent`."""
+        """Decode `reply`, which should answer the request whose id is `sent`, and return its array.
+
+        Raises:
+            BadMessage: The message is damaged, or it is not a reply to that request.
+        """
         frame = wire.decode(reply.data or b"")
         if frame.id != sent or frame.op:
             raise BadMessage(f"the server's message is not a reply to request {sent}")
         return self.reply.read(frame)
 
     def write_reply(self, request: Frame, values: Array) -> bytes:
-        """The bytes of a reply, in its request's encoding."""
+        """Encode `values` as the reply to `request`, in that request's encoding."""
         reply = self._reply_format(request.element, request.text)
         return wire.encode(Frame(request.id, values, reply.element, reply.text, bare=request.bare))
 
     async def answer(self, host: Host, request: Message, serve: Serve) -> Message:
-        """The server's end, for a host that already knows which call a request belongs to."""
+        """Decode `request`, pass its array to `serve`, and return the encoded reply.
+
+        A host calls this on the server's side, once it knows which call a request belongs to.
+        """
         read = await host.step("decode", self._read_request, lambda: self._decode(request))
         frame, values = read or (None, None)
         result = await serve(host, values)
@@ -169,10 +220,17 @@ class Call:
 
 
 class CallInParts(Call):
-    """A call whose server's half yields any number of parts, each shaped like `reply`."""
+    """This is a call whose reply comes in any number of parts, each of them shaped like `reply`.
+
+    Its server's half is an async generator, which yields an array for each part. It takes the same
+    arguments as `Call`. Read its reply with `parts`, and not with `ask`.
+    """
 
     async def parts(self, host: Host, values: Array) -> AsyncIterator[Array]:
-        """Send values to the server's half, and give each part as it comes. There is no retry."""
+        """Send `values` to the server through `host`, and yield the array of each part as it comes.
+
+        The timeout applies to each part, and there are no retries. It raises the errors of `ask`.
+        """
         sent = self.next_id()
         data = await host.step("encode", self._write_request, lambda: self._encode(sent, values))
         async for part in host.stream(self._request(sent, data), self.transport.timeout_s):
@@ -180,12 +238,17 @@ class CallInParts(Call):
             yield await host.step("decode", self._read_reply, read)
 
     def ask_once(self, host: Host, values: Array) -> NoReturn:
+        """Raise a `ProtocolError`, because a reply in parts must be read with `parts`."""
         raise ModelError(f"the reply to {self.op} comes in parts: read it with `parts`, not `ask`")
 
     async def answer_in_parts(
         self, host: Host, request: Message, serve: Serve
     ) -> AsyncIterator[Message]:
-        """The server's end: each part, and then the empty message that ends them."""
+        """Decode `request`, and yield a message for each array that `serve` yields.
+
+        A host calls this on the server's side. An empty message follows the last part. A reply of
+        more than a million parts raises a `ProtocolError`.
+        """
         read = await host.step("decode", self._read_request, lambda: self._decode(request))
         frame, values = read or (None, None)
         made = 0

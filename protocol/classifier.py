@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from typing_extensions import override
 
 from protocol.host import Host, Work
 from protocol.strategy import Call, Scored, Strategy, Transport, Vector
@@ -46,9 +47,11 @@ class OnDevice(Strategy):
         self.model = model
         self.memory_bytes = model.memory_bytes
 
+    @override
     async def infer(self, host: Host, x: Array) -> int | None:
         return await self.model.classify(host, x)
 
+    @override
     async def infer_scored(self, host: Host, x: Array) -> Scored:
         return await self.model.score(host, x)
 
@@ -63,9 +66,11 @@ class OnServer(Strategy):
         self.model = model
         self.call = Call(model.id, "label", Vector(model.features), Vector(1, "uint32"), transport)
 
+    @override
     async def infer(self, host: Host, x: Array) -> int | None:
         reply = await self.call.ask(host, x)
         return None if reply is None else int(reply[0])
 
+    @override
     async def serve(self, host: Host, values: Array) -> Array:
         return np.array([await self.model.classify(host, values, on_server=True)])

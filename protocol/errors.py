@@ -2,11 +2,11 @@
 
 
 class ProtocolError(Exception):
-    """The base of the protocol's own errors."""
+    """This is the base class of all the errors that the protocol raises."""
 
 
 class Timeout(ProtocolError):
-    """No reply came in time. The network or the server is at fault; a retry may work."""
+    """No reply came in time, because of the network or the server. A retry may work."""
 
 
 class LinkDown(ProtocolError):
@@ -14,9 +14,11 @@ class LinkDown(ProtocolError):
 
 
 class BadMessage(ProtocolError):
-    """The peer sent something that the protocol does not allow.
+    """The other side sent something that the protocol does not allow.
 
-    `code` names the fault on the wire.
+    Args:
+        text: What was wrong with the message.
+        code: The name under which the fault is reported on the wire. It is kept as `code`.
     """
 
     def __init__(self, text: str, code: str = "bad_message") -> None:

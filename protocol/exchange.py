@@ -4,6 +4,7 @@ import hashlib
 from functools import cached_property, partial
 
 import numpy as np
+from typing_extensions import override
 
 from protocol import wire
 from protocol.calls import Call, Serve, Transport, Vector
@@ -68,11 +69,13 @@ class Exchange(Strategy):
     ) -> None:
         self.call = _BareCall(request_bytes, reply_bytes, transport, live=live)
 
+    @override
     async def infer(self, host: Host, x: Array) -> None:
         if self.call.transport.retries:
             await self.call.retrying(host, partial(self.call.send, host))
         else:
             await self.call.send(host)
 
+    @override
     async def serve(self, host: Host, values: Array) -> Array:
         return np.zeros(self.call.reply.length, np.uint8)

@@ -11,90 +11,113 @@ Entry = Coroutine[Any, Any, T]
 
 
 class Work(NamedTuple):
-    """How much a step does, in counts that a machine can put a price on."""
+    """Work says how much a step does, in counts that a machine turns into time and energy.
+
+    Give the counts that apply by name, as in `Work(macs=1e6)`.
+    """
 
     macs: float = 0
-    """Multiply-adds in plain loops."""
+    """The step does this many multiply-adds in plain loops."""
     values: float = 0
-    """Values copied, permuted, added or compared."""
+    """It copies, permutes, adds or compares this many values."""
     sigmoids: float = 0
+    """It evaluates this many sigmoids."""
     converted: float = 0
-    """Values changed to or from a narrower number type."""
+    """It changes this many values to or from a narrower type of number."""
     printed: float = 0
-    """Values written as decimal text."""
+    """It writes this many values as decimal text."""
     parsed: float = 0
-    """Values read from decimal text."""
+    """It reads this many values from decimal text."""
     weight_bytes: float = 0
-    """Weights streamed through the processor; what does not fit in its cache comes from memory."""
+    """It passes this many bytes of weights through the processor. Those that do not fit in the
+    cache come from memory.
+    """
     read_bytes: float = 0
-    """Bytes read from storage."""
+    """It reads this many bytes from storage."""
     objects: float = 0
-    """Values deserialised one object at a time."""
+    """It deserialises this many values, one object at a time."""
     kernel_macs: float = 0
-    """Multiply-adds in tuned native kernels."""
+    """It does this many multiply-adds in tuned native kernels."""
     kernel_weights: float = 0
-    """Weights that those kernels read."""
+    """Those kernels read this many weights."""
     kernel_outputs: float = 0
-    """Activations that those kernels write."""
+    """Those kernels write this many activations."""
     seconds: float = 0
-    """A time measured on the machine that runs the step, at its top clock."""
+    """It takes this time, which was measured on the machine that runs it, at its top clock."""
     syncs: float = 0
-    """Small writes that must be on the disk before the step ends."""
+    """It makes this many small writes that must be on the disk before it ends."""
     kernel_dense: float = 0
-    """Of `kernel_macs`, those of matrix products that use a weight again."""
+    """This many of `kernel_macs` belong to matrix products that use each weight more than once."""
     kernel_depthwise: float = 0
-    """Of `kernel_macs`, those of depthwise convolutions."""
+    """This many of `kernel_macs` belong to depthwise convolutions."""
     kernel_grouped: float = 0
-    """Of `kernel_macs`, those of other grouped convolutions."""
+    """This many of `kernel_macs` belong to other grouped convolutions."""
     kernel_seconds: float = 0
-    """Of `seconds`, those of tuned kernels. Like the counts, they fall to the machine's unit."""
+    """This much of `seconds` is spent in tuned kernels, and so on the machine's chosen processor.
+    """
     kernel_fp16: float = 0
-    """Of `kernel_macs` and `kernel_seconds` together, those in fp16."""
+    """This much of the sum of `kernel_macs` and `kernel_seconds` is in fp16."""
     kernel_int8: float = 0
-    """The same for int8. The rest are in fp32."""
+    """This much of the same sum is in int8. The rest is in fp32."""
     preparations: float = 0
-    """Models that a runtime readies for the unit, as by packing weights or compiling shaders."""
+    """A runtime prepares this many models, for example by packing weights or compiling shaders."""
     prepared_bytes: float = 0
-    """Of those models' weights."""
+    """The weights of those models have this many bytes."""
     kernel_dense_outputs: float = 0
-    """Values that the products of `kernel_dense` write, or zero if that is not known."""
+    """The matrix products of `kernel_dense` write this many values. Zero means that it is not
+    known.
+    """
     passes: float = 0
-    """Through a language model. The rest are for all of these passes."""
+    """The step makes this many passes through a language model. Each `pass_` count is a total over
+    them.
+    """
     pass_sequences: float = 0
+    """The passes work on this many sequences."""
     pass_macs: float = 0
+    """The passes do this many multiply-adds."""
     pass_bytes: float = 0
-    """Of the weights and the cache, which are read from memory."""
+    """The passes read this many bytes of weights and cache from memory."""
     pass_tokens: float = 0
+    """The passes take in this many tokens."""
     pass_wide_macs: float = 0
-    """Those of `pass_macs` whose weights are not quantised."""
+    """This many of `pass_macs` use weights that are not quantised."""
     pass_mixture_bytes: float = 0
-    """Those of `pass_bytes` that are the weights of a mixture of experts."""
+    """This many of `pass_bytes` are the weights of a mixture of experts."""
     pass_attention_macs: float = 0
-    """Those of `pass_macs` by which tokens attend to one another."""
+    """This many of `pass_macs` belong to attention between tokens."""
 
 
 class Message(NamedTuple):
-    """A size, and the bytes if they were made. A host that only prices steps leaves `data` empty."""
+    """A message is a request or a reply, as a host carries it."""
 
     id: int
+    """This number identifies a request. Its reply has the same id."""
     size: int
+    """The message has this many bytes."""
     data: bytes | None = None
+    """These are the bytes. They are None on a host that works out costs without running the steps.
+    """
 
 
 class Winner(NamedTuple, Generic[T]):
-    """The outcome of a race."""
+    """`Host.race` returns this to say which side ended first."""
 
     place: int
-    """0 if the first entry won, and 1 if the second did."""
+    """This is 0 if the first coroutine won, and 1 if the second did."""
     value: T
+    """The winning coroutine returned this."""
 
 
 class Host(Protocol):
-    """Runs one half of a strategy."""
+    """A host runs one half of a strategy, on a simulated machine or a real one.
+
+    Splitwatt passes a host to `infer` and to `serve`. A strategy does all its work, waiting and
+    sending through that host, so the same code can be simulated, predicted and measured.
+    """
 
     @property
     def now_s(self) -> float:
-        """The time in seconds, from no particular start."""
+        """This is the present time in seconds, counted from no particular start."""
 
     async def step(
         self,
@@ -104,38 +127,56 @@ class Host(Protocol):
         unit: str | None = None,
         stops: Sequence[float] = (),
     ) -> T:
-        """Do a named step, on the unit of that name or else on the machine's usual one.
+        """Do one step of work, and charge its time and energy.
 
-        A host that only prices steps skips `do`, and returns None in place of its value. So a
-        strategy may use a step's value inside later steps, but should not look at it.
+        Args:
+            name: The name under which the results show the step's time.
+            work: How much the step does.
+            do: A function with no arguments that really does the step.
+            unit: The processor that runs the step: `"cpu"`, `"gpu"` or `"npu"`. By default it is
+                the machine's usual one.
+            stops: The shares of the step's time, in rising order, at which a simulated race can
+                stop it.
 
-        `stops` are the rising shares of the step's time at which a simulated race can stop it.
+        Returns:
+            What `do` returns. A host that only works out costs skips `do` and returns None. A
+                strategy that is to run on such a host may use the value only inside the `do` of a
+                later step.
         """
 
     async def sleep(self, seconds: float) -> None:
-        """Let time pass."""
+        """Wait for this many seconds."""
 
     async def exchange(self, request: Message, timeout_s: float) -> Message:
-        """Send a request and return the reply with its id, or raise `Timeout` or `LinkDown`."""
+        """Send `request`, and return the reply that has its id. `Call.ask` does this for you.
+
+        Raises:
+            Timeout: No reply came within `timeout_s` seconds.
+            LinkDown: The server cannot be reached, or the connection broke.
+        """
 
     def stream(self, request: Message, timeout_s: float) -> AsyncIterator[Message]:
-        """Send a request, and give each part of its reply. The timeout is for each part.
+        """Send `request`, and yield each part of its reply. `CallInParts.parts` does this for you.
 
-        A reply that is not read to its end still arrives, and is charged.
+        It raises the errors of `exchange`, and `timeout_s` applies to each part. If you stop
+        reading, the rest of the reply still arrives and is charged.
         """
 
     async def race(self, first: Entry[T], second: Entry[T]) -> Winner[T]:
-        """Run two coroutines at once, and take the one that ends first.
+        """Run two coroutines at once, and return the `Winner`, which is the one that ends first.
 
-        The loser is closed. A step that it has begun runs to its end or its next stop, and a
-        request that it has sent is still answered; both are charged. An entry that raises `Timeout` or `LinkDown`
-        leaves the race to the other. If both do, the race raises the later error.
+        The loser is closed. A step that it has begun runs to its end or to its next stop, and a
+        request that it has sent is still answered. Both are charged.
+
+        If one coroutine raises `Timeout` or `LinkDown`, the other runs on. If both do, the race
+        raises the later error.
         """
 
     def abandon(self, after_s: float) -> None:
-        """Give the connection up if a race's request has gone unanswered for this long.
+        """Close the connection if a request from a race has had no answer for `after_s` seconds.
 
-        The next request then opens a new one, and does not wait behind the old one's backlog.
+        The next request then opens a new connection, and does not wait behind the old one's
+        backlog.
         """
 
 
@@ -143,12 +184,15 @@ class ServerHost:
     """What the hosts of a server's half have in common: they only take steps, and sleep."""
 
     async def exchange(self, request: Message, timeout_s: float) -> Message:
+        """Raise `LinkDown`, because a server has no server to ask."""
         raise LinkDown("a server has no server of its own")
 
     def stream(self, request: Message, timeout_s: float) -> AsyncIterator[Message]:
+        """Raise `LinkDown`, because a server has no server to ask."""
         raise LinkDown("a server has no server of its own")
 
     async def race(self, first: Entry[T], second: Entry[T]) -> Winner[T]:
+        """Close both entries and raise `ModelError`, because a server's half has one worker."""
         first.close()
         second.close()
         raise ModelError("a server's half cannot race: it runs on one worker")

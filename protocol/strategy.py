@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, NamedTuple
 
+from typing_extensions import override
+
 from protocol.calls import Call, Serve, Transport, Vector
 from protocol.errors import LinkDown, ModelError, Timeout
 from protocol.host import Host, Work
@@ -29,41 +31,57 @@ class Strategy(ABC):
     """A way to share one inference between a device and a server. Both halves act through their host alone."""
 
     call: Call | None = None
-    """The call that joins the halves, if there is just one. `routes` finds any others."""
+    """This is the call that joins the two halves, if there is just one. `routes` finds any others.
+    """
     memory_bytes: float = 0
-    """What the device must hold in memory."""
+    """The phone must hold this many bytes in memory."""
     load_work: Work | None = None
-    """What the device does once, before its first inference. By default, it loads `memory_bytes`."""
+    """The phone does this work once, before its first inference. By default it loads
+    `memory_bytes`.
+    """
     repeats: bool = False
     """Set it to True only if every inference takes the same steps and sends the same messages.
 
     A prediction can then price a few inferences in place of all of them.
     """
     fallbacks: int = 0
-    """How often the device has answered because the server did not."""
+    """This counts the times that the phone answered because the server did not."""
 
     @abstractmethod
     async def infer(self, host: Host, x: Any) -> Any:
-        """The device's half: from a scaled input to the model's answer."""
+        """Run the phone's half of one inference on `host`, and return the model's answer.
+
+        Every strategy must define this. For an ELM, the input `x` is scaled to [-1, 1] and the
+        answer is a class number. For a neural network, both are lists of tensors. Let a `Timeout`
+        or a `LinkDown` pass, so that Splitwatt can count the failure or fall back.
+        """
 
     async def infer_scored(self, host: Host, x: Any) -> Scored:
-        """As `infer`, with how sure the model is. It needs a host that evaluates steps."""
+        """Do what `infer` does, and return the answer with the probability of its top class.
+
+        This needs a host that really runs the steps. Unless a strategy overrides it, it raises a
+        `ProtocolError`.
+        """
         raise ModelError(f"{type(self).__name__} cannot say how sure it is")
 
     async def serve(self, host: Host, values: Array) -> Array:
-        """The server's half: from the values of a request to those of its reply."""
+        """Run the server's half on `host`: take a request's array, and return the reply's array.
+
+        Define this if your strategy has a call with no `serve` of its own. It must keep no state
+        for a phone. Unless a strategy overrides it, it raises a `ProtocolError`.
+        """
         raise ModelError(f"{type(self).__name__} has no server half")
 
     @property
     def asks_server(self) -> bool:
-        """Whether it holds a way to reach the server."""
+        """This is True if the strategy has a way to reach the server."""
         return bool(self.routes())
 
     def routes(self) -> list[Route]:
-        """Every call that the strategy holds. If there is none, the device works alone.
+        """Return every call that the strategy holds, each with the function that answers it.
 
-        It finds the calls, and the strategies with calls, that are attributes of this one or are
-        in a list, tuple or dictionary that is.
+        It looks at the strategy's attributes, inside any that are lists, tuples or dictionaries,
+        and inside any strategies that it finds there. If there is no call, the phone works alone.
         """
         routes: dict[Call, Route] = {}
         holders = [self]
@@ -93,17 +111,29 @@ _JOINING = frozenset({Call, Strategy})
 
 
 class Plugin(Strategy):
-    """The base of a user's own strategy. It is made once for each phone, and once for a real server."""
+    """Subclass this to write a strategy of your own. Set `name`, and define `infer`.
+
+    Splitwatt makes one instance for each phone, and one for a real server. It passes these
+    arguments, which are kept as attributes of the same names.
+
+    Args:
+        model: The scenario's model.
+        transport: The scenario's transport, to pass to each `Call`.
+        options: An instance of the class's `Options`, if it has any.
+    """
 
     name: ClassVar[str]
-    """As a scenario's `strategies` list it."""
+    """A scenario lists the strategy under this name in `strategies`."""
     kinds: ClassVar[tuple[str, ...]] = ("elm",)
-    """The kinds of model that it can run."""
+    """The strategy can run these kinds of model."""
     depends_on_values: ClassVar[bool] = True
-    """Set it to False only if the strategy never looks at a step's value. It can then be priced with no training."""
+    """Set this to False only if the strategy never looks at the value of a step. Its costs can then
+    be worked out with no training.
+    """
     Options: ClassVar[type | None] = None
-    """A dataclass with defaults, if the strategy has settings. A scenario gives them under
-    `options.NAME`, and the constructor then takes them as a third argument.
+    """If the strategy has settings, set this to a dataclass with a default for each field. A
+    scenario gives the settings under `options.NAME`, and the constructor takes them as its third
+    argument.
     """
 
     def __init__(self, model: Any, transport: Transport, options: Any = None) -> None:
@@ -123,6 +153,7 @@ class FallBack(Strategy):
         self.load_work = max(local, remote, key=lambda one: one.memory_bytes).load_work
         self.repeats = remote.repeats and local.repeats
 
+    @override
     async def infer(self, host: Host, x: Any) -> Any:
         try:
             return await self.remote.infer(host, x)
@@ -130,5 +161,6 @@ class FallBack(Strategy):
             self.fallbacks += 1
             return await self.local.infer(host, x)
 
+    @override
     async def serve(self, host: Host, values: Array) -> Array:
         return await self.remote.serve(host, values)

@@ -65,6 +65,7 @@ class Format(NamedTuple):
     op: str = ""
 
     def size(self) -> int:
+        """Return the bytes of a message in this format. For JSON it is an estimate."""
         if self.text:
             width = len((_REAL_TEXT if self.element in REALS else _WHOLE_TEXT) % 0)
             return (
@@ -75,6 +76,7 @@ class Format(NamedTuple):
         return HEADER.size + len(self.op) + body_size(self.element, self.length)
 
     def work(self, *, encoding: bool) -> Work:
+        """Return the work of writing such a message, or of reading it if `encoding` is False."""
         if self.text:
             return Work(printed=self.length) if encoding else Work(parsed=self.length)
         if self.element in ("float16", "uint8"):

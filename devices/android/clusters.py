@@ -16,6 +16,8 @@ _MOST_UNPAIRED = 2
 
 
 class Cluster(NamedTuple):
+    """A group of like cores in a power profile, with the current at each of its clocks."""
+
     number: int
     key: str
     """The key of its currents."""

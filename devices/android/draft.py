@@ -50,6 +50,7 @@ class Draft:
     def current(
         self, path: str, key: str, ma: float, volts: float | None = None, range: Range = ROUGH
     ) -> None:
+        """Set the power at `path` from the profile's current under `key`, and cite that current."""
         volts = volts or self.volts
         self.quote(path, {key: ma}, volts, range)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import yaml
 from pydantic import NonNegativeInt, ValidationError
+from typing_extensions import override
 
 from devices.android.clusters import Cluster, choose_cluster
 from devices.android.draft import ROUGH, Draft, watts
@@ -41,6 +42,7 @@ class Known(Spec):
     It goes by the age of the profile's format, if not given.
     """
 
+    @override
     def check(self) -> None:
         if not 2.5 <= self.voltage_v <= 16:
             raise ValueError("voltage: a phone's battery has 2.5 V to 16 V, and most often 3.85 V")
@@ -59,6 +61,8 @@ class Known(Spec):
 
 
 class Imported(NamedTuple):
+    """A machine made from a power profile, with the choices and doubts that went into it."""
+
     machine: Machine
     cluster: Cluster
     others: list[Cluster]

@@ -47,6 +47,7 @@ class Profile:
             self._texts.setdefault(key, []).append(texts)
 
     def warn(self, text: str) -> None:
+        """Add a warning, unless it is there already."""
         if text not in self.warnings:
             self.warnings.append(text)
 
@@ -111,6 +112,7 @@ def _refuse_entity(*_: object) -> None:
 
 
 def read_profile(path: Path) -> Profile:
+    """Read a power_profile.xml, or raise `ProfileError` with the reason that it cannot be used."""
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES + 1)

@@ -25,6 +25,7 @@ def _volts(profile: Profile, key: str, battery_v: float) -> float:
 
 
 def add_wifi(draft: Draft) -> None:
+    """Give the draft the powers of its Wi-Fi states, from the profile's currents if it has them."""
     profile = draft.profile
     idle, rx, tx = (profile.current(f"wifi.controller.{state}") for state in ("idle", "rx", "tx"))
     on = profile.current("wifi.on")

@@ -40,6 +40,7 @@ class FixedPipe:
         self._s_per_byte = 8 / rate_bps
 
     def finish_s(self, start_s: float, size: float) -> float:
+        """Return the time at which `size` bytes that start at `start_s` have passed."""
         return start_s + size * self._s_per_byte
 
 
@@ -56,6 +57,7 @@ class TracePipe:
         self.mean_bps = 8 * passed[-1] / self.period_s
 
     def finish_s(self, start_s: float, size: float) -> float:
+        """Return the time at which `size` bytes that start at `start_s` have passed."""
         times_s = self._times_s
         passed = self._passed
         loops, within_s = divmod(start_s, self.period_s)

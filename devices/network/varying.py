@@ -93,6 +93,7 @@ class VaryingPipe:
         self._course = course
 
     def finish_s(self, start_s: float, size: float) -> float:
+        """Return the time at which `size` bytes that start at `start_s` have passed."""
         first = int(start_s // STEP_S)
         step = first
         while True:

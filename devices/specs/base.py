@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, model_validator
+from typing_extensions import override
 
 FORMAT_VERSION = 1
 
@@ -51,7 +52,10 @@ File = Annotated[Path, BeforeValidator(_beside_its_file)]
 
 
 class Spec(BaseModel):
-    """A frozen group of settings, in which an unknown key is an error."""
+    """A frozen group of settings, in which an unknown key is an error.
+
+    The docstring under each field is what the manual and the editors' schema say of that key.
+    """
 
     model_config = ConfigDict(
         extra="forbid",
@@ -75,13 +79,17 @@ class Spec(BaseModel):
 
 
 class Source(Spec):
-    """Where a constant, or a group of them, comes from."""
+    """A source says where a constant, or a group of constants, comes from and how sure it is."""
 
     basis: Literal["measured", "published", "assumed"] = "assumed"
+    """This says how the value is known. Results name the `assumed` constants that they rest on."""
     source: str = "Your own value"
+    """This text cites the measurement, the publication or the reasoning behind the value."""
     range: tuple[PositiveFloat, PositiveFloat] | None = None
-    """The plausible range, as multiples of the value."""
+    """The true value plausibly lies between these two multiples of the given one, as in `[0.5, 2]`.
+    """
 
+    @override
     def check(self) -> None:
         # Files of the first release always name a basis, and their ranges were never checked.
         if self.range is None or "basis" in self.model_fields_set:
@@ -95,10 +103,19 @@ class Entry(Spec):
     """A catalogue entry, or a user's file of the same kind."""
 
     version: Version = FORMAT_VERSION
+    """The file is written in this version of the format. An entry that has a `version` and no
+    `base` must be complete, as it inherits nothing.
+    """
     name: str = ""
+    """Results and messages call the entry by this name. An entry from the catalogue or a file is
+    named after it.
+    """
     description: str = ""
+    """This line of text says what the entry is."""
     sources: dict[str, Source | None] = Field(default_factory=dict)
-    """By dotted path. A path covers all below it that has no entry. Null is an exact value."""
+    """This maps the dotted path of a constant to its source. A path also covers all the constants
+    below it that have no source of their own, and `null` marks a value as exact.
+    """
 
     def source_of(self, path: str) -> Source | None:
         """The source of the constant at a dotted path, or None if its value is a user's own."""

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
+from typing_extensions import override
 
 from devices.specs.base import Count, Spec
 from devices.specs.units import Clock, Power, Share, Time
@@ -17,69 +18,102 @@ UNKNOWN_ERROR = 2.0
 
 
 class Rates(Spec):
-    """The times of one unit at one precision. On a CPU they are for the fastest core alone."""
+    """Rates give the speed and the power of one processor that runs a neural network in one
+    precision.
+
+    A CPU's rates are those of its fastest core alone.
+    """
 
     mac_s: Time
-    """A multiply-add in an ordinary convolution."""
+    """One multiply-add of an ordinary convolution takes this long."""
     depthwise_s: Time | None = None
-    """The same in a depthwise convolution. This and the next two are `mac` by default."""
+    """One multiply-add of a depthwise convolution takes this long. By default it is `mac`."""
     grouped_s: Time | None = None
-    """The same in any other grouped convolution."""
+    """One multiply-add of any other grouped convolution takes this long. By default it is `mac`."""
     dense_s: Time | None = None
-    """The same in a product of two matrices, as in a transformer."""
+    """One multiply-add of a matrix product, as in a transformer, takes this long. By default it is
+    `mac`.
+    """
     weight_s: Time = 0
-    """Reading a weight."""
+    """Reading one weight takes this long."""
     output_s: Time = 0
-    """Writing an activation."""
+    """Writing one activation takes this long."""
     dense_output_s: Time = 0
-    """Extra for each value that a product of two matrices writes, on one thread.
+    """Each value that a matrix product writes takes this much longer, on one thread.
 
-    It pays for what a transformer does between products: normalising, GELU, softmax, transposing.
+    This pays for what a transformer does between products: normalising, GELU, softmax and
+    transposing.
     """
     call_s: Time = 0
-    """Fixed, for each run of the model or of a part of it."""
+    """Each run of the model, or of a part of it, takes this fixed time."""
     parallel: Share | None = None
-    """The share of the convolutions' time that threads divide. By default, `scaling` holds."""
+    """A CPU's threads divide this share of the time of convolutions. By default, `compute.scaling`
+    decides what threads gain.
+    """
     dense_parallel: Share | None = None
-    """The same for matrix products. This and the next two are `parallel` by default."""
+    """Threads divide this share of the time of matrix products. By default it is `parallel`."""
     grouped_parallel: Share | None = None
+    """Threads divide this share of the time of grouped convolutions. By default it is `parallel`.
+    """
     memory_parallel: Share | None = None
-    """The same for weights and activations."""
+    """Threads divide this share of the time spent on weights and activations. By default it is
+    `parallel`.
+    """
     power_w: Power | None = None
-    """While it runs, memory included. A CPU's default is the power of its top clock step."""
+    """The processor and its memory draw this power while it runs. A GPU or an NPU needs this key. A
+    CPU draws the power of its top clock step by default.
+    """
     mac_draw: NonNegativeFloat = 1
-    """The power during multiply-adds, as a multiple of `power`. The next three are likewise."""
+    """During multiply-adds, the processor draws this multiple of `power`."""
     weight_draw: NonNegativeFloat = 1
+    """While it reads weights, the processor draws this multiple of `power`."""
     output_draw: NonNegativeFloat = 1
+    """While it writes activations, the processor draws this multiple of `power`."""
     call_draw: NonNegativeFloat = 1
+    """During the fixed time of a run, the processor draws this multiple of `power`."""
     pace: PositiveFloat = 1
-    """Corrects these rates when the time of a model with no counts is scaled between machines."""
+    """This factor corrects the rates when a blackbox's measured time is scaled from one machine to
+    another.
+    """
     error: ErrorFactor = UNKNOWN_ERROR
-    """Nine in ten models that were left out of the fit are within this factor of their price."""
+    """Nine in ten real times lie within this factor of the estimate, among models that were left
+    out of the fit.
+    """
     dense_error: ErrorFactor | None = None
-    """The same for models that are mostly matrix products. By default, `error`."""
+    """This takes the place of `error` for models that are mostly matrix products, such as
+    transformers.
+    """
 
 
 class Cluster(Spec):
-    """Some cores of one design and top clock."""
+    """A cluster is a group of cores that have the same design and the same top clock."""
 
     name: str = ""
+    """The cores have this design, such as Cortex-A76."""
     cores: Count
+    """The cluster has this many cores."""
     clock_hz: Clock
+    """This is the top clock of these cores."""
     slowdown: Annotated[float, Field(ge=1, le=1000)] = 1
-    """How many times as long one takes as one of the fastest cores."""
+    """One of these cores takes this many times as long as one of the fastest cores."""
     power_w: Power | None = None
-    """Of each running core. By default, that of the CPU's clock steps."""
+    """Each of these cores draws this power while it runs. By default it draws that of `cpu.steps`.
+    """
 
 
 class Accelerator(Spec):
-    """A GPU or an NPU, with rates for each precision that it has."""
+    """A GPU or an NPU has rates for each precision that it supports, and needs at least one."""
 
     name: str = ""
+    """This is the name of the processor."""
     fp32: Rates | None = None
+    """These are its rates in 32-bit floating point."""
     fp16: Rates | None = None
+    """These are its rates in 16-bit floating point."""
     int8: Rates | None = None
+    """These are its rates in 8-bit integers."""
 
+    @override
     def check(self) -> None:
         if not self.rates():
             raise ValueError("give the rates of one precision at least: fp32, fp16 or int8")

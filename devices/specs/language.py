@@ -10,42 +10,55 @@ from devices.specs.units import ByteRate, Money, Power, Share, Time
 
 
 class TokenRates(Spec):
-    """The times of a pass through a language model on one unit, with its runtime's usual threads."""
+    """These rates give the time of one pass through a language model on one processor.
+
+    A pass reads the weights and the cache, and either takes in a prompt or makes one token of each
+    answer. The rates are those of a runtime with its usual threads.
+    """
 
     memory_rate_bytes_per_s: ByteRate | None
-    """At which it really reads the weights and the cache."""
+    """The processor really reads the weights and the cache at this rate."""
     mac_s: Time
-    """A multiply-add."""
+    """One multiply-add takes this long."""
     wide_mac_s: Time | None = None
-    """The same with weights of 16 bits or more. By default, `mac`."""
+    """One multiply-add with a weight of 16 bits or more takes this long. By default it is `mac`."""
     chunk: Count | None = None
-    """The most tokens that it takes at once. It reads the weights again for each further chunk."""
+    """The processor takes at most this many tokens at once. It reads the weights again for each
+    further chunk of a prompt.
+    """
     attention_s: Time = 0
-    """Extra for a multiply-add of attention, whose kernels are slower than those of the weights."""
+    """One multiply-add of attention takes this much longer than one with a weight."""
     pass_s: Time = 0
-    """Fixed, for each pass."""
+    """Each pass takes this fixed time."""
     sequence_s: Time = 0
-    """For each sequence in a pass."""
+    """Each request in a pass adds this fixed time."""
     shard_s: Time = 0
-    """For each pass and each doubling of `gpus`, as they must wait for one another."""
+    """Each doubling of `gpus` adds this time to a pass, as the GPUs wait for one another."""
     mixture_byte_s: Time = 0
-    """Extra for a byte of a mixture of experts and each doubling of `gpus`: they share it unevenly."""
+    """Each doubling of `gpus` adds this time for each byte of a mixture of experts, which the GPUs
+    share unevenly.
+    """
     power_w: Power = 0
-    """While it runs, memory included."""
+    """The processor and its memory draw this power during a pass."""
     heat_share: Share = 1
-    """Of that power, what counts against the unit's limit in `heat`."""
+    """This share of `power` counts against the processor's limit under `heat`."""
     error: ErrorFactor = UNKNOWN_ERROR
-    """Nine in ten models that were left out of the fit are within this factor of their price."""
+    """Nine in ten real times lie within this factor of the estimate, among models that were left
+    out of the fit.
+    """
 
 
 class Language(Spec):
-    """The rates of each unit that can run a language model."""
+    """A machine has rates for each of its processors that can run a language model."""
 
     cpu: TokenRates | None = None
+    """These are the rates of a language model on the CPU."""
     gpu: TokenRates | None = None
+    """These are the rates of a language model on the GPU."""
     npu: TokenRates | None = None
+    """These are the rates of a language model on the NPU."""
     memory_share: Share = 1
-    """Of the machine's memory, what one app or one server process may use."""
+    """A language model's weights and cache may take this share of the machine's `memory`."""
 
     def rates(self) -> dict[Unit, TokenRates]:
         """By unit. Beside one that takes time, it lacks the free ones that `ideal` left it."""
@@ -61,14 +74,18 @@ class Language(Spec):
 
 
 class Api(Spec):
-    """A hosted service, which is as quick for many users as for one."""
+    """A hosted service for language models is as quick for many users as for one."""
 
     first_token_s: Time
-    """From its having the request, without the network."""
+    """The service makes its first token this long after it has the request. The network's time
+    comes on top.
+    """
     tokens_per_s: Annotated[float, Field(gt=0, le=1e6)]
+    """The service then makes this many tokens a second."""
     prompt_price_usd: Money = 0
+    """A million tokens of prompts cost this much."""
     answer_price_usd: Money = 0
-    """Both are for a million tokens."""
+    """A million tokens of answers cost this much."""
 
     def price_usd(self, prompt_tokens: int, answer_tokens: int) -> float:
         """Of one request."""

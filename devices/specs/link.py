@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from pydantic import Field
+from typing_extensions import override
 
 from devices.specs.base import Count, Entry, File, Spec
 from devices.specs.spread import Variation, Variations
@@ -11,115 +12,185 @@ from devices.specs.wifi import NARROWEST, Channel, Standard
 
 
 class State(Spec):
-    """One state of a cellular radio: how long it lasts, and what it draws."""
+    """A state of a cellular radio lasts for a time and draws a power."""
 
     name: str = ""
+    """This is a label for the state."""
     time_s: Time
+    """The state lasts this long."""
     power_w: Power
+    """The radio draws this power in the state."""
 
 
 class Drx(Spec):
-    """How often a quiet radio listens. A packet from the server waits for the next such time."""
+    """A quiet radio listens only now and then, which is called discontinuous reception (DRX).
+
+    A packet from the server waits until the radio next listens.
+    """
 
     short_cycle_s: Time = 0
+    """Early in the tail, the radio listens at this interval."""
     long_after_s: Time = 0
-    """The time since the last packet at which the long cycle takes over from the short one."""
+    """The long cycle takes over from the short one this long after the last packet."""
     long_cycle_s: Time = 0
-    """It holds until the tail ends."""
+    """For the rest of the tail, the radio listens at this interval."""
     paging_s: Time = 0
-    """The cycle while the radio sleeps. The promotion comes after this wait."""
+    """While it sleeps, the radio listens at this interval. A packet from the server waits for that,
+    and then for the promotion.
+    """
 
 
 class CellularRadio(Spec):
-    """A cellular radio's states.
+    """A cellular radio passes through a cycle of states.
 
-    They come in this order: sleep, promotion, active, each state of the tail, and sleep again.
+    It sleeps, wakes up (the promotion), is active while packets pass, stays awake for a while (the
+    tail), and sleeps again.
     """
 
     sleep_w: Power = 0
+    """The radio draws this power while it sleeps, which counts as idle power."""
     promotion: State
+    """This gives the time and the power of waking up."""
     active_w: Power
+    """The radio draws this power while packets pass."""
     up_j_per_bit: PowerPerRate = 0
+    """Sending adds this much power for its data rate, as in `28 mW per Mbit/s`."""
     down_j_per_bit: PowerPerRate = 0
+    """Receiving adds this much power for its data rate."""
     tail: Annotated[tuple[State, ...], Field(min_length=1)]
+    """The radio passes through these states, in order, after the last packet."""
     listening: State | None = None
-    """For this long after each packet the radio listens without a pause, and draws at least this
+    """For this time after each packet, the radio listens without a pause and draws at least this
     power. The time is the first part of the tail, and does not lengthen it.
     """
     drx: Drx | None = None
-    """Without it, a packet from the server waits only for a sleeping radio's promotion."""
+    """This says how often a quiet radio listens. Without it, a packet from the server waits only
+    for a sleeping radio's promotion.
+    """
     includes_stack: bool = False
-    """Whether these powers were metered on a whole phone, and so include its processor's work on
-    the traffic.
+    """Set this if the powers were metered on a whole phone. They then include the processor's work
+    on the traffic, so that work is not charged again.
     """
 
+    @override
     def check(self) -> None:
         if self.sleep_w > min(self.active_w, *(state.power_w for state in self.tail)):
             raise ValueError("sleep: a sleeping radio cannot draw more than one that is awake")
 
 
 class Traces(Spec):
-    """Mahimahi or throughput traces that take the place of the rates."""
+    """A recorded trace can take the place of a link's rate in either direction.
+
+    Each line of a throughput trace holds a time and a rate. Each line of a Mahimahi trace holds a
+    millisecond.
+    """
 
     up: File | None = None
+    """This trace replaces the rate from the phone to the server."""
     down: File | None = None
+    """This trace replaces the rate from the server to the phone."""
     time_unit: Literal["s", "ms", "us", "ns"] | None = None
-    """Of a throughput trace's first column. By default it is seconds, if that is plausible."""
+    """The first column of a throughput trace has this unit. By default it is read as seconds, if
+    that is plausible.
+    """
     rate_unit: Literal["bit/s", "kbit/s", "Mbit/s", "Gbit/s", "B/s", "kB/s", "MB/s"] | None = None
-    """Of a throughput trace's second column. By default it is Mbit/s, if that is plausible."""
+    """The second column of a throughput trace has this unit. By default it is read as Mbit/s, if
+    that is plausible.
+    """
     start: Literal["zero", "first"] | None = None
-    """Whether a Mahimahi trace starts at 0 ms or at its first line. By default it starts at 0 ms,
-    unless its times are dates.
+    """A Mahimahi trace starts at 0 ms with `zero`, and one usual gap before its first line with
+    `first`. The default is `zero`, unless its times are milliseconds since 1970.
     """
 
 
 class Outage(Spec):
-    """A time in which the link loses every packet, once or again and again."""
+    """During an outage, the link loses every packet."""
 
     at_s: Time
+    """The outage starts at this time in the run."""
     duration_s: PositiveTime
+    """The outage lasts this long."""
     every_s: PositiveTime | None = None
+    """The outage repeats at this interval, which must be longer than its duration. Without this key
+    it happens once.
+    """
 
+    @override
     def check(self) -> None:
         if self.every_s is not None and self.every_s <= self.duration_s:
             raise ValueError("every: must be longer than the duration")
 
 
 class Link(Entry):
-    """The path between a phone and the server."""
+    """A link is the network between the phone and the server.
+
+    It is a pipe with a round-trip time and two rates. A Wi-Fi cell or a cellular radio may stand in
+    front of the pipe.
+    """
 
     rtt_s: Time
+    """A round trip through the pipe takes this long."""
     up_bps: BitRate
+    """The pipe carries data from the phone to the server at this rate, counted in IP bytes."""
     down_bps: BitRate
+    """The pipe carries data from the server to the phone at this rate, counted in IP bytes."""
     jitter_s: Time = 0
-    """The standard deviation of the round-trip time."""
+    """The round-trip time varies with this standard deviation."""
     delays_s: tuple[Time, ...] = ()
-    """Equally likely waits, of which one is added to each request."""
+    """One of these waits, picked at random, is added to each request. `profiler calibrate` writes
+    them from repeated measurements.
+    """
     loss: Share = 0
-    """Of each packet, each way."""
+    """Each packet is lost with this probability, in each direction."""
     queue: Count = 1000
-    """Packets, each way."""
+    """The pipe's queue holds this many packets in each direction."""
     vary: bool = False
-    """Lets the round trip and the rates change with time, by `spread`. They are then medians."""
+    """With `true`, the round-trip time and the rates change over time as `spread` describes. `rtt`,
+    `up` and `down` are then medians.
+    """
     spread: Variations | None = None
+    """This says how far `vary` lets the link stray, and for how long. Every cellular link in the
+    catalogue but `lte-2011` has a spread.
+    """
     trace: Traces | None = None
+    """This names recorded traces that take the place of `up` and `down`."""
     outages: tuple[Outage, ...] = ()
+    """This lists the times at which the link is down, as in `[{at: 10 s, duration: 2 s}]`."""
     mcs: Annotated[int, Field(ge=0, le=9)] | None = None
-    """Puts a Wi-Fi cell in front of the pipe. It is the modulation and coding of each stream."""
+    """This puts a Wi-Fi cell in front of the pipe, with this modulation and coding scheme for each
+    stream. 802.11n allows 0 to 7. 802.11ac allows 0 to 9, but at most 8 at 20 MHz. The link `wifi`
+    has 7, and `wifi-ac` has 9.
+    """
     standard: Standard = NARROWEST.standard
+    """The Wi-Fi cell uses this standard. The link `wifi-ac` has `802.11ac`."""
     width_hz: Clock = NARROWEST.width_hz
+    """The Wi-Fi channel is this wide: 20 or 40 MHz, or with 802.11ac also 80 or 160 MHz. The link
+    `wifi-ac` has 80 MHz.
+    """
     streams: Annotated[int, Field(ge=1, le=2)] = NARROWEST.streams
+    """The Wi-Fi cell uses this many spatial streams. The link `wifi-ac` has 2."""
     power_factor: Annotated[float, Field(gt=0, le=100)] | None = None
-    """Multiplies what the phone's Wi-Fi draws above its sleep."""
+    """This multiplies the power that the phone's Wi-Fi draws above its sleep. The link `wifi-ac`
+    has 1.5.
+    """
     phones_per_cell: Count | None = None
-    """All phones share one cell, if not given."""
+    """This many phones share each Wi-Fi cell. By default all the phones share one."""
     power_save: bool = True
+    """With `true`, the phone's Wi-Fi sleeps when there is no traffic."""
     sleep_after_s: Time = 0.2
+    """With power save, the phone's Wi-Fi goes to sleep this long after the last packet."""
     beacon_s: Time = 0.1024
+    """The access point sends a beacon at this interval. A packet for a sleeping phone waits for the
+    next one.
+    """
     radio: CellularRadio | None = None
+    """This puts a cellular radio in front of the pipe. A link cannot have both this and `mcs`."""
     background: Literal["idle", "awake"] = "idle"
-    """With `awake`, other traffic keeps the radio up, and only the added energy counts."""
+    """With `awake`, other traffic keeps the radio awake, and only the energy that the inferences
+    add is counted. With `idle`, there is no other traffic.
+    """
 
+    @override
     def check(self) -> None:
         if self.mcs is not None and self.radio is not None:
             raise ValueError("mcs: a link has a Wi-Fi cell (mcs) or a cellular radio, not both")

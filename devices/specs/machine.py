@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, NonNegativeInt, PositiveFloat, field_validator
+from typing_extensions import override
 
 from devices.specs.base import Count, Entry, Spec
 from devices.specs.kernels import (
@@ -37,25 +38,32 @@ _LEAST_SUSTAINED_W = 1e-3
 
 
 class ClockStep(Spec):
-    """One clock at which the cores can run."""
+    """A clock step is one speed at which the fastest cores can run."""
 
     clock_hz: Clock
+    """The cores run at this clock."""
     power_w: Power
-    """Of each running core."""
+    """Each running core draws this power at that clock."""
 
 
 class Cpu(Spec):
-    """The clock steps are those of the fastest cores."""
+    """A CPU has cores, clock steps, and rates for the precisions that it supports.
+
+    Its rates in fp32 are the `kernel_` keys of `compute`.
+    """
 
     cores: Count
+    """The CPU has this many cores in all."""
     active_w: Power = 0
-    """Extra while any core runs."""
+    """The CPU draws this extra power while any core runs."""
     steps: Annotated[tuple[ClockStep, ...], Field(min_length=1)]
+    """This lists the clock steps of the fastest cores, slowest step first."""
     clusters: tuple[Cluster, ...] = ()
-    """If the cores are not all alike, their kinds, fastest first."""
+    """If the cores are not all alike, this lists their kinds, fastest first."""
     fp16: Rates | None = None
+    """These are the CPU's rates for neural networks in 16-bit floating point."""
     int8: Rates | None = None
-    """The rates of fp32 are the `kernel_` keys of `compute`."""
+    """These are the CPU's rates for neural networks in 8-bit integers."""
 
     def clusters_of(self, threads: int) -> list[Cluster]:
         """The cores that so many threads take. Each cluster has only those that are used."""
@@ -88,56 +96,100 @@ class Cpu(Spec):
 
 
 class Compute(Spec):
-    """The time of one unit of each kind of work, on one core at the top clock."""
+    """These keys give the time of each kind of work, on one core at the top clock.
+
+    The keys that start with `kernel_` are the CPU's rates for neural networks in fp32.
+    """
 
     step_s: Time = 0
-    """Fixed, for each step."""
+    """Each step of a strategy takes this fixed time."""
     mac_s: Time
-    """A multiply-add in plain loops."""
+    """One multiply-add in plain loops takes this long. An ELM runs in such loops."""
     value_s: Time = 0
-    """Copying or permuting a value."""
+    """Copying or permuting one value takes this long."""
     sigmoid_s: Time = 0
+    """One sigmoid takes this long."""
     convert_s: Time = 0
-    """Changing a value to or from float16 or uint8."""
+    """Changing one value to or from float16 or uint8 takes this long."""
     print_s: Time = 0
-    """Writing a number as JSON."""
+    """Writing one number as JSON takes this long."""
     parse_s: Time = 0
-    """Reading a number from JSON."""
+    """Reading one number from JSON takes this long."""
     object_s: Time = 0
-    """Deserialising a weight as an object (`format: java`)."""
+    """Deserialising one weight as an object takes this long. It applies with `model.format: java`.
+    """
     message_s: Time = 0
-    """Sending or receiving a message."""
+    """Sending or receiving one message takes this fixed time."""
     message_byte_s: Time = 0
+    """Each byte of a message adds this time."""
     http_s: Time = 0
-    """Extra for a message over HTTP."""
+    """A message over HTTP takes this much longer."""
     connect_s: Time = 0
-    """Opening a connection."""
+    """Opening a connection takes this much of the processor's time."""
     cache_bytes: Size = 0
+    """The processor's cache holds this much of the weights."""
     memory_rate_bytes_per_s: ByteRate | None = None
-    """For the weights that do not fit in the cache."""
+    """The weights that do not fit in the cache are read from memory at this rate."""
     kernel_mac_s: Time | None = None
-    """A multiply-add in tuned native kernels. Layered models need it."""
+    """One multiply-add of an ordinary convolution takes this long in tuned native kernels. A
+    machine needs this key to run a neural network.
+    """
     kernel_dense_s: Time | None = None
-    """The same in a product of two matrices, as in a transformer. By default, `kernel_mac`."""
+    """One multiply-add of a matrix product, as in a transformer, takes this long. By default it is
+    `kernel_mac`.
+    """
     kernel_weight_s: Time = 0
+    """Reading one weight takes this long."""
     kernel_output_s: Time = 0
+    """Writing one activation takes this long."""
     kernel_depthwise_s: Time | None = None
-    """This and the other `kernel_` keys are the CPU's rates for fp32, as in `cpu.int8`."""
+    """One multiply-add of a depthwise convolution takes this long. By default it is `kernel_mac`.
+    """
     kernel_grouped_s: Time | None = None
+    """One multiply-add of any other grouped convolution takes this long. By default it is
+    `kernel_mac`.
+    """
     kernel_dense_output_s: Time = 0
+    """Each value that a matrix product writes takes this much longer, on one thread. This pays for
+    what a transformer does between products.
+    """
     kernel_call_s: Time = 0
+    """Each run of the model, or of a part of it, takes this fixed time."""
     kernel_parallel: Share | None = None
+    """Threads divide this share of the time of convolutions. By default, `scaling` decides what
+    threads gain.
+    """
     kernel_dense_parallel: Share | None = None
+    """Threads divide this share of the time of matrix products. By default it is `kernel_parallel`.
+    """
     kernel_grouped_parallel: Share | None = None
+    """Threads divide this share of the time of grouped convolutions. By default it is
+    `kernel_parallel`.
+    """
     kernel_memory_parallel: Share | None = None
+    """Threads divide this share of the time spent on weights and activations. By default it is
+    `kernel_parallel`.
+    """
     kernel_power_w: Power | None = None
+    """A core and its memory draw this power while it runs a neural network. By default it is the
+    power of the top clock step.
+    """
     kernel_pace: PositiveFloat = 1
+    """This factor corrects the rates when a blackbox's measured time is scaled from one machine to
+    another.
+    """
     kernel_error: ErrorFactor = UNKNOWN_ERROR
+    """Nine in ten real times lie within this factor of the estimate, among models that were left
+    out of the fit.
+    """
     kernel_dense_error: ErrorFactor | None = None
+    """This takes the place of `kernel_error` for models that are mostly matrix products, such as
+    transformers.
+    """
     stall: Share = 0
-    """The part of compute time that a slower clock does not stretch."""
+    """This share of the computing time does not grow when the clock is slower."""
     scaling: Share = 1
-    """What each further thread adds, against the first."""
+    """Each further thread adds this share of the first thread's speed."""
 
     def kernel_rates(self) -> Rates:
         """The CPU's rates for fp32. Without `kernel_mac`, kernels are as slow as plain loops."""
@@ -151,59 +203,72 @@ class Compute(Spec):
 
 
 class Storage(Spec):
-    """Where weights and pads are kept, and what it costs to reach them."""
+    """The storage holds the model's weights and the one-time pads."""
 
     rate_bytes_per_s: ByteRate | None
+    """The storage is read at this rate."""
     latency_s: Time = 0
+    """Each read takes this fixed time."""
     overflow_rate_bytes_per_s: ByteRate | None = None
-    """What of a read does not fit in `compute.cache` also passes at this rate."""
+    """The part of a read that does not fit in `compute.cache` takes further time, at this rate."""
     power_w: Power = 0
-    """While reading, on top of the one core that a read keeps busy; and while syncing."""
+    """The storage draws this power while it reads or syncs. A read also keeps one core busy."""
     sync_s: Time = 0
-    """A small write that must survive a power cut, such as spending a pad."""
+    """A small write that must survive a power cut takes this long. Spending a one-time pad is such
+    a write.
+    """
 
 
 class Cold(Spec):
-    """Costs after a pause, when caches are empty and the core has slept.
-
-    Shorter pauses go part of the way.
-    """
+    """Work is slower after a pause, because the caches are empty and the core has slept."""
 
     after_s: PositiveTime
+    """The machine is fully cold after a pause of this length. After a shorter pause, its costs lie
+    between the warm ones and the cold ones.
+    """
     compute: Compute
+    """These times replace the machine's `compute` when it is cold."""
     storage: Storage
+    """These costs replace the machine's `storage` when it is cold."""
 
 
 class Preparation(Spec):
-    """What a runtime takes to ready a model for one unit, and to run it the first time.
+    """A runtime takes time to prepare a model for a processor, and to run it for the first time.
 
-    It comes on top of reading the weights, and keeps one core busy.
+    That time comes on top of reading the weights, and keeps one core busy.
     """
 
     fixed_s: Time = 0
+    """Preparing a model takes this fixed time."""
     byte_s: Time = 0
-    """For each byte of the weights."""
+    """Each byte of the weights adds this time."""
 
 
 class Loading(Spec):
-    """The preparation of a layered model, by the unit that will run it."""
+    """The time to prepare a neural network depends on the processor that will run it."""
 
     cpu: Preparation | None = None
+    """This is the time to prepare a model for the CPU."""
     gpu: Preparation | None = None
+    """This is the time to prepare a model for the GPU."""
     npu: Preparation | None = None
-    """Of a model that has been compiled for it before."""
+    """This is the time to prepare a model for the NPU, if it has been compiled for that NPU before.
+    """
 
 
 class Heat(Spec):
-    """How a phone warms up, and what it can keep up without being slowed."""
+    """A phone that works hard for long enough gets hot and slows itself down, which is throttling."""
 
     time_constant_s: PositiveTime
+    """The phone warms up and cools down with this time constant."""
     sustained_w: Power
-    """The power of its steps that it can shed for ever."""
+    """The phone can compute at this power indefinitely without being slowed."""
     gpu_sustained_w: Power | None = None
-    """The same for steps on the GPU. This and the next are `sustained` by default."""
+    """This is the power that the phone can sustain on its GPU. By default it is `sustained`."""
     npu_sustained_w: Power | None = None
+    """This is the power that the phone can sustain on its NPU. By default it is `sustained`."""
 
+    @override
     def check(self) -> None:
         for unit, limit_w in self.limits_w().items():
             if limit_w < _LEAST_SUSTAINED_W:
@@ -217,30 +282,41 @@ class Heat(Spec):
 
 
 class WifiPower(Spec):
-    """What the Wi-Fi chip draws in each of its states."""
+    """The phone's Wi-Fi chip is in one of four states at a time, each with its own power.
+
+    The Wi-Fi timers and all cellular powers belong to the link.
+    """
 
     transmit_w: Power
+    """The chip draws this power while it sends."""
     receive_w: Power
+    """The chip draws this power while it receives."""
     tail_w: Power
-    """Awake and listening."""
+    """The chip draws this power while it is awake and listening."""
     sleep_w: Power
+    """The chip draws this power while it sleeps."""
 
+    @override
     def check(self) -> None:
         if self.sleep_w > min(self.tail_w, self.receive_w, self.transmit_w):
             raise ValueError("sleep: a sleeping radio cannot draw more than one that is awake")
 
 
 class Battery(Spec):
-    """A voltage that falls with the charge, behind an internal resistance."""
+    """A battery is modelled as a voltage that falls with its charge, behind an internal resistance."""
 
     capacity_c: Charge
+    """A full battery holds this charge."""
     open_circuit_v: Annotated[tuple[Voltage, ...], Field(min_length=1)]
-    """At evenly spaced states of charge, from full to empty."""
+    """This lists the voltage with no load, at even steps of charge from full to empty."""
     resistance_ohm: Resistance = 0
+    """The battery has this internal resistance."""
     cutoff_v: Voltage
+    """The phone dies when the voltage falls to this."""
     charge: Share = 1
-    """At the start of a run."""
+    """The battery is this full at the start of a run."""
 
+    @override
     def check(self) -> None:
         if any(fuller < emptier for fuller, emptier in pairwise(self.open_circuit_v)):
             raise ValueError("open_circuit: must fall from full to empty")
@@ -249,54 +325,90 @@ class Battery(Spec):
 
 
 class Machine(Entry):
-    """A phone, a board or a server: how fast it works, and what power it draws."""
+    """A machine is a phone, a board or a server. Its keys say how fast it is and what power it
+    draws.
+    """
 
     cpu: Cpu
+    """This describes the cores and their clock steps."""
     clock_hz: Clock | None = None
-    """The top step, if not given. Power between steps is interpolated."""
+    """The CPU runs at this clock, which is its top step by default. The power between two steps is
+    interpolated. A GPU or an NPU is not affected.
+    """
     threads: Count = 1
-    """Cores that share the multiply-adds of a step. They take the fastest first."""
+    """This many CPU threads share the multiply-adds of a step. They take the fastest cores first.
+    """
     unit: Literal["cpu", "gpu", "npu", "best"] = "cpu"
-    """What runs a layered model. `best` picks for `model.objective`."""
+    """This processor runs a neural network or a language model. `best` picks one, and a note in the
+    results says which. For a neural network, a phone picks by `model.objective` and a server picks
+    the fastest.
+    """
     gpu: Accelerator | None = None
+    """This gives the GPU's rates for neural networks."""
     npu: Accelerator | None = None
+    """This gives the NPU's rates for neural networks."""
     compute: Compute
+    """This gives the time of each kind of work on the CPU."""
     storage: Storage
+    """This gives the cost of reading weights from storage."""
     language: Language | None = None
-    """Without it, the machine runs no language model."""
+    """This gives the rates for language models. Without it, the machine cannot run one."""
     cold: Cold | None = None
+    """This gives the higher costs of work that follows a pause."""
     loading: Loading | None = None
-    """Without it, loading a model costs only the read from storage."""
+    """This gives the time to prepare a neural network. Without it, loading a model costs only the
+    read from storage.
+    """
     heat: Heat | None = None
-    """Without it, the machine never throttles. Nor does any as a server."""
+    """This says when a phone throttles. A machine without it never throttles, and neither does a
+    server.
+    """
     memory_bytes: Size | None = None
+    """The machine has this much memory. A strategy that needs more cannot win."""
     idle_w: Power
-    """Suspended, or doing nothing."""
+    """The machine draws this power while it is suspended or doing nothing."""
     awake_w: Power = 0
-    """Extra while an inference is under way, waiting included."""
+    """The machine draws this extra power while an inference is under way, even while it waits for
+    the server.
+    """
     wifi: WifiPower
+    """This gives the power of the Wi-Fi chip in each of its states."""
     battery: Battery | None = None
+    """This describes the battery."""
     workers: Annotated[int, Field(ge=1, le=1_000_000)] = 1
-    """As a server: requests handled at once."""
+    """As a server, the machine handles this many requests at once."""
     queue: NonNegativeInt | None = None
-    """As a server: requests that may wait. More are turned away."""
+    """As a server, the machine lets this many requests wait, and turns further ones away. By
+    default there is no limit.
+    """
     spread: tuple[PositiveFloat, ...] = ()
-    """Equally likely times of one inference's work, in any unit. Only their ratios count."""
+    """This lists equally likely times of one inference's work, in any unit, and simulated
+    inferences then vary as they do. Only the ratios between them count.
+    """
     price_usd_per_h: HourlyPrice | None = None
-    """As a server: what one costs you. The catalogue has no prices."""
+    """One such server costs you this much. The catalogue has no prices, so give your own for
+    `decide`.
+    """
     gpus: Annotated[int, Field(ge=1, le=1024)] = 1
-    """As a server of a language model: how many share it. Each has the machine's `memory`."""
+    """As a server of a language model, the machine has this many GPUs. They divide the reading and
+    the arithmetic, and each has the machine's `memory`.
+    """
     max_batch: Annotated[int, Field(ge=1, le=100_000)] = 1
-    """As such a server: the most answers that it makes at once."""
+    """As a server of a language model, the machine makes at most this many answers at once."""
     api: Api | None = None
-    """With this, it is a hosted service for language models, and its own speed does not count."""
+    """This turns the machine into a hosted service for language models. Its own speed then does not
+    count.
+    """
     layer_times_s: dict[str, tuple[Time, ...]] = Field(default_factory=dict)
-    """Of the ONNX models that `calibrate` timed on this machine, by the model's id and the number
-    of threads.
+    """`profiler calibrate` records here the time of each layer of the ONNX models that it timed on
+    this machine, by the model's id and the number of threads.
     """
     calibration: dict[str, JsonValue] | None = None
-    """The conditions and errors of the fit that made this file."""
+    """`profiler calibrate` records here the conditions and the errors of the fit that made this
+    file.
+    """
 
+    @override
     def check(self) -> None:
         low = self.cpu.steps[0].clock_hz
         high = self.cpu.steps[-1].clock_hz

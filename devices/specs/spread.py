@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import Annotated
 
 from pydantic import Field
+from typing_extensions import override
 
 from devices.specs.base import Spec
 from devices.specs.units import PositiveTime, Share
@@ -13,21 +14,33 @@ Above = Annotated[float, Field(ge=1, le=1000)]
 
 
 class Variation(Spec):
-    """The percentiles of one quantity over time, as multiples of its median."""
+    """These percentiles say how one quantity varies over time, as multiples of its median.
+
+    It never goes below `p1` or above `p99`.
+    """
 
     p1: Below | None = None
-    """Without it, the log-normal curve through the next two percentiles goes on."""
+    """The quantity is under this multiple 1% of the time. By default, the log-normal curve through
+    the next two percentiles is extended.
+    """
     p5: Below | None = None
-    """Without it, it lies on the log-normal curve from p1 to p10."""
+    """The quantity is under this multiple 5% of the time. By default it lies on the log-normal
+    curve from `p1` to `p10`.
+    """
     p10: Below
+    """The quantity is under this multiple 10% of the time."""
     p90: Above
+    """The quantity is under this multiple 90% of the time."""
     p99: Above | None = None
-    """Without it, the log-normal curve through the median and p90 goes on."""
+    """The quantity is under this multiple 99% of the time. By default, the log-normal curve through
+    the median and `p90` is extended.
+    """
     lasts_s: PositiveTime = 0.5
-    """The time in which a good or bad spell fades: its correlation falls to about a third."""
+    """A good or bad spell fades in this time, after which its correlation is about a third."""
     quick: Share = 0
-    """The share of the variance that does not last, but is new about every half second."""
+    """This share of the variance does not last, but is drawn anew about every half second."""
 
+    @override
     def check(self) -> None:
         for (low, lower), (high, higher) in pairwise(self.percentiles.items()):
             if lower > higher:
@@ -41,11 +54,16 @@ class Variation(Spec):
 
 
 class Variations(Spec):
-    """What `vary` turns on. A quantity that is left out stays steady."""
+    """With `vary: true`, each quantity that is given here changes over time. The others stay
+    steady.
+    """
 
     rtt: Variation | None = None
+    """This says how the round-trip time varies."""
     up: Variation | None = None
+    """This says how the rate from the phone to the server varies."""
     down: Variation | None = None
+    """This says how the rate from the server to the phone varies."""
 
     @property
     def given(self) -> list[Variation]:

@@ -2,8 +2,11 @@
 
 
 class InputError(Exception):
-    """The user's mistake (exit status 2). The message names the file, the place and the cure."""
+    """Something that you gave is wrong: a scenario, a file or an argument.
+
+    The message names the file, the place in it and the cure. The command exits with status 2.
+    """
 
 
 class RunError(Exception):
-    """The input was sound but the run failed (exit status 1)."""
+    """The input was sound, but the run failed. The command exits with status 1."""

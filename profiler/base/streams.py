@@ -30,6 +30,7 @@ class Stream:
         self._random: Random | None = None
 
     def __call__(self) -> Random:
+        """Return the stream's generator, which is made when it is first needed."""
         if self._random is None:
             seed, purpose = self._name
             self._random = Random(seed_for(seed, *purpose).generate_state(4).tobytes())

@@ -23,6 +23,7 @@ class _Attribute:
 
 
 def is_arff(lines: list[str]) -> bool:
+    """Say whether the first line that is not a comment starts an ARFF header."""
     first = next((line for line in lines if line and not line.startswith("%")), "")
     return first.lower().startswith(("@relation", "@attribute"))
 

@@ -49,10 +49,12 @@ def is_number(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
+    """Say whether a cell holds text, and not a number or a mark for a missing one."""
     return cell.strip().casefold() not in MISSING_NUMBER and not is_number(cell)
 
 
 def parse_number(cell: str, mark: str = ".") -> float | None:
+    """Read a cell whose decimal mark is `mark`, or return None if it is not a number."""
     return float(cell.translate(_TO_PYTHON[mark])) if _NUMBER[mark].fullmatch(cell) else None
 
 
@@ -131,6 +133,7 @@ class CellReader:
         )
 
     def numbers(self, heading: Heading, cells: Sequence[str]) -> Column:
+        """Read cells as a column of numbers, with NaN for the missing ones."""
         plain = self._plain_numbers(cells)
         if plain is not None:
             return Column(heading, plain)
@@ -149,6 +152,7 @@ class CellReader:
         return Column(heading, np.array([values[cell] for cell in cells]))
 
     def error(self, heading: Heading, cells: Sequence[str], cell: str, problem: str) -> InputError:
+        """Make an error that names the line and the column of a bad cell."""
         return InputError(
             f"{self.source}, line {self.lines[cells.index(cell)]}, {heading}: {cell[:60]!r} {problem}"
         )
@@ -166,6 +170,7 @@ class CellReader:
 
 
 def categories_column(heading: Heading, cells: Sequence[str | None]) -> Column:
+    """Make a column that holds each cell's place among the sorted words, or NaN for None."""
     categories = tuple(sorted({cell for cell in cells if cell is not None}))
     codes: dict[str | None, float] = {
         None: np.nan,

@@ -40,6 +40,7 @@ class Column:
 
     @property
     def present(self) -> Floats:
+        """The values that are not missing."""
         return self.values[~np.isnan(self.values)]
 
 
@@ -56,9 +57,11 @@ class Table:
 
     @property
     def rows(self) -> int:
+        """The number of rows."""
         return len(self.columns[0].values)
 
     def place(self, row: int) -> str:
+        """Name a row for a message, by its line in the file if that is known."""
         return (
             f"{self.source}, row {row + 1}"
             if self.lines is None
@@ -107,6 +110,7 @@ def content_digest(columns: Sequence[Column], labels: Labels | None) -> str:
 
 
 def check_size(source: str, rows: int, columns: int) -> None:
+    """Raise `InputError` if a table is empty or has too many cells."""
     if rows == 0 or columns == 0:
         raise InputError(
             f"{source}: there are no rows of data. Give a file with a row for each example."
@@ -125,4 +129,5 @@ def listing(items: Iterable[object], most: int = 8) -> str:
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """Return the end of a sentence: a suggestion if one choice is close, or else a full stop."""
     return f"; did you mean {close!r}?" if (close := closest(word, choices)) else "."

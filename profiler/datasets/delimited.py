@@ -29,6 +29,8 @@ _TOTAL = re.compile(r"((grand |sub)?totals?|sum|average|avg|mean):?", re.I)
 
 
 class Record(NamedTuple):
+    """One row of a delimited file, with the number of its line."""
+
     line: int
     cells: list[str]
 
@@ -297,6 +299,7 @@ def _check_repeats(source: str, header: Record, columns: Sequence[Column]) -> li
 
 
 def check_widths(source: str, rows: Sequence[Record], width: int, delimiter: str) -> None:
+    """Raise `InputError` at the first row that does not have `width` cells."""
     for row in rows:
         if not _fits(row, width):
             raise InputError(

@@ -28,6 +28,7 @@ class Feature:
 
     @classmethod
     def fit(cls, column: Column, rows: Rows | slice) -> Self:
+        """Learn a column's categories, and the value that fills its gaps, from the given rows."""
         values = column.values[rows]
         present = values[~np.isnan(values)]
         if column.categories is None:
@@ -37,6 +38,7 @@ class Feature:
         return cls(column.heading, float(counts.argmax()) if seen else 0.0, seen or ("",))
 
     def encode(self, column: Column, rows: Rows | slice) -> Floats:
+        """Turn the given rows of a column into numbers, with one column for each category."""
         values = column.values[rows]
         missing = np.isnan(values)
         if self.categories is None:
@@ -78,11 +80,13 @@ class Encoder:
 
     @property
     def width(self) -> int:
+        """The number of values in an encoded row."""
         return sum(
             len(feature.categories) if feature.categories else 1 for feature in self.features
         )
 
     def transform(self, dataset: Dataset, rows: Rows | None = None) -> Floats:
+        """Encode the given rows of a dataset, or all of them."""
         if not dataset.rows:
             return np.empty((0, self.width))
         return self.encode(dataset.name, dataset.columns, rows)
@@ -117,10 +121,12 @@ class Encoder:
                 yield f"{what}: {listing(found)}."
 
     def to_json(self) -> str:
+        """Write the encoder as JSON, to be stored with a model."""
         return json.dumps({"version": VERSION, **asdict(self)}, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> Self:
+        """Read what `to_json` wrote, or raise `InputError`."""
         try:
             data = json.loads(text)
             if data["version"] != VERSION:

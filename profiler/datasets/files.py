@@ -17,6 +17,7 @@ _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
 
 
 def read_file(path: Path, known: Collection[str] = ()) -> Table:
+    """Read a dataset's file, in any of the known formats, as a table."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -28,6 +29,7 @@ def read_file(path: Path, known: Collection[str] = ()) -> Table:
 
 
 def read_content(source: str, content: bytes, known: Collection[str] = ()) -> Table:
+    """Read a file's bytes as a table, unpacking them first if they are gzipped."""
     if content.startswith(_GZIP):
         try:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)

@@ -81,6 +81,7 @@ def _pairs(place: str, tokens: Sequence[str]) -> dict[int, float]:
 
 
 def read_npz(source: str, content: bytes) -> Table:
+    """Read the features, and any labels, from the bytes of a NumPy .npz file."""
     arrays = _arrays(source, content)
     x = _pick(arrays, _FEATURE_ARRAYS, [name for name, array in arrays.items() if array.ndim >= 2])
     y = _pick(
@@ -116,6 +117,7 @@ def read_npz(source: str, content: bytes) -> Table:
 
 
 def matrix_columns(matrix: Floats, names: Sequence[str] | None = None) -> tuple[Column, ...]:
+    """Split a matrix into columns that are numbered from 1, and named if `names` is given."""
     return tuple(
         Column(Heading(index + 1, names[index] if names else None), values)
         for index, values in enumerate(np.ascontiguousarray(matrix.T))

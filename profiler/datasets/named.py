@@ -35,6 +35,7 @@ BUNDLED = tuple(name for name, published in PUBLISHED.items() if published.openm
 
 
 def data_folder() -> Path:
+    """Return the folder of named datasets: $SPLITWATT_DATA, or else one in the user's cache."""
     chosen = os.environ.get("SPLITWATT_DATA")
     return (
         Path(chosen).expanduser()
@@ -44,12 +45,15 @@ def data_folder() -> Path:
 
 
 def stored_path(name: str) -> Path:
+    """Return the path at which a named dataset is kept, whether or not it is there."""
     return data_folder() / f"{name}{SUFFIX}"
 
 
 def stored_names() -> list[str]:
+    """List the datasets that are in the data folder."""
     return sorted(path.name.removesuffix(SUFFIX) for path in data_folder().glob(f"[!.]*{SUFFIX}"))
 
 
 def all_names() -> list[str]:
+    """List the published datasets, and then any others that are in the data folder."""
     return list(dict.fromkeys([*PUBLISHED, *stored_names()]))

@@ -47,6 +47,7 @@ _LEAST_CLOCK = 1e9
 
 
 def unlabelled_dataset(name: str, table: Table) -> Dataset:
+    """Make a dataset that has the table's features and no labels."""
     columns = table.columns[:-1] if table.label_is_last else table.columns
     understood = (*table.understood, *_describe(columns))
     digest = content_digest(columns, None)
@@ -56,6 +57,7 @@ def unlabelled_dataset(name: str, table: Table) -> Dataset:
 
 
 def labelled_dataset(name: str, table: Table, label: str | None) -> Dataset:
+    """Make a dataset whose labels are the column `label`, or else the likeliest column."""
     chosen = _default_label(table) if label is None else find_column(table, label)
     labels = labels_in(table, chosen)
     classes = _count_classes(table, chosen, labels)
@@ -145,6 +147,7 @@ def labels_in(table: Table, column: Column) -> Labels:
 
 
 def counts_rows(column: Column) -> bool:
+    """Say whether a column only numbers the rows, rising by one from each to the next."""
     return (
         column.categories is None
         and len(column.values) >= 5

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+from typing_extensions import override
 
 from devices.processor import Processor
 from profiler.base.streams import Stream, generator, seed_for
@@ -42,6 +43,7 @@ class ElmSetup(LabelledSetup):
     model: Elm
 
     @classmethod
+    @override
     def model_key(cls, scenario: Scenario, index: int) -> Hashable:
         model = _model(scenario)
         data = data_of(scenario, index)
@@ -50,15 +52,18 @@ class ElmSetup(LabelledSetup):
         return data, model.hidden, model.keys, model.solver, model.steepness
 
     @classmethod
+    @override
     def teacher(cls, scenario: Scenario, index: int) -> Callable[[Array], Array]:
         layer, part = cls.prepare(scenario, index)
         return lambda x: decide(layer(x[:, part.keys[0]]) @ part.betas[0])
 
     @classmethod
+    @override
     def has_rows(cls, scenario: Scenario) -> bool:
         return all(cls.model_key(scenario, index) for index in range(cls.count(scenario)))
 
     @classmethod
+    @override
     def prepare(cls, scenario: Scenario, index: int) -> tuple[HiddenLayer, DevicePart]:
         model = _model(scenario)
         return _trained(
@@ -66,6 +71,7 @@ class ElmSetup(LabelledSetup):
         )
 
     @classmethod
+    @override
     def check(cls, scenario: Scenario) -> None:
         super().check(scenario)
         for index in range(cls.count(scenario)):
@@ -81,6 +87,7 @@ class ElmSetup(LabelledSetup):
                 )
 
     @classmethod
+    @override
     def check_use(cls, scenario: Scenario, use: Use) -> None:
         model = _model(scenario)
         for index in range(cls.count(scenario)):
@@ -96,6 +103,7 @@ class ElmSetup(LabelledSetup):
                     raise SettingError("model.hidden", f"on {data.name}: {error}; {cure}") from None
 
     @classmethod
+    @override
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
         model = _model(scenario)
         data = data_of(scenario, index)
@@ -159,6 +167,7 @@ class ElmSetup(LabelledSetup):
         weakref.finalize(self, stock.close)
         return stock.take
 
+    @override
     def facts(self, name: str, answers: list[Answer]) -> ModelFacts:
         return {"pads": self._pad_costs()} if name == "masked" else {}
 

@@ -2,6 +2,8 @@
 
 from typing import Self
 
+from typing_extensions import override
+
 from profiler.base.streams import Stream
 from profiler.models.setup import ModelSetup, Use
 from profiler.scenario.problems import SettingError
@@ -20,6 +22,7 @@ class ExchangeSetup(ModelSetup):
     model = None
 
     @classmethod
+    @override
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
         setup = cls(scenario, "exchange")
         if use.depth == "live":
@@ -27,6 +30,7 @@ class ExchangeSetup(ModelSetup):
         return setup
 
     @classmethod
+    @override
     def check_use(cls, scenario: Scenario, use: Use) -> None:
         if use.depth == "live" and max(_sizes(scenario)) > _MAX_LIVE_BYTES:
             raise SettingError("model", "a live exchange may carry up to 1 GB each way")

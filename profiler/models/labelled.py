@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from typing_extensions import override
 
 from profiler.models.data import data_of, entries_of
 from profiler.models.setup import Answer, ModelSetup, Signature
@@ -24,10 +25,12 @@ class LabelledSetup(ModelSetup):
     """Each input's label."""
 
     @classmethod
+    @override
     def count(cls, scenario: Scenario) -> int:
         return len(entries_of(scenario))
 
     @classmethod
+    @override
     def check(cls, scenario: Scenario) -> None:
         names = []
         for index in range(cls.count(scenario)):
@@ -40,6 +43,7 @@ class LabelledSetup(ModelSetup):
             names.append(name)
 
     @classmethod
+    @override
     def signature(cls, scenario: Scenario, index: int) -> Signature:
         data = data_of(scenario, index)
         return Signature(data.features, data.dataset.classes)
@@ -49,6 +53,7 @@ class LabelledSetup(ModelSetup):
     def teacher(cls, scenario: Scenario, index: int) -> Callable[[Array], Array]:
         """The trained model, as a function from scaled rows to class numbers."""
 
+    @override
     def accuracy(self, name: str, answers: list[Answer]) -> float | None:
         if self.truth is None or not answers:
             return None

@@ -17,11 +17,22 @@ def load_scenario(
     *,
     plugins: Iterable[str | PathLike[str]] = (),
 ) -> Scenario:
-    """Read a scenario from a file, a shipped name or a mapping. With no source it is the default.
+    """Read a scenario and check it.
 
-    `settings` change it, as `--set` does: {"link.rtt": "50 ms"} or ["link.rtt=50ms"]. `plugins`
-    are Python files of strategies. Every case is checked, and its datasets are read, before this
-    returns; a mistake raises `InputError`.
+    Every case is checked, and its datasets are read, before this function returns.
+
+    Args:
+        source: The path of a YAML or JSON file, the name of a shipped scenario, or a mapping with
+            the same keys as a file. Without it, every key has its default.
+        settings: Changes to the scenario, as `--set` makes them. Give a mapping such as
+            `{"link.rtt": "50 ms"}`, or strings such as `["link.rtt=50ms"]`.
+        plugins: The paths of Python files that define your own strategies.
+
+    Returns:
+        The scenario, ready for `simulate`, `predict`, `measure`, `decide` or `find_crossovers`.
+
+    Raises:
+        InputError: The scenario, a setting or a file that it names has a mistake.
     """
     return read_scenario(source, settings, plugins, complete=_with_defaults, check=check_case)
 

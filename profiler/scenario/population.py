@@ -6,6 +6,7 @@ from itertools import product
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, field_validator
+from typing_extensions import override
 
 from devices import catalogue
 from devices.specs.base import File, Spec, path_of
@@ -27,16 +28,27 @@ class Segment(NamedTuple):
 
 
 class Population(Spec):
-    """Shares of users, by catalogue name or file. A phone's share is the same on every link."""
+    """The population tells `decide` which phones and links your users have, and how many they are.
+
+    A phone has the same share on every link, unless you give a `file`.
+    """
 
     devices: dict[str, Share] = Field(default_factory=dict)
+    """This maps each phone, by catalogue name or file, to its share of the users. The shares must
+    sum to 100%. Without it, all users have the scenario's `device`.
+    """
     links: dict[str, Share] = Field(default_factory=dict)
+    """This maps each link, by catalogue name or file, to its share of the users. The shares must
+    sum to 100%. Without it, all users have the scenario's `link`.
+    """
     file: File | None = None
-    """A CSV file with the columns device, link and share, in place of those two keys."""
+    """This CSV file takes the place of `devices` and `links`. It has the columns `device`, `link`
+    and `share`, and up to 2,000 rows.
+    """
     users: Annotated[int, Field(ge=1, le=10**11)] | None = None
-    """Who use the app each day."""
+    """This many people use the app each day."""
     peak: Annotated[float, Field(ge=1, le=24)] = 1
-    """The busiest hour over the mean."""
+    """The busiest hour has this many times the traffic of an average hour."""
 
     @field_validator("devices", "links", mode="before")
     @classmethod
@@ -45,6 +57,7 @@ class Population(Spec):
             return shares
         return {_anchored(name): share for name, share in shares.items()}
 
+    @override
     def check(self) -> None:
         if self.file and (self.devices or self.links):
             raise ValueError("file: give a file, or devices and links, but not both")

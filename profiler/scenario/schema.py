@@ -1,4 +1,4 @@
-"""What a scenario may say. docs/reference/scenarios.md is the reference."""
+"""What a scenario may say. `make docs` turns the docstrings into the reference of keys."""
 
 import math
 import os
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, SerializeAsAny, model_validator
+from typing_extensions import override
 
 from devices.specs.base import FORMAT_VERSION, Count, File, Spec, Version, path_of
 from devices.specs.link import Link
@@ -31,19 +32,32 @@ Budget = Annotated[float, BUDGET]
 
 
 class Shape(Spec):
-    """Takes the place of every dataset's shape. The rows are then not used."""
+    """A shape takes the place of the number of features and classes of every dataset.
+
+    The datasets' rows are then not used, so the results have no accuracy.
+    """
 
     features: Count | None = None
+    """Each input has this many features."""
     classes: Annotated[int, Field(ge=2, le=10**6)] | None = None
+    """The model tells this many classes apart."""
 
 
 class DatasetEntry(Shape):
-    """A name, a file, or a shape alone."""
+    """A dataset is given by its name, by a file, or by its shape alone.
+
+    A shape needs both `features` and `classes`. In place of a mapping you can write just a name or
+    a path.
+    """
 
     name: str | None = None
+    """This names a dataset from `profiler datasets list`. Beside a file or a shape, it is only what
+    the results call the dataset.
+    """
     file: File | None = None
+    """The rows are read from this file."""
     label: str | None = None
-    """The label column of a file: its name, or its number from 1."""
+    """This column of the file holds the labels. Give its name, or its number counted from 1."""
 
     @model_validator(mode="before")
     @classmethod
@@ -54,6 +68,7 @@ class DatasetEntry(Shape):
         is_file = like_a_path or os.path.isfile(path_of(value))  # noqa: PTH113
         return {"file" if is_file else "name": value}
 
+    @override
     def check(self) -> None:
         if (self.features is None) != (self.classes is None):
             raise ValueError("a shape needs both features and classes")
@@ -66,29 +81,52 @@ class DatasetEntry(Shape):
 
 
 class ElmModel(Spec):
-    """An extreme learning machine: a random hidden layer, and a trained output layer."""
+    """An extreme learning machine (ELM) has a random hidden layer and a trained output layer."""
 
     kind: Literal["elm"] = "elm"
+    """This selects an extreme learning machine, which is the default kind of model."""
     hidden: Count = 1000
+    """The hidden layer has this many neurons."""
     keys: int = 5
+    """The cipher that shuffles an input's features has this many keys. There must be at least 2,
+    and at most 10,000 or the factorial of the number of features, whichever is less.
+    """
     solver: Literal["ridge", "pinv"] = "ridge"
+    """This chooses how the output layer is fitted. `ridge` is ridge regression, and `pinv` is the
+    pseudo-inverse that the paper uses.
+    """
     steepness: Annotated[float, Field(gt=0, le=1e6)] = 1.0
-    """The sigmoid's lambda."""
+    """This sets how steep the hidden neurons' sigmoid is. The paper calls it lambda."""
     weights: Literal["resident", "reload"] = "resident"
-    """On the device: kept in memory, or loaded for each inference."""
+    """With `resident`, the phone keeps the weights in memory. With `reload`, it loads them for each
+    inference.
+    """
     format: Literal["raw", "java"] = "raw"
-    """Reloaded at the storage's rate, or also at a cost for each value."""
+    """This sets the cost of reloading the weights. `raw` reads them at the storage's rate, and
+    `java` adds a cost for each value.
+    """
     server_weights: Literal["resident", "reload"] = "resident"
+    """With `resident`, the server keeps the weights in memory. With `reload`, it loads them for
+    each inference.
+    """
     train: bool = True
-    """With false, steps are priced but not evaluated, and there is no accuracy."""
+    """With `false`, the model is not trained. Its steps still get a time and an energy, but the
+    results have no accuracy.
+    """
 
 
 class ExchangeModel(Spec):
-    """A bare request and reply."""
+    """An exchange is a bare request and reply, with no model and no dataset.
+
+    Its only strategy is `server`.
+    """
 
     kind: Literal["exchange"]
+    """This selects a bare exchange."""
     request_bytes: MessageSize = 50e3
+    """The phone sends a request of this size."""
     reply_bytes: MessageSize = 4e3
+    """The server sends back a reply of this size."""
 
 
 Model = Annotated[
@@ -98,25 +136,40 @@ Model = Annotated[
 
 
 class TransportSpec(Spec):
-    """How messages travel, and what happens when no reply comes."""
+    """The transport says how messages travel, and what happens when no reply comes."""
 
     kind: Literal["websocket", "http", "tcp"] = "websocket"
+    """Messages travel over this protocol."""
     encoding: Literal["float32", "float16", "uint8", "json"] = "float32"
+    """The numbers in a message are written in this form. `json` cannot be used over `tcp`."""
     connection: Literal["keep", "new"] = "keep"
+    """With `keep`, one connection serves all requests. With `new`, each request opens its own."""
     tls: bool = False
+    """With `true`, the connection is encrypted with TLS."""
     idle_restart: bool = True
-    """Whether TCP's window shrinks over a pause."""
+    """With `true`, TCP's congestion window shrinks over a pause. With `false`, TCP keeps it."""
     ping_s: PositiveTime | None = None
-    """Between the pings that the phone sends on a kept websocket. Each wakes its radio."""
+    """The phone pings a kept websocket at this interval, and each ping wakes its radio. Without
+    this key there are no pings, whereas the `websockets` library sends one every 20 s by default.
+    """
     timeout_s: PositiveTime = 30.0
-    """For each attempt, and for each part of a reply."""
+    """The phone waits this long for a reply. The limit applies to each attempt, and to each part of
+    a reply that comes in parts.
+    """
     tokens_per_message: Count = 1
-    """Of a language model's answer, after its first token."""
+    """Each message of a language model's answer carries this many tokens. The first token always
+    travels alone.
+    """
     retries: Annotated[int, Field(ge=0, le=100)] = 0
+    """The phone tries again this many times after a timeout or a broken connection."""
     backoff_s: Time = 0.0
-    """The pause before the first retry; it then doubles."""
+    """The phone pauses this long before the first retry. The pause doubles for each further retry,
+    up to 64 times this length.
+    """
     fallback: Literal["none", "device"] = "none"
-    """What answers when the retries are used up."""
+    """With `device`, the phone runs the model itself when the retries are used up. With `none`, the
+    inference fails.
+    """
 
     @model_validator(mode="before")
     @classmethod
@@ -133,15 +186,21 @@ class TransportSpec(Spec):
 
 
 class Session(Spec):
-    """A burst of use. It starts with the radio asleep and no connection."""
+    """A session is one burst of use of the app. Give either its `length` or its `inferences`.
+
+    It starts on a cool phone, with the radio asleep and no connection.
+    """
 
     length_s: PositiveTime | None = None
+    """Each session lasts this long."""
     inferences: Count | None = None
-    """In place of a length."""
+    """Each session has this many inputs. A closed loop needs this key in place of `length`."""
     per_day: Annotated[float, Field(gt=0, le=86_400)] = 1
+    """A user has this many sessions a day. The daily battery use counts that many."""
     cold: bool = False
-    """Whether each session first loads the model."""
+    """With `true`, the first inference of each session also loads the model."""
 
+    @override
     def check(self) -> None:
         if (self.length_s is None) == (self.inferences is None):
             raise ValueError("give either its `length` or its `inferences`")
@@ -152,22 +211,39 @@ class Session(Spec):
 
 
 class Workload(Spec):
-    """How many inferences there are, and when they arrive."""
+    """The workload says how many inferences there are, and when their inputs arrive."""
 
     inferences: PositiveInt = 200
-    """For each phone, after its warm-up."""
+    """Each phone gets this many inputs after its warm-up. Inputs that are dropped count too."""
     warmup: NonNegativeInt = 1
+    """Each phone first runs this many inferences, which are left out of the results."""
     interval_s: Time = 1.0
+    """Inputs arrive this far apart. In a closed loop the interval runs from the last reply, and may
+    be 0 s.
+    """
     arrivals: Literal["periodic", "poisson"] = "periodic"
+    """With `periodic`, inputs arrive exactly one interval apart. With `poisson`, they arrive at
+    random, and the interval is their mean gap.
+    """
     loop: Literal["open", "closed"] = "open"
-    """In a closed loop the interval runs from the last reply."""
+    """In an `open` loop, inputs arrive whether or not the last one has been answered. In a `closed`
+    loop, the interval starts at the last reply.
+    """
     phones: Annotated[int, Field(ge=1, le=MAX_PHONES)] = 1
+    """This many phones share the server."""
     replications: Annotated[int, Field(ge=1, le=10_000)] = 1
-    """Independent runs. Each starts a trace at another offset."""
+    """The simulation is run this many times, independently. Each run starts a link's trace at
+    another offset.
+    """
     when_busy: Literal["queue", "drop", "latest"] = "queue"
-    """An input that finds the phone busy waits, is skipped, or takes the place of one that waits."""
+    """This decides what happens to an input that finds the phone busy. With `queue` it waits for
+    its turn, with `drop` it is skipped, and with `latest` it waits until a newer input takes its
+    place.
+    """
     session: Session | None = None
-    """Without it, the app is in constant use."""
+    """This divides the app's use into sessions. Without it, the app is taken to run around the
+    clock.
+    """
 
     @property
     def is_self_limiting(self) -> bool:
@@ -176,50 +252,95 @@ class Workload(Spec):
 
 
 class Require(Spec):
-    """The limits that a row must keep to in order to pass."""
+    """These limits are your budget. A strategy passes only if it keeps to all that you set."""
 
     latency_p95_s: PositiveTime | None = None
+    """The 95th percentile of latency must not exceed this."""
     first_token_p95_s: PositiveTime | None = None
+    """The 95th percentile of the time to a language model's first token must not exceed this."""
     battery_per_day: Budget | None = None
+    """The inferences of one day may use at most this share of a full charge."""
     energy_j: Energy | None = None
-    """For each completed inference."""
+    """A completed inference may use at most this much energy on average."""
     memory_bytes: Size | None = None
+    """The strategy may hold at most this much memory on the phone."""
     dropped: Share | None = None
-    """The share of inputs that may be dropped."""
+    """At most this share of the inputs may be dropped."""
     accuracy: Share | None = None
-    """The least share of right answers."""
+    """At least this share of the answers must be right. This limit needs datasets that have rows.
+    """
     failed: Share = 0.01
-    """The share of inferences that may fail."""
+    """At most this share of the inferences may fail."""
     users: Share = 1
-    """For `decide`: the share of users for whom the other limits must hold."""
+    """For `decide`, the other limits must hold for at least this share of the users."""
     cost_per_month_usd: Money | None = None
-    """For `decide`."""
+    """For `decide`, the servers may cost at most this much a month."""
 
 
 class Scenario(Spec):
-    """A question to answer. Get one from `load_scenario`."""
+    """A scenario says what to compare: a model, a phone, a link, a server and a workload.
+
+    In Python, get one from `load_scenario`. It cannot be changed, and its attributes are not
+    public. Call `to_dict` to read its settings.
+    """
 
     version: Version = FORMAT_VERSION
+    """The file is written in this version of the scenario format."""
     seed: NonNegativeInt = 1
+    """This seeds all that is random: the models, the cipher's keys, the arrivals and the lost
+    packets.
+    """
     device: Machine
+    """This is the phone. Give a name from `profiler devices list`, a machine file, or a mapping
+    that changes one. The machine `ideal` takes no time and no energy.
+    """
     link: Link
+    """This is the network between the phone and the server. Give a name from `profiler devices
+    list`, such as `wired`, `lte` or `5g`, a link file, or a mapping that changes one.
+    """
     server: Machine
+    """This is the server. It is given in the same ways as `device`, and has the same keys."""
     datasets: tuple[DatasetEntry, ...] = ()
+    """The model is run on each of these datasets. An ELM or a scikit-learn model uses `digits` if
+    you list none.
+    """
     dataset: Shape = Field(default_factory=Shape)
+    """This overrides the number of features and classes of every dataset, so that you can sweep
+    them.
+    """
     model: Model
+    """This is the model to run. Its `kind` decides which other keys it has."""
     server_model: Model | None = None
-    """What `server` runs, and what the strategies that decide ask. By default it is `model`."""
+    """The server runs this model for the strategies `server`, `cascade`, `race` and `adaptive`. It
+    has the same keys as `model`. Without it, the server runs `model` too.
+    """
     strategies: tuple[str, ...] = ()
+    """These ways to run an inference are compared. Choose from `device`, `split`, `server`,
+    `masked` (for an ELM only), `cascade`, `race`, `adaptive` and the names of your plugins. If you
+    list none, an ELM, a table of layers or an ONNX model gets `[device, split]`, an exchange gets
+    `[server]`, and the other kinds get `[device, server]`. So does a scenario with a
+    `server_model`, unless it is an exchange.
+    """
     options: SerializeAsAny[Options] = Field(default_factory=Options)
+    """These are the settings of `cascade`, `adaptive` and your plugins, each under the name of its
+    strategy.
+    """
     transport: TransportSpec = Field(default_factory=TransportSpec)
+    """This says how messages travel, and what happens when no reply comes."""
     workload: Workload = Field(default_factory=Workload)
+    """This says how many inferences there are, and when their inputs arrive."""
     energy: Literal["added", "total"] = "added"
-    """Above an idle device's, or with it."""
+    """With `added`, the results count only the energy above that of an idle phone. With `total`,
+    they include the idle energy.
+    """
     population: Population | None = None
-    """The users for whom `decide` answers."""
+    """This describes the users for whom `decide` answers."""
     require: Require = Field(default_factory=Require)
+    """This sets the limits that a strategy must keep to in order to pass."""
     sweep: tuple[dict[str, tuple[Any, ...]], ...] = ()
-    """Grids of values by dotted path. The cases are their union, in order."""
+    """This maps dotted paths, such as `link.rtt`, to lists of values, and every combination of the
+    values is run as a case. A list of such mappings runs the cases of each in turn.
+    """
 
     _plugins: tuple[PluginFile, ...] = ()
 
@@ -236,5 +357,8 @@ class Scenario(Spec):
         return cls.model_validate(stored | {"options": known})
 
     def to_dict(self) -> Tree:
-        """Fully resolved, with units. Written as YAML or JSON, it runs as it is."""
+        """Return every setting, with defaults and catalogue entries filled in and with units.
+
+        Written to a YAML or JSON file, the dictionary runs as it is.
+        """
         return self.model_dump(mode="json", by_alias=True)

@@ -72,13 +72,27 @@ def simulate(
     force: bool = False,
     progress: Progress = quiet,
 ) -> Results:
-    """Run the protocol on simulated phones.
+    """Run every case of a scenario on simulated phones, as `profiler run` does.
 
-    `explain` adds the crossovers in model size, every cut of a layered model, and how sure each
-    verdict is. The work goes to `jobs` processes, or to the Dask cluster at the address
-    `scheduler`; the results are the same. By default, a sweep of 1,000 cases or more uses every
-    core on Linux. With `out`, each case is stored in that folder as it finishes and the same call
-    resumes; `force` replaces what is there.
+    Args:
+        scenario: The scenario to run, from `load_scenario`.
+        explain: Also find the model sizes at which the winner changes, the figures for every cut of
+            a neural network, and the smallest change of a constant that would flip each verdict.
+        jobs: The number of worker processes, which does not affect the results. By default there is
+            one, except that a sweep of 1,000 cases or more uses every core on Linux.
+        scheduler: The address of a Dask scheduler. Its cluster then does the work.
+        out: A folder in which each case is stored as it finishes. If the run is interrupted, the
+            same call resumes it.
+        force: Replace any results that `out` already holds.
+        progress: A function that is called with the work done so far and the total work. The total
+            is None if it is not known.
+
+    Returns:
+        The results. A case that fails raises no exception, and is listed in `Results.errors`.
+
+    Raises:
+        InputError: An argument is wrong, or `out` holds other results and `force` is not set.
+        RunError: The run as a whole could not go on.
     """
     options = _Options(explain, jobs, scheduler, _Storing(out, force))
     return _modelled(_SIMULATED, scenario, options, progress)
@@ -94,9 +108,13 @@ def predict(
     force: bool = False,
     progress: Progress = quiet,
 ) -> Results:
-    """As `simulate`, but with no events and no training.
+    """Work out the times and energies by formula, as `profiler predict` does.
 
-    A row for which a prediction would not hold is simulated.
+    This is quicker than `simulate`, because it trains no model and simulates no events. Any row for
+    which the formulas would not hold is simulated.
+
+    It takes the same arguments as `simulate`, returns `Results` of the same shape, and raises the
+    same errors.
     """
     options = _Options(explain, jobs, scheduler, _Storing(out, force))
     return _modelled(_PREDICTED, scenario, options, progress)
@@ -112,10 +130,29 @@ def measure(
     force: bool = False,
     progress: Progress = quiet,
 ) -> Results:
-    """Run the protocol on this machine.
+    """Run a scenario for real with this machine as the phone, as `profiler measure` does.
 
-    It talks to the address `server`, or else to a server process of its own on loopback. For a
-    language model, `server` is an OpenAI-compatible endpoint, and only that strategy is measured.
+    This function runs its own event loop, so in a notebook you must call it in a thread.
+
+    Args:
+        scenario: The scenario to run, from `load_scenario`.
+        server: The URL of a server that serves the same scenario. Without it, a server is started
+            on this machine. For a language model, give an OpenAI-compatible endpoint; only the
+            strategy `server` is then measured.
+        token: The bearer token that the server asks for, or the key of the endpoint.
+        ca_file: A file of certificates to trust for `wss://` and `https://`.
+        out: A folder in which each case is stored as it finishes. If the run is interrupted, the
+            same call resumes it.
+        force: Replace any results that `out` already holds.
+        progress: A function that is told how far the work has come, as in `simulate`.
+
+    Returns:
+        The results, in the same shape as those of `simulate`.
+
+    Raises:
+        InputError: An argument is wrong, or the scenario cannot be run for real.
+        RunError: The run failed.
+        protocol.ProtocolError: The server cannot be reached, or it refuses the requests.
     """
     from profiler.engine.measuring import endpoint
     from profiler.engine.measuring.bench import Bench

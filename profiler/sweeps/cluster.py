@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from threadpoolctl import threadpool_limits
+from typing_extensions import override
 
 from profiler.base.errors import InputError, RunError
 from profiler.sweeps.inputs import input_files, portable, relative, unpacked
@@ -115,6 +116,7 @@ class Cluster(Workers):
         finally:
             super().__exit__(*error)
 
+    @override
     def submit(self, function: OnTasks[T], tasks: list[Task], *arguments: Any) -> Future[T]:
         self._check_scheduler()
         sent = [task.of(portable(task.case.scenario)) for task in tasks]
@@ -126,6 +128,7 @@ class Cluster(Workers):
             )
         return future
 
+    @override
     def finished(self, futures: Collection[Future[T]]) -> list[Future[T]]:
         while True:
             if time.monotonic() - self._counted_s >= _ROLL_CALL_S:
@@ -134,6 +137,7 @@ class Cluster(Workers):
             if done:
                 return list(done)
 
+    @override
     def result(self, future: Future[T]) -> T:
         try:
             return future.result()

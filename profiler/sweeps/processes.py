@@ -19,6 +19,8 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, cast
 
+from typing_extensions import override
+
 from profiler.base.errors import InputError, RunError
 from profiler.sweeps.tasks import Task, describe
 from profiler.sweeps.workers import OnTasks, T, WorkerLost, Workers
@@ -45,6 +47,7 @@ class Processes(Workers):
             self._end(pipe)
         super().__exit__(*error)
 
+    @override
     def submit(self, function: OnTasks[T], tasks: list[Task], *arguments: Any) -> Future[T]:
         future: Future[T] = Future()
         sent = [self._places.get(id(task), task) for task in tasks]
@@ -52,6 +55,7 @@ class Processes(Workers):
         self._hand_out()
         return future
 
+    @override
     def finished(self, futures: Collection[Future[T]]) -> list[Future[T]]:
         while not any(future.done() for future in futures):
             ready = wait(list(self._busy))

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from typing_extensions import override
+
 from protocol.deciding.sides import Joined
 from protocol.host import Host
 from protocol.strategy import Strategy
@@ -59,6 +61,7 @@ class Adaptive(Joined):
         self._asking = [_Way(remote, tries_owed=2), *map(_Way, cuts)]
         self._since_probe = 0
 
+    @override
     async def infer(self, host: Host, x: Any) -> Any:
         own = self._own
         best = min([own, *self._asking], key=lambda way: way.expected_s)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any
 
+from typing_extensions import override
+
 from protocol.deciding.sides import Joined
 from protocol.errors import LinkDown, Timeout
 from protocol.host import Host
@@ -23,6 +25,7 @@ class Cascade(Joined):
         super().__init__(local, remote)
         self.threshold = threshold
 
+    @override
     async def infer(self, host: Host, x: Any) -> Any:
         answer, is_hard = await self._first_look(host, x)
         if not is_hard:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, cast
 
+from typing_extensions import override
+
 from protocol.deciding.sides import Joined
 from protocol.host import Entry, Host, Message
 from protocol.strategy import Strategy
@@ -18,6 +20,7 @@ class Race(Joined):
         super().__init__(local, remote)
         self.repeats = local.repeats and remote.repeats
 
+    @override
     async def infer(self, host: Host, x: Any) -> Any:
         racing = _WhileWaiting(host, lambda: self.local.infer(host, x))
         try:

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal, NamedTuple
 
+from typing_extensions import override
+
 from protocol.host import Host
 from protocol.strategy import Scored, Strategy
 from protocol.wire import Array
@@ -33,6 +35,7 @@ class Joined(Strategy):
         self.memory_bytes = max(local.memory_bytes, remote.memory_bytes)
         self.load_work = local.load_work
 
+    @override
     async def serve(self, host: Host, values: Array) -> Array:
         return await self.remote.serve(host, values)
 
@@ -49,16 +52,20 @@ class ForOne(Strategy):
         self.repeats = strategy.repeats
 
     @property
+    @override
     def asks_server(self) -> bool:
         return self.strategy.asks_server
 
+    @override
     async def infer(self, host: Host, x: Inputs | None) -> Answered:
         return Answered(self.which, await self.strategy.infer(host, self._own(x)))
 
+    @override
     async def infer_scored(self, host: Host, x: Inputs | None) -> Scored:
         answer, probability = await self.strategy.infer_scored(host, self._own(x))
         return Scored(Answered(self.which, answer), probability)
 
+    @override
     async def serve(self, host: Host, values: Array) -> Array:
         return await self.strategy.serve(host, values)
 

@@ -15,10 +15,20 @@ from protocol.wire import Array
 
 
 class ELMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A random sigmoid layer of `hidden` neurons and a linear output layer.
+    """This scikit-learn classifier is an extreme learning machine (ELM).
 
-    Inputs are scaled to [-1, 1]. `solver` is "ridge" (its penalty chosen by leave-one-out) or
-    "pinv" (the pseudo-inverse, as in the paper). `steepness` is the sigmoid's lambda.
+    It scales its inputs to [-1, 1], passes them through a random layer of sigmoid neurons, and fits
+    only a linear output layer.
+
+    Args:
+        hidden: The number of hidden neurons.
+        solver: How the output layer is fitted. `"ridge"` picks its penalty by leave-one-out
+            cross-validation, and scales the random weights by the number of features. `"pinv"` is
+            the paper's recipe: the weights and biases are uniform in [-1, 1], and the
+            pseudo-inverse has a cut-off of 1e-7. It overfits small datasets, and does not survive
+            the encodings `float16` and `uint8`.
+        steepness: How steep the sigmoid is. The paper calls it lambda.
+        random_state: The seed of the random layer, as elsewhere in scikit-learn.
     """
 
     def __init__(
@@ -34,6 +44,11 @@ class ELMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on the rows `X` and their labels `y`, and return the classifier itself.
+
+        Raises:
+            ValueError: The data has only one class, or the data or a parameter is not valid.
+        """
         x, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         self.classes_, classes = np.unique(labels, return_inverse=True)
@@ -51,10 +66,12 @@ class ELMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:
+        """Return a score for each row of `X` and each class. With two classes, a row has one score."""
         scores = self._scores(X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: ArrayLike) -> Array:
+        """Return the predicted label of each row of `X`."""
         classes = decide(self._scores(X))
         return np.asarray(self.classes_[classes])
 

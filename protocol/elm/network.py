@@ -34,6 +34,7 @@ class Scaler:
         return cls(x.min(axis=0).astype(np.float64), x.max(axis=0).astype(np.float64))
 
     def __call__(self, x: Array) -> Array:
+        """Scale each feature to [-1, 1], and clip what lies outside its known range."""
         half = self.high / 2 - self.low / 2
         scaled = (x - (self.low + half)) / np.where(half > 0, half, np.inf)
         return np.asarray(np.clip(scaled, -1, 1), np.float32)
@@ -79,6 +80,7 @@ class HiddenLayer:
         return digest.hexdigest()[:16]
 
     def __call__(self, x: Array) -> Array:
+        """Return the values of the hidden neurons for scaled inputs."""
         return hidden_values(self.weights, self.bias, self.steepness, x)
 
 

@@ -86,6 +86,7 @@ class PadFile:
             return int(self._one("SELECT count(*) FROM pads"))
 
     def close(self) -> None:
+        """Close the file."""
         self._db.close()
 
     def add(

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from typing_extensions import override
 
 from protocol.elm import ring
 from protocol.elm.model import Elm
@@ -23,9 +24,11 @@ class OnDevice(Strategy):
         self.weights = elm.whole_on_device
         self.memory_bytes = (elm.layer_values + elm.beta_values) * BYTES_PER_VALUE
 
+    @override
     async def infer(self, host: Host, x: Array) -> int:
         return await self.elm.classify_with(host, self.weights, x)
 
+    @override
     async def infer_scored(self, host: Host, x: Array) -> Scored:
         held = await self.weights.get(host)
         hidden = await self.elm.hidden_step(host, held, x)
@@ -52,11 +55,13 @@ class Split(Strategy):
         held_keys = elm.keys if elm.on_device.weights == "resident" else 1
         self.memory_bytes = held_keys * elm.key_values * BYTES_PER_VALUE
 
+    @override
     async def infer(self, host: Host, x: Array) -> int:
         held = await self.keys.get(host, self.choose)
         encrypted = await host.step("encrypt", self._encrypting, lambda: x[held[0]])
         return await self.elm.output_step(host, held, await self.call.ask(host, encrypted))
 
+    @override
     async def serve(self, host: Host, values: Array) -> Array:
         return await self.elm.hidden_step(host, await self.layer.get(host), values)
 
@@ -94,6 +99,7 @@ class Masked(Strategy):
         macs = elm.hidden * elm.features
         return Work(macs=macs, converted=elm.features + elm.hidden, weight_bytes=8 * macs)
 
+    @override
     async def infer(self, host: Host, x: Array) -> int:
         # The first key's beta serves, with the input in that key's order.
         held = await self.keys.get(host)
@@ -120,6 +126,7 @@ class Masked(Strategy):
             "unmask", Work(values=2 * hidden, converted=hidden, sigmoids=hidden), activate
         )
 
+    @override
     async def serve(self, host: Host, values: Array) -> Array:
         await self.layer.get(host)
         return await host.step("hidden", self.product_work(self.elm), lambda: self.elm.ring(values))
@@ -136,9 +143,11 @@ class OnServer(Strategy):
         self.weights = elm.whole_on_server
         self.call = Call(elm.id, "label", Vector(elm.features), Vector(1, "uint32"), transport)
 
+    @override
     async def infer(self, host: Host, x: Array) -> int | None:
         reply = await self.call.ask(host, x)
         return None if reply is None else int(reply[0])
 
+    @override
     async def serve(self, host: Host, values: Array) -> Array:
         return np.array([await self.elm.classify_with(host, self.weights, values)])

@@ -28,6 +28,7 @@ class Activation(NamedTuple):
 
     @classmethod
     def of(cls, layer: HiddenLayer) -> "Activation":
+        """Take all of a hidden layer but its weights."""
         return cls(layer.bias, layer.steepness, layer.step)
 
 

@@ -6,6 +6,8 @@ Each gives its answer as `Begun` at the first token, so a strategy that decides 
 
 from typing import Any, NamedTuple, Protocol, cast
 
+from typing_extensions import override
+
 from protocol.deciding.sides import Answered
 from protocol.host import Host, Work
 from protocol.language.requests import Begun, Prompt, Served, Streamed
@@ -34,6 +36,7 @@ class OnDevice(Strategy):
         self.load_work = Work(read_bytes=shape.size_bytes)
         self._stops = [layer / shape.layers for layer in range(1, shape.layers)]
 
+    @override
     async def infer(self, host: Host, x: Prompt | None) -> Begun:
         prompt = x or self.usual
         work = self.shape.one_pass(0, 0, [prompt.tokens])
@@ -65,9 +68,11 @@ class OnServer(Strategy):
         self.transport = transport
 
     @property
+    @override
     def asks_server(self) -> bool:
         return True
 
+    @override
     async def infer(self, host: Host, x: Prompt | None) -> Begun:
         def attempt() -> Any:
             asking = cast(StreamingHost, host)
@@ -85,6 +90,7 @@ class ToTheEnd(Strategy):
         self.load_work = strategy.load_work
         self.repeats = strategy.repeats
 
+    @override
     async def infer(self, host: Host, x: Any) -> Streamed:
         answer = await self.strategy.infer(host, x)
         self.fallbacks = self.strategy.fallbacks

@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from typing_extensions import override
+
 from protocol.layered.graph.counting import Counted, Counter
 from protocol.layered.graph.cutting import stretches
 from protocol.layered.graph.inputs import made_up
@@ -60,6 +62,7 @@ class LayeredOnnx(Layered):
     notes: tuple[str, ...] = ()
     threads: int = 1
 
+    @override
     def run(self, start: int, stop: int, tensors: Tensors) -> Tensors:
         return self.runner.session(start, stop, self.threads)(tensors)
 

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from typing_extensions import override
 
 from protocol.host import Host, Work
 from protocol.layered.model import Layered, Tensors, loading_work, total
@@ -76,6 +77,7 @@ class Cut(Strategy):
             op = f"tail-{cut}-{self._element}"
             self.call = Call(model.id, op, request, reply, transport._replace(encoding="float32"))
 
+    @override
     async def infer(self, host: Host, x: Tensors) -> Tensors:
         tensors = x
         if self.cut:
@@ -91,10 +93,12 @@ class Cut(Strategy):
             "unpack", self._answer.work("float32"), lambda: self._answer.unpack(reply, "float32")
         )
 
+    @override
     async def infer_scored(self, host: Host, x: Tensors) -> Scored:
         answer = await self.infer(host, x)
         return Scored(answer, top_probability(answer))
 
+    @override
     async def serve(self, host: Host, values: Array) -> Array:
         tensors = await host.step(
             "unpack", self._unpack, lambda: self._sent.unpack(values, self._element)

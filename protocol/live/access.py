@@ -43,6 +43,7 @@ def cause_of(error: Exception) -> str:
 
 
 def unreachable(url: str, error: Exception) -> LinkDown:
+    """Make the error that says why a server could not be reached."""
     return LinkDown(f"cannot reach {url}: {cause_of(error)}. Is `profiler serve` running there?")
 
 

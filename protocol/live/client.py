@@ -37,6 +37,7 @@ class LiveHost:
 
     @property
     def now_s(self) -> float:
+        """The time in seconds on this machine's performance counter."""
         return time.perf_counter()
 
     async def step(
@@ -47,6 +48,7 @@ class LiveHost:
         unit: str | None = None,
         stops: Sequence[float] = (),
     ) -> T:
+        """Run `do` and time it. In a race it runs in a thread, so that the other side goes on."""
         start_s = self.now_s
         if self._races:
             result = await _outlasting(self._in_thread(work, do, unit), self.steps_under_way)
@@ -59,11 +61,13 @@ class LiveHost:
         return result
 
     async def sleep(self, seconds: float) -> None:
+        """Wait for this many seconds, and count them as sleep."""
         start_s = self.now_s
         await asyncio.sleep(seconds)
         self.seconds["sleep"] += self.now_s - start_s
 
     async def exchange(self, request: Message, timeout_s: float) -> Message:
+        """Send a request to the real server and return its reply, as `Host.exchange` describes."""
         start_s = self.now_s
         trip = self._travel(request, timeout_s)
         try:
@@ -75,6 +79,7 @@ class LiveHost:
         return Message(request.id, len(data), data)
 
     async def stream(self, request: Message, timeout_s: float) -> AsyncIterator[Message]:
+        """Send a request to the real server, and yield each part of the reply as it arrives."""
         arrived: asyncio.Queue[bytes | None] = asyncio.Queue()
 
         def listen(data: bytes) -> bool:
@@ -96,6 +101,7 @@ class LiveHost:
             yield Message(request.id, len(data), data)
 
     async def race(self, first: Entry[T], second: Entry[T]) -> Winner[T]:
+        """Run two entries as asyncio tasks, as `Host.race` describes."""
         seconds = self.seconds
         runners = [_Runner(self, first), _Runner(self, second)]
         running = runners.copy()
@@ -118,6 +124,7 @@ class LiveHost:
         return Winner(runners.index(ended), ended.task.result())
 
     def abandon(self, after_s: float) -> None:
+        """Hang up if a request has gone unanswered for this long."""
         oldest_s = min(self._asked_s.values(), default=math.inf)
         if self.connection and oldest_s <= time.perf_counter() - after_s:
             self._asked_s.clear()

@@ -184,6 +184,7 @@ async def websocket_listener(
 async def http_listener(
     service: Service, host: str, port: int, tls: ssl.SSLContext | None = None
 ) -> AsyncIterator[str]:
+    """Serve over HTTP while the context is open, and give the URL that it listens on."""
     from aiohttp import web
 
     class Connection(web.RequestHandler):

@@ -31,6 +31,8 @@ _HEAVY_JSON_BYTES = 100_000
 
 
 class Limits(NamedTuple):
+    """How many connections and threads a server has, and how long a connection may be silent."""
+
     connections: int = 1000
     idle_s: float = 300.0
     workers: int = 2
@@ -64,6 +66,7 @@ class Service(ServerHost):
         self._pool = ThreadPoolExecutor(limits.workers)
 
     def admits(self, authorization: str | None) -> bool:
+        """Say whether an Authorization header has the server's token, if the server has one."""
         if self._token is None:
             return True
         return hmac.compare_digest(
@@ -71,9 +74,11 @@ class Service(ServerHost):
         )
 
     def stats(self) -> dict[str, object]:
+        """Return the number of requests served, the time that they took, and the CPU time used."""
         return {"requests": self.requests, "seconds": self.seconds, "cpu_s": time.process_time()}
 
     def close(self) -> None:
+        """Stop the worker threads, and drop the steps that have not begun."""
         self._pool.shutdown(cancel_futures=True)
 
     async def handle(self, data: bytes, op: str = "") -> Reply:
@@ -131,6 +136,7 @@ class Service(ServerHost):
 
     @property
     def now_s(self) -> float:
+        """The time in seconds on this machine's performance counter."""
         return time.perf_counter()
 
     async def step(
@@ -141,6 +147,7 @@ class Service(ServerHost):
         unit: str | None = None,
         stops: Sequence[float] = (),
     ) -> T:
+        """Run `do`, on a worker thread if the step is heavy."""
         size = (
             work.macs
             + work.kernel_macs
@@ -158,6 +165,7 @@ class Service(ServerHost):
         return result
 
     async def sleep(self, seconds: float) -> None:
+        """Wait for this many seconds."""
         await asyncio.sleep(seconds)
 
 

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, Protocol
 
+from typing_extensions import override
+
 from profiler.engine.hosts.measured import MeasuredHost, Pace
 from profiler.engine.tally import Tally
 from profiler.scenario.schema import Scenario
@@ -52,6 +54,7 @@ class EndpointHost(MeasuredHost):
         self._is_further = False
 
     @property
+    @override
     def now_s(self) -> float:
         return super().now_s if self._answered_s is None else self._answered_s
 
@@ -83,19 +86,23 @@ class EndpointHost(MeasuredHost):
             self.ledger.counts.price_usd += self._api.price_usd(prompt_tokens, answer_tokens)
         return 1 + reply.later_tokens
 
+    @override
     async def finish(self, end_s: float) -> float:
         await super().finish(end_s)
         self._answered_s = None
         return self.now_s
 
+    @override
     async def catch_up(self, time_s: float) -> None:
         await super().catch_up(time_s)
         self.ledger.counts.bytes_up = self._endpoint.bytes_up
         self.ledger.counts.bytes_down = self._endpoint.bytes_down
 
+    @override
     async def close(self) -> None:
         await self._endpoint.close()
 
+    @override
     def received(self, size: int) -> None:
         if self._is_further:
             self._untold.append(partial(self._tell_further, size, self.now_s))

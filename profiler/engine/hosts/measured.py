@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from typing_extensions import override
+
 from devices.clock import run_alone
 from devices.network.framing import Framing
 from devices.network.link import DOWN, UP, Network, PhoneLink, TcpConnection
@@ -71,16 +73,19 @@ class MeasuredHost(LiveHost):
         self._untold: list[Callable[[], None]] = []
 
     @property
+    @override
     def now_s(self) -> float:
         return time.perf_counter() + self._shift_s
 
     async def begin(self, start_s: float) -> None:
+        """Wait until an inference is due at `start_s`, and start timing it."""
         await asyncio.sleep(self._pace.until_s(start_s))
         self.seconds.clear()
         self._start_s = start_s
         self._shift_s = start_s - time.perf_counter()
 
     async def finish(self, end_s: float) -> float:
+        """Put the inference's times in the ledger, and return when the phone is free again."""
         self.ledger.spend("queue", self._start_s, 0.0)
         for name, seconds in self.seconds.items():
             self.ledger.spend(name, self._start_s, seconds)
@@ -92,6 +97,7 @@ class MeasuredHost(LiveHost):
         return self.now_s
 
     async def catch_up(self, time_s: float) -> None:
+        """Wait until `time_s` at most for late replies, and bring the ledger up to date."""
         if self.trips_under_way:
             await asyncio.wait(self.trips_under_way, timeout=max(self._pace.until_s(time_s), 0))
         for tell in self._untold:
@@ -110,14 +116,18 @@ class MeasuredHost(LiveHost):
             await self.connection.close()
 
     async def end_session(self, time_s: float) -> float:
+        """Return `time_s`, since a real session has nothing left to settle."""
         return time_s
 
+    @override
     def worked(self, work: Work, unit: str | None, start_s: float, took_s: float) -> None:
         self._untold.append(partial(self._tell_step, work, unit, start_s, took_s))
 
+    @override
     def sending(self, size: int) -> None:
         self._untold.append(partial(self._tell_request, size, self.now_s))
 
+    @override
     def received(self, size: int) -> None:
         assert self.connection
         self._untold.append(partial(self._tell_reply, size, self.now_s, self.connection.opened))

@@ -37,6 +37,7 @@ class Runner:
         phone.runners.append(self)
 
     def close(self) -> None:
+        """Stop this side of the race."""
         self._closed = True
         self._entry.close()
 

@@ -63,9 +63,11 @@ class SimulatedHost:
 
     @property
     def unsettled(self) -> int:
+        """The number of transfers that are still going on in the background."""
         return self.courier.background
 
     async def begin(self, start_s: float) -> None:
+        """Start an inference at `start_s`, on a processor as cold as its pause has left it."""
         if self.world.cools:
             rested_s = start_s - max(self.now_s, self._busy_until_s)
             self._processor = self.world.processor.after(rested_s)
@@ -74,12 +76,15 @@ class SimulatedHost:
         self.now_s = start_s
 
     async def finish(self, end_s: float) -> float:
+        """Return when the phone is free again, which a step that lost a race may delay."""
         return max(end_s, self._busy_until_s)
 
     async def catch_up(self, time_s: float) -> None:
+        """Let the simulation run on until `time_s`."""
         await until(time_s)
 
     async def end_session(self, time_s: float) -> float:
+        """Hang up, let the background transfers end, and return the time at which they have."""
         self.courier.hang_up()
         while self.courier.background:
             time_s = max(time_s, self.courier.next_task_s)
@@ -96,6 +101,7 @@ class SimulatedHost:
         unit: str | None = None,
         stops: Sequence[float] = (),
     ) -> T:
+        """Charge a step's time and energy, as `Host.step` describes."""
         processor = self._processor if unit is None else self._processor.on(unit)
         cost = processor[work]
         if self._stretches:
@@ -110,6 +116,7 @@ class SimulatedHost:
         return do() if self.world.evaluate else None  # type: ignore[return-value]
 
     async def sleep(self, seconds: float) -> None:
+        """Let simulated time pass, and charge it as sleep."""
         seconds = checked_pause(seconds)
         self.ledger.spend("sleep", self.now_s, seconds)
         self.now_s += seconds
@@ -117,6 +124,7 @@ class SimulatedHost:
             await until(self.now_s)  # it may have lost by then
 
     async def exchange(self, request: Message, timeout_s: float) -> Message:
+        """Send a request over the simulated link and return its reply, as `Host.exchange` does."""
         courier = self.courier
         if courier.background:
             await until(self.now_s)
@@ -131,6 +139,7 @@ class SimulatedHost:
         return self.first_reply(trip)
 
     async def stream(self, request: Message, timeout_s: float) -> AsyncIterator[Message]:
+        """Send a request over the simulated link, and yield each part of the reply as it arrives."""
         await until(self.now_s)
         trip = self._hand_over(request)
         travel = self.courier.travel(trip, trip.began_s + timeout_s)
@@ -149,6 +158,7 @@ class SimulatedHost:
             yield part
 
     async def generate(self, model: Served, prompt: Prompt, timeout_s: float) -> Begun:
+        """Send a prompt to the server's language model, and return the answer once it has begun."""
         await until(self.now_s)
         trip = self._hand_over(Message(0, model.message_bytes(prompt.tokens)))
         if self._races:
@@ -158,6 +168,7 @@ class SimulatedHost:
         return stream
 
     async def race(self, first: Entry[T], second: Entry[T]) -> Winner[T]:
+        """Run two entries at once in simulated time, as `Host.race` describes."""
         self.has_raced = True
         self.courier.forget_answered(self.now_s)
         self._races += 1
@@ -167,6 +178,7 @@ class SimulatedHost:
             self._races -= 1
 
     def abandon(self, after_s: float) -> None:
+        """Give the connection up if a race's request has gone unanswered for this long."""
         self.courier.abandon(self.now_s, after_s)
 
     async def _step_in_race(

@@ -44,11 +44,13 @@ class Worker(ServerHost):
         unit: str | None = None,
         stops: Sequence[float] = (),
     ) -> T:
+        """Move the worker's clock on by the step's time, and run `do` if steps are evaluated."""
         processor = self.processor if unit is None else self.processor.on(unit)
         self.now_s += processor[work].seconds * self.stretch
         return do() if self._evaluate else None  # type: ignore[return-value]
 
     async def sleep(self, seconds: float) -> None:
+        """Move the worker's clock on."""
         self.now_s += checked_pause(seconds)
 
 

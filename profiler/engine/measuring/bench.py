@@ -277,6 +277,7 @@ class LiveFleet:
         """Whether they ask one of Splitwatt's own servers."""
 
     async def infer(self, count: int, advance: Callable[[], None], *, measured: bool) -> None:
+        """Have every phone make `count` inferences, and call `advance` after each."""
         # What was done since the last stretch is not the protocol's, and makes no inference late.
         self._pace.not_before_now(self._next_start_s())
         each = (run.infer(count, measured=measured, after_each=advance) for run in self.runs)
@@ -295,6 +296,7 @@ class LiveFleet:
         await asyncio.sleep(self._pace.until_s(self._next_start_s()))
 
     async def close(self) -> None:
+        """Close every phone's connection."""
         await asyncio.gather(*(host.close() for host in self._hosts))
 
     def _next_start_s(self) -> float:

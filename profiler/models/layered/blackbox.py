@@ -2,6 +2,8 @@
 
 from typing import Self
 
+from typing_extensions import override
+
 from devices.specs.kernels import Precision
 from profiler.models.layered.measurements import TYPICAL
 from profiler.models.layered.setup import LayeredSetup, compression_of
@@ -20,6 +22,7 @@ class BlackboxSetup(LayeredSetup):
     default_strategies = ("device", "server")
 
     @classmethod
+    @override
     def counted(cls, scenario: Scenario, index: int) -> Layered:
         spec = _spec(scenario)
         work = in_precision(TYPICAL, spec.precision or spec.measured[0].precision or "fp32")
@@ -28,14 +31,17 @@ class BlackboxSetup(LayeredSetup):
         return Layered("0" * 16, _bytes(spec.input_bytes), (layer,), compression_of(scenario))
 
     @classmethod
+    @override
     def stated_precision(cls, scenario: Scenario) -> Precision | None:
         return _spec(scenario).precision
 
     @classmethod
+    @override
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
         return cls(scenario, index, "blackbox")
 
     @classmethod
+    @override
     def check_use(cls, scenario: Scenario, use: Use) -> None:
         if use.depth == "live":
             text = "a blackbox has nothing to run for real; use `run`, or `kind: onnx`"
@@ -47,14 +53,17 @@ class BlackboxSetup(LayeredSetup):
         return Signature()
 
     @classmethod
+    @override
     def range_of(cls, scenario: Scenario, path: str) -> None:
         return None
 
     @classmethod
+    @override
     def variants(cls, scenario: Scenario, index: int) -> list[Variant]:
         return []
 
     @classmethod
+    @override
     def objective(cls, scenario: Scenario) -> None:
         return None
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from typing_extensions import override
 
 from devices.specs.machine import Machine
 from profiler.base.streams import generator
@@ -42,6 +43,7 @@ class OnnxSetup(LayeredSetup):
     """Each row's class, if the model's output can be compared with the labels."""
 
     @classmethod
+    @override
     def counted(cls, scenario: Scenario, index: int) -> "LayeredOnnx":
         spec = _spec(scenario)
         try:
@@ -55,6 +57,7 @@ class OnnxSetup(LayeredSetup):
         return replace(model, compression=packed, threads=scenario.device.threads)
 
     @classmethod
+    @override
     def layer_times_s(cls, scenario: Scenario, side: Side, model: Layered) -> list[float | None]:
         machine: Machine = getattr(scenario, side)
         times_s = _stored_times_s(machine, cls.counted(scenario, 0))
@@ -63,6 +66,7 @@ class OnnxSetup(LayeredSetup):
         return super().layer_times_s(scenario, side, model)
 
     @classmethod
+    @override
     def check(cls, scenario: Scenario) -> None:
         super().check(scenario)
         for index in range(len(scenario.datasets)):
@@ -73,6 +77,7 @@ class OnnxSetup(LayeredSetup):
                 raise SettingError(f"datasets.{index}", f"{data.name}: {error}") from None
 
     @classmethod
+    @override
     def check_use(cls, scenario: Scenario, use: Use) -> None:
         if use.depth == "live" and not use.serving and scenario.device.unit != "cpu":
             text = "`measure` runs the model on this machine's CPU; use --set device.unit=cpu"
@@ -85,17 +90,20 @@ class OnnxSetup(LayeredSetup):
             raise SettingError(f"model.{key}", text)
 
     @classmethod
+    @override
     def has_rows(cls, scenario: Scenario) -> bool:
         rows = [data_of(scenario, index).dataset.rows for index in range(len(scenario.datasets))]
         return bool(rows) and all(rows) and not _stated_sizes(scenario)
 
     @classmethod
+    @override
     def files(cls, scenario: Scenario) -> list[Path]:
         from protocol.layered.graph.files import data_files
 
         return [_spec(scenario).file, *data_files(_spec(scenario).file), *super().files(scenario)]
 
     @classmethod
+    @override
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
         from protocol.layered.onnx_model import made_up
 
@@ -130,11 +138,13 @@ class OnnxSetup(LayeredSetup):
             setup.notes.append(_COUNTED.format(" and the ".join(sides)))
         return setup
 
+    @override
     def accuracy(self, name: str, answers: list[Answer]) -> float | None:
         if self.truth is None or not answers:
             return None
         return float(np.mean([class_of(value) == self.truth[row] for row, value in answers]))
 
+    @override
     def facts(self, name: str, answers: list[Answer]) -> ModelFacts:
         facts = super().facts(name, answers)
         if answers and self.inputs is not None:

@@ -9,6 +9,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
+from typing_extensions import override
+
 from devices.processor import processor_of
 from devices.specs.kernels import Precision
 from profiler.base.streams import Stream
@@ -112,14 +114,17 @@ class LayeredSetup(ModelSetup):
         self.notes += _operator_warnings(scenario, self._deployment)
 
     @classmethod
+    @override
     def files(cls, scenario: Scenario) -> list[Path]:
         return measured_files(scenario)
 
     @classmethod
+    @override
     def count(cls, scenario: Scenario) -> int:
         return len(scenario.datasets) or 1
 
     @classmethod
+    @override
     def check(cls, scenario: Scenario) -> None:
         if scenario.transport.encoding == "json":
             raise SettingError(
@@ -135,6 +140,7 @@ class LayeredSetup(ModelSetup):
                 )
 
     @classmethod
+    @override
     def signature(cls, scenario: Scenario, index: int) -> Signature:
         model = cls.counted(scenario, index)
         sizes = [tensor.values for tensor in model.boundary(len(model.layers))]
@@ -144,10 +150,12 @@ class LayeredSetup(ModelSetup):
         return Signature(sum(tensor.values for tensor in model.input), scores)
 
     @classmethod
+    @override
     def range_of(cls, scenario: Scenario, path: str) -> tuple[float, float] | None:
         return (0, len(cls.counted(scenario, 0).layers)) if path == "model.cut" else None
 
     @classmethod
+    @override
     def variants(cls, scenario: Scenario, index: int) -> list[Variant]:
         model = cls.counted(scenario, index)
         found = []
@@ -161,6 +169,7 @@ class LayeredSetup(ModelSetup):
         return found
 
     @classmethod
+    @override
     def objective(cls, scenario: Scenario) -> str | None:
         spec = spec_of(scenario)
         return spec.objective if spec.cut == "best" and has_cut(scenario) else None
@@ -215,10 +224,12 @@ class LayeredSetup(ModelSetup):
     def _loading(self, size: float) -> Work:
         return loading_work(size)
 
+    @override
     def server_halves(self, names: Sequence[str]) -> Iterator[Strategy]:
         yield from every_cut(self.model)
         yield from super().server_halves(names)
 
+    @override
     def facts(self, name: str, answers: list[Answer]) -> ModelFacts:
         if name not in self.built_in:
             return {}

@@ -3,6 +3,8 @@
 import math
 from typing import Self
 
+from typing_extensions import override
+
 from devices.specs.kernels import Precision
 from profiler.models.data import data_of
 from profiler.models.layered.placing import Side
@@ -41,6 +43,7 @@ class TableSetup(LayeredSetup):
     """A model that is only described, so it can be priced but not run."""
 
     @classmethod
+    @override
     def counted(cls, scenario: Scenario, index: int) -> Layered:
         spec = _spec(scenario)
         values = spec.input_values or None
@@ -57,14 +60,17 @@ class TableSetup(LayeredSetup):
         return Layered("0" * 16, _boundary(values, size), _layers(spec), packed)
 
     @classmethod
+    @override
     def stated_precision(cls, scenario: Scenario) -> Precision | None:
         return _spec(scenario).precision
 
     @classmethod
+    @override
     def layer_times_s(cls, scenario: Scenario, side: Side, model: Layered) -> list[float | None]:
         return [getattr(entry, f"{side}_time_s") for entry in _spec(scenario).layers]
 
     @classmethod
+    @override
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
         setup = cls(scenario, index, "layers")
         entries = _spec(scenario).layers
@@ -80,6 +86,7 @@ class TableSetup(LayeredSetup):
         return setup
 
     @classmethod
+    @override
     def check_use(cls, scenario: Scenario, use: Use) -> None:
         if use.depth == "live":
             raise SettingError(

@@ -5,6 +5,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Self
 
+from typing_extensions import override
+
 from devices.language import passes_s
 from devices.specs.kernels import Unit
 from devices.specs.machine import Machine
@@ -55,6 +57,7 @@ class LlmSetup(ModelSetup):
                 self.notes.append(f"`unit: best` picked the {machine.unit} of {machine.title}.")
 
     @classmethod
+    @override
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
         setup = cls(scenario)
         if use.depth == "live":
@@ -63,6 +66,7 @@ class LlmSetup(ModelSetup):
         return setup
 
     @classmethod
+    @override
     def check(cls, scenario: Scenario) -> None:
         setup = cls(scenario)
         server = scenario.server
@@ -77,6 +81,7 @@ class LlmSetup(ModelSetup):
             )
 
     @classmethod
+    @override
     def check_use(cls, scenario: Scenario, use: Use) -> None:
         if use.serving:
             raise SettingError(
@@ -86,21 +91,25 @@ class LlmSetup(ModelSetup):
             )
 
     @classmethod
+    @override
     def signature(cls, scenario: Scenario, index: int) -> Signature:
         return Signature(is_text=True)
 
     @classmethod
+    @override
     def files(cls, scenario: Scenario) -> list[Path]:
         spec = _spec(scenario)
         return [*files_of(spec), *filter(None, [spec.requests])]
 
     @classmethod
+    @override
     def range_of(cls, scenario: Scenario, path: str) -> tuple[float, float] | None:
         holder, _, key = path.partition(".")
         spec = getattr(scenario, holder)
         return searching.range_of(spec, key) if isinstance(spec, LlmModel) else None
 
     @classmethod
+    @override
     def moved(cls, scenario: Scenario, path: str, value: float) -> Scenario:
         holder, _, key = path.partition(".")
         spec = getattr(scenario, holder)
@@ -109,12 +118,14 @@ class LlmSetup(ModelSetup):
         return super().moved(scenario, path, value)
 
     @classmethod
+    @override
     def note_on_search(cls, scenario: Scenario, path: str) -> str | None:
         holder, _, key = path.partition(".")
         spec = getattr(scenario, holder)
         return searching.note_on_search(spec, key) if isinstance(spec, LlmModel) else None
 
     @classmethod
+    @override
     def repeats(cls, scenario: Scenario) -> bool:
         return len(prompts_of(scenario, _spec(scenario))) == 1
 
@@ -160,12 +171,15 @@ class LlmSetup(ModelSetup):
         )
         return OnServer(served, self._usual, transport)
 
+    @override
     def whole(self, strategy: Strategy) -> Strategy:
         return ToTheEnd(strategy)
 
+    @override
     def memory_allowed_bytes(self) -> float | None:
         return self.scenario.device.language_memory_bytes
 
+    @override
     def facts(self, name: str, answers: list[Answer]) -> ModelFacts:
         side: Side = "device" if name == "device" else "server"
         machine: Machine = getattr(self.scenario, side)

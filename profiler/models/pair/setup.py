@@ -7,6 +7,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from typing_extensions import override
+
 from profiler.base.streams import Stream
 from profiler.models.data import entries_of
 from profiler.models.pair.cases import (
@@ -83,6 +85,7 @@ class PairSetup(ModelSetup):
         return scenario.model_copy(update={"datasets": entries_of(scenario)})
 
     @classmethod
+    @override
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
         if use.depth == "evaluated" and not cls.has_rows(scenario):
             use = use._replace(depth="priced")
@@ -96,10 +99,12 @@ class PairSetup(ModelSetup):
         return cls(scenario, local, remote)
 
     @classmethod
+    @override
     def count(cls, scenario: Scenario) -> int:
         return cls.local_kind.count(cls._local(scenario))
 
     @classmethod
+    @override
     def check(cls, scenario: Scenario) -> None:
         local = cls._local(scenario)
         if "device" not in cls.local_kind.built_in:
@@ -134,6 +139,7 @@ class PairSetup(ModelSetup):
         return cls.has_rows(scenario) and cls.local_kind.signature(local, 0).scores is not None
 
     @classmethod
+    @override
     def check_use(cls, scenario: Scenario, use: Use) -> None:
         cls.local_kind.check_use(cls._local(scenario), use)
         if scenario.server_model:
@@ -141,12 +147,14 @@ class PairSetup(ModelSetup):
                 cls.remote_kind.check_use(cls._remote(scenario), use)
 
     @classmethod
+    @override
     def model_key(cls, scenario: Scenario, index: int) -> Hashable:
         local = cls.local_kind.model_key(cls._local(scenario), index)
         remote = cls.remote_kind.model_key(cls._remote(scenario), index)
         return (local, remote) if (local or remote) and cls.has_rows(scenario) else None
 
     @classmethod
+    @override
     def prepare(cls, scenario: Scenario, index: int) -> tuple[Any, Any]:
         local = cls.local_kind.prepare(cls._local(scenario), index)
         if not scenario.server_model:
@@ -155,21 +163,25 @@ class PairSetup(ModelSetup):
             return local, cls.remote_kind.prepare(cls._remote(scenario), index)
 
     @classmethod
+    @override
     def files(cls, scenario: Scenario) -> list[Path]:
         local = cls.local_kind.files(cls._local(scenario))
         return list(dict.fromkeys(local + cls.remote_kind.files(cls._remote(scenario))))
 
     @classmethod
+    @override
     def range_of(cls, scenario: Scenario, path: str) -> tuple[float, float] | None:
         if path in _SHARES:
             return 0, 1
         return cls._kind_at(path).range_of(cls._local(scenario), path)
 
     @classmethod
+    @override
     def moved(cls, scenario: Scenario, path: str, value: float) -> Scenario:
         return cls._kind_at(path).moved(scenario, path, value)
 
     @classmethod
+    @override
     def note_on_search(cls, scenario: Scenario, path: str) -> str | None:
         return cls._kind_at(path).note_on_search(scenario, path)
 
@@ -178,6 +190,7 @@ class PairSetup(ModelSetup):
         return cls.remote_kind if path.startswith("server_model.") else cls.local_kind
 
     @classmethod
+    @override
     def variants(cls, scenario: Scenario, index: int) -> list[Variant]:
         found = cls.local_kind.variants(cls._local(scenario), index)
         return [
@@ -185,6 +198,7 @@ class PairSetup(ModelSetup):
         ]
 
     @classmethod
+    @override
     def objective(cls, scenario: Scenario) -> str | None:
         return cls.local_kind.objective(cls._local(scenario))
 
@@ -197,11 +211,13 @@ class PairSetup(ModelSetup):
         return cls.local_kind.needs_values(cls._local(scenario))
 
     @classmethod
+    @override
     def repeats(cls, scenario: Scenario) -> bool:
         varying = {"cascade", "adaptive"} & set(scenario.strategies)
         return not varying and cls.local_kind.repeats(cls._local(scenario))
 
     @classmethod
+    @override
     def has_rows(cls, scenario: Scenario) -> bool:
         local = cls.local_kind.has_rows(cls._local(scenario))
         return local and cls.remote_kind.has_rows(cls._remote(scenario))
@@ -210,12 +226,15 @@ class PairSetup(ModelSetup):
         """Those that decide already fall back on the phone's answer."""
         return name not in DECIDING and strategy.asks_server
 
+    @override
     def whole(self, strategy: Strategy) -> Strategy:
         return self.local.whole(strategy)
 
+    @override
     def memory_allowed_bytes(self) -> float | None:
         return self.local.memory_allowed_bytes()
 
+    @override
     def bare_strategy(self, name: str, stream: Stream) -> Strategy:
         return self._built_in(name, self.transport, stream)
 
@@ -261,14 +280,17 @@ class PairSetup(ModelSetup):
         local = self.local.bare_strategy("device", Stream(0))
         return probabilities_of(local, self.local.inputs or ())
 
+    @override
     def load_of(self, strategy: Strategy) -> Work:
         is_remote = isinstance(strategy, ForOne) and strategy.which == "server_model"
         return (self.remote if is_remote else self.local).load_of(strategy)
 
+    @override
     def server_halves(self, names: Sequence[str]) -> Iterator[Strategy]:
         yield from self.local.server_halves(self.local.scenario.strategies)
         yield from self.remote.server_halves(["server"])
 
+    @override
     def accuracy(self, name: str, answers: list[Answer]) -> float | None:
         right = 0.0
         sides: dict[Which, ModelSetup] = {"model": self.local, "server_model": self.remote}
@@ -280,6 +302,7 @@ class PairSetup(ModelSetup):
             right += round(share * len(own))
         return right / len(answers) if answers else None
 
+    @override
     def facts(self, name: str, answers: list[Answer]) -> ModelFacts:
         if name in DECIDING:
             return {}

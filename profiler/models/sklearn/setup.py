@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from typing_extensions import override
 
 from devices.specs.machine import Machine
 from profiler.base.streams import Stream
@@ -37,6 +38,7 @@ class SklearnSetup(LabelledSetup):
     model: Classifier
 
     @classmethod
+    @override
     def check(cls, scenario: Scenario) -> None:
         from profiler.models.sklearn.estimators import unfitted
 
@@ -54,14 +56,17 @@ class SklearnSetup(LabelledSetup):
             _teacher_kind(scenario)
 
     @classmethod
+    @override
     def has_rows(cls, scenario: Scenario) -> bool:
         return True
 
     @classmethod
+    @override
     def model_key(cls, scenario: Scenario, index: int) -> Hashable:
         return data_of(scenario, index), _settings(scenario)
 
     @classmethod
+    @override
     def prepare(cls, scenario: Scenario, index: int) -> "Fitted":
         from profiler.models.sklearn.training import fitted
 
@@ -78,11 +83,13 @@ class SklearnSetup(LabelledSetup):
         return _kept[key]
 
     @classmethod
+    @override
     def teacher(cls, scenario: Scenario, index: int) -> Callable[[Array], Array]:
         fitted = cls.prepare(scenario, index)
         return lambda x: fitted.probabilities(x).argmax(axis=1)
 
     @classmethod
+    @override
     def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
         data = data_of(scenario, index)
         fitted: Fitted = use.prepared or cls.prepare(scenario, index)

@@ -12,6 +12,7 @@ from pydantic import (
     PositiveFloat,
     field_validator,
 )
+from typing_extensions import override
 
 from devices import catalogue
 from devices.specs.base import Count, File, Spec, path_of
@@ -33,13 +34,17 @@ def _cut(value: object) -> object:
 
 
 class Compressed(Spec):
-    """The input as it is sent when no layer runs on the device."""
+    """The input can be sent compressed, as a JPEG for example, when no layer runs on the phone.
+
+    These figures are yours. Nothing is really compressed, so the results have no accuracy.
+    """
 
     size_bytes: Size
+    """The compressed input has this size."""
     encode_s: Time = 0
-    """On the device."""
+    """The phone takes this long to compress it."""
     decode_s: Time = 0
-    """On the server."""
+    """The server takes this long to decompress it."""
 
 
 def _machine_name(value: object) -> object:
@@ -51,21 +56,29 @@ def _machine_name(value: object) -> object:
 
 
 class Measurement(Spec):
-    """The whole model's time on one machine, warm and at its top clock."""
+    """A measurement gives the time of the whole model on one machine, warm and at its top clock."""
 
     device: Annotated[str, BeforeValidator(_machine_name)]
-    """A catalogue name or a machine file."""
+    """The time was measured on this machine. Give a catalogue name or a machine file. It may be the
+    server.
+    """
     unit: Unit = "cpu"
+    """The model ran on this processor."""
     precision: Precision | None = None
-    """By default, the model's."""
+    """The model ran in this precision. By default it is the model's own."""
     threads: Count = 1
+    """The model ran on this many CPU threads."""
     latency_s: PositiveTime
-    """The mean."""
+    """One inference took this long on average."""
     spread: tuple[PositiveFloat, ...] = ()
-    """Equally likely times of single runs, in any unit. Only their ratios count."""
+    """This lists the times of single runs, in any unit, and simulated inferences then vary as they
+    do. Only the ratios between them count.
+    """
     layers_s: tuple[Time, ...] = ()
-    """A time for each layer. `latency` is divided among the layers in these proportions."""
+    """This lists a time for each layer. `latency` is divided among the layers in these proportions.
+    """
 
+    @override
     def check(self) -> None:
         if self.layers_s and not any(self.layers_s):
             raise ValueError("layers: at least one must take some time")
@@ -80,46 +93,71 @@ class LayeredModel(Spec):
     """A model that can be cut between any two of its layers."""
 
     name: str | None = None
+    """Results that have no dataset show the model under this name."""
     cut: Annotated[NonNegativeInt | Literal["best"], BeforeValidator(_cut)] = "best"
-    """The number of layers on the device, for the strategy `split`."""
+    """The strategy `split` runs this many layers on the phone, and the rest on the server. `best`
+    tries every cut and takes the best for `objective`.
+    """
     objective: Literal["latency", "energy"] = "latency"
-    """What the best cut and the best unit are best in. Cuts that meet `require` go first."""
+    """`cut: best` and `unit: best` minimise this. A cut that meets `require` is preferred to one
+    that does not.
+    """
     measured: tuple[Measurement, ...] = ()
-    """Times that take the place of the counts, or that are scaled to another machine."""
+    """This lists times that you have measured. On the machine that it names, a time replaces
+    Splitwatt's estimate. For any other machine it is scaled.
+    """
     compressed: Compressed | None = None
+    """This describes the compressed input that the phone sends when it runs no layer itself."""
     weights: Literal["resident", "reload"] = "resident"
-    """With `reload`, the device reads and prepares its layers for each inference."""
+    """With `resident`, the phone keeps its layers in memory. With `reload`, it reads and prepares
+    them for each inference.
+    """
 
 
 class LayersModel(LayeredModel):
-    """A model that is known by a table of its layers."""
+    """A neural network can be described by a table of its layers, and cut between any two of them."""
 
     kind: Literal["layers"]
+    """This selects a table of layers."""
     precision: Precision | None = None
-    """By default, the widest float that the unit has."""
+    """The model runs in this precision. By default it runs in the widest floating-point precision
+    that the processor has.
+    """
     input_values: Annotated[int, Field(ge=1, le=10**10)] | None = None
-    """Of the input, sent in the transport's encoding. By default, a dataset's features."""
+    """The input has this many values, which are sent in `transport.encoding`. With neither this key
+    nor `input`, it has as many as the dataset has features.
+    """
     input_bytes: Size | None = None
-    """Of the input as it is sent, whatever the encoding."""
+    """The input has this size when it is sent, whatever the encoding."""
     layers: Annotated[
         tuple[LayerEntry, ...],
         Field(min_length=1, max_length=MAX_LAYERS),
         BeforeValidator(table_rows),
     ]
-    """A list, or a CSV file with the same keys as its columns."""
+    """This lists the layers in order. You can also give the path of a CSV file whose columns are
+    the keys of a layer.
+    """
 
 
 class BlackboxModel(LayeredModel):
-    """A model that is known only by its sizes and its measured time. It cannot be cut."""
+    """A blackbox is a model known only by its sizes and by the times that you have measured.
+
+    It needs at least one entry under `measured`, and it cannot be cut.
+    """
 
     kind: Literal["blackbox"]
+    """This selects a blackbox."""
     precision: Precision | None = None
-    """By default, that of the first measurement."""
+    """The model runs in this precision. By default it is the precision of the first measurement."""
     input_bytes: Size
+    """The phone sends an input of this size."""
     output_bytes: Size
+    """The server sends back an output of this size."""
     memory_bytes: Size = 0
-    """Of its weights, for loading and for the check that it fits."""
+    """The weights have this size. It sets the time to load them, and whether they fit in the phone.
+    """
 
+    @override
     def check(self) -> None:
         if not self.measured:
             raise ValueError(f"measured: {NEEDS_A_TIME}")
@@ -130,20 +168,37 @@ def _one_or_more(value: object) -> object:
 
 
 class OnnxModel(LayeredModel):
-    """A model in an ONNX file."""
+    """A neural network can be read from an ONNX file, and then also run for real.
+
+    The file states its own precision.
+    """
 
     kind: Literal["onnx"]
+    """This selects an ONNX file."""
     file: File
+    """The model is read from this file. Its external data must lie in the same folder, or both must
+    be links into one folder, as in the Hugging Face cache.
+    """
     dims: dict[str, NonNegativeInt] = Field(default_factory=dict)
-    """Sizes for the input's dynamic dimensions, by name."""
+    """This gives a size to each dynamic dimension of the inputs, as in `{batch_size: 1}`. A
+    dimension with no name goes by its input and axis, as in `'x[0]': 1`.
+    """
     fixed: dict[str, bool | int | float | tuple[int | float, ...]] = Field(default_factory=dict)
-    """Values for inputs that are settings, such as a size. They are not sent."""
+    """This gives values to inputs that are settings, as in `{photo_size: [480, 640]}`. One number
+    fills a whole input. These inputs are not sent.
+    """
     outputs: Annotated[tuple[str, ...], BeforeValidator(_one_or_more)] = ()
-    """The tensors that make the answer. By default, all the graph's outputs."""
+    """These tensors make up the answer, as in `[logits]`, and work that they do not need is left
+    out. By default the answer is all the outputs of the graph.
+    """
     reply_bytes: Size | None = None
-    """What the server sends back, if it makes something smaller of the outputs."""
+    """The server's reply has this size. Give it if your server reduces the outputs to something
+    smaller. The results then have no accuracy.
+    """
     operators: dict[str, NonNegativeFloat] = Field(default_factory=dict)
-    """Multiply-adds for each output value, by operator or by node, where there is no cost rule."""
+    """This gives the multiply-adds for each output value of an operator or a named node, as in
+    `{Det: 9}`. It supplies a cost rule that Splitwatt lacks, or replaces one.
+    """
 
     @field_validator("file")
     @classmethod

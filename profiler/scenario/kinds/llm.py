@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from typing_extensions import override
 
 from devices.specs.base import File, Spec
 from devices.specs.units import Quantity, Size
@@ -17,14 +18,21 @@ ModelSize = Annotated[
 
 
 class Lengths(Spec):
-    """Lengths in tokens that vary: log-normal with a `median` and a `p90`, or else even."""
+    """A number of tokens can vary from request to request.
+
+    Give `median` and `p90` for a log-normal distribution, or `low` and `high` for a uniform one.
+    """
 
     median: Tokens | None = None
+    """Half of the requests have fewer tokens than this."""
     p90: Tokens | None = None
+    """Nine in ten requests have fewer tokens than this."""
     low: Tokens = 1
+    """No request has fewer tokens than this, in either distribution."""
     high: Tokens | None = None
-    """No length is outside these two."""
+    """No request has more tokens than this, in either distribution."""
 
+    @override
     def check(self) -> None:
         if (self.median is None) != (self.p90 is None) or not (self.median or self.high):
             raise ValueError("give a median and a p90, or a low and a high")
@@ -48,32 +56,60 @@ Length = Annotated[int | Lengths, BeforeValidator(_number_or_lengths)]
 
 
 class LlmModel(Spec):
-    """A language model. Its shape is that of `name` or `file`, with any counts laid over it."""
+    """A language model is described by its shape, so you need no weights.
+
+    Give a well-known `name`, a `file`, or `parameters`. Any counts that you give replace those of
+    the name or the file.
+    """
 
     kind: Literal["llm"]
+    """This selects a language model."""
     name: str | None = None
-    """A well-known shape. Any other name needs a file or `parameters`, and is only a label."""
+    """This names a well-known model, such as `llama-3.2-1b`. Any other name is only a label, and
+    needs a `file` or `parameters` beside it.
+    """
     file: File | None = None
-    """A GGUF file, of which only the header is read, or a Hugging Face config.json."""
+    """The shape is read from this GGUF file or Hugging Face `config.json`, in place of the name's.
+    Only the header of a GGUF file is read.
+    """
     parameters: Parameters | None = None
+    """The model has this many parameters. Beside a name or a file, this scales that shape and keeps
+    its bits for each parameter.
+    """
     active_parameters: Parameters | None = None
-    """Those that one token uses, in a mixture of experts."""
+    """In a mixture of experts, one token uses this many of the parameters. By default the number
+    comes from the name or the file.
+    """
     size_bytes: ModelSize | None = None
+    """The weights have this size, which must come to between 1 and 32 bits for each parameter. Give
+    this or `bits`, but not both.
+    """
     bits: Annotated[float, Field(ge=1, le=32)] | None = None
-    """For each parameter, in place of `size`."""
+    """Each parameter takes this many bits. With neither `bits` nor `size`, a GGUF file has its real
+    size, a config has the bits of its `dtype` or else 16, and any other model has 4.9 bits.
+    """
     kv_per_token_bytes: Size | None = None
-    """What each token of context adds to the cache."""
+    """Each token of context adds this much to the key-value cache. By default it follows from the
+    shape, at 16 bits for each value.
+    """
     prompt_tokens: Length = 512
+    """Each prompt has this many tokens. Give a number or a distribution."""
     answer_tokens: Length = 128
+    """Each answer has this many tokens. Give a number or a distribution."""
     requests: File | None = None
-    """A CSV file with the columns prompt_tokens and answer_tokens, in place of those two keys."""
+    """This CSV file lists real requests in the columns `prompt_tokens` and `answer_tokens`. It
+    takes the place of those two keys.
+    """
     token_size_bytes: Size = 4
-    """Of one token's text."""
+    """The text of one token has this size."""
     envelope_bytes: Size = 200
-    """What each message has besides its text, as in the chunks of an OpenAI-compatible stream."""
+    """Each message carries this much besides its text, as the chunks of an OpenAI-compatible stream
+    do.
+    """
     served_as: str | None = None
-    """The name by which `measure` asks an endpoint for it. By default, `name`."""
+    """`measure` asks an endpoint for the model by this name. By default it uses `name`."""
 
+    @override
     def check(self) -> None:
         if not (self.name or self.file or self.parameters):
             raise ValueError("give a well-known `name`, a `file`, or `parameters`")

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from pydantic import Field, JsonValue, field_validator, model_validator
+from typing_extensions import override
 
 from devices.specs.base import Spec
 
@@ -36,13 +37,18 @@ _WORDS = {"true": True, "false": False, "none": None}
 
 
 class Estimator(Spec):
-    """One of a fixed list of classifiers, with its parameters."""
+    """A member of an ensemble is a scikit-learn classifier. You can write just its name."""
 
     estimator: EstimatorName = "LogisticRegression"
+    """This scikit-learn classifier is trained."""
     params: dict[str, JsonValue] = Field(default_factory=dict)
-    """As scikit-learn names them."""
+    """These are the classifier's parameters, as scikit-learn names them. You can sweep one, as in
+    `model.params.C`. `n_jobs` and `verbose` are ignored.
+    """
     members: tuple["Estimator", ...] = ()
-    """The voters of a VotingClassifier, or the one that bagging or AdaBoost repeats."""
+    """This lists the voters of a `VotingClassifier`, or the one classifier that bagging or AdaBoost
+    repeats.
+    """
 
     @model_validator(mode="before")
     @classmethod
@@ -58,6 +64,7 @@ class Estimator(Spec):
             return params
         return {str(key): python_value(value) for key, value in params.items()}
 
+    @override
     def check(self) -> None:
         if self.params.keys() & {"estimator", "estimators"}:
             raise ValueError("params: list the estimators of an ensemble under `members`")
@@ -70,11 +77,14 @@ class Estimator(Spec):
 
 
 class SklearnModel(Estimator):
-    """A classifier that is trained on the dataset's training rows."""
+    """A scikit-learn classifier is trained on the dataset, and runs whole on one side or the other."""
 
     kind: Literal["sklearn"]
+    """This selects a scikit-learn classifier."""
     distil: bool = False
-    """Whether it learns `server_model`'s answers, also on made-up points near its boundary."""
+    """With `true`, the model learns the answers of `server_model` in place of the labels. It is
+    then also trained on made-up points near that model's decision boundary.
+    """
 
 
 def python_value(value: Any) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
+from typing_extensions import override
 
 from devices.specs.base import File, Spec, key_of
 from devices.specs.units import Size, Time
@@ -31,28 +32,55 @@ _OTHER_WORDS = {
 
 
 class LayerEntry(Spec):
-    """Give its work as `macs` or as measured times, and its output as `values` or a size."""
+    """Each layer states its work and the size of its output.
+
+    Give the work as `macs`, or as both measured times. Give the output as `values` or as `output`.
+    """
 
     name: str = ""
+    """The results show the layer under this name."""
     op: Operator | None = None
-    """Its kind of operator, which sets the price of its multiply-adds. By default, `conv`."""
+    """The layer is this kind of operator, which sets the time of its multiply-adds. By default it
+    is `conv`.
+    """
     macs: Amount | None = None
+    """The layer does this many multiply-adds. You can leave it out if you give both times, or if
+    `op` is `pool` or `other`.
+    """
     dense: bool | None = None
-    """`dense: true` is the same as `op: dense`."""
+    """`dense: true` means the same as `op: dense`, which marks matrix products such as a
+    transformer's.
+    """
     weights: Amount = 0
+    """The layer reads this many weights, and holds them in memory."""
     values: Annotated[int, Field(ge=1, le=10**10)] | None = None
-    """Of its output, which is then sent in the transport's encoding."""
+    """The layer's output has this many values, which are sent in `transport.encoding`."""
     output_bytes: Size | None = None
-    """Of its output as it is sent, whatever the encoding."""
+    """The layer's output has this size when it is sent, whatever the encoding. If you give `values`
+    too, this size is the one that is sent.
+    """
     activations: Amount | None = None
-    """Values that it writes, inside it and as output. By default, `values`."""
+    """The layer writes this many values, inside itself and as its output. By default it is
+    `values`.
+    """
     device_time_s: Time | None = None
+    """You measured this time for the layer on the phone, at its top clock. It replaces the estimate
+    from the counts.
+    """
     server_time_s: Time | None = None
+    """You measured this time for the layer on the server, at its top clock. It replaces the
+    estimate from the counts.
+    """
     is_layer: bool | None = None
-    """For a row that looks like a total of others: true counts it, and false leaves it out."""
+    """This settles a row that looks like a total of other rows. `true` counts it as a layer, and
+    `false` leaves it out.
+    """
     ignored: tuple[str, ...] | None = None
-    """The columns of its file that were not read. The reader sets this on the first row."""
+    """Splitwatt sets this on the first layer, to record the columns of a CSV file that it did not
+    read.
+    """
 
+    @override
     def check(self) -> None:
         if self.op and self.dense is not None and self.dense != (self.op == "dense"):
             raise ValueError(f"dense: this disagrees with `op: {self.op}`; keep only `op`")

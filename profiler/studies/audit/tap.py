@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from typing_extensions import override
 
 from protocol.elm.model import Elm
 from protocol.elm.ring import SEED_BYTES, Pad
@@ -25,18 +26,22 @@ class Tap(LiveHost):
         super().__init__()
         self.requests: list[bytes] = []
 
+    @override
     async def exchange(self, request: Message, timeout_s: float) -> Message:
         assert request.data
         self.requests.append(request.data)
         raise LinkDown("an audit has no server")
 
     async def run(self, strategy: Strategy, inputs: Array) -> None:
+        """Run the strategy's device half on each input, to record what it sends."""
         for x in inputs:
             with suppress(LinkDown):
                 await strategy.infer(self, x)
 
 
 class Traffic(NamedTuple):
+    """The requests that a server saw, with the true order of the features in each."""
+
     requests: list[bytes]
     orders: Array
     """For scoring alone: position j of request i holds feature `orders[i, j]`."""

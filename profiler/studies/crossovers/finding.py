@@ -81,11 +81,30 @@ def find_crossovers(
     jobs: int = 1,
     progress: Progress = quiet,
 ) -> list[Crossover]:
-    """The flips along the setting `over`, for each case, dataset, strategy and metric.
+    """Find the values of one setting at which the winner changes, as `profiler crossover` does.
 
-    `low` and `high` are written as in a scenario, such as "5 ms". With `ranges`, each flip also
-    gets the range that follows from the plausible ranges of the constants. No model is trained.
-    A range or a confirmation that would take long is None, and a warning is logged.
+    Each strategy is compared with `device`. No model is trained. If the range or the confirmation
+    of a crossover would take long to find, that field is None and a warning is logged.
+
+    Args:
+        scenario: The scenario to search, from `load_scenario`.
+        over: The dotted path of a numeric setting, such as `"link.rtt"`.
+        low: The start of the search, written as in a scenario, such as `"5 ms"`. Without it, the
+            setting's default range is used.
+        high: The end of the search, written in the same way.
+        metrics: What the strategies are compared in, as `--metric` names it.
+        ranges: Also find how far each crossover could move within the plausible ranges of the
+            catalogue's constants.
+        jobs: The number of worker processes.
+        progress: A function that is told how far the work has come, as in `simulate`.
+
+    Returns:
+        A dictionary for each crossover of each case, dataset, strategy and metric. Its `at` is the
+            value of the setting in SI units, and `below` and `above` name the winner on each side.
+            Where the winner never changes, `at` is None.
+
+    Raises:
+        InputError: The setting, an end of the search or a metric is not valid.
     """
     question = Question(over, low, high, metrics, ranges)
     parallel = jobs > 1 and not any(kind_of(case).runs_threads for _, case in cases(scenario))

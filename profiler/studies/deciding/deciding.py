@@ -29,9 +29,19 @@ def decide(
     force: bool = False,
     progress: Progress = quiet,
 ) -> Decision:
-    """Simulate every strategy for each phone and link of the population, and recommend one.
+    """Recommend a strategy for all of an app's users, as `profiler decide` does.
 
-    The options are those of `simulate`. With `out`, that folder also gets decision.json.
+    Every strategy is simulated for each phone and link of the scenario's `population`, and is
+    judged by the limits under `require`. The arguments are those of `simulate`. With `out`, that
+    folder also gets `decision.json`.
+
+    Returns:
+        The dictionary that `profiler decide --json` prints. Its `choice` is the name of the
+            strategy to ship, or None if no strategy meets the budget.
+
+    Raises:
+        InputError: The scenario does not suit `decide`, for example because it sets no limits.
+        RunError: The simulation failed for one of the phones and links.
     """
     _check(scenario)
     segments = segments_of(scenario)

@@ -117,6 +117,7 @@ class Session:
         self._session, self._arrays = runtime.load(graph, weights, threads)
 
     def __call__(self, tensors: Sequence[Array]) -> list[Array]:
+        """Run the graph on its input tensors, and return its outputs."""
         try:
             results = self._session.run(None, self._feed(tensors))
         except Exception as error:

@@ -58,3 +58,9 @@ def test_what_is_written_reads_back_exactly(value, scale):
     for kind, _, _ in READINGS:
         quantity, si = kind.__metadata__[0], value if kind is units.Share else value * scale
         assert quantity.parse(quantity.write(si)) == si
+
+
+def test_the_common_units_have_the_factors_that_pint_gives_them():
+    for si, factors in units.COMMON_FACTORS.items():
+        for unit, factor in factors.items():
+            assert f"{factor:.13g}" == f"{units.derived_factor(unit, si):.13g}", unit
