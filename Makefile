@@ -9,7 +9,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxproces
 # Without this, onnxruntime reports home.
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: demo test test-slow test-all lint validate refit bench wheel clean
+.PHONY: demo test test-slow test-all lint docs validate refit bench wheel clean
 
 demo: $(VENV)/.product
 	$(BIN)/profiler run quickstart --out results/quickstart --force
@@ -28,6 +28,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.dev
+	$(BIN)/python -m tests.docs.generate
 
 validate: $(VENV)/.dev
 	$(BIN)/python -m tests.validation $(ARGS)

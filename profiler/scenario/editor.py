@@ -3,7 +3,6 @@
 `make docs` writes it to scenarios/scenario.schema.json.
 """
 
-import json
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -90,7 +89,3 @@ def _loosened(node: Any, *, names: bool = False) -> Any:
         for key, value in node.items()
         if key not in dropped
     }
-
-
-if __name__ == "__main__":
-    print(json.dumps(json_schema(), indent=1))

@@ -9,11 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-import typer
-
-import profiler
-import protocol
-from profiler.cli import app
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -66,26 +61,3 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings
             ]
-
-
-def commands(group):
-    for name, command in group.commands.items():
-        yield from commands(command) if hasattr(command, "commands") else [(name, command)]
-
-
-def test_every_command_is_documented_and_has_an_example():
-    page = (ROOT / "docs" / "reference" / "commands.md").read_text()
-    for name, command in commands(typer.main.get_command(app)):
-        assert "Example: profiler" in command.help, name
-        assert re.search(rf"`(\w+ )?{name}\b", page), name
-
-
-def test_every_public_name_is_documented():
-    pages = "".join(
-        (ROOT / "docs" / name).read_text()
-        for name in ("reference/python-api.md", "how-to/your-own-strategy.md")
-    )
-    for package in (profiler, protocol):
-        for name in package.__all__:
-            assert getattr(package, name)
-            assert re.search(rf"\b{name}\b", pages), name

@@ -92,7 +92,8 @@ def find_crossovers(
         low: The start of the search, written as in a scenario, such as `"5 ms"`. Without it, the
             setting's default range is used.
         high: The end of the search, written in the same way.
-        metrics: What the strategies are compared in, as `--metric` names it.
+        metrics: What the strategies are compared in, as `--metric` names it. The default is
+            `("latency", "energy")`.
         ranges: Also find how far each crossover could move within the plausible ranges of the
             catalogue's constants.
         jobs: The number of worker processes.

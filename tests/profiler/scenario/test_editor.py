@@ -14,9 +14,10 @@ SHIPPED = json.loads((shipped_folder() / SCHEMA_NAME).read_text())
 VALIDATOR = jsonschema.Draft202012Validator(SHIPPED)
 
 
-def keys_of(schema):
+def meanings_of(schema):
+    """The rest of a schema differs a little from one release of pydantic to the next."""
     return {
-        name: set(part.get("properties", ()))
+        name: {key: value["description"] for key, value in part.get("properties", {}).items()}
         for name, part in (schema["$defs"] | {"": schema}).items()
     }
 
@@ -26,9 +27,8 @@ def test_the_shipped_schema_is_a_valid_one():
     VALIDATOR.check_schema(SHIPPED)
 
 
-def test_the_shipped_schema_has_every_key():
-    """If not: python -m profiler.scenario.editor > scenarios/scenario.schema.json"""
-    assert keys_of(SHIPPED) == keys_of(json_schema())
+def test_the_shipped_schema_has_every_key_with_its_meaning():
+    assert meanings_of(SHIPPED) == meanings_of(json_schema()), "it is stale: run make docs"
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,11 @@
 import json
-import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
 
-from devices.specs.link import Link
-from profiler import InputError, Scenario, load_scenario, predict, simulate
-from profiler.scenario import schema
+from profiler import InputError, load_scenario, predict, simulate
 from profiler.scenario.cases import cases
 from profiler.scenario.settings import value_at
 
@@ -204,11 +201,3 @@ def test_the_scenario_in_results_runs_as_it_is_from_another_folder(
 def test_files_as_editors_save_them(load):
     text = "\ufeff---\r\n# café\r\n\r\nlink: &l\r\n    rtt: '7\u00a0ms'  \r\nseed: 010\r\nmodel: {hidden: 1_000}\r\n"
     assert values(load(text), "link.rtt", "seed", "model.hidden") == [(0.007, 10, 1000)]
-
-
-def test_the_reference_names_every_key():
-    page = (Path(__file__).parents[3] / "docs/reference/scenarios.md").read_text(encoding="utf-8")
-    models = [Scenario, Link, schema.DatasetEntry, schema.ElmModel, schema.ExchangeModel]
-    models += [schema.TransportSpec, schema.Workload, schema.Require]
-    keys = {field.alias for model in models for field in model.model_fields.values()}
-    assert keys - set(re.findall(r"`(\w+)`", page)) == set()
