@@ -103,7 +103,7 @@ class Call:
     """A call is one operation that the phone can ask the server to do.
 
     Make it in your plugin's constructor, and keep it as an attribute so that a server can find it.
-    Most strategies need only `ask`.
+    Most strategies need only `ask`. Each argument is kept as an attribute of the same name.
 
     Args:
         model: The id of the model, which a plugin has as `self.model.id`.
@@ -115,7 +115,7 @@ class Call:
             returns the reply's. Without it, the strategy's `serve` method answers.
 
     Attributes:
-        request_bytes: The size of a request. Each argument is also kept under its own name.
+        request_bytes: The size of a request.
         reply_bytes: The size of a reply.
     """
 

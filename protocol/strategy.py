@@ -40,9 +40,9 @@ class Strategy(ABC):
     `memory_bytes`.
     """
     repeats: bool = False
-    """Set it to True only if every inference takes the same steps and sends the same messages.
+    """Set this to True only if every inference takes the same steps and sends the same messages.
 
-    A prediction can then price a few inferences in place of all of them.
+    `predict` then works out the cost of a few inferences in place of all of them.
     """
     fallbacks: int = 0
     """This counts the times that the phone answered because the server did not."""

@@ -64,6 +64,7 @@ def read_shipped(path: Path) -> Tree:
     """
     loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
     root = yaml.compose(read_text(path), loader)
+    assert root is not None
     tree: Tree = _Reader(str(path), path.parent, lines=False).convert(root, 0)
     return tree
 

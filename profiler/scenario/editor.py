@@ -1,8 +1,9 @@
 """The JSON Schema that editors check scenario files against.
 
-`make docs` writes it to scenarios/scenario.schema.json.
+`python -m profiler.scenario.editor` prints it, and `make docs` stores it among the scenarios.
 """
 
+import json
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -89,3 +90,7 @@ def _loosened(node: Any, *, names: bool = False) -> Any:
         for key, value in node.items()
         if key not in dropped
     }
+
+
+if __name__ == "__main__":
+    print(json.dumps(json_schema(), indent=1))
