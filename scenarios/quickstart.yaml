@@ -1,4 +1,4 @@
-# Is it faster, and cheaper, to classify on a Nexus 6 or to split the work with a server over Wi-Fi?
+# Classify on a Nexus 6, or split the work with a server over Wi-Fi: which takes less time and energy?
 # It needs no download. Try: profiler run quickstart --set link=lte
 version: 1
 seed: 1

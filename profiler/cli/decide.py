@@ -1,14 +1,17 @@
 """The command that recommends a strategy for a population of users."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
 import profiler
 from profiler.base.cores import usable_cores
+from profiler.base.escaping import printable
 from profiler.cli.experiments import Jobs, Out, Scheduler, check_out
 from profiler.cli.gate import Check, Summary, check_summary, fail_if_any
 from profiler.cli.shared import (
+    Details,
     Force,
     Json,
     Plugins,
@@ -18,7 +21,12 @@ from profiler.cli.shared import (
     emit,
     progress,
     tell,
+    tell_notes,
 )
+from profiler.present.advice.asked import Asked
+
+if TYPE_CHECKING:
+    from profiler.results.decision import Decision
 
 app = typer.Typer()
 
@@ -34,15 +42,18 @@ def decide(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     plugins: Plugins = None,
+    details: Details = False,
     as_json: Json = False,
 ) -> None:
     """Find which strategy meets your budget for your users, and what it costs.
 
     Example: profiler decide camera-app --set population.users=500000
     """
+    from profiler.present.advice.decision import advice_for_decision
     from profiler.present.exports import markdown
-    from profiler.present.findings.decision import answer
+    from profiler.present.terminal.advice import show_next_step
     from profiler.present.terminal.decision import show_decision
+    from profiler.present.terminal.next_steps import after_decision
 
     check_out(out, force)
     check_summary(summary, force=force)
@@ -56,22 +67,27 @@ def decide(
             force=force,
             progress=update,
         )
-    for note in decision["notes"]:
-        tell(f"note: {note}")
     if as_json:
         emit(decision)
     else:
-        show_decision(console(), decision)
+        show_decision(console(), decision, details=details)
+        print()
+    tell_notes(decision["notes"])
+    if not (as_json or details or check):
+        asked = Asked("decide", scenario, settings or (), plugins or (), has_report=bool(out))
+        show_next_step(console(), after_decision(asked, decision))
     if summary:
         markdown.write_summary(summary, markdown.of_decision(decision))
     if out:
-        tell(f"The report of every phone and link: {_report(out, scenario)}")
+        page = _report(decision, out, scenario)
+        show = tell if as_json else print
+        show(printable(f"The report, with the results and figures beside it:\n{page}"))
     if check and not decision["choice"]:
-        fail_if_any(answer(decision)[:1])
+        fail_if_any([advice_for_decision(decision).headline])
 
 
-def _report(out: Path, source: str) -> Path:
+def _report(decision: "Decision", out: Path, source: str) -> Path:
     from profiler.present.report.page import write_report
     from profiler.present.report.run import Run
 
-    return write_report([Run(profiler.load_results(out), Path(source).stem)], out)
+    return write_report([Run(profiler.load_results(out), Path(source).stem, decision)], out)

@@ -1,7 +1,7 @@
 """Commands that answer a scenario: run, predict, measure and crossover."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 from typer.core import TyperCommand, TyperOption
@@ -13,6 +13,7 @@ from profiler.base.escaping import printable
 from profiler.cli.gate import Check, Summary, check_summary, fail_if_any
 from profiler.cli.shared import (
     Ca,
+    Details,
     Force,
     Json,
     Plugins,
@@ -22,8 +23,10 @@ from profiler.cli.shared import (
     emit,
     progress,
     tell,
+    tell_notes,
     token,
 )
+from profiler.present.advice.asked import Asked
 
 if TYPE_CHECKING:
     from profiler import Results, Scenario
@@ -96,27 +99,56 @@ def _report(results: "Results", scenario: "Scenario", source: str, out: Path, fo
     return write_report([Run(results, Path(source).stem)], out)
 
 
-def _finish(results: "Results", scenario: "Scenario", as_json: bool, page: Path | None) -> None:
-    from profiler.present.findings.cases import Wording
-    from profiler.present.terminal.results import show_results
+class _Output(NamedTuple):
+    """How a command was told to give its answer."""
 
-    for note in results.notes:
-        tell(f"note: {note}")
-    if as_json:
+    as_json: bool
+    details: bool
+    check: bool
+    summary: Path | None
+
+
+def _answer(
+    results: "Results", scenario: "Scenario", asked: Asked, output: _Output, page: Path | None
+) -> None:
+    """Print the answer and its notes, and then fail if a case or the check did."""
+    from profiler.present.exports import markdown
+    from profiler.present.findings.cases import Wording
+    from profiler.present.findings.gates import broken_budgets
+    from profiler.present.terminal.advice import show_next_step
+    from profiler.present.terminal.next_steps import after_results
+    from profiler.present.terminal.results import show_results
+    from profiler.studies.judging.recommending import recommendations
+
+    is_worded = output.summary or not output.as_json
+    found = recommendations(results, scenario) if is_worded else []
+    if output.as_json:
         print(results.to_json(), flush=True)
     else:
-        show_results(console(), results, scenario)
-    ending = ["", "The report, with the results and figures beside it:", str(page)] if page else []
+        show_results(console(), results, scenario, found, details=output.details)
+        print()
+    tell_notes(results.notes)
+    if scenario.population and (output.as_json or output.details):
+        tell_notes(
+            ["This is for the scenario's one phone and link; `decide` takes its population."]
+        )
+    if found and not (output.as_json or output.details):
+        show_next_step(console(), after_results(asked, scenario, found))
+    ending = ["The report, with the results and figures beside it:", str(page)] if page else []
+    wording = Wording(scenario)
     if results.errors:
-        wording = Wording(scenario)
         shown = results.errors[:_MOST_ERRORS]
         lines = [f"  {wording.subject(error)}: {error['error']}" for error in shown]
         total = len(results.errors) + len(results.verdicts)
         heading = f"{len(results.errors):,} of {total:,} cases failed:"
         raise RunError("\n".join([heading, *lines, *ending]))
-    show = tell if as_json else print
+    show = tell if output.as_json else print
     for line in ending:
         show(printable(line))
+    if output.summary:
+        markdown.write_summary(output.summary, markdown.of_results(results, found, wording))
+    if output.check:
+        fail_if_any(broken_budgets(results, wording))
 
 
 def _check_gate(scenario: "Scenario", check: bool, summary: Path | None, force: bool) -> None:
@@ -126,19 +158,6 @@ def _check_gate(scenario: "Scenario", check: bool, summary: Path | None, force: 
     if check and not (limits_of(scenario.require) or is_swept):
         raise InputError("--check needs a budget, such as --set require.latency_p95=100ms")
     check_summary(summary, force=force)
-    if scenario.population:
-        tell("note: this takes the scenario's one device and link; `decide` takes its population.")
-
-
-def _gate(results: "Results", scenario: "Scenario", check: bool, summary: Path | None) -> None:
-    from profiler.present.exports import markdown
-    from profiler.present.findings.cases import Wording
-    from profiler.present.findings.gates import broken_budgets
-
-    if summary:
-        markdown.write_summary(summary, markdown.of_results(results, Wording(scenario)))
-    if check:
-        fail_if_any(broken_budgets(results, Wording(scenario)))
 
 
 @app.command()
@@ -154,6 +173,7 @@ def run(
     trace: Trace = False,
     check: Check = False,
     summary: Summary = None,
+    details: Details = False,
     as_json: Json = False,
 ) -> None:
     """Simulate a scenario: who wins, and where that flips.
@@ -183,8 +203,8 @@ def run(
             export_simulated(
                 results, loaded, out, inferences=inferences, trace=trace, progress=update
             )
-    _finish(results, loaded, as_json, page)
-    _gate(results, loaded, check, summary)
+    asked = Asked("run", scenario, settings or (), plugins or (), has_report=bool(out))
+    _answer(results, loaded, asked, _Output(as_json, details, check, summary), page)
 
 
 @app.command()
@@ -198,6 +218,7 @@ def predict(
     plugins: Plugins = None,
     check: Check = False,
     summary: Summary = None,
+    details: Details = False,
     as_json: Json = False,
 ) -> None:
     """Price a scenario at once, with no training.
@@ -218,8 +239,8 @@ def predict(
             progress=update,
         )
     page = _report(results, loaded, scenario, out, force) if out else None
-    _finish(results, loaded, as_json, page)
-    _gate(results, loaded, check, summary)
+    asked = Asked("predict", scenario, settings or (), plugins or (), has_report=bool(out))
+    _answer(results, loaded, asked, _Output(as_json, details, check, summary), page)
 
 
 @app.command()
@@ -247,6 +268,7 @@ def measure(
     inferences: Inferences = False,
     check: Check = False,
     summary: Summary = None,
+    details: Details = False,
     as_json: Json = False,
 ) -> None:
     """Run a scenario for real, with this machine as the phone.
@@ -273,8 +295,8 @@ def measure(
             f"note: inferences.csv lacks the {missing:,} rows "
             "that were measured before the run was resumed."
         )
-    _finish(results, loaded, as_json, page)
-    _gate(results, loaded, check, summary)
+    asked = Asked("measure", scenario, settings or (), plugins or (), has_report=bool(out))
+    _answer(results, loaded, asked, _Output(as_json, details, check, summary), page)
 
 
 @app.command(cls=_CrossoverCommand)

@@ -54,7 +54,7 @@ def report(
     from profiler.present.report.page import write_report
     from profiler.present.report.run import Run
     from profiler.results.document import FILE_NAME
-    from profiler.results.stored import RUN_AGAIN
+    from profiler.results.stored import RUN_AGAIN, decision_beside
 
     files = [folder / FILE_NAME if folder.is_dir() else folder for folder in folders]
     several = len(files) > 1
@@ -70,14 +70,17 @@ def report(
     if len(set(names)) < len(names):
         names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
     try:
-        runs = [Run(results, name) for results, name in zip(loaded, names, strict=True)]
-        page = write_report(runs, out)
+        runs = [
+            Run(results, name, decision_beside(file, results))
+            for results, name, file in zip(loaded, names, files, strict=True)
+        ]
+        worse = _compared(runs, allowed, summary, must_pair=check) if len(runs) == 2 else []
+        page = write_report(runs, out, [one["text"] for one in worse] if check else ())
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         # Loading checks the rows and verdicts. Other damage shows only when that part is drawn.
         where = " or ".join(map(str, files))
         why = f"{type(error).__name__}: {' '.join(str(error).split()):.200}"
         raise InputError(f"{where}: damaged, and cannot be drawn ({why}); {RUN_AGAIN}") from None
-    worse = _compared(runs, allowed, summary, must_pair=check) if len(runs) == 2 else []
     if as_json:
         emit({"report": str(page), "regressions": worse})
     else:

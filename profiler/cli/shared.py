@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -54,6 +54,10 @@ Outputs = Annotated[
     list[str] | None,
     typer.Option("--output", metavar="TENSOR", help="Answer with this tensor of an ONNX model."),
 ]
+Details = Annotated[
+    bool,
+    typer.Option("--details", help="Print every figure, verdict and crossover after the answer."),
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is already there.")]
 
 _PIPED_WIDTH = 120
@@ -80,6 +84,16 @@ def console(*, errors: bool = False) -> "Console":
 def tell(text: str) -> None:
     """Print a line on standard error, where it cannot spoil a JSON document."""
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def tell_notes(notes: Iterable[str]) -> None:
+    """Print notes on standard error. They follow the answer, so that it comes first."""
+    from profiler.present.terminal.layout import say
+
+    sys.stdout.flush()
+    errors = console(errors=True)
+    for note in notes:
+        say(errors, f"note: {note}", style="dim")
 
 
 def complain(text: str) -> None:

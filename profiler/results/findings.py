@@ -17,6 +17,8 @@ class EasiestFlip(TypedDict):
     factor: float
     plausible: bool
     basis: str | None
+    to: NotRequired[str]
+    """The strategy that would then win. Results that earlier releases stored lack it."""
 
 
 class Doubt(TypedDict):

@@ -4,12 +4,16 @@ To add one, give it an entry here and have the engine put its field in the row. 
 require it, also give `Require` the field that the entry names as its `limit`.
 """
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, cast
 
 from devices.specs.units import ENERGY, MONEY, SHARE, SIZE, TIME, Quantity
 from profiler.results.findings import Contest, Contests, FrontPoint, PricedCut
 from profiler.scenario.schema import Require
+
+_LEAST_SHARE = 0.01
+"""A limit of zero is missed by a whole multiple for each step of this size."""
 
 
 class Metric(NamedTuple):
@@ -26,6 +30,12 @@ class Metric(NamedTuple):
     """The key within that field, if the field holds several figures."""
     parts_field: str | None = None
     """The row's field that says what the figure is made of."""
+    noun: str = ""
+    """What a sentence calls it, if its heading would not do there."""
+    verb: str = "is"
+    """It leads to `better` and `best`, as in "is faster" and "uses less energy"."""
+    aim: str = ""
+    """What a user wants who chooses by it, such as "speed"."""
     better: str | None = None
     """What a winner is, such as "faster". With this word, crossovers can be searched in it."""
     best: str | None = None
@@ -43,6 +53,11 @@ class Metric(NamedTuple):
     """It replaces the caption where the metric has a section of the report to itself."""
     parts_title: str = ""
     """Of the picture that shows its parts."""
+
+    @property
+    def words(self) -> str:
+        """What a sentence calls it."""
+        return self.noun or self.heading
 
     def of(self, row: Mapping[str, Any]) -> float | None:
         """The row's figure, or None if it has none."""
@@ -96,6 +111,18 @@ class Metric(NamedTuple):
             return False
         return figure >= limit if self.higher_is_better else figure <= limit
 
+    def use_of(self, row: Mapping[str, Any], limit: float) -> float:
+        """How much of a limit the row uses. Over 1 it misses, and with no figure it is infinite."""
+        figure = self.of(row)
+        if figure is None:
+            return math.inf
+        if self.higher_is_better:  # a share of right answers, so it is the wrong ones that count
+            figure = 1 - figure
+            limit = 1 - limit
+        if not limit:
+            return 1 + figure / _LEAST_SHARE if figure else 0.0
+        return figure / limit
+
 
 _TABLE = (
     Metric(
@@ -105,6 +132,7 @@ _TABLE = (
         field="latency_s",
         statistic="mean",
         parts_field="latency_parts_s",
+        aim="speed",
         better="faster",
         best="fastest",
         caption="Latency is the mean.",
@@ -114,6 +142,7 @@ _TABLE = (
     Metric(
         name="latency_p95",
         heading="p95",
+        noun="p95 latency",
         quantity=TIME,
         field="latency_s",
         statistic="p95",
@@ -124,6 +153,7 @@ _TABLE = (
     Metric(
         name="first_token",
         heading="first token",
+        noun="time to the first token",
         quantity=TIME,
         field="first_token_s",
         statistic="mean",
@@ -132,6 +162,7 @@ _TABLE = (
     Metric(
         name="first_token_p95",
         heading="first token p95",
+        noun="p95 time to the first token",
         quantity=TIME,
         field="first_token_s",
         statistic="p95",
@@ -151,8 +182,10 @@ _TABLE = (
         field="energy_j",
         statistic="mean",
         parts_field="energy_parts_j",
-        better="cheaper",
-        best="cheapest",
+        verb="uses",
+        aim="battery",
+        better="less energy",
+        best="least energy",
         limit="energy_j",
         caption="Energy is for each completed inference{basis}.",
         parts_title="Where the joules go",
@@ -160,6 +193,7 @@ _TABLE = (
     Metric(
         name="battery_per_day",
         heading="battery a day",
+        noun="daily battery use",
         quantity=SHARE,
         field="battery_per_day",
         limit="battery_per_day",
@@ -189,6 +223,7 @@ _TABLE = (
     Metric(
         name="dropped",
         heading="dropped",
+        noun="share of dropped inputs",
         quantity=SHARE,
         field="dropped_share",
         limit="dropped",

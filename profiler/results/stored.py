@@ -4,11 +4,13 @@ import json
 import math
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, ValidationError
 
 from profiler.base.errors import InputError
+from profiler.results import decision
+from profiler.results.decision import Decision
 from profiler.results.document import FILE_NAME, FORMAT_VERSION, JsonObject, Results
 from profiler.results.rows import CaseValues
 
@@ -96,14 +98,25 @@ def load_results(path: str | PathLike[str]) -> Results:
     return Results(rows=rows, **fields)
 
 
-def _check_version(file: Path, version: object) -> None:
-    if version == FORMAT_VERSION:
+def decision_beside(file: Path, results: Results) -> Decision | None:
+    """Read the decision that was stored with these results, if `decide` made them."""
+    stored = file.with_name(decision.FILE_NAME)
+    is_sampled = any("samples_s" in row for row in results.rows)
+    if not (file.name == FILE_NAME and is_sampled and stored.is_file()):
+        return None
+    document = _read(stored)
+    version = document.get("version") if isinstance(document, dict) else None
+    _check_version(stored, version, decision.FORMAT_VERSION)
+    return cast(Decision, document)
+
+
+def _check_version(file: Path, version: object, known: int = FORMAT_VERSION) -> None:
+    if version == known:
         return
-    newer = isinstance(version, int) and version > FORMAT_VERSION
+    newer = isinstance(version, int) and version > known
     cure = "upgrade Splitwatt" if newer else RUN_AGAIN
     raise InputError(
-        f"{file}: this release reads version {FORMAT_VERSION} of results, "
-        f"not {version!r:.20}; {cure}"
+        f"{file}: this release reads version {known} of results, not {version!r:.20}; {cure}"
     )
 
 

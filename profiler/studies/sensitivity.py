@@ -27,11 +27,14 @@ class _Lead(NamedTuple):
     winner: str
     metric: Metric
 
+    def rivals(self, rows: list[Row]) -> list[Row]:
+        """The rows that could take its place."""
+        return [row for row in distinct(rows) if row["strategy"] != self.winner]
+
     def margin(self, rows: list[Row], price: Callable[[Row, Metric], float] = cost) -> float:
         """How much more the best rival costs, as a share. It is zero where neither works."""
         own = next(price(row, self.metric) for row in rows if row["strategy"] == self.winner)
-        rivals = [row for row in distinct(rows) if row["strategy"] != self.winner]
-        rival = min((price(row, self.metric) for row in rivals), default=math.inf)
+        rival = min((price(row, self.metric) for row in self.rivals(rows)), default=math.inf)
         if own == rival:
             return 0.0
         return rival / own - 1 if own else math.inf
@@ -123,11 +126,14 @@ class Sensitivity:
                 continue
             least = factor
             source = push.constant.source
+            flipped = self._at(push.constant, factor**push.direction)
+            successor = min(lead.rivals(flipped), key=lambda row: cost(row, lead.metric))
             easiest = EasiestFlip(
                 constant=push.constant.path,
                 factor=factor**push.direction,
                 plausible=plausible,
                 basis=source.basis if source else None,
+                to=successor["strategy"],
             )
         return easiest
 

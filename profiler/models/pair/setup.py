@@ -36,11 +36,11 @@ from protocol.strategy import Strategy, Transport
 _SHARES = ("options.cascade.threshold", "options.cascade.share")
 _QUALITY_UNKNOWN = (
     "The phone and the server have different models. Splitwatt does not judge the quality of their "
-    "answers, so the faster or cheaper one may be the worse."
+    "answers, so the strategy that wins here may give the worse ones."
 )
 _ACCURACY_UNKNOWN = (
     "The two models may give different answers, and their accuracy is not known here, so the "
-    "faster or cheaper strategy may be the less accurate."
+    "strategy that wins here may be the less accurate."
 )
 
 

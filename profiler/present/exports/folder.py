@@ -26,6 +26,8 @@ _KINDS = (
     "cuts",
     "pareto",
     "compared",
+    "decision",
+    "tokens",
 )
 _FIGURE = re.compile(rf"\d{{2,}}-({'|'.join(_KINDS)})-[a-z0-9-]*")
 

@@ -5,14 +5,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from profiler.base.escaping import printable
+from profiler.present.advice.decision import advice_for_decision
+from profiler.present.advice.record import Advice
+from profiler.present.advice.sweep import advice_for_run
 from profiler.present.exports.folder import writing
 from profiler.present.findings.cases import Wording
-from profiler.present.findings.decision import PLAN_HEADERS, answer, failures, plan_rows, rule_lines
+from profiler.present.findings.decision import PLAN_HEADERS, failures, plan_rows, rule_lines
 from profiler.present.findings.gates import broken_budgets
 from profiler.present.findings.rows import marks_of, metric_column
 from profiler.results.decision import Decision
 from profiler.results.document import Results
 from profiler.results.metrics import METRICS
+from profiler.studies.judging.recommending import Recommendation
 
 MARK = "<!-- Splitwatt -->"
 """It starts every summary, so that one may replace another."""
@@ -23,24 +27,18 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&#~$!]")
 
 def of_decision(decision: Decision) -> list[str]:
     """The blocks of a decision's summary."""
-    first, *rest = answer(decision)
-    blocks = [f"**{_text(first)}**", *map(_text, rest), _table(PLAN_HEADERS, plan_rows(decision))]
+    blocks = [*_advice(advice_for_decision(decision)), _table(PLAN_HEADERS, plan_rows(decision))]
     for title, lines in (
-        ("Who fails", list(failures(decision))),
+        ("Who fails", failures(decision)),
         ("The rule", rule_lines(decision)),
     ):
         blocks += [f"{title}:", _list(lines)] if lines else []
     return blocks
 
 
-def of_results(results: Results, wording: Wording) -> list[str]:
+def of_results(results: Results, found: Sequence[Recommendation], wording: Wording) -> list[str]:
     """The blocks of a run's summary."""
     broken = broken_budgets(results, wording)
-    headline = "No budget is set."
-    if any(verdict["choice"] for verdict in results.verdicts):
-        headline = "Every case meets its budget."
-    if broken:
-        headline = f"The budget is missed in {len(broken):,} of {len(results.verdicts):,} cases."
     columns = [metric_column(METRICS[name], results.rows) for name in _COLUMNS]
     columns = [column for column in columns if not column.is_blank]
     lines: list[list[str]] = []
@@ -50,7 +48,8 @@ def of_results(results: Results, wording: Wording) -> list[str]:
             marks = ", ".join(mark.text for mark in marks_of(row, verdict))
             lines.append([wording.subject(row), row["strategy"], *figures, marks])
     headers = ["case", "strategy", *(column.heading for column in columns), "result"]
-    return [f"**{headline}**", *([_list(broken)] if broken else []), _table(headers, lines)]
+    advice = _advice(advice_for_run(results, found, wording))
+    return [*advice, *([_list(broken)] if broken else []), _table(headers, lines)]
 
 
 def of_comparison(headline: str, regressions: Sequence[str]) -> list[str]:
@@ -62,6 +61,10 @@ def write_summary(path: Path, blocks: Iterable[str]) -> None:
     """Write the blocks as one file."""
     with writing(path) as file:
         file.write("\n\n".join([MARK, *blocks]) + "\n")
+
+
+def _advice(advice: Advice) -> list[str]:
+    return [f"**{_text(advice.headline)}**", *map(_text, advice.paragraphs)]
 
 
 def _text(text: str) -> str:

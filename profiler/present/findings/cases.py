@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from profiler.present.findings.numbers import rounded, short
+from profiler.present.findings.names import plain_name, setting_name
+from profiler.present.findings.numbers import rounded
 from profiler.results.findings import NO_EFFECT, NONE, TIE, Crossover, Move
 from profiler.results.metrics import METRICS, limits_of
 from profiler.results.rows import CaseValues, Subject
@@ -71,7 +72,7 @@ class Wording:
     def case(self, values: CaseValues) -> str:
         """Name a case, as in "hidden 100, rtt 20 ms"."""
         return ", ".join(
-            f"{short(path)} {self.value(path, value)}" for path, value in values.items()
+            f"{setting_name(path)} {self.value(path, value)}" for path, value in values.items()
         )
 
     def case_cells(self, values: CaseValues, paths: Sequence[str]) -> list[str]:
@@ -87,6 +88,12 @@ class Wording:
     def point(self, path: str, value: float | None) -> str:
         """Name a point along a setting, as in "an RTT of 20 ms"."""
         return _noun(path, self.value(path, value))
+
+    def where(self, path: str, values: str) -> str:
+        """Place something at values of a setting, as in "on pixel4" or "with 25 phones"."""
+        if path in ("device", "link", "server"):
+            return f"on {values}"
+        return f"with {_noun(path, values)}"
 
     def crossovers(
         self, crossovers: Iterable[Crossover], *, brief: bool = False
@@ -105,12 +112,11 @@ class Wording:
         passing = " (of those that pass, if any do)" if self._has_limits else ""
         for (path, metric), found in groupby(moves, lambda move: (move["over"], move["metric"])):
             steps = list(found)
-            best = METRICS[metric].best
             first = steps[0]["below"]
             later = ", ".join(
                 f"{move['above']} from {self.value(path, move['at'])}" for move in steps
             )
-            yield f"As {path} rises, the {best} cut{passing} is {first}, then {later}."
+            yield f"As {plain_name(path)} rises, the best cut for {metric}{passing} is {first}, then {later}."
 
     def _search(self, flips: list[Crossover], brief: bool) -> str:
         if flips[0]["at"] is None:
@@ -130,9 +136,10 @@ class Wording:
         span = _noun(path, ends)
         if search["below"] != "device":
             return f"{lead} throughout, for {span}."
-        better = METRICS[search["metric"]].better
+        metric = METRICS[search["metric"]]
+        never = "is never" if metric.verb == "is" else f"never {metric.verb}"
         why = f": {_explained(cause)}" if cause else ""
-        return f"{rival} is never {better} for {span}{why}."
+        return f"{rival} {never} {metric.better} for {span}{why}."
 
     def _stretch(self, flips: list[Crossover]) -> str:
         first = flips[0]
@@ -190,7 +197,8 @@ def _lead(flip: Crossover, side: str) -> str:
         return f"device and {flip['strategy']} tie on {flip['metric']}"
     if side == NONE:
         return "neither works"
-    return f"{side} is {METRICS[flip['metric']].better}"
+    metric = METRICS[flip["metric"]]
+    return f"{side} {metric.verb} {metric.better}"
 
 
 def _explained(cause: str) -> str:

@@ -31,18 +31,18 @@ def front_rows(front: Front) -> list[list[str]]:
 
 
 def front_sentence(front: Front) -> str:
-    """Say which point meets the requirements at least cost, and how far to trust that."""
+    """Say which point meets the budget on the least energy, and how far to trust that."""
     best = front["best"]
     basis = f"Accuracy is over {front['inputs']:,} inferences on held-out rows"
     if all(point["passes"] is None for point in front["points"]):
-        return f"{basis}. Set require.accuracy to be told the {DECIDING.best} way to reach it."
+        return f"{basis}. Set require.accuracy to be told how to reach it on the {DECIDING.best}."
     if best is None:
-        return f"No strategy or threshold meets the requirements. {basis}."
+        return f"No strategy or threshold meets the budget. {basis}."
     if best["threshold"] is None:
-        return f"{best['strategy']} meets the requirements at least cost. {basis}."
+        return f"{best['strategy']} meets the budget on the {DECIDING.best}. {basis}."
     return (
-        f"cascade with options.cascade.threshold={best['threshold']:.12g} meets the requirements "
-        f"at least cost: it is {numbers.percent(best['accuracy'])} accurate, and asks the server "
+        f"cascade with options.cascade.threshold={best['threshold']:.12g} meets the budget "
+        f"on the {DECIDING.best}: it is {numbers.percent(best['accuracy'])} accurate, and asks the server "
         f"about {numbers.percent(best['offloaded'])} of the inputs. {basis}, which also chose that "
         "threshold, so leave a margin."
     )
@@ -52,7 +52,7 @@ def _result(front: Front, point: FrontPoint) -> str:
     if point["problems"]:
         return ", ".join(point["problems"])
     if point == front["best"]:
-        return f"{DECIDING.best} that passes"
+        return f"passes on {DECIDING.best}"
     marks = [] if point["passes"] is None else ["passes" if point["passes"] else "fails"]
     if not point["on_front"]:
         marks.append("another is as accurate for less")

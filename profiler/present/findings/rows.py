@@ -1,11 +1,11 @@
 """Rows of results as the columns of a table, for the terminal and the report alike."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from profiler.present.findings import numbers
 from profiler.results.findings import TIE, Verdict
-from profiler.results.metrics import Metric, contests_of
+from profiler.results.metrics import JUDGED, METRICS, Metric, contests_of
 from profiler.results.rows import Row
 
 _LEAST_MARGIN = 5e-4
@@ -48,6 +48,14 @@ def metric_column(metric: Metric, rows: Sequence[Row], *, margins: bool = False)
             cell += f" ± {numbers.percent(numbers.rounded(margin, 2))}"
         cells.append(cell)
     return Column(metric.heading, cells)
+
+
+def telling_metrics(limited: Collection[Metric], rows: Sequence[Row]) -> list[Metric]:
+    """List the few metrics that a choice turns on. A limit on a percentile replaces the mean."""
+    fields = {metric.field for metric in limited}
+    usual = [*JUDGED, METRICS["first_token"], METRICS["accuracy"]]
+    wanted = {*limited, *(metric for metric in usual if metric.field not in fields)}
+    return [metric for metric in METRICS.values() if metric in wanted and metric.known_in(rows)]
 
 
 def marks_of(row: Row, verdict: Verdict) -> list[Mark]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from devices.specs.kernels import PRECISIONS
 from devices.specs.units import SIZE
+from profiler.present.findings.names import plain_name, setting_name
 from profiler.present.findings.numbers import joules, percent, points, seconds, series, span, times
+from profiler.results.document import Results
 from profiler.results.findings import (
     NONE,
     TIE,
@@ -28,7 +29,7 @@ def verdict_lines(verdict: Verdict, rows: Sequence[Row], *, brief: bool = False)
     if not brief:
         barred = [row for row in rows if row["problems"]]
         if len(rows) - len(barred) > 1:
-            lines.append(_outcomes(verdict, rows))
+            lines.append(outcomes(verdict, rows))
             lines += dict.fromkeys(filter(None, map(loss, contests_of(verdict).values())))
         lines += [f"{row['strategy']} cannot win: {', '.join(row['problems'])}" for row in barred]
         lines += [_dropping(row) for row in rows if row.get("dropped")]
@@ -44,7 +45,7 @@ def verdict_lines(verdict: Verdict, rows: Sequence[Row], *, brief: bool = False)
         flip = contest.get("easiest_flip")
         is_told = brief and contest.get("too_close_to_call")
         if flip and (flip["plausible"] or not brief) and not is_told:
-            lines.append(_easiest_flip(flip, metric))
+            lines.append(flip_sentence(flip, metric))
     return [f"{line}." for line in lines]
 
 
@@ -55,10 +56,11 @@ def outcome(contest: Contest, metric: Metric) -> str:
     if contest["winner"] == TIE:
         return f"{contest['best']} and {contest['runner_up']} tie on {metric.name}"
     if contest.get("too_close_to_call") and contest["runner_up"]:
-        return f"{contest['winner']} looks {_lead(contest, metric)} than {contest['runner_up']}"
+        seems = "looks" if metric.verb == "is" else f"probably {metric.verb}"
+        return f"{contest['winner']} {seems} {lead(contest, metric)} than {contest['runner_up']}"
     if not contest["runner_up"]:
         return f"only {contest['winner']} is in the running"
-    return f"{contest['winner']} is {_lead(contest, metric)} than {contest['runner_up']}"
+    return f"{contest['winner']} {metric.verb} {lead(contest, metric)} than {contest['runner_up']}"
 
 
 def loss(contest: Contest) -> str | None:
@@ -84,23 +86,28 @@ def output_shift(shift: OutputShift) -> str:
     return f"{moved}, and {percent(shift['same_class'])} of the top classes stay"
 
 
-def heading_of(mode: str, scenario: Scenario) -> str:
+def heading_of(results: Results, scenario: Scenario) -> str:
     """Name the mode and the parts that are not swept, as in "Simulated: device nexus6"."""
+    if results.mode == "measured":
+        modelled = any(row.get("energy_source") == "modelled" for row in results.rows)
+        return "Measured on this machine" + (", with modelled energy" if modelled else "")
     swept = {path for grid in scenario.sweep for path in grid}
     named = [
-        f"{key} {getattr(scenario, key).name or 'custom'}"
+        f"{setting_name(key)} {getattr(scenario, key).name or 'custom'}"
         for key in ("device", "link", "server")
         if key not in swept
     ]
-    return f"{mode.capitalize()}: {', '.join(named)}"
+    return f"{results.mode.capitalize()}{': ' if named else ''}{', '.join(named)}"
 
 
-def _lead(contest: Contest, metric: Metric) -> str:
+def lead(contest: Contest, metric: Metric) -> str:
+    """Say how far the best is ahead, as in "3.1x faster"."""
     margin = f"{times(contest['ratio'])} " if contest["ratio"] else ""
     return f"{margin}{metric.better}"
 
 
-def _outcomes(verdict: Contests, rows: Sequence[Row] = ()) -> str:
+def outcomes(verdict: Contests, rows: Sequence[Row] = ()) -> str:
+    """Say who wins each contest, in one sentence."""
     rivals = distinct(rows)
     if len(rivals) == 1 < len(rows) and not rows[0]["problems"]:
         return f"the split's cut leaves it all on the {rivals[0]['strategy']}"
@@ -110,8 +117,8 @@ def _outcomes(verdict: Contests, rows: Sequence[Row] = ()) -> str:
     is_close = any(contest.get("too_close_to_call") for contest in contests.values())
     if decided and len(rankings) == 1 and not is_close:
         winner, runner_up = rankings.pop()
-        leads = [_lead(contest, metric) for metric, contest in contests.items()]
-        return f"{winner} is {series(leads)} than {runner_up}"
+        leads = [f"{metric.verb} {lead(contest, metric)}" for metric, contest in contests.items()]
+        return f"{winner} {series(leads)} than {runner_up}"
     clauses = [outcome(contest, metric) for metric, contest in contests.items()]
     return ", and ".join(dict.fromkeys(clauses))
 
@@ -147,7 +154,8 @@ def _cure(doubt: Doubt) -> str:
             f"run llama-bench on {series(list(dict.fromkeys(benched)))} and give its output to `calibrate`"
         )
     if doubt["powers"]:
-        steps.append(f"measure and set {series(doubt['powers'])}")
+        powers = [f"{plain_name(path)} ({path})" for path in doubt["powers"]]
+        steps.append(f"measure and set {series(powers)}")
     return f"to settle it, {', and '.join(steps)}"
 
 
@@ -184,7 +192,7 @@ def _choice_doubt(verdict: Contests, rows: Sequence[Row]) -> str:
     contest = DECIDING.contest_in(verdict)
     passing = [row["strategy"] for row in rows if row["passes"]]
     if "doubt" in contest and {contest["best"], contest["doubt"]["rival"]} <= set(passing):
-        return f", though {contest['doubt']['rival']} may be {DECIDING.better}"
+        return f", though {contest['doubt']['rival']} may use {DECIDING.better}"
     price = DECIDING.of(chosen) if chosen else None
     hopeful = [
         row["strategy"]
@@ -193,7 +201,7 @@ def _choice_doubt(verdict: Contests, rows: Sequence[Row]) -> str:
         and set(row["unmet"]) <= set(row.get("undecided", ()))
         and (price is None or (DECIDING.of(row) or 0) < price)
     ]
-    return f", though {series(hopeful)} may meet them" if hopeful else ""
+    return f", though {series(hopeful)} may meet it" if hopeful else ""
 
 
 def _pads(costs: Pads) -> str:
@@ -208,8 +216,8 @@ def _pads(costs: Pads) -> str:
 
 def _choice(verdict: Contests) -> str:
     if verdict["choice"] == NONE:
-        return "no strategy meets the requirements"
-    return f"choose {verdict['choice']}, the {DECIDING.best} that meets the requirements"
+        return "no strategy meets the budget"
+    return f"choose {verdict['choice']}, which meets the budget on the {DECIDING.best}"
 
 
 def _other_background(other: OtherBackground) -> str:
@@ -218,17 +226,17 @@ def _other_background(other: OtherBackground) -> str:
     decision = f"; {_choice(other)}" if other.get("choice") else ""
     close = [metric.name for metric, one in contests_of(other).items() if "doubt" in one]
     doubt = f", which is too close to call on {series(close)}" if close else ""
-    return f"with the radio {state}, {_outcomes(other)} ({figures}){doubt}{decision}"
+    return f"with the radio {state}, {outcomes(other)} ({figures}){doubt}{decision}"
 
 
-def _easiest_flip(flip: EasiestFlip, metric: Metric) -> str:
+def flip_sentence(flip: EasiestFlip, metric: Metric) -> str:
+    """Say who would win instead, and what would have to be true for that."""
     factor = flip["factor"]
-    change = f"{times(factor)} higher" if factor > 1 else f"{times(1 / factor)} lower"
-    sentence = f"{metric.name} flips if {flip['constant']} is {change}"
-    if flip["constant"].endswith((".kernel", *PRECISIONS)):
-        side = flip["constant"].partition(".")[0]
-        change = change.replace("higher", "longer").replace("lower", "shorter")
-        sentence = f"{metric.name} flips if the model's time on the {side} is {change}"
+    name = plain_name(flip["constant"])
+    more, less = ("longer", "shorter") if "time" in name else ("higher", "lower")
+    change = f"{times(factor)} {more}" if factor > 1 else f"{times(1 / factor)} {less}"
+    successor = flip.get("to", "another strategy")
+    sentence = f"{successor} would win on {metric.name} if {name} were {change}"
     if not flip["basis"]:
         return sentence
     return f"{sentence}, which is {'plausible' if flip['plausible'] else 'unlikely'}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from profiler.base.picking import spread
 from profiler.present.findings import numbers
 from profiler.present.report.figures.drawing import (
     DASHED,
@@ -15,7 +16,7 @@ from profiler.present.report.figures.drawing import (
     label,
     scale_metric,
 )
-from profiler.present.report.run import Run, shown_of, spread
+from profiler.present.report.run import Run, shown_of
 from profiler.present.report.section import Picture, Section, Table
 from profiler.results.comparison import Pair, agreement, differences, pair_rows
 from profiler.results.metrics import Metric

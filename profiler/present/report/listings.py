@@ -1,14 +1,19 @@
-"""The page's tables: the rows, the constants, and the notes."""
+"""The page's tables and lists: verdicts, rows, constants and notes."""
 
 from typing import NamedTuple
 
 from devices.specs.base import Entry
+from profiler.base.picking import spread
 from profiler.present.findings import numbers
+from profiler.present.findings.cases import Passage
 from profiler.present.findings.constants import CONSTANT_HEADERS, constants
+from profiler.present.findings.decision import PLAN_HEADERS, failures, plan_rows, rule_lines
 from profiler.present.findings.estimates import DOUBT_KEY, ESTIMATES_TITLE, estimates_listing
 from profiler.present.findings.load import LOAD_HEADERS, is_fleet, load_cells
+from profiler.present.findings.names import assumptions
 from profiler.present.findings.rows import cut_column, marks_of, metric_column
-from profiler.present.report.run import Run, shown_of, spread
+from profiler.present.findings.verdicts import verdict_lines
+from profiler.present.report.run import Run, shown_of
 from profiler.present.report.section import Section, Table
 from profiler.results.metrics import METRICS
 from profiler.scenario.settings import setting_at
@@ -16,6 +21,8 @@ from profiler.scenario.settings import setting_at
 _MOST_CASES = 100
 _MOST_ENTRIES = 8
 _MOST_ERRORS = 50
+_MOST_PASSAGES = 24
+_MOST_OPEN_WORDS = 70
 
 
 class _Used(NamedTuple):
@@ -23,6 +30,38 @@ class _Used(NamedTuple):
 
     owner: str
     entry: Entry
+
+
+def decision_section(run: Run) -> Section | None:
+    """List what each strategy gives all users together, who it fails, and the rule."""
+    decision = run.decision
+    if not decision:
+        return None
+    table = Table("", PLAN_HEADERS, plan_rows(decision), range(1, len(PLAN_HEADERS)))
+    passages = [Passage("Who fails", failures(decision)), Passage("The rule", rule_lines(decision))]
+    told = [passage for passage in passages if passage.sentences]
+    return Section("Each strategy for all users", tables=[table], passages=told)
+
+
+def verdicts_section(run: Run) -> Section | None:
+    """Spell out the verdict of each case."""
+    shown = spread(run.groups, _MOST_PASSAGES)
+    passages = [
+        Passage(run.wording.subject(verdict), verdict_lines(verdict, rows))
+        for verdict, rows in shown
+    ]
+    passages = [passage for passage in passages if passage.sentences]
+    intro = shown_of(len(shown), len(run.groups), "verdicts").strip()
+    title = "Each verdict, and what would change it"
+    return Section(title, intro, passages=passages) if passages else None
+
+
+def flips_section(run: Run) -> Section | None:
+    """Say where the answer flips, if that was searched for."""
+    flips = list(run.wording.crossovers(run.results.crossovers, brief=True))
+    shown = flips[:_MOST_PASSAGES]
+    intro = shown_of(len(shown), len(flips), "cases", rest="see results.json").strip()
+    return Section("Where the answer flips", intro, passages=shown) if flips else None
 
 
 def rows_section(run: Run) -> Section:
@@ -43,7 +82,7 @@ def rows_section(run: Run) -> Section:
     words = ["dataset", *map(numbers.short, run.paths), "strategy"]
     headers = [*words, *(column.heading for column in columns), "result"]
     table = Table("", headers, lines, figures=range(len(words), len(words) + len(columns)))
-    intro = "Figures are for each inference; ± is the 95% interval."
+    intro = "Figures are for each inference. The sign ± gives the 95% confidence interval."
     tables = [table]
     if any("ranges" in row for row in rows):
         intro += f" {DOUBT_KEY}"
@@ -51,7 +90,7 @@ def rows_section(run: Run) -> Section:
         numeric = range(known.words, len(known.headers))
         tables.append(Table(ESTIMATES_TITLE, known.headers, known.lines, figures=numeric))
     intro += shown_of(len(groups), len(run.groups), "cases")
-    return Section("The rows", intro, tables=tables)
+    return Section("Every figure", intro, tables=tables)
 
 
 def load_section(run: Run) -> Section | None:
@@ -65,29 +104,29 @@ def load_section(run: Run) -> Section | None:
         for row in group.rows
     ]
     intro = (
-        "The mean wait in each queue; the work offered as a share of capacity; "
-        "and the inferences that were late."
+        "The table gives the mean wait in each queue, the work offered as a share of capacity, "
+        "and the share of inferences that were late."
     )
     intro += shown_of(len(groups), len(run.groups), "cases")
     table = Table("", ["case", "strategy", *LOAD_HEADERS], lines, range(2, 2 + len(LOAD_HEADERS)))
-    return Section("Load", intro, tables=[table])
+    return Section("Load on the server and the channel", intro, tables=[table])
 
 
 def constants_section(run: Run) -> Section:
     """List the constants of each machine and link, with their sources."""
     entries = _entries(run)
     intro = (
-        "Each is measured, published or assumed. "
-        "A range is in multiples of the value; zeros are left out."
+        "Each constant is measured, published or assumed. Its range says how many times smaller "
+        "or larger it may really be. Constants that are zero are left out."
     )
     if run.results.mode == "measured":
         intro += " They did not shape the measured times, only the modelled energy and battery."
     if run.results.assumed:
-        intro += f" These figures rest on assumed constants: {numbers.paths(run.results.assumed)}."
+        intro += f" {assumptions(run.results.assumed)}"
     if len(entries) > _MOST_ENTRIES:
         intro += f" {len(entries) - _MOST_ENTRIES:,} more machines and links are in results.json."
     tables = [_constants(run, used.owner, used.entry) for used in entries[:_MOST_ENTRIES]]
-    return Section("The constants", intro, tables=tables)
+    return Section("The constants and their sources", intro, tables=tables)
 
 
 def notes_section(run: Run) -> Section | None:
@@ -101,7 +140,8 @@ def notes_section(run: Run) -> Section | None:
         lines.append(f"{left_out:,} more cases failed; results.json has them all.")
     if not lines:
         return None
-    return Section("Notes and failed cases" if errors else "Notes", lines=lines)
+    is_short = sum(len(line.split()) for line in lines) <= _MOST_OPEN_WORDS
+    return Section("Notes and failed cases" if errors else "Notes", lines=lines, is_open=is_short)
 
 
 def _entries(run: Run) -> list[_Used]:

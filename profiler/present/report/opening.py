@@ -1,122 +1,79 @@
-"""The sentences that open the page."""
+"""The first screen: the advice, and the one picture that shows why."""
 
-from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from profiler.present.findings import numbers
-from profiler.present.findings.cases import Passage
-from profiler.present.findings.verdicts import heading_of, loss, outcome, verdict_lines
-from profiler.present.report.figures.drawing import colour_of
-from profiler.present.report.run import Run, shown_of, spread
-from profiler.results.findings import NONE, TIE
-from profiler.results.metrics import Metric
+from profiler.present.advice.decision import advice_for_decision
+from profiler.present.advice.record import Advice, counted
+from profiler.present.advice.sweep import advice_for_run
+from profiler.present.findings.verdicts import heading_of
+from profiler.present.report.chart import Chart, chart_of
+from profiler.present.report.choosers import Chooser, Selection, menus_of
+from profiler.present.report.figures.decision import decision_picture
+from profiler.present.report.run import Run
+from profiler.present.report.section import Picture, Section
 
-_MOST_PASSAGES = 24
-_NO_WINNER = {TIE: "it is a tie", NONE: "no strategy works"}
+_MOST_WORSE = 5
+_NO_CASE = Advice("No case has these settings.", "Set a menu back to “all”.", "", "doubtful")
 
 
-class Answer(NamedTuple):
-    """Who wins in one metric, over all cases."""
+class View(NamedTuple):
+    """What shows for one option of each menu."""
 
-    metric: str
-    sentence: str
-    shares: list[tuple[str, float]]
-    """The colour of each winner, and its share of the cases."""
+    options: tuple[int, ...]
+    about: str
+    advice: Advice
+    chart: Chart | None = None
+    picture: Picture | None = None
 
 
 class Opening(NamedTuple):
-    """What the page says of one run before any figure."""
+    """With menus, one view shows at a time. Without any, all of them show."""
 
-    name: str
-    setup: str
-    answers: list[Answer]
-    warnings: list[str]
-    flips: list[Passage]
-    cases: list[Passage]
-    caps: str
-    """It says what was left out for want of room."""
+    choosers: list[Chooser]
+    views: list[View]
 
 
-def opening(run: Run) -> Opening:
-    """Sum up a run."""
-    shown = spread(run.groups, _MOST_PASSAGES)
-    cases = [
-        Passage(run.wording.subject(verdict), verdict_lines(verdict, rows))
-        for verdict, rows in shown
-    ]
-    flips = list(run.wording.crossovers(run.results.crossovers, brief=True))
-    caps = shown_of(len(shown), len(run.groups), "verdicts")
-    left_out = len(flips) - _MOST_PASSAGES
-    if left_out > 0:
-        caps += f" The crossovers of {left_out:,} more cases are in results.json."
-    return Opening(
-        name=run.name,
-        setup=_setup(run),
-        answers=[_answer(run, metric) for metric in run.metrics if run.groups],
-        warnings=_warnings(run),
-        flips=flips[:_MOST_PASSAGES],
-        cases=[passage for passage in cases if passage.sentences],
-        caps=caps.strip(),
-    )
+def opening_of(run: Run) -> Opening:
+    """Sum up a run, and each part of it that a reader can choose."""
+    choosers, selections = menus_of(run)
+    views = [_view(run, selection) for selection in selections]
+    if run.decision:
+        about = "For all users together"
+        advice = advice_for_decision(run.decision)
+        views[0] = View(views[0].options, about, advice, picture=decision_picture(run.decision))
+    return Opening(choosers, views)
 
 
-def _setup(run: Run) -> str:
-    if run.results.mode == "measured":
-        modelled = any(row.get("energy_source") == "modelled" for row in run.results.rows)
-        return "Measured on a real machine" + (", with modelled energy" if modelled else "")
-    return heading_of(run.results.mode, run.scenario)
+def compared_opening(runs: Sequence[Run], compared: Section, worse: Sequence[str]) -> Opening:
+    """Say how the second run compares with the first, and then what each run advises."""
+    headline = f"{compared.title}."
+    failures = list(worse[:_MOST_WORSE])
+    if worse:
+        headline = f"{counted(len(worse), 'figure')} got worse in {runs[1].name}."
+    if len(worse) > len(failures):
+        failures.append(f"There are {len(worse) - len(failures):,} more.")
+    picture = next(iter(compared.pictures), None)
+    advice = Advice(headline, compared.intro, "", "bad" if worse else "good", failures)
+    views = [View((), "Comparison", advice, picture=picture)]
+    for run in runs:
+        advice = advice_for_run(run.results, run.found, run.wording)
+        if run.decision:
+            advice = advice_for_decision(run.decision)
+        about = f"{run.name}. {heading_of(run.results, run.scenario)}"
+        views.append(View((), about, advice))
+    return Opening([], views)
 
 
-def _warnings(run: Run) -> list[str]:
-    warnings = []
-    failed = len(run.results.errors)
-    if failed:
-        total = failed + len(run.groups)
-        warnings.append(f"{failed:,} of {total:,} cases failed, and are left out of all figures.")
-    rows = run.results.rows
-    dropping = [row["dropped_share"] for row in rows if row.get("dropped")]
-    if dropping:
-        most = numbers.percent(max(dropping))
-        warnings.append(f"{len(dropping):,} of {len(rows):,} rows drop inputs, up to {most}.")
-    problems = Counter(row["problems"][0] for row in rows if row["problems"])
-    if problems:
-        commonest = problems.most_common(1)[0][0]
-        barred = f"{problems.total():,} of {len(rows):,} rows"
-        warnings.append(f"{barred} cannot win (most often: {commonest}).")
-    return warnings
-
-
-def _answer(run: Run, metric: Metric) -> Answer:
-    values = metric.known_in(run.results.rows)
-    if len(run.strategies) == 1 and values:
-        ends = [numbers.figure(metric, end) for end in (min(values), max(values))]
-        span = " to ".join(dict.fromkeys(ends))
-        return Answer(metric.name, f"{run.strategies[0]} takes {span} for each inference.", [])
-    contests = [metric.contest_in(group.verdict) for group in run.groups]
-    total = len(contests)
-    close = sum(contest.get("too_close_to_call", False) for contest in contests)
-    if total == 1:
-        doubt = ", but it is too close to call" if close else ""
-        lost = loss(contests[0])
-        price = f"; {lost}" if lost else ""
-        return Answer(metric.name, f"{outcome(contests[0], metric)}{doubt}{price}.", [])
-    wins = Counter(contest["winner"] for contest in contests).most_common()
-    clauses: list[str] = []
-    for name, count in wins:
-        if clauses:
-            extent = f"{count:,}"
-        elif count == total:
-            extent = "every case"
-        else:
-            extent = f"{count:,} of {total:,} cases"
-        lead = _NO_WINNER.get(name, f"{name} is {metric.best}")
-        clauses.append(f"{lead} in {extent}")
-    shares = [(colour_of(name, run.strategies), count / total) for name, count in wins]
-    doubt = (
-        f" Of these, {close:,} {'is' if close == 1 else 'are'} too close to call." if close else ""
-    )
-    losses = [one["less_accurate"] for one in contests if "less_accurate" in one]
-    if losses:
-        most = numbers.points(max(lost["theirs"] - lost["own"] for lost in losses))
-        doubt += f" In {len(losses):,}, the {metric.best} is up to {most} less accurate."
-    return Answer(metric.name, f"{'; '.join(clauses)}.{doubt}", shares)
+def _view(run: Run, selection: Selection) -> View:
+    options, found, errors = selection
+    about = heading_of(run.results, run.scenario)
+    if not (found or errors):
+        return View(options, about, _NO_CASE)
+    if len(found) == 1 and not errors:
+        about = f"{run.wording.subject(found[0].group.verdict)}. {about}"
+    verdicts = [one.group.verdict for one in found]
+    results = replace(run.results, verdicts=verdicts, errors=errors)
+    advice = advice_for_run(results, found, run.wording)
+    return View(options, about, advice, chart_of(run, found))

@@ -18,18 +18,28 @@ from profiler.present.report.figures.fronts import fronts_section
 from profiler.present.report.figures.maps import map_section
 from profiler.present.report.figures.parts import parts_section
 from profiler.present.report.figures.power import power_section
+from profiler.present.report.figures.streams import streams_section
 from profiler.present.report.listings import (
     constants_section,
+    decision_section,
+    flips_section,
     load_section,
     notes_section,
     rows_section,
+    verdicts_section,
 )
-from profiler.present.report.opening import opening
+from profiler.present.report.opening import compared_opening, opening_of
 from profiler.present.report.run import Run
 from profiler.present.report.section import Picture, Section
 
-_LATER_SECTIONS = (
+_BEFORE_CURVES = (
+    decision_section,
+    verdicts_section,
+    flips_section,
+    streams_section,
     fronts_section,
+)
+_AFTER_CURVES = (
     map_section,
     parts_section,
     power_section,
@@ -37,25 +47,33 @@ _LATER_SECTIONS = (
     load_section,
     rows_section,
 )
-"""They follow the curves, in this order."""
 
 
-def write_report(runs: Sequence[Run], folder: Path) -> Path:
-    """Write a report, and return its page's path. Several runs are each set against the first."""
+def write_report(runs: Sequence[Run], folder: Path, worse: Sequence[str] = ()) -> Path:
+    """Write a report, and return its page's path. Several runs are each set against the first.
+
+    `worse` has a sentence for each figure that fails a check against the first run.
+    """
     several = len(runs) > 1
     with styled():
         sections = [comparison(runs[0], other) for other in runs[1:]]
         for run in runs:
             for section in _sections(run):
-                title = f"{section.title}: {run.name}" if several else section.title
-                sections.append(section._replace(title=title))
-    page = _template().render(openings=[opening(run) for run in runs], sections=sections)
+                if several:
+                    section = section._replace(title=f"{section.title}: {run.name}", is_open=False)
+                sections.append(section)
+        opening = compared_opening(runs, sections[0], worse) if several else opening_of(runs[0])
+    names = [run.name for run in runs]
+    page = _template().render(names=names, opening=opening, sections=sections)
     with files.writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
     # The page comes first, since it marks the other files as a report's.
     with files.writing(folder / files.PAGE) as file:
         file.write(page)
-    _save_figures([picture for section in sections for picture in section.pictures], folder)
+    pictures = [picture for section in sections for picture in section.pictures]
+    if not several:
+        pictures += [view.picture for view in opening.views if view.picture]
+    _save_figures(pictures, folder)
     records = []
     for run in runs:
         name = {"run": run.name} if several else {}
@@ -83,11 +101,12 @@ def _printable_text(value: object) -> object:
 
 
 def _sections(run: Run) -> list[Section]:
-    sections: list[Section | None] = []
+    sections = [notes_section(run)]
     if run.groups:
+        sections += [make(run) for make in _BEFORE_CURVES]
         sections += curve_sections(run)
-        sections += [make(run) for make in _LATER_SECTIONS]
-    sections += [constants_section(run), notes_section(run)]
+        sections += [make(run) for make in _AFTER_CURVES]
+    sections.append(constants_section(run))
     return [section for section in sections if section]
 
 

@@ -1,16 +1,15 @@
 """One set of results as a report sees it: with a name, its wording, and the shape of its sweep."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from profiler.present.findings.cases import Wording
+from profiler.results.decision import Decision
 from profiler.results.document import Results, numeric_paths, subject_key, swept_paths
 from profiler.results.findings import Group
 from profiler.results.metrics import JUDGED
 from profiler.results.rows import Subject
 from profiler.scenario.schema import Scenario
-
-T = TypeVar("T")
+from profiler.studies.judging.recommending import recommendations
 
 
 class Panel(NamedTuple):
@@ -23,14 +22,17 @@ class Panel(NamedTuple):
 class Run:
     """Results, and what every section of a report needs to know about them."""
 
-    def __init__(self, results: Results, name: str) -> None:
+    def __init__(self, results: Results, name: str, decision: Decision | None = None) -> None:
         self.results = results
+        self.decision = decision
         self.name = name
         self.scenario = Scenario.from_stored(results.scenario)
         self.wording = Wording(self.scenario)
         self.groups = results.groups()
+        self.datasets = list(dict.fromkeys(verdict["dataset"] for verdict in results.verdicts))
         self.paths = swept_paths(results.verdicts)
         self.strategies = list(dict.fromkeys(row["strategy"] for row in results.rows))
+        self.found = recommendations(results, self.scenario)
         self.metrics = [
             metric
             for metric in JUDGED
@@ -45,8 +47,8 @@ class Run:
     def brief(self, subject: Subject) -> str:
         """Name a case by its values alone. The dataset is named only if the run has several."""
         values = [self.wording.value(path, value) for path, value in subject["case"].items()]
-        several = len({verdict["dataset"] for verdict in self.results.verdicts}) > 1
-        return ", ".join([subject["dataset"], *values] if several or not values else values)
+        is_named = len(self.datasets) > 1 or not values
+        return ", ".join([subject["dataset"], *values] if is_named else values)
 
     def heading(self, subject: Subject, most: int) -> str:
         """Name a case in full if that takes no more than so many characters, or else briefly."""
@@ -64,13 +66,6 @@ class Run:
                 panel = panels.setdefault(subject_key(shared), Panel(shared, []))
                 panel.groups.append(group)
         return list(panels.values())
-
-
-def spread(items: Sequence[T], most: int) -> list[T]:
-    """Pick so many of the items, evenly from the first to the last."""
-    if len(items) <= most:
-        return list(items)
-    return [items[round(index * (len(items) - 1) / max(most - 1, 1))] for index in range(most)]
 
 
 def shown_of(shown: int, total: int, noun: str, rest: str = "results.csv has all rows") -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from profiler.present.findings.cases import Passage
+
 
 class Picture(NamedTuple):
     """A figure, drawn in both formats."""
@@ -33,3 +35,6 @@ class Section(NamedTuple):
     pictures: Sequence[Picture] = ()
     tables: Sequence[Table] = ()
     lines: Sequence[str] = ()
+    passages: Sequence[Passage] = ()
+    is_open: bool = False
+    """Whether it shows before the reader opens it."""

@@ -1,5 +1,6 @@
 """Tables and lines in which no text is read as markup."""
 
+import os
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -11,9 +12,11 @@ from rich.text import Text
 
 from profiler.base.escaping import printable
 
+COLOURS = {"good": "green", "doubtful": "yellow", "bad": "red"}
+_READING_WIDTH = 80
 _GAP = 2
 """Between two columns of a table."""
-_HEADERS_OF_WORDS = ("result", "source", "where", "description")
+_HEADERS_OF_WORDS = ("choose", "result", "source", "where", "description")
 
 
 def table(
@@ -52,4 +55,17 @@ def say(console: Console, text: str, indent: int = 0, style: str = "") -> None:
     if indent:
         console.print(Padding(line, (0, 0, 0, indent), expand=False), soft_wrap=False)
     else:
-        console.print(line, soft_wrap=not console.is_terminal)
+        console.print(line, soft_wrap=not has_width(console))
+
+
+def paragraph(console: Console, text: str, style: str = "") -> None:
+    """Print a few sentences, wrapped to a width that is easy to read."""
+    line = Text(printable(text), style)
+    for wrapped in line.wrap(console, min(console.width, _READING_WIDTH), overflow="fold"):
+        wrapped.rstrip()
+        console.print(wrapped)
+
+
+def has_width(console: Console) -> bool:
+    """Whether its width is the reader's: it is a terminal, or COLUMNS is set."""
+    return console.is_terminal or "COLUMNS" in os.environ

@@ -115,7 +115,7 @@ def _check(scenario: Scenario) -> None:
 
 
 def _merit(plan: Plan) -> tuple[float, float]:
-    """Lower is better. A strategy that drops inputs is not the cheaper for it."""
+    """Lower is better. A strategy that drops inputs gains nothing by it."""
     energy_j = plan["energy_j"]
     return float("inf") if energy_j is None else energy_j, -plan["users_passing"]
 

@@ -63,11 +63,4 @@ def _miss(plan: Plan, cells: Sequence[Cell]) -> _Miss | None:
 
 
 def _stretch(metric: Metric, cell: Cell, limit: float) -> float:
-    figure = metric.of(cell.row)
-    if figure is None:
-        return math.inf
-    if metric.meets(cell.row, limit):
-        return 1.0
-    if metric.higher_is_better:  # a share of right answers, so it is the wrong ones that grow
-        return (1 - figure) / max(1 - limit, _LEAST_SHARE)
-    return figure / (limit or _LEAST_SHARE)
+    return max(metric.use_of(cell.row, limit), 1.0)

@@ -40,7 +40,7 @@ def risks_of(cells: Sequence[Cell], workers: Workers, progress: Progress) -> lis
     for cell, paths in zip(passing, workers.each(_failing, work, progress), strict=True):
         for path in paths:
             what = _TRIED[path].format(device=cell.device, link=cell.link)
-            lost[what, f"measure it, and set {path}"] += cell.share
+            lost[what, f"measure that and set {path}"] += cell.share
     risks = [Risk(what=what, users_lost=share, measure=how) for (what, how), share in lost.items()]
     return sorted(risks, key=lambda risk: -risk["users_lost"])
 
@@ -50,7 +50,7 @@ def _of_estimates(cell: Cell) -> Iterator[tuple[str, str]]:
         machine = getattr(cell.scenario, estimate["side"]).name
         if name == "power":
             what = f"the power of the {estimate['unit']} of {machine}"
-            yield what, f"measure it, and set {estimate['power']}"
+            yield what, f"measure that and set {estimate['power']}"
         else:
             what = f"the model's time on the {estimate['unit']} of {machine}"
             yield what, "benchmark it there, and give the log to `profiler calibrate --from`"

@@ -77,7 +77,8 @@ def _note_on_use(scenario: Scenario, rows: list[Row]) -> str | None:
     if scenario.workload.session or all(row["battery_per_day"] is None for row in rows):
         return None
     return (
-        "Battery use a day assumes constant use, around the clock; workload.session says otherwise."
+        "Daily battery use assumes constant use, around the clock. "
+        "For shorter use, set workload.session."
     )
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 
+from profiler.base.picking import spread
 from profiler.present.findings import numbers
 from profiler.present.report.figures.bars import bars, whiskers
 from profiler.present.report.figures.drawing import (
@@ -21,7 +22,7 @@ from profiler.present.report.figures.drawing import (
     scale,
     scale_metric,
 )
-from profiler.present.report.run import Panel, Run, shown_of, spread
+from profiler.present.report.run import Panel, Run, shown_of
 from profiler.present.report.section import Picture, Section
 from profiler.results.document import subject_key
 from profiler.results.findings import NONE, TIE, Crossover, Group

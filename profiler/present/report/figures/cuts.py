@@ -2,6 +2,7 @@
 
 from matplotlib.lines import Line2D
 
+from profiler.base.picking import spread
 from profiler.present.findings.cuts import cut_headers, cut_metrics, cut_rows
 from profiler.present.report.figures.drawing import (
     GREY,
@@ -12,7 +13,7 @@ from profiler.present.report.figures.drawing import (
     scale,
     scale_metric,
 )
-from profiler.present.report.run import Run, shown_of, spread
+from profiler.present.report.run import Run, shown_of
 from profiler.present.report.section import Picture, Section, Table
 from profiler.results.findings import Cuts, PricedCut
 from profiler.results.metrics import Metric
@@ -101,7 +102,7 @@ def _front(run: Run, found: Cuts) -> Picture:
     }
     caption = "No cut works."
     if front:
-        caption = f"No other cut is both {across.better} and {up.better} than one on the front."
+        caption = f"No other cut beats one on the front in both {across.name} and {up.name}."
     return finish(figure, "pareto", f"Pareto front: {run.wording.subject(found)}", caption, legend)
 
 

@@ -1,5 +1,6 @@
 """Accuracy against latency and against energy."""
 
+from profiler.base.picking import spread
 from profiler.present.findings import numbers
 from profiler.present.findings.fronts import FRONT_HEADERS, front_rows, front_sentence
 from profiler.present.report.figures.drawing import (
@@ -15,7 +16,7 @@ from profiler.present.report.figures.drawing import (
     scale,
     scale_metric,
 )
-from profiler.present.report.run import Run, shown_of, spread
+from profiler.present.report.run import Run, shown_of
 from profiler.present.report.section import Picture, Section, Table
 from profiler.results.findings import Front, FrontPoint
 from profiler.results.metrics import Metric
@@ -68,7 +69,7 @@ def _picture(run: Run, front: Front, metric: Metric) -> Picture:
     axes.margins(0.08)
     axes.grid()
     title = f"Accuracy against {metric.name}: {run.wording.subject(front)}"
-    caption = f"Nothing is both {metric.better} and as accurate as a point on the front."
+    caption = f"No point that is as accurate as one on the front {metric.verb} {metric.better}."
     return finish(figure, "accuracy", title, caption, legend)
 
 

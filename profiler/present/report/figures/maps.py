@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
+from profiler.base.picking import spread
 from profiler.present.findings import numbers
 from profiler.present.report.figures.drawing import (
     INK,
@@ -19,7 +20,7 @@ from profiler.present.report.figures.drawing import (
     label,
     scale,
 )
-from profiler.present.report.run import Panel, Run, shown_of, spread
+from profiler.present.report.run import Panel, Run, shown_of
 from profiler.present.report.section import Picture, Section
 from profiler.results.document import numeric_paths
 from profiler.results.findings import NONE, TIE, Contest, Group, WinnerMap, winners_in
@@ -71,14 +72,14 @@ def map_section(run: Run) -> Section | None:
             winners = winners_in(found, metric.name)
             if winners:
                 pictures.append(_predicted(run, found, winners, metric))
-        intro += " The predicted maps are priced, not run."
+        intro += " The predicted maps are worked out by formula, and not simulated."
         if contested and len(run.groups) > 1:
             intro += " They are for the case in which latency is closest."
     if not pictures and run.results.mode == "measured":
         return None
     if not pictures:
         intro = "There is no predicted map for these results. Sweep two settings to get a map."
-    return Section("Who wins", intro.strip(), pictures)
+    return Section("A map of who wins", intro.strip(), pictures)
 
 
 def _from_sweep(run: Run) -> tuple[list[Picture], str]:
@@ -172,7 +173,9 @@ def _swept(run: Run, plane: _Plane, metric: Metric) -> Picture:
     ys = spread(range(len(lines)), _MOST_LINES)
     axes.set_yticks([y + 0.5 for y in ys], [label(lines[y].name) for y in ys])
     axes.set(xlabel=across, ylabel=plane.up, ylim=(len(lines), 0))
-    return finish(figure, "map", f"Which is {metric.better}{plane.title_suffix}", "", legend)
+    return finish(
+        figure, "map", f"Which {metric.verb} {metric.better}{plane.title_suffix}", "", legend
+    )
 
 
 def _write_leads(axes: Axes, run: Run, contests: list[list[Contest | None]]) -> None:
@@ -203,7 +206,7 @@ def _predicted(run: Run, found: WinnerMap, winners: list[list[str]], metric: Met
         legend["this case"] = axes.plot(x, y, "o", mfc="white", mec=INK, ms=6, clip_on=False)[0]
     axes.set(xlabel=across, ylabel=up)
     caption = "Each cell is predicted at its centre."
-    title = f"Predicted {metric.better}: {run.wording.subject(found)}"
+    title = f"Predicted winner on {metric.name}: {run.wording.subject(found)}"
     if found["simplified"]:
         title += ", one phone on a steady link"
         caption += (

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from matplotlib.patches import Patch
 
+from profiler.base.picking import spread
 from profiler.present.findings import numbers
 from profiler.present.report.figures.drawing import (
     GREY,
@@ -16,7 +17,7 @@ from profiler.present.report.figures.drawing import (
     finish,
     label,
 )
-from profiler.present.report.run import Run, shown_of, spread
+from profiler.present.report.run import Run, shown_of
 from profiler.present.report.section import Picture, Section
 from profiler.results.findings import Group
 from profiler.results.metrics import Metric

@@ -1,0 +1,99 @@
+"""The advice for a population of users."""
+
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+
+from devices.specs.units import MONEY, SHARE
+from profiler.present.advice.record import ACTIONS, Advice, Tone, counted
+from profiler.present.findings import numbers
+from profiler.present.findings.decision import who_fails
+from profiler.results.decision import Decision, NearestMiss, Plan
+from profiler.results.metrics import METRICS
+
+
+def advice_for_decision(decision: Decision) -> Advice:
+    """Say what to ship, and how sure that is; or else what comes closest."""
+    required = numbers.percent(decision["users_required"])
+    plans = {plan["strategy"]: plan for plan in decision["strategies"]}
+    remarks = [_rule(decision["rule"], decision)] if decision["rule"] else []
+    choice = decision["choice"]
+    if choice:
+        plan = plans[choice]
+        action = f": {ACTIONS[choice]}" if choice in ACTIONS else ""
+        evidence = (
+            f"It meets the budget for {numbers.percent(plan['users_passing'])} of users, "
+            f"where {required} must.{_costing(plan)}"
+        )
+        others = [name for name in plans if plans[name]["passes"] and name != choice]
+        if others:
+            remarks.insert(0, f"It uses less energy than {_passing(others)}.")
+        tone: Tone = "good" if decision["survives"] else "doubtful"
+        failures = _failures(plan)
+        return Advice(
+            f"Ship {choice}{action}.", evidence, _sureness(decision), tone, failures, remarks
+        )
+    headline = f"No single strategy meets the budget for {required} of users."
+    miss = decision["nearest_miss"]
+    if not miss:
+        failures = [line for plan in plans.values() for line in _failures(plan)]
+        return Advice(headline, "No other limits would help.", "", "bad", failures, remarks)
+    nearest = plans[miss["strategy"]]
+    return Advice(headline, _miss(miss, nearest), "", "bad", _failures(nearest), remarks)
+
+
+def _passing(names: list[str]) -> str:
+    return f"{numbers.series(names)}, which also {'passes' if len(names) == 1 else 'pass'}"
+
+
+def _failures(plan: Plan) -> list[str]:
+    failing = who_fails(plan, most=2)
+    return [f"{plan['strategy']} misses the budget for {failing}."] if failing else []
+
+
+def _rule(rule: Plan, decision: Decision) -> str:
+    verb = "meets it" if rule["passes"] else "does not meet it either"
+    outcome = "" if decision["choice"] else f" {verb}. It"
+    served = numbers.percent(rule["users_passing"])
+    return f"A rule by phone and link{outcome} serves {served}.{_costing(rule)}"
+
+
+def _costing(plan: Plan) -> str:
+    """Sentences on what it needs and loses, each after a space."""
+    servers = plan["servers"]
+    cost = plan["cost_per_month"]
+    text = ""
+    if servers:
+        price = f", for {cost:,.0f} USD a month" if cost else ""
+        text = f" It needs {counted(servers, 'server')} at the peak{price}."
+    elif cost:
+        text = f" It costs {cost:,.0f} USD a month."
+    if plan["dropped"]:
+        text += f" It drops {numbers.percent(plan['dropped'])} of inputs."
+    return text
+
+
+def _sureness(decision: Decision) -> str:
+    if decision["survives"]:
+        return "This holds with any one of the main constants at the bad end of its range."
+    risk = decision["risks"][0]
+    return (
+        f"This may not hold: {numbers.percent(risk['users_lost'])} of users would fail if "
+        f"{risk['what']} is at the bad end of its range. To settle it, {risk['measure']}."
+    )
+
+
+def _miss(miss: NearestMiss, plan: Plan) -> str:
+    served = numbers.percent(plan["users_passing"])
+    limits = [f"require.{name}={_limit(name, value)}" for name, value in miss["require"].items()]
+    return (
+        f"The nearest miss is {miss['strategy']}, which serves {served} of users. "
+        f"It would pass with {numbers.series(limits)}."
+    )
+
+
+def _limit(name: str, value: float) -> str:
+    """Rounded outwards, so that the figure meets it."""
+    metric = METRICS.get(name)
+    quantity = metric.quantity if metric else {"users": SHARE, "cost_per_month": MONEY}[name]
+    is_least = name == "users" or bool(metric and metric.higher_is_better)
+    context = Context(prec=3, rounding=ROUND_FLOOR if is_least else ROUND_CEILING)
+    return quantity.show(float(context.create_decimal(f"{value:.12g}"))).replace(" ", "")

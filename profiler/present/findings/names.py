@@ -1,0 +1,116 @@
+"""Plain names for constants and settings, so that nobody needs to know a dotted path."""
+
+import re
+
+from profiler.present.findings.numbers import short
+
+_OWNERS = {"device": "the phone", "server": "the server"}
+_UNIT = r"(?P<unit>cpu|gpu|npu)"
+_RATES = rf"(?:compute\.kernel_|{_UNIT}\.(?:fp32|fp16|int8)\.)"
+_WAYS = {"rtt": "round-trip time", "up": "upload rate", "down": "download rate"}
+
+# In a name, {owner} becomes "the phone" or "the server", and {unit} becomes "CPU", "GPU" or "NPU".
+_OF_MACHINES = {
+    rf"compute\.kernel|{_UNIT}\.(?:fp32|fp16|int8)": "the model's time on {owner}",
+    _RATES + "power": "the power of {owner}'s {unit} while it runs the model",
+    _RATES + "mac": "{owner}'s time for a convolution",
+    _RATES + "depthwise": "{owner}'s time for a depthwise convolution",
+    _RATES + "grouped": "{owner}'s time for a grouped convolution",
+    _RATES + "dense": "{owner}'s time for a matrix product",
+    _RATES + "dense_output": "{owner}'s time between matrix products",
+    _RATES + "weight": "{owner}'s time to read a weight",
+    _RATES + "output": "{owner}'s time to write a layer's output",
+    _RATES + "call": "{owner}'s time to start the model",
+    _RATES + r"\w+_draw": "the power of {owner}'s {unit} in one kind of operation",
+    r"(?:cold\.)?compute\.step": "{owner}'s fixed time for each step",
+    r"(?:cold\.)?compute\.mac": "{owner}'s time for arithmetic in plain loops",
+    r"(?:cold\.)?compute\.value": "{owner}'s time to copy a value",
+    r"(?:cold\.)?compute\.sigmoid": "{owner}'s time for a sigmoid",
+    r"(?:cold\.)?compute\.convert": "{owner}'s time to convert a value's format",
+    r"(?:cold\.)?compute\.print": "{owner}'s time to write JSON",
+    r"(?:cold\.)?compute\.parse": "{owner}'s time to read JSON",
+    r"(?:cold\.)?compute\.object": "{owner}'s time to load a weight as a Java object",
+    r"(?:cold\.)?compute\.message": "{owner}'s time to handle a message",
+    r"(?:cold\.)?compute\.message_byte": "{owner}'s time for each byte of a message",
+    r"(?:cold\.)?compute\.http": "{owner}'s extra time for HTTP",
+    r"(?:cold\.)?compute\.connect": "{owner}'s time to open a connection",
+    r"(?:cold\.)?compute\.cache": "the size of {owner}'s cache",
+    r"(?:cold\.)?compute\.memory_rate": "the speed of {owner}'s memory",
+    r"(?:cold\.)?storage\.(?:overflow_)?rate": "the speed of {owner}'s storage",
+    r"(?:cold\.)?storage\.latency": "{owner}'s wait for its storage",
+    r"(?:cold\.)?storage\.power": "the power of {owner}'s storage",
+    r"(?:cold\.)?storage\.sync": "{owner}'s time for a safe write to storage",
+    r"cold\.after": "the pause after which {owner}'s caches are cold",
+    r"cpu\.steps": "the power of {owner}'s CPU cores",
+    r"cpu\.active": "the base power of {owner}'s CPU",
+    r"idle": "{owner}'s idle power",
+    r"awake": "the power of keeping {owner} awake",
+    r"wifi\.transmit": "the power of sending on Wi-Fi",
+    r"wifi\.receive": "the power of receiving on Wi-Fi",
+    r"wifi\.tail": "the power of listening on Wi-Fi after a message",
+    r"wifi\.sleep": "the power of sleeping Wi-Fi",
+    r"heat\.time_constant": "the time that {owner} takes to warm up",
+    r"heat\.\w*sustained": "the power that {owner} can keep up without throttling",
+    rf"loading\.{_UNIT}\.\w+": "the time to prepare the model for {owner}'s {unit}",
+    rf"language\.{_UNIT}\.memory_rate": "the speed at which {owner}'s {unit} reads memory",
+    rf"language\.{_UNIT}\.(?:wide_)?mac": "the time for arithmetic on {owner}'s {unit}",
+    rf"language\.{_UNIT}\.attention": "the time for attention on {owner}'s {unit}",
+    rf"language\.{_UNIT}\.(?:pass|sequence)": "the fixed time for a token on {owner}'s {unit}",
+    rf"language\.{_UNIT}\.(?:shard|mixture_byte)": "the time that {owner}'s GPUs wait for each other",
+    rf"language\.{_UNIT}\.power": "the power of {owner}'s {unit} while it runs the model",
+    r"api\.first_token": "the hosted service's time to its first token",
+    r"api\.tokens_per_s": "the hosted service's rate of tokens",
+}
+_OF_LINKS = {
+    r"(?P<way>rtt|up|down)": "the {way}",
+    r"spread\.(?P<way>rtt|up|down)\..+": "the variation in the {way}",
+    r"jitter": "the link's jitter",
+    r"sleep_after": "the time for which Wi-Fi listens after a message",
+    r"beacon": "the time between Wi-Fi beacons",
+    r"power_factor": "the extra power of this kind of Wi-Fi",
+    r"radio\.sleep": "the power of the sleeping radio",
+    r"radio\.active": "the power of the active radio",
+    r"radio\.up": "the radio's energy for each bit sent",
+    r"radio\.down": "the radio's energy for each bit received",
+    r"radio\.promotion\.power": "the power of waking the radio",
+    r"radio\.promotion\.time": "the time to wake the radio",
+    r"radio\.tail\.\d+\.power": "the radio's power while it stays awake after a message",
+    r"radio\.tail\.\d+\.time": "the time for which the radio stays awake after a message",
+    r"radio\.listening\.power": "the radio's power just after a packet",
+    r"radio\.listening\.time": "the time for which the radio listens after a packet",
+    r"radio\.drx\.\w+": "the time between a quiet radio's checks for packets",
+}
+
+
+def plain_name(path: str) -> str:
+    """Name a constant, as in "the upload rate". One with no plain name keeps its path."""
+    owner, _, inner = path.partition(".")
+    names = _OF_LINKS if owner == "link" else _OF_MACHINES if owner in _OWNERS else {}
+    for pattern, name in names.items():
+        found = re.fullmatch(pattern, inner)
+        if found:
+            parts = found.groupdict()
+            return name.format(
+                owner=_OWNERS.get(owner),
+                unit=(parts.get("unit") or "cpu").upper(),
+                way=_WAYS.get(parts.get("way", "")),
+            )
+    return path
+
+
+def plain_names(paths: list[str]) -> list[str]:
+    """Name constants, and give a name that several share only once."""
+    return list(dict.fromkeys(map(plain_name, paths)))
+
+
+def setting_name(path: str) -> str:
+    """Name a swept setting in a word. `device` is "phone", as a strategy has that name too."""
+    return "phone" if path == "device" else short(path)
+
+
+def assumptions(paths: list[str]) -> str:
+    """Say which assumed constants a run's figures rest on."""
+    return (
+        "These figures rest on constants that are assumed, not measured: "
+        f"{'; '.join(plain_names(paths))}. `profiler devices show NAME` gives the source of each."
+    )
