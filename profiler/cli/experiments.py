@@ -35,21 +35,26 @@ app = typer.Typer()
 Out = Annotated[
     Path | None,
     typer.Option(
-        metavar="DIR", help="Store the results there, with a report. The same command resumes."
+        metavar="DIR",
+        help="Store the results and a report in this folder. If the run is cut short, the same command resumes it.",
     ),
 ]
 Jobs = Annotated[
     int | None,
-    typer.Option(min=1, metavar="N", help="Worker processes. By default, one for each core."),
+    typer.Option(
+        min=1,
+        metavar="N",
+        help="Use this many worker processes. By default there is one for each core.",
+    ),
 ]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
 ]
 Inferences = Annotated[
-    bool, typer.Option("--inferences", help="With --out: also write a row for each inference.")
+    bool, typer.Option("--inferences", help="Also write a row for each inference. It needs --out.")
 ]
 Trace = Annotated[
-    bool, typer.Option("--trace", help="With --out: also write a trace that opens in Perfetto.")
+    bool, typer.Option("--trace", help="Also write a trace that opens in Perfetto. It needs --out.")
 ]
 
 _MOST_ERRORS = 20
@@ -67,7 +72,7 @@ class _CrossoverCommand(TyperCommand):
         count = _SMALL_NUMBERS.get(len(JUDGED), len(JUDGED))
         for option in self.params:
             if isinstance(option, TyperOption) and option.name == "metric":
-                option.help = f"{series(names, 'or')}. The first {count} by default."
+                option.help = f"Search in {series(names, 'or')}. The first {count} are the default."
         super().format_help(ctx, formatter)
 
 
@@ -112,15 +117,15 @@ def _answer(
     results: "Results", scenario: "Scenario", asked: Asked, output: _Output, page: Path | None
 ) -> None:
     """Print the answer and its notes, and then fail if a case or the check did."""
+    from profiler.present.advice.sweep import broken_budgets
     from profiler.present.exports import markdown
     from profiler.present.findings.cases import Wording
-    from profiler.present.findings.gates import broken_budgets
     from profiler.present.terminal.advice import show_next_step
     from profiler.present.terminal.next_steps import after_results
     from profiler.present.terminal.results import show_results
     from profiler.studies.judging.recommending import recommendations
 
-    is_worded = output.summary or not output.as_json
+    is_worded = output.summary or output.check or not output.as_json
     found = recommendations(results, scenario) if is_worded else []
     if output.as_json:
         print(results.to_json(), flush=True)
@@ -148,7 +153,7 @@ def _answer(
     if output.summary:
         markdown.write_summary(output.summary, markdown.of_results(results, found, wording))
     if output.check:
-        fail_if_any(broken_budgets(results, wording))
+        fail_if_any(broken_budgets(found, wording))
 
 
 def _check_gate(scenario: "Scenario", check: bool, summary: Path | None, force: bool) -> None:
@@ -176,7 +181,7 @@ def run(
     details: Details = False,
     as_json: Json = False,
 ) -> None:
-    """Simulate a scenario: who wins, and where that flips.
+    """Simulate a scenario, and say which strategy to choose.
 
     Example: profiler run quickstart --set link.rtt=50ms
     """
@@ -221,7 +226,7 @@ def predict(
     details: Details = False,
     as_json: Json = False,
 ) -> None:
-    """Price a scenario at once, with no training.
+    """Answer a scenario at once by formula, with no training.
 
     Example: profiler predict quickstart --set link=lte
     """
@@ -251,7 +256,7 @@ def measure(
         str | None,
         typer.Option(
             metavar="URL",
-            help="A server of the same scenario. Without it, one is started on loopback. "
+            help="The address of a server that serves the same scenario. Without it, one is started on loopback. "
             "A language model needs the address of an OpenAI-compatible endpoint.",
         ),
     ] = None,
@@ -261,7 +266,9 @@ def measure(
     jobs: Annotated[
         int,
         typer.Option(
-            min=1, metavar="N", help="Has no effect: cases at once would disturb each other."
+            min=1,
+            metavar="N",
+            help="This has no effect, since cases that ran at once would disturb each other.",
         ),
     ] = 1,
     plugins: Plugins = None,
@@ -302,12 +309,15 @@ def measure(
 @app.command(cls=_CrossoverCommand)
 def crossover(
     scenario: ScenarioArgument,
-    over: Annotated[str, typer.Option(metavar="PATH", help="The numeric setting to search along.")],
+    over: Annotated[
+        str,
+        typer.Option(metavar="PATH", help="Search along this numeric setting, such as link.rtt."),
+    ],
     low: Annotated[
-        str | None, typer.Option("--from", metavar="VALUE", help="The start of the range.")
+        str | None, typer.Option("--from", metavar="VALUE", help="Search from this value.")
     ] = None,
     high: Annotated[
-        str | None, typer.Option("--to", metavar="VALUE", help="The end of the range.")
+        str | None, typer.Option("--to", metavar="VALUE", help="Search up to this value.")
     ] = None,
     metric: Annotated[list[str] | None, typer.Option()] = None,
     settings: Settings = None,

@@ -27,14 +27,20 @@ def report(
         Path | None,
         typer.Option(
             metavar="DIR",
-            help="Where to write. By default DIR, or for several, comparison/ in the first.",
+            help="Write the report in this folder. By default it goes in DIR, and a comparison goes in comparison/ inside the first DIR.",
         ),
     ] = None,
     check: Annotated[
-        bool, typer.Option("--check", help="With OLD NEW: exit with 3 if a figure got worse.")
+        bool,
+        typer.Option(
+            "--check", help="Exit with 3 if a figure got worse from the first run to the second."
+        ),
     ] = False,
     tolerance: Annotated[
-        str, typer.Option(metavar="SHARE", help="How much worse a figure may get.")
+        str,
+        typer.Option(
+            metavar="SHARE", help="A figure may get this much worse before --check fails."
+        ),
     ] = "5%",
     summary: Summary = None,
     as_json: Json = False,
@@ -104,7 +110,7 @@ def _compared(
 ) -> list[dict[str, Any]]:
     """What got worse from the first run to the second."""
     from profiler.present.exports import markdown
-    from profiler.present.findings.gates import regression_line
+    from profiler.present.findings.regressions import regression_line
     from profiler.results.comparison import pair_rows
     from profiler.results.regressions import regressions
 

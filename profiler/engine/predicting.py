@@ -72,7 +72,7 @@ class _Prediction:
         if scenario.workload.session:
             raise _NeedsSimulating("the start and the end of a session are unlike its middle")
         if setup.inputs is not None:
-            raise _NeedsSimulating("a cost or an accuracy depends on values")
+            raise _NeedsSimulating("their cost or accuracy differs from one input to the next")
         strategy = strategy_for(setup, name, Seat())
         self._setup = setup
         self._name = name

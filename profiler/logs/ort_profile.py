@@ -115,6 +115,6 @@ def _unit(nodes: list[_Event]) -> tuple[Unit | None, list[str]]:
     if len(providers) > 1:
         notes.append(
             f"{name} ran only a part of the model. The time covers all of it, "
-            "but its energy is priced as if one unit did it all."
+            "but its energy is counted as if one unit did it all."
         )
     return _UNITS.get(name), notes

@@ -139,7 +139,7 @@ def _delegated(name: str, share: str | None) -> tuple[Unit | None, list[str]]:
     if share:
         notes.append(
             f"{name} ran only {share}, and the CPU the rest. The time covers both, "
-            "but its energy is priced as if one unit did it all."
+            "but its energy is counted as if one unit did it all."
         )
     return unit, notes
 

@@ -1,6 +1,6 @@
 """What `decide` finds. docs/how-to/what-to-ship.md has the meanings."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from profiler.results.document import JsonObject
 from profiler.results.rows import Distribution
@@ -18,6 +18,8 @@ class Failing(TypedDict):
     problems: list[str]
     unmet: dict[str, float | None]
     """Its figure for each requirement that it misses."""
+    too_close_to_call: NotRequired[bool]
+    """Whether the known error of an estimate could make it meet them all."""
 
 
 class Plan(TypedDict):

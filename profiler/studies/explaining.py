@@ -151,8 +151,8 @@ def _add_sensitivities(run: _Run, total: float) -> None:
     results = run.results
     if total > _SENSITIVITY_EFFORT:
         results.note(
-            "This run is too large to test each verdict against the constants; "
-            "narrow it with --set for that."
+            "This run is too large to test each verdict against the constants. "
+            "A run with fewer cases, phones or inferences is tested."
         )
         results.assumed = sorted(_assumed_in_outline(run.tasks, results))
         return
@@ -236,7 +236,7 @@ def _add_cuts(run: _Run) -> None:
     total = sum(map(effort, searched))
     if total > _ONCE_EFFORT:
         run.results.note(
-            "This run is too large to price every cut as well; narrow it with --set for that."
+            "This run is too large to try every cut as well; narrow it with --set for that."
         )
         return
     moving = _MOVES if total <= _MOVES_EFFORT else Allowance(total=0)
@@ -246,7 +246,7 @@ def _add_cuts(run: _Run) -> None:
     ]
     for cuts in run.workers.each(_cuts, work, run.progress):
         if cuts is None:
-            run.results.note(f"Pricing every cut would take long in some cases; {_NARROW}.")
+            run.results.note(f"Trying every cut would take long in some cases; {_NARROW}.")
             continue
         run.results.cuts.append(cuts)
         if cuts["moves"] is None:

@@ -257,7 +257,7 @@ def _placing_notes(scenario: Scenario, deployment: Deployment) -> Iterator[str]:
         if is_used and placement.precision != deployment.precision:
             yield (
                 f"The {machine.unit} of {machine.title} has no rates for {deployment.precision}, "
-                f"so the model is priced there as {placement.precision}."
+                f"so the model is timed there as {placement.precision}."
             )
 
 

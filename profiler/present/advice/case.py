@@ -40,7 +40,8 @@ def tone_of(found: Recommendation) -> Tone:
 def nearest_miss(found: Recommendation) -> str:
     """Say which strategy comes closest to a budget that none meets, and by how much it misses."""
     if not found.nearest:
-        return "no strategy works"
+        reasons = [f"{row['strategy']}: {', '.join(row['problems'])}" for row in found.group.rows]
+        return f"no strategy works ({'; '.join(reasons)})"
     missed = [margin for margin in found.margins if margin.metric.name in found.nearest["unmet"]]
     return f"the nearest is {found.nearest['strategy']}: {_margins(missed)}"
 

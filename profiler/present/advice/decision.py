@@ -4,10 +4,12 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from devices.specs.units import MONEY, SHARE
 from profiler.present.advice.record import ACTIONS, Advice, Tone, counted
+from profiler.present.advice.sureness import KNOWN_ERROR
 from profiler.present.findings import numbers
 from profiler.present.findings.decision import who_fails
 from profiler.results.decision import Decision, NearestMiss, Plan
 from profiler.results.metrics import METRICS
+from profiler.studies.deciding.plans import ROUNDING
 
 
 def advice_for_decision(decision: Decision) -> Advice:
@@ -37,7 +39,21 @@ def advice_for_decision(decision: Decision) -> Advice:
         failures = [line for plan in plans.values() for line in _failures(plan)]
         return Advice(headline, "No other limits would help.", "", "bad", failures, remarks)
     nearest = plans[miss["strategy"]]
-    return Advice(headline, _miss(miss, nearest), "", "bad", _failures(nearest), remarks)
+    return Advice(
+        headline, _miss(miss, nearest), _hope(decision), "bad", _failures(nearest), remarks
+    )
+
+
+def _hope(decision: Decision) -> str:
+    """Whether some strategy would pass if the estimates erred in its favour."""
+    for plan in decision["strategies"]:
+        close = sum(one["share"] for one in plan["failing"] if one.get("too_close_to_call"))
+        if close and plan["users_passing"] + close >= decision["users_required"] - ROUNDING:
+            return (
+                f"This is too close to call: {plan['strategy']} misses for "
+                f"{numbers.percent(close)} of users by less than {KNOWN_ERROR}."
+            )
+    return ""
 
 
 def _passing(names: list[str]) -> str:

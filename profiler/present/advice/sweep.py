@@ -36,6 +36,15 @@ def advice_for_run(results: Results, found: Sequence[Recommendation], wording: W
     return advice._replace(tone="bad", failures=[*errors, *advice.failures])
 
 
+def broken_budgets(found: Sequence[Recommendation], wording: Wording) -> list[str]:
+    """Give a sentence for each case in which no strategy meets the budget."""
+    return [
+        f"{wording.subject(one.group.verdict)} misses its budget, and {nearest_miss(one)}."
+        for one in found
+        if one.limits and not one.picks
+    ]
+
+
 def _front_of(results: Results, subject: Subject) -> Front | None:
     """Find the front of accuracy that belongs to a case."""
     key = subject_key(subject)
@@ -88,7 +97,9 @@ def _rule(found: Sequence[Recommendation], wording: Wording) -> str:
             rule = _rule_by(path, found, wording)
             if rule:
                 return rule
-    chosen = [(pick, count) for pick, count in picks.most_common() if pick not in (_TRADE_OFF, _TIE)]
+    chosen = [
+        (pick, count) for pick, count in picks.most_common() if pick not in (_TRADE_OFF, _TIE)
+    ]
     if not chosen:
         return "It is a trade-off or a tie in every case."
     (first, most), *others = chosen
@@ -195,7 +206,7 @@ def _how_sure(found: Sequence[Recommendation]) -> str:
     if sentences:
         return " ".join(sentences)
     if levels[Sureness.IN_RANGE]:
-        return f"Every case holds across {KNOWN_ERROR}."
+        return f"This answer holds across {KNOWN_ERROR}."
     return "This is fairly sure: no plausible error in one constant changes any case."
 
 

@@ -7,11 +7,10 @@ from pathlib import Path
 from profiler.base.escaping import printable
 from profiler.present.advice.decision import advice_for_decision
 from profiler.present.advice.record import Advice
-from profiler.present.advice.sweep import advice_for_run
+from profiler.present.advice.sweep import advice_for_run, broken_budgets
 from profiler.present.exports.folder import writing
 from profiler.present.findings.cases import Wording
 from profiler.present.findings.decision import PLAN_HEADERS, failures, plan_rows, rule_lines
-from profiler.present.findings.gates import broken_budgets
 from profiler.present.findings.rows import marks_of, metric_column
 from profiler.results.decision import Decision
 from profiler.results.document import Results
@@ -38,7 +37,7 @@ def of_decision(decision: Decision) -> list[str]:
 
 def of_results(results: Results, found: Sequence[Recommendation], wording: Wording) -> list[str]:
     """The blocks of a run's summary."""
-    broken = broken_budgets(results, wording)
+    broken = broken_budgets(found, wording) if len(found) > 1 else []
     columns = [metric_column(METRICS[name], results.rows) for name in _COLUMNS]
     columns = [column for column in columns if not column.is_blank]
     lines: list[list[str]] = []

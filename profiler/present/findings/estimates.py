@@ -56,7 +56,7 @@ def _estimate_column(rows: Sequence[Row]) -> Column:
             if one["seconds"]
         ]
         cells.append(" + ".join(texts) or numbers.BLANK)
-    return Column("priced as", cells)
+    return Column("timed as", cells)
 
 
 def _range_column(metric: Metric, rows: Sequence[Row]) -> Column:

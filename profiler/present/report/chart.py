@@ -22,6 +22,8 @@ from profiler.studies.judging.verdicts import distinct
 _MOST_PANES = 3
 _MOST_CASES = 18
 _MOST_TICKS = 3
+_MOST_STACKED = 6
+_LETTER_SHARE = 0.019
 _SHAPES = 4
 _LOG_FROM = 12
 """Figures that lie this many times apart get a logarithmic scale, where they are drawn as dots."""
@@ -78,6 +80,11 @@ class Pane(NamedTuple):
     """The stretch that lies beyond the limit."""
 
     @property
+    def label_share(self) -> float:
+        """The share of the width that its longest label needs, on the narrowest screen."""
+        return 0.05 + _LETTER_SHARE * max(len(line.label) for line in self.lines)
+
+    @property
     def description(self) -> str:
         """All that it shows, for a reader who cannot see it."""
         lines = [
@@ -93,6 +100,11 @@ class Chart(NamedTuple):
     panes: list[Pane]
     legend: list[Key]
     caption: str
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether its panes are so tall that they should stand side by side."""
+        return bool(self.legend) and len(self.panes[0].lines) > _MOST_STACKED
 
 
 class _Scale(NamedTuple):

@@ -147,4 +147,5 @@ def _failing(cell: Cell) -> Failing:
         share=cell.share,
         problems=cell.row["problems"],
         unmet=unmet,
+        too_close_to_call=bool(unmet) and set(unmet) <= set(cell.row.get("undecided", ())),
     )

@@ -26,7 +26,7 @@ def link_notes(mode: Mode, scenario: Scenario, rows: list[Row]) -> Iterator[str]
         if link.vary:
             yield (
                 "link.vary has no effect on a measurement: the times are the real network's, "
-                "and the radio's energy is priced at the link's median rates."
+                "and the radio's energy is counted at the link's median rates."
             )
     elif link.vary:
         yield from _on_traces(scenario)

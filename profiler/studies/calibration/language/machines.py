@@ -102,7 +102,7 @@ def machine_from(rates: Sequence[TokenRate], like: str | None) -> tuple[Machine,
     else:
         rest = (
             "It has no memory limit, no heat and no battery, and its other speeds and powers are "
-            "assumed. `--like NAME` lends those of a catalogue machine."
+            "assumed. `--like NAME` copies those of a catalogue machine."
         )
     summary["notes"].append(rest)
     return machine.model_copy(update=changes), summary
@@ -213,7 +213,7 @@ def _measured(
     if machine.max_batch > 1:
         notes.append(
             f"llama-bench makes one answer at a time, so batches of up to {machine.max_batch} are "
-            "priced by their reading and arithmetic alone, which flatters a busy server."
+            "timed by their reading and arithmetic alone, which flatters a busy server."
         )
     if machine.gpus > 1:
         notes.append(f"The tests are taken to have run on all {machine.gpus} of its `gpus`.")
