@@ -36,7 +36,8 @@ Out = Annotated[
     Path | None,
     typer.Option(
         metavar="DIR",
-        help="Store the results and a report in this folder. If the run is cut short, the same command resumes it.",
+        help="Store the results and a report in this folder. "
+        "If the run is cut short, the same command resumes it.",
     ),
 ]
 Jobs = Annotated[
@@ -330,7 +331,7 @@ def crossover(
     Example: profiler crossover quickstart --over link.rtt --from 1ms --to 200ms
     """
     from profiler.present.findings.cases import Wording
-    from profiler.present.terminal.results import show_crossovers
+    from profiler.present.terminal.details import show_crossovers
     from profiler.results.metrics import JUDGED
 
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())

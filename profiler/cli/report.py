@@ -27,7 +27,8 @@ def report(
         Path | None,
         typer.Option(
             metavar="DIR",
-            help="Write the report in this folder. By default it goes in DIR, and a comparison goes in comparison/ inside the first DIR.",
+            help="Write the report in this folder. By default it goes in DIR, "
+            "and a comparison goes in comparison/ inside the first DIR.",
         ),
     ] = None,
     check: Annotated[

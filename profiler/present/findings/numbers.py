@@ -90,6 +90,18 @@ def names_of(metrics: Sequence[Metric]) -> str:
     return series([metric.name for metric in metrics]).capitalize()
 
 
+def paths(dotted: list[str]) -> str:
+    """List dotted paths, with what they share written once."""
+    groups: dict[str, list[str]] = {}
+    for path in dotted:
+        owner, _, name = path.rpartition(".")
+        groups.setdefault(owner, []).append(name)
+    return "; ".join(
+        f"{owner}.{names[0]}" if len(names) == 1 else f"{owner}.{{{', '.join(names)}}}"
+        for owner, names in groups.items()
+    )
+
+
 def short(path: str) -> str:
     """Drop the first part of a path, where the rest says enough."""
     if path.count(".") != 1 or path.startswith(("server", "link.trace")):

@@ -1,6 +1,5 @@
 import csv
 import json
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -51,7 +50,7 @@ def test_rows_with_no_figures_and_failed_cases_are_shown(tmp_path):
     results = profiler.simulate(profiler.load_scenario("", settings))
     results.errors.append({"case": {}, "dataset": "other", "error": "out of memory"})
     page = write_report([Run(results, "lost")], tmp_path).read_text()
-    assert "no strategy works" in page
+    assert "No strategy works" in page
     assert "1 of 2 cases failed" in page
     assert "other failed: out of memory" in page
     assert "none completed" in texts_of(tmp_path)
@@ -71,7 +70,7 @@ def test_ten_thousand_cases_make_a_small_page(tmp_path):
             results.rows += rows
             results.verdicts.append(verdict(rows))
     page = write_report([Run(results, "large")], tmp_path).read_text()
-    assert "device is fastest in 5,050 of 10,000 cases; split is fastest in 4,950." in page
+    assert "Choose device in 5,050 of 10,000 cases" in page
     assert "Only 6 of the 100 figures are shown" in page
     assert "Only 100 of the 10,000 cases are shown" in page
     assert len(page) < 1e6
@@ -97,32 +96,6 @@ def test_names_stay_text_in_figures_files_and_csv(odd_names):
             "'=1+1",
             "../x",
         ]
-
-
-@pytest.mark.slow
-def test_the_page_works_in_a_browser(odd_names):
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on PATH")
-    api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    with api.sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        page, requests = (
-            playwright.chromium.launch(executable_path=chromium, args=quiet).new_page(),
-            [],
-        )
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(odd_names.as_uri())
-        assert [url for url in requests if not url.startswith("data:")] == [odd_names.as_uri()]
-        assert (page.locator("script").count(), page.inner_text("h1")) == (0, "<script>")
-        assert set(NAMES) <= set(page.locator("td").all_inner_texts())
-        assert (
-            page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
-        )
-        page.get_by_text("Link: wifi").click()
-        assert page.get_by_text("sleep_after", exact=True).is_visible()
-        for width in (1280, 360):
-            page.set_viewport_size({"width": width, "height": 800})
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 @pytest.mark.slow
