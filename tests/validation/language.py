@@ -10,13 +10,13 @@ from devices.specs.language import TokenRates
 from devices.specs.units import TIME
 from tests.refit.language import phones, plan, reference, servers
 from tests.refit.language.files import written
-from tests.refit.language.reference import PROMPT_TOKENS, Batch
+from tests.refit.language.reference import PROMPT_TOKENS, Batch, Speed
 
 Figure = tuple[str, str, float, float | None]
 TARGETS = (0.15, 0.35)
 _SIMULATED_EVERY = 5
 _MOST_SIMULATED_PHONES = 128
-_PARTS: dict[str, Callable[[Batch], bool]] = {
+PARTS: dict[str, Callable[[Batch], bool]] = {
     "dense models in chat": lambda row: (
         row.task != "gpqa" and row.shape.active_parameters == row.shape.parameters
     ),
@@ -30,11 +30,21 @@ _PARTS: dict[str, Callable[[Batch], bool]] = {
 
 def figures(shared: Path) -> Iterator[Figure]:
     """Those of servers, then those of phones."""
-    rows = reference.batches(shared)
-    left_out = list(zip(rows, servers.Fitter(rows).left_out(), strict=True))
+    left_out = batches_left_out(shared)
     yield from server_figures(left_out)
     yield from simulated_figures(left_out)
     yield from phone_figures(shared)
+
+
+def batches_left_out(shared: Path) -> list[tuple[Batch, TokenRates]]:
+    """Each run of a batching server, with the rates of a fit that never saw its model."""
+    rows = reference.batches(shared)
+    return list(zip(rows, servers.Fitter(rows).left_out(), strict=True))
+
+
+def phone_speeds(shared: Path) -> list[Speed]:
+    """The published speeds of the catalogue's phones."""
+    return [row for row in reference.speeds(shared) if row.machine in plan.PHONES]
 
 
 def server_figures(left_out: Sequence[tuple[Batch, TokenRates]]) -> Iterator[Figure]:
@@ -44,7 +54,7 @@ def server_figures(left_out: Sequence[tuple[Batch, TokenRates]]) -> Iterator[Fig
     yield from _spread("Batching, the median time between tokens", medians, TARGETS)
     means = [mean_s / row.mean_s for row, _, mean_s in priced]
     yield from _spread("Batching, the mean time between tokens", means, TARGETS)
-    for name, is_in in _PARTS.items():
+    for name, is_in in PARTS.items():
         ratios = [median_s / row.median_s for row, median_s, _ in priced if is_in(row)]
         yield from _spread(f"Batching, {name}", ratios)
 
@@ -97,7 +107,7 @@ def simulated_s(row: Batch, rates: TokenRates, answer_tokens: int | dict[str, in
 
 def phone_figures(shared: Path) -> Iterator[Figure]:
     """A phone that is left out whole shows the error of those on which nothing was timed."""
-    rows = [row for row in reference.speeds(shared) if row.machine in plan.PHONES]
+    rows = phone_speeds(shared)
     by_model = list(zip(rows, phones.models_left_out(rows), strict=True))
     by_phone = list(zip(rows, phones.phones_left_out(rows), strict=True))
     for phase, name in (("decode", "decoding"), ("prefill", "prefill")):

@@ -28,7 +28,7 @@ def speeds(shared):
     rows = pd.read_csv(folder / "llm_speed.csv").dropna(subset=["parameters", "file_bytes"])
     caches = pd.read_csv(folder / "llm_shapes.csv").set_index("model").kv_bytes_per_token_fp16
     rows = rows.fillna({"tokens": UNSTATED_TOKENS, "prompt_tokens": 0})
-    return rows.assign(kv=rows.model.map(caches))
+    return rows.assign(kv=rows.model.map(caches), is_llama=rows.runtime.str.contains("llama.cpp"))
 
 
 def log_of(rows):
@@ -94,14 +94,14 @@ def errors(rows, folder, models=2):
             for row in others.itertuples():
                 ratio = predicted_speed(machine, row) / row.tokens_per_s
                 is_new = (row.model, row.quantisation) not in timed
-                found.append((row.source, row.phase, is_new, ratio))
-    table = pd.DataFrame(found, columns=["source", "phase", "is_new", "ratio"])
+                found.append((row.source, row.phase, is_new, row.tokens_per_s, ratio))
+    table = pd.DataFrame(found, columns=["source", "phase", "is_new", "tokens_per_s", "ratio"])
     return table.assign(error=(table.ratio - 1).abs())
 
 
 def figures(shared, folder):
     rows = speeds(shared)
-    is_llama = rows.runtime.str.contains("llama.cpp")
+    is_llama = rows.is_llama
     llama = errors(rows[is_llama], folder)
     parts = [
         ("llama-bench of two models: other models and lengths", llama, 0.2, 0.6),

@@ -4,7 +4,7 @@ import csv
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,21 +31,36 @@ TARGETS = {
 _SAMPLES = 2000  # of each case that is random
 _TCP_SAMPLES = {"lossy": _SAMPLES, "both": 400}  # the second are long, and measured as often
 
-Case = tuple[str, float, float, float]
-"""The check, and the reference, simulated and naive latencies in ms."""
+
+class Case(NamedTuple):
+    """One link and one size of exchange, with its latency by three methods."""
+
+    check: str
+    reference_ms: float
+    simulated_ms: float
+    naive_ms: float
+    """RTT + bytes/rate."""
+
+
+def tcp_cases() -> Iterator[Case]:
+    """Those that were measured on Linux."""
+    yield from _tcp_cases("tcp.csv", LOSSY)
+    yield from _tcp_cases("tcp-new-draws.csv", NEW_DRAWS)
+    yield from _tcp_cases("tcp-lossy-draws.csv", BOTH)
+
+
+def wifi_cases() -> Iterator[Case]:
+    """Those that were simulated by ns-3."""
+    yield from _wifi_cases("wifi.csv", FEW, MANY)
+    yield from _wifi_cases("wifi-ac.csv", AC_FEW, AC_MANY)
 
 
 def figures() -> list[tuple[str, str, float, float | None, float]]:
     """The check, the statistic, its absolute relative error, its target, and the error of RTT + bytes/rate."""
     errors = defaultdict(list)
-    for check, reference, *estimates in (
-        *_tcp_cases("tcp.csv", LOSSY),
-        *_tcp_cases("tcp-new-draws.csv", NEW_DRAWS),
-        *_wifi_cases("wifi.csv", FEW, MANY),
-        *_wifi_cases("wifi-ac.csv", AC_FEW, AC_MANY),
-        *_tcp_cases("tcp-lossy-draws.csv", BOTH),
-    ):
-        errors[check].append([abs(estimate / reference - 1) for estimate in estimates])
+    for case in (*tcp_cases(), *wifi_cases()):
+        estimates_ms = (case.simulated_ms, case.naive_ms)
+        errors[case.check].append([abs(one / case.reference_ms - 1) for one in estimates_ms])
     lines: list[tuple[str, str, float, float | None, float]] = []
     for check, targets in TARGETS.items():
         for statistic, share, target in zip(("median", "p95"), (0.5, 0.95), targets, strict=True):
@@ -78,7 +93,8 @@ def _tcp_cases(name: str, with_losses: str) -> Iterator[Case]:
         check, column = (
             (LOSS_FREE, "latency_ms") if row["set"] == "lossfree" else (with_losses, "mean_ms")
         )
-        yield check, float(row[column]), ours, _naive_ms(row, "rtt_ms", "up_mbit_s", "down_mbit_s")
+        naive = _naive_ms(row, "rtt_ms", "up_mbit_s", "down_mbit_s")
+        yield Case(check, float(row[column]), ours, naive)
 
 
 def _wifi_cases(name: str, few: str, many: str) -> Iterator[Case]:
@@ -87,7 +103,7 @@ def _wifi_cases(name: str, few: str, many: str) -> Iterator[Case]:
         overloaded = (phones, row["mcs"], row["request_bytes"]) == (20, "1", "150000")
         check = OVERLOADED if overloaded else many if phones == 20 else few
         naive = _naive_ms(row, "wired_rtt_ms", "phy_mbit_s", "phy_mbit_s")
-        yield check, float(row["mean_ms"]), _mean_ms(wifi_scenario(row)), naive
+        yield Case(check, float(row["mean_ms"]), _mean_ms(wifi_scenario(row)), naive)
 
 
 def wifi_scenario(row: dict[str, str]) -> profiler.Scenario:

@@ -97,8 +97,13 @@ def spread(check, ratios, targets=(None, None)):
     ]
 
 
+def counts_ratios(left_out):
+    """Each run that has counts, with its price over its published time."""
+    return [(run, left_out.from_counts(run)) for run in left_out.runs if run.work]
+
+
 def counts_figures(left_out):
-    priced = [(run, left_out.from_counts(run)) for run in left_out.runs if run.work]
+    priced = counts_ratios(left_out)
     main = [pair for pair in priced if pair[0].setting.unit != "npu"]
     groups = {
         "without RegNet on a CPU": lambda run: not fit.is_unlearnable(run),
@@ -120,20 +125,29 @@ def counts_figures(left_out):
     return found + spread("From counts, NPU", on_npu)
 
 
+def _are_alike(known, run):
+    """Whether two runs have the same unit, precision and threads."""
+    return known.setting[1:] == run.setting[1:] and known.threads == run.threads
+
+
+def scaling_ratios(left_out, counted):
+    """Each run that is scaled from a like run on another phone, with that time over its own."""
+    return [
+        (run, left_out.scaled(known, run, counted))
+        for known, run in left_out.pairs()
+        if _are_alike(known, run) and (run.work or not counted)
+    ]
+
+
 def scaling_figures(left_out):
-    like = []
-    unlike = []
-    for known, run in left_out.pairs():
-        if known.setting[1:] == run.setting[1:] and known.threads == run.threads:
-            like.append((known, run))
-        elif known.threads == run.threads == 1:
-            unlike.append((known, run))
+    unlike = [
+        (known, run)
+        for known, run in left_out.pairs()
+        if not _are_alike(known, run) and known.threads == run.threads == 1
+    ]
     groups = {
-        "no counts": ([left_out.scaled(*pair, False) for pair in like], (0.12, 0.50)),
-        "with counts": (
-            [left_out.scaled(*pair, True) for pair in like if pair[1].work],
-            (0.12, 0.50),
-        ),
+        "no counts": ([ratio for _, ratio in scaling_ratios(left_out, False)], (0.12, 0.50)),
+        "with counts": ([ratio for _, ratio in scaling_ratios(left_out, True)], (0.12, 0.50)),
         "and to another unit or precision, no counts": (
             [left_out.scaled(*pair, False) for pair in unlike],
             (None, None),

@@ -19,8 +19,7 @@ def test_the_catalogue_holds_the_refit(shared):
 
 
 def test_a_batching_server_with_models_left_out(shared):
-    rows = reference.batches(shared)
-    left_out = list(zip(rows, servers.Fitter(rows).left_out(), strict=True))
+    left_out = language.batches_left_out(shared)
     errors = errors_of(language.server_figures(left_out))
     # This holds what is reached, which is just short of the target of 15%.
     assert errors["Batching, the median time between tokens", "median"] < 0.16
