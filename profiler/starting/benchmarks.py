@@ -10,7 +10,7 @@ from profiler.models.loading import load_scenario
 from profiler.scenario.schema import Scenario
 from profiler.starting import examples
 from profiler.starting.records import Draft, Request
-from profiler.starting.text import comment, counted, inline
+from profiler.starting.text import comment, inline
 from profiler.studies.calibration.benchmarks import Measured, Timed, with_benchmarks
 
 _SIZES = {"input": "150 kB", "output": "4 kB"}
@@ -34,7 +34,7 @@ def of_benchmarks(benchmarks: Sequence[Benchmark], request: Request) -> Draft:
     ]
     lines = [
         *examples.machines(request, _device(measured.scenario, request)),
-        *examples.pace_and_budget(),
+        *examples.pace_and_budget(request),
         "strategies: [device, server]",
         *comment("Assumed:", *assumed, "`measured` must say how the log's model really ran."),
         *_model_lines(measured, benchmarks, request),
@@ -98,7 +98,4 @@ def _read(timed: Sequence[Timed], first: Benchmark) -> str:
 
 
 def _way(run: Timed) -> str:
-    where = counted(run["threads"], "CPU thread")
-    if run["unit"] != "cpu":
-        where = f"the {run['unit'].upper()}"
-    return f"{TIME.show(run['mean_s'])} on {where}"
+    return f"{TIME.show(run['mean_s'])} on {examples.way_of_running(run['unit'], run['threads'])}"

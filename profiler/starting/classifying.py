@@ -37,7 +37,7 @@ def of_dataset(source: Source, request: Request) -> Draft:
         f"model: {inline(model)}",
         "strategies: [device, split]",
         *examples.machines(request),
-        *examples.pace_and_budget(inferences=_INFERENCES),
+        *examples.pace_and_budget(request, examples.WORKLOAD | {"inferences": _INFERENCES}),
     ]
     rows = f"{counted(dataset.rows, 'row')}, " if dataset.rows else ""
     read = (

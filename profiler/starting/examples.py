@@ -1,22 +1,38 @@
 """The phone, the link, the pace and the budget that stand in until the user gives their own."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from devices import catalogue
+from devices.specs.machine import Machine
+from profiler.models.loading import load_unchecked
 from profiler.scenario import overlay
 from profiler.starting.paths import reference
 from profiler.starting.records import Request
-from profiler.starting.text import comment, inline
+from profiler.starting.text import comment, counted, inline
 
 PHONE = "pixel8"
 LINK = "wifi"
-ABOUT_PACE = "The pace and the budget are examples. With no `session`, the app runs all day."
+WORKLOAD = {"interval": "10 s", "inferences": 50}
+LIMITS = {"latency_p95": "200 ms"}
 _CHEAP_PHONE = "galaxy-a03s"
 
 
 def phone_of(request: Request) -> str:
     """As the scenario names it."""
     return _entry("device", request.device or PHONE, request.out)
+
+
+def machine_of(request: Request) -> Machine:
+    """The phone itself."""
+    return load_unchecked({"device": request.device or PHONE, "model": {"kind": "exchange"}}).device
+
+
+def way_of_running(unit: str, threads: int | None = None) -> str:
+    """Such as "4 CPU threads" or "the GPU"."""
+    if unit == "cpu" and threads:
+        return counted(threads, "CPU thread")
+    return "the best unit" if unit == "best" else f"the {unit.upper()}"
 
 
 def link_of(request: Request) -> str:
@@ -46,15 +62,15 @@ def machines(request: Request, device: object = None, server: object = "desktop"
     ]
 
 
-def pace_and_budget(*, inferences: int = 50, users: bool = False) -> list[str]:
-    """With `users`, the budget also says for how many of them it must hold."""
-    limits = {"latency_p95": "200 ms", "battery_per_day": "5 %"}
-    if users:
-        limits["users"] = "95 %"
+def pace_and_budget(
+    request: Request, workload: Mapping[str, object] = WORKLOAD, limits: Mapping[str, str] = LIMITS
+) -> list[str]:
+    """A phone that has a battery also gets a limit on its use."""
+    battery = {"battery_per_day": "5 %"} if machine_of(request).battery else {}
     return [
-        *comment(ABOUT_PACE),
-        f"workload: {{interval: 10 s, inferences: {inferences}}}",
-        f"require: {inline(limits)}",
+        *comment("The pace and the budget are examples. With no `session`, the app runs all day."),
+        f"workload: {inline(workload)}",
+        f"require: {inline({**limits, **battery})}",
     ]
 
 

@@ -31,12 +31,13 @@ def of_language_model(source: Source, request: Request) -> Draft:
     except SettingError as error:
         raise InputError(f"{error.text}. {_OTHER_WAYS}") from None
     model = _in_file(source.path, request) if source.path else {"name": source.name}
-    assumed = [*notes_on(spec), "The phone runs it on its CPU (see device.unit)."]
+    way = examples.way_of_running(examples.machine_of(request).unit)
+    assumed = [*notes_on(spec), f"The phone runs it on {way} (see device.unit)."]
     lines = [
         *comment("Assumed:", *assumed),
         *model_lines(model),
         *examples.machines(request, server=server_for(shape)),
-        *pace_and_budget(),
+        *pace_and_budget(request),
     ]
     return Draft(
         f"{source.name} is a language model of {size_of(shape)}.", assumed, lines, "predict"
@@ -79,10 +80,7 @@ def model_lines(keys: Mapping[str, object]) -> list[str]:
     ]
 
 
-def pace_and_budget() -> list[str]:
+def pace_and_budget(request: Request) -> list[str]:
     """The pace leaves a phone time to answer and to cool."""
-    return [
-        *comment(examples.ABOUT_PACE),
-        "workload: {interval: 30 min, inferences: 20}",
-        "require: {first_token_p95: 2 s, battery_per_day: 5 %}",
-    ]
+    workload = {"interval": "30 min", "inferences": 20}
+    return examples.pace_and_budget(request, workload, {"first_token_p95": "2 s"})

@@ -20,7 +20,6 @@ _BY_HAND = (
     "\n`init` has no flag for that key. Write a scenario that has it, starting with "
     "`model: {kind: onnx, file: FILE}`."
 )
-_ON_ONE_THREAD = "The phone runs it on one CPU thread (see device.unit and device.threads)."
 
 
 def of_onnx(path: Path, request: Request) -> Draft:
@@ -39,7 +38,7 @@ def of_onnx(path: Path, request: Request) -> Draft:
     assumed += [
         f"The input travels uncompressed, as {sent}, and the reply as {reply} "
         "(see model.compressed and model.reply).",
-        _ON_ONE_THREAD,
+        _unit_assumed(request),
     ]
     stated = {"dims": dict(binding.dims), "fixed": dict(binding.fixed), "outputs": binding.outputs}
     model: dict[str, object] = {"kind": "onnx", "file": reference(path, request.out)}
@@ -62,7 +61,7 @@ def of_table(path: Path, request: Request) -> Draft:
         "The table does not give the input's size, so a 224 x 224 colour image was taken. "
         "Correct model.input_values, since the server's figures rest on it.",
         "The model is in fp32 (see model.precision).",
-        _ON_ONE_THREAD,
+        _unit_assumed(request),
     ]
     if any(entry.device_time_s is not None for entry in entries):
         assumed.append("Its device_time holds for every phone, whichever it was measured on.")
@@ -77,6 +76,12 @@ def of_table(path: Path, request: Request) -> Draft:
     return _draft(read, assumed, model, request)
 
 
+def _unit_assumed(request: Request) -> str:
+    phone = examples.machine_of(request)
+    way = examples.way_of_running(phone.unit, phone.threads)
+    return f"The phone runs it on {way} (see device.unit and device.threads)."
+
+
 def _draft(read: str, assumed: list[str], model: Mapping[str, object], request: Request) -> Draft:
     lines = [
         *comment("Assumed:", *assumed),
@@ -84,7 +89,7 @@ def _draft(read: str, assumed: list[str], model: Mapping[str, object], request: 
         *(f"  {key}: {inline(value)}" for key, value in model.items()),
         "strategies: [device, split, server]",
         *examples.machines(request, server=_SERVER),
-        *examples.pace_and_budget(users=True),
+        *examples.pace_and_budget(request, limits=examples.LIMITS | {"users": "95 %"}),
         *examples.population(request),
     ]
     return Draft(read, assumed, lines, "decide")

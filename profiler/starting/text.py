@@ -53,7 +53,8 @@ def inline(value: object) -> str:
 def _string(text: str) -> str:
     """It goes bare only if no reader of YAML could take it for anything else."""
     is_simple = _SIMPLE.fullmatch(text) and not _LIKE_A_NUMBER.fullmatch(text)
-    if is_simple and yaml.compose(f"- {text}", yaml.SafeLoader).value[0].tag == _STRING_TAG:
+    bare = yaml.compose(text, yaml.SafeLoader) if is_simple else None
+    if bare and bare.tag == _STRING_TAG:
         return text
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=sys.maxsize).strip()
 

@@ -31,10 +31,11 @@ def of_token_rates(rates: Sequence[TokenRate], request: Request) -> Draft:
     blank = load_unchecked({"device": phone, "server": server, "model": {"kind": "llm", **model}})
     scenario, summary = scenario_with(blank, rates, side)
     assumed = [*_machines_assumed(side, is_foreign, request), *_model_assumed(test, rates, summary)]
-    entries = {"device": {"base": examples.phone_of(request)}, "server": server}
+    device: dict[str, object] = {"base": examples.phone_of(request)}
+    entries = {"device": device, "server": server}
     lines = [
         *language.model_lines(model),
-        *language.pace_and_budget(),
+        *language.pace_and_budget(request),
         *comment("Change the link and the other machine to yours: see `profiler devices list`."),
         f"link: {inline(examples.link_of(request))}",
         *(f"{key}: {inline(entry)}" for key, entry in entries.items() if key != side),

@@ -88,6 +88,18 @@ def test_another_tools_table_is_not_taken_for_a_dataset(refusal):
     assert "table of layers" in refusal(write("net.csv", f"name,flops,params\n{rows}"))
 
 
+def test_a_board_has_no_battery_to_budget(start):
+    _, scenario = start(write("net.csv", LAYERS), "--device", "raspberry-pi-4")
+    assert scenario.require.battery_per_day is None
+    assert scenario.require.latency_p95_s == 0.2
+
+
+def test_the_stated_unit_is_that_of_the_phones_file(start):
+    phone = write("phone.yaml", "base: pixel6\nunit: gpu\n")
+    told, _ = start(write("net.csv", LAYERS), "--device", phone)
+    assert any("runs it on the GPU" in sentence for sentence in told["assumed"])
+
+
 def test_a_named_phone_and_link_are_every_users(start):
     _, scenario = start(write("net.csv", LAYERS), "--device", "iphone13", "--link", "5g")
     assert (scenario.device.name, scenario.link.name) == ("iphone13", "5g")
