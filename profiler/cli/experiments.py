@@ -320,7 +320,12 @@ def crossover(
     high: Annotated[
         str | None, typer.Option("--to", metavar="VALUE", help="Search up to this value.")
     ] = None,
-    metric: Annotated[list[str] | None, typer.Option()] = None,
+    metric: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Compare the strategies in this metric. The default is latency and energy."
+        ),
+    ] = None,
     settings: Settings = None,
     jobs: Jobs = None,
     plugins: Plugins = None,

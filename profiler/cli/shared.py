@@ -44,7 +44,9 @@ Plugins = Annotated[
 ]
 Dims = Annotated[
     list[str] | None,
-    typer.Option("--dim", metavar="NAME=SIZE", help="Bind a dynamic dimension of an ONNX model."),
+    typer.Option(
+        "--dim", metavar="NAME=SIZE", help="Give a size to a dynamic dimension of an ONNX model."
+    ),
 ]
 Fixed = Annotated[
     list[str] | None,
@@ -58,7 +60,7 @@ Details = Annotated[
     bool,
     typer.Option("--details", help="Print every figure, verdict and crossover after the answer."),
 ]
-Force = Annotated[bool, typer.Option("--force", help="Replace what is already there.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace existing output files.")]
 
 _PIPED_WIDTH = 120
 _REDRAW_S = 0.2

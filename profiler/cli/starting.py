@@ -43,16 +43,24 @@ def init(
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="SCENARIO", help="What to write. By default it is named after FILE."),
+        typer.Option(
+            metavar="SCENARIO",
+            help="Write the scenario to this file. By default it is named after FILE.",
+        ),
     ] = None,
     device: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The phone. For a log, the one that it ran on."),
+        typer.Option(
+            metavar="NAME", help="Use this phone. For a log, name the phone that it ran on."
+        ),
     ] = None,
-    link: Annotated[str | None, typer.Option(metavar="NAME", help="The link, such as lte.")] = None,
+    link: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use this link, such as lte.")
+    ] = None,
     label: Label = None,
     model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which model to take from a log of several.")
+        str | None,
+        typer.Option(metavar="NAME", help="Take this model from a log that has several."),
     ] = None,
     dims: Dims = None,
     fixed: Fixed = None,
@@ -72,10 +80,16 @@ def init(
 
     Example: profiler init mine.yaml
     """
-    from profiler.starting.paths import SCENARIO_SUFFIXES, is_scenario, scenario_for
+    from profiler.starting.paths import (
+        SCENARIO_SUFFIXES,
+        is_scenario,
+        is_starter_name,
+        scenario_for,
+    )
 
-    if file is None or is_scenario(file):
-        if device or link or label or model or dims or fixed or outputs or (file and out):
+    has_flags = any([device, link, label, model, dims, fixed, outputs, file and out])
+    if file is None or (is_scenario(file) if has_flags else is_starter_name(file)):
+        if has_flags:
             raise InputError(
                 f"{file or 'the starter'}: these flags need a model, a log or a dataset to start "
                 "from, as in `profiler init model.onnx --device pixel6 --out mine.yaml`"
@@ -99,10 +113,10 @@ def init(
 def _write_starter(file: Path, force: bool, as_json: bool) -> None:
     from profiler.scenario.editor import SCHEMA_NAME
     from profiler.scenario.overlay import shipped_folder
-    from profiler.starting.paths import as_argument
+    from profiler.starting.paths import STARTER_MARK, as_argument
 
     starter = Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")
-    text = f"# yaml-language-server: $schema={SCHEMA_NAME}\n{starter}"
+    text = f"{STARTER_MARK} $schema={SCHEMA_NAME}\n{starter}"
     schema = file.with_name(SCHEMA_NAME)
     with _place_for(file, force):
         file.write_text(text, encoding="utf-8")
@@ -112,7 +126,7 @@ def _write_starter(file: Path, force: bool, as_json: bool) -> None:
         emit({"file": str(file)})
     else:
         command = shlex.join(["profiler", "run", as_argument(file)])
-        print(printable(f"Wrote {file}. Edit it, then: {command}"))
+        print(printable(f"Wrote a starter scenario, {file}. Edit it, then: {command}"))
 
 
 def _write_scenario(request: "Request", force: bool) -> "Start":

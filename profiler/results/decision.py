@@ -37,6 +37,8 @@ class Plan(TypedDict):
     servers: int | None
     cost_per_month: float | None
     failing: list[Failing]
+    cuts: NotRequired[list[int]]
+    """For `split` of a layered model, the cut in each segment."""
 
 
 class SegmentChoice(TypedDict):

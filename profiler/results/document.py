@@ -35,29 +35,37 @@ FlatRow = dict[str, Any]
 
 @dataclass
 class Results:
-    """What a run found."""
+    """This holds all that a run found. `simulate`, `predict`, `measure` and `load_results` return
+    it.
+
+    Its rows and verdicts are plain dictionaries, with quantities in SI units.
+    """
 
     mode: Mode
+    """This says how the figures were made: `"simulated"`, `"predicted"` or `"measured"`."""
     scenario: JsonObject
-    """Fully resolved, and runnable as it is."""
+    """This is the scenario with everything filled in. Saved as a file, it runs as it is."""
     rows: list[Row] = field(default_factory=list)
-    """One for each case, dataset and strategy."""
+    """There is one row of figures for each case, dataset and strategy."""
     verdicts: list[Verdict] = field(default_factory=list)
-    """One for each case and dataset."""
+    """There is one verdict for each case and dataset, which names the winning strategies."""
     crossovers: list[Crossover] = field(default_factory=list)
+    """These are the values of a setting at which the winner changes."""
     cuts: list[Cuts] = field(default_factory=list)
-    """One for each case and dataset of a layered model."""
+    """These give the figures at every cut of a neural network, for each case and dataset."""
     errors: list[FailedCase] = field(default_factory=list)
-    """The cases that failed, and so have no rows."""
+    """These cases failed, and so have no rows."""
     assumed: list[str] = field(default_factory=list)
-    """The paths of the assumed constants that the figures rest on."""
+    """The figures rest on the assumed constants at these dotted paths."""
     notes: list[str] = field(default_factory=list)
+    """These sentences say what a reader of the figures should know."""
     timelines: list[Timeline] = field(default_factory=list)
-    """The steps and power of a few single inferences. Like `maps`, only a report has them."""
+    """These give the steps and the power of a few single inferences. Only a report has them."""
     maps: list[WinnerMap] = field(default_factory=list)
-    """Who is predicted to win over two settings."""
+    """These give the predicted winner over two settings. Only a report has them."""
     fronts: list[Front] = field(default_factory=list)
-    """One for each case and dataset in which two models differ in accuracy."""
+    """These show what accuracy costs, for each case and dataset in which two models differ in it.
+    """
     _samples: list[Samples | None] = field(
         default_factory=list, init=False, repr=False, compare=False
     )
@@ -69,7 +77,7 @@ class Results:
             self.notes.append(text)
 
     def groups(self) -> list[Group]:
-        """Pair each verdict with its rows."""
+        """Return each verdict together with the rows that it judges."""
         groups = []
         rows = iter(self.rows)
         for verdict in self.verdicts:
@@ -122,7 +130,7 @@ class Results:
         return records
 
     def to_frame(self) -> "pandas.DataFrame":
-        """Make a frame with the rows and columns of results.csv, in SI units."""
+        """Return a pandas DataFrame with the rows and columns of `results.csv`, in SI units."""
         import pandas
 
         frame = pandas.DataFrame(self.to_records())

@@ -80,9 +80,16 @@ class _Document(_Part):
 
 
 def load_results(path: str | PathLike[str]) -> Results:
-    """Read stored results from a folder that `--out` made, or from its results.json.
+    """Read the results that a run stored with `--out`.
 
-    A bad file raises `InputError`.
+    Args:
+        path: The folder of the run, or the `results.json` in it.
+
+    Returns:
+        The results, as the run returned them.
+
+    Raises:
+        InputError: The file cannot be read, or does not hold results that this release knows.
     """
     file = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
     document = _read(file)

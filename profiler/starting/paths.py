@@ -1,16 +1,44 @@
 """How a scenario names other files, and what it is called itself."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from profiler.base.errors import InputError
 
 SCENARIO_SUFFIXES = (".yaml", ".yml")
+STARTER_MARK = "# yaml-language-server:"
+_INPUT_SUFFIXES = {
+    *(".onnx", ".gguf", ".tflite", ".pt", ".pth", ".safetensors"),
+    *(".csv", ".tsv", ".arff", ".libsvm", ".svm", ".data", ".npz", ".gz"),
+    *(".log", ".txt", ".md", ".jsonl"),
+}
 
 
 def is_scenario(name: str | Path) -> bool:
     """Whether it is named as a scenario is."""
     return Path(name).suffix.lower() in SCENARIO_SUFFIXES
+
+
+def is_starter_name(name: str) -> bool:
+    """Whether `init` should write its starter there, and not read the file as an input.
+
+    A name with an ending such as .onnx is an input even if it is missing, as it may be mistyped.
+    """
+    if is_scenario(name):
+        return True
+    if Path(name).suffix.lower() in _INPUT_SUFFIXES or Path(name).name == "config.json":
+        return False
+    if os.path.isfile(name):  # noqa: PTH113 - Path.is_file raises for a name that is too long
+        with suppress(OSError), Path(name).open("rb") as file:
+            return file.read(len(STARTER_MARK)) == STARTER_MARK.encode()
+    if os.path.lexists(name):
+        return False
+
+    from profiler.datasets.named import all_names
+    from profiler.models.llm.known import KNOWN
+
+    return name not in (*all_names(), *KNOWN)
 
 
 def scenario_for(source: str) -> Path:

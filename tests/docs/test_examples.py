@@ -1,4 +1,7 @@
-"""Runs the `sh` and `python` blocks of each page, in an empty folder. `console` blocks are only shown."""
+"""Runs the `sh` and `python` blocks of each page, in an empty folder.
+
+An `output` block must be part of what the `sh` blocks print. `console` blocks are only shown.
+"""
 
 import os
 import re
@@ -46,6 +49,9 @@ def test_examples(page, tmp_path, closed_port):
     )
     assert not beyond_loopback, "an example that needs the network belongs in a `console` block"
     run(["bash", "-ec", script.replace("8765", str(closed_port))], tmp_path)
+    printed = " ".join((tmp_path / "log").read_text().split())
+    for shown in blocks(page, "output"):
+        assert " ".join(shown.split()) in printed
     run([sys.executable, "-c", "\n".join(blocks(page, "python"))], tmp_path)
 
 

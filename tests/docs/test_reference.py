@@ -34,7 +34,6 @@ def test_every_command_has_an_example():
     assert [one.name for one in COMMANDS if f"{commands.EXAMPLE}profiler" not in one.help] == []
 
 
-@pytest.mark.xfail(reason="crossover --metric has none yet")
 def test_every_option_has_help():
     unexplained = [
         f"{command.name} {parameter.opts[0]}"
@@ -47,7 +46,7 @@ def test_every_option_has_help():
 
 @pytest.mark.parametrize(
     "package",
-    [pytest.param(profiler, marks=pytest.mark.xfail(reason="Results lacks three")), protocol],
+    [profiler, protocol],
     ids=lambda package: package.__name__,
 )
 def test_every_public_name_and_member_has_a_docstring(package):

@@ -25,9 +25,8 @@ def advice_for_decision(decision: Decision) -> Advice:
             f"It meets the budget for {numbers.percent(plan['users_passing'])} of users, "
             f"where {required} must.{_costing(plan)}"
         )
-        others = [name for name in plans if plans[name]["passes"] and name != choice]
-        if others:
-            remarks.insert(0, f"It uses less energy than {_passing(others)}.")
+        others = [other for other in plans.values() if other["passes"] and other is not plan]
+        remarks[:0] = [*_cuts(plan), *(_alternative(other, plan) for other in others)]
         tone: Tone = "good" if decision["survives"] else "doubtful"
         failures = _failures(plan)
         return Advice(
@@ -56,8 +55,25 @@ def _hope(decision: Decision) -> str:
     return ""
 
 
-def _passing(names: list[str]) -> str:
-    return f"{numbers.series(names)}, which also {'passes' if len(names) == 1 else 'pass'}"
+def _cuts(plan: Plan) -> list[str]:
+    cuts = sorted(set(plan.get("cuts", ())))
+    if len(cuts) < 2:
+        return [f"The model is split at cut {cut}." for cut in cuts]
+    listed = numbers.series([str(cut) for cut in cuts], "or")
+    return [f"The app must pick cut {listed} by phone and link; the report says which."]
+
+
+def _alternative(other: Plan, chosen: Plan) -> str:
+    """What another strategy that passes would change."""
+    changes = []
+    if other["energy_j"] and chosen["energy_j"]:
+        changes.append(f"uses {numbers.times(other['energy_j'] / chosen['energy_j'])} the energy")
+    if other["servers"] == 0 and chosen["servers"] != 0:
+        changes.append("needs no server")
+    elif other["cost_per_month"] and other["cost_per_month"] != chosen["cost_per_month"]:
+        changes.append(f"costs {other['cost_per_month']:,.0f} USD a month")
+    how = f": it {numbers.series(changes)}" if changes else ""
+    return f"{other['strategy']} also passes{how}."
 
 
 def _failures(plan: Plan) -> list[str]:
@@ -101,8 +117,8 @@ def _miss(miss: NearestMiss, plan: Plan) -> str:
     served = numbers.percent(plan["users_passing"])
     limits = [f"require.{name}={_limit(name, value)}" for name, value in miss["require"].items()]
     return (
-        f"The nearest miss is {miss['strategy']}, which serves {served} of users. "
-        f"It would pass with {numbers.series(limits)}."
+        f"The nearest miss is {miss['strategy']}, which would pass with {numbers.series(limits)}. "
+        f"It now serves {served} of users."
     )
 
 

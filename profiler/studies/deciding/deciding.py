@@ -19,6 +19,9 @@ from profiler.studies.running import Folder, simulate_with_samples, workers_for
 from profiler.sweeps.tasks import Task
 from protocol.atomic import write_atomically
 
+_SAME_ENERGY = 1.05
+"""A saving that is smaller than this factor is well inside every error, and is worth no server."""
+
 
 def decide(
     scenario: Scenario,
@@ -58,8 +61,7 @@ def decide(
         progress(len(plans), len(by_strategy))
         plans.append(plan_of(cells[0].row["strategy"], cells, known))
 
-    passing = [plan for plan in plans if plan["passes"]]
-    chosen = min(passing, key=_merit, default=None)
+    chosen = _best([plan for plan in plans if plan["passes"]])
     risks = []
     if chosen:
         cells = by_strategy[plans.index(chosen)]
@@ -112,6 +114,22 @@ def _check(scenario: Scenario) -> None:
             "require.cost_per_month: give population.users and the server's price, as in "
             "server: {base: desktop, price: 0.40 USD/h}"
         )
+
+
+def _best(passing: list[Plan]) -> Plan | None:
+    """The one with the least energy, unless another is about as good and needs fewer servers."""
+    ranked = sorted(passing, key=_merit)
+    if not ranked:
+        return None
+    least_j = _merit(ranked[0])[0]
+    alike = [plan for plan in ranked if _merit(plan)[0] <= _SAME_ENERGY * least_j]
+    return min(alike, key=_upkeep)
+
+
+def _upkeep(plan: Plan) -> tuple[float, float]:
+    """With no number of users, a strategy that needs servers has no count of them."""
+    servers = plan["servers"]
+    return float("inf") if servers is None else servers, plan["cost_per_month"] or 0.0
 
 
 def _merit(plan: Plan) -> tuple[float, float]:

@@ -25,7 +25,7 @@ def plan_of(name: str, cells: Sequence[Cell], known: dict[object, Crowding]) -> 
     cost = _cost_per_month(cells, servers)
     most = scenario.require.cost_per_month_usd
     affordable = most is None or (cost is not None and cost <= most)
-    return Plan(
+    plan = Plan(
         strategy=name,
         users_passing=passing,
         passes=affordable and passing >= scenario.require.users - ROUNDING,
@@ -38,6 +38,9 @@ def plan_of(name: str, cells: Sequence[Cell], known: dict[object, Crowding]) -> 
         cost_per_month=cost,
         failing=[_failing(cell) for cell in cells if not cell.row["passes"]],
     )
+    if name == "split" and "cut" in cells[0].row:
+        plan["cuts"] = [cell.row["cut"] for cell in cells]
+    return plan
 
 
 def active_phones(cells: Sequence[Cell]) -> float | None:

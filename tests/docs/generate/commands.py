@@ -12,12 +12,12 @@ from tests.docs.generate.markdown import code
 
 EXAMPLE = "Example: "
 _GUIDES = {
-    "init": ("reference/scenarios.md",),
-    "run": ("explanation/verdicts.md", "how-to/fleets-and-sweeps.md"),
+    "init": ("how-to/start-from-a-file.md",),
+    "run": ("how-to/read-the-answer.md", "how-to/fleets-and-sweeps.md"),
     "predict": ("explanation/simulator.md",),
     "crossover": ("explanation/verdicts.md",),
     "decide": ("how-to/what-to-ship.md",),
-    "report": ("reference/results.md",),
+    "report": ("how-to/read-the-answer.md", "how-to/ci-gate.md"),
     "measure": ("how-to/measuring.md", "how-to/llm-endpoints.md"),
     "calibrate": (
         "how-to/calibration.md",
@@ -26,14 +26,14 @@ _GUIDES = {
         "how-to/llama-bench.md",
     ),
     "devices list": ("reference/machines.md",),
-    "devices import": ("reference/machines.md",),
+    "devices import": ("how-to/android-phone.md",),
     "datasets list": ("how-to/datasets.md",),
     "accuracy": ("explanation/paper.md",),
     "audit": ("how-to/privacy.md",),
     "train": ("reference/protocol.md",),
-    "serve": ("how-to/privacy.md",),
+    "serve": ("how-to/deploying.md",),
     "pads": ("how-to/privacy.md",),
-    "seal": ("how-to/privacy.md",),
+    "seal": ("how-to/deploying.md",),
 }
 
 

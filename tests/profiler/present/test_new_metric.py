@@ -36,11 +36,11 @@ from profiler.present.terminal.results import show_results
 
 folder = Path(sys.argv[1])
 run = Run(load_results(folder), "trial")
-show_results(Console(width=200), run.results, run.scenario)
+show_results(Console(width=200), run.results, run.scenario, run.found, details=True)
 write_report([run], folder)
 older = Run(load_results(sys.argv[2]), "older")
 assert memory not in older.metrics
-show_results(Console(quiet=True), older.results, older.scenario)
+show_results(Console(quiet=True), older.results, older.scenario, older.found)
 app(["crossover", "--help"])
 """
 
@@ -84,7 +84,7 @@ def test_a_new_metric_reaches_the_terminal_the_flag_and_the_report(shown):
     assert " 6 MB " in terminal
     assert "3x leaner" in terminal
     assert "device is leaner below 50 neurons; above that, split is leaner." in terminal
-    listed = "latency, energy, memory, latency_p95 or first_token. The first three by default."
+    listed = "latency, energy, memory, latency_p95 or first_token. The first three are the default."
     assert listed in terminal
     page = (folder / "report.html").read_text()
     assert "split is 3x leaner than device." in page

@@ -25,9 +25,7 @@ def test_version_1_is_still_drawn(command, tmp_path):
         f"{tmp_path / 'report.html'}\n",
     )
     page = (tmp_path / "report.html").read_text()
-    assert page.index("device is fastest in 1 of 2 cases; split is fastest in 1.") < page.index(
-        "<img"
-    )
+    assert page.index("<h2>Choose device") < page.index("<img")
     assert "<td>sleep_after</td><td>200 ms</td><td>published</td>" in page
     kinds = [path.name.split("-")[1] for path in sorted(tmp_path.glob("figures/*.svg"))]
     assert kinds == ["latency", "energy", "map", "map", "parts", "parts", "power", "power"]

@@ -28,13 +28,20 @@ NAMES = [
 
 @pytest.mark.parametrize(
     ("arguments", "name"),
-    [([], "scenario.yaml"), (["mine.yml"], "mine.yml"), (["--out", "a/b.yaml"], "a/b.yaml")],
+    [
+        ([], "scenario.yaml"),
+        (["mine.yml"], "mine.yml"),
+        (["mine"], "mine"),
+        (["mine.scenario"], "mine.scenario"),
+        (["--out", "a/b.yaml"], "a/b.yaml"),
+    ],
 )
 def test_the_starter_comes_with_its_schema(command, arguments, name):
     status, out, _ = command("init", *arguments, "--json")
     assert (status, json.loads(out)) == (0, {"file": name})
     assert Path(name).with_name("scenario.schema.json").is_file()
     assert profiler.load_scenario(name).model.kind == "elm"
+    assert command("init", *arguments, "--force")[0] == 0
 
 
 @pytest.mark.parametrize("source", ["net.yaml", "net.csv"])
@@ -83,7 +90,7 @@ def test_bad_input_is_named_with_its_cure(refusal, name, content, cure):
 def test_a_mistyped_name_is_no_starter(refusal):
     write("model.onnx", b"\x08")
     assert "did you mean 'model.onnx'" in refusal("modle.onnx")
-    assert "did you mean 'digits'" in refusal("digts")
+    assert "did you mean 'digits'" in refusal("digts", "--device", "pixel6")
     assert "has no config.json" in refusal(".")
 
 

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 
 import profiler
 from profiler import InputError
-from profiler.present.findings.decision import answer
+from profiler.present.advice.decision import advice_for_decision
 from profiler.studies.deciding import capacity
 
 FAST_BYTES = {"up": "1000 Gbit/s", "down": "1000 Gbit/s"}
@@ -199,3 +199,23 @@ def test_a_whole_fleet_of_that_size_just_meets_the_budget(file, arrivals, worker
 def test_mistakes(file, settings, message):
     with pytest.raises(InputError, match=message):
         decided(file, settings)
+
+
+@pytest.mark.parametrize(("rtt", "choice"), [("186 ms", "device"), ("170 ms", "server")])
+def test_a_small_saving_of_energy_is_not_worth_a_server(file, rtt, choice):
+    """The phone alone uses 100 mJ. Waiting for the server takes 98 mJ, or 90 mJ."""
+    settings = {
+        "population": {"users": 1000},
+        "population.devices": None,
+        "population.links": None,
+        "device": str(file.with_name("quick.yaml")),
+        "link": str(file.with_name("far.yaml")),
+        "link.rtt": rtt,
+        "workload.session": None,
+        "require.latency_p95": "1 s",
+    }
+    decision = decided(file, settings)
+    device, server = decision["strategies"]
+    assert server["energy_j"] < device["energy_j"] == approx(0.1)
+    assert decision["choice"] == choice
+    assert "also passes" in advice_for_decision(decision).remarks[0]
