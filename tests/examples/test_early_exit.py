@@ -53,7 +53,7 @@ def test_predict_simulates_it_and_says_so():
     predicted, simulated = early(profiler.predict), early(profiler.simulate)
     assert predicted.rows[2]["mode"] == "simulated"
     assert predicted.rows[2]["latency_s"] == simulated.rows[2]["latency_s"]
-    assert any("depends on values" in note for note in predicted.notes)
+    assert any("simulated, not predicted" in note for note in predicted.notes)
 
 
 def test_it_cannot_run_on_a_shape_alone():

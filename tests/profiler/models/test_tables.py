@@ -239,7 +239,7 @@ def test_mistakes_exit_with_2(command, tmp_path, verb, setting, message):
 
 def test_the_terminal_shows_every_cut_and_says_that_it_is_not_private(command, tmp_path):
     (tmp_path / "net.json").write_text(json.dumps(load(TRADE).to_dict()))
-    status, output, errors = command("predict", tmp_path / "net.json")
+    status, output, errors = command("predict", tmp_path / "net.json", "--details")
     assert status == 0
     assert "1 layer 1 1 kB 52.1 ms 10 mJ fastest" in output
     assert "As link.rtt rises, the fastest cut is 1, then 3" in output

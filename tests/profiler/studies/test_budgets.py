@@ -107,7 +107,7 @@ def test_a_long_steady_run_has_the_findings_of_a_short_one(spent):
     [
         ("_OTHER_BACKGROUND", LAYERED, "set link.background=awake"),
         ("_SENSITIVITY", PLAIN, "not tested against the constants"),
-        ("_CUTS", LAYERED, "Pricing every cut"),
+        ("_CUTS", LAYERED, "Trying every cut"),
         ("_MOVES", LAYERED, "where the best cut moves"),
         ("_SIZE_CROSSOVERS", PLAIN, "profiler crossover --over model.hidden"),
     ],

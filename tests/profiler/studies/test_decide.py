@@ -111,7 +111,8 @@ def test_the_nearest_miss_passes_with_the_limits_that_it_names(file):
         "strategy": "server",
         "require": {"latency_p95": approx(0.13)},
     }
-    assert "It would pass with require.latency_p95=131ms." in answer(decision)[1]
+    evidence = advice_for_decision(decision).evidence
+    assert "which would pass with require.latency_p95=131ms." in evidence
     relaxed = {"require.users": "100 %", "require.latency_p95": "131ms"}
     assert decided(file, relaxed)["choice"] == "server"
 
@@ -127,7 +128,7 @@ def test_a_choice_that_hangs_on_a_constant_names_it(file):
     (file.parent / "near.yaml").write_text(yaml.safe_dump(doubtful))
     decision = decided(file)
     assert (decision["survives"], decision["risks"][0]["users_lost"]) == (False, approx(0.8))
-    assert "set link.rtt" in answer(decision)[1]
+    assert "set link.rtt" in advice_for_decision(decision).sureness
 
 
 def test_a_file_gives_the_same_and_jobs_and_resuming_change_nothing(file):
@@ -204,17 +205,15 @@ def test_mistakes(file, settings, message):
 @pytest.mark.parametrize(("rtt", "choice"), [("186 ms", "device"), ("170 ms", "server")])
 def test_a_small_saving_of_energy_is_not_worth_a_server(file, rtt, choice):
     """The phone alone uses 100 mJ. Waiting for the server takes 98 mJ, or 90 mJ."""
-    settings = {
+    one_segment = {
+        "device": "quick.yaml",
+        "link": PARTS["far"] | {"rtt": rtt},
+        "workload": {"interval": "500 ms"},
         "population": {"users": 1000},
-        "population.devices": None,
-        "population.links": None,
-        "device": str(file.with_name("quick.yaml")),
-        "link": str(file.with_name("far.yaml")),
-        "link.rtt": rtt,
-        "workload.session": None,
-        "require.latency_p95": "1 s",
+        "require": {"latency_p95": "1 s"},
     }
-    decision = decided(file, settings)
+    file.write_text(yaml.safe_dump(SCENARIO | one_segment))
+    decision = decided(file)
     device, server = decision["strategies"]
     assert server["energy_j"] < device["energy_j"] == approx(0.1)
     assert decision["choice"] == choice
