@@ -38,12 +38,13 @@ def range_of(flip: Flip, search: Search, metric: Metric, chosen: set[str]) -> li
     assert at is not None
     pair = search.scenario.strategies
     device_gains = flip["above"] == "device" or flip["below"] == pair[1]
-    before = search.lead(at, metric)
+    tested = _telling_point(search, at, metric)
+    before = search.lead(tested, metric)
     pushes = []
-    for constant in constants_behind(search.rows(at), search.scenario, chosen):
+    for constant in constants_behind(search.rows(tested), search.scenario, chosen):
         for factor in set(constant.plausible) - {1.0}:
             moved = search.of(constant.scaled(search.scenario, factor))
-            lost = before - moved.lead(at, metric)
+            lost = before - moved.lead(tested, metric)
             pushes.append(_Push(constant.path, moved, lost if device_gains else -lost))
 
     def end(direction: int, side: str, other_side: str) -> End:
@@ -59,6 +60,18 @@ def range_of(flip: Flip, search: Search, metric: Metric, chosen: set[str]) -> li
         return End(value if math.isfinite(value) else None, path)
 
     return [end(-1, flip["above"], flip["below"]), end(1, flip["below"], flip["above"])]
+
+
+def _telling_point(search: Search, at: float, metric: Metric) -> float:
+    """Where to see which way each constant pushes the flip.
+
+    Past a flip, the best cut of `split` may be the last one, which is the device's own work. No
+    constant that favours the device then changes the lead, so look just before the flip.
+    """
+    if search.lead(at, metric) != 0:
+        return at
+    step = max(at * _PRECISION, 1) if search.axis.whole else at * _PRECISION
+    return search.axis.snap(at - step)
 
 
 def _end_of(search: Search, held: set[str], start: float, direction: int, metric: Metric) -> float:

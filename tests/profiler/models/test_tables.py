@@ -237,6 +237,16 @@ def test_mistakes_exit_with_2(command, tmp_path, verb, setting, message):
     assert message in errors
 
 
+def test_a_crossover_has_both_ends_though_split_becomes_the_device_past_it():
+    """The device takes 220 ms. Cut 1 takes 10 ms there, 1.1 ms to send and 21 ms on the server."""
+    doubtful = {"device.compute.kernel_error": 1.25, "strategies": ["device", "split"]}
+    (flip,) = profiler.find_crossovers(
+        load(TRADE | doubtful), "link.rtt", metrics=["latency"], ranges=True
+    )
+    assert flip["at"] == approx(0.21 - 0.0221, rel=0.01)
+    assert flip["range"] == approx([0.21 * 0.8 - 0.0221, 0.21 * 1.25 - 0.0221], rel=0.03)
+
+
 def test_the_terminal_shows_every_cut_and_says_that_it_is_not_private(command, tmp_path):
     (tmp_path / "net.json").write_text(json.dumps(load(TRADE).to_dict()))
     status, output, errors = command("predict", tmp_path / "net.json", "--details")
