@@ -64,7 +64,7 @@ Force = Annotated[bool, typer.Option("--force", help="Replace existing output fi
 
 _PIPED_WIDTH = 120
 _REDRAW_S = 0.2
-_QUIET_S = 10.0
+_QUIET_S = 30.0
 """With no terminal, progress is told this often."""
 
 
@@ -184,7 +184,7 @@ def progress(title: str, *, steady: bool = True) -> Iterator[Progress]:
             if time.monotonic() - shown_s > (_REDRAW_S if errors.is_terminal else _QUIET_S):
                 shown_s = time.monotonic()
                 bar.update(task, completed=done, total=total, refresh=True)
-                if not errors.is_terminal:
+                if not errors.is_terminal and done != total:
                     tell(f"{title}: {done:,}" + (f" of {total:,}" if total else ""))
 
         yield update

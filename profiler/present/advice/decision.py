@@ -67,13 +67,21 @@ def _alternative(other: Plan, chosen: Plan) -> str:
     """What another strategy that passes would change."""
     changes = []
     if other["energy_j"] and chosen["energy_j"]:
-        changes.append(f"uses {numbers.times(other['energy_j'] / chosen['energy_j'])} the energy")
+        changes.append(_energy_against(other["energy_j"] / chosen["energy_j"]))
     if other["servers"] == 0 and chosen["servers"] != 0:
         changes.append("needs no server")
     elif other["cost_per_month"] and other["cost_per_month"] != chosen["cost_per_month"]:
         changes.append(f"costs {other['cost_per_month']:,.0f} USD a month")
     how = f": it {numbers.series(changes)}" if changes else ""
     return f"{other['strategy']} also passes{how}."
+
+
+def _energy_against(ratio: float) -> str:
+    if ratio >= 2:
+        return f"uses {numbers.times(ratio)} the energy"
+    if abs(ratio - 1) < 0.005:
+        return "uses the same energy"
+    return f"uses {abs(ratio - 1):.0%} {'more' if ratio > 1 else 'less'} energy"
 
 
 def _failures(plan: Plan) -> list[str]:

@@ -178,12 +178,16 @@ class Wording:
         path = flip["over"]
         first, last = flip["searched"]
         under = "under " if first else ""
-        start = under + self.value(path, first) if low is None else self._rough(path, low)
-        end = f"over {self.value(path, last)}" if high is None else self._rough(path, high)
+        start = under + self.value(path, first) if low is None else self._end(flip, low)
+        end = f"over {self.value(path, last)}" if high is None else self._end(flip, high)
         return f"plausibly {start} to {end}"
 
-    def _rough(self, path: str, value: float) -> str:
-        return self.value(path, type(value)(rounded(value, 2)))
+    def _end(self, flip: Crossover, end: float) -> str:
+        """Two figures are enough, unless rounding would take the end past the flip itself."""
+        rough = type(end)(rounded(end, 2))
+        at = flip["at"] or 0
+        keeps_its_side = (rough - at) * (end - at) > 0
+        return self.value(flip["over"], rough if keeps_its_side else end)
 
 
 def _crowded(flips: list[Crossover]) -> bool:

@@ -61,7 +61,9 @@ def show_details(console: Console, results: Results, scenario: Scenario) -> None
     if results.assumed:
         console.print()
         say(console, assumptions(results.assumed), style="dim")
-    show_crossovers(console, results.crossovers, wording, brief=True)
+    if results.crossovers:
+        console.print()
+        show_crossovers(console, results.crossovers, wording, brief=True)
 
 
 def show_crossovers(
@@ -73,9 +75,7 @@ def show_crossovers(
 
 
 def _show_passages(console: Console, title: str, passages: list[Passage]) -> None:
-    if passages:
-        console.print()
-        say(console, title, style="bold")
+    say(console, title, style="bold")
     for passage in passages:
         say(console, passage.subject)
         for sentence in passage.sentences:
@@ -203,4 +203,6 @@ def _show_verdicts(console: Console, groups: list[Group], wording: Wording) -> N
         lines = verdict_lines(verdict, rows, brief=not few)
         if lines:
             passages.append(Passage(wording.subject(verdict), lines))
-    _show_passages(console, "Verdicts" if few else "Beyond the tables", passages)
+    if passages:
+        console.print()
+        _show_passages(console, "Verdicts" if few else "Beyond the tables", passages)
