@@ -222,8 +222,9 @@ class Call:
 class CallInParts(Call):
     """This is a call whose reply comes in any number of parts, each of them shaped like `reply`.
 
-    Its server's half is an async generator, which yields an array for each part. It takes the same
-    arguments as `Call`. Read its reply with `parts`, and not with `ask`.
+    `CallInParts` takes the same arguments as `Call`. The function that the server runs is an async
+    generator, which yields an array for each part. On the phone, read the reply with `parts`, and
+    not with `ask`.
     """
 
     async def parts(self, host: Host, values: Array) -> AsyncIterator[Array]:

@@ -12,8 +12,8 @@ from devices.specs.units import ByteRate, Money, Power, Share, Time
 class TokenRates(Spec):
     """These rates give the time of one pass through a language model on one processor.
 
-    A pass reads the weights and the cache, and either takes in a prompt or makes one token of each
-    answer. The rates are those of a runtime with its usual threads.
+    A pass reads the weights and the cache. It either takes in a prompt, or adds one token to every
+    answer that is under way. The rates are those of a runtime with its usual threads.
     """
 
     memory_rate_bytes_per_s: ByteRate | None

@@ -28,9 +28,9 @@ class Segment(NamedTuple):
 
 
 class Population(Spec):
-    """The population tells `decide` which phones and links your users have, and how many they are.
+    """The population tells `decide` how many users you have, and their phones and links.
 
-    A phone has the same share on every link, unless you give a `file`.
+    Unless you give a `file`, the users of every link have the same mix of phones.
     """
 
     devices: dict[str, Share] = Field(default_factory=dict)
