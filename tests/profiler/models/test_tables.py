@@ -252,7 +252,7 @@ def test_the_terminal_shows_every_cut_and_says_that_it_is_not_private(command, t
     status, output, errors = command("predict", tmp_path / "net.json", "--details")
     assert status == 0
     assert "1 layer 1 1 kB 52.1 ms 10 mJ fastest" in output
-    assert "As link.rtt rises, the fastest cut is 1, then 3" in output
+    assert "As the round-trip time rises, the best cut for latency is 1, then 3" in output
     assert "not private" in errors
 
 
