@@ -7,7 +7,7 @@ from profiler.studies.judging.recommending import Margin
 def against_limit(margin: Margin) -> str:
     """Say a figure and its limit, as in "p95 latency is 41 ms, 59% under the limit of 100 ms"."""
     metric = margin.metric
-    limit = numbers.figure(metric, margin.limit) if margin.limit else "0"
+    limit = numbers.limit(metric, margin.limit)
     if margin.figure is None:
         return f"{metric.words} is not known, where the limit is {limit}"
     figure = numbers.figure(metric, margin.figure) if margin.figure else "0"

@@ -18,6 +18,13 @@ def figure(metric: Metric, value: float | None) -> str:
     return BLANK if value is None else metric.quantity.show(value)
 
 
+def limit(metric: Metric, value: float) -> str:
+    """Write a limit of the budget. The user chose it, so even a tiny one keeps its figures."""
+    if not value:
+        return "0"
+    return f"{number(100 * value)}%" if metric.quantity is SHARE else figure(metric, value)
+
+
 def span(metric: Metric, ends: Sequence[float | None]) -> str:
     """Write a range roughly, as in "12-48 ms". An end that is None is overload."""
     low, high = (None if end is None else figure(metric, rounded(end, 2)) for end in ends)

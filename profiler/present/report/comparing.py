@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from profiler.base.picking import spread
+from profiler.present.advice.record import counted
 from profiler.present.findings import numbers
 from profiler.present.report.figures.drawing import (
     DASHED,
@@ -77,7 +78,8 @@ def _summary(first: Run, other: Run, pairs: list[Pair], metric: Metric) -> str:
     )
     winners = agreement(first.results, other.results, metric)
     if winners.cases:
-        text += f" The winner is the same in {winners.same:,} of {winners.cases:,} cases."
+        cases = counted(winners.cases, "case")
+        text += f" The winner on {metric.name} is the same in {winners.same:,} of {cases}."
     return text
 
 

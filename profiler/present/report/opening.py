@@ -13,6 +13,7 @@ from profiler.present.report.choosers import Chooser, Selection, menus_of
 from profiler.present.report.figures.decision import decision_picture
 from profiler.present.report.run import Run
 from profiler.present.report.section import Picture, Section
+from profiler.results.document import subject_key
 
 _MOST_WORSE = 5
 _NO_CASE = Advice("No case has these settings.", "Set a menu back to “all”.", "", "doubtful")
@@ -47,23 +48,46 @@ def opening_of(run: Run) -> Opening:
 
 
 def compared_opening(runs: Sequence[Run], compared: Section, worse: Sequence[str]) -> Opening:
-    """Say how the second run compares with the first, and then what each run advises."""
-    headline = f"{compared.title}."
-    failures = list(worse[:_MOST_WORSE])
+    """Say whether the runs' advice differs, and then give each run's advice in full."""
+    advices = [_whole_advice(run) for run in runs]
+    summary = _comparison_advice(runs, advices, worse)
+    about = f"{compared.title}. {compared.intro}"
+    views = [View((), about, summary, picture=next(iter(compared.pictures), None))]
+    for run, advice in zip(runs, advices, strict=True):
+        views.append(View((), f"{run.name}. {heading_of(run.results, run.scenario)}", advice))
+    return Opening([], views)
+
+
+def _whole_advice(run: Run) -> Advice:
+    if run.decision:
+        return advice_for_decision(run.decision)
+    return advice_for_run(run.results, run.found, run.wording)
+
+
+def _comparison_advice(runs: Sequence[Run], advices: list[Advice], worse: Sequence[str]) -> Advice:
+    """Each run's headline is repeated here, since its own advice may start below the screen."""
+    failures: list[str] = []
+    remarks: list[str] = []
+    for run, advice in zip(runs, advices, strict=True):
+        lines = failures if advice.tone == "bad" else remarks
+        lines.append(f"{run.name}: {advice.headline}")
+    failures += worse[:_MOST_WORSE]
+    if len(worse) > _MOST_WORSE:
+        failures.append(f"There are {len(worse) - _MOST_WORSE:,} more.")
     if worse:
         headline = f"{counted(len(worse), 'figure')} got worse in {runs[1].name}."
-    if len(worse) > len(failures):
-        failures.append(f"There are {len(worse) - len(failures):,} more.")
-    picture = next(iter(compared.pictures), None)
-    advice = Advice(headline, compared.intro, "", "bad" if worse else "good", failures)
-    views = [View((), "Comparison", advice, picture=picture)]
-    for run in runs:
-        advice = advice_for_run(run.results, run.found, run.wording)
-        if run.decision:
-            advice = advice_for_decision(run.decision)
-        about = f"{run.name}. {heading_of(run.results, run.scenario)}"
-        views.append(View((), about, advice))
-    return Opening([], views)
+    elif len({_choices(run) for run in runs}) > 1:
+        headline = "The runs give different advice."
+    else:
+        headline = "The runs give the same advice."
+    return Advice(headline, "", "", "bad" if failures else "good", failures, remarks)
+
+
+def _choices(run: Run) -> frozenset[tuple[str, ...]]:
+    """What the run chooses in each case. Two sweeps can share a headline and still differ."""
+    if run.decision:
+        return frozenset({(run.decision["choice"] or "",)})
+    return frozenset((*subject_key(one.group.verdict), *sorted(one.picks)) for one in run.found)
 
 
 def _view(run: Run, selection: Selection) -> View:

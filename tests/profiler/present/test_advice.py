@@ -11,6 +11,9 @@ from devices import catalogue
 from profiler.present.advice.sweep import advice_for_run
 from profiler.present.findings.cases import Wording
 from profiler.present.findings.names import plain_name
+from profiler.present.report.opening import compared_opening
+from profiler.present.report.run import Run
+from profiler.present.report.section import Section
 from profiler.scenario.schema import Scenario
 from profiler.studies.constants import Constant, constants_of
 from profiler.studies.judging.recommending import recommendations, telling_cases
@@ -62,6 +65,25 @@ def test_a_budget_that_is_missed_names_the_nearest_and_not_the_fastest():
     assert (advice.headline, advice.tone) == ("No strategy meets the budget.", "bad")
     assert advice.evidence.startswith("The nearest is server: its p95 latency is 60")
     assert "2x the limit of 30 ms" in advice.evidence
+
+
+def test_a_tiny_limit_is_written_as_it_was_given():
+    advice = advise({"require.battery_per_day": "0.001 %", "workload.interval": "1 s"})
+    assert advice.evidence.endswith("the limit of 0.001%.")
+
+
+@pytest.mark.parametrize(
+    ("rtt", "advice", "choice"),
+    [("70 ms", "the same advice", "device"), ("10 ms", "different advice", "server")],
+)
+def test_a_comparison_says_whether_the_choice_changes(rtt, advice, choice):
+    runs = []
+    for name, settings in (("old", {}), ("new", {"link.rtt": rtt})):
+        scenario = profiler.load_scenario(TIMED, {"require.latency_p95": "50 ms"} | settings)
+        runs.append(Run(profiler.predict(scenario), name))
+    summary = compared_opening(runs, Section("new against old"), ()).views[0].advice
+    assert (summary.headline, summary.tone) == (f"The runs give {advice}.", "good")
+    assert summary.remarks[1].startswith(f"new: Choose {choice}")
 
 
 def test_the_choice_says_what_a_rival_that_passes_would_gain():

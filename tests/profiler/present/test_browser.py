@@ -117,6 +117,19 @@ def test_a_broken_budget_is_on_the_first_screen(browser, tmp_path, screen):
         assert starts_on_first_screen(page, ".view [role=img]")
 
 
+@pytest.mark.parametrize("screen", SCREENS)
+def test_a_comparison_has_the_second_runs_broken_budget_on_its_first_screen(
+    browser, tmp_path, screen
+):
+    runs = [
+        Run(profiler.predict(profiler.load_scenario(TIMED, {"require.latency_p95": limit})), name)
+        for name, limit in (("loose", "50 ms"), ("tight", "1 ms"))
+    ]
+    with opened(browser, write_report(runs, tmp_path), screen) as page:
+        assert page.inner_text("#view-0 .failure") == "tight: No strategy meets the budget."
+        assert starts_on_first_screen(page, "#view-0 .failure")
+
+
 def test_users_text_stays_text(browser, tmp_path):
     datasets = [{"name": name, "features": 20, "classes": 2} for name in NAMES]
     with opened(browser, report_of(tmp_path, {"datasets": datasets}, (), NAMES[0])) as page:
