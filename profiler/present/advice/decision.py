@@ -38,6 +38,12 @@ def advice_for_decision(decision: Decision) -> Advice:
         failures = [line for plan in plans.values() for line in _failures(plan)]
         return Advice(headline, "No other limits would help.", "", "bad", failures, remarks)
     nearest = plans[miss["strategy"]]
+    widest = max(plans.values(), key=lambda plan: plan["users_passing"])
+    if widest["users_passing"] > nearest["users_passing"] + ROUNDING:
+        served = numbers.percent(widest["users_passing"])
+        remarks.insert(
+            0, f"As the budget stands, {widest['strategy']} serves the most users: {served}."
+        )
     return Advice(
         headline, _miss(miss, nearest), _hope(decision), "bad", _failures(nearest), remarks
     )

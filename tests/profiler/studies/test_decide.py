@@ -117,6 +117,15 @@ def test_the_nearest_miss_passes_with_the_limits_that_it_names(file):
     assert decided(file, relaxed)["choice"] == "server"
 
 
+def test_a_miss_also_names_the_strategy_that_serves_the_most(file):
+    # The phone misses 100 ms by 60% for 30% of users, and the server by 30% for 20% of them.
+    # With half of the users far away, the server still misses by less, but for 50%.
+    links = {str(file.with_name(name)): "50 %" for name in ("near.yaml", "far.yaml")}
+    advice = advice_for_decision(decided(file, {"population.links": links}))
+    assert advice.evidence.startswith("The nearest miss is server")
+    assert advice.remarks[0] == "As the budget stands, device serves the most users: 70%."
+
+
 def test_a_strategy_that_costs_too_much_is_not_chosen(file):
     decision = decided(file, {"require.cost_per_month": "1000 USD", "require.users": "70 %"})
     assert decision["choice"] == "device"
