@@ -94,4 +94,4 @@ def test_an_old_folder_is_kept_until_it_is_replaced_by_force(name, tmp_path):
 def test_an_old_folder_gets_a_report(tmp_path):
     folder = shutil.copytree(HERE / "finished", tmp_path / "finished")
     assert status_of("report", folder) == 0
-    assert "device is fastest" in (folder / "report.html").read_text()
+    assert "Choose device in every case" in (folder / "report.html").read_text()

@@ -11,7 +11,7 @@ from rich.console import Console
 import profiler
 from devices.network.link import PhoneLink
 from profiler import InputError
-from profiler.present.terminal.results import show_results
+from profiler.present.terminal.details import show_details
 from tests.profiler.engine.conftest import HANDSET
 
 MODES = [profiler.simulate, profiler.predict]
@@ -259,7 +259,7 @@ def test_mistakes(settings, message):
 def test_the_shipped_assistant_fits_a_narrow_terminal_with_every_figure():
     scenario = profiler.load_scenario(ASSISTANT)
     console = Console(width=80, record=True, file=StringIO())
-    show_results(console, profiler.predict(scenario), scenario)
+    show_details(console, profiler.predict(scenario), scenario)
     tables = console.export_text().partition("How each time is known")[0]
     assert [tables.count(name) for name in ("galaxy-s24", "iphone17pro")] == [2, 2]
     assert all(heading in tables for heading in ("latency", "between", "energy", "memory"))

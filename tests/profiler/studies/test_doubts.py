@@ -119,7 +119,7 @@ def test_a_swept_change_does_not_hide_a_phone_from_its_measurement():
 def test_the_terminal_the_report_and_the_csv_file_say_so(command, tmp_path):
     file = tmp_path / "close.json"
     file.write_text(json.dumps(SCENARIO | {"require": {"latency_p95": "105 ms"}}))
-    status, out, _ = command("run", str(file), "--out", str(tmp_path / "out"))
+    status, out, _ = command("run", str(file), "--details", "--out", str(tmp_path / "out"))
     assert status == 0
     report = (tmp_path / "out" / "report.html").read_text()
     for text in (" ".join(out.split()), report):
