@@ -10,7 +10,7 @@ def against_limit(margin: Margin) -> str:
     limit = numbers.limit(metric, margin.limit)
     if margin.figure is None:
         return f"{metric.words} is not known, where the limit is {limit}"
-    figure = numbers.figure(metric, margin.figure) if margin.figure else "0"
+    figure = numbers.figure_or_zero(metric, margin.figure)
     if metric.higher_is_better:
         return f"{metric.words} is {figure}, where {limit} is needed"
     gap = (

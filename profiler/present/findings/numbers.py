@@ -18,11 +18,16 @@ def figure(metric: Metric, value: float | None) -> str:
     return BLANK if value is None else metric.quantity.show(value)
 
 
+def figure_or_zero(metric: Metric, value: float | None) -> str:
+    """Write a value as `figure` does, but zero as a bare "0"."""
+    return "0" if value == 0 else figure(metric, value)
+
+
 def limit(metric: Metric, value: float) -> str:
     """Write a limit of the budget. The user chose it, so even a tiny one keeps its figures."""
-    if not value:
-        return "0"
-    return f"{number(100 * value)}%" if metric.quantity is SHARE else figure(metric, value)
+    if value and metric.quantity is SHARE:
+        return f"{number(100 * value)}%"
+    return figure_or_zero(metric, value)
 
 
 def span(metric: Metric, ends: Sequence[float | None]) -> str:

@@ -175,7 +175,7 @@ def _strategies_pane(run: Run, found: Recommendation, metric: Metric) -> Pane:
         Line(
             label=label(row["strategy"], 12),
             marks=_marks(run, [row], metric, scale),
-            text=_figure(metric, metric.of(row)),
+            text=numbers.figure_or_zero(metric, metric.of(row)),
             is_chosen=row["strategy"] in found.picks,
             fails=metric.name in row["unmet"] or bool(row["problems"]),
         )
@@ -207,7 +207,7 @@ def _pane(metric: Metric, lines: list[Line], scale: _Scale, limit: float | None)
     if limit is None:
         return Pane(title, lines, has_bars=False, ticks=[], limit=None, missed=None)
     at = scale.place(limit)
-    tick = Tick(at, f"budget {_figure(metric, limit)}")
+    tick = Tick(at, f"budget {numbers.figure_or_zero(metric, limit)}")
     missed = (0.0, at) if metric.higher_is_better else (at, 1.0)
     return Pane(title, lines, has_bars=False, ticks=[], limit=tick, missed=missed)
 
@@ -228,14 +228,10 @@ def _marks(run: Run, rows: Sequence[Row], metric: Metric, scale: _Scale) -> list
             band=band,
             is_barred=bool(row["problems"]),
             is_cut_off=figure > scale.high,
-            title=f"{label(row['strategy'])} {_figure(metric, figure)}",
+            title=f"{label(row['strategy'])} {numbers.figure_or_zero(metric, figure)}",
         )
         marks.append(mark)
     return marks
-
-
-def _figure(metric: Metric, value: float | None) -> str:
-    return "0" if value == 0 else numbers.figure(metric, value)
 
 
 def _with_limit(metric: Metric, rows: Sequence[Row], limit: float | None) -> list[float]:
@@ -280,4 +276,4 @@ def _ticks(metric: Metric, scale: _Scale) -> list[Tick]:
         inside = inside[::2]
     if len(inside) < 2 and scale.is_log:
         inside = [numbers.rounded(value, 1) for value in (scale.low * 2, scale.high / 2)]
-    return [Tick(scale.place(value), _figure(metric, value)) for value in inside]
+    return [Tick(scale.place(value), numbers.figure_or_zero(metric, value)) for value in inside]
