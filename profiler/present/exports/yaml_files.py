@@ -1,6 +1,7 @@
 """Scenarios, machines and links as YAML files that people go on to edit."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -8,6 +9,7 @@ import yaml
 from devices.specs.base import Entry
 from profiler.base.escaping import printable
 from profiler.results.document import JsonObject
+from protocol.atomic import write_atomically
 
 _MOST_INLINE = 4
 _ABOUT_SOURCES = (
@@ -49,6 +51,11 @@ def to_yaml(tree: JsonObject, width: int = 10**6) -> str:
         allow_unicode=True,
         width=width,
     )
+
+
+def write_yaml(path: Path, tree: JsonObject) -> None:
+    """Write a YAML file whole, or not at all."""
+    write_atomically(path, to_yaml(tree).encode())
 
 
 def entry_yaml(entry: Entry, comments: Iterable[str] = ()) -> str:
