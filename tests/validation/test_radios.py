@@ -1,8 +1,10 @@
+import pandas as pd
 import pytest
 import yaml
 
 from devices.catalogue import entries
 from tests.refit.links import refitted_links
+from tests.refit.radios import walks_of
 from tests.validation import radios, varying
 
 
@@ -18,6 +20,25 @@ def test_round_trips_after_a_gap_follow_the_probes(shared):
     for kind in ("in the tail", "asleep"):
         assert errors.loc[kind, "mean"].median() < 0.1
         assert errors.loc[kind, "no_drx"].median() > 0.5
+
+
+def weak_against_strong(walks, column):
+    """By network and direction, the weakest quarter's median over the strongest quarter's."""
+    ratios = []
+    for _, one in walks.dropna(subset="nr_rsrp_dbm").groupby(["network", "direction"]):
+        quarter = pd.qcut(one.nr_rsrp_dbm, 4, labels=False)
+        medians = one[column].groupby(quarter).median()
+        ratios.append(round(medians[0] / medians[3], 1))
+    return min(ratios), max(ratios)
+
+
+def test_a_weak_signal_lowers_the_rate_and_leaves_the_power_as_the_manual_says(shared):
+    on_one_band = walks_of(shared).query("link != 'lte'")
+    assert weak_against_strong(on_one_band, "bit_per_s") == (0.4, 0.8)
+    assert weak_against_strong(on_one_band, "above_baseline_w") == (0.9, 1.1)
+    every_walk = pd.read_csv(shared / "reference/radio/cellular_walk_power.csv")
+    changing = every_walk.query("network in ['mixed', '5g-mmwave-or-low']")
+    assert weak_against_strong(changing, "above_baseline_w")[1] == 2.2
 
 
 def test_the_catalogue_is_what_the_fit_gives(shared):
