@@ -207,7 +207,7 @@ def _pane(metric: Metric, lines: list[Line], scale: _Scale, limit: float | None)
     if limit is None:
         return Pane(title, lines, has_bars=False, ticks=[], limit=None, missed=None)
     at = scale.place(limit)
-    tick = Tick(at, f"budget {numbers.figure_or_zero(metric, limit)}")
+    tick = Tick(at, f"budget {numbers.limit(metric, limit)}")
     missed = (0.0, at) if metric.higher_is_better else (at, 1.0)
     return Pane(title, lines, has_bars=False, ticks=[], limit=tick, missed=missed)
 

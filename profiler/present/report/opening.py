@@ -36,6 +36,14 @@ class Opening(NamedTuple):
     views: list[View]
 
 
+class _Choice(NamedTuple):
+    """A strategy that a run advises for a case. A `split` at another cut is other advice."""
+
+    case: tuple[str, ...]
+    strategy: str
+    cuts: frozenset[int]
+
+
 def opening_of(run: Run) -> Opening:
     """Sum up a run, and each part of it that a reader can choose."""
     choosers, selections = menus_of(run)
@@ -83,11 +91,20 @@ def _comparison_advice(runs: Sequence[Run], advices: list[Advice], worse: Sequen
     return Advice(headline, "", "", "bad" if failures else "good", failures, remarks)
 
 
-def _choices(run: Run) -> frozenset[tuple[str, ...]]:
+def _choices(run: Run) -> frozenset[_Choice]:
     """What the run chooses in each case. Two sweeps can share a headline and still differ."""
     if run.decision:
-        return frozenset({(run.decision["choice"] or "",)})
-    return frozenset((*subject_key(one.group.verdict), *sorted(one.picks)) for one in run.found)
+        return frozenset(
+            _Choice((), plan["strategy"], frozenset(plan.get("cuts", ())))
+            for plan in run.decision["strategies"]
+            if plan["strategy"] == run.decision["choice"]
+        )
+    return frozenset(
+        _Choice(subject_key(row), row["strategy"], frozenset([row["cut"]] if "cut" in row else []))
+        for one in run.found
+        for row in one.group.rows
+        if row["strategy"] in one.picks
+    )
 
 
 def _view(run: Run, selection: Selection) -> View:

@@ -11,7 +11,7 @@ from devices import catalogue
 from profiler.present.advice.sweep import advice_for_run
 from profiler.present.findings.cases import Wording
 from profiler.present.findings.names import plain_name
-from profiler.present.report.opening import compared_opening
+from profiler.present.report.opening import compared_opening, opening_of
 from profiler.present.report.run import Run
 from profiler.present.report.section import Section
 from profiler.scenario.schema import Scenario
@@ -84,6 +84,30 @@ def test_a_comparison_says_whether_the_choice_changes(rtt, advice, choice):
     summary = compared_opening(runs, Section("new against old"), ()).views[0].advice
     assert (summary.headline, summary.tone) == (f"The runs give {advice}.", "good")
     assert summary.remarks[1].startswith(f"new: Choose {choice}")
+
+
+@pytest.mark.parametrize(("cut", "advice"), [(7, "the same advice"), (10, "different advice")])
+def test_a_split_at_another_cut_is_other_advice(tmp_path, cut, advice):
+    plain = []
+    decided = []
+    for name, own_cut in (("old", 7), ("new", cut)):
+        settings = {"model.cut": own_cut, "require.latency_p95": "100 s"}
+        decision = profiler.decide(
+            profiler.load_scenario("vgg16-pi", settings), out=tmp_path / name
+        )
+        results = profiler.load_results(tmp_path / name)
+        plain.append(Run(results, name))
+        decided.append(Run(results, name, decision))
+    for runs in (plain, decided):
+        summary = compared_opening(runs, Section("new against old"), ()).views[0].advice
+        assert summary.headline == f"The runs give {advice}."
+
+
+def test_the_chart_writes_a_tiny_limit_as_it_was_given():
+    settings = {"require.battery_per_day": "0.001 %", "workload.interval": "1 s"}
+    run = Run(profiler.predict(profiler.load_scenario(TIMED, settings)), "tiny")
+    panes = opening_of(run).views[0].chart.panes
+    assert [pane.limit.text for pane in panes if pane.limit] == ["budget 0.001%"]
 
 
 def test_the_choice_says_what_a_rival_that_passes_would_gain():
