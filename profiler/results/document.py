@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from profiler.base.errors import InputError
+from profiler.base.notes import Note, Severity
+from profiler.results.answer import Answer
 from profiler.results.findings import (
     Crossover,
     Cuts,
@@ -57,8 +59,6 @@ class Results:
     """These cases failed, and so have no rows."""
     assumed: list[str] = field(default_factory=list)
     """The figures rest on the assumed constants at these dotted paths."""
-    notes: list[str] = field(default_factory=list)
-    """These sentences say what a reader of the figures should know."""
     timelines: list[Timeline] = field(default_factory=list)
     """These give the steps and the power of a few single inferences. Only a report has them."""
     maps: list[WinnerMap] = field(default_factory=list)
@@ -66,15 +66,27 @@ class Results:
     fronts: list[Front] = field(default_factory=list)
     """These show what accuracy costs, for each case and dataset in which two models differ in it.
     """
+    _notes: dict[str, Note] = field(default_factory=dict, repr=False)
+    _answers: list[Answer] = field(default_factory=list, repr=False, compare=False)
+    """One for each verdict or, after `decide`, one for all users."""
     _samples: list[Samples | None] = field(
         default_factory=list, init=False, repr=False, compare=False
     )
     """The inferences behind each row that `measure` has just made. They are never stored."""
 
-    def note(self, text: str) -> None:
-        """Add a note, unless it is there already."""
-        if text not in self.notes:
-            self.notes.append(text)
+    @property
+    def notes(self) -> list[str]:
+        """These sentences say what a reader of the figures should know."""
+        return list(self._notes)
+
+    @property
+    def warnings(self) -> list[str]:
+        """These are the notes that bear on the advice."""
+        return [note.text for note in self._notes.values() if note.severity == "warning"]
+
+    def note(self, text: str, severity: Severity = "info") -> None:
+        """Add a note, unless it is there already. Its severity is `"warning"` or `"info"`."""
+        self._notes.setdefault(text, Note(text, severity))
 
     def groups(self) -> list[Group]:
         """Return each verdict together with the rows that it judges."""
@@ -99,6 +111,7 @@ class Results:
             "errors": self.errors,
             "assumed": self.assumed,
             "notes": self.notes,
+            "warnings": self.warnings,
             "timelines": self.timelines,
             "maps": self.maps,
         }
@@ -135,6 +148,11 @@ class Results:
 
         frame = pandas.DataFrame(self.to_records())
         return frame.astype({name: float for name in frame if frame[name].isna().all()})
+
+
+def answers_of(results: Results) -> list[Answer]:
+    """Return the answer for each case or, after `decide`, the one answer for all users."""
+    return results._answers
 
 
 def subject_key(item: Subject) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """What studies find from many rows. docs/reference/results.md has the meanings."""
 
-from typing import NamedTuple, NotRequired, TypedDict, cast
+from typing import Any, NamedTuple, NotRequired, TypedDict, cast
 
 from profiler.results.rows import Row, Subject, Timing
 
@@ -17,17 +17,17 @@ class EasiestFlip(TypedDict):
     factor: float
     plausible: bool
     basis: str | None
-    to: NotRequired[str]
-    """The strategy that would then win. Results that earlier releases stored lack it."""
+    to: str | None
+    """The strategy that would then win."""
 
 
 class Doubt(TypedDict):
-    """A rival that the error of an estimate could put ahead, and what would settle it."""
+    """A rival that wins in some draws, and what would settle it."""
 
     rival: str
     measure: list[Timing]
     powers: list[str]
-    """The paths of powers to measure."""
+    """The paths of the other constants to measure."""
 
 
 class Loss(TypedDict):
@@ -45,33 +45,60 @@ class Contest(TypedDict):
     best: str | None
     runner_up: str | None
     ratio: float | None
+    chance: NotRequired[float]
+    """The share of the draws in which `best` is the best."""
     too_close_to_call: NotRequired[bool]
     doubt: NotRequired[Doubt]
     less_accurate: NotRequired[Loss]
     easiest_flip: NotRequired[EasiestFlip | None]
 
 
-class Contests(TypedDict):
-    """A contest for each judged metric, and the strategy to choose if there are requirements."""
+class Risk(TypedDict):
+    """An unknown that could change the answer."""
 
+    what: str
+    """Its plain name."""
+    users_lost: float
+    """The share of the users who would newly miss the budget at the bad end of its range."""
+    measure: str
+    """How to settle it, in words."""
+    constant: str | None
+    """Its path in a scenario of one phone on one link."""
+    setting: str | None
+    """What `--set` takes to give it exactly, at its present value, as in `link.rtt=21ms`."""
+    timing: Timing | None
+    """If it is a model's time, the measurement that would make it exact."""
+
+
+class Failing(TypedDict):
+    """A segment in which a candidate misses the budget."""
+
+    device: str
+    link: str
+    share: float
+    problems: list[str]
+    unmet: dict[str, float | None]
+    """Its figure for each limit that it misses."""
+    too_close_to_call: bool
+    """Whether it meets them all in enough draws to leave that in doubt."""
+
+
+class Verdict(Subject):
+    """An `Answer` for one phone on one link, as results.json holds it."""
+
+    strategies: list[str]
     latency: Contest
     energy: Contest
     choice: str | None
-
-
-class OtherBackground(Contests):
-    """The verdict with a cellular radio in its other state, and each strategy's figures then."""
-
-    background: str
-    latency_s: dict[str, float | None]
-    energy_j: dict[str, float | None]
-
-
-class Verdict(Subject, Contests):
-    """Of one case and dataset."""
-
-    strategies: list[str]
-    other_background: NotRequired[OtherBackground]
+    lead: str | None
+    picks: dict[str, list[str]]
+    limits: dict[str, float]
+    confidence: float
+    prefer: str
+    chance: float | None
+    draws: int
+    risks: list[Risk]
+    private: dict[str, Any] | None
 
 
 class Group(NamedTuple):
@@ -158,7 +185,7 @@ class Front(Subject):
 
     points: list[FrontPoint]
     best: FrontPoint | None
-    """The one that meets the requirements on the least energy."""
+    """The one that would be chosen."""
     required: float | None
     inputs: int
     """How many inferences each accuracy is over."""

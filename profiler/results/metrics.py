@@ -9,9 +9,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, cast
 
 from devices.specs.units import ENERGY, MONEY, SHARE, SIZE, TIME, Quantity
-from profiler.results.findings import Contest, Contests, FrontPoint, PricedCut
+from profiler.results.findings import Contest, FrontPoint, PricedCut, Verdict
 from profiler.scenario.schema import Require
 
+MOST_DROPPED = 0.05
+"""The default of `require.dropped`."""
 _LEAST_SHARE = 0.01
 """A limit of zero is missed by a whole multiple for each step of this size."""
 
@@ -92,7 +94,7 @@ class Metric(NamedTuple):
         """The figure of a cut or of a point of a front, or None if it has none."""
         return cast(float | None, cut.get(self.field))
 
-    def contest_in(self, verdict: Contests) -> Contest:
+    def contest_in(self, verdict: Verdict) -> Contest:
         """The verdict's contest in this metric, which must be a judged one."""
         return cast(Mapping[str, Contest], verdict)[self.name]
 
@@ -113,7 +115,10 @@ class Metric(NamedTuple):
 
     def use_of(self, row: Mapping[str, Any], limit: float) -> float:
         """How much of a limit the row uses. Over 1 it misses, and with no figure it is infinite."""
-        figure = self.of(row)
+        return self.use(self.of(row), limit)
+
+    def use(self, figure: float | None, limit: float) -> float:
+        """The same for a bare figure."""
         if figure is None:
             return math.inf
         if self.higher_is_better:  # a share of right answers, so it is the wrong ones that count
@@ -253,16 +258,17 @@ JUDGED = tuple(metric for metric in _TABLE if metric.best)
 SEARCHABLE = tuple(metric for metric in _TABLE if metric.better)
 """Crossovers can be searched in these."""
 REQUIRABLE = tuple(metric for metric in _TABLE if metric.limit)
-DECIDING = METRICS["energy"]
-"""Of the strategies that meet the requirements, the best in this metric is chosen."""
 
 
-def contests_of(verdict: Contests) -> dict[Metric, Contest]:
-    """A verdict's contests. One that an earlier release stored may lack the newer metrics."""
-    return {metric: metric.contest_in(verdict) for metric in JUDGED if metric.name in verdict}
+def contests_of(verdict: Verdict) -> dict[Metric, Contest]:
+    """A verdict's contests."""
+    return {metric: metric.contest_in(verdict) for metric in JUDGED}
 
 
 def limits_of(require: Require) -> dict[Metric, float]:
-    """The bounds that a scenario sets."""
-    limits = ((metric, metric.limit_in(require)) for metric in REQUIRABLE)
-    return {metric: limit for metric, limit in limits if limit is not None}
+    """The bounds of a scenario's budget. Any budget also bounds the inputs that are dropped."""
+    given = ((metric, metric.limit_in(require)) for metric in REQUIRABLE)
+    limits = {metric: limit for metric, limit in given if limit is not None}
+    if limits or require.cost_per_month_usd is not None:
+        limits.setdefault(METRICS["dropped"], MOST_DROPPED)
+    return limits

@@ -112,6 +112,7 @@ class ModelFacts(TypedDict, total=False):
     """What only some kinds of model add to a row."""
 
     cut: int
+    threshold: float
     estimates: list[Estimate]
     closed_loop: bool
     """Whether inputs wait for replies, so that slower work cannot make a queue run away."""
@@ -141,10 +142,28 @@ class StreamFigures(TypedDict, total=False):
     """What a hosted service charges, for each completed inference."""
 
 
-class Row(Subject, ModelFacts, ProcessFigures, StreamFigures):
-    """In SI units. None is what a mode cannot give."""
+class Assessment(TypedDict, total=False):
+    """What the draws add to a row. A run that is too large for any has none of it."""
+
+    chance: float
+    """The share of the draws in which it meets the budget, if there is one."""
+    ranges: dict[str, list[float | None]]
+    """By metric, the 5th and the 95th percentile over the draws. None is overload."""
+    undecided: list[str]
+    """The limits that lie inside those ranges."""
+    too_close_to_call: list[str]
+    """The metrics in which it is the best, but might not be."""
+
+
+class Row(Subject, ModelFacts, ProcessFigures, StreamFigures, Assessment):
+    """In SI units, at the nominal constants. None is what a mode cannot give.
+
+    A row is never changed. Whatever adds to one makes a new one.
+    """
 
     strategy: str
+    private: bool | None
+    """Whether the server cannot learn the input."""
     latency_s: Distribution
     energy_j: Mean
     latency_parts_s: dict[str, float]
@@ -155,39 +174,32 @@ class Row(Subject, ModelFacts, ProcessFigures, StreamFigures):
     battery_per_day: float | None
     battery_died_s: float | None
     accuracy: float | None
+    offloaded: float | None
+    """The share of the completed inferences that the server answered."""
     completed: int
     failed: int
     failures: dict[str, int]
+    dropped: int
+    """Inputs that found the phone busy and were skipped."""
+    dropped_share: float
     timeouts: int
     fallbacks: int
     missed_deadline: float | None
     mode: Mode
     memory_bytes: float
+    cold_start_s: float | None
+    cold_start_j: float | None
+    throttling: Throttling | None
     load: Load
     overloaded: bool
     problems: list[str]
     passes: bool | None
     unmet: list[str]
-    cold_start_s: NotRequired[float | None]
-    """Results that the first release stored lack this and the fields that follow."""
-    cold_start_j: NotRequired[float | None]
-    throttling: NotRequired[Throttling | None]
-    offloaded: NotRequired[float | None]
-    """The share of the completed inferences that the server answered."""
-    dropped: NotRequired[int]
-    """Inputs that found the phone busy and were skipped."""
-    dropped_share: NotRequired[float]
     achieved_per_s: NotRequired[float]
     """Completed inferences a second, where some inputs were dropped."""
     samples_s: NotRequired[dict[str, list[float]]]
     """For `decide`: up to 1,000 equally likely times, by the field that sums them up."""
     simulated_because: NotRequired[str]
-    ranges: NotRequired[dict[str, list[float | None]]]
-    """By metric, the ends that the errors of its estimates allow. None is overload."""
-    undecided: NotRequired[list[str]]
-    """The requirements whose limits lie inside those ranges."""
-    too_close_to_call: NotRequired[list[str]]
-    """The metrics in which it is the best, but might not be."""
 
 
 def estimates_of(row: Row) -> list[Estimate]:

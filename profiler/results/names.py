@@ -1,8 +1,6 @@
-"""Plain names for constants and settings, so that nobody needs to know a dotted path."""
+"""Plain names for constants, so that nobody needs to know a dotted path."""
 
 import re
-
-from profiler.present.findings.numbers import short
 
 _OWNERS = {"device": "the phone", "server": "the server"}
 _UNIT = r"(?P<unit>cpu|gpu|npu)"
@@ -11,7 +9,7 @@ _WAYS = {"rtt": "round-trip time", "up": "upload rate", "down": "download rate"}
 
 # In a name, {owner} becomes "the phone" or "the server", and {unit} becomes "CPU", "GPU" or "NPU".
 _OF_MACHINES = {
-    rf"compute\.kernel|{_UNIT}\.(?:fp32|fp16|int8)": "the model's time on {owner}",
+    rf"compute\.kernel|{_UNIT}\.(?:fp32|fp16|int8)|language\.\w+": "the model's time on {owner}",
     _RATES + "power": "the power of {owner}'s {unit} while it runs the model",
     _RATES + "mac": "{owner}'s time for a convolution",
     _RATES + "depthwise": "{owner}'s time for a depthwise convolution",
@@ -58,12 +56,15 @@ _OF_MACHINES = {
     rf"language\.{_UNIT}\.(?:pass|sequence)": "the fixed time for a token on {owner}'s {unit}",
     rf"language\.{_UNIT}\.(?:shard|mixture_byte)": "the time that {owner}'s GPUs wait for each other",
     rf"language\.{_UNIT}\.power": "the power of {owner}'s {unit} while it runs the model",
+    r"language\.\w+\.heat_share": "the heat that a language model makes in {owner}",
     r"api\.first_token": "the hosted service's time to its first token",
     r"api\.tokens_per_s": "the hosted service's rate of tokens",
 }
 _OF_LINKS = {
     r"(?P<way>rtt|up|down)": "the {way}",
     r"spread\.(?P<way>rtt|up|down)\..+": "the variation in the {way}",
+    r"background": "whether other apps keep the radio awake",
+    r"loss": "the share of packets that are lost",
     r"jitter": "the link's jitter",
     r"sleep_after": "the time for which Wi-Fi listens after a message",
     r"beacon": "the time between Wi-Fi beacons",
@@ -82,16 +83,21 @@ _OF_LINKS = {
 }
 
 
-def plain_name(path: str) -> str:
-    """Name a constant, as in "the upload rate". One with no plain name keeps its path."""
+def plain_name(path: str, entry: str = "") -> str:
+    """Name a constant, as in "the upload rate", or with an `entry`, "the upload rate on lte".
+
+    One with no plain name keeps its path.
+    """
     owner, _, inner = path.partition(".")
     names = _OF_LINKS if owner == "link" else _OF_MACHINES if owner in _OWNERS else {}
     for pattern, name in names.items():
         found = re.fullmatch(pattern, inner)
         if found:
             parts = found.groupdict()
-            return name.format(
-                owner=_OWNERS.get(owner),
+            is_placed = entry and "{owner}" not in name
+            return (name + " on {entry}" if is_placed else name).format(
+                entry=entry,
+                owner=entry or _OWNERS.get(owner),
                 unit=(parts.get("unit") or "cpu").upper(),
                 way=_WAYS.get(parts.get("way", "")),
             )
@@ -101,16 +107,3 @@ def plain_name(path: str) -> str:
 def plain_names(paths: list[str]) -> list[str]:
     """Name constants, and give a name that several share only once."""
     return list(dict.fromkeys(map(plain_name, paths)))
-
-
-def setting_name(path: str) -> str:
-    """Name a swept setting in a word. `device` is "phone", as a strategy has that name too."""
-    return "phone" if path == "device" else short(path)
-
-
-def assumptions(paths: list[str]) -> str:
-    """Say which assumed constants a run's figures rest on."""
-    return (
-        "These figures rest on constants that are assumed, not measured: "
-        f"{'; '.join(plain_names(paths))}. `profiler devices show NAME` gives the source of each."
-    )

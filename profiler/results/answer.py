@@ -1,0 +1,166 @@
+"""The one answer that every command gives. A verdict and a decision are how it is stored."""
+
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from profiler.results.findings import Contest, Failing, Risk
+from profiler.results.metrics import METRICS, Metric
+from profiler.results.rows import CaseValues, Distribution, Row
+
+SURE = 0.95
+"""An answer with a smaller chance is in doubt."""
+BY_SEGMENT = "by segment"
+"""In a strategy's place, this is the rule that gives each segment its own."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Something that could be shipped, and how it serves the users."""
+
+    strategy: str
+    figures: dict[str, float]
+    """By metric, over all users. Where servers are counted, they are at the planned load."""
+    latency_s: Distribution
+    users_passing: float
+    """The share for whom it meets the budget at the nominal constants."""
+    passes: bool | None
+    """Whether it serves enough users, surely enough, within the cost. None is with no budget."""
+    private: bool | None
+    chance: float | None = None
+    """The share of the draws in which it serves enough users."""
+    ranges: dict[str, list[float | None]] = field(default_factory=dict)
+    """By metric and, after `decide`, of `users_passing`, `servers` and `cost_per_month`."""
+    undecided: list[str] = field(default_factory=list)
+    """The limits that it meets in some draws and misses in others."""
+    failing: list[Failing] = field(default_factory=list)
+    case: CaseValues = field(default_factory=dict)
+    """Its swept values, where `decide` weighs the cases of a sweep."""
+    cuts: list[int] = field(default_factory=list)
+    """For `split` of a layered model, the cut in each segment."""
+    threshold: float | None = None
+    phones_per_server: float | None = None
+    servers: int | None = None
+    cost_per_month: float | None = None
+
+    @classmethod
+    def of_row(cls, row: Row, device: str = "", link: str = "") -> "Candidate":
+        """For a population of one phone on one link."""
+        failing = failing_in(row, device, link, 1.0)
+        figures = {name: metric.of(row) for name, metric in METRICS.items()}
+        return cls(
+            strategy=row["strategy"],
+            figures={name: figure for name, figure in figures.items() if figure is not None},
+            latency_s=row["latency_s"],
+            users_passing=0.0 if failing else 1.0,
+            passes=row["passes"],
+            private=row["private"],
+            chance=row.get("chance"),
+            ranges=row.get("ranges", {}),
+            undecided=row.get("undecided", []),
+            failing=[failing] if failing else [],
+            cuts=[row["cut"]] if row["strategy"] == "split" and "cut" in row else [],
+            threshold=row.get("threshold"),
+        )
+
+    @property
+    def asks_server(self) -> bool:
+        """Whether it sends anything."""
+        return bool(self.figures.get("sent"))
+
+    def of(self, metric: Metric) -> float | None:
+        """Its figure, or None if it has none."""
+        return self.figures.get(metric.name)
+
+
+def failing_in(row: Row, device: str, link: str, share: float) -> Failing | None:
+    """Why a segment's row misses the budget at the nominal constants, if it does."""
+    if not (row["problems"] or row["unmet"]):
+        return None
+    return Failing(
+        device=device,
+        link=link,
+        share=share,
+        problems=row["problems"],
+        unmet={name: METRICS[name].of(row) for name in row["unmet"]},
+        too_close_to_call=row.get("chance", 0) > 1 - SURE,
+    )
+
+
+class SegmentChoice(TypedDict):
+    """What one phone on one link would choose for itself."""
+
+    device: str
+    link: str
+    share: float
+    choice: str | None
+
+
+class NearestMiss(TypedDict):
+    """The candidate that comes closest, and the limits with which it would pass."""
+
+    strategy: str
+    case: CaseValues
+    require: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Users:
+    """What `decide` adds to an answer."""
+
+    required: float
+    """The share that must be served."""
+    active_phones: float | None
+    """At the peak."""
+    most_cost: float | None
+    """The limit on the cost of a month."""
+    segments: list[SegmentChoice]
+    rule: Candidate | None
+    """Each segment with its own choice, if that serves more users than any one candidate."""
+    nearest_miss: NearestMiss | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What to ship, and the chance that this is right."""
+
+    case: CaseValues
+    dataset: str
+    candidates: list[Candidate]
+    """In the scenario's order."""
+    limits: dict[str, float]
+    """By metric. It is empty if there is no budget."""
+    confidence: float
+    prefer: str
+    """`cost`, `energy` or `latency`."""
+    choice: Candidate | None
+    """The preferred one of those that meet the budget."""
+    lead: Candidate | None
+    """The one to speak of first, if any works: the choice, or the one that serves the most users.
+
+    With no budget, it is the pick if there is just one.
+    """
+    picks: dict[str, list[str]]
+    """With no budget, each winner and the metrics that it wins. Those that tie win none."""
+    private: Candidate | None
+    """Where the advice shows the input to the server, the best candidate that does not.
+
+    It may be a strategy that the scenario does not list, and it may miss the budget.
+    """
+    chance: float | None
+    """That the lead meets the budget or, with no budget, that every pick wins what it is picked for."""
+    draws: int
+    """How many draws the chance rests on. There are none if the run is too large, or was measured."""
+    risks: list[Risk]
+    """If the answer is in doubt, the unknowns that matter. The one that matters most is first."""
+    contests: dict[str, Contest] = field(default_factory=dict)
+    """By judged metric. `decide` holds none."""
+    users: Users | None = None
+
+    @property
+    def is_sure(self) -> bool | None:
+        """Whether nearly all draws agree with the advice. None is not known."""
+        if self.chance is None:
+            return None
+        if self.limits and not self.choice:
+            return all((one.chance or 0) <= 1 - SURE for one in self.candidates)
+        return self.chance >= SURE and not (self.choice and self.choice.undecided)
