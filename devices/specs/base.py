@@ -5,8 +5,15 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, model_validator
-from typing_extensions import override
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    PositiveFloat,
+    model_validator,
+)
 
 FORMAT_VERSION = 1
 
@@ -87,16 +94,21 @@ class Source(Spec):
     """This text cites the measurement, the publication or the reasoning behind the value."""
     range: tuple[PositiveFloat, PositiveFloat] | None = None
     """The true value plausibly lies between these two multiples of the given one, as in `[0.5, 2]`.
+    They must enclose 1. Beside a `basis`, a range that does not is widened until it does.
     """
 
-    @override
-    def check(self) -> None:
-        # Files of the first release always name a basis, and their ranges were never checked.
-        if self.range is None or "basis" in self.model_fields_set:
-            return
-        low, high = self.range
-        if not low <= 1 <= high:
+    @model_validator(mode="wrap")
+    @classmethod
+    def _encloses_the_value(cls, value: object, parse: ModelWrapValidatorHandler[Self]) -> Self:
+        """Stored files always name a basis, and may hold any range. Theirs is widened to 1."""
+        source = parse(value)
+        if source.range is None or source.range[0] <= 1 <= source.range[1]:
+            return source
+        if "basis" not in source.model_fields_set:
             raise ValueError("range: write multiples of the value that enclose 1, such as [0.5, 2]")
+        return source.model_copy(
+            update={"range": (min(*source.range, 1.0), max(*source.range, 1.0))}
+        )
 
 
 class Entry(Spec):

@@ -61,7 +61,7 @@ def report(
     from profiler.present.report.page import write_report
     from profiler.present.report.run import Run
     from profiler.results.document import FILE_NAME
-    from profiler.results.stored import RUN_AGAIN, decision_beside
+    from profiler.results.stored import RUN_AGAIN
 
     files = [folder / FILE_NAME if folder.is_dir() else folder for folder in folders]
     several = len(files) > 1
@@ -77,10 +77,7 @@ def report(
     if len(set(names)) < len(names):
         names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
     try:
-        runs = [
-            Run(results, name, decision_beside(file, results))
-            for results, name, file in zip(loaded, names, files, strict=True)
-        ]
+        runs = [Run(results, name) for results, name in zip(loaded, names, strict=True)]
         worse = _compared(runs, allowed, summary, must_pair=check) if len(runs) == 2 else []
         page = write_report(runs, out, [one["text"] for one in worse] if check else ())
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:

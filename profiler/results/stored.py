@@ -2,6 +2,8 @@
 
 import json
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Literal, cast
@@ -10,9 +12,10 @@ from pydantic import BaseModel, ConfigDict, NonNegativeFloat, ValidationError
 
 from profiler.base.errors import InputError
 from profiler.results import decision
-from profiler.results.decision import Decision
+from profiler.results.answer import Answer
 from profiler.results.document import FILE_NAME, FORMAT_VERSION, JsonObject, Results
 from profiler.results.rows import CaseValues
+from profiler.results.upgrade import upgraded_decision, upgraded_results
 
 RUN_AGAIN = "run the scenario again with --out and --force"
 
@@ -77,6 +80,7 @@ class _Document(_Part):
     maps: list[_Subject] = []
     assumed: list[str] = []
     notes: list[str] = []
+    warnings: list[str] = []
 
 
 def load_results(path: str | PathLike[str]) -> Results:
@@ -100,21 +104,41 @@ def load_results(path: str | PathLike[str]) -> Results:
         )
     _check_version(file, document["version"])
     _check_shape(file, document)
-    fields = {key: document[key] for key in _Document.model_fields if key in document}
-    rows = fields.pop("results")
-    return Results(rows=rows, **fields)
+    with _whole(file):
+        document = upgraded_results(document)
+        fields = {key: document[key] for key in _Document.model_fields if key in document}
+        notes = fields.pop("notes", [])
+        warnings = fields.pop("warnings")
+        results = Results(rows=fields.pop("results"), **fields)
+        for text in notes:
+            results.note(text, "warning" if text in warnings else "info")
+    results._answers = _answers(file, results)
+    return results
 
 
-def decision_beside(file: Path, results: Results) -> Decision | None:
-    """Read the decision that was stored with these results, if `decide` made them."""
+def _answers(file: Path, results: Results) -> list[Answer]:
+    """Only `decide` keeps samples, so a decision beside other rows is left from an earlier run."""
     stored = file.with_name(decision.FILE_NAME)
     is_sampled = any("samples_s" in row for row in results.rows)
     if not (file.name == FILE_NAME and is_sampled and stored.is_file()):
-        return None
+        with _whole(file):
+            return [decision.from_verdict(group) for group in results.groups()]
     document = _read(stored)
     version = document.get("version") if isinstance(document, dict) else None
     _check_version(stored, version, decision.FORMAT_VERSION)
-    return cast(Decision, document)
+    with _whole(stored):
+        upgraded = upgraded_decision(cast(JsonObject, document), results.rows)
+        return [decision.from_decision(upgraded)]
+
+
+@contextmanager
+def _whole(file: Path) -> Iterator[None]:
+    """Lay a field that is missing, or of the wrong type, at the file that is being read."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        why = f"{type(error).__name__}: {' '.join(str(error).split()):.200}"
+        raise InputError(f"{file}: damaged ({why}); {RUN_AGAIN}") from None
 
 
 def _check_version(file: Path, version: object, known: int = FORMAT_VERSION) -> None:
