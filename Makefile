@@ -30,16 +30,16 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 docs: $(VENV)/.dev
-	$(BIN)/python -m tests.docs.generate
+	$(BIN)/python -m tools.docs
 
 validate: $(VENV)/.dev
-	$(BIN)/python -m tests.validation $(ARGS)
+	$(BIN)/python -m tools.validation $(ARGS)
 
 refit: $(VENV)/.dev
-	$(BIN)/python -m tests.refit $(ARGS)
+	$(BIN)/python -m tools.refit $(ARGS)
 
 bench: $(VENV)/.dev
-	$(BIN)/python -m tests.benchmarks $(ARGS)
+	$(BIN)/python -m tools.benchmarks $(ARGS)
 
 clean:
 	rm -rf $(VENV) build dist results *.egg-info

@@ -12,7 +12,10 @@ from protocol import Host, LinkDown, Message, Timeout, Transport
 from tests.compatibility.plugins.patient import Patient
 from tests.compatibility.plugins.rounded import Rounded
 
-PLUGINS = sorted((Path(__file__).parent / "plugins").glob("*.py"))
+PLUGINS = [
+    *sorted((Path(__file__).parent / "plugins").glob("*.py")),
+    Path(__file__).parents[2] / "examples" / "early_exit.py",
+]
 SCENARIO = {
     "link": "wired",
     "datasets": ["iris"],

@@ -12,7 +12,7 @@ from devices.specs.machine import Machine
 from profiler.present.findings.constants import constants
 from profiler.scenario.overlay import covers, entry
 from protocol import Work
-from tests.refit.plan import PEAKS
+from tools.refit.plan import PEAKS
 
 REAL = [name for name in (*entries("machines"), *entries("links")) if name != "ideal"]
 

@@ -7,9 +7,9 @@ import profiler
 from devices.language import passes_s
 from devices.specs.language import TokenRates
 from protocol.language.shape import Shape
-from tests.refit.language import plan
-from tests.refit.language.phones import machine_of
-from tests.refit.plan import PEAKS
+from tools.refit.language import plan
+from tools.refit.language.phones import machine_of
+from tools.refit.plan import PEAKS
 
 GIGABYTE = Shape(parameters=1e9, size_bytes=1e9, kv_bytes=0)
 

@@ -8,8 +8,8 @@ import profiler
 import protocol
 from profiler.base.docstrings import attribute_docstrings
 from profiler.cli.groups import GROUPS
-from tests.docs.generate import commands, python_api, scenario_keys
-from tests.docs.generate.files import PAGES, ROOT
+from tools.docs import commands, python_api, scenario_keys
+from tools.docs.files import PAGES, ROOT
 
 COMMANDS = [command for group in GROUPS for command in commands.commands_of(group)]
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from pytest import approx
 
-from tests.golden.answers import MODES, NAMES, answers, path_of
+from tools.golden import MODES, NAMES, answers, path_of
 
 QUICK = {
     ("activity-lte", "simulated"),

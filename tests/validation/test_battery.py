@@ -1,6 +1,6 @@
 import pytest
 
-from tests.validation import battery
+from tools.validation import battery
 
 
 def test_run_time_at_the_rates_not_fitted(shared):

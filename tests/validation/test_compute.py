@@ -4,7 +4,7 @@ import pytest
 from devices.processor import Processor
 from devices.specs.machine import Machine
 from profiler.scenario.overlay import entry
-from tests.validation import compute
+from tools.validation import compute
 
 
 @pytest.mark.parametrize(("name", "chip"), compute.CHIPS.items())

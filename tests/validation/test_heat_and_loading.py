@@ -3,7 +3,7 @@
 import numpy as np
 from pytest import approx
 
-from tests.validation import heat, loading
+from tools.validation import heat, loading
 
 
 def test_the_fit_of_heat_recovers_the_model_that_made_a_run():

@@ -2,9 +2,9 @@ import pytest
 import yaml
 
 from devices.catalogue import entries
-from tests.refit.language import reference, servers
-from tests.refit.language.files import refitted_language
-from tests.validation import language
+from tools.refit.language import reference, servers
+from tools.refit.language.files import refitted_language
+from tools.validation import language
 
 pytestmark = pytest.mark.slow
 

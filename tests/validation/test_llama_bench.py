@@ -1,6 +1,6 @@
 import pytest
 
-from tests.validation import llama_bench
+from tools.validation import llama_bench
 
 
 @pytest.mark.slow

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.validation import network
+from tools.validation import network
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.protocol.layered import networks
-from tests.validation import onnx_exports
+from tools.validation import onnx_exports
 
 pytestmark = pytest.mark.slow
 

@@ -3,8 +3,8 @@ import yaml
 
 from devices.catalogue import entries
 from devices.processor import Processor
-from tests.refit import files, reference
-from tests.validation import phones
+from tools.refit import files, reference
+from tools.validation import phones
 
 
 @pytest.mark.slow

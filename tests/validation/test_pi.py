@@ -3,9 +3,9 @@ import csv
 import pytest
 
 import profiler
-from tests.refit.fit import floor_s
-from tests.refit.reference import Setting
-from tests.validation import pi
+from tools.refit.fit import floor_s
+from tools.refit.reference import Setting
+from tools.validation import pi
 
 
 def test_the_shipped_scenario_matches_the_study(shared):

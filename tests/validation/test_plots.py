@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.validation import language, plots
-from tests.validation.plots import Plot, Point
+from tools.validation import language, plots
+from tools.validation.plots import Plot, Point
 
 POINTS = [Point("Near", 10, 11), Point("Near", 100, 95), Point("Far", 2, 5000)]
 PLOT = Plot("A title", "time (ms)", lambda _: POINTS, needs_shared=False)

@@ -3,9 +3,9 @@ import pytest
 import yaml
 
 from devices.catalogue import entries
-from tests.refit.links import refitted_links
-from tests.refit.radios import walks_of
-from tests.validation import radios, varying
+from tools.refit.links import refitted_links
+from tools.refit.radios import walks_of
+from tools.validation import radios, varying
 
 
 @pytest.mark.slow

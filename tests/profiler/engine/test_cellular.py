@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import profiler
-from tests.validation import radios
+from tools.validation import radios
 
 RADIO = {
     "promotion": {"time": "250 ms", "power": "1 W"},

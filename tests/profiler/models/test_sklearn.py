@@ -13,7 +13,7 @@ from profiler.models.sklearn.distilling import lessons
 from profiler.models.sklearn.pricing import price_of
 from profiler.scenario.kinds.sklearn import EstimatorName
 from profiler.studies.calibration import estimators
-from tests.validation import two_models
+from tools.validation import two_models
 
 X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]] * 5, float)
 Y = np.array([0, 1, 2, 3] * 5)

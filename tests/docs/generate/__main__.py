@@ -1,7 +1,0 @@
-"""Writes the reference pages and the editors' schema from the code. Run it with `make docs`."""
-
-from tests.docs.generate.files import GENERATED, ROOT
-
-for name, make in GENERATED.items():
-    (ROOT / name).write_text(make(), encoding="utf-8")
-    print(f"Wrote {name}")

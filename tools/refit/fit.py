@@ -1,0 +1,154 @@
+"""From the reference rows to every phone's rates."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import yaml
+
+from devices.catalogue import entries
+from devices.kernels import Threads, counted_s
+from devices.specs.kernels import Rates
+from profiler.models.layered.measurements import TYPICAL, beyond_call_s
+from protocol import Work
+from tools.refit import plan
+from tools.refit.rates import CALL, TIMES, counts, fit_shares, fit_slowdowns, fit_times
+from tools.refit.reference import Run, Setting
+
+_POLISHES = 10
+
+
+class Fit(NamedTuple):
+    """The rates of the settings that have rows."""
+
+    rates: dict[Setting, Rates]
+    slowdowns: dict[str, dict[str, float]]
+    """By machine, then by cluster, fastest first."""
+
+
+@cache
+def floor_s(setting: Setting) -> float:
+    """The least time that a multiply-add could take."""
+    if setting.unit != "cpu":
+        return 1 / plan.ACCELERATOR_PEAKS.get(" ".join(setting), np.inf)
+    cpu = yaml.safe_load(entries("machines")[setting.machine].read_text())["cpu"]
+    fastest = cpu["clusters"][0]
+    clock_hz = float(fastest["clock"].removesuffix(" MHz")) * 1e6
+    return 1 / (getattr(plan.PEAKS[fastest["name"]], setting.precision) * clock_hz)
+
+
+def price_s(rates: Rates, work: Work) -> float:
+    """On one core, or on an accelerator."""
+    return counted_s(rates, work, Threads())
+
+
+def fit(runs: Sequence[Run]) -> Fit:
+    """Times, parallel shares and paces. Errors and powers come later."""
+    by_setting = defaultdict(list)
+    by_machine = defaultdict(list)
+    for run in runs:
+        if run.work:
+            by_setting[run.setting].append(run)
+            by_machine[run.setting.machine].append(run)
+    slowdowns = {machine: fit_slowdowns(own) for machine, own in by_machine.items()}
+    times = {}
+    shares: dict[Setting, dict[str, float]] = {}
+    for setting, relative in plan.FITTED.items():
+        own = by_setting[setting]
+        alone = [run for run in own if run.cores in ("", "1large")]
+        times[setting] = fit_times(alone, floor_s(setting), times.get(relative))
+        shares[setting] = fit_shares(own, times[setting], slowdowns[setting.machine])
+        shares[setting] = shares[setting] or shares.get(relative, {})
+    paces = _paces(runs, times)
+    rates = {
+        setting: Rates.model_construct(
+            **dict(zip(TIMES, own.tolist(), strict=True)), **shares[setting], pace=paces[setting]
+        )
+        for setting, own in times.items()
+    }
+    return Fit(rates, {name: found for name, found in slowdowns.items() if len(found) > 1})
+
+
+def _paces(runs: Sequence[Run], times: Mapping[Setting, np.ndarray]) -> dict[Setting, float]:
+    """Fits each model's size and each setting's pace in turn, by medians, to all rows of a source.
+
+    Sources share no models, so each one's median pace is taken as 1.
+    """
+    found = {}
+    for source in plan.CITATIONS:
+        own = [run for run in runs if run.source == source and run.cores in ("", "1large")]
+        settings = sorted({run.setting for run in own} & times.keys())
+        models = {model: row for row, model in enumerate(sorted({run.model for run in own}))}
+        seconds = np.full((len(models), len(settings)), np.nan)
+        for run in own:
+            if run.setting in times:
+                seconds[models[run.model], settings.index(run.setting)] = run.seconds
+        seconds = seconds[np.isfinite(seconds).sum(axis=1) > 1]
+        calls_s = np.array([times[setting][CALL] for setting in settings])
+        growing_s = np.array([times[setting] @ counts(TYPICAL) for setting in settings]) - calls_s
+        paces = np.ones(len(settings))
+        for _ in range(_POLISHES):
+            with np.errstate(invalid="ignore"):
+                beyond_s = np.vectorize(beyond_call_s)(seconds / paces, calls_s)
+            sizes = np.nanmedian(beyond_s / growing_s, axis=1)
+            paces = np.nanmedian(seconds / (calls_s + sizes[:, None] * growing_s), axis=0)
+            paces /= np.median(paces)
+        found |= dict(zip(settings, paces.tolist(), strict=True))
+    return found
+
+
+def left_out(runs: Sequence[Run]) -> dict[str, Fit]:
+    """For each family that has counts, the fit to all the other families."""
+    families = sorted({run.family for run in runs if run.work})
+    return {family: fit([run for run in runs if run.family != family]) for family in families}
+
+
+def is_unlearnable(run: Run) -> bool:
+    """Only RegNet has grouped convolutions, so a fit without it cannot know their slow CPU kernel."""
+    return run.setting.unit == "cpu" and bool(run.work and run.work.kernel_grouped)
+
+
+def error_factors(runs: Sequence[Run], fits: Mapping[str, Fit]) -> dict[Setting, dict[str, float]]:
+    """Nine in ten left-out models are within these factors, on one core or the accelerator."""
+    misses = defaultdict(list)
+    for run in runs:
+        if run.work and run.cores in ("", "1large") and not is_unlearnable(run):
+            priced_s = price_s(fits[run.family].rates[run.setting], run.work)
+            name = "dense_error" if run.work.kernel_dense else "error"
+            misses[run.setting, name].append(abs(np.log(priced_s / run.seconds)))
+    found = {setting: {"dense_error": plan.UNSEEN_DENSE_ERROR} for setting, _ in misses}
+    for (setting, name), own in misses.items():
+        least = plan.FEW_MODELS_ERROR if len(own) < plan.FEW_MODELS else 1
+        found[setting][name] = max(float(np.exp(np.quantile(own, 0.9))), least)
+    for errors in found.values():
+        errors["dense_error"] = max(errors.values())
+    return found
+
+
+def with_derived(fitted: Mapping[Setting, Rates]) -> dict[Setting, Rates]:
+    """Adds the settings that have no rows."""
+    rates = dict(fitted)
+    for setting, derived in plan.DERIVED.items():
+        relative = rates[derived.relative]
+        factor = factor_of(setting, rates)
+        times = {name: getattr(relative, name) * factor for name in TIMES}
+        for name in TIMES[:4]:
+            times[name] = max(times[name], floor_s(setting))
+        errors = {
+            name: float(np.exp(np.hypot(np.log(error), np.log(plan.DERIVED_ERROR))))
+            for name, error in (("error", relative.error), ("dense_error", relative.dense_error))
+            if error
+        }
+        rates[setting] = relative.model_copy(update=times | errors)
+    return rates
+
+
+def factor_of(setting: Setting, rates: Mapping[Setting, Rates]) -> float:
+    """A derived setting's times against its relative's."""
+    derived = plan.DERIVED[setting]
+    if derived.factor:
+        return derived.factor
+    own, other = (rates[one._replace(precision="int8")] for one in (setting, derived.relative))
+    return own.mac_s / other.mac_s

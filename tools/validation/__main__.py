@@ -1,0 +1,97 @@
+"""`make validate`: the product against its references. It exits with 1 if a target is missed."""
+
+import argparse
+import os
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tools.validation import (
+    battery,
+    compute,
+    deciding_live,
+    heat,
+    language,
+    live,
+    llama_bench,
+    llm_live,
+    loading,
+    network,
+    onnx_exports,
+    onnx_live,
+    phones,
+    pi,
+    radios,
+    two_models,
+    varying,
+)
+
+SHARED = Path(__file__).resolve().parents[3] / "shared"
+TOOL = SHARED / "tools" / "shaped-link"
+
+
+def checks(options, folder):
+    """Each name, with its function and what it lacks to run here, if anything."""
+    no_data = None if SHARED.is_dir() else "needs the reference data in ../shared"
+    can_shape = TOOL.exists() and os.geteuid() == 0 and shutil.which("ip")
+    no_link = None if can_shape else "needs root, iproute2 and ../shared/tools/shaped-link"
+    has_llama = shutil.which("llama-server") and shutil.which("llama-bench")
+    no_llama = None if has_llama else "needs llama.cpp's llama-server and llama-bench"
+    return {
+        "network": (network.figures, None),
+        "radios": (lambda: radios.figures(SHARED), no_data),
+        "varying": (lambda: varying.figures(SHARED), no_data),
+        "battery": (lambda: battery.figures(SHARED), no_data),
+        "compute": (lambda: compute.figures(SHARED), no_data),
+        "phones": (lambda: phones.figures(SHARED), no_data),
+        "pi": (lambda: pi.figures(SHARED, folder), no_data),
+        "loading": (lambda: loading.figures(SHARED), no_data),
+        "heat": (lambda: heat.figures(SHARED), no_data),
+        "llama-bench": (lambda: llama_bench.figures(SHARED, folder), no_data),
+        "language": (lambda: language.figures(SHARED), no_data),
+        "live": (
+            lambda: live.figures(folder, TOOL, options.server),
+            None if options.server else no_link,
+        ),
+        "two-models": (lambda: two_models.figures(SHARED, folder), no_data),
+        "deciding-live": (lambda: deciding_live.figures(folder, TOOL), no_link),
+        "llm-live": (lambda: llm_live.figures(folder, TOOL), no_link or no_llama),
+        "onnx-cuts": (onnx_live.cuts_figures, None),
+        "onnx-exports": (lambda: onnx_exports.figures(folder, options.exports), None),
+        "onnx-live": (lambda: onnx_live.latency_figures(folder, TOOL), no_link),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="run only these checks")
+    parser.add_argument(
+        "--server", help="for the live check: the address of `profiler serve self-check`"
+    )
+    parser.add_argument(
+        "--exports", type=Path, help="for onnx-exports: the folder that export_networks.py filled"
+    )
+    options, missed = parser.parse_args(), 0
+    with TemporaryDirectory() as folder:
+        known = checks(options, Path(folder))
+        if unknown := set(options.names) - known.keys():
+            parser.error(f"no check {unknown.pop()}; there are: {', '.join(known)}")
+        print("| Against | Statistic | Error | Target | RTT + bytes/rate |\n|---|---|--:|--:|--:|")
+        for name in options.names or known:
+            figures, lacking = known[name]
+            if lacking:
+                print(f"| {name}: not run, as it {lacking} | | | | |")
+                continue
+            for check, statistic, error, target, *naive in figures():
+                miss = target is not None and error > target
+                missed += miss
+                goal = "" if target is None else f"{target:.0%}{' MISSED' * bool(miss)}"
+                print(
+                    f"| {check} | {statistic} | {error:.1%} | {goal} | {f'{naive[0]:.1%}' if naive else ''} |",
+                    flush=True,
+                )
+    return 1 if missed else 0
+
+
+sys.exit(main())

@@ -1,0 +1,207 @@
+"""The phones' prices against published latencies and energies, with whole families left out."""
+
+from collections import defaultdict
+from functools import cache
+from itertools import permutations
+
+import numpy as np
+
+import profiler
+from devices.processor import Processor
+from devices.specs.kernels import Rates
+from devices.specs.machine import Machine
+from profiler.models.layered.measurements import measured_time
+from profiler.scenario.kinds.layered import Measurement
+from profiler.scenario.overlay import entry
+from protocol.layered.model import in_precision
+from tools.refit import energy, fit, plan, reference
+from tools.refit.reference import Setting
+
+
+@cache
+def shipped(name):
+    return Machine.model_validate(entry("device", name))
+
+
+def with_rates(setting, rates, threads=1):
+    """A catalogue machine that runs on one unit, with some of that unit's rates replaced."""
+    machine = shipped(setting.machine)
+    fields = {name: getattr(rates, name) for name in rates.model_fields_set}
+    if setting[1:] == ("cpu", "fp32"):
+        kernels = {f"kernel_{name}": value for name, value in fields.items()}
+        changes = {"compute": machine.compute.model_copy(update=kernels)}
+    else:
+        unit = getattr(machine, setting.unit)
+        own = getattr(unit, setting.precision).model_copy(update=fields)
+        changes = {setting.unit: unit.model_copy(update={setting.precision: own})}
+    return machine.model_copy(update={**changes, "unit": setting.unit, "threads": threads})
+
+
+class LeftOut:
+    """Prices each run on a machine whose rates were fitted without the run's family."""
+
+    def __init__(self, shared):
+        every = reference.runs(shared)
+        self.runs = [run for run in every if run.takes_fastest_cores and run.setting.unit != "dsp"]
+        self._fits = fit.left_out(every)
+        self._machines = {}
+        blackbox = {"kind": "blackbox", "input": "1 kB", "output": "1 kB"}
+        measured = [{"device": "pixel4", "latency": "1 ms"}]
+        self._scenario = profiler.load_scenario({"model": blackbox | {"measured": measured}})
+
+    def machine(self, run):
+        key = run.family, run.setting, run.threads
+        if key not in self._machines:
+            rates = self._fits[run.family].rates[run.setting]
+            self._machines[key] = with_rates(run.setting, rates, run.threads)
+        return self._machines[key]
+
+    def from_counts(self, run):
+        """The price over the published time."""
+        work = in_precision(run.work, run.setting.precision)
+        return Processor(self.machine(run))[work].seconds / run.seconds
+
+    def scaled(self, known, run, counted):
+        """The same for a time that is scaled from another run of the model."""
+        measurement = Measurement.model_construct(
+            device=known.setting.machine,
+            unit=known.setting.unit,
+            precision=known.setting.precision,
+            threads=known.threads,
+            latency_s=known.seconds,
+        )
+        model = self._scenario.model.model_copy(update={"measured": (measurement,)})
+        scenario = self._scenario.model_copy(update={"model": model, "device": self.machine(known)})
+        counts = [run.work] if counted else []
+        precision = run.setting.precision
+        found = measured_time(scenario, self.machine(run), counts, precision, stated=True)
+        return found.seconds / run.seconds
+
+    def pairs(self):
+        """Each two runs of one model on two phones, in both orders."""
+        by_model = defaultdict(list)
+        for run in self.runs:
+            if run.family in self._fits and run.threads <= 2:
+                by_model[run.source, run.model].append(run)
+        for runs in by_model.values():
+            for known, run in permutations(runs, 2):
+                if known.setting.machine != run.setting.machine:
+                    yield known, run
+
+
+def spread(check, ratios, targets=(None, None)):
+    errors = np.quantile(np.abs(np.array(ratios) - 1), [0.5, 0.9])
+    return [
+        (f"{check} ({len(ratios):,})", statistic, float(error), target)
+        for statistic, error, target in zip(("median", "p90"), errors, targets, strict=True)
+    ]
+
+
+def counts_ratios(left_out):
+    """Each run that has counts, with its price over its published time."""
+    return [(run, left_out.from_counts(run)) for run in left_out.runs if run.work]
+
+
+def counts_figures(left_out):
+    priced = counts_ratios(left_out)
+    main = [pair for pair in priced if pair[0].setting.unit != "npu"]
+    groups = {
+        "without RegNet on a CPU": lambda run: not fit.is_unlearnable(run),
+        "RegNet on a CPU": fit.is_unlearnable,
+        "other CNNs on a CPU": lambda run: (
+            run.setting.unit == "cpu" and not (run.work.kernel_dense or run.work.kernel_grouped)
+        ),
+        "CNNs on a GPU": lambda run: run.setting.unit == "gpu" and not run.work.kernel_dense,
+        "transformers": lambda run: run.work.kernel_dense,
+        "pixel6 in int8": lambda run: run.setting.machine == "pixel6",
+        "pixel6 in int8, CNNs": lambda run: (
+            run.setting.machine == "pixel6" and not run.work.kernel_dense
+        ),
+    }
+    found = spread("From counts, CPU and GPU", [ratio for _, ratio in main], (0.12, 0.40))
+    for name, belongs in groups.items():
+        found += spread(f"From counts, {name}", [ratio for run, ratio in main if belongs(run)])
+    on_npu = [ratio for run, ratio in priced if run.setting.unit == "npu"]
+    return found + spread("From counts, NPU", on_npu)
+
+
+def _are_alike(known, run):
+    """Whether two runs have the same unit, precision and threads."""
+    return known.setting[1:] == run.setting[1:] and known.threads == run.threads
+
+
+def scaling_ratios(left_out, counted):
+    """Each run that is scaled from a like run on another phone, with that time over its own."""
+    return [
+        (run, left_out.scaled(known, run, counted))
+        for known, run in left_out.pairs()
+        if _are_alike(known, run) and (run.work or not counted)
+    ]
+
+
+def scaling_figures(left_out):
+    unlike = [
+        (known, run)
+        for known, run in left_out.pairs()
+        if not _are_alike(known, run) and known.threads == run.threads == 1
+    ]
+    groups = {
+        "no counts": ([ratio for _, ratio in scaling_ratios(left_out, False)], (0.12, 0.50)),
+        "with counts": ([ratio for _, ratio in scaling_ratios(left_out, True)], (0.12, 0.50)),
+        "and to another unit or precision, no counts": (
+            [left_out.scaled(*pair, False) for pair in unlike],
+            (None, None),
+        ),
+    }
+    found = []
+    for name, (ratios, targets) in groups.items():
+        check = f"Phone to phone, {name}"
+        factor = float(np.exp(np.quantile(np.abs(np.log(ratios)), 0.9)))
+        found += [*spread(check, ratios, targets), (check, "p90 factor, less 1", factor - 1, None)]
+    return found
+
+
+def _energy_j(machine, work):
+    cost = Processor(machine)[work]
+    return cost.unit_j + cost.seconds * machine.awake_w
+
+
+def _energy_ratios(convolutions, group_of):
+    """By unit, each price over the metered energy, with the convolution's group left out."""
+    settings = {unit: Setting(plan.METERED, unit, one) for unit, one in energy.PRECISIONS.items()}
+    phone = shipped(plan.METERED)
+    rates = {one: phone.rates_on(one.unit)[one.precision] for one in settings.values()}
+    ratios = {unit: [] for unit in settings}
+    for group in sorted(set(map(group_of, convolutions))):
+        powers = energy.fit_powers([one for one in convolutions if group_of(one) != group], rates)
+        for one in convolutions:
+            if group_of(one) == group:
+                setting = settings[one.unit]
+                machine = with_rates(setting, Rates.model_construct(**powers[one.unit]))
+                work = in_precision(one.work, setting.precision)
+                ratios[one.unit].append(_energy_j(machine, work) / one.joules)
+    return ratios
+
+
+def energy_figures(shared):
+    """The convolutions have no families, so they are grouped in two other ways."""
+    convolutions = reference.convolutions(shared)
+    ratios = _energy_ratios(convolutions, lambda one: one.side)
+    check = "One convolution's energy, an input size left out"
+    found = spread(check, ratios["cpu"] + ratios["gpu"], (0.15, None))
+    for unit, own in ratios.items():
+        found += spread(f"One convolution's energy, {unit.upper()}", own)
+    ratios = _energy_ratios(convolutions, lambda one: one.shape)
+    check = "One convolution's energy, a kernel size and stride left out"
+    found += spread(check, ratios["cpu"] + ratios["gpu"])
+    phone = shipped(plan.METERED)
+    runs = reference.table(shared, "energy_runs")
+    watts = np.median([float(run["power_w"]) - float(run["power_before_w"]) for run in runs])
+    priced_w = phone.compute.kernel_power_w + phone.awake_w
+    check = "One core's power, against whole models on another phone"
+    return [*found, (check, "median", abs(priced_w / watts - 1), None)]
+
+
+def figures(shared):
+    left_out = LeftOut(shared)
+    return counts_figures(left_out) + scaling_figures(left_out) + energy_figures(shared)
