@@ -43,7 +43,6 @@ def damaged(path: Path, kind: str) -> ModelError:
 
 def unpack(data: bytes, kind: str, path: Path) -> tuple[dict[str, Array], dict[str, Any]]:
     """The tensors and facts that `pack` was given. `path` is only for messages."""
-    """The tensors and facts of a file of the given kind. `path` is for messages."""
     try:
         tensors = safetensors.numpy.load(data)
         metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]

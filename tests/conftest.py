@@ -3,7 +3,9 @@ import shutil
 import socket
 import subprocess
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import platformdirs
 import pytest
 from hypothesis import settings
 
@@ -14,6 +16,23 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def move_state(patch, folder):
+    """Point this process, and those that it starts, at another state folder."""
+    patch.setenv("XDG_STATE_HOME", str(folder))
+    patch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(folder))
+    if not platformdirs.user_state_path("splitwatt").is_relative_to(folder):
+        pytest.exit("the tests would write to your own state folder; upgrade platformdirs")
+
+
+def pytest_configure(config):
+    """Fixtures that outlast a test share one state folder."""
+    folder = TemporaryDirectory(prefix="splitwatt-state-")
+    config.add_cleanup(folder.cleanup)
+    patch = pytest.MonkeyPatch()
+    config.add_cleanup(patch.undo)
+    move_state(patch, folder.name)
 
 
 @pytest.fixture(scope="session")
@@ -28,8 +47,9 @@ def shared():
 
 @pytest.fixture(autouse=True)
 def no_user_data(tmp_path_factory, monkeypatch):
-    """Keep the tests away from the datasets of whoever runs them."""
+    """Keep the tests away from the datasets and the spent pads of whoever runs them."""
     monkeypatch.setenv("SPLITWATT_DATA", str(tmp_path_factory.mktemp("data")))
+    move_state(monkeypatch, tmp_path_factory.mktemp("state"))
 
 
 @pytest.fixture

@@ -31,18 +31,24 @@ import java.util.stream.Collectors;
  * A client of the `split` protocol in docs/reference/protocol.md, for Java 17 with no libraries.
  *
  * <p>It reads rows of numbers, parted by commas or spaces, and prints a label for each. It sends $SPLITWATT_TOKEN if
- * that is set. It does not open sealed files, encode categories or retry.
+ * that is set. `split` shows the rows to the server, so beyond loopback it needs wss:// or --insecure.
+ * It does not open sealed files, encode categories or retry.
  */
 public class Client {
-    public static void main(String[] args) {
+    public static void main(String[] words) {
+        String[] args = Arrays.stream(words).filter(word -> !word.equals("--insecure")).toArray(String[]::new);
+        boolean insecure = args.length < words.length;
         if (args.length < 2 || args.length > 3) {
-            System.err.println("usage: java Client.java device.safetensors ws://HOST:PORT [ROWS_FILE]");
+            System.err.println("usage: java Client.java device.safetensors ws://HOST:PORT [ROWS_FILE] [--insecure]");
             System.exit(2);
         }
         var out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
         try (var input = args.length == 3 ? Files.newInputStream(Path.of(args[2])) : System.in) {
+            var url = URI.create(args[1]);
+            require(insecure || !isExposed(url), "the rows and any token would go to " + url.getHost()
+                    + " unencrypted. Use a wss:// address, or add --insecure if you trust the network.");
             var device = new Device(Path.of(args[0]));
-            var server = new Server(URI.create(args[1]), System.getenv("SPLITWATT_TOKEN"), device.model, device.hidden);
+            var server = new Server(url, System.getenv("SPLITWATT_TOKEN"), device.model, device.hidden);
             var rows = new BufferedReader(new InputStreamReader(input, StandardCharsets.UTF_8));
             var random = new SecureRandom();
             for (String line; (line = rows.readLine()) != null; ) {
@@ -62,6 +68,12 @@ public class Client {
             System.err.println("error: " + text);
             System.exit(1);
         }
+    }
+
+    /** Whether what is sent to this address leaves the machine unencrypted. No name is looked up. */
+    static boolean isExposed(URI url) {
+        boolean loopback = String.valueOf(url.getHost()).matches("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
+        return !loopback && !"wss".equalsIgnoreCase(url.getScheme());
     }
 
     static void require(boolean sound, String fault) throws IOException {

@@ -94,6 +94,7 @@ def audit(
     from profiler.present.terminal.audit import show_audit
     from profiler.studies.audit.parties import prepare
     from profiler.studies.audit.scoring import run_audit
+    from protocol.atomic import write_atomically
     from protocol.elm.files import load_device
 
     part = load_device(device_file, passphrase) if device_file else None
@@ -118,7 +119,7 @@ def audit(
         show_audit(console(), result.document)
     if report:
         try:
-            report.write_text(json.dumps(result.document, indent=1) + "\n")
+            write_atomically(report, f"{json.dumps(result.document, indent=1)}\n".encode())
         except OSError as error:
             raise RunError(f"{report}: cannot be written: {error.strerror}") from None
         tell(f"Wrote {report}")

@@ -10,6 +10,7 @@ from profiler.cli.fitting import FitRequest, fit_scenario
 from profiler.cli.shared import (
     Ca,
     Force,
+    Insecure,
     Json,
     Settings,
     console,
@@ -65,6 +66,7 @@ def calibrate(
     ] = None,
     settings: Settings = None,
     ca: Ca = None,
+    insecure: Insecure = False,
     force: Force = False,
     as_json: Json = False,
     on: Annotated[
@@ -132,7 +134,7 @@ def calibrate(
     else:
         if only or on or model or recording.is_given or (settings and not scenario):
             raise InputError(f"a scenario is fitted to measurements: {_FIT_USAGE}")
-        timing = _this_machine(server, ca, scenario, settings or [], out)
+        timing = _this_machine(server, ca, insecure, scenario, settings or [], out)
         _show_timing(timing, out, as_json)
 
 
@@ -179,7 +181,12 @@ def _machine_from_logs(
 
 
 def _this_machine(
-    server: str | None, ca: str | None, source: str | None, settings: list[str], out: Path
+    server: str | None,
+    ca: str | None,
+    insecure: bool,
+    source: str | None,
+    settings: list[str],
+    out: Path,
 ) -> "MachineSummary":
     import asyncio
 
@@ -196,7 +203,7 @@ def _this_machine(
     from profiler.studies.calibration.machine import calibrate_machine
     from protocol.live.access import reach
 
-    access = access_to(server, token(), ca) if server else None
+    access = access_to(server, token(), ca, unmasked=False, insecure=insecure) if server else None
     if access:
         asyncio.run(reach(access, 10))
     scenario = load_scenario(source, settings) if source else None

@@ -16,6 +16,7 @@ from profiler.cli.shared import (
     Dims,
     Fixed,
     Force,
+    Insecure,
     Json,
     Label,
     Outputs,
@@ -42,7 +43,7 @@ def train(
     out: Annotated[
         Path,
         typer.Option(
-            metavar="DIR", help="Write server.safetensors and device.safetensors to this folder."
+            metavar="DIR", help="Write the server's file, the device's and its pads to this folder."
         ),
     ],
     hidden: Annotated[int, typer.Option(min=1, help="The number of hidden neurons.")] = 1000,
@@ -52,9 +53,13 @@ def train(
         typer.Option(help="How the output layer is fitted. pinv is the paper's method."),
     ] = "ridge",
     pads: Annotated[
-        int,
-        typer.Option(min=0, help="Also make this many one-time pads, for the strategy `masked`."),
-    ] = 0,
+        int | None,
+        typer.Option(
+            min=0,
+            help="The number of one-time pads to make. Each hides one request from the server. "
+            "By default it is 10,000, or two for each row if that is more, up to 250 MB.",
+        ),
+    ] = None,
     seal: Annotated[
         bool, typer.Option("--seal", help="Seal the device's file and pads with a passphrase.")
     ] = False,
@@ -62,36 +67,37 @@ def train(
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Train an ELM on all of a dataset, and write the server's file and the device's.
+    """Train an ELM on all of a dataset, and write the server's file, the device's and its pads.
 
     Example: profiler train digits --out model
     """
     from profiler.datasets import load_dataset
-    from profiler.deploy.training import stock_pads, train_files
+    from profiler.deploy.training import pads_beside, train_files
 
     data = load_dataset(dataset, label=label)
     server = writable(out / "server.safetensors", force=force)
     device = writable(out / "device.safetensors", force=force)
+    writable(pads_beside(device), force=force)
     secret = new_passphrase() if seal else None
     for sentence in data.understood:
         tell(sentence)
     with progress("Training") as update:
-        part = train_files(
+        part, stock = train_files(
             data,
             server,
             device,
             hidden=hidden,
             keys=keys,
             solver=solver,
+            pads=pads,
             passphrase=secret,
             progress=update,
         )
-        stock = stock_pads(device, part, server, pads, update)
     if as_json:
         emit({"model": part.model, "server": str(server), "device": str(device), "pads": stock})
     else:
         print(printable(f"For the server: {server}\nFor the device, and secret: {device}"))
-        if pads:
+        if stock["added"]:
             show_stock(stock)
 
 
@@ -122,6 +128,10 @@ def serve(
         Path | None,
         typer.Option(help="The certificate's private key, if it is in a file of its own."),
     ] = None,
+    insecure: Annotated[
+        bool,
+        typer.Option("--insecure", help="Listen beyond loopback even with no TLS or no token."),
+    ] = False,
     max_connections: Annotated[
         int, typer.Option(min=1, help="The most connections that may be open at once.")
     ] = 1000,
@@ -144,7 +154,8 @@ def serve(
 ) -> None:
     """Serve models to phones until interrupted.
 
-    With $SPLITWATT_TOKEN set, clients must send it as a bearer token.
+    With $SPLITWATT_TOKEN set, clients must send it as a bearer token. An address beyond loopback
+    needs both a token and TLS.
 
     Example: profiler serve model/server.safetensors --port 8765
     """
@@ -166,12 +177,8 @@ def serve(
         raise InputError(
             "--tcp-port: bare TCP has no token and no TLS, so it cannot be opened beside them"
         )
-    if not serving.is_loopback(host) and not (secret and tls):
-        if secret:
-            risk = "the token and the messages cross the network in the clear; add --cert and --key"
-        else:
-            risk = "with no token, anyone who can reach it can use it; set SPLITWATT_TOKEN"
-        tell(f"warning: {host or 'every address'} is beyond loopback: {risk}")
+    if not insecure:
+        serving.check_closed(host, secret, tls)
 
     def announce(urls: dict[str, str]) -> None:
         lines = [f"Listening on {url}" for url in urls.values()]
@@ -216,15 +223,18 @@ def classify(
         str, typer.Option(metavar="URL", help="The server's address, such as ws://127.0.0.1:8765.")
     ],
     strategy: Annotated[
-        Literal["split", "masked"],
+        Literal["split", "masked"] | None,
         typer.Option(
-            help="`split` is the paper's protocol. "
-            "`masked` hides the input, and spends a pad on each request."
+            help="`masked`, the default, hides the input, and spends a pad on each request. "
+            "`split` is the paper's protocol, which shows the input to the server."
         ),
-    ] = "split",
+    ] = None,
     cut: Annotated[
         int | None,
-        typer.Option(min=0, help="The number of an ONNX model's layers that run on this machine."),
+        typer.Option(
+            min=0,
+            help="Split an ONNX model: run this many layers here, and show their output to the server.",
+        ),
     ] = None,
     dims: Dims = None,
     fixed: Fixed = None,
@@ -246,6 +256,7 @@ def classify(
         ),
     ] = 8,
     ca: Ca = None,
+    insecure: Insecure = False,
     as_json: Json = False,
 ) -> None:
     """Label the rows of a dataset with a server's help, one label a line.
@@ -257,16 +268,19 @@ def classify(
     from protocol.elm.files import load_device
     from protocol.strategy import Transport
 
-    access = access_to(server, token(), ca)
+    is_onnx = device_file.suffix == ".onnx"
+    if is_onnx and (cut is None or strategy == "masked"):
+        raise InputError(
+            "an ONNX model cannot be masked. To split it, which shows the server the tensor at the "
+            "cut and the answer, give --cut N; `profiler predict` shows the cuts"
+        )
+    masked = not is_onnx and strategy != "split"
+    access = access_to(server, token(), ca, unmasked=not masked, insecure=insecure)
     transport = Transport(encoding, timeout, retries, backoff_s=0.1)
-    if device_file.suffix == ".onnx":
+    if is_onnx:
         from profiler.deploy.onnx_client import classify_tensors
 
-        if cut is None or strategy == "masked":
-            raise InputError(
-                "an ONNX model is split with --cut N, and cannot be masked; "
-                "`profiler predict` shows the cuts"
-            )
+        assert cut is not None
         with progress("Classifying") as update:
             found = classify_tensors(
                 device_file,
@@ -293,7 +307,7 @@ def classify(
                     dataset,
                     access,
                     transport,
-                    masked=strategy == "masked",
+                    masked=masked,
                     tell=tell,
                     progress=update,
                 )

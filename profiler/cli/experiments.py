@@ -15,6 +15,7 @@ from profiler.cli.shared import (
     Ca,
     Details,
     Force,
+    Insecure,
     Json,
     Plugins,
     ScenarioArgument,
@@ -262,6 +263,7 @@ def measure(
         ),
     ] = None,
     ca: Ca = None,
+    insecure: Insecure = False,
     out: Out = None,
     force: Force = False,
     jobs: Annotated[
@@ -294,7 +296,14 @@ def measure(
         tell("note: cases are measured one at a time, so that they do not disturb each other.")
     with progress("Measuring", steady=False) as update:
         results = profiler.measure(
-            loaded, server=server, token=token(), ca_file=ca, out=out, force=force, progress=update
+            loaded,
+            server=server,
+            token=token(),
+            ca_file=ca,
+            insecure=insecure,
+            out=out,
+            force=force,
+            progress=update,
         )
     page = _report(results, loaded, scenario, out, force) if out else None
     missing = export_measured(results, out) if out and inferences else 0

@@ -38,6 +38,12 @@ Label = Annotated[
 Ca = Annotated[
     str | None, typer.Option(metavar="FILE", help="Certificates to trust for wss:// and https://.")
 ]
+Insecure = Annotated[
+    bool,
+    typer.Option(
+        "--insecure", help="Allow a token or unmasked inputs to go to another machine with no TLS."
+    ),
+]
 Plugins = Annotated[
     list[Path] | None,
     typer.Option("--plugin", metavar="FILE", help="A Python file of your own strategies."),

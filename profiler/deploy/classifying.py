@@ -2,8 +2,9 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
@@ -15,7 +16,8 @@ from profiler.datasets import Encoder, rows_to_classify
 from profiler.deploy.training import pads_beside
 from profiler.results.rows import OutputShift
 from protocol.elm.model import Elm
-from protocol.elm.pads import PadFile
+from protocol.elm.pads import PadFile, holds_pads
+from protocol.elm.ring import Pad
 from protocol.elm.strategies import Masked, Split
 from protocol.elm.training import DevicePart
 from protocol.errors import BadMessage, OutOfPads, ProtocolError, Refused
@@ -49,7 +51,7 @@ def classify_rows(
     access: Access,
     transport: Transport,
     *,
-    masked: bool,
+    masked: bool = True,
     tell: Callable[[str], object],
     progress: Progress,
 ) -> Classified:
@@ -57,15 +59,12 @@ def classify_rows(
     rows, truth = rows_to_classify(source, Encoder.from_json(part.columns), tell)
     elm = Elm.for_device(part)
     with ExitStack() as stack:
-        strategy: Strategy = Split(elm, transport, secrets.randbelow)
+        strategy: Strategy
         if masked:
-            stock = stack.enter_context(closing(PadFile(pads_beside(device_file), part.pad_key)))
-            if len(stock) < len(rows):
-                cure = f"Make more with `profiler pads {device_file} --add N`."
-                raise OutOfPads(
-                    f"{stock.path}: {len(stock):,} pads are left, for {len(rows):,} rows. {cure}"
-                )
-            strategy = Masked(elm, transport, stock.take)
+            take = stack.enter_context(_pads_for(len(rows), device_file, part))
+            strategy = Masked(elm, transport, take)
+        else:
+            strategy = Split(elm, transport, secrets.randbelow)
         try:
             answers = asyncio.run(infer_all(strategy, list(part.scaler(rows)), access, progress))
         except Unfinished as error:
@@ -75,6 +74,31 @@ def classify_rows(
         return Classified(labels=labels, accuracy=None)
     agreed = np.array(labels).astype(str) == truth.astype(str)
     return Classified(labels=labels, accuracy=float(np.mean(agreed)))
+
+
+@contextmanager
+def _pads_for(rows: int, device_file: Path, part: DevicePart) -> Iterator[Callable[[], Pad]]:
+    """A source of pads, if there is one for each row."""
+    path = pads_beside(device_file)
+    command = shlex.join(["profiler", "pads", str(device_file), "--add", str(rows)])
+    cures = (
+        f"Make pads with `{command}`, "
+        "or add `--strategy split`, which needs none but shows your inputs to the server."
+    )
+    if not holds_pads(path):
+        raise OutOfPads(f"{path}: there are no pads. {cures}")
+    with closing(PadFile(path, part.pad_key)) as stock:
+        left = len(stock)
+        if left < rows:
+            raise OutOfPads(f"{path}: {left:,} pads are left, for {rows:,} rows. {cures}")
+
+        def take() -> Pad:
+            try:
+                return stock.take()
+            except OutOfPads as error:  # retries or another process took the rest
+                raise OutOfPads(f"{error} {cures}") from None
+
+        yield take
 
 
 async def infer_all(

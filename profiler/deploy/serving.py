@@ -1,7 +1,6 @@
 """A real server for model files and scenarios, in this process or in one of its own."""
 
 import asyncio
-import ipaddress
 import os
 import signal
 import ssl
@@ -26,6 +25,7 @@ from protocol.elm.strategies import Masked, Split
 from protocol.errors import OutOfPads
 from protocol.exchange import PROBE_SIZES, Exchange
 from protocol.layered.model import Binding
+from protocol.live.access import is_loopback
 from protocol.live.server import LISTENERS
 from protocol.live.service import Service
 from protocol.strategy import Strategy, Transport
@@ -83,12 +83,19 @@ def tls_context(cert: Path | None, key: Path | None) -> ssl.SSLContext | None:
     return context
 
 
-def is_loopback(host: str) -> bool:
-    """Say whether only this machine can reach the address."""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def check_closed(host: str, token: str | None, tls: ssl.SSLContext | None) -> None:
+    """Raise `InputError` if other machines could use the server freely, or read its traffic."""
+    if is_loopback(host) or (token and tls):
+        return
+    needs = []
+    if not tls:
+        needs.append("TLS (--cert and --key)")
+    if not token:
+        needs.append("a token (SPLITWATT_TOKEN)")
+    raise InputError(
+        f"--host: {host or 'every address'} is beyond loopback, so the server needs "
+        f"{' and '.join(needs)}. If you trust the network, add --insecure."
+    )
 
 
 async def serve(

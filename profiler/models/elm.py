@@ -161,7 +161,7 @@ class ElmSetup(LabelledSetup):
         if not (elm.on_device.folder and elm.part):
             return lambda: elm.ring.pads([stream().randbytes(SEED_BYTES)])[0]
         path = elm.on_device.folder / f"{uuid.uuid4().hex}.sqlite"
-        stock = PadFile(path, elm.part.pad_key, create=True)
+        stock = PadFile(path, elm.part.pad_key, create=True, temporary=True)
         attempts = 1 + self.scenario.transport.retries
         stock.add(elm.ring, (workload.warmup + workload.inferences) * attempts)
         weakref.finalize(self, stock.close)

@@ -126,6 +126,7 @@ def measure(
     server: str | None = None,
     token: str | None = None,
     ca_file: str | None = None,
+    insecure: bool = False,
     out: Folder | None = None,
     force: bool = False,
     progress: Progress = quiet,
@@ -141,6 +142,7 @@ def measure(
             strategy `server` is then measured.
         token: The bearer token that the server asks for, or the key of the endpoint.
         ca_file: A file of certificates to trust for `wss://` and `https://`.
+        insecure: Allow a token or unmasked inputs to go to another machine with no TLS.
         out: A folder in which each case is stored as it finishes. If the run is interrupted, the
             same call resumes it.
         force: Replace any results that `out` already holds.
@@ -155,7 +157,8 @@ def measure(
         protocol.ProtocolError: The server cannot be reached, or it refuses the requests.
     """
     from profiler.engine.measuring import endpoint
-    from profiler.engine.measuring.bench import Bench
+    from profiler.engine.measuring.address import access_to
+    from profiler.engine.measuring.bench import Bench, sends_unmasked
     from profiler.engine.measuring.endpoint_bench import EndpointBench
 
     with TemporaryDirectory(prefix="splitwatt-") as folder:
@@ -163,13 +166,17 @@ def measure(
         tasks = tasks_of(scenario, use)
         each = [task.case.scenario for task in tasks]
         bench_type = Bench
+        access = None
         notes: list[str] = []
         if endpoint.asks_endpoint(each):
-            access = endpoint.endpoint_at(server, token, ca_file)
+            access = endpoint.endpoint_at(server, token, ca_file, insecure=insecure)
             server = access.url
             tasks = [task.of(endpoint.at_endpoint(task.case.scenario, access)) for task in tasks]
             notes += endpoint.left_out(each)
             bench_type = EndpointBench
+        elif server:
+            unmasked = sends_unmasked(each)
+            access = access_to(server, token, ca_file, unmasked=unmasked, insecure=insecure)
         watch = Watch(tasks)
         mode = f"measured on {platform.node()} against {server}"
         with _store(_Storing(out, force), mode, scenario, tasks, resume_finished=False) as store:
@@ -179,7 +186,7 @@ def measure(
             places = [place for group in groups for place in group if place not in outcomes]
             left = [tasks[place].case.scenario for place in places]
             samples: dict[int, Samples] = {}
-            bench = bench_type(scenario, left, Path(folder), server, token, ca_file, progress)
+            bench = bench_type(scenario, left, Path(folder), access, progress)
             bench.notes += notes
             with bench:
                 for place in places:

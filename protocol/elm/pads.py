@@ -7,7 +7,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 from protocol.elm.ring import SEED_BYTES, Pad, RingLayer
+from protocol.elm.spent import SpentPads, connect, is_damage
 from protocol.errors import ModelError, OutOfPads
 
 VERSION = 1
@@ -23,10 +24,7 @@ APPLICATION_ID = int.from_bytes(b"SWPD")
 _NONCE_BYTES = 12
 _TAG_BYTES = 16
 _BATCH_VALUES = 2**21
-_LOCK_WAIT_S = 60
-# EXTRA also syncs the folder after the journal is removed, which is the moment of the commit.
-# Without fullfsync, macOS leaves a commit in the drive's cache.
-_PRAGMAS = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;"
+_NONCE = f"substr(sealed, 1, {_NONCE_BYTES})"
 
 
 def stored_bytes(hidden: int) -> int:
@@ -34,28 +32,40 @@ def stored_bytes(hidden: int) -> int:
     return _NONCE_BYTES + SEED_BYTES + 4 * hidden + _TAG_BYTES
 
 
+def holds_pads(path: Path) -> bool:
+    """Whether a file of pads is there. A first write that fails leaves an empty one."""
+    return path.is_file() and path.stat().st_size > 0
+
+
+def clear_journal(path: Path) -> None:
+    """Undo the write of a killed process, whose journal would spoil the next file of this name."""
+    if path.is_file():
+        with suppress(sqlite3.DatabaseError), closing(connect(path)) as db:
+            db.execute("BEGIN IMMEDIATE")
+    Path(f"{os.path.realpath(path)}-journal").unlink(missing_ok=True)
+
+
 class PadFile:
     """Each pad is encrypted with `key`.
 
-    The device file holds that key, so sealing that file seals the pads too.
+    The device file holds that key, so sealing that file seals the pads too. The pads that are spent
+    go in the user's record, unless the file is `temporary`: made, used and deleted by one run.
     """
 
-    def __init__(self, path: Path, key: bytes, *, create: bool = False) -> None:
+    def __init__(
+        self, path: Path, key: bytes, *, create: bool = False, temporary: bool = False
+    ) -> None:
         self.path = path
         self._cipher = ChaCha20Poly1305(key)
+        self._spent = None if temporary else SpentPads()
         self._turn = threading.Lock()  # threads share the connection, and so its transaction
         with self._faults():
             if create:
                 os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-            elif not path.is_file():
-                raise OutOfPads(
-                    f"{path}: there are no pads. Make some with `profiler pads --add N`."
-                )
-            self._db = sqlite3.connect(
-                path, _LOCK_WAIT_S, isolation_level=None, check_same_thread=False
-            )
+            elif not holds_pads(path):
+                raise OutOfPads(f"{path}: there are no pads.")
+            self._db = connect(path)
             try:
-                self._db.executescript(_PRAGMAS)
                 self._open(create)
             except BaseException:
                 self._db.close()
@@ -82,12 +92,16 @@ class PadFile:
             self.path.chmod(0o600)  # SQLite gives the journal the same
 
     def __len__(self) -> int:
-        with self._faults():
-            return int(self._one("SELECT count(*) FROM pads"))
+        with self._faults(), self._turn:
+            nonces = [nonce for (nonce,) in self._db.execute(f"SELECT {_NONCE} FROM pads")]
+            spent = self._spent.count_among(nonces) if self._spent else 0
+        return len(nonces) - spent
 
     def close(self) -> None:
         """Close the file."""
         self._db.close()
+        if self._spent:
+            self._spent.close()
 
     def add(
         self, layer: RingLayer, count: int, advance: Callable[[int], None] = lambda made: None
@@ -105,30 +119,34 @@ class PadFile:
             advance(made + len(pads))
 
     def take(self) -> Pad:
-        """A pad that is already gone from the disk.
+        """A pad that is already gone from the disk, and recorded as spent.
 
-        Neither a crash nor another process can use it again.
+        Neither a crash, another process nor a copy of the file can use it again.
         """
         with self._faults(), self._transaction():
-            found = self._db.execute("SELECT id, sealed FROM pads ORDER BY id LIMIT 1").fetchone()
-            # In a damaged table, a row that is listed may not be found by its id, and would be
-            # listed for ever.
-            if (
-                found
-                and self._db.execute(
-                    "DELETE FROM pads WHERE id = ? AND sealed IS ?", found
-                ).rowcount
-                != 1
-            ):
-                raise self._damaged("a pad cannot be removed")
-        if not found:
-            raise OutOfPads(
-                f"{self.path}: all pads are spent. Make more with `profiler pads --add N`."
-            )
-        plain = self._unseal(found[1], "a pad fails its check")
+            sealed = self._remove_unspent()
+        if sealed is None:
+            raise OutOfPads(f"{self.path}: all pads are spent.")
+        plain = self._unseal(sealed, "a pad fails its check")
         if len(plain) <= SEED_BYTES:
             raise self._damaged("a pad fails its check")
         return Pad(plain[:SEED_BYTES], np.frombuffer(plain, "<u4", offset=SEED_BYTES))
+
+    def _remove_unspent(self) -> object:
+        """Remove pads up to the first that no copy of this file has spent, and give that one."""
+        first = f"SELECT id, sealed, {_NONCE} FROM pads ORDER BY id LIMIT 1"
+        while found := self._db.execute(first).fetchone():
+            row, sealed, nonce = found
+            removal = self._db.execute(
+                "DELETE FROM pads WHERE id = ? AND sealed IS ?", (row, sealed)
+            )
+            # In a damaged table, a row that is listed may not be found by its id, and would be
+            # listed for ever.
+            if removal.rowcount != 1:
+                raise self._damaged("a pad cannot be removed")
+            if not self._spent or self._spent.claim(nonce):
+                return sealed
+        return None
 
     def _one(self, query: str) -> Any:
         return (self._db.execute(query).fetchone() or (None,))[0]
@@ -146,7 +164,7 @@ class PadFile:
             raise self._damaged(fault) from None
 
     def _damaged(self, fault: str) -> ModelError:
-        cure = "Delete it and make new pads; never restore an old copy."
+        cure = "Delete it and make new pads."
         return ModelError(f"{self.path}: damaged, cut off or the wrong file: {fault}. {cure}")
 
     @contextmanager
@@ -162,15 +180,6 @@ class PadFile:
         except OSError as error:
             raise ModelError(f"{self.path}: cannot be used: {error.strerror}") from None
         except (sqlite3.Error, UnicodeDecodeError) as error:
-            if getattr(error, "sqlite_errorname", "").startswith(_NOT_THE_FILES_FAULT):
-                raise ModelError(f"{self.path}: cannot be used: {error}") from None
-            raise self._damaged(str(error)) from None
-
-
-_NOT_THE_FILES_FAULT = (
-    "SQLITE_BUSY",
-    "SQLITE_FULL",
-    "SQLITE_READONLY",
-    "SQLITE_CANTOPEN",
-    "SQLITE_IOERR",
-)
+            if is_damage(error):
+                raise self._damaged(str(error)) from None
+            raise ModelError(f"{self.path}: cannot be used: {error}") from None

@@ -6,6 +6,7 @@ import os
 import ssl
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from ipaddress import ip_address
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -67,6 +68,20 @@ def transport_of(url: str) -> str:
     ):
         raise ValueError("write it as ws://HOST:PORT (or wss, http, https, tcp)")
     return SCHEMES[address.scheme]
+
+
+def is_loopback(host: str) -> bool:
+    """Whether only this machine can reach the address. No name is looked up."""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def is_exposed(url: str) -> bool:
+    """Whether what is sent to this address leaves the machine unencrypted."""
+    host, _, secure = _endpoint(url)
+    return not (secure or is_loopback(host or ""))
 
 
 def _endpoint(url: str) -> tuple[str | None, int, bool]:

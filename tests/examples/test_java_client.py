@@ -113,6 +113,9 @@ def test_it_reports_a_refusal_a_damaged_file_and_a_short_row(models, url, compil
     save_device(train(*load_wine(return_X_y=True), hidden=5)[1], tmp_path / "other")
     (tmp_path / "damaged").write_bytes(device.read_bytes()[:-1])
     failures = {
+        # It has no device file, so it could not connect even if it did not refuse.
+        "unencrypted": java(*compiled, tmp_path / "absent", "ws://server.invalid"),
+        "NoSuchFile": java(*compiled, tmp_path / "absent", "ws://server.invalid", "--insecure"),
         "status 401": java(*compiled, device, url, rows=rows, token="wrong"),
         "unknown_model": java(*compiled, tmp_path / "other", url, rows=rows),
         "is damaged": java(*compiled, tmp_path / "damaged", url, rows=rows),

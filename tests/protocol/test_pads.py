@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from protocol.elm.pads import PadFile, stored_bytes
 from protocol.elm.ring import RingLayer, mask_of
+from protocol.elm.spent import SpentPads
 from protocol.errors import ModelError, OutOfPads
 
 KEY = bytes(range(32))
@@ -43,10 +44,10 @@ def fill(path, layer, count):
         stock.add(layer, count)
 
 
-def drain(path, seeds=None):
+def drain(path, seeds=None, **options):
     """Take pads until there are none. `seeds` keeps those taken before an error."""
     seeds = [] if seeds is None else seeds
-    with closing(PadFile(path, KEY)) as stock, suppress(OutOfPads):
+    with closing(PadFile(path, KEY, **options)) as stock, suppress(OutOfPads):
         for _ in range(500):
             seeds.append(stock.take().seed.hex())
     return seeds
@@ -71,7 +72,7 @@ def order(process, count):
 
 
 def test_pads_are_spent_then_run_out_then_are_refilled(path, layer):
-    with pytest.raises(OutOfPads, match=r"no pads.*profiler pads"):
+    with pytest.raises(OutOfPads, match="no pads"):
         PadFile(path, KEY)
     assert not path.exists()
     seeds = set()
@@ -83,7 +84,7 @@ def test_pads_are_spent_then_run_out_then_are_refilled(path, layer):
                 pad = stock.take()
                 assert np.array_equal(pad.product, layer(mask_of(pad.seed, 13)))
                 seeds.add(pad.seed)
-            with pytest.raises(OutOfPads, match=r"all pads are spent.*profiler pads"):
+            with pytest.raises(OutOfPads, match="all pads are spent"):
                 stock.take()
     assert len(seeds) == 5
 
@@ -138,6 +139,64 @@ def test_processes_at_once_share_the_stock_and_no_pad(path, layer):
             ]
     assert len(set(seeds) - {""}) == 3 * 31
     assert drain(path) == []
+
+
+def test_a_restored_file_gives_only_the_pads_that_were_never_spent(path, layer):
+    fill(path, layer, 5)
+    backup = path.read_bytes()
+    with closing(PadFile(path, KEY)) as stock:
+        spent = {stock.take().seed.hex() for _ in range(3)}
+    path.write_bytes(backup)
+    fill(path, layer, 4)
+    with closing(PadFile(path, KEY)) as stock:
+        assert len(stock) == 2 + 4
+    rest = set(drain(path))
+    assert (len(rest), rest & spent) == (6, set())
+    path.write_bytes(backup)
+    assert drain(path) == []
+
+
+def test_copies_that_are_refilled_apart_keep_their_own_new_pads(path, layer):
+    fill(path, layer, 2)
+    copy = shutil.copy(path, path.with_name("copy.pads"))
+    for file in (path, copy):
+        fill(file, layer, 3)
+    seeds = drain(path) + drain(copy)
+    assert len(set(seeds)) == len(seeds) == 2 + 3 + 3
+
+
+def test_processes_at_once_on_copies_of_a_file_share_no_pad(path, layer):
+    fill(path, layer, 3 * 21)
+    copies = [shutil.copy(path, path.with_name(f"{name}.pads")) for name in "abc"]
+    with ExitStack() as stack:
+        processes, seeds = [stack.enter_context(spender(copy)) for copy in copies], []
+        for count in (1, 20):
+            for process in processes:
+                order(process, count)
+            seeds += [
+                process.stdout.readline().strip() for process in processes for _ in range(count)
+            ]
+    assert len(set(seeds) - {""}) == 3 * 21
+    assert drain(path) == []
+
+
+@pytest.mark.parametrize(("fault", "cure"), [("folder", "writable"), ("record", "Delete it")])
+def test_with_no_usable_record_no_pad_is_given_and_none_is_lost(path, layer, fault, cure):
+    record = SpentPads().path
+    obstacle = record.parent if fault == "folder" else record
+    obstacle.parent.mkdir(exist_ok=True)
+    obstacle.write_text("neither a folder nor a database")
+    fill(path, layer, 2)
+    with pytest.raises(ModelError, match=f"record of spent pads cannot be used.*{cure}"):
+        drain(path)
+    obstacle.unlink()
+    assert len(drain(path)) == 2
+
+
+def test_a_temporary_file_leaves_no_record(path, layer):
+    fill(path, layer, 2)
+    assert len(drain(path, temporary=True)) == 2
+    assert not SpentPads().path.exists()
 
 
 def test_threads_may_share_one_open_stock(path, layer):
@@ -199,14 +258,18 @@ def sound(tmp_path_factory, layer):
     """A folder to work in, the bytes of a file of four pads, and their seeds."""
     folder = tmp_path_factory.mktemp("pads")
     fill(folder / "sound", layer, 4)
-    return folder, memoryview((folder / "sound").read_bytes()), set(drain(folder / "sound"))
+    return (
+        folder,
+        memoryview((folder / "sound").read_bytes()),
+        set(drain(folder / "sound", temporary=True)),
+    )
 
 
 def test_a_file_that_is_cut_off_is_refused(path, sound):
     _, whole, _ = sound
-    for size in (0, 1, 99, 100, 4096, len(whole) - 4096, len(whole) - 1):
+    for size in (1, 99, 100, 4096, len(whole) - 4096, len(whole) - 1):
         path.write_bytes(whole[:size])
-        with pytest.raises(ModelError, match=r"cut off.*never restore"):
+        with pytest.raises(ModelError, match=r"cut off.*make new pads"):
             drain(path)
 
 
@@ -227,7 +290,7 @@ def test_a_damaged_file_gives_sound_pads_once_each_or_a_model_error(sound, chang
     try:
         (work / "damaged").write_bytes(data)
         with suppress(ModelError):
-            drain(work / "damaged", seeds)
+            drain(work / "damaged", seeds, temporary=True)  # the record would hide a repeat
     finally:
         shutil.rmtree(work)
     assert len(set(seeds) & made) == len(seeds)

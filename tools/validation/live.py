@@ -34,13 +34,14 @@ def profiler(*arguments):
 
 def through(tool, link, scenario, *settings):
     """`measure`, with real TCP over an emulated link."""
-    serve = [*PROFILER, "serve", str(scenario), "--host", SHAPED_SERVER, *settings]
+    serve = [*PROFILER, "serve", str(scenario), "--host", SHAPED_SERVER, "--insecure", *settings]
     measure = [
         *PROFILER,
         "measure",
         str(scenario),
         "--server",
         f"ws://{SHAPED_SERVER}:8765",
+        "--insecure",
         "--json",
         *settings,
     ]
@@ -97,7 +98,7 @@ def figures(folder: Path, tool: Path | None, server: str | None = None):
     errors = {"split": [], "device": []}
     for link in [None] if server else LINKS:
         measured_s = typical_latencies(
-            profiler("measure", "self-check", "--server", server)["results"]
+            profiler("measure", "self-check", "--server", server, "--insecure")["results"]
             if server
             else through(tool, link, "self-check")
             for _ in range(PASSES)

@@ -45,7 +45,16 @@ def tell_load(doing):
 
 def measured(tool, link, scenario, model, settings):
     url = f"http://{SHAPED_SERVER}:{_PORT}"
-    measure = [*PROFILER, "measure", str(scenario), "--server", url, "--json", *settings]
+    measure = [
+        *PROFILER,
+        "measure",
+        str(scenario),
+        "--server",
+        url,
+        "--insecure",
+        "--json",
+        *settings,
+    ]
     serve = llama.server_command(model, SHAPED_SERVER, _PORT)
     # The server listens before it has loaded its model.
     return shaped(tool, link, shlex.join(serve), f"sleep {_LOADING_S}; {shlex.join(measure)}")

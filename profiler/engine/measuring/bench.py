@@ -15,7 +15,6 @@ from profiler.base.cores import unheld_threads
 from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress
 from profiler.engine.hosts.measured import MeasuredHost, Pace
-from profiler.engine.measuring.address import access_to
 from profiler.engine.measuring.meters import find_meter
 from profiler.engine.measuring.own_server import check_servable, own_server
 from profiler.engine.measuring.readings import Readings, own_readings, server_readings
@@ -47,17 +46,15 @@ class Bench:
         scenario: Scenario,
         each: list[Scenario],
         folder: Path,
-        server: str | None,
-        token: str | None,
-        ca_file: str | None,
+        remote: Access | None,
         progress: Progress,
     ) -> None:
         self._scenario = scenario
         self._folder = folder
         self._progress = progress
-        self._remote = access_to(server, token, ca_file) if server else None
+        self._remote = remote
         self._kinds = {case.transport.kind for case in each if strategies_of(case) != ("device",)}
-        self._check(each, server)
+        self._check(each)
         self.samples: list[Samples] = []
         """Behind each row that it has made, in order."""
         self._done = 0
@@ -66,7 +63,7 @@ class Bench:
         self._stack = ExitStack()
         self._urls: dict[str, str] = {}
         self._server: psutil.Process | None = None
-        where = server or "a server process on loopback"
+        where = remote.url if remote else "a server process on loopback"
         self.notes = [
             f"Times are this machine's, against {where}. "
             "The scenario's device, link and server do not shape them."
@@ -102,13 +99,13 @@ class Bench:
         except ProtocolError as error:
             raise RunError(f"{access.url if access else None}: {error}") from None
 
-    def _check(self, each: list[Scenario], server: str | None) -> None:
+    def _check(self, each: list[Scenario]) -> None:
         if self._remote:
             kind = transport_of(self._remote.url)
             others = self._kinds - {kind}
             if others:
                 raise InputError(
-                    f"--server {server}: this address is for {kind}, but the scenario's "
+                    f"--server {self._remote.url}: this address is for {kind}, but the scenario's "
                     f"transport.kind is {others.pop()}; change one of them"
                 )
         if any(case.workload.session and case.workload.session.cold for case in each):
@@ -301,6 +298,11 @@ class LiveFleet:
 
     def _next_start_s(self) -> float:
         return min(run.next_start_s for run in self.runs)
+
+
+def sends_unmasked(each: list[Scenario]) -> bool:
+    """Whether a strategy of these cases may show its inputs. A plugin's is taken to."""
+    return any(name not in ("device", "masked") for case in each for name in strategies_of(case))
 
 
 def _inferences_in(case: Scenario) -> int:

@@ -1,8 +1,6 @@
 """What `measure` does with a language model: it times an endpoint that the user names."""
 
-import logging
 from collections.abc import Iterator
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from profiler.base.errors import InputError
@@ -13,7 +11,6 @@ from protocol.live.access import Access, transport_of
 
 _ROUTE = "/chat/completions"
 _EXAMPLE = "as in --server http://localhost:8080/v1"
-_log = logging.getLogger(__name__)
 
 
 def asks_endpoint(each: list[Scenario]) -> bool:
@@ -26,7 +23,9 @@ def asks_endpoint(each: list[Scenario]) -> bool:
     return True in kinds
 
 
-def endpoint_at(server: str | None, token: str | None, ca_file: str | None) -> Access:
+def endpoint_at(
+    server: str | None, token: str | None, ca_file: str | None, *, insecure: bool = False
+) -> Access:
     """The way to the route for chat. No error repeats the address, which may hold a secret."""
     if not server:
         raise InputError(
@@ -48,21 +47,13 @@ def endpoint_at(server: str | None, token: str | None, ca_file: str | None) -> A
     base = address.path.rstrip("/")
     if not base.endswith(_ROUTE):
         base += _ROUTE if _has_version(base) else f"/v1{_ROUTE}"
-    access = access_to(address._replace(path=base).geturl(), token, ca_file)
-    if token and address.scheme == "http" and not _is_loopback(address.hostname or ""):
-        _log.warning("The key goes to %s unencrypted; https would protect it.", address.hostname)
-    return access
+    url = address._replace(path=base).geturl()
+    # The prompts are random words, so only the key is a secret.
+    return access_to(url, token, ca_file, unmasked=False, insecure=insecure)
 
 
 def _has_version(path: str) -> bool:
     return any(part[:1] == "v" and part[1:2].isdigit() for part in path.split("/"))
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def at_endpoint(case: Scenario, access: Access) -> Scenario:

@@ -85,7 +85,7 @@ def test_train_serve_and_classify_in_three_processes(tmp_path):
     ("kind", "encoding"), [("websocket", "uint8"), ("http", "json"), ("tcp", "float16")]
 )
 def test_each_transport_gives_one_label_a_line(command, model, urls, kind, encoding):
-    options = ["--server", urls[kind], "--encoding", encoding]
+    options = ["--server", urls[kind], "--encoding", encoding, "--strategy", "split"]
     status, output, _ = command("classify", model / "device.safetensors", "iris", *options)
     assert status == 0
     assert agreement(output.splitlines()) > 0.9

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import sys
 
@@ -10,7 +12,6 @@ import pytest
 import typer
 
 from profiler.cli import app
-from profiler.deploy import serving
 from protocol import sealing
 from tests.profiler.commands import status_of
 from tests.protocol.processes import served
@@ -67,7 +68,7 @@ def server(model):
 
 @pytest.fixture
 def masked(device, server):
-    return ["classify", device, "iris", "--strategy", "masked", "--server", server[1]["websocket"]]
+    return ["classify", device, "iris", "--server", server[1]["websocket"]]
 
 
 def left(profiler, device, *options, **secrets):
@@ -96,12 +97,28 @@ def test_masked_from_training_through_running_out_to_a_refill(profiler, device, 
     assert left(profiler, device) == 0
 
 
-def test_without_pads_masked_is_refused_and_split_still_works(profiler, device, masked):
+@pytest.mark.parametrize("pads", [0, 149])
+def test_too_few_pads_give_a_refusal_whose_two_cures_both_work(profiler, device, masked, pads):
     device.with_suffix(".pads").unlink()
+    assert left(profiler, device, "--add", pads) == pads
     status, output, errors = profiler(*masked)
-    assert (status, output, "there are no pads" in errors) == (1, "", True)
-    assert left(profiler, device) == 0
-    assert len(profiler(*masked, "--strategy", "split")[1].splitlines()) == 150
+    assert (status, output) == (1, "")
+    refill, option = map(shlex.split, re.findall("`(.*?)`", errors))
+    assert len(profiler(*masked, *option)[1].splitlines()) == 150
+    assert profiler(*refill[1:])[0] == 0
+    assert len(profiler(*masked)[1].splitlines()) == 150
+
+
+def test_pads_stay_spent_through_a_new_seal_a_new_training_and_a_restore(
+    profiler, model, device, masked
+):
+    assert profiler(*masked)[0] == 0
+    assert profiler(*TRAIN, "--out", device.parent, "--force", "--pads", 3)[0] == 0
+    shutil.copytree(model, device.parent, dirs_exist_ok=True)
+    assert profiler("seal", device, "--remove")[0] == 0
+    assert left(profiler, device) == 10
+    status, output, errors = profiler(*masked)
+    assert (status, output, "10 pads are left" in errors) == (1, "", True)
 
 
 def test_the_files_of_another_training_are_refused(profiler, device, masked, tmp_path):
@@ -186,33 +203,3 @@ def test_no_command_line_takes_or_shows_a_secret(profiler, masked, server):
     )
     assert "--server" in options
     assert not any(word in options for word in ("token", "passphrase", "password"))
-
-
-@pytest.mark.parametrize(
-    ("host", "token", "tls", "warning"),
-    [
-        *[(host, "", False, "") for host in ("127.0.0.1", "127.0.0.2", "::1", "localhost")],
-        *[
-            (host, "", False, "with no token")
-            for host in ("0.0.0.0", "::", "", "192.0.2.1", "server.invalid")
-        ],
-        ("0.0.0.0", "", True, "with no token"),
-        ("0.0.0.0", TOKEN, False, "in the clear"),
-        ("0.0.0.0", TOKEN, True, ""),
-    ],
-)
-def test_an_address_beyond_loopback_warns_unless_guarded(
-    profiler, model, monkeypatch, host, token, tls, warning
-):
-    hosts = []
-
-    async def never_listen(service, host, *_, **__):
-        hosts.append(host)
-
-    monkeypatch.setattr(serving, "serve", never_listen)
-    monkeypatch.setattr(serving, "LISTENERS", {})
-    monkeypatch.setattr(serving, "tls_context", lambda cert, key: tls or None)
-    status, _, errors = profiler("serve", model / "server.safetensors", "--host", host, token=token)
-    assert (status, hosts) == (0, [host])
-    assert warning in errors
-    assert ("beyond loopback" in errors) == bool(warning)

@@ -4,7 +4,6 @@ from itertools import cycle, repeat
 
 import pytest
 
-from profiler.engine.measuring.endpoint import endpoint_at
 from tests.profiler.endpoint.mock import DONE, after_trials, ending, event, serving, text, well
 
 KEY = "sk-0pen/sesame-12345"
@@ -143,18 +142,3 @@ def test_a_redirect_is_not_followed(measure):
         status, _, errors = measure(server.url)
     assert (status, other.calls) == (1, [])
     assert f"redirects to {other.url}/v1" in errors
-
-
-@pytest.mark.parametrize(
-    ("url", "key", "is_warned"),
-    [
-        ("http://endpoint.invalid", KEY, True),
-        ("http://endpoint.invalid", None, False),
-        ("https://endpoint.invalid", KEY, False),
-        ("http://localhost:1", KEY, False),
-        ("http://[::1]:1", KEY, False),
-    ],
-)
-def test_a_key_in_plain_http_beyond_loopback_gets_a_warning(caplog, url, key, is_warned):
-    endpoint_at(url, key, None)  # this only reads the address
-    assert ("unencrypted" in caplog.text) == is_warned
