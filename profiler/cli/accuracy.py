@@ -36,7 +36,7 @@ def accuracy(
         int, typer.Option(min=2, help="The number of folds into which the rows are divided.")
     ] = 5,
     repeats: Annotated[
-        int, typer.Option(min=1, help="How many times the cross-validation is run.")
+        int, typer.Option(min=1, max=1000, help="How many times the cross-validation is run.")
     ] = 1,
     seed: Annotated[
         int, typer.Option(min=0, help="The seed of the folds and of the random weights.")

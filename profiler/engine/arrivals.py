@@ -1,5 +1,7 @@
 """When a phone's inferences arrive."""
 
+import math
+
 from profiler.base.streams import Stream
 from profiler.scenario.schema import Scenario
 
@@ -48,7 +50,7 @@ class Arrivals:
         Periodic ones that were due in it are skipped, so that phones keep their phases. Others are
         put off, so that every strategy still gets the same gaps.
         """
-        while self.time_s < now_s and not (self._closed or self._poisson):
-            self.after(now_s)
+        if self.time_s < now_s and not (self._closed or self._poisson):
+            self.time_s += math.ceil((now_s - self.time_s) / self._interval_s) * self._interval_s
         self.time_s = max(self.time_s, now_s)
         return self.time_s

@@ -3,13 +3,11 @@
 from devices.network.pipes import TraceError
 from devices.network.trace_units import check_trace
 from profiler.models.kinds import kind_of, own_kind_of
+from profiler.models.limits import check_effort, check_inferences, check_pace
 from profiler.models.pair.cases import deciding_for
 from profiler.scenario import plugins
 from profiler.scenario.problems import SettingError, suggestion
-from profiler.scenario.schema import MAX_INFERENCES, Scenario, Workload
-from profiler.scenario.sessions import in_whole_sessions
-
-MAX_PINGS = 50_000_000
+from profiler.scenario.schema import Scenario, Workload
 
 
 def check_case(scenario: Scenario) -> None:
@@ -64,31 +62,14 @@ def check_case(scenario: Scenario) -> None:
             "one of these depends on the values that it sees, "
             "so it needs a trained model and datasets with rows",
         )
+    check_effort(scenario)
 
 
 def _check_workload(scenario: Scenario) -> None:
     workload = scenario.workload
-    if workload.loop == "open" and not workload.interval_s:
-        raise SettingError(
-            "workload.interval", "an open loop needs an interval above zero; or set `loop: closed`"
-        )
+    check_pace(workload)
     _check_session(workload)
-    workload = in_whole_sessions(scenario).workload
-    count = (workload.inferences + workload.warmup) * workload.phones * workload.replications
-    if count > MAX_INFERENCES:
-        raise SettingError(
-            "workload.inferences",
-            f"{count:,} inferences over all phones and replications, "
-            f"but the limit is {MAX_INFERENCES:,}",
-        )
-    ping_s = scenario.transport.ping_s
-    pings = count * workload.interval_s / ping_s if ping_s else 0
-    if pings > MAX_PINGS:
-        raise SettingError(
-            "transport.ping",
-            f"the run has {pings:,.0f} pings, but the limit is {MAX_PINGS:,}; "
-            "use fewer workload.inferences",
-        )
+    check_inferences(scenario)
 
 
 def _check_session(workload: Workload) -> None:

@@ -23,9 +23,11 @@ from profiler.scenario.population import Population
 MAX_PHONES = 10_000
 MAX_INFERENCES = 50_000_000
 """In one row of results, over all its phones and replications."""
+MAX_MESSAGE_BYTES = 1e10
 
 MessageSize = Annotated[
-    float, Quantity("size", "B", ("GB", "MB", "kB", "B"), "50 kB", positive=True, most=1e10)
+    float,
+    Quantity("size", "B", ("GB", "MB", "kB", "B"), "50 kB", positive=True, most=MAX_MESSAGE_BYTES),
 ]
 BUDGET = Quantity("percentage", "whole", ("%",), "2 %")
 Budget = Annotated[float, BUDGET]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from profiler.base.errors import InputError, RunError
 from profiler.engine.choosing import setup_for, use_for
 from profiler.models.kinds import kind_of, strategies_of
+from profiler.models.limits import check_duration
 from profiler.models.setup import ModelSetup, Use
 from profiler.results.rows import Row
 from profiler.scenario.cases import MAX_CASES, Case, case_count, cases
@@ -45,6 +46,8 @@ def tasks_of(scenario: Scenario, use: Use) -> list[Task]:
     for case in cases(scenario):
         kind = kind_of(case.scenario)
         kind.check_use(case.scenario, use_for(case.scenario, use))
+        if use.depth == "live" and not use.serving:
+            check_duration(case.scenario)
         tasks += [Task(case, dataset) for dataset in range(kind.count(case.scenario))]
     return tasks
 

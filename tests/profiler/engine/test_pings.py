@@ -60,7 +60,5 @@ def test_a_measured_run_charges_them(exchange):
 
 
 def test_too_many_are_refused(exchange):
-    with pytest.raises(
-        profiler.InputError, match=r"transport\.ping: the run has 1,260,000,000 pings"
-    ):
+    with pytest.raises(profiler.InputError, match=r"transport\.ping: must be at least 10 ms"):
         exchange(PINGING | {"transport.ping": "1 us"})
