@@ -1,7 +1,6 @@
 """The `profiler` command. Each command imports what it needs late, so that --help is instant."""
 
 import sys
-from io import TextIOWrapper
 
 import typer
 
@@ -22,6 +21,7 @@ from profiler.cli import (
 )
 from profiler.cli.groups import ListingByJob
 from profiler.cli.shared import complain
+from profiler.cli.stdout import checked_stdout
 
 # A paragraph that starts with \b keeps its lines as they are.
 _OPENING = """\
@@ -58,11 +58,12 @@ app.add_typer(devices.app, name="devices")
 def main() -> None:
     """Run the command. Bad input exits with status 2, and a run that failed with 1."""
     hold_accelerate()
-    if isinstance(sys.stdout, TextIOWrapper):
-        # A terminal that lacks a character of some name shows its escape.
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="profiler")
+        with checked_stdout():
+            app(prog_name="profiler")
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(1)
     except Exception as error:
         from protocol.errors import ModelError, ProtocolError
 

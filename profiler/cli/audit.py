@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from profiler.base.errors import InputError, RunError
+from profiler.base.errors import InputError
+from profiler.base.outputs import together, write_file
 from profiler.cli.secrets import passphrase
 from profiler.cli.shared import (
     DatasetArgument,
@@ -94,7 +95,6 @@ def audit(
     from profiler.present.terminal.audit import show_audit
     from profiler.studies.audit.parties import prepare
     from profiler.studies.audit.scoring import run_audit
-    from protocol.atomic import write_atomically
     from protocol.elm.files import load_device
 
     part = load_device(device_file, passphrase) if device_file else None
@@ -117,14 +117,14 @@ def audit(
         emit(result.document)
     else:
         show_audit(console(), result.document)
+    with together():
+        if report:
+            write_file(report, json.dumps(result.document, indent=1) + "\n")
+        if picture:
+            pictures.save(pictures.draw(parties, result), picture)
     if report:
-        try:
-            write_atomically(report, f"{json.dumps(result.document, indent=1)}\n".encode())
-        except OSError as error:
-            raise RunError(f"{report}: cannot be written: {error.strerror}") from None
         tell(f"Wrote {report}")
     if picture:
-        pictures.save(pictures.draw(parties, result), picture)
         tell(f"Wrote {picture}")
     elif parties.image:
         tell(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from profiler.base.errors import InputError
+from profiler.base.outputs import write_file
 from profiler.cli.fitting import FitRequest, fit_scenario
 from profiler.cli.shared import (
     Ca,
@@ -160,7 +161,6 @@ def _machine_from_logs(
     from profiler.present.terminal.calibration import show_language
     from profiler.present.terminal.layout import say
     from profiler.studies.calibration.language.machines import machine_from
-    from protocol.atomic import write_atomically
 
     rates = []
     for path in files:
@@ -172,7 +172,7 @@ def _machine_from_logs(
             )
         rates += found
     machine, summary = machine_from(of_model(rates, model), like)
-    write_atomically(out, entry_yaml(machine).encode())
+    write_file(out, entry_yaml(machine))
     if as_json:
         emit({"file": str(out), **summary})
         return

@@ -8,7 +8,8 @@ import typer
 import profiler
 from profiler.base.cores import usable_cores
 from profiler.base.escaping import printable
-from profiler.cli.experiments import Jobs, Out, Scheduler, check_out
+from profiler.base.outputs import latest
+from profiler.cli.experiments import Jobs, Out, Scheduler, check_out, drop_old_exports, finishing
 from profiler.cli.gate import Check, Summary, check_summary, fail_if_any
 from profiler.cli.shared import (
     Details,
@@ -58,15 +59,17 @@ def decide(
     check_out(out, force)
     check_summary(summary, force=force)
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
-    with progress("Deciding") as update:
-        decision = profiler.decide(
-            loaded,
-            jobs=jobs or usable_cores(),
-            scheduler=scheduler,
-            out=out,
-            force=force,
-            progress=update,
-        )
+    with finishing():
+        with progress("Deciding") as update:
+            decision = profiler.decide(
+                loaded,
+                jobs=jobs or usable_cores(),
+                scheduler=scheduler,
+                out=out,
+                force=force,
+                progress=update,
+            )
+        page = _report(decision, out, scenario, force) if out else None
     if as_json:
         emit(decision)
     else:
@@ -78,16 +81,18 @@ def decide(
         show_next_step(console(), after_decision(asked, decision))
     if summary:
         markdown.write_summary(summary, markdown.of_decision(decision))
-    if out:
-        page = _report(decision, out, scenario)
+    if page:
         show = tell if as_json else print
         show(printable(f"The report, with the results and figures beside it:\n{page}"))
     if check and not decision["choice"]:
         fail_if_any([advice_for_decision(decision).headline])
 
 
-def _report(decision: "Decision", out: Path, source: str) -> Path:
+def _report(decision: "Decision", out: Path, source: str, force: bool) -> Path:
     from profiler.present.report.page import write_report
     from profiler.present.report.run import Run
+    from profiler.results.document import FILE_NAME
 
-    return write_report([Run(profiler.load_results(out), Path(source).stem, decision)], out)
+    results = profiler.load_results(latest(out / FILE_NAME))
+    drop_old_exports(out, results, force)
+    return write_report([Run(results, Path(source).stem, decision)], out)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from profiler.base.errors import InputError
+from profiler.base.outputs import write_file
 from profiler.cli.groups import Listing
 from profiler.cli.shared import Force, Json, console, emit, tell, writable
 
@@ -245,10 +246,7 @@ def import_xml(
     command = f"Made by: profiler devices import {xml.name}{flags}"
     warnings = [f"Warning: {warning}." for warning in made.warnings]
     text = entry_yaml(made.machine, [command, *notes, *warnings])
-    try:
-        writable(out, force=force).write_text(text, encoding="utf-8", errors="backslashreplace")
-    except OSError as error:
-        raise InputError(f"{out}: cannot be written: {error.strerror}") from None
+    write_file(writable(out, force=force), text)
     for warning in made.warnings:
         tell(f"warning: {xml.name}: {warning}")
     if as_json:

@@ -1,5 +1,6 @@
 """Commands that answer a scenario: run, predict, measure and crossover."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -10,6 +11,7 @@ import profiler
 from profiler.base.cores import usable_cores
 from profiler.base.errors import InputError, RunError
 from profiler.base.escaping import printable
+from profiler.base.outputs import remove_file, together
 from profiler.cli.gate import Check, Summary, check_summary, fail_if_any
 from profiler.cli.shared import (
     Ca,
@@ -89,18 +91,30 @@ def check_out(out: Path | None, force: bool, **flags: bool) -> None:
             raise InputError(f"--{flag} writes a file, so it needs a folder: add --out DIR")
 
 
+def finishing() -> AbstractContextManager[None]:
+    """Write a run's files together. results.json comes last, so that its report is there too."""
+    from profiler.results.document import FILE_NAME
+
+    return together(last=FILE_NAME)
+
+
+def drop_old_exports(out: Path, results: "Results", force: bool) -> None:
+    """Remove the inferences and the trace of the run that these results replace."""
+    from profiler.present.exports.folder import INFERENCES, TRACE
+    from profiler.sweeps.store import holds_other_results
+
+    if force or holds_other_results(out, results):
+        remove_file(out / INFERENCES)
+        remove_file(out / TRACE)
+
+
 def _report(results: "Results", scenario: "Scenario", source: str, out: Path, force: bool) -> Path:
-    from profiler.present.exports import folder as files
     from profiler.present.report.page import write_report
     from profiler.present.report.run import Run
     from profiler.results.document import save
     from profiler.studies.illustrating import illustrate
 
-    if force:
-        # These are of the run that was replaced.
-        with files.writing_to(out):
-            (out / files.INFERENCES).unlink(missing_ok=True)
-            (out / files.TRACE).unlink(missing_ok=True)
+    drop_old_exports(out, results, force)
     illustrate(results, scenario)
     save(results, out)
     return write_report([Run(results, Path(source).stem)], out)
@@ -194,22 +208,23 @@ def run(
     _check_gate(loaded, check, summary, force)
     if trace:
         check_traceable(loaded)
-    with progress("Simulating") as update:
-        results = profiler.simulate(
-            loaded,
-            explain=True,
-            jobs=jobs or usable_cores(),
-            scheduler=scheduler,
-            out=out,
-            force=force,
-            progress=update,
-        )
-    page = _report(results, loaded, scenario, out, force) if out else None
-    if out and (inferences or trace):
-        with progress("Exporting") as update:
-            export_simulated(
-                results, loaded, out, inferences=inferences, trace=trace, progress=update
+    with finishing():
+        with progress("Simulating") as update:
+            results = profiler.simulate(
+                loaded,
+                explain=True,
+                jobs=jobs or usable_cores(),
+                scheduler=scheduler,
+                out=out,
+                force=force,
+                progress=update,
             )
+        page = _report(results, loaded, scenario, out, force) if out else None
+        if out and (inferences or trace):
+            with progress("Exporting") as update:
+                export_simulated(
+                    results, loaded, out, inferences=inferences, trace=trace, progress=update
+                )
     asked = Asked("run", scenario, settings or (), plugins or (), has_report=bool(out))
     _answer(results, loaded, asked, _Output(as_json, details, check, summary), page)
 
@@ -235,17 +250,18 @@ def predict(
     check_out(out, force)
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
     _check_gate(loaded, check, summary, force)
-    with progress("Predicting") as update:
-        results = profiler.predict(
-            loaded,
-            explain=True,
-            jobs=jobs or usable_cores(),
-            scheduler=scheduler,
-            out=out,
-            force=force,
-            progress=update,
-        )
-    page = _report(results, loaded, scenario, out, force) if out else None
+    with finishing():
+        with progress("Predicting") as update:
+            results = profiler.predict(
+                loaded,
+                explain=True,
+                jobs=jobs or usable_cores(),
+                scheduler=scheduler,
+                out=out,
+                force=force,
+                progress=update,
+            )
+        page = _report(results, loaded, scenario, out, force) if out else None
     asked = Asked("predict", scenario, settings or (), plugins or (), has_report=bool(out))
     _answer(results, loaded, asked, _Output(as_json, details, check, summary), page)
 
@@ -294,19 +310,20 @@ def measure(
     _check_gate(loaded, check, summary, force)
     if jobs > 1:
         tell("note: cases are measured one at a time, so that they do not disturb each other.")
-    with progress("Measuring", steady=False) as update:
-        results = profiler.measure(
-            loaded,
-            server=server,
-            token=token(),
-            ca_file=ca,
-            insecure=insecure,
-            out=out,
-            force=force,
-            progress=update,
-        )
-    page = _report(results, loaded, scenario, out, force) if out else None
-    missing = export_measured(results, out) if out and inferences else 0
+    with finishing():
+        with progress("Measuring", steady=False) as update:
+            results = profiler.measure(
+                loaded,
+                server=server,
+                token=token(),
+                ca_file=ca,
+                insecure=insecure,
+                out=out,
+                force=force,
+                progress=update,
+            )
+        page = _report(results, loaded, scenario, out, force) if out else None
+        missing = export_measured(results, out) if out and inferences else 0
     if missing:
         tell(
             f"note: inferences.csv lacks the {missing:,} rows "

@@ -11,6 +11,7 @@ import typer
 
 from profiler.base.errors import InputError
 from profiler.base.escaping import printable
+from profiler.base.outputs import together, write_file
 from profiler.cli.shared import (
     Dims,
     Fixed,
@@ -118,10 +119,10 @@ def _write_starter(file: Path, force: bool, as_json: bool) -> None:
     starter = Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")
     text = f"{STARTER_MARK} $schema={SCHEMA_NAME}\n{starter}"
     schema = file.with_name(SCHEMA_NAME)
-    with _place_for(file, force):
-        file.write_text(text, encoding="utf-8")
+    with _place_for(file, force), together():
+        write_file(file, text)
         if force or not schema.exists():
-            schema.write_bytes((shipped_folder() / SCHEMA_NAME).read_bytes())
+            write_file(schema, (shipped_folder() / SCHEMA_NAME).read_bytes())
     if as_json:
         emit({"file": str(file)})
     else:
@@ -135,12 +136,11 @@ def _write_scenario(request: "Request", force: bool) -> "Start":
     source = recognised(request.source, has_label=bool(request.label))
 
     from profiler.starting.drafting import check_inputs_are_spared, start_from
-    from protocol.atomic import write_atomically
 
     check_inputs_are_spared(source, request)
     with _place_for(request.out, force):
         start = start_from(source, request)
-        write_atomically(request.out, start.text.encode())
+        write_file(request.out, start.text)
     return start
 
 
@@ -151,8 +151,6 @@ def _place_for(file: Path, force: bool) -> Iterator[None]:
     try:
         writable(file, force=force)
         yield
-    except OSError as error:
-        raise InputError(f"{error.filename or file}: cannot be written: {error.strerror}") from None
     finally:
         for folder in [] if os.path.lexists(file) else missing:
             with suppress(OSError):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from profiler.base.errors import InputError
+from profiler.base.outputs import write_file
 from profiler.results.findings import (
     Crossover,
     Cuts,
@@ -18,7 +18,6 @@ from profiler.results.findings import (
     WinnerMap,
 )
 from profiler.results.rows import Mode, Row, Samples, Subject
-from protocol.atomic import write_atomically
 
 if TYPE_CHECKING:
     import pandas
@@ -171,10 +170,7 @@ def numeric_paths(subjects: Iterable[Subject]) -> list[str]:
 def save(results: Results, folder: Path) -> Path:
     """Write results.json into the folder, and return its path."""
     path = folder / FILE_NAME
-    try:
-        write_atomically(path, results.to_json().encode())
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    write_file(path, results.to_json())
     return path
 
 

@@ -5,7 +5,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -13,14 +13,20 @@ from pathlib import Path
 import devices
 import protocol
 from profiler.base.errors import InputError
+from profiler.base.outputs import afterwards, write_file
 from profiler.results.document import FILE_NAME as RESULTS_NAME
-from profiler.results.document import Results, save
+from profiler.results.document import Results
 from profiler.scenario.schema import Scenario
 from profiler.sweeps.inputs import input_digests
 from profiler.sweeps.tasks import Outcome, Task
 
 FILE_NAME = "cases.sqlite"
 VERSION = 1
+_REPLACED = "replaced results"
+"""The fact that names the results.json which this run may replace. It stays until then."""
+_FINISHED = "finished"
+_DAMAGED = ("SQLITE_NOTADB", "SQLITE_CORRUPT")
+_UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "simpy")
 """Whose random numbers, arithmetic, datasets and order of events the rows depend on."""
 _PRAGMAS = """
@@ -63,6 +69,26 @@ def fingerprint(mode: str, scenario: Scenario, tasks: list[Task]) -> dict[str, s
     }
 
 
+def _results_digest(content: str | bytes) -> str:
+    """Of the scenario and the rows alone, since a report adds to the file."""
+    try:
+        document = json.loads(content)
+        return _digest([document["mode"], document["scenario"], document["results"]])
+    except (ValueError, LookupError, TypeError):
+        return _digest(repr(content))
+
+
+def _stored_digest(folder: Path) -> str | None:
+    path = folder / RESULTS_NAME
+    return _results_digest(path.read_bytes()) if path.exists() else None
+
+
+def holds_other_results(folder: Path, results: Results) -> bool:
+    """Whether the folder has a results.json with other rows than these."""
+    stored = _stored_digest(folder)
+    return stored is not None and stored != _results_digest(results.to_json())
+
+
 class Store:
     """The outcomes of one run, by their place. While it is open, no other process can use it."""
 
@@ -81,8 +107,7 @@ class Store:
                 try:
                     self._open(run, force, resume_finished)
                 except sqlite3.DatabaseError as error:
-                    damaged = error.sqlite_errorname in ("SQLITE_NOTADB", "SQLITE_CORRUPT")
-                    if not (force and damaged):
+                    if not (force and error.sqlite_errorname in _DAMAGED):
                         raise
                     self.close()
                     self._path.unlink()
@@ -98,34 +123,38 @@ class Store:
         db = sqlite3.connect(self._path, timeout=0)
         self._db = db
         db.executescript(_PRAGMAS)
-        in_use = not force and db.execute("SELECT 1 FROM sqlite_master").fetchone()
-        if in_use and self._resumes(db, run, resume_finished):
-            return
-        if results.exists() and not force:
-            raise self._taken("results")
+        stored = _stored_digest(self._folder)
+        if not force:
+            if db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                if self._resumes(db, run, stored, resume_finished):
+                    return
+            elif stored:
+                raise self._taken("results")
+        facts = run | {_REPLACED: stored}
         with db:
             db.executescript(_NEW_TABLES)
-            db.executemany("INSERT INTO run VALUES (?, ?)", run.items())
-            results.unlink(missing_ok=True)
+            db.executemany("INSERT INTO run VALUES (?, ?)", facts.items())
 
-    def _resumes(self, db: sqlite3.Connection, run: dict[str, str], resume_finished: bool) -> bool:
+    def _resumes(
+        self, db: sqlite3.Connection, run: dict[str, str], stored: str | None, resume_finished: bool
+    ) -> bool:
         """Whether the store is this run's. If it is another's, it must have nothing to lose."""
-        results = self._folder / RESULTS_NAME
         if db.execute("PRAGMA user_version").fetchone() != (VERSION,):
             raise self._taken("results for another version of Splitwatt")
         facts = dict(db.execute("SELECT * FROM run"))
+        is_own = stored is not None and stored == facts.get(RESULTS_NAME)
         changed = [what for what, digest in run.items() if facts.get(what) != digest]
         if not changed:
-            if results.exists() and facts.get(RESULTS_NAME) != self._results_digest():
+            if stored and not is_own and stored != facts.get(_REPLACED):
                 raise self._taken(f"a {RESULTS_NAME} that this run did not write")
-            if RESULTS_NAME in facts and not resume_finished:
+            if _FINISHED in facts and not resume_finished:
                 raise self._taken("results")
             return True
         if db.execute("SELECT 1 FROM outcomes").fetchone():
             raise self._taken(f"results for another {changed[0]}")
-        # Every case failed, so nothing is lost.
-        if facts.get(RESULTS_NAME) == self._results_digest():
-            results.unlink()
+        # If it finished with no outcome, every case failed, so nothing is lost.
+        if stored and not is_own:
+            raise self._taken("results")
         return False
 
     def outcomes(self) -> dict[int, Outcome]:
@@ -152,21 +181,20 @@ class Store:
             self._db.executemany("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?)", rows)
 
     def finish(self, results: Results) -> None:
-        """Write the results, and remember them, so that no others are ever replaced by mistake."""
+        """Write the results. They are recorded first, so that a run killed in between resumes."""
         assert self._db
-        save(results, self._folder)
+        text = results.to_json()
         with self._faults(), self._db:
-            self._db.execute(
-                "INSERT OR REPLACE INTO run VALUES (?, ?)", (RESULTS_NAME, self._results_digest())
-            )
+            facts = {_REPLACED: _stored_digest(self._folder), RESULTS_NAME: _results_digest(text)}
+            self._db.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", facts.items())
+        write_file(self._folder / RESULTS_NAME, text)
+        afterwards(self._mark_finished)
 
-    def _results_digest(self) -> str:
-        """Of the scenario and the rows alone, since a report adds to the file."""
-        try:
-            document = json.loads((self._folder / RESULTS_NAME).read_bytes())
-            return _digest([document["mode"], document["scenario"], document["results"]])
-        except (FileNotFoundError, ValueError, LookupError, TypeError):
-            return ""
+    def _mark_finished(self) -> None:
+        """This may come after the store was closed, as a command first writes its report."""
+        self.close()
+        with self._faults(), closing(sqlite3.connect(self._path, timeout=0)) as db, db:
+            db.execute("INSERT OR REPLACE INTO run VALUES (?, '')", (_FINISHED,))
 
     def close(self) -> None:
         """Let other runs use the folder."""
@@ -189,6 +217,11 @@ class Store:
             if error.sqlite_errorname == "SQLITE_BUSY":
                 raise InputError(
                     f"{self._folder}: another run is writing there; wait for it, or choose another"
+                ) from None
+            if error.sqlite_errorname.startswith(_UNWRITABLE):
+                raise InputError(
+                    f"{self._path}: cannot be written: {error}; check that the disk has room and "
+                    "that you may write there, then run the command again"
                 ) from None
             raise InputError(
                 f"{self._path}: cannot be used ({error}); "

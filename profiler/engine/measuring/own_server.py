@@ -11,6 +11,7 @@ from secrets import token_hex
 from typing import NamedTuple
 
 from profiler.base.errors import InputError, RunError
+from profiler.base.outputs import writing_to
 from profiler.scenario.cases import cases
 from profiler.scenario.schema import Scenario
 
@@ -39,7 +40,8 @@ def own_server(scenario: Scenario, kinds: set[str], folder: Path) -> Iterator[Ow
     It ends with the context, or with this process.
     """
     path = folder / f"served-{token_hex(4)}.json"
-    path.write_text(json.dumps(scenario.to_dict()))
+    with writing_to(path):
+        path.write_text(json.dumps(scenario.to_dict()))
     ports = [part for kind in kinds - {"websocket"} for part in (f"--{kind}-port", "0")]
     plugins = [f"--plugin={plugin.path}" for plugin in scenario.plugins]
     command = [

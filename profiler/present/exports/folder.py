@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TextIO
 
 from profiler.base.errors import InputError
+from profiler.base.outputs import output_file, writing_to
 from profiler.results.metrics import JUDGED
-from protocol.atomic import replacing
 
 PAGE = "report.html"
 TABLE = "results.csv"
@@ -55,18 +55,9 @@ def check_none_lost(folder: Path, cure: str) -> None:
 
 
 @contextmanager
-def writing_to(path: Path) -> Iterator[None]:
-    """Turn a failure to write into an `InputError` that names the path."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-
-
-@contextmanager
 def writing(path: Path) -> Iterator[TextIO]:
     """Open a text file that takes its name only when it is whole."""
-    with writing_to(path), replacing(path) as file:
+    with output_file(path) as file:
         text = TextIOWrapper(file, encoding="utf-8", errors="backslashreplace", newline="")
         try:
             yield text

@@ -8,8 +8,8 @@ import yaml
 
 from devices.specs.base import Entry
 from profiler.base.escaping import printable
+from profiler.base.outputs import write_file
 from profiler.results.document import JsonObject
-from protocol.atomic import write_atomically
 
 _MOST_INLINE = 4
 _ABOUT_SOURCES = (
@@ -55,7 +55,7 @@ def to_yaml(tree: JsonObject, width: int = 10**6) -> str:
 
 def write_yaml(path: Path, tree: JsonObject) -> None:
     """Write a YAML file whole, or not at all."""
-    write_atomically(path, to_yaml(tree).encode())
+    write_file(path, to_yaml(tree))
 
 
 def entry_yaml(entry: Entry, comments: Iterable[str] = ()) -> str:

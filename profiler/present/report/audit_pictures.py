@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from profiler.base.errors import RunError
 from profiler.base.escaping import printable
+from profiler.base.outputs import output_file
 from profiler.studies.audit.parties import Parties
 from profiler.studies.audit.scoring import Audit
 from protocol.wire import Array
@@ -57,8 +57,6 @@ def draw(parties: Parties, audit: Audit) -> "Figure":
 
 
 def save(figure: "Figure", path: Path) -> None:
-    """Write the figure, or raise `RunError`."""
-    try:
-        figure.savefig(path, dpi=100, metadata={"Software": None})
-    except OSError as error:
-        raise RunError(f"{path}: cannot be written: {error.strerror}") from None
+    """Write the figure as a PNG file."""
+    with output_file(path) as file:
+        figure.savefig(file, format="png", dpi=100, metadata={"Software": None})

@@ -8,6 +8,7 @@ from pathlib import Path
 import jinja2
 
 from profiler.base.escaping import printable
+from profiler.base.outputs import remove_file, together, write_file, writing_to
 from profiler.present.exports import folder as files
 from profiler.present.exports.csv_files import write_records
 from profiler.present.report.comparing import comparison
@@ -65,20 +66,20 @@ def write_report(runs: Sequence[Run], folder: Path, worse: Sequence[str] = ()) -
         opening = compared_opening(runs, sections[0], worse) if several else opening_of(runs[0])
     names = [run.name for run in runs]
     page = _template().render(names=names, opening=opening, sections=sections)
-    with files.writing_to(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    # The page comes first, since it marks the other files as a report's.
-    with files.writing(folder / files.PAGE) as file:
-        file.write(page)
     pictures = [picture for section in sections for picture in section.pictures]
     if not several:
         pictures += [view.picture for view in opening.views if view.picture]
-    _save_figures(pictures, folder)
     records = []
     for run in runs:
         name = {"run": run.name} if several else {}
         records += [name | record for record in run.results.to_records()]
-    write_records(folder / files.TABLE, records)
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    with together():
+        # The page comes first, since it marks the other files as a report's.
+        write_file(folder / files.PAGE, page)
+        _save_figures(pictures, folder)
+        write_records(folder / files.TABLE, records)
     return folder / files.PAGE
 
 
@@ -113,12 +114,12 @@ def _sections(run: Run) -> list[Section]:
 def _save_figures(pictures: list[Picture], folder: Path) -> None:
     """Figures of an earlier report go, and the user's own files stay."""
     figures = folder / files.FIGURES
-    with files.writing_to(figures):
+    with writing_to(figures):
         figures.mkdir(exist_ok=True)
-        for path in files.figures_in(folder):
-            path.unlink()
-        for number, picture in enumerate(pictures, 1):
-            words = "-".join(re.findall("[a-z0-9]+", picture.title.lower()))
-            name = f"{number:02}-{picture.kind}-{words[:60]}"
-            (figures / f"{name}.svg").write_bytes(picture.svg)
-            (figures / f"{name}.png").write_bytes(picture.png)
+    for path in files.figures_in(folder):
+        remove_file(path)
+    for number, picture in enumerate(pictures, 1):
+        words = "-".join(re.findall("[a-z0-9]+", picture.title.lower()))
+        name = f"{number:02}-{picture.kind}-{words[:60]}"
+        write_file(figures / f"{name}.svg", picture.svg)
+        write_file(figures / f"{name}.png", picture.png)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from profiler.base.errors import InputError, RunError
+from profiler.base.outputs import write_file
 from profiler.base.progress import Progress, quiet
 from profiler.results.decision import FILE_NAME, FORMAT_VERSION, Decision, Plan, SegmentChoice
 from profiler.results.findings import NONE
@@ -17,7 +18,6 @@ from profiler.studies.deciding.risks import risks_of
 from profiler.studies.deciding.segments import Cell, as_sweep, cells_of, segments_of
 from profiler.studies.running import Folder, simulate_with_samples, workers_for
 from profiler.sweeps.tasks import Task
-from protocol.atomic import write_atomically
 
 _SAME_ENERGY = 1.05
 """A saving that is smaller than this factor is well inside every error, and is worth no server."""
@@ -91,7 +91,7 @@ def decide(
         scenario=scenario.to_dict(),
     )
     if out is not None:
-        _save(decision, Path(out) / FILE_NAME)
+        write_file(Path(out) / FILE_NAME, json.dumps(decision, indent=1, allow_nan=False))
     return decision
 
 
@@ -154,10 +154,3 @@ def _rule(
     if served <= widest["users_passing"] + ROUNDING:
         return None
     return plan_of("by segment", cells, known)
-
-
-def _save(decision: Decision, path: Path) -> None:
-    try:
-        write_atomically(path, json.dumps(decision, indent=1, allow_nan=False).encode())
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None

@@ -1,3 +1,4 @@
+import errno
 import hashlib
 import json
 import os
@@ -100,3 +101,15 @@ def test_a_silent_server_times_out(monkeypatch: pytest.MonkeyPatch) -> None:
 def test_names_that_cannot_be_fetched(pages: dict[str, bytes], name: str, message: str) -> None:
     with pytest.raises(InputError, match=message):
         fetch_dataset(name)
+
+
+def test_a_write_that_fails_keeps_the_earlier_file(pages, monkeypatch):
+    def fsync(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    path = fetch_dataset("australian")
+    path.write_bytes(b"earlier")
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(RunError, match=r"australian\.csv\.gz: No space left"):
+        fetch_dataset("australian")
+    assert (stored(), path.read_bytes()) == ([path], b"earlier")
