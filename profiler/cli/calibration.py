@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from profiler.base.errors import InputError
+from profiler.base.outputs import write_file
 from profiler.cli.fitting import FitRequest, fit_scenario
 from profiler.cli.shared import (
     Ca,
     Force,
+    Insecure,
     Json,
     Settings,
     console,
@@ -65,6 +67,7 @@ def calibrate(
     ] = None,
     settings: Settings = None,
     ca: Ca = None,
+    insecure: Insecure = False,
     force: Force = False,
     as_json: Json = False,
     on: Annotated[
@@ -132,7 +135,7 @@ def calibrate(
     else:
         if only or on or model or recording.is_given or (settings and not scenario):
             raise InputError(f"a scenario is fitted to measurements: {_FIT_USAGE}")
-        timing = _this_machine(server, ca, scenario, settings or [], out)
+        timing = _this_machine(server, ca, insecure, scenario, settings or [], out)
         _show_timing(timing, out, as_json)
 
 
@@ -158,7 +161,6 @@ def _machine_from_logs(
     from profiler.present.terminal.calibration import show_language
     from profiler.present.terminal.layout import say
     from profiler.studies.calibration.language.machines import machine_from
-    from protocol.atomic import write_atomically
 
     rates = []
     for path in files:
@@ -170,7 +172,7 @@ def _machine_from_logs(
             )
         rates += found
     machine, summary = machine_from(of_model(rates, model), like)
-    write_atomically(out, entry_yaml(machine).encode())
+    write_file(out, entry_yaml(machine))
     if as_json:
         emit({"file": str(out), **summary})
         return
@@ -179,7 +181,12 @@ def _machine_from_logs(
 
 
 def _this_machine(
-    server: str | None, ca: str | None, source: str | None, settings: list[str], out: Path
+    server: str | None,
+    ca: str | None,
+    insecure: bool,
+    source: str | None,
+    settings: list[str],
+    out: Path,
 ) -> "MachineSummary":
     import asyncio
 
@@ -196,7 +203,7 @@ def _this_machine(
     from profiler.studies.calibration.machine import calibrate_machine
     from protocol.live.access import reach
 
-    access = access_to(server, token(), ca) if server else None
+    access = access_to(server, token(), ca, unmasked=False, insecure=insecure) if server else None
     if access:
         asyncio.run(reach(access, 10))
     scenario = load_scenario(source, settings) if source else None
