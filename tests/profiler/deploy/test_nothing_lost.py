@@ -8,9 +8,11 @@ import resource
 import shutil
 import signal
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing, redirect_stderr, redirect_stdout
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,7 +21,7 @@ from protocol.elm.files import load_device, load_server
 from protocol.elm.pads import PadFile
 from protocol.elm.ring import RingLayer, mask_of
 from tests.profiler.commands import status_of
-from tests.protocol.processes import served
+from tests.protocol.processes import PROFILER, served
 
 NAMES = ["device.pads", "device.safetensors", "server.safetensors"]
 CHANGES = {"os.rename", "os.link", "os.symlink", "os.remove", "os.mkdir", "os.rmdir"}
@@ -205,5 +207,16 @@ def test_an_audit_that_cannot_be_written_leaves_the_old_one(tmp_path):
     (tmp_path / "audit.json").write_text("old")
     line = ["audit", "iris", "--strategy", "device", "--out", tmp_path, "--force"]
     status, errors = with_files_up_to(100, *line)
-    assert (status, "cannot be written" in errors) == (1, True)
+    assert (status, "cannot be written" in errors) == (2, True)
     assert (tmp_path / "audit.json").read_text() == "old"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_labels_that_cannot_be_printed_give_a_message(model):
+    with served(model / "server.safetensors") as (_, urls), Path("/dev/full").open("w") as full:
+        line = ["classify", model / "device.safetensors", "iris", "--server", urls["websocket"]]
+        done = subprocess.run([*PROFILER, *line], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1].startswith("error: standard output: cannot be written")
+    assert "Traceback" not in done.stderr
