@@ -10,6 +10,12 @@ from devices.specs.spread import Variation, Variations
 from devices.specs.units import BitRate, Clock, PositiveTime, Power, PowerPerRate, Share, Time
 from devices.specs.wifi import NARROWEST, Channel, Standard
 
+CELL_KEYS = (
+    *("mcs", "standard", "width", "streams", "power_factor"),
+    *("phones_per_cell", "power_save", "sleep_after", "beacon"),
+)
+"""The keys of a link that describe its Wi-Fi cell."""
+
 
 class State(Spec):
     """A state of a cellular radio lasts for a time and draws a power."""
@@ -185,9 +191,10 @@ class Link(Entry):
     """
     radio: CellularRadio | None = None
     """This puts a cellular radio in front of the pipe. A link cannot have both this and `mcs`."""
-    background: Literal["idle", "awake"] = "idle"
+    background: Literal["unknown", "idle", "awake"] = "unknown"
     """With `awake`, other traffic keeps the radio awake, and only the energy that the inferences
-    add is counted. With `idle`, there is no other traffic.
+    add is counted. With `idle`, there is no other traffic. With `unknown`, the figures are those of
+    `idle`, but the chance of the answer allows for a cellular radio that is kept awake.
     """
 
     @override

@@ -34,7 +34,8 @@ def check_case(scenario: Scenario) -> None:
             "require.battery_per_day", "this device has no battery; give it one, or drop the budget"
         )
     _check_traces(scenario)
-    if scenario.link.vary and not scenario.link.variations:
+    has_other_links = scenario.population and scenario.population.names("link")
+    if scenario.link.vary and not (scenario.link.variations or has_other_links):
         raise SettingError(
             "link.vary",
             f"the link {scenario.link.name or 'here'} has no spread to vary by; give it one in "

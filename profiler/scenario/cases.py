@@ -64,7 +64,18 @@ def grid_cases(plain: Scenario, grid: dict[str, tuple[Any, ...]]) -> Iterator[Ca
             labelled = labels | {path: _label(raw, value)}
             yield from walk(changed, labelled, values | {path: value}, doubts + doubted)
 
-    return walk(plain, {}, {}, [])
+    return walk(_with_scope(plain, list(grid)), {}, {}, [])
+
+
+def _with_scope(scenario: Scenario, paths: list[str]) -> Scenario:
+    """A swept setting counts as given. A whole device or link is then known only by its name."""
+    scopes = {}
+    for key, scope in scenario.scope.items():
+        swept = [path.removeprefix(f"{key}.") for path in paths if path.startswith(f"{key}.")]
+        if key not in paths:
+            settings = tuple(dict.fromkeys([*scope.settings, *swept]))
+            scopes[key] = scope.model_copy(update={"settings": settings})
+    return scenario.model_copy(update={"scope": scopes})
 
 
 def _tried(scenario: Scenario, values: Tree) -> tuple[Scenario, list[str]]:

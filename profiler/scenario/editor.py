@@ -59,6 +59,10 @@ def json_schema() -> Tree:
     for name in ("Estimator", "SklearnModel"):
         members = parts[name]["properties"]["members"]
         members["items"] = {"anyOf": [text, members["items"]]}
+    for key in ("devices", "links"):
+        members = parts["Population"]["properties"][key]
+        share = parts["Member"]["properties"]["share"]["anyOf"][0]
+        members["additionalProperties"] = {"anyOf": [share, members["additionalProperties"]]}
     keys["datasets"]["items"] = {"anyOf": [text, keys["datasets"]["items"]]}
     keys["sweep"] = _widened(keys["sweep"], keys["sweep"]["items"], {"type": "null"})
     table = parts["LayersModel"]["properties"]

@@ -164,6 +164,7 @@ def laid_over(under: Tree, over: Tree) -> Tree:
             result[key] = _population_over(below, value)
         else:
             result[key] = value if key == "sweep" else merged(below, value)
+    result["scope"] = _scopes(under, over)
     if "sweep" in under and "sweep" not in over:
         before = grids(under["sweep"])
         after = [_without(grid, over, under) for grid in before]
@@ -174,10 +175,70 @@ def laid_over(under: Tree, over: Tree) -> Tree:
 
 
 def _population_over(under: Tree, over: Tree) -> Tree:
-    """Shares must make a whole, so new ones take the place of the old and are not merged."""
+    """Shares must make a whole, so new ones take the place of the old. Other settings merge."""
     replaced = {"devices", "links"} if over.get("file") else set()
-    replaced |= {"file"} if over.get("devices") or over.get("links") else set()
-    return {key: value for key, value in under.items() if key not in replaced} | over
+    amended = [key for key in ("devices", "links") if _has_only_settings(over.get(key))]
+    if any(over.get(key) and key not in amended for key in ("devices", "links")):
+        replaced.add("file")
+    kept = {key: value for key, value in under.items() if key not in replaced}
+    result = kept | over
+    for key in amended:
+        if isinstance(kept.get(key), dict):
+            members = {
+                name: one if isinstance(one, dict) else {"share": one}
+                for name, one in kept[key].items()
+            }
+            result[key] = merged(members, over[key])
+    return result
+
+
+def _has_only_settings(members: Any) -> bool:
+    if not (members and isinstance(members, dict)):
+        return False
+    return all(isinstance(one, dict) and "share" not in one for one in members.values())
+
+
+def _scopes(under: Tree, over: Tree) -> Tree:
+    """How the device and the link have been written so far, as the fields of a `Scope`."""
+    scopes = dict(under.get("scope", {}))
+    for key in over.keys() & {"device", "link"}:
+        value = over[key]
+        changes = value if isinstance(value, dict) else {"base": value}
+        if "base" in changes:
+            scopes[key] = {"bases": _bases(key, changes["base"]), "settings": []}
+        elif "version" in changes:
+            stored = over.get("scope")
+            scopes.pop(key, None)
+            scopes |= {key: stored[key]} if isinstance(stored, dict) and key in stored else {}
+            continue
+        if isinstance(scopes.get(key), dict):
+            settings = dict.fromkeys([*scopes[key].get("settings", ()), *_given(changes)])
+            scopes[key] = scopes[key] | {"settings": list(settings)}
+    return scopes
+
+
+def _given(changes: Tree) -> list[str]:
+    """The paths of the values that a mapping sets, and of the sources that it gives."""
+    labels = ("base", "version", "name", "description", "sources")
+    values = {key: value for key, value in changes.items() if key not in labels}
+    sources = changes.get("sources")
+    named = [f"sources.{name}" for name in sources] if isinstance(sources, dict) else []
+    return [*filter(None, leaf_paths(values)), *named]
+
+
+def _bases(key: str, reference: Any) -> list[str]:
+    """A name or a path, and then what each file is based on, as far as the catalogue."""
+    known = catalogue.entries(ENTRIES[key][0])
+    if isinstance(reference, dict):
+        return _bases(key, reference.get("base", ENTRIES[key][1]))
+    if str(reference) in known:
+        return [str(reference)]
+    path = find(reference, known, key)
+    document = read_document(path)
+    if "base" in document:
+        return [str(path.absolute()), *_bases(key, document["base"])]
+    name = document.get("name")
+    return [str(path.absolute()), *([str(name)] if str(name) in known else [])]
 
 
 def _changes_kind(key: str, under: Tree, over: Tree) -> bool:
@@ -246,7 +307,7 @@ def with_bases(document: Tree, depth: int = 0) -> Tree:
     if "base" in document:
         base = scenario_tree(document["base"], place_of(document, ["base"]), depth + 1)
         return laid_over(base, own)
-    tree = laid_over({"model": {"kind": "elm"}}, own)
+    tree = laid_over({"model": {"kind": "elm"}, "scope": {"device": {}, "link": {}}}, own)
     return tree | {
         key: entry(key, default) for key, (_, default) in ENTRIES.items() if key not in tree
     }

@@ -163,8 +163,11 @@ def _axis(scenario: Scenario, tree: Tree, grid: Tree, path: str) -> tuple[Any, .
         raise SettingError(
             path, "a sweep takes a dotted path and a list of values, as in link.rtt: [10 ms, 50 ms]"
         )
-    if whole in ("sweep", "version", "base"):
+    if whole in ("sweep", "version", "base", "scope"):
         raise SettingError(path, "this cannot be swept")
+    if path.startswith(("population.devices.", "population.links.")):
+        cure = "name the entry as the scenario's own, as in `link: lte`, and sweep link.rtt"
+        raise SettingError(path, f"this cannot be swept; {cure}")
     if whole in overlay.MODELS and path == f"{whole}.kind":
         kind = getattr(getattr(scenario, whole), "kind", None)
         if any(value != kind for value in values):

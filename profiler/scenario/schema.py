@@ -19,6 +19,7 @@ from profiler.scenario.kinds.sklearn import SklearnModel
 from profiler.scenario.options import Options
 from profiler.scenario.plugins import PluginFile
 from profiler.scenario.population import Population
+from profiler.scenario.scope import Scope
 
 MAX_PHONES = 10_000
 MAX_INFERENCES = 50_000_000
@@ -267,7 +268,9 @@ class Require(Spec):
     memory_bytes: Size | None = None
     """The strategy may hold at most this much memory on the phone."""
     dropped: Share | None = None
-    """At most this share of the inputs may be dropped."""
+    """At most this share of the inputs may be dropped. Whenever there is a budget, it is 5% by
+    default.
+    """
     accuracy: Share | None = None
     """At least this share of the answers must be right. This limit needs datasets that have rows.
     """
@@ -277,6 +280,14 @@ class Require(Spec):
     """For `decide`, the other limits must hold for at least this share of the users."""
     cost_per_month_usd: Money | None = None
     """For `decide`, the servers may cost at most this much a month."""
+    confidence: Annotated[Share, Field(gt=0)] = 0.5
+    """A strategy passes only if the chance that it meets the budget is at least this."""
+
+    @property
+    def is_budget(self) -> bool:
+        """Whether it sets a limit. The keys that have a default only say how limits are judged."""
+        fields = type(self).model_fields
+        return any(fields[name].default is None and value is not None for name, value in self)
 
 
 class Scenario(Spec):
@@ -339,9 +350,18 @@ class Scenario(Spec):
     """This describes the users for whom `decide` answers."""
     require: Require = Field(default_factory=Require)
     """This sets the limits that a strategy must keep to in order to pass."""
+    prefer: Literal["cost", "energy", "latency"] | None = None
+    """Of the strategies that meet the budget, the one that is best in this is chosen. `cost` means
+    money, or else servers, and then energy. It is the default where `decide` counts users, and
+    `energy` is the default elsewhere.
+    """
     sweep: tuple[dict[str, tuple[Any, ...]], ...] = ()
     """This maps dotted paths, such as `link.rtt`, to lists of values, and every combination of the
     values is run as a case. A list of such mappings runs the cases of each in turn.
+    """
+    scope: dict[str, Scope] = Field(default_factory=dict)
+    """Splitwatt fills this in, so that a scenario that is written out in full still says which
+    segments of the population its `device` and `link` apply to. You need never write it.
     """
 
     _plugins: tuple[PluginFile, ...] = ()
@@ -350,6 +370,12 @@ class Scenario(Spec):
     def plugins(self) -> tuple[PluginFile, ...]:
         """They are code, so no file can name them, and they are not part of `to_dict`."""
         return self._plugins
+
+    @property
+    def objective(self) -> str:
+        """The metric for which the phone's unit and a network's cut are picked."""
+        wants_energy = self.require.is_budget and self.prefer != "latency"
+        return getattr(self.model, "objective", None) or ("energy" if wants_energy else "latency")
 
     @classmethod
     def from_stored(cls, stored: Tree) -> "Scenario":

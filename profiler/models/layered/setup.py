@@ -172,7 +172,7 @@ class LayeredSetup(ModelSetup):
     @override
     def objective(cls, scenario: Scenario) -> str | None:
         spec = spec_of(scenario)
-        return spec.objective if spec.cut == "best" and has_cut(scenario) else None
+        return scenario.objective if spec.cut == "best" and has_cut(scenario) else None
 
     def at_cut(self, cut: int) -> Self:
         """This setup, with another `model.cut`."""
@@ -251,7 +251,7 @@ def _placing_notes(scenario: Scenario, deployment: Deployment) -> Iterator[str]:
             continue
         machine = placement.machine
         if getattr(scenario, side).unit == "best":
-            goal = spec_of(scenario).objective if side == "device" else "latency"
+            goal = scenario.objective if side == "device" else "latency"
             yield f"`unit: best` picked the {machine.unit} of {machine.title}, for {goal}."
         is_used = side == "device" or scenario.strategies != ("device",)
         if is_used and placement.precision != deployment.precision:

@@ -98,9 +98,9 @@ class LayeredModel(Spec):
     """The strategy `split` runs this many layers on the phone, and the rest on the server. `best`
     tries every cut and takes the best for `objective`.
     """
-    objective: Literal["latency", "energy"] = "latency"
-    """`cut: best` and `unit: best` minimise this. A cut that meets `require` is preferred to one
-    that does not.
+    objective: Literal["latency", "energy"] | None = None
+    """`cut: best` and `unit: best` minimise this. By default they follow `prefer` if there is a
+    budget, and otherwise minimise latency. A cut that meets `require` goes before one that does not.
     """
     measured: tuple[Measurement, ...] = ()
     """This lists times that you have measured. On the machine that it names, a time replaces

@@ -103,7 +103,7 @@ def test_the_stated_unit_is_that_of_the_phones_file(start):
 def test_a_named_phone_and_link_are_every_users(start):
     _, scenario = start(write("net.csv", LAYERS), "--device", "iphone13", "--link", "5g")
     assert (scenario.device.name, scenario.link.name) == ("iphone13", "5g")
-    assert scenario.population.segments() == [(None, None, 1)]
+    assert scenario.population.pairs() == [(None, None, 1)]
 
 
 @pytest.mark.parametrize(
