@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from profiler.results.document import Results, subject_key
-from profiler.results.findings import Verdict
 from profiler.results.metrics import Metric
-from profiler.results.rows import Row
+from profiler.results.rows import Row, Subject
 
 
 class Pair(NamedTuple):
@@ -40,8 +39,9 @@ class Agreement(NamedTuple):
 
 def pair_rows(first: Results, other: Results) -> list[Pair]:
     """Pair the rows that both sets have, in the order of the first."""
-    others = {_row_key(row): row for row in other.rows}
-    return [Pair(row, others[_row_key(row)]) for row in first.rows if _row_key(row) in others]
+    firsts = {_key(first, row, row["strategy"]): row for row in first.rows}
+    others = {_key(other, row, row["strategy"]): row for row in other.rows}
+    return [Pair(row, others[key]) for key, row in firsts.items() if key in others]
 
 
 def differences(pairs: Sequence[Pair], metric: Metric) -> Differences | None:
@@ -55,19 +55,18 @@ def differences(pairs: Sequence[Pair], metric: Metric) -> Differences | None:
 
 def agreement(first: Results, other: Results, metric: Metric) -> Agreement:
     """Count the cases in which the same strategies compete, and those that have the same winner."""
-    others = {_verdict_key(verdict): verdict for verdict in other.verdicts}
+    others = {_key(other, one, *one["strategies"]): one for one in other.verdicts}
     agreed = []
     for verdict in first.verdicts:
-        counterpart = others.get(_verdict_key(verdict))
+        counterpart = others.get(_key(first, verdict, *verdict["strategies"]))
         if counterpart and len(verdict["strategies"]) > 1:
             winner = metric.contest_in(verdict)["winner"]
             agreed.append(winner == metric.contest_in(counterpart)["winner"])
     return Agreement(same=sum(agreed), cases=len(agreed))
 
 
-def _row_key(row: Row) -> tuple[str, ...]:
-    return (*subject_key(row), row["strategy"])
-
-
-def _verdict_key(verdict: Verdict) -> tuple[str, ...]:
-    return (*subject_key(verdict), *verdict["strategies"])
+def _key(results: Results, item: Subject, *strategies: str) -> tuple[str, ...]:
+    """With no datasets, `dataset` is only the model's name, which a renamed file changes."""
+    case, dataset = subject_key(item)
+    has_datasets = results.scenario.get("datasets") or "datasets" in item["case"]
+    return case, dataset if has_datasets else "", *strategies
