@@ -199,9 +199,9 @@ def _has_only_settings(members: Any) -> bool:
 
 
 def _scopes(under: Tree, over: Tree) -> Tree:
-    """How the device and the link have been written so far, as the fields of a `Scope`."""
+    """How the device, the link and the server have been written so far, as the fields of a `Scope`."""
     scopes = dict(under.get("scope", {}))
-    for key in over.keys() & {"device", "link"}:
+    for key in [key for key in ENTRIES if key in over]:
         value = over[key]
         changes = value if isinstance(value, dict) else {"base": value}
         if "base" in changes:
@@ -307,7 +307,7 @@ def with_bases(document: Tree, depth: int = 0) -> Tree:
     if "base" in document:
         base = scenario_tree(document["base"], place_of(document, ["base"]), depth + 1)
         return laid_over(base, own)
-    tree = laid_over({"model": {"kind": "elm"}, "scope": {"device": {}, "link": {}}}, own)
+    tree = laid_over({"model": {"kind": "elm"}, "scope": {key: {} for key in ENTRIES}}, own)
     return tree | {
         key: entry(key, default) for key, (_, default) in ENTRIES.items() if key not in tree
     }

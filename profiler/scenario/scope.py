@@ -4,7 +4,7 @@ from devices.specs.base import Spec
 
 
 class Scope(Spec):
-    """A scope records how the scenario's `device` or `link` was written."""
+    """A scope records how the scenario's `device`, `link` or `server` was written."""
 
     bases: tuple[str, ...] = ()
     """It names these files and catalogue entries, the nearest first. If it names none, its settings

@@ -1,0 +1,232 @@
+"""Each setting reaches the result, or is refused, or is named as having no effect."""
+
+import random
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import profiler
+from devices.specs.base import key_of
+from profiler.analysis.relevance import idle_settings
+from profiler.scenario.overlay import covers, shipped_scenarios
+from profiler.scenario.problems import models_in
+from profiler.scenario.schema import Scenario
+
+TIMES = "[{device: pixel4, latency: 60 ms}, {device: l4, unit: gpu, latency: 2 ms}]"
+LAYERS = "[{macs: 9e7, weights: 1e5, values: 500}, {macs: 9e8, weights: 1e6, values: 10}]"
+MODELS = {
+    "elm": ["model={hidden: 50, train: false}", "datasets=[{features: 99, classes: 3}]"],
+    "exchange": ["model={kind: exchange}"],
+    "layers": [f"model={{kind: layers, input_values: 30000, layers: {LAYERS}}}"],
+    "blackbox": [f"model={{kind: blackbox, input: 30 kB, output: 1 kB, measured: {TIMES}}}"],
+    "llm": ["model={kind: llm, name: llama-3.2-1b, prompt_tokens: 9, answer_tokens: 4}"],
+}
+FEATURES = [
+    [[f"strategies={one}"] for one in ("[device]", "[server]", "[device, server]", "[device, split]", "[server, race]")],
+    [["link=wifi"], ["link=lte"], ["link=wired"]],
+    [[], ["workload.session={inferences: 4, per_day: 9}"], ["workload.loop=closed"]],
+    [[], ["transport.kind=http"], ["transport.connection=new"]],
+    [[], ["require.latency_p95=9s"]],
+    [[], ["population.users=90000"], ["population.links={wifi: 50 %, lte: 50 %}"]],
+]
+COMMON = ["device=pixel8", "server=desktop", "workload.inferences=8", "workload.interval=3s"]
+LATE = "transport.timeout=1us"
+CROWD = ["workload.phones=4", "workload.interval=1ms", "server.compute.message=9ms"]
+
+CHANGES = {
+    "seed": ["workload.arrivals=poisson", "workload.interval=1ms", "9"],
+    "energy": ["total"],
+    "strategies": ["[adaptive]"],
+    "datasets": ["[{features: 9, classes: 2}]"],
+    "dataset.features": ["700"],
+    "dataset.classes": ["70"],
+    "server_model": ["{kind: elm, hidden: 9, train: false}"],
+    "options.cascade.threshold": ["0.1"],
+    "options.cascade.share": ["90%"],
+    "options.adaptive.probe_every": ["1ms"],
+    "transport.kind": ["tcp"],
+    "transport.encoding": ["uint8"],
+    "transport.connection": ["transport.connection=keep", "new"],
+    "transport.tls": ["true"],
+    "transport.idle_restart": ["false"],
+    "transport.ping": ["1s"],
+    "transport.timeout": ["1us"],
+    "transport.tokens_per_message": ["3"],
+    "transport.retries": [LATE, "2"],
+    "transport.backoff": [LATE, "transport.retries=1", "transport.fallback=device", "1s"],
+    "transport.fallback": [LATE, "device"],
+    "workload.inferences": ["13"],
+    "workload.warmup": ["workload.interval=1ms", "0"],
+    "workload.interval": ["7s"],
+    "workload.arrivals": ["workload.interval=1ms", "poisson"],
+    "workload.loop": ["workload.loop=open", "workload.interval=1ms", "closed"],
+    "workload.phones": ["2"],
+    "workload.replications": ["2"],
+    "workload.when_busy": ["workload.interval=10us", "drop"],
+    "workload.session": ["{inferences: 3, per_day: 2}"],
+    "require.latency_p95": ["1us"],
+    "require.first_token_p95": ["1us"],
+    "require.battery_per_day": ["1e-9%"],
+    "require.energy": ["1nJ"],
+    "require.memory": ["1B"],
+    "require.dropped": ["1%"],
+    "require.accuracy": ["99%"],
+    "require.failed": [LATE, "100%"],
+    "require.users": ["10%"],
+    "require.cost_per_month": ["server.price=1USD/h", "1USD"],
+    "require.confidence": ["99%"],
+    "prefer": ["latency"],
+    "population.devices": ["{pixel6: 100 %}"],
+    "population.links": ["{5g: 100 %}"],
+    "population.file": ["users.csv"],
+    "population.users": ["7000000"],
+    "population.peak": ["20"],
+    "model.hidden": ["900"],
+    "model.keys": ["9"],
+    "model.weights": ["reload"],
+    "model.format": ["java"],
+    "model.server_weights": ["reload"],
+    "model.solver": ["pinv"],
+    "model.steepness": ["9"],
+    "model.request": ["1kB"],
+    "model.reply": ["90kB"],
+    "model.cut": ["model.cut=0", "1"],
+    "model.objective": ["energy"],
+    "model.measured": ["[{device: pixel8, latency: 1 s}, {device: desktop, latency: 1 s}]"],
+    "model.compressed": ["{size: 1 kB}"],
+    "model.precision": ["int8"],
+    "model.input_values": ["99"],
+    "model.input": ["1kB"],
+    "model.output": ["90kB"],
+    "model.memory": ["90MB"],
+    "model.parameters": ["500000000"],
+    "model.active_parameters": ["500000000"],
+    "model.size": ["2GB"],
+    "model.bits": ["8"],
+    "model.kv_per_token": ["1MB"],
+    "model.prompt_tokens": ["90"],
+    "model.answer_tokens": ["9"],
+    "model.requests": ["requests.csv"],
+    "model.token_size": ["90B"],
+    "model.envelope": ["9B"],
+    "model.served_as": ["mine"],
+    "link.rtt": ["90ms"],
+    "link.up": ["100kbit/s"],
+    "link.down": ["100kbit/s"],
+    "link.jitter": ["link.rtt=50ms", "9ms"],
+    "link.delays": ["[90 ms]"],
+    "link.loss": ["30%"],
+    "link.queue": ["link.up=1Mbit/s", "link.down=1Mbit/s", "1"],
+    "link.vary": ["true"],
+    "link.spread": ["{rtt: {p10: 0.1, p90: 9}}"],
+    "link.trace": ["{up: trace.txt}"],
+    "link.outages": ["[{at: 0 s, duration: 20 s}]"],
+    "link.mcs": ["1"],
+    "link.standard": ["802.11ac"],
+    "link.width": ["40MHz"],
+    "link.streams": ["2"],
+    "link.power_factor": ["9"],
+    "link.phones_per_cell": ["workload.interval=1ms", "1"],
+    "link.power_save": ["false"],
+    "link.sleep_after": ["1s"],
+    "link.beacon": ["link.rtt=900ms", "770ms"],
+    "link.radio": ["{promotion: {time: 1 s, power: 1 W}}"],
+    "link.background": ["awake"],
+}
+"""By path, the settings under which a key could matter at all, and last a drastic value for it."""
+OF_MACHINES = {
+    "cpu": ["{active: 9 W}"],
+    "clock": ["{}.cpu.steps=[{{clock: 1 GHz, power: 1 W}}, {{clock: 2 GHz, power: 3 W}}]", "1GHz"],
+    "threads": ["2"],
+    "unit": ["gpu"],
+    "gpu": ["{fp16: {mac: 9 ns}}"],
+    "npu": ["{int8: {mac: 9 ns}}"],
+    "compute": ["{step: 9 ms, message: 9 ms}"],
+    "storage": ["{rate: 1 MB/s}"],
+    "language": ["{cpu: {pass: 90 ms}}"],
+    "cold": ["{after: 1 ms, compute: {mac: 1 us, step: 9 ms, message: 9 ms}, storage: {rate: 1 MB/s}}"],
+    "loading": ["{cpu: {fixed: 9 s}}"],
+    "heat": ["{time_constant: 1 ms, sustained: 1 mW}"],
+    "memory": ["1B"],
+    "idle": ["9W"],
+    "awake": ["9W"],
+    "wifi": ["{transmit: 9 W}"],
+    "battery": ["{capacity: 90 mAh, open_circuit: [4 V], cutoff: 3 V}"],
+    "workers": [*CROWD, "1"],
+    "queue": [*CROWD, "server.workers=1", "server.max_batch=1", "0"],
+    "spread": ["[1, 9]"],
+    "price": ["9USD/h"],
+    "gpus": ["2"],
+    "max_batch": [*CROWD, "1"],
+    "api": ["{first_token: 1 s, tokens_per_s: 9}"],
+}
+for side in ("device", "server"):
+    for key, (*first, value) in OF_MACHINES.items():
+        CHANGES[f"{side}.{key}"] = [*(one.format(side) for one in first), value]
+LABELS = ("version", "name", "description", "sources", "calibration", "kind", "scope", "sweep")
+UNTRIED = ("layer_times", "layers", "train", "file", "dims", "fixed", "outputs", "operators")
+UNTRIED += ("estimator", "params", "members", "distil")
+"""They say what a model is, or need a trained one. The tests of each kind of model have them."""
+COMMANDS = {"run": profiler.simulate, "predict": profiler.predict, "decide": profiler.decide}
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("users.csv").write_text("device,link,share\npixel6,5g,100 %\n")
+    Path("requests.csv").write_text("prompt_tokens,answer_tokens\n50,7\n")
+    Path("trace.txt").write_text("0 1\n1 2\n")
+
+
+def keys_of(kind, prefix=""):
+    for name, field in kind.model_fields.items():
+        path = prefix + key_of(name)
+        inner = list(models_in(field.annotation))
+        if key_of(name) in LABELS + UNTRIED:
+            continue
+        if path in CHANGES or not inner:
+            yield path
+        else:
+            yield from (key for one in inner for key in keys_of(one, f"{path}."))
+
+
+def test_every_key_has_a_change():
+    assert set(keys_of(Scenario)) == set(CHANGES)
+
+
+def outcome(scenario, command):
+    found = COMMANDS[command](scenario, jobs=1)
+    document = found if command == "decide" else found.to_dict()
+    figures = {key: document.get(key) for key in document.keys() - {"scenario", "notes", "warnings"}}
+    return figures, document["notes"]
+
+
+def trial(path, rng):
+    """Run a random scenario without and with the change. Return None if either is refused."""
+    *first, value = CHANGES[path]
+    command = rng.choice(list(COMMANDS))
+    features = [setting for options in FEATURES for setting in rng.choice(options)]
+    settings = [*COMMON, *rng.choice(list(MODELS.values())), *features, *first]
+    with suppress(profiler.InputError):
+        changed = profiler.load_scenario("", [*settings, f"{path}={value}"])
+        after, notes = outcome(changed, command)
+        before, _ = outcome(profiler.load_scenario("", settings), command)
+        is_named = any(path in note and "no effect" in note for note in notes)
+        return before != after, is_named, command, settings
+    return None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", CHANGES)
+def test_a_setting_changes_the_result_or_else_is_named(path):
+    rng = random.Random(path)
+    trials = (trial(path, rng) for _ in range(60))
+    is_changed, is_named, *asked = next(filter(None, trials))
+    assert is_changed != is_named, asked
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("name", shipped_scenarios())
+def test_no_shipped_scenario_has_an_idle_setting(name, command):
+    assert idle_settings(profiler.load_scenario(name), command) == []
