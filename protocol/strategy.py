@@ -1,6 +1,7 @@
 """What strategies share: their two halves, the calls that join them, and the fall-back."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from typing_extensions import override
@@ -77,6 +78,15 @@ class Strategy(ABC):
         """This is True if the strategy has a way to reach the server."""
         return bool(self.routes())
 
+    @cached_property
+    def private(self) -> bool:
+        """This is True if the server cannot learn the input.
+
+        By default that holds only for a strategy that has no way to reach the server. Set
+        `private = True` on your class if what it sends tells the server nothing.
+        """
+        return not self.asks_server
+
     def routes(self) -> list[Route]:
         """Return every call that the strategy holds, each with the function that answers it.
 
@@ -152,6 +162,7 @@ class FallBack(Strategy):
         self.memory_bytes = max(remote.memory_bytes, local.memory_bytes)
         self.load_work = max(local, remote, key=lambda one: one.memory_bytes).load_work
         self.repeats = remote.repeats and local.repeats
+        self.private = remote.private and local.private
 
     @override
     async def infer(self, host: Host, x: Any) -> Any:

@@ -13,9 +13,9 @@ from typing import NoReturn
 
 from profiler.base.errors import InputError, RunError
 from profiler.engine.measuring.own_server import check_servable
-from profiler.models.kinds import kind_of, strategies_of
+from profiler.models.kinds import models_of
+from profiler.models.layered.network import every_cut
 from profiler.models.layered.onnx import onnx_model
-from profiler.models.layered.setup import every_cut
 from profiler.models.loading import load_scenario
 from profiler.models.setup import Use
 from profiler.sweeps.tasks import sharing_models, tasks_of
@@ -51,7 +51,8 @@ def server_halves(
     halves = {}
     for group in sharing_models(tasks, use).values():
         for (_, case), dataset in (tasks[place] for place in group):
-            for half in kind_of(case).make(case, dataset, use).server_halves(strategies_of(case)):
+            models = models_of(case)
+            for half in models.setup(dataset, use).server_halves(models.strategies):
                 operations = tuple((call.model, call.op) for call, _ in half.routes())
                 if operations:
                     halves[operations] = half

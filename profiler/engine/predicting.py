@@ -17,7 +17,7 @@ from profiler.engine.rows.summing import Run, row_of
 from profiler.engine.simulating import simulated_row
 from profiler.engine.tally import Tally, add_to
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
-from profiler.models.setup import ModelSetup
+from profiler.models.setup import Setup
 from profiler.results.rows import Row
 from profiler.scenario.schema import Scenario
 from protocol.strategy import Strategy
@@ -32,7 +32,7 @@ class _NeedsSimulating(Exception):
     """Its text says which of the prediction's assumptions does not hold."""
 
 
-def predicted_row(setup: ModelSetup, strategy: str, budget: Budget = UNLIMITED) -> Row:
+def predicted_row(setup: Setup, strategy: str, budget: Budget = UNLIMITED) -> Row:
     """Where a prediction would not hold, the row is simulated, and `simulated_because` says why."""
     budget.spend(PREDICTION)
     try:
@@ -67,7 +67,7 @@ class _Course(NamedTuple):
 
 
 class _Prediction:
-    def __init__(self, setup: ModelSetup, name: str, budget: Budget) -> None:
+    def __init__(self, setup: Setup, name: str, budget: Budget) -> None:
         scenario = setup.scenario
         if scenario.workload.session:
             raise _NeedsSimulating("the start and the end of a session are unlike its middle")

@@ -15,19 +15,19 @@ from profiler.engine.rows.spread import sampled
 from profiler.engine.rows.summing import Run, row_of
 from profiler.engine.tally import Tally
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
-from profiler.models.setup import ModelSetup
+from profiler.models.setup import Setup
 from profiler.results.rows import Row
 
 LedgerFor = Callable[[Radio | None, Seat], Ledger]
 _MOST_SAMPLES = 1000
 
 
-def simulated_row(setup: ModelSetup, strategy: str, budget: Budget = UNLIMITED) -> Row:
+def simulated_row(setup: Setup, strategy: str, budget: Budget = UNLIMITED) -> Row:
     """Carry out every inference of every phone and replication."""
     return _simulated(setup, strategy, budget, Tally())
 
 
-def sampled_row(setup: ModelSetup, strategy: str) -> Row:
+def sampled_row(setup: Setup, strategy: str) -> Row:
     """The same, with its times, so that they can be pooled with those of other rows."""
     tally = Tally()
     row = _simulated(setup, strategy, UNLIMITED, tally)
@@ -45,7 +45,7 @@ def _thinned(series: Iterable[Sequence[float]]) -> list[float]:
     return [float(known_s[int((place + 0.5) * len(known_s) / count)]) for place in range(count)]
 
 
-def _simulated(setup: ModelSetup, strategy: str, budget: Budget, tally: Tally) -> Row:
+def _simulated(setup: Setup, strategy: str, budget: Budget, tally: Tally) -> Row:
     scenario = setup.scenario
     budget.spend(PREDICTION + effort_of_all(scenario))
     usage = Usage()
@@ -62,7 +62,7 @@ class Fleet:
     """The phones of one replication, in their world."""
 
     def __init__(
-        self, setup: ModelSetup, strategy: str, replication: int, ledger_for: LedgerFor
+        self, setup: Setup, strategy: str, replication: int, ledger_for: LedgerFor
     ) -> None:
         self._workload = setup.scenario.workload
         self.world = World(setup.scenario, evaluate=setup.evaluates and setup.inputs is not None)

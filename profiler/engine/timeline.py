@@ -15,7 +15,7 @@ from profiler.engine.ledger import Arrival, Ledger, Parts, Trip
 from profiler.engine.simulating import Fleet
 from profiler.engine.tally import Tally
 from profiler.engine.workload import Seat
-from profiler.models.setup import ModelSetup
+from profiler.models.setup import Setup
 from profiler.results.findings import Pulse, Span
 from profiler.scenario.schema import Scenario
 
@@ -169,7 +169,7 @@ class _RecordingLedger(Ledger):
         return pulses
 
 
-def replay(setup: ModelSetup, strategy: str, take: Callable[[Inference], object]) -> list[Pulse]:
+def replay(setup: Setup, strategy: str, take: Callable[[Inference], object]) -> list[Pulse]:
     """Give `take` each measured inference as it ends, and return what is left of a radio's tail."""
     for replication in range(setup.scenario.workload.replications):
         fleet = Fleet(setup, strategy, replication, partial(_RecordingLedger, setup.scenario, take))

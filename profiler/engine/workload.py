@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from profiler.base.streams import Stream
 from profiler.engine.arrivals import Arrivals
 from profiler.engine.ledger import Ledger
-from profiler.models.setup import Answer, ModelSetup
+from profiler.models.setup import Answer, Setup
 from protocol.errors import LinkDown, StreamBroken, Timeout
 from protocol.host import Host
 from protocol.strategy import Strategy
@@ -46,7 +46,7 @@ class Seat(NamedTuple):
     phone: int = 0
 
 
-def strategy_for(setup: ModelSetup, name: str, seat: Seat) -> Strategy:
+def strategy_for(setup: Setup, name: str, seat: Seat) -> Strategy:
     """One phone's instance of a strategy."""
     return setup.strategy(name, Stream(setup.scenario.seed, "keys", *seat))
 
@@ -68,7 +68,7 @@ class PhoneRun:
         "strategy",
     )
 
-    def __init__(self, setup: ModelSetup, strategy: Strategy, host: PhoneHost, seat: Seat) -> None:
+    def __init__(self, setup: Setup, strategy: Strategy, host: PhoneHost, seat: Seat) -> None:
         workload = setup.scenario.workload
         self.strategy = strategy
         self.host = host

@@ -2,9 +2,8 @@
 
 from devices.network.pipes import TraceError
 from devices.network.trace_units import check_trace
-from profiler.models.kinds import kind_of, own_kind_of
+from profiler.models.kinds import models_of
 from profiler.models.limits import check_effort, check_inferences, check_pace
-from profiler.models.pair.cases import deciding_for
 from profiler.scenario import plugins
 from profiler.scenario.problems import SettingError, suggestion
 from profiler.scenario.schema import Scenario, Workload
@@ -13,7 +12,7 @@ from profiler.scenario.schema import Scenario, Workload
 def check_case(scenario: Scenario) -> None:
     """Raise `SettingError` at the first setting that does not agree with the others."""
     transport = scenario.transport
-    kind = kind_of(scenario)
+    models = models_of(scenario)
     _check_workload(scenario)
     if transport.kind == "tcp" and transport.encoding == "json":
         raise SettingError(
@@ -21,11 +20,11 @@ def check_case(scenario: Scenario) -> None:
             "bare TCP cannot delimit JSON; use a binary encoding, or websocket",
         )
     for index, name in enumerate(scenario.strategies):
-        if name not in kind.built_in:
+        if name not in models.built_in:
             _check_plugin(scenario, name, f"strategies.{index}")
         if name in scenario.strategies[:index]:
             raise SettingError(f"strategies.{index}", f"{name!r} is listed twice")
-    if transport.fallback == "device" and "device" not in kind.built_in:
+    if transport.fallback == "device" and "device" not in models.built_in:
         raise SettingError(
             "transport.fallback", f"the kind {scenario.model.kind} has nothing to run on the device"
         )
@@ -41,22 +40,22 @@ def check_case(scenario: Scenario) -> None:
             "multiples of the median, such as `link.spread: {rtt: {p10: 0.8, p90: 2}}` (`up` and "
             "`down` likewise), or vary only a link that has one: `{base: lte, vary: true}`",
         )
-    all_built_in = set(scenario.strategies) <= set(kind.built_in)
-    if scenario.device.unit in ("gpu", "npu") and all_built_in and not kind.has_kernels:
+    all_built_in = set(scenario.strategies) <= set(models.built_in)
+    if scenario.device.unit in ("gpu", "npu") and all_built_in and not models.has_kernels:
         raise SettingError(
             "device.unit",
             f"the kind {scenario.model.kind} runs on the CPU alone; "
             "other units are for the kinds layers, onnx, blackbox and llm",
         )
-    kind.check(scenario)
+    models.check()
     if scenario.require.first_token_p95_s and scenario.model.kind != "llm":
         raise SettingError("require.first_token_p95", "only the kind llm has a first token")
-    if scenario.require.accuracy is not None and not kind.has_rows(scenario):
+    if scenario.require.accuracy is not None and not models.has_rows:
         raise SettingError(
             "require.accuracy",
             "accuracy is known only for models that can be run, on datasets with rows",
         )
-    if kind.needs_values(scenario) and not kind.has_rows(scenario):
+    if models.needs_values and not models.has_rows:
         raise SettingError(
             "strategies",
             "one of these depends on the values that it sees, "
@@ -97,7 +96,7 @@ def _check_plugin(scenario: Scenario, name: str, path: str) -> None:
     kind = scenario.model.kind
     own = plugins.names(scenario.plugins)
     if name not in own:
-        built_in = own_kind_of(scenario).built_in + deciding_for(own_kind_of(scenario))
+        built_in = models_of(scenario).built_in
         hint = suggestion(name, [*built_in, *own])
         cure = f"{hint} (your own is loaded with --plugin FILE)"
         raise SettingError(path, f"{name!r} is not a strategy of the kind {kind}; {cure}")

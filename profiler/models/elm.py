@@ -4,7 +4,6 @@ import uuid
 import weakref
 from collections.abc import Callable, Hashable
 from functools import lru_cache
-from typing import Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,8 +12,8 @@ from typing_extensions import override
 from devices.processor import Processor
 from profiler.base.streams import Stream, generator, seed_for
 from profiler.models.data import Data, data_of, labels_of
-from profiler.models.labelled import LabelledSetup
-from profiler.models.setup import Answer, Use
+from profiler.models.labelled import LabelledDeployment, LabelledModel
+from profiler.models.setup import Answer, Deployment, Setup, Use
 from profiler.results.rows import ModelFacts, Pads
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import ElmModel, Scenario
@@ -27,7 +26,7 @@ from protocol.elm.strategies import Masked, OnDevice, OnServer, Split
 from protocol.elm.training import Activation, DevicePart, check_keys, draw_keys, train
 from protocol.errors import ModelError
 from protocol.host import Work
-from protocol.strategy import Strategy, Transport
+from protocol.strategy import Strategy
 from protocol.weights import BYTES_PER_VALUE, Loading
 from protocol.wire import Array
 
@@ -35,63 +34,59 @@ MAX_TRAINING_BYTES = 8e9
 _MADE_UP_ROWS = 32
 
 
-class ElmSetup(LabelledSetup):
-    """An extreme learning machine on one dataset."""
+class LearningMachine(LabelledModel):
+    """An extreme learning machine."""
 
     built_in = ("device", "split", "server", "masked")
+    default_strategies = ("device", "split")
     size_path = "model.hidden"
-    model: Elm
+    spec: ElmModel
 
-    @classmethod
     @override
-    def model_key(cls, scenario: Scenario, index: int) -> Hashable:
-        model = _model(scenario)
-        data = data_of(scenario, index)
+    def key(self, index: int) -> Hashable:
+        model = self.spec
+        data = data_of(self.scenario, index)
         if not (data.dataset.rows and model.train):
             return None
         return data, model.hidden, model.keys, model.solver, model.steepness
 
-    @classmethod
     @override
-    def teacher(cls, scenario: Scenario, index: int) -> Callable[[Array], Array]:
-        layer, part = cls.prepare(scenario, index)
+    def teacher(self, index: int) -> Callable[[Array], Array]:
+        layer, part = self.prepare(index)
         return lambda x: decide(layer(x[:, part.keys[0]]) @ part.betas[0])
 
-    @classmethod
+    @property
     @override
-    def has_rows(cls, scenario: Scenario) -> bool:
-        return all(cls.model_key(scenario, index) for index in range(cls.count(scenario)))
+    def has_rows(self) -> bool:
+        return all(self.key(index) for index in range(self.count))
 
-    @classmethod
     @override
-    def prepare(cls, scenario: Scenario, index: int) -> tuple[HiddenLayer, DevicePart]:
-        model = _model(scenario)
+    def prepare(self, index: int) -> tuple[HiddenLayer, DevicePart]:
+        model = self.spec
         return _trained(
-            data_of(scenario, index), model.hidden, model.keys, model.solver, model.steepness
+            data_of(self.scenario, index), model.hidden, model.keys, model.solver, model.steepness
         )
 
-    @classmethod
     @override
-    def check(cls, scenario: Scenario) -> None:
-        super().check(scenario)
-        for index in range(cls.count(scenario)):
-            data = data_of(scenario, index)
+    def check(self) -> None:
+        super().check()
+        for index in range(self.count):
+            data = data_of(self.scenario, index)
             try:
-                check_keys(_model(scenario).keys, data.features)
+                check_keys(self.spec.keys, data.features)
             except ModelError as error:
-                raise SettingError("model.keys", f"on {data.name}: {error}") from None
-            if "masked" in scenario.strategies and data.features > MAX_MASKED_FEATURES:
+                raise self.mistake("keys", f"on {data.name}: {error}") from None
+            if "masked" in self.strategies and data.features > MAX_MASKED_FEATURES:
                 raise SettingError(
                     "strategies",
                     f"on {data.name}: masking takes up to {MAX_MASKED_FEATURES:,} features",
                 )
 
-    @classmethod
     @override
-    def check_use(cls, scenario: Scenario, use: Use) -> None:
-        model = _model(scenario)
-        for index in range(cls.count(scenario)):
-            data = data_of(scenario, index)
+    def check_use(self, use: Use) -> None:
+        model = self.spec
+        for index in range(self.count):
+            data = data_of(self.scenario, index)
             rows = data.dataset.rows if model.train and use.depth != "priced" else 0
             if rows or use.depth == "live":
                 try:
@@ -100,79 +95,85 @@ class ElmSetup(LabelledSetup):
                     )
                 except ModelError as error:
                     cure = "`predict`, or `model.train: false`, prices a model of any size"
-                    raise SettingError("model.hidden", f"on {data.name}: {error}; {cure}") from None
+                    raise self.mistake("hidden", f"on {data.name}: {error}; {cure}") from None
 
-    @classmethod
     @override
-    def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
-        model = _model(scenario)
-        data = data_of(scenario, index)
+    def deployed(self, index: int, use: Use) -> Deployment:
+        model = self.spec
+        data = data_of(self.scenario, index)
         elm = Elm(data.features, model.hidden, data.dataset.classes, model.keys)
-        setup = cls(scenario, data.name)
-        setup.model = elm
         elm.on_device = Loading(model.weights, model.format, None if use.serving else use.folder)
         elm.on_server = Loading(model.server_weights, "raw", use.folder)
+        deployment = ElmDeployment(elm, self.built_in)
         if data.dataset.note:
-            setup.notes.append(data.dataset.note)
+            deployment.notes.append(data.dataset.note)
         if data.dataset.rows and model.train and use.depth != "priced":
-            elm.layer, elm.part = use.prepared or cls.prepare(scenario, index)
+            elm.layer, elm.part = use.prepared or self.prepare(index)
             held = data.rows.held_out
-            setup.inputs = list(elm.part.scaler(data.encoder.transform(data.dataset, held)))
-            setup.labels = elm.part.labels
-            setup.truth = labels_of(data.dataset)[held]
+            deployment.inputs = list(elm.part.scaler(data.encoder.transform(data.dataset, held)))
+            deployment.labels = elm.part.labels
+            deployment.truth = labels_of(data.dataset)[held]
         elif use.depth == "live":
-            setup._make_up(model)
-        return setup
+            deployment.inputs = self._make_up(elm)
+        return deployment
 
-    def _make_up(self, model: ElmModel) -> None:
-        """Random weights and rows of the right shape, which take as long as real ones."""
-        elm = self.model
+    def _make_up(self, elm: Elm) -> list[Array]:
+        """Give it random weights, and return random rows. They take as long as real ones."""
+        model = self.spec
         rng = generator(
             self.scenario.seed, "made-up", elm.features, elm.hidden, elm.classes, elm.keys
         )
         elm.layer = HiddenLayer.draw(elm.features, elm.hidden, model.solver, model.steepness, rng)
         betas = rng.standard_normal((elm.keys, elm.hidden, outputs_for(elm.classes)), np.float32)
         rows = rng.uniform(-1, 1, (_MADE_UP_ROWS, elm.features)).astype(np.float32)
-        self.inputs = list(rows)
         keys = draw_keys(elm.keys, elm.features, rng)
         labels = list(range(elm.classes))
         elm.part = DevicePart(
             elm.layer.id, keys, betas, Scaler.fit(rows), labels, Activation.of(elm.layer)
         )
+        return list(rows)
 
-    def _loading(self, size: float) -> Work:
+
+class ElmDeployment(LabelledDeployment):
+    """An extreme learning machine on one dataset."""
+
+    model: Elm
+
+    @override
+    def loading(self, size: float) -> Work:
         return self.model.on_device.work(size / BYTES_PER_VALUE)
 
-    def _built_in(self, name: str, transport: Transport, stream: Stream) -> Strategy:
+    @override
+    def strategy(self, name: str, setup: Setup, stream: Stream) -> Strategy:
+        transport = setup.transport
         if name == "masked":
-            return Masked(self.model, transport, self._pads(stream))
+            return Masked(self.model, transport, self._pads(setup.scenario, stream))
         if name == "split":
             return Split(self.model, transport, stream.choose)
         return OnDevice(self.model) if name == "device" else OnServer(self.model, transport)
 
-    def _pads(self, stream: Stream) -> Callable[[], Pad]:
+    def _pads(self, scenario: Scenario, stream: Stream) -> Callable[[], Pad]:
         """A source of pads for one phone.
 
         A live phone spends them from a real file, stocked for its whole run. A simulated phone's
         are seeded.
         """
         elm = self.model
-        workload = self.scenario.workload
+        workload = scenario.workload
         if not (elm.on_device.folder and elm.part):
             return lambda: elm.ring.pads([stream().randbytes(SEED_BYTES)])[0]
         path = elm.on_device.folder / f"{uuid.uuid4().hex}.sqlite"
         stock = PadFile(path, elm.part.pad_key, create=True, temporary=True)
-        attempts = 1 + self.scenario.transport.retries
+        attempts = 1 + scenario.transport.retries
         stock.add(elm.ring, (workload.warmup + workload.inferences) * attempts)
         weakref.finalize(self, stock.close)
         return stock.take
 
     @override
-    def facts(self, name: str, answers: list[Answer]) -> ModelFacts:
-        return {"pads": self._pad_costs()} if name == "masked" else {}
+    def facts(self, name: str, setup: Setup, answers: list[Answer]) -> ModelFacts:
+        return {"pads": self._pad_costs(setup.scenario)} if name == "masked" else {}
 
-    def _pad_costs(self) -> Pads:
-        scenario = self.scenario
+    def _pad_costs(self, scenario: Scenario) -> Pads:
         work = Masked.product_work(self.model)
         size = stored_bytes(self.model.hidden)
         on_device = Processor(scenario.device)[work]
@@ -196,11 +197,6 @@ def check_training_size(rows: int, features: int, hidden: int, outputs: int) -> 
         raise ModelError(
             f"{hidden:,} neurons need about {needed / 1e9:,.0f} GB of memory to make, but {limit}"
         )
-
-
-def _model(scenario: Scenario) -> ElmModel:
-    assert isinstance(scenario.model, ElmModel)
-    return scenario.model
 
 
 @lru_cache(maxsize=2)

@@ -1,46 +1,48 @@
 """`model.kind: exchange`: a bare request and reply."""
 
-from typing import Self
-
 from typing_extensions import override
 
 from profiler.base.streams import Stream
-from profiler.models.setup import ModelSetup, Use
+from profiler.models.model import Model
+from profiler.models.setup import Deployment, Setup, Use
 from profiler.scenario.problems import SettingError
-from profiler.scenario.schema import ExchangeModel, Scenario
+from profiler.scenario.schema import ExchangeModel
 from protocol.exchange import Exchange
-from protocol.strategy import Strategy, Transport
+from protocol.strategy import Strategy
 
 _MAX_LIVE_BYTES = 1e9
 
 
-class ExchangeSetup(ModelSetup):
+class BareExchange(Model):
     """Messages of stated sizes, with no model behind them."""
 
     built_in = ("server",)
     default_strategies = ("server",)
-    model = None
+    spec: ExchangeModel
 
-    @classmethod
     @override
-    def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
-        setup = cls(scenario, "exchange")
-        if use.depth == "live":
-            setup.inputs = [None]
-        return setup
+    def name(self, index: int) -> str:
+        return "exchange"
 
-    @classmethod
     @override
-    def check_use(cls, scenario: Scenario, use: Use) -> None:
-        if use.depth == "live" and max(_sizes(scenario)) > _MAX_LIVE_BYTES:
-            raise SettingError("model", "a live exchange may carry up to 1 GB each way")
+    def check_use(self, use: Use) -> None:
+        largest = max(self.spec.request_bytes, self.spec.reply_bytes)
+        if use.depth == "live" and largest > _MAX_LIVE_BYTES:
+            raise SettingError(self.which, "a live exchange may carry up to 1 GB each way")
 
-    def _built_in(self, name: str, transport: Transport, stream: Stream) -> Strategy:
-        return Exchange(*_sizes(self.scenario), transport, live=self.inputs is not None)
+    @override
+    def deployed(self, index: int, use: Use) -> Deployment:
+        return _Messages(self, is_live=use.depth == "live")
 
 
-def _sizes(scenario: Scenario) -> tuple[int, int]:
-    assert isinstance(scenario.model, ExchangeModel)
-    request_bytes = max(round(scenario.model.request_bytes), 1)
-    reply_bytes = max(round(scenario.model.reply_bytes), 1)
-    return request_bytes, reply_bytes
+class _Messages(Deployment):
+    def __init__(self, source: BareExchange, is_live: bool) -> None:
+        super().__init__(None, source.built_in)
+        self.inputs = [None] if is_live else None
+        self._request_bytes = max(round(source.spec.request_bytes), 1)
+        self._reply_bytes = max(round(source.spec.reply_bytes), 1)
+
+    @override
+    def strategy(self, name: str, setup: Setup, stream: Stream) -> Strategy:
+        is_live = self.inputs is not None
+        return Exchange(self._request_bytes, self._reply_bytes, setup.transport, live=is_live)

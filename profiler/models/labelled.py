@@ -8,33 +8,32 @@ import numpy as np
 from typing_extensions import override
 
 from profiler.models.data import data_of, entries_of
-from profiler.models.setup import Answer, ModelSetup, Signature
+from profiler.models.model import Model, Signature
+from profiler.models.setup import Answer, Deployment
 from profiler.scenario.problems import SettingError
-from profiler.scenario.schema import Scenario
 from protocol.errors import ModelError
 from protocol.wire import Array
 
 
-class LabelledSetup(ModelSetup):
-    """A classifier on one dataset."""
+class LabelledModel(Model):
+    """A classifier that is trained on each dataset."""
 
     needs_dataset = True
-    labels: Sequence[Any] | Array = ()
-    """Of each class number."""
-    truth: Array | None = None
-    """Each input's label."""
 
-    @classmethod
     @override
-    def count(cls, scenario: Scenario) -> int:
-        return len(entries_of(scenario))
+    def name(self, index: int) -> str:
+        return data_of(self.scenario, index).name
 
-    @classmethod
+    @property
     @override
-    def check(cls, scenario: Scenario) -> None:
+    def count(self) -> int:
+        return len(entries_of(self.scenario))
+
+    @override
+    def check(self) -> None:
         names = []
-        for index in range(cls.count(scenario)):
-            name = data_of(scenario, index).name
+        for index in range(self.count):
+            name = self.name(index)
             if name in names:
                 raise SettingError(
                     f"datasets.{index}",
@@ -42,16 +41,23 @@ class LabelledSetup(ModelSetup):
                 )
             names.append(name)
 
-    @classmethod
     @override
-    def signature(cls, scenario: Scenario, index: int) -> Signature:
-        data = data_of(scenario, index)
+    def signature(self, index: int) -> Signature:
+        data = data_of(self.scenario, index)
         return Signature(data.features, data.dataset.classes)
 
-    @classmethod
     @abstractmethod
-    def teacher(cls, scenario: Scenario, index: int) -> Callable[[Array], Array]:
+    def teacher(self, index: int) -> Callable[[Array], Array]:
         """The trained model, as a function from scaled rows to class numbers."""
+
+
+class LabelledDeployment(Deployment):
+    """A classifier on one dataset."""
+
+    labels: Sequence[Any] | Array = ()
+    """Of each class number."""
+    truth: Array | None = None
+    """Each input's label."""
 
     @override
     def accuracy(self, name: str, answers: list[Answer]) -> float | None:

@@ -11,17 +11,18 @@ from devices.network.pipes import read_trace
 from devices.specs.link import Link
 from devices.specs.units import BIT_RATE, SIZE, TIME
 from profiler.models.data import data_of
-from profiler.models.kinds import own_kind_of
-from profiler.models.layered.setup import LayeredSetup
-from profiler.models.llm.prompts import prompts_of
-from profiler.models.pair.cases import as_server_model, remote_case
-from profiler.scenario.kinds.llm import LlmModel
+from profiler.models.exchange import BareExchange
+from profiler.models.kinds import models_of
+from profiler.models.layered.blackbox import Blackbox
+from profiler.models.layered.network import Network
+from profiler.models.layered.onnx import OnnxGraph
+from profiler.models.llm.model import LanguageModel
+from profiler.models.model import Model
 from profiler.scenario.kinds.sklearn import Estimator
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import (
     MAX_INFERENCES,
     MAX_MESSAGE_BYTES,
-    ExchangeModel,
     Scenario,
     Workload,
 )
@@ -93,10 +94,8 @@ def check_effort(scenario: Scenario) -> None:
     """Raise `SettingError` if a case that is otherwise sound would take too long to simulate."""
     _check_link(scenario.link)
     _check_pings(scenario)
-    _check_model(scenario)
-    if scenario.server_model:
-        with as_server_model():
-            _check_model(remote_case(scenario))
+    for model in models_of(scenario).each:
+        _check_model(model)
 
 
 def check_duration(scenario: Scenario) -> None:
@@ -167,17 +166,15 @@ def _check_pings(scenario: Scenario) -> None:
         )
 
 
-def _check_model(scenario: Scenario) -> None:
-    if isinstance(scenario.model, Estimator) and _estimators(scenario.model) > MAX_ESTIMATORS:
-        raise SettingError(
-            "model.params",
+def _check_model(model: Model) -> None:
+    if isinstance(model.spec, Estimator) and _estimators(model.spec) > MAX_ESTIMATORS:
+        raise model.mistake(
+            "params",
             f"the ensemble has more than the limit of {MAX_ESTIMATORS:,} estimators; "
             "lower n_estimators",
         )
-    if scenario.strategies == ("device",):
-        return
-    for index in range(own_kind_of(scenario).count(scenario)):
-        _check_traffic(scenario, _traffic_of(scenario, index))
+    for index in range(model.count if model.runs_on_server else 0):
+        _check_traffic(model.scenario, _traffic_of(model, index))
 
 
 def _estimators(estimator: Estimator) -> float:
@@ -186,60 +183,62 @@ def _estimators(estimator: Estimator) -> float:
     return copies * each if isinstance(copies, int) else each
 
 
-def _traffic_of(scenario: Scenario, index: int) -> _Traffic:
-    model = scenario.model
-    kind = own_kind_of(scenario)
-    if isinstance(model, ExchangeModel):
-        request = _Message("model.request", model.request_bytes)
-        return _Traffic(request, _Message("model.reply", model.reply_bytes))
-    if isinstance(model, LlmModel):
-        return _text_traffic(scenario, model)
-    if issubclass(kind, LayeredSetup):
-        return _tensor_traffic(scenario, kind.counted(scenario, index))
-    data = data_of(scenario, index)
+def _traffic_of(model: Model, index: int) -> _Traffic:
+    if isinstance(model, BareExchange):
+        request = _Message(f"{model.which}.request", model.spec.request_bytes)
+        return _Traffic(request, _Message(f"{model.which}.reply", model.spec.reply_bytes))
+    if isinstance(model, LanguageModel):
+        return _text_traffic(model)
+    if isinstance(model, Network):
+        return _tensor_traffic(model, model.counted(index))
+    data = data_of(model.scenario, index)
     features = _Message("dataset.features", _FLOAT_BYTES * data.features)
-    scores = getattr(model, "hidden", data.dataset.classes)
-    return _Traffic(features, _Message("model.hidden", _FLOAT_BYTES * scores))
+    scores = getattr(model.spec, "hidden", data.dataset.classes)
+    return _Traffic(features, _Message(f"{model.which}.hidden", _FLOAT_BYTES * scores))
 
 
-def _text_traffic(scenario: Scenario, model: LlmModel) -> _Traffic:
-    prompts = prompts_of(scenario, model)
+def _text_traffic(model: LanguageModel) -> _Traffic:
+    spec = model.spec
+    prompts = model.prompts
     asked, answered = (sum(lengths) / len(prompts) for lengths in zip(*prompts, strict=True))
-    parts = math.ceil(answered / scenario.transport.tokens_per_message)
-    is_wrapping = model.envelope_bytes > asked * model.token_size_bytes
-    path = "model.envelope" if is_wrapping else "model.token_size"
-    request = _Message(path, model.envelope_bytes + asked * model.token_size_bytes)
-    reply_bytes = parts * model.envelope_bytes + answered * model.token_size_bytes
+    parts = math.ceil(answered / model.scenario.transport.tokens_per_message)
+    is_wrapping = spec.envelope_bytes > asked * spec.token_size_bytes
+    path = f"{model.which}.envelope" if is_wrapping else f"{model.which}.token_size"
+    request = _Message(path, spec.envelope_bytes + asked * spec.token_size_bytes)
+    reply_bytes = parts * spec.envelope_bytes + answered * spec.token_size_bytes
     return _Traffic(request, _Message(path, reply_bytes), parts)
 
 
-def _tensor_traffic(scenario: Scenario, model: Layered) -> _Traffic:
+def _tensor_traffic(network: Network, model: Layered) -> _Traffic:
     """The best cut is taken to send as much as the input. But every cut may be tried."""
     last = len(model.layers)
-    stated = ("layers", "blackbox")
-    input_path = "model.input" if scenario.model.kind in stated else "model.dims"
-    if model.compression:
-        input_path = "model.compressed.size"
-    encoding = scenario.transport.encoding
-    sent = [_Message(input_path, crossing_at(model, 0, encoding).size)]
-    sent += [
-        _Message(_output_path(scenario, cut - 1), crossing_at(model, cut, encoding).size)
-        for cut in range(1, last)
+    encoding = network.scenario.transport.encoding
+    sent = [
+        _Message(_path_at(network, cut), crossing_at(model, cut, encoding).size)
+        for cut in range(last)
     ]
     for message in sent:
-        _check_size(scenario.link, message)
-    cut = getattr(scenario.model, "cut", "best")
+        _check_size(network.scenario.link, message)
+    cut = network.spec.cut
     chosen = sent[cut] if isinstance(cut, int) and cut < last else sent[0]
-    reply = _Message(_output_path(scenario, last - 1), model.boundary(last).size("float32"))
-    stated_bytes = getattr(scenario.model, "reply_bytes", None)
+    reply = _Message(_path_at(network, last), model.boundary(last).size("float32"))
+    stated_bytes = getattr(network.spec, "reply_bytes", None)
     if stated_bytes is not None:
-        reply = _Message("model.reply", stated_bytes)
+        reply = _Message(f"{network.which}.reply", stated_bytes)
     return _Traffic(max(sent[0], chosen, key=_size), reply)
 
 
-def _output_path(scenario: Scenario, layer: int) -> str:
-    paths = {"layers": f"model.layers.{layer}", "blackbox": "model.output"}
-    return paths.get(scenario.model.kind, "model.dims")
+def _path_at(network: Network, cut: int) -> str:
+    """The setting that decides the size of what crosses this cut."""
+    if network.spec.compressed and not cut:
+        key = "compressed.size"
+    elif isinstance(network, OnnxGraph):
+        key = "dims"
+    elif not cut:
+        key = "input"
+    else:
+        key = "output" if isinstance(network, Blackbox) else f"layers.{cut - 1}"
+    return f"{network.which}.{key}"
 
 
 def _size(message: _Message) -> float:

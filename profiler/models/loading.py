@@ -5,8 +5,7 @@ from os import PathLike
 from typing import Any
 
 from profiler.models.checks import check_case
-from profiler.models.data import entries_of
-from profiler.models.kinds import kind_of, strategies_of
+from profiler.models.kinds import models_of
 from profiler.scenario.reading import Settings, read_scenario
 from profiler.scenario.schema import Scenario
 
@@ -44,5 +43,5 @@ def load_unchecked(source: str | Mapping[str, Any], settings: Settings = ()) -> 
 
 def _with_defaults(scenario: Scenario) -> Scenario:
     """Names the strategies and datasets that the kind of model brings."""
-    datasets = entries_of(scenario) if kind_of(scenario).needs_dataset else scenario.datasets
-    return scenario.model_copy(update={"strategies": strategies_of(scenario), "datasets": datasets})
+    models = models_of(scenario)
+    return models.scenario.model_copy(update={"strategies": models.strategies})

@@ -112,6 +112,7 @@ class ModelFacts(TypedDict, total=False):
     """What only some kinds of model add to a row."""
 
     cut: int
+    threshold: float
     estimates: list[Estimate]
     closed_loop: bool
     """Whether inputs wait for replies, so that slower work cannot make a queue run away."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from profiler.base.errors import InputError
 from profiler.logs.formats import read_log
 from profiler.logs.records import Benchmark, TokenRate
-from profiler.models.kinds import kind_of
+from profiler.models.kinds import models_of
 from profiler.models.loading import load_scenario
 from profiler.scenario.documents import parse
 from profiler.starting import examples
@@ -51,7 +51,7 @@ def start_from(source: Source, request: Request) -> Start:
     text = "".join(f"{line}\n" for line in lines)
     name = f"the scenario for {request.source}"
     scenario = load_scenario(parse(text, name, request.out.parent, lines=False))
-    _check_not_among(request.out, kind_of(scenario).files(scenario))
+    _check_not_among(request.out, models_of(scenario).files)
     command = shlex.join(["profiler", draft.command, as_argument(request.out)])
     return Start(text, draft.read, draft.assumed, command)
 

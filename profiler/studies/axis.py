@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from profiler.engine.choosing import use_for
 from profiler.models.checks import check_case
-from profiler.models.kinds import kind_of
+from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
@@ -74,7 +74,7 @@ class Axis:
 
     def at(self, scenario: Scenario, value: float) -> Scenario:
         """The scenario with the setting at that value."""
-        return kind_of(scenario).moved(scenario, self.setting.path, self.snap(value))
+        return models_of(scenario).moved(self.setting.path, self.snap(value))
 
     def snap(self, value: float) -> float:
         """The nearest value on the axis."""
@@ -119,7 +119,7 @@ def _cure(low: object, high: object) -> str:
 
 def _check(scenario: Scenario) -> None:
     check_case(scenario)
-    kind_of(scenario).check_use(scenario, use_for(scenario, PRICED))
+    models_of(scenario).check_use(use_for(scenario, PRICED))
 
 
 def _default_range(
@@ -130,7 +130,7 @@ def _default_range(
     if path in ("device.clock", "server.clock"):
         steps = value_at(scenario, path.replace("clock", "cpu.steps"))
         return steps[0].clock_hz, steps[-1].clock_hz
-    known = kind_of(scenario).range_of(scenario, path) or _RANGES.get(path)
+    known = models_of(scenario).range_of(path) or _RANGES.get(path)
     if not (known or (isinstance(value, int | float) and value)):
         raise SettingError(
             path, "has no value to search around; give the range with --from and --to"

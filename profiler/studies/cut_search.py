@@ -12,11 +12,10 @@ from typing import NamedTuple
 
 from devices.processor import processor_of
 from devices.specs.machine import Machine
-from profiler.engine.choosing import rank
+from profiler.engine.choosing import objective_of, rank
 from profiler.engine.effort import Budget
 from profiler.engine.predicting import predicted_row
-from profiler.models.kinds import kind_of, own_kind_of
-from profiler.models.layered.setup import LayeredSetup
+from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 from profiler.results.rows import Row, estimates_of
 from profiler.scenario.schema import Scenario
@@ -43,11 +42,9 @@ class CutSearch:
     def __init__(
         self, scenario: Scenario, dataset: int, budget: Budget, *, exhaustive: bool
     ) -> None:
-        kind = own_kind_of(scenario)
-        assert issubclass(kind, LayeredSetup)
         self._budget = budget
         self._exhaustive = exhaustive
-        self._setup = kind.make(in_steady_use(scenario), dataset, PRICED)
+        self._setup = models_of(in_steady_use(scenario)).setup(dataset, PRICED)
         model = self._setup.model
         placed = self._setup.scenario
         self._last = len(model.layers)
@@ -97,7 +94,7 @@ class CutSearch:
 
 def at_best_cut(scenario: Scenario, dataset: int, budget: Budget, *, exhaustive: bool) -> Scenario:
     """With a number in place of `cut: best`, if that choice is open and matters."""
-    metric = kind_of(scenario).objective(scenario)
+    metric = objective_of(scenario)
     if not metric:
         return scenario
     search = CutSearch(scenario, dataset, budget, exhaustive=exhaustive)

@@ -28,7 +28,7 @@ class CutTable(NamedTuple):
 def cuts_of(scenario: Scenario, dataset: int, budget: Budget = UNLIMITED) -> CutTable:
     """Price every cut."""
     variants = priced_variants(scenario, dataset, budget)
-    rows = [row for _, _, row in variants]
+    rows = [row for _, row in variants]
     cuts: list[PricedCut] = [
         {
             **place,
@@ -38,7 +38,7 @@ def cuts_of(scenario: Scenario, dataset: int, budget: Budget = UNLIMITED) -> Cut
             "passes": row["passes"],
             "pareto": not row["problems"] and not any(_beats(other, row) for other in rows),
         }
-        for place, _, row in variants
+        for place, row in variants
     ]
     return CutTable(cuts, _best_cuts(rows))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from profiler.base.progress import Progress
 from profiler.engine.effort import Budget, OverBudget
-from profiler.models.kinds import kind_of, strategies_of
+from profiler.models.kinds import models_of
 from profiler.results.document import Results, subject_key
 from profiler.results.findings import Cuts, EasiestFlip, Front, OtherBackground, Verdict
 from profiler.results.metrics import JUDGED, METRICS
@@ -136,7 +136,7 @@ def _other_background(tasks: list[Task], budget: Budget) -> OtherBackground | No
     state = _other_state(task.case.scenario)
     scenario = with_value(lasting(task.case.scenario), "link.background", state)
     try:
-        rows = probe(scenario, task.dataset, strategies_of(scenario), budget)
+        rows = probe(scenario, task.dataset, models_of(scenario).strategies, budget)
     except OverBudget:
         return None
     return {
@@ -205,10 +205,12 @@ def _assumed_in_outline(tasks: list[Task], results: Results) -> set[str]:
     assumed: set[str] = set()
     for task in outlined:
         scenario = with_values(task.case.scenario, _QUIET)
-        built_in = kind_of(scenario).built_in
+        built_in = models_of(scenario).built_in
         # In so few inferences a strategy may never ask the server, so `server` stands in for it.
-        strategies = {name if name in built_in else "server" for name in strategies_of(scenario)}
-        if not kind_of(scenario).repeats(scenario):
+        strategies = {
+            name if name in built_in else "server" for name in models_of(scenario).strategies
+        }
+        if not models_of(scenario).repeats:
             strategies.add("server")
         scenario = with_value(scenario, "strategies", tuple(sorted(strategies)))
         try:
@@ -225,8 +227,8 @@ def _add_cuts(run: _Run) -> None:
     distinct: dict[object, tuple[Task, Subject]] = {}
     for task, verdict in run.judged:
         values, scenario = task.case
-        layered = kind_of(scenario).range_of(scenario, "model.cut")
-        if layered and "split" in strategies_of(scenario):
+        layered = models_of(scenario).range_of("model.cut")
+        if layered and "split" in models_of(scenario).strategies:
             case = {path: value for path, value in values.items() if path != "model.cut"}
             subject = Subject(case=case, dataset=verdict["dataset"])
             distinct[repr(case), task.dataset] = (task, subject)
@@ -295,12 +297,12 @@ def _front(tasks: list[Task], subject: Subject, rows: list[Row], budget: Budget)
 
 def _add_size_crossovers(run: _Run, scenario: Scenario) -> None:
     scenarios = [task.case.scenario for task in run.tasks]
-    paths = {kind_of(case).size_path for case in scenarios}
+    paths = {models_of(case).size_path for case in scenarios}
     path = paths.pop() if len(paths) == 1 else None
-    if not path or any(strategies_of(case) == ("device",) for case in scenarios):
+    if not path or any(models_of(case).strategies == ("device",) for case in scenarios):
         return
     searched = [case.scenario for case in cases_without(scenario, path)]
-    total = sum(effort(case) * kind_of(case).count(case) for case in searched)
+    total = sum(effort(case) * models_of(case).count for case in searched)
     if total > _CROSSOVER_EFFORT:
         fleet = any(case.workload.phones > 1 for case in scenarios)
         over = "workload.phones" if fleet else path

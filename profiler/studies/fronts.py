@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from profiler.engine.choosing import setup_for
 from profiler.engine.effort import Budget
 from profiler.engine.simulating import simulated_row
-from profiler.models.pair.setup import PairSetup
 from profiler.models.setup import EVALUATED
 from profiler.results.findings import Front, FrontPoint
 from profiler.results.metrics import DECIDING, JUDGED, Metric
@@ -37,8 +36,7 @@ def front_of(task: Task, subject: Subject, rows: Sequence[Row], budget: Budget) 
 
 def _cascades(task: Task, budget: Budget) -> list[FrontPoint]:
     setup = setup_for(task.case.scenario, task.dataset, EVALUATED, budget)
-    assert isinstance(setup, PairSetup)
-    if not setup.has_scores(setup.scenario):
+    if not setup.has_scores:
         return []
     points: dict[float, FrontPoint] = {}
 

@@ -11,7 +11,7 @@ from profiler.base.errors import InputError
 from profiler.engine.choosing import setup_for
 from profiler.engine.effort import OverBudget
 from profiler.engine.timeline import Inference, replay
-from profiler.models.kinds import kind_of, strategies_of
+from profiler.models.kinds import models_of
 from profiler.models.layered.spreads import without_spread
 from profiler.models.setup import PRICED
 from profiler.results.document import Results, numeric_paths, subject_key
@@ -88,9 +88,9 @@ def _task_of(subject: Subject, scenario: Scenario) -> Task:
         return subject_key(candidate) == subject_key(subject)
 
     case = next(filter(is_meant, cases(scenario)))
-    kind = kind_of(case.scenario)
-    datasets = range(kind.count(case.scenario))
-    names = [kind.make(case.scenario, dataset, PRICED).name for dataset in datasets]
+    models = models_of(case.scenario)
+    datasets = range(models.count)
+    names = [models.name(dataset) for dataset in datasets]
     return Task(case, names.index(subject["dataset"]))
 
 
@@ -177,8 +177,8 @@ def _map(subject: Subject, task: Task) -> WinnerMap | None:
 
 def _mapped_strategies(scenario: Scenario) -> tuple[str, ...]:
     """The rivals of a layered model's lone `split` are its two end cuts."""
-    strategies = strategies_of(scenario)
-    if strategies == ("split",) and kind_of(scenario).range_of(scenario, "model.cut"):
+    strategies = models_of(scenario).strategies
+    if strategies == ("split",) and models_of(scenario).range_of("model.cut"):
         return ("device", "split", "server")
     return strategies
 
@@ -186,8 +186,8 @@ def _mapped_strategies(scenario: Scenario) -> tuple[str, ...]:
 def _map_axes(scenario: Scenario) -> tuple[Axis, Axis]:
     """Across goes an answer's length, the model's size, or the uplink's rate. Up goes the RTT."""
     link = scenario.link
-    kind = kind_of(scenario)
-    size_path = _ANSWER if kind.range_of(scenario, _ANSWER) else kind.size_path
+    models = models_of(scenario)
+    size_path = _ANSWER if models.range_of(_ANSWER) else models.size_path
     across = Axis.of(scenario, size_path or "link.up")
     if not size_path:
         across = Axis(across.setting, min(1e5, link.up_bps), across.high)

@@ -3,13 +3,13 @@
 import math
 from typing import NamedTuple
 
-from profiler.engine.choosing import setup_for
+from profiler.engine.choosing import objective_of, setup_for
 from profiler.engine.effort import PREDICTION, UNLIMITED, Budget
 from profiler.engine.predicting import predicted_row
 from profiler.engine.simulating import simulated_row
-from profiler.models.kinds import kind_of, strategies_of
+from profiler.models.kinds import models_of
 from profiler.models.layered.spreads import has_spread, without_spread
-from profiler.models.setup import PRICED, ModelSetup
+from profiler.models.setup import PRICED, Setup
 from profiler.results.rows import Row
 from profiler.scenario.schema import Scenario
 from profiler.scenario.sessions import in_whole_sessions
@@ -56,7 +56,7 @@ def probe(
     return rows
 
 
-def _setup(scenario: Scenario, dataset: int, budget: Budget) -> ModelSetup:
+def _setup(scenario: Scenario, dataset: int, budget: Budget) -> Setup:
     settled = at_best_cut(scenario, dataset, budget, exhaustive=lacks_floors(scenario))
     return setup_for(settled, dataset, PRICED, budget)
 
@@ -94,7 +94,7 @@ def steady_state(scenario: Scenario) -> Scenario:
     scenario = lasting(scenario)
     if scenario.device.battery:
         scenario = with_value(scenario, "device.battery.resistance", 0.0)
-    may_throttle = scenario.device.heat and kind_of(scenario).has_kernels
+    may_throttle = scenario.device.heat and models_of(scenario).has_kernels
     if may_throttle or is_noisy(scenario) or scenario.workload.inferences <= _ENOUGH_INFERENCES:
         return scenario
     return with_value(scenario, _INFERENCES, _ENOUGH_INFERENCES)
@@ -103,7 +103,7 @@ def steady_state(scenario: Scenario) -> Scenario:
 def is_noisy(scenario: Scenario) -> bool:
     """Whether inferences may differ, so that a probe needs them all and has sampling error."""
     workload = scenario.workload
-    kind = kind_of(scenario)
+    models = models_of(scenario)
     return (
         workload.phones > 1
         or workload.arrivals == "poisson"
@@ -111,8 +111,8 @@ def is_noisy(scenario: Scenario) -> bool:
         or has_spread(scenario)
         or workload.session is not None
         or scenario.transport.pings
-        or kind.needs_values(scenario)
-        or not kind.repeats(scenario)
+        or models.needs_values
+        or not models.repeats
     )
 
 
@@ -129,14 +129,16 @@ def effort(scenario: Scenario) -> float:
         predictions += workload.inferences * workload.phones * workload.replications / PREDICTION
     # Each cut takes one row, where a probe has about two.
     predictions *= 1 + _cuts_searched(scenario) / 2
-    return predictions + (_TRAINING if kind_of(scenario).needs_values(scenario) else 0)
+    return predictions + (_TRAINING if models_of(scenario).needs_values else 0)
 
 
 def _cuts_searched(scenario: Scenario) -> float:
     """The best cut is looked for only if a strategy may use it."""
-    kind = kind_of(scenario)
-    used = any(name == "split" or name not in kind.built_in for name in strategies_of(scenario))
-    if not (used and kind.objective(scenario)):
+    models = models_of(scenario)
+    used = any(
+        name == "split" or name not in models.built_in for name in models_of(scenario).strategies
+    )
+    if not (used and objective_of(scenario)):
         return 0
-    _, last_cut = kind.range_of(scenario, "model.cut") or (0, 0)
+    _, last_cut = models.range_of("model.cut") or (0, 0)
     return last_cut

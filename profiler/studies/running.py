@@ -15,7 +15,7 @@ from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress, quiet
 from profiler.engine.predicting import predicted_row
 from profiler.engine.simulating import sampled_row, simulated_row
-from profiler.models.kinds import kind_of
+from profiler.models.kinds import models_of
 from profiler.models.setup import EVALUATED, PRICED, Use
 from profiler.results.document import Results
 from profiler.results.rows import Mode, Row, Samples
@@ -290,7 +290,7 @@ def workers_for(jobs: int | None, scheduler: str | None, tasks: list[Task]) -> W
 
         return Cluster(scheduler, tasks)
     # onnxruntime's threads do not survive a fork.
-    forkable = not any(kind_of(task.case.scenario).runs_threads for task in tasks)
+    forkable = not any(models_of(task.case.scenario).runs_threads for task in tasks)
     if jobs is None:
         # A spawned worker would run the caller's script again, so that is never done unasked.
         worthwhile = len(tasks) >= _MANY_TASKS and forkable and sys.platform == "linux"

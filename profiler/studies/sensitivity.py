@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from profiler.engine.effort import Budget, OverBudget
-from profiler.models.kinds import strategies_of
+from profiler.models.kinds import models_of
 from profiler.results.findings import EasiestFlip
 from profiler.results.metrics import JUDGED, Metric
 from profiler.results.rows import Row
@@ -66,7 +66,7 @@ class Sensitivity:
     def __init__(self, task: Task, budget: Budget) -> None:
         self._scenario = steady_state(task.case.scenario)
         self._dataset = task.dataset
-        self._strategies = strategies_of(self._scenario)
+        self._strategies = models_of(self._scenario).strategies
         self._budget = budget
         self._rows: dict[tuple[str, float], list[Row]] = {}
         left = budget.left

@@ -8,7 +8,7 @@ from pathlib import Path
 from profiler.base.errors import RunError
 from profiler.datasets.named import BUNDLED, stored_path
 from profiler.models.data import data_of
-from profiler.models.kinds import kind_of
+from profiler.models.kinds import models_of
 from profiler.models.llm.gguf_header import MAGIC, read_header
 from profiler.scenario import plugins
 from profiler.scenario.overlay import MODELS
@@ -65,7 +65,7 @@ def input_files(tasks: list[Task]) -> list[Path]:
     for scenario in _distinct(tasks):
         files.update(file for _, file in _file_settings(scenario))
         files.update(entry.file for entry in _entries(scenario) if entry.file)
-        files.update(kind_of(scenario).files(scenario))
+        files.update(models_of(scenario).files)
     return sorted(files)
 
 
@@ -73,7 +73,7 @@ def input_digests(scenario: Scenario, tasks: list[Task]) -> list[str]:
     """One for each plugin that the tasks use, and one for each input file."""
     each = (task.case.scenario for task in tasks)
     own = sorted(
-        {name for case in each for name in case.strategies if name not in kind_of(case).built_in}
+        {name for case in each for name in case.strategies if name not in models_of(case).built_in}
     )
     digests = [plugins.version_of(scenario.plugins, name) for name in own]
     return digests + [_digest(path) for path in input_files(tasks)]

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-from profiler.models.kinds import kind_of
-from profiler.models.setup import ModelSetup, Use
+from profiler.models.kinds import models_of
+from profiler.models.setup import Setup, Use
 from profiler.results.rows import Row
 from profiler.sweeps.tasks import Outcome, Task, carry_out, describe, sharing_models
 from profiler.sweeps.workers import WorkerLost, Workers
 
-RowOf = Callable[[ModelSetup, str], Row]
+RowOf = Callable[[Setup, str], Row]
 _BATCH_S = 0.1
 _LARGEST_BATCH = 500
 
@@ -90,7 +90,7 @@ def _take(waiting: deque[_Work], batch: int) -> _Work:
 def _prepare(tasks: list[Task]) -> Any:
     ((case, dataset),) = tasks
     try:
-        return kind_of(case.scenario).prepare(case.scenario, dataset)
+        return models_of(case.scenario).prepare(dataset)
     except Exception as error:
         return Outcome([], [], describe(case.scenario, error))
 

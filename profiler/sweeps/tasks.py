@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from profiler.base.errors import InputError, RunError
 from profiler.engine.choosing import setup_for, use_for
-from profiler.models.kinds import kind_of, strategies_of
+from profiler.models.kinds import models_of
 from profiler.models.limits import check_duration
-from profiler.models.setup import ModelSetup, Use
+from profiler.models.setup import Setup, Use
 from profiler.results.rows import Row
 from profiler.scenario.cases import MAX_CASES, Case, case_count, cases
 from profiler.scenario.plugins import place_in
@@ -37,18 +37,18 @@ class Outcome(NamedTuple):
 
 def tasks_of(scenario: Scenario, use: Use) -> list[Task]:
     """Raises `InputError` if there are too many, or if any of them is too large for this use."""
-    count = case_count(scenario) * kind_of(scenario).count(scenario)
+    count = case_count(scenario) * models_of(scenario).count
     if count > MAX_CASES:
         raise SettingError(
             "sweep", f"{count:,} cases times datasets, but the limit is {MAX_CASES:,}; split it"
         )
     tasks = []
     for case in cases(scenario):
-        kind = kind_of(case.scenario)
-        kind.check_use(case.scenario, use_for(case.scenario, use))
+        models = models_of(case.scenario)
+        models.check_use(use_for(case.scenario, use))
         if use.depth == "live" and not use.serving:
             check_duration(case.scenario)
-        tasks += [Task(case, dataset) for dataset in range(kind.count(case.scenario))]
+        tasks += [Task(case, dataset) for dataset in range(models.count)]
     return tasks
 
 
@@ -58,16 +58,16 @@ def sharing_models(tasks: list[Task], use: Use) -> dict[Hashable, list[int]]:
     for place, task in enumerate(tasks):
         scenario = task.case.scenario
         priced = use_for(scenario, use).depth == "priced"
-        key = None if priced else kind_of(scenario).model_key(scenario, task.dataset)
+        key = None if priced else models_of(scenario).key(task.dataset)
         groups.setdefault(key, []).append(place)
     return groups
 
 
-def carry_out(task: Task, use: Use, row_of: Callable[[ModelSetup, str], Row]) -> Outcome:
+def carry_out(task: Task, use: Use, row_of: Callable[[Setup, str], Row]) -> Outcome:
     """Make a row for each strategy."""
     setup = setup_for(task.case.scenario, task.dataset, use)
     rows = []
-    for name in strategies_of(setup.scenario):
+    for name in models_of(setup.scenario).strategies:
         row = row_of(setup, name)
         row["case"] = task.case.values
         rows.append(row)

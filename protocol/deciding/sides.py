@@ -28,6 +28,8 @@ class Answered(NamedTuple):
 class Joined(Strategy):
     """A strategy that is made of one on the phone and one that asks the server."""
 
+    private = False
+
     def __init__(self, local: Strategy, remote: Strategy) -> None:
         self.local = local
         self.remote = remote
@@ -50,6 +52,7 @@ class ForOne(Strategy):
         self.memory_bytes = strategy.memory_bytes
         self.load_work = strategy.load_work
         self.repeats = strategy.repeats
+        self.private = strategy.private
 
     @property
     @override

@@ -74,6 +74,7 @@ class Masked(Strategy):
     """
 
     call: Call
+    private = True
     repeats = True
 
     def __init__(self, elm: Elm, transport: Transport, take: Callable[[], ring.Pad]) -> None:

@@ -89,6 +89,7 @@ class ToTheEnd(Strategy):
         self.memory_bytes = strategy.memory_bytes
         self.load_work = strategy.load_work
         self.repeats = strategy.repeats
+        self.private = strategy.private
 
     @override
     async def infer(self, host: Host, x: Any) -> Streamed:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -152,6 +153,15 @@ class Compression(NamedTuple):
     decode_s: float
 
 
+class Head(NamedTuple):
+    """The layers before a cut, as the device runs them."""
+
+    work: Work
+    weights: float
+    largest_bytes: int
+    """Of all that passes between them, the input and their output included."""
+
+
 @dataclass(frozen=True, eq=False)
 class Layered:
     """Cut k leaves the first k layers on the device. This base class can be priced but not run."""
@@ -168,6 +178,25 @@ class Layered:
     def boundary(self, cut: int) -> Boundary:
         """What crosses this cut."""
         return self.layers[cut - 1].output if cut else self.input
+
+    @cached_property
+    def heads(self) -> list[Head]:
+        """One for each cut."""
+        heads = [Head(Work(), 0, self.input.size("float32"))]
+        for layer in self.layers:
+            before = heads[-1]
+            work = total([before.work, layer.on_device])
+            largest_bytes = max(before.largest_bytes, layer.output.size("float32"))
+            heads.append(Head(work, before.weights + layer.weights, largest_bytes))
+        return heads
+
+    @cached_property
+    def tails(self) -> list[Work]:
+        """The server's work at each cut."""
+        tails = [Work()]
+        for layer in reversed(self.layers):
+            tails.append(total([layer.on_server, tails[-1]]))
+        return tails[::-1]
 
     def run(self, start: int, stop: int, tensors: Tensors) -> Tensors:
         """From what crosses cut `start` to what crosses cut `stop`."""

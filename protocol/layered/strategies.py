@@ -11,7 +11,7 @@ import numpy as np
 from typing_extensions import override
 
 from protocol.host import Host, Work
-from protocol.layered.model import Layered, Tensors, loading_work, total
+from protocol.layered.model import Layered, Tensors, loading_work
 from protocol.strategy import Call, Scored, Strategy, Transport, Vector
 from protocol.weights import BYTES_PER_VALUE
 from protocol.wire import Array, Element, Encoding
@@ -59,19 +59,17 @@ class Cut(Strategy):
         self.model = model
         self.cut = cut
         self.last = len(model.layers)
-        head = model.layers[:cut]
-        tail = model.layers[cut:]
-        self._head = total([layer.on_device for layer in head])
-        self._tail = total([layer.on_server for layer in tail])
-        largest = max(model.boundary(place).size("float32") for place in range(cut + 1))
-        weight_bytes = sum(layer.weights for layer in head) * BYTES_PER_VALUE
-        self.memory_bytes = weight_bytes + largest
-        self.load_work: Work = loading_work(weight_bytes) if head else Work()
+        head = model.heads[cut]
+        self._head = head.work
+        self._tail = model.tails[cut]
+        weight_bytes = head.weights * BYTES_PER_VALUE
+        self.memory_bytes = weight_bytes + head.largest_bytes
+        self.load_work: Work = loading_work(weight_bytes) if cut else Work()
         self._element = _element_of(transport.encoding)
         self._sent = model.boundary(cut)
         self._answer = model.reply or model.boundary(self.last)
         size, self._pack, self._unpack = crossing_at(model, cut, transport.encoding)
-        if tail:
+        if cut < self.last:
             request = Vector(size, "bytes")
             reply = Vector(self._answer.size("float32"), "bytes")
             op = f"tail-{cut}-{self._element}"

@@ -22,8 +22,8 @@ from profiler.engine.rows.spread import sampled
 from profiler.engine.rows.summing import Run, row_of
 from profiler.engine.tally import Tally
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
-from profiler.models.kinds import strategies_of
-from profiler.models.setup import ModelSetup
+from profiler.models.kinds import models_of
+from profiler.models.setup import Setup
 from profiler.results.rows import ProcessFigures, Row, Samples
 from profiler.scenario.schema import Scenario
 from profiler.scenario.sessions import in_whole_sessions
@@ -53,7 +53,9 @@ class Bench:
         self._folder = folder
         self._progress = progress
         self._remote = remote
-        self._kinds = {case.transport.kind for case in each if strategies_of(case) != ("device",)}
+        self._kinds = {
+            case.transport.kind for case in each if models_of(case).strategies != ("device",)
+        }
         self._check(each)
         self.samples: list[Samples] = []
         """Behind each row that it has made, in order."""
@@ -88,7 +90,7 @@ class Bench:
     def __exit__(self, *error: object) -> None:
         self._stack.close()
 
-    def row(self, setup: ModelSetup, strategy: str) -> Row:
+    def row(self, setup: Setup, strategy: str) -> Row:
         """Run one strategy for real."""
         url = self._urls.get(setup.scenario.transport.kind)
         access = self._remote or (Access(url) if url else None)
@@ -137,7 +139,7 @@ class Bench:
         self._done += 1
         self._progress(self._done, self._total)
 
-    async def _row(self, setup: ModelSetup, strategy: str, access: Access | None) -> Row:
+    async def _row(self, setup: Setup, strategy: str, access: Access | None) -> Row:
         scenario = setup.scenario
         workload = scenario.workload
         tally = Tally()
@@ -170,7 +172,7 @@ class Bench:
         return row_of(setup, Run("measured", strategy, first, tally, spread, None, process))
 
     def _host(
-        self, setup: ModelSetup, access: Access | None, tally: Tally, strategy: Strategy, pace: Pace
+        self, setup: Setup, access: Access | None, tally: Tally, strategy: Strategy, pace: Pace
     ) -> MeasuredHost:
         transport = setup.scenario.transport
         calls = [route.call for route in strategy.routes()]
@@ -255,7 +257,7 @@ class LiveFleet:
 
     def __init__(
         self,
-        setup: ModelSetup,
+        setup: Setup,
         name: str,
         replication: int,
         host_for: Callable[[Strategy, Pace], MeasuredHost],
@@ -302,10 +304,12 @@ class LiveFleet:
 
 def sends_unmasked(each: list[Scenario]) -> bool:
     """Whether a strategy of these cases may show its inputs. A plugin's is taken to."""
-    return any(name not in ("device", "masked") for case in each for name in strategies_of(case))
+    return any(
+        name not in ("device", "masked") for case in each for name in models_of(case).strategies
+    )
 
 
 def _inferences_in(case: Scenario) -> int:
     workload = in_whole_sessions(case).workload
-    runs = workload.phones * workload.replications * len(strategies_of(case))
+    runs = workload.phones * workload.replications * len(models_of(case).strategies)
     return (workload.warmup + workload.inferences) * runs

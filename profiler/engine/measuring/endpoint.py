@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from profiler.base.errors import InputError
 from profiler.engine.measuring.address import access_to
-from profiler.models.kinds import strategies_of
+from profiler.models.kinds import models_of
 from profiler.scenario.schema import Scenario
 from protocol.live.access import Access, transport_of
 
@@ -58,7 +58,7 @@ def _has_version(path: str) -> bool:
 
 def at_endpoint(case: Scenario, access: Access) -> Scenario:
     """As much of a case as can be run: `server`, over the endpoint's own transport."""
-    if strategies_of(case) == ("device",):
+    if models_of(case).strategies == ("device",):
         raise InputError(
             "strategies: Splitwatt cannot run a language model on the phone; add `server`, or "
             "time the phone with llama-bench and use `profiler calibrate --from LOG --out FILE`"
@@ -71,7 +71,9 @@ def at_endpoint(case: Scenario, access: Access) -> Scenario:
 
 def left_out(each: list[Scenario]) -> Iterator[str]:
     """A note on what `at_endpoint` takes from these cases, if it takes anything."""
-    names = [f"`{name}`" for case in each for name in strategies_of(case) if name != "server"]
+    names = [
+        f"`{name}`" for case in each for name in models_of(case).strategies if name != "server"
+    ]
     if any(case.transport.fallback == "device" for case in each):
         names.append("transport.fallback")
     if names:

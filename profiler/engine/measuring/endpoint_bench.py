@@ -9,8 +9,8 @@ from profiler.engine.measuring.asking import Asking
 from profiler.engine.measuring.bench import Bench, LiveFleet
 from profiler.engine.measuring.readings import Readings
 from profiler.engine.tally import Tally
-from profiler.models.llm.setup import served_name
-from profiler.models.setup import ModelSetup
+from profiler.models.llm.model import served_name
+from profiler.models.setup import Setup
 from profiler.results.rows import Row
 from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.schema import Scenario
@@ -31,7 +31,7 @@ class EndpointBench(Bench):
     def _reach(self, access: Access) -> None:
         """Each model is tried out before its first row."""
 
-    async def _row(self, setup: ModelSetup, strategy: str, access: Access | None) -> Row:
+    async def _row(self, setup: Setup, strategy: str, access: Access | None) -> Row:
         assert access
         transport = setup.scenario.transport
         model = _model_of(setup.scenario)
@@ -48,7 +48,7 @@ class EndpointBench(Bench):
         return row
 
     def _host(
-        self, setup: ModelSetup, access: Access | None, tally: Tally, strategy: Strategy, pace: Pace
+        self, setup: Setup, access: Access | None, tally: Tally, strategy: Strategy, pace: Pace
     ) -> MeasuredHost:
         assert access
         scenario = setup.scenario

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from devices.specs.units import SIZE
 from profiler.engine.hosts.world import World
 from profiler.engine.tally import Tally
-from profiler.models.setup import ModelSetup
+from profiler.models.setup import Setup
 from profiler.results.metrics import limits_of
 from profiler.results.rows import Load, Row
 from profiler.scenario.schema import Scenario
@@ -37,7 +37,7 @@ class Usage:
         self.channel_s += max((cell.busy_s for cell in world.cells), default=0.0)
 
 
-def judge(row: Row, setup: ModelSetup, tally: Tally, usage: Usage | None) -> None:
+def judge(row: Row, setup: Setup, tally: Tally, usage: Usage | None) -> None:
     """Fill in a row's load, the reasons why it cannot win, and the requirements that it misses."""
     scenario = setup.scenario
     attempted = row["completed"] + row["failed"]

@@ -9,7 +9,7 @@ from profiler.engine.rows.phone_figures import ColdStart, cold_start, throttling
 from profiler.engine.rows.spread import Interval, Spread
 from profiler.engine.rows.streams import stream_figures
 from profiler.engine.tally import Tally
-from profiler.models.setup import ModelSetup
+from profiler.models.setup import Setup
 from profiler.results.rows import Mode, ProcessFigures, Row
 from profiler.scenario.schema import Scenario
 from protocol.strategy import Strategy
@@ -38,7 +38,7 @@ class _BatteryUse(NamedTuple):
     per_day: float | None = None
 
 
-def row_of(setup: ModelSetup, run: Run) -> Row:
+def row_of(setup: Setup, run: Run) -> Row:
     """The row, with an empty `case` for a sweep to fill in."""
     scenario = setup.scenario
     tally = run.tally

@@ -1,34 +1,30 @@
 """Says in a row how each side's share of a layered model was priced."""
 
-from collections.abc import Sequence
-
 from devices.processor import processor_of
 from devices.radio import wifi_power_on
 from devices.specs.kernels import Precision
 from devices.specs.machine import Machine
 from profiler.models.layered.measurements import base_name
-from profiler.models.layered.placing import Placement, Side
+from profiler.models.layered.placing import Placement
+from profiler.models.setup import Side
 from profiler.results.rows import Estimate, Timing
 from profiler.scenario.schema import Scenario
 from protocol.host import Work
-from protocol.layered.model import total
 
 
 def estimate(
-    scenario: Scenario,
-    side: Side,
-    placement: Placement,
-    works: Sequence[Work],
-    precision: Precision,
+    scenario: Scenario, side: Side, placement: Placement, work: Work, fixed: Precision | None
 ) -> Estimate:
-    """Of these layers' `works`. The `precision` is the model's own."""
-    machine = placement.machine
-    cost = processor_of(machine)[total(works)]
-    is_fixed = precision == "int8" or getattr(scenario.model, "precision", None)
+    """Of the `work` of this side's layers, on the scenario's machine.
+
+    `fixed` is the model's own precision, unless each unit may run it in the float that it has.
+    """
+    machine: Machine = getattr(scenario, side)
+    cost = processor_of(machine)[work]
     timing = Timing(
         device=base_name(machine),
         unit=machine.unit,
-        precision=precision if is_fixed else placement.precision,
+        precision=fixed or placement.precision,
         threads=machine.threads if machine.unit == "cpu" else 1,
     )
     power = _power_path(machine, placement.precision)

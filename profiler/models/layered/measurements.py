@@ -15,7 +15,7 @@ from devices.specs.kernels import Precision, Rates
 from devices.specs.machine import Machine
 from profiler.base.errors import InputError
 from profiler.models.layered.spreads import spread_of
-from profiler.scenario.kinds.layered import LayeredModel, Measurement
+from profiler.scenario.kinds.layered import Measurement
 from profiler.scenario.overlay import entry
 from profiler.scenario.problems import SettingError, from_validation
 from profiler.scenario.schema import Scenario
@@ -97,19 +97,20 @@ def measured_time(
     precision: Precision,
     *,
     stated: bool,
+    which: str = "model",
 ) -> KnownTime | None:
     """From the measurements that are most like this way to run the model, if there are any.
 
     `stated` says whether the scenario asks for the precision, which is otherwise the unit's choice.
     """
-    assert isinstance(scenario.model, LayeredModel)
-    if not scenario.model.measured:
+    measured: Sequence[Measurement] = getattr(scenario, which).measured
+    if not measured:
         return None
+    path = f"{which}.measured"
     at_top_clock = machine.model_copy(update={"clock_hz": None})
     target = _Setting(at_top_clock, precision if stated else as_run(precision, machine))
     timings = [
-        _timing(scenario, index, one, precision)
-        for index, one in enumerate(scenario.model.measured)
+        _timing(scenario, f"{path}.{index}", one, precision) for index, one in enumerate(measured)
     ]
     least = min(timing.setting.distance_to(target) for timing in timings)
     nearest = [timing for timing in timings if timing.setting.distance_to(target) == least]
@@ -120,7 +121,7 @@ def measured_time(
     spread = spread_of([timing.entry for timing in alike])
     if not any(least):
         mean_s = sum(timing.seconds for timing in nearest) / len(nearest)
-        return KnownTime(mean_s, True, 1.0, spread, _layer_times_s(nearest, len(counts)))
+        return KnownTime(mean_s, True, 1.0, spread, _layer_times_s(nearest, len(counts), path))
 
     whole = total(counts)
     is_counted = whole.kernel_macs and in_precision(whole, "fp32") != TYPICAL
@@ -130,7 +131,7 @@ def measured_time(
         source_s = setting.price_s(model)
         if not source_s:
             text = f"{setting.machine.title} takes no time, so nothing can be scaled from it"
-            raise SettingError("model.measured", text)
+            raise SettingError(path, text)
         pace = 1 if is_counted else target.rates.pace / setting.rates.pace
         scaled_s.append(seconds * pace * target.price_s(model) / source_s)
     other_unit, other_precision, *_ = least
@@ -139,20 +140,13 @@ def measured_time(
     return KnownTime(math.prod(scaled_s) ** (1 / len(scaled_s)), False, max(errors), spread)
 
 
-def _layer_times_s(timings: Sequence[_Timing], layers: int) -> tuple[float, ...]:
+def _layer_times_s(timings: Sequence[_Timing], layers: int, path: str) -> tuple[float, ...]:
     profiles = [timing.entry.layers_s for timing in timings if timing.entry.layers_s]
     for times_s in profiles:
         if len(times_s) != layers:
             text = f"an entry has {len(times_s)} `layers`, but the model has {layers}; remove them"
-            raise SettingError("model.measured", text)
+            raise SettingError(path, text)
     return tuple(sum(times_s) / len(profiles) for times_s in zip(*profiles, strict=True))
-
-
-def measured_files(scenario: Scenario) -> list[Path]:
-    """The machine files that the measurements name."""
-    assert isinstance(scenario.model, LayeredModel)
-    paths = (Path(one.device) for one in scenario.model.measured)
-    return [path for path in paths if path.is_absolute()]
 
 
 def base_name(machine: Machine) -> str:
@@ -173,8 +167,7 @@ def as_run(precision: Precision, machine: Machine) -> Precision:
     return precision if nearest == "int8" else nearest
 
 
-def _timing(scenario: Scenario, index: int, one: Measurement, precision: Precision) -> _Timing:
-    path = f"model.measured.{index}"
+def _timing(scenario: Scenario, path: str, one: Measurement, precision: Precision) -> _Timing:
     named = named_machine(scenario, one.device, path)
     changes = {"unit": one.unit, "threads": one.threads, "clock_hz": None}
     machine = named.model_copy(update=changes)

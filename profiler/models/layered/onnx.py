@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 from typing_extensions import override
@@ -12,13 +12,11 @@ from typing_extensions import override
 from devices.specs.machine import Machine
 from profiler.base.streams import generator
 from profiler.models.data import data_of, labels_of
-from profiler.models.layered.placing import Side
-from profiler.models.layered.setup import LayeredSetup, compression_of
-from profiler.models.setup import Answer, Use
+from profiler.models.layered.network import Network, PlacedNetwork
+from profiler.models.setup import Answer, Deployment, Setup, Side, Use
 from profiler.results.rows import ModelFacts, OutputShift
 from profiler.scenario.kinds.layered import OnnxModel
 from profiler.scenario.problems import SettingError
-from profiler.scenario.schema import Scenario
 from protocol.errors import ModelError
 from protocol.layered.model import Binding, Boundary, Layered, Tensor, Tensors
 from protocol.wire import Array
@@ -35,108 +33,143 @@ _COUNTED = (
 )
 
 
-class OnnxSetup(LayeredSetup):
-    """An ONNX graph, with the rows of one dataset as its inputs if there are any."""
+class OnnxGraph(Network):
+    """An ONNX graph, with the rows of each dataset as its inputs if there are any."""
 
     runs_threads = True
-    truth: Array | None = None
-    """Each row's class, if the model's output can be compared with the labels."""
+    spec: OnnxModel
 
-    @classmethod
+    @property
     @override
-    def counted(cls, scenario: Scenario, index: int) -> "LayeredOnnx":
-        spec = _spec(scenario)
+    def _usual_name(self) -> str:
+        return self.spec.file.stem
+
+    @property
+    def _stated_sizes(self) -> list[str]:
+        """The keys that put a size in the place of real data."""
+        given = {"compressed": self.spec.compressed, "reply": self.spec.reply_bytes}
+        return [key for key, value in given.items() if value is not None]
+
+    @override
+    def counted(self, index: int) -> "LayeredOnnx":
+        spec = self.spec
         try:
             model = model_of(spec)
         except ModelError as error:
-            raise SettingError("model.file", str(error)) from None
-        packed = compression_of(scenario)
+            raise self.mistake("file", str(error)) from None
         if spec.reply_bytes is not None:
             reply = Tensor((max(round(spec.reply_bytes), 1),), "uint8", narrowable=False)
             model = replace(model, reply=Boundary([reply]))
-        return replace(model, compression=packed, threads=scenario.device.threads)
+        return replace(model, compression=self.compression, threads=self.scenario.device.threads)
 
-    @classmethod
     @override
-    def layer_times_s(cls, scenario: Scenario, side: Side, model: Layered) -> list[float | None]:
-        machine: Machine = getattr(scenario, side)
-        times_s = _stored_times_s(machine, cls.counted(scenario, 0))
+    def layer_times_s(self, side: Side, model: Layered) -> list[float | None]:
+        machine: Machine = getattr(self.scenario, side)
+        times_s = _stored_times_s(machine, self.counted(0))
         if len(times_s) == len(model.layers) and machine.unit in ("cpu", "best"):
             return list(times_s)
-        return super().layer_times_s(scenario, side, model)
+        return super().layer_times_s(side, model)
 
-    @classmethod
     @override
-    def check(cls, scenario: Scenario) -> None:
-        super().check(scenario)
-        for index in range(len(scenario.datasets)):
-            data = data_of(scenario, index)
+    def check(self) -> None:
+        super().check()
+        for index in range(len(self.scenario.datasets)):
+            data = data_of(self.scenario, index)
             try:
-                as_inputs(np.empty((0, data.features)), cls.counted(scenario, index).input)
+                as_inputs(np.empty((0, data.features)), self.counted(index).input)
             except ModelError as error:
                 raise SettingError(f"datasets.{index}", f"{data.name}: {error}") from None
 
-    @classmethod
     @override
-    def check_use(cls, scenario: Scenario, use: Use) -> None:
-        if use.depth == "live" and not use.serving and scenario.device.unit != "cpu":
+    def check_use(self, use: Use) -> None:
+        if use.depth == "live" and not use.serving and self.scenario.device.unit != "cpu":
             text = "`measure` runs the model on this machine's CPU; use --set device.unit=cpu"
             raise SettingError("device.unit", text)
-        if use.depth == "live" and not use.serving and _spec(scenario).weights == "reload":
+        if use.depth == "live" and not use.serving and self.spec.weights == "reload":
             text = "`measure` keeps an ONNX model loaded; use `run`, or model.weights=resident"
-            raise SettingError("model.weights", text)
-        for key in _stated_sizes(scenario) if use.depth == "live" else ():
-            text = f"a stated size cannot be run for real; measure with --set model.{key}=null"
-            raise SettingError(f"model.{key}", text)
+            raise self.mistake("weights", text)
+        for key in self._stated_sizes if use.depth == "live" else ():
+            text = (
+                f"a stated size cannot be run for real; measure with --set {self.which}.{key}=null"
+            )
+            raise self.mistake(key, text)
 
-    @classmethod
+    @property
     @override
-    def has_rows(cls, scenario: Scenario) -> bool:
-        rows = [data_of(scenario, index).dataset.rows for index in range(len(scenario.datasets))]
-        return bool(rows) and all(rows) and not _stated_sizes(scenario)
+    def has_rows(self) -> bool:
+        rows = [
+            data_of(self.scenario, index).dataset.rows
+            for index in range(len(self.scenario.datasets))
+        ]
+        return bool(rows) and all(rows) and not self._stated_sizes
 
-    @classmethod
+    @property
     @override
-    def files(cls, scenario: Scenario) -> list[Path]:
+    def files(self) -> list[Path]:
         from protocol.layered.graph.files import data_files
 
-        return [_spec(scenario).file, *data_files(_spec(scenario).file), *super().files(scenario)]
+        return [self.spec.file, *data_files(self.spec.file), *super().files]
 
-    @classmethod
     @override
-    def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
+    def deployed(self, index: int, use: Use) -> Deployment:
         from protocol.layered.onnx_model import made_up
 
-        setup = cls(scenario, index, _spec(scenario).file.stem)
+        deployment = _Runnable(self, index)
         if use.serving:
-            setup.model = replace(cls.counted(scenario, index), threads=scenario.server.threads)
-        data = data_of(scenario, index) if scenario.datasets else None
-        if data and data.dataset.rows and use.depth != "priced" and not _stated_sizes(scenario):
+            deployment.model = replace(self.counted(index), threads=self.scenario.server.threads)
+        data = data_of(self.scenario, index) if self.scenario.datasets else None
+        if data and data.dataset.rows and use.depth != "priced" and not self._stated_sizes:
             held = data.rows.held_out
-            setup.inputs = as_inputs(data.encoder.transform(data.dataset, held), setup.model.input)
-            truth = classes_of(labels_of(data.dataset), setup.model)
+            deployment.inputs = as_inputs(
+                data.encoder.transform(data.dataset, held), deployment.model.input
+            )
+            truth = classes_of(labels_of(data.dataset), deployment.model)
             if truth is None:
-                setup.notes.append(
+                deployment.notes.append(
                     f"{data.name}: the model's first output does not match its classes, "
                     "so no accuracy."
                 )
             else:
-                setup.truth = truth[held]
-                setup.notes.append(
-                    f"Warning: if {_spec(scenario).file.name} was trained on rows of {data.name}, "
+                deployment.truth = truth[held]
+                deployment.notes.append(
+                    f"Warning: if {self.spec.file.name} was trained on rows of {data.name}, "
                     "its accuracy here is too high, as it was not trained without those that are sent."
                 )
         elif use.depth == "live":
-            setup.inputs = [
-                made_up(setup.model.input, generator(scenario.seed, "input", row))
+            deployment.inputs = [
+                made_up(deployment.model.input, generator(self.scenario.seed, "input", row))
                 for row in range(_MADE_UP_ROWS)
             ]
-        setup.notes += _notes(scenario, cls.counted(scenario, index))
-        placements = setup._deployment.sides()
+        deployment.notes += self._notes(self.counted(index))
+        placements = deployment.placements
         sides = [side for side, placement in placements.items() if placement.method == "counts"]
         if use.depth != "live" and sides:
-            setup.notes.append(_COUNTED.format(" and the ".join(sides)))
-        return setup
+            deployment.notes.append(_COUNTED.format(" and the ".join(sides)))
+        return deployment
+
+    def _notes(self, model: "LayeredOnnx") -> Iterator[str]:
+        yield from model.notes
+        for side in ("device", "server"):
+            timed = len(_stored_times_s(getattr(self.scenario, side), model))
+            if timed and timed != len(model.layers):
+                yield (
+                    f"Warning: the {side}'s file has times for {timed} layers of this model, which now "
+                    f"has {len(model.layers)}, so they are not used. Run `profiler calibrate` on it "
+                    "again, and check any `model.cut` that you chose then."
+                )
+        reply_bytes = model.boundary(len(model.layers)).size("float32")
+        is_large = reply_bytes > max(_LARGE_REPLY_BYTES, model.input.size("float32"))
+        is_chosen = self.spec.outputs or model.reply
+        if is_large and not is_chosen and self.runs_on_server:
+            yield (
+                f"The reply is all of the model's outputs, {reply_bytes / 1e3:,.0f} kB. If the server "
+                "would send less, name the tensors in `model.outputs`, or give `model.reply` a size."
+            )
+
+
+class _Runnable(PlacedNetwork):
+    truth: Array | None = None
+    """Each row's class, if the model's output can be compared with the labels."""
 
     @override
     def accuracy(self, name: str, answers: list[Answer]) -> float | None:
@@ -145,8 +178,8 @@ class OnnxSetup(LayeredSetup):
         return float(np.mean([class_of(value) == self.truth[row] for row, value in answers]))
 
     @override
-    def facts(self, name: str, answers: list[Answer]) -> ModelFacts:
-        facts = super().facts(name, answers)
+    def facts(self, name: str, setup: Setup, answers: list[Answer]) -> ModelFacts:
+        facts = super().facts(name, setup, answers)
         if answers and self.inputs is not None:
             latest = dict(answers)
             whole = [self.model.run(0, len(self.model.layers), self.inputs[row]) for row in latest]
@@ -255,35 +288,3 @@ def _stored_times_s(machine: Machine, model: "LayeredOnnx") -> tuple[float, ...]
     """The first release kept a model's times under the id of its file."""
     by_file = machine.layer_times_s.get(f"{model.file_id}/{machine.threads}", ())
     return machine.layer_times_s.get(f"{model.id}/{machine.threads}", by_file)
-
-
-def _notes(scenario: Scenario, model: "LayeredOnnx") -> Iterator[str]:
-    yield from model.notes
-    for side in ("device", "server"):
-        timed = len(_stored_times_s(getattr(scenario, side), model))
-        if timed and timed != len(model.layers):
-            yield (
-                f"Warning: the {side}'s file has times for {timed} layers of this model, which now "
-                f"has {len(model.layers)}, so they are not used. Run `profiler calibrate` on it "
-                "again, and check any `model.cut` that you chose then."
-            )
-    reply_bytes = model.boundary(len(model.layers)).size("float32")
-    is_large = reply_bytes > max(_LARGE_REPLY_BYTES, model.input.size("float32"))
-    is_chosen = _spec(scenario).outputs or model.reply
-    if is_large and not is_chosen and scenario.strategies != ("device",):
-        yield (
-            f"The reply is all of the model's outputs, {reply_bytes / 1e3:,.0f} kB. If the server "
-            "would send less, name the tensors in `model.outputs`, or give `model.reply` a size."
-        )
-
-
-def _stated_sizes(scenario: Scenario) -> list[str]:
-    """The keys that put a size in the place of real data."""
-    spec = _spec(scenario)
-    given = {"compressed": spec.compressed, "reply": spec.reply_bytes}
-    return [key for key, value in given.items() if value is not None]
-
-
-def _spec(scenario: Scenario) -> OnnxModel:
-    assert isinstance(scenario.model, OnnxModel)
-    return scenario.model

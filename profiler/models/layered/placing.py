@@ -8,13 +8,12 @@ from devices.processor import Processor
 from devices.specs.kernels import Precision, Unit
 from devices.specs.machine import Machine
 from profiler.models.layered.measurements import measured_time
-from profiler.scenario.kinds.layered import LayeredModel
+from profiler.models.model import Model
+from profiler.models.setup import Side
 from profiler.scenario.problems import SettingError
-from profiler.scenario.schema import Scenario
 from protocol.host import Work
 from protocol.layered.model import timed_work, total
 
-Side = Literal["device", "server"]
 Method = Literal["measured", "scaled", "counts"]
 
 _PLAIN_ERROR = 3.0
@@ -53,21 +52,20 @@ class Placement(NamedTuple):
 
 
 def placed(
-    scenario: Scenario, side: Side, model: Described, times_s: Sequence[float | None]
+    source: Model, side: Side, model: Described, times_s: Sequence[float | None]
 ) -> Placement:
     """`times_s` are those of the layers that were timed on this side's machine."""
-    machine: Machine = getattr(scenario, side)
-    assert isinstance(scenario.model, LayeredModel)
+    machine: Machine = getattr(source.scenario, side)
     if machine.unit != "best":
-        return _on_unit(scenario, side, machine, model, times_s)
+        return _on_unit(source, side, machine, model, times_s)
     # Layers that were timed say nothing of another unit.
     is_timed = any(time_s is not None for time_s in times_s)
     units = [unit for unit in machine.units if _can_run(machine, unit, model) and not is_timed]
     candidates = [
-        _on_unit(scenario, side, machine.model_copy(update={"unit": unit}), model, times_s)
+        _on_unit(source, side, machine.model_copy(update={"unit": unit}), model, times_s)
         for unit in units or ["cpu"]
     ]
-    by_energy = side == "device" and scenario.model.objective == "energy"
+    by_energy = side == "device" and source.spec.objective == "energy"
     price = _energy_j if by_energy else _time_s
     reload = [model.reload] if side == "device" else []
     return min(candidates, key=lambda one: price(one._replace(works=[*reload, *one.works])))
@@ -91,7 +89,7 @@ def _can_run(machine: Machine, unit: Unit, model: Described) -> bool:
 
 
 def _on_unit(
-    scenario: Scenario,
+    source: Model,
     side: Side,
     machine: Machine,
     model: Described,
@@ -109,7 +107,14 @@ def _on_unit(
         for counts, time_s in zip(model.counts, times_s, strict=True)
     ]
     all_timed = None not in times_s
-    known = measured_time(scenario, machine, model.counts, wanted, stated=bool(model.precision))
+    known = measured_time(
+        source.scenario,
+        machine,
+        model.counts,
+        wanted,
+        stated=bool(model.precision),
+        which=source.which,
+    )
     if known and known.spread:
         machine = machine.model_copy(update={"spread": known.spread})
     if known and known.layers_s:
@@ -120,8 +125,8 @@ def _on_unit(
         return Placement(machine, wanted, _shared_out(known.seconds, works, machine), "measured", 1)
     if all_timed:
         return Placement(machine, wanted, works, "measured", 1)
-    if side == "server" or runs_on_device(scenario):
-        _check(side, machine, model)
+    if side == "server" or source.runs_on_device:
+        _check(source, side, machine, model)
     if known:
         works = _shared_out(known.seconds, works, machine)
         return Placement(machine, precision, works, "scaled", known.factor)
@@ -131,12 +136,7 @@ def _on_unit(
     return Placement(machine, precision, works, "counts", factor)
 
 
-def runs_on_device(scenario: Scenario) -> bool:
-    """Whether any of the model may run there."""
-    return scenario.strategies != ("server",) or scenario.transport.fallback == "device"
-
-
-def _check(side: Side, machine: Machine, model: Described) -> None:
+def _check(source: Model, side: Side, machine: Machine, model: Described) -> None:
     assert machine.unit != "best"
     is_counted = any(counts.kernel_macs for counts in model.counts)
     on_cpu = machine.unit == "cpu"
@@ -150,7 +150,7 @@ def _check(side: Side, machine: Machine, model: Described) -> None:
     may_differ = side == "server" or (on_cpu and not model.precision)
     if not (may_differ or _can_run(machine, machine.unit, model)):
         raise SettingError(
-            "model.precision" if model.precision else "device.unit",
+            f"{source.which}.precision" if model.precision else "device.unit",
             f"the {machine.unit} of {machine.title} has no {model.main_precision}; "
             f"{machine.offers()}",
         )

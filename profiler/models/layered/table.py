@@ -1,18 +1,13 @@
 """`model.kind: layers`: a table of each layer's work and output."""
 
 import math
-from typing import Self
 
 from typing_extensions import override
 
-from devices.specs.kernels import Precision
 from profiler.models.data import data_of
-from profiler.models.layered.placing import Side
-from profiler.models.layered.setup import LayeredSetup, compression_of
-from profiler.models.setup import Use
+from profiler.models.layered.network import Network
+from profiler.models.setup import Deployment, Side, Use
 from profiler.scenario.kinds.layered import LayersModel
-from profiler.scenario.problems import SettingError
-from profiler.scenario.schema import Scenario
 from profiler.scenario.table.entries import table_notes
 from protocol.host import Work
 from protocol.layered.model import (
@@ -39,58 +34,51 @@ _TAKEN_AS_CONVOLUTIONS = (
 )
 
 
-class TableSetup(LayeredSetup):
+class LayerTable(Network):
     """A model that is only described, so it can be priced but not run."""
 
-    @classmethod
+    spec: LayersModel
+
     @override
-    def counted(cls, scenario: Scenario, index: int) -> Layered:
-        spec = _spec(scenario)
+    def counted(self, index: int) -> Layered:
+        spec = self.spec
         values = spec.input_values or None
-        if values is None and scenario.datasets:
-            values = data_of(scenario, index).features
-        packed = compression_of(scenario)
+        if values is None and self.scenario.datasets:
+            values = data_of(self.scenario, index).features
+        packed = self.compression
         size = spec.input_bytes
         if packed and size is None and not values:
             size = packed.size
         if values is None and size is None:
-            raise SettingError(
-                "model.input", "give the input's size, as in `input: 150 kB`, or its `input_values`"
+            raise self.mistake(
+                "input", "give the input's size, as in `input: 150 kB`, or its `input_values`"
             )
         return Layered("0" * 16, _boundary(values, size), _layers(spec), packed)
 
-    @classmethod
     @override
-    def stated_precision(cls, scenario: Scenario) -> Precision | None:
-        return _spec(scenario).precision
+    def layer_times_s(self, side: Side, model: Layered) -> list[float | None]:
+        return [getattr(entry, f"{side}_time_s") for entry in self.spec.layers]
 
-    @classmethod
     @override
-    def layer_times_s(cls, scenario: Scenario, side: Side, model: Layered) -> list[float | None]:
-        return [getattr(entry, f"{side}_time_s") for entry in _spec(scenario).layers]
-
-    @classmethod
-    @override
-    def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
-        setup = cls(scenario, index, "layers")
-        entries = _spec(scenario).layers
-        setup.notes += table_notes(entries)
+    def deployed(self, index: int, use: Use) -> Deployment:
+        deployment = super().deployed(index, use)
+        entries = self.spec.layers
+        deployment.notes += table_notes(entries)
         has_stated_bytes = any(entry.output_bytes for entry in entries)
-        if scenario.transport.encoding != "float32" and has_stated_bytes:
-            setup.notes.append(
+        if self.scenario.transport.encoding != "float32" and has_stated_bytes:
+            deployment.notes.append(
                 "transport.encoding does not shrink a layer's `output`; give its `values` for that."
             )
-        is_counted = any(layer.on_device.kernel_macs for layer in setup.model.layers)
+        is_counted = any(layer.on_device.kernel_macs for layer in deployment.model.layers)
         if is_counted and all(entry.dense is None and entry.op is None for entry in entries):
-            setup.notes.append(_TAKEN_AS_CONVOLUTIONS)
-        return setup
+            deployment.notes.append(_TAKEN_AS_CONVOLUTIONS)
+        return deployment
 
-    @classmethod
     @override
-    def check_use(cls, scenario: Scenario, use: Use) -> None:
+    def check_use(self, use: Use) -> None:
         if use.depth == "live":
-            raise SettingError(
-                "model.kind",
+            raise self.mistake(
+                "kind",
                 "a table of layers has nothing to run for real; use `run`, or `kind: onnx`",
             )
 
@@ -128,8 +116,3 @@ def _layers(spec: LayersModel) -> tuple[Layer, ...]:
         output = _boundary(entry.values, entry.output_bytes)
         layers.append(Layer(entry.name or f"layer {number}", work, work, memory, output))
     return tuple(layers)
-
-
-def _spec(scenario: Scenario) -> LayersModel:
-    assert isinstance(scenario.model, LayersModel)
-    return scenario.model

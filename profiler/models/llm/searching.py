@@ -21,12 +21,12 @@ def range_of(spec: LlmModel, key: str) -> tuple[float, float] | None:
     return parameters * low / 8, parameters * high / 8
 
 
-def ready_for(spec: LlmModel, key: str, value: float) -> LlmModel:
+def ready_for(spec: LlmModel, key: str, value: float, path: str) -> LlmModel:
     """With its other keys made to agree with this one's new value."""
     if key in ("prompt_tokens", "answer_tokens") and spec.requests:
         raise SettingError(
-            f"model.{key}",
-            "the lengths come from `requests`; to search along this, add --set model.requests=null",
+            f"{path}.{key}",
+            f"the lengths come from `requests`; to search along this, add --set {path}.requests=null",
         )
     if key in ("size", "bits"):
         return spec.model_copy(update={"size_bytes": None, "bits": None})

@@ -23,9 +23,9 @@ _POSSIBLE_BITS = (0.97, 33)
 """From 1 to 32, with room for rounded figures."""
 
 
-def shape_of(spec: LlmModel) -> Shape:
-    """Raises `SettingError` if the keys do not give a whole and possible one."""
-    described = _described(spec)
+def shape_of(spec: LlmModel, path: str = "model") -> Shape:
+    """Raises `SettingError` if the keys under this path do not give a whole and possible one."""
+    described = _described(spec, path)
     shape = described.shape if described else _USUAL
     if spec.parameters:
         shape = scaled(shape, spec.parameters)
@@ -35,11 +35,11 @@ def shape_of(spec: LlmModel) -> Shape:
     if spec.kv_per_token_bytes is not None:
         shape = shape._replace(kv_bytes=spec.kv_per_token_bytes)
     if spec.active_parameters:
-        shape = _with_active(shape, spec.active_parameters)
+        shape = _with_active(shape, spec.active_parameters, path)
     bits = 8 * shape.size_bytes / shape.parameters
     if spec.size_bytes and not _POSSIBLE_BITS[0] <= bits <= _POSSIBLE_BITS[1]:
         raise SettingError(
-            "model.size",
+            f"{path}.size",
             f"{SIZE.show(shape.size_bytes)} for {shape.parameters:,.0f} parameters is {bits:.2g} "
             "bits each, and weights have from 1 to 32; correct one of them, or give `bits` in "
             "place of the size",
@@ -63,9 +63,9 @@ def scaled(shape: Shape, parameters: float) -> Shape:
     )
 
 
-def notes_on(spec: LlmModel) -> list[str]:
+def notes_on(spec: LlmModel, path: str = "model") -> list[str]:
     """What had to be assumed about the shape, and what is not modelled."""
-    described = _described(spec)
+    described = _described(spec, path)
     notes = list(described.notes) if described else []
     size_note = described.size_note if described else _USUAL_SIZE
     if size_note and not (spec.size_bytes or spec.bits):
@@ -90,18 +90,18 @@ def files_of(spec: LlmModel) -> list[Path]:
     return parts_of(spec.file) if spec.file else []
 
 
-def _with_active(shape: Shape, active: int) -> Shape:
+def _with_active(shape: Shape, active: int, path: str) -> Shape:
     if active > shape.parameters:
-        raise SettingError("model.active_parameters", "must be at most `parameters`")
+        raise SettingError(f"{path}.active_parameters", "must be at most `parameters`")
     if active <= shape.looked_up:
         raise SettingError(
-            "model.active_parameters",
+            f"{path}.active_parameters",
             f"must be more than the {shape.looked_up:,.0f} of the embedding, which it includes",
         )
     return shape._replace(active_parameters=active, expert_share=None)
 
 
-def _described(spec: LlmModel) -> Described | None:
+def _described(spec: LlmModel, path: str) -> Described | None:
     """None if there are only counts."""
     if spec.file:
         try:
@@ -111,9 +111,9 @@ def _described(spec: LlmModel) -> Described | None:
             return _read(spec.file, stamps)
         except OSError as error:
             text = f"{error.filename or spec.file}: cannot be read: {error.strerror}"
-            raise SettingError("model.file", text) from None
+            raise SettingError(f"{path}.file", text) from None
         except InputError as error:
-            raise SettingError("model.file", str(error)) from None
+            raise SettingError(f"{path}.file", str(error)) from None
     known = KNOWN.get(re.sub(r"[ _]", "-", (spec.name or "").lower()))
     if known:
         is_assumed = known.source.basis == "assumed"
@@ -122,7 +122,7 @@ def _described(spec: LlmModel) -> Described | None:
     if spec.parameters:
         return None
     raise SettingError(
-        "model.name",
+        f"{path}.name",
         f"{spec.name!r} is not a well-known model, and there is no `file` or `parameters`; "
         f"{suggestion(spec.name, KNOWN)}",
     )

@@ -23,7 +23,7 @@ _OURS = ("n_jobs", "verbose")
 """Training runs on one thread, so that it repeats exactly, and prints nothing."""
 
 
-def unfitted(spec: Estimator, seed: int, path: str = "model") -> Any:
+def unfitted(spec: Estimator, seed: int, path: str) -> Any:
     """Raises `SettingError` for a parameter that the estimator does not take."""
     name = spec.estimator
     kind = next(getattr(module, name) for module in _MODULES if hasattr(module, name))

@@ -36,11 +36,11 @@ class Fitted(NamedTuple):
         return _by_class(self.estimator, x, len(self.labels))
 
 
-def fitted(data: Data, spec: SklearnModel, teacher: Teacher | None) -> Fitted:
+def fitted(data: Data, spec: SklearnModel, teacher: Teacher | None, path: str) -> Fitted:
     """It depends only on the seed, the dataset, the settings and the teacher."""
     dataset = data.dataset
     rng = generator(data.seed, "model", dataset.digest, spec.estimator)
-    estimator = unfitted(spec, int(rng.integers(2**30)))
+    estimator = unfitted(spec, int(rng.integers(2**30)), path)
     encoded = data.encoder.transform(dataset, data.rows.training)
     scaler = Scaler.fit(encoded)
     x = scaler(encoded)
@@ -55,7 +55,7 @@ def fitted(data: Data, spec: SklearnModel, teacher: Teacher | None) -> Fitted:
             known = _by_class(estimator, held_out, len(labels))
         except (ValueError, TypeError) as error:
             text = f"{spec.estimator} cannot be trained on {data.name}: {error}"
-            raise SettingError("model.params", text) from None
+            raise SettingError(f"{path}.params", text) from None
     converged = not any(issubclass(one.category, ConvergenceWarning) for one in caught)
     return Fitted(estimator, labels, price_of(estimator), held_out, known, converged)
 

@@ -12,8 +12,8 @@ from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress
 from profiler.engine.choosing import setup_for
 from profiler.engine.timeline import Inference, replay
-from profiler.models.kinds import kind_of, strategies_of
-from profiler.models.setup import EVALUATED, PRICED, ModelSetup
+from profiler.models.kinds import models_of
+from profiler.models.setup import EVALUATED, PRICED, Setup
 from profiler.present.exports.csv_files import WriteRow, csv_file
 from profiler.present.exports.folder import INFERENCES, TRACE
 from profiler.present.exports.trace import Trace, trace_file
@@ -50,7 +50,7 @@ class _Exporter:
     write: WriteRow | None = None
     trace: Trace | None = None
 
-    def export(self, setup: ModelSetup, row: Row) -> None:
+    def export(self, setup: Setup, row: Row) -> None:
         head = _head(row, self.paths)
         by_phone: defaultdict[tuple[int, int], list[Inference]] = defaultdict(list)
         total_s = 0.0
@@ -83,7 +83,7 @@ def check_traceable(scenario: Scenario) -> None:
     for (_, case), _ in tasks_of(scenario, PRICED):
         workload = case.workload
         in_a_row = workload.inferences * workload.phones * workload.replications
-        count += in_a_row * len(strategies_of(case))
+        count += in_a_row * len(models_of(case).strategies)
     if count > MOST_TRACED:
         raise InputError(
             f"--trace: {count:,} inferences, but a trace holds up to {MOST_TRACED:,}; "
@@ -173,17 +173,19 @@ def _agrees(row: Row, total_s: float, total_j: float) -> bool:
     )
 
 
-def _rows_with_setups(results: Results, scenario: Scenario) -> Iterator[tuple[ModelSetup, Row]]:
+def _rows_with_setups(results: Results, scenario: Scenario) -> Iterator[tuple[Setup, Row]]:
     failed = {subject_key(error) for error in results.errors}
     groups = iter(results.groups())
     for (values, case), dataset in tasks_of(scenario, PRICED):
-        kind = kind_of(case)
+        models = models_of(case)
         if failed:
-            name = kind.make(case, dataset, PRICED).name
+            name = models.name(dataset)
             if subject_key({"case": values, "dataset": name}) in failed:
                 continue
         # Built-in strategies' binary messages are priced exactly, which saves training again.
-        exact = case.transport.encoding != "json" and set(strategies_of(case)) <= set(kind.built_in)
+        exact = case.transport.encoding != "json" and set(models_of(case).strategies) <= set(
+            models.built_in
+        )
         setup = setup_for(case, dataset, PRICED if exact else EVALUATED)
         for row in next(groups).rows:
             yield setup, row

@@ -14,10 +14,10 @@ from profiler.base.errors import InputError
 from profiler.logs.records import Benchmark
 from profiler.logs.samples import times_of
 from profiler.models.checks import check_case
-from profiler.models.kinds import kind_of
+from profiler.models.kinds import models_of
 from profiler.models.layered.measurements import as_run, base_name, is_named, named_machine
+from profiler.models.layered.network import Network
 from profiler.models.layered.placing import Described
-from profiler.models.layered.setup import LayeredSetup, spec_of
 from profiler.scenario.cases import cases
 from profiler.scenario.kinds.layered import Measurement
 from profiler.scenario.problems import SettingError, suggestion
@@ -103,7 +103,7 @@ def with_entries(
     scenario: Scenario, entries: Sequence[Measurement], *, keep: bool
 ) -> tuple[Scenario, list[str]]:
     """New entries replace those that were measured in the same way. The notes name the others."""
-    old = spec_of(scenario).measured if keep else ()
+    old = _network(scenario).spec.measured if keep else ()
     kept = [one for one in old if not any(_replaces(new, one) for new in entries)]
     notes = []
     if len(kept) < len(old):
@@ -126,7 +126,7 @@ def _replaces(new: Measurement, old: Measurement) -> bool:
 
 
 def _check_model(scenario: Scenario) -> None:
-    if not issubclass(kind_of(scenario), LayeredSetup):
+    if scenario.server_model or not isinstance(models_of(scenario).local, Network):
         raise InputError(
             f"a benchmark's log times a neural network, but model.kind is {scenario.model.kind}; "
             "use layers, onnx or blackbox, as the scenario one-measurement does"
@@ -229,14 +229,14 @@ def _check_times(benchmark: Benchmark) -> None:
         )
 
 
-def _kind(scenario: Scenario) -> type[LayeredSetup]:
-    kind = kind_of(scenario)
-    assert issubclass(kind, LayeredSetup)
-    return kind
+def _network(scenario: Scenario) -> Network:
+    model = models_of(scenario).local
+    assert isinstance(model, Network)
+    return model
 
 
 def _notes_on_size(scenario: Scenario, benchmark: Benchmark) -> Iterator[str]:
-    layers = _kind(scenario).counted(scenario, 0).layers
+    layers = _network(scenario).counted(0).layers
     own_bytes = sum(layer.weights for layer in layers) * BYTES_PER_VALUE
     timed_bytes = benchmark.file_bytes
     if own_bytes and timed_bytes and not 1 / _SIZE_FACTOR < timed_bytes / own_bytes < _SIZE_FACTOR:
@@ -247,10 +247,10 @@ def _notes_on_size(scenario: Scenario, benchmark: Benchmark) -> Iterator[str]:
 
 
 def _precision(scenario: Scenario, machine: Machine) -> Precision:
-    kind = _kind(scenario)
-    counts = [layer.on_device for layer in kind.counted(scenario, 0).layers]
+    network = _network(scenario)
+    counts = [layer.on_device for layer in network.counted(0).layers]
     own = Described(counts, None).main_precision
-    return kind.stated_precision(scenario) or as_run(own, machine)
+    return network.stated_precision or as_run(own, machine)
 
 
 def _notes_on_precision(

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from threadpoolctl import threadpool_limits
 
 from devices.specs.machine import Machine
-from profiler.models.pair.cases import each_model
-from profiler.models.setup import Use
-from profiler.models.sklearn.setup import SklearnSetup
+from profiler.models.kinds import models_of
+from profiler.models.setup import Deployment, Use
+from profiler.models.sklearn.model import SklearnClassifier
 from profiler.scenario.cases import cases
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value
@@ -27,33 +27,33 @@ class Timed(NamedTuple):
     seconds: float
 
 
-def estimators_in(scenario: Scenario) -> list[SklearnSetup]:
+def estimators_in(scenario: Scenario) -> list[Deployment]:
     """The distinct scikit-learn models of the cases, trained."""
-    return list({setup.model.id: setup for setup in _setups(scenario)}.values())
+    return list({one.model.id: one for one in _deployments(scenario)}.values())
 
 
-def _setups(scenario: Scenario) -> Iterator[SklearnSetup]:
-    for _, whole in cases(scenario):
-        for case in each_model(whole):
-            if case.model.kind == "sklearn":
-                for index in range(SklearnSetup.count(case)):
-                    yield SklearnSetup.make(case, index, Use("live"))
+def _deployments(scenario: Scenario) -> Iterator[Deployment]:
+    for _, case in cases(scenario):
+        for model in models_of(case).each:
+            if isinstance(model, SklearnClassifier):
+                for index in range(model.count):
+                    yield model.deployed(index, Use("live"))
 
 
-def time_estimators(setups: list[SklearnSetup]) -> list[Timed]:
+def time_estimators(deployments: list[Deployment]) -> list[Timed]:
     """They take turns, so that a change in the machine's speed falls on all alike."""
-    times_s: list[list[float]] = [[] for _ in setups]
+    times_s: list[list[float]] = [[] for _ in deployments]
     with threadpool_limits(1):
         for turn in range(_ROUNDS):
-            for setup, own_s in zip(setups, times_s, strict=True):
-                assert setup.inputs
+            for one, own_s in zip(deployments, times_s, strict=True):
+                assert one.inputs
                 time.sleep(_PAUSE_S)
                 began_s = time.perf_counter()
-                setup.model.probabilities(setup.inputs[turn % len(setup.inputs)])
+                one.model.probabilities(one.inputs[turn % len(one.inputs)])
                 own_s.append(time.perf_counter() - began_s)
     return [
-        Timed(setup.model.id, float(f"{median(own_s):.4g}"))
-        for setup, own_s in zip(setups, times_s, strict=True)
+        Timed(one.model.id, float(f"{median(own_s):.4g}"))
+        for one, own_s in zip(deployments, times_s, strict=True)
     ]
 
 

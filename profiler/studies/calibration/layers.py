@@ -10,8 +10,8 @@ from scipy.optimize import isotonic_regression, nnls
 from devices.specs.base import Source
 from devices.specs.machine import Machine
 from profiler.base.progress import Progress
-from profiler.models.layered.onnx import model_of
-from profiler.models.pair.cases import each_model
+from profiler.models.kinds import models_of
+from profiler.models.layered.onnx import OnnxGraph, model_of
 from profiler.scenario.cases import cases
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value
@@ -35,10 +35,10 @@ _STRETCHES = 8
 def onnx_models(scenario: Scenario) -> list["LayeredOnnx"]:
     """The distinct ONNX models of the cases, each with its device's number of threads."""
     found = [
-        replace(model_of(case.model), threads=case.device.threads)
-        for _, whole in cases(scenario)
-        for case in each_model(whole)
-        if case.model.kind == "onnx"
+        replace(model_of(model.spec), threads=case.device.threads)
+        for _, case in cases(scenario)
+        for model in models_of(case).each
+        if isinstance(model, OnnxGraph)
     ]
     return list({(model.id, model.threads): model for model in found}.values())
 

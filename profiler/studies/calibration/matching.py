@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from profiler.logs.records import OperatorTime
-from profiler.models.layered.onnx import OnnxSetup
+from profiler.models.kinds import models_of
+from profiler.models.layered.onnx import OnnxGraph
 from profiler.scenario.kinds.layered import LayersModel, OnnxModel
 from profiler.scenario.schema import Scenario
 
@@ -66,7 +67,9 @@ def _slots(scenario: Scenario) -> list[_Slot]:
 
 def _graph_slots(scenario: Scenario) -> list[_Slot]:
     """A layer's nodes are those that its outputs need, and that no earlier layer has."""
-    runner = OnnxSetup.counted(scenario, 0).runner
+    model = models_of(scenario).local
+    assert isinstance(model, OnnxGraph)
+    runner = model.counted(0).runner
     makers = {name: node for node in runner.graph.nodes for name in node.output if name}
     slots = []
     for crossing in runner.crossing[1:]:

@@ -7,8 +7,7 @@ from devices.specs.units import ENERGY, TIME
 from profiler.base.errors import InputError
 from profiler.datasets.sheets import Line, read_sheet
 from profiler.models.checks import check_case
-from profiler.models.kinds import kind_of, strategies_of
-from profiler.models.setup import PRICED
+from profiler.models.kinds import models_of
 from profiler.scenario import overlay
 from profiler.scenario.problems import SettingError, suggestion
 from profiler.scenario.schema import Scenario
@@ -98,11 +97,11 @@ def _measurement(line: Line, paths: list[str], scenario: Scenario) -> Measuremen
             "this is longer than the scenario's interval, so requests would pile up; "
             "give a workload.interval column, or --set workload.loop=closed",
         )
-    kind = kind_of(case)
-    datasets = [kind.make(case, index, PRICED).name for index in range(kind.count(case))]
+    models = models_of(case)
+    datasets = [models.name(index) for index in range(models.count)]
     dataset = datasets.index(_one_of(line, "dataset", datasets, datasets))
-    known = [*kind.built_in, *case.strategies]
-    strategy = _one_of(line, "strategy", list(strategies_of(case)), known)
+    known = [*models.built_in, *case.strategies]
+    strategy = _one_of(line, "strategy", list(models_of(case).strategies), known)
     return Measurement(line.place, settings, dataset, strategy, figures)
 
 

@@ -14,7 +14,7 @@ from devices.specs.base import Source
 from devices.specs.units import ENERGY, POWER, TIME
 from profiler.base.errors import InputError
 from profiler.logs.records import PowerTrace
-from profiler.models.kinds import kind_of, strategies_of
+from profiler.models.kinds import models_of
 from profiler.models.layered.measurements import is_named
 from profiler.results.rows import Row, estimates_of
 from profiler.scenario.schema import Scenario
@@ -191,7 +191,7 @@ def _idle(trace: PowerTrace, recording: Recording, resting_w: float) -> tuple[fl
 
 def _as_recorded(scenario: Scenario, timed: Timed | None, seen: str) -> Scenario:
     """One cool phone that runs the model by itself, in the way that was timed."""
-    if "device" not in strategies_of(scenario) or kind_of(scenario).count(scenario) > 1:
+    if "device" not in models_of(scenario).strategies or models_of(scenario).count > 1:
         raise InputError(
             f"{seen}. A trace is read as the strategy `device` on one dataset, which this scenario "
             "is not. Narrow `strategies` or `datasets` with --set, or give each energy as "

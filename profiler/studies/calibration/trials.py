@@ -13,7 +13,7 @@ from devices.clock import run_alone
 from profiler.base.progress import Progress
 from profiler.base.streams import Stream
 from profiler.engine.measuring.own_server import own_server
-from profiler.models.kinds import kind_of
+from profiler.models.kinds import models_of
 from profiler.models.loading import load_scenario
 from profiler.models.setup import Use
 from profiler.scenario.documents import Tree
@@ -148,7 +148,7 @@ def run_trials(memory_bytes: int, folder: Path, progress: Progress) -> list[Tria
         for done, (case, _) in enumerate(tasks * _PASSES):
             progress(done, len(tasks) * _PASSES)
             scenario = case.scenario
-            setup = kind_of(scenario).make(scenario, 0, use)
+            setup = models_of(scenario).setup(0, use)
             assert setup.inputs is not None
             strategy = setup.strategy(scenario.strategies[0], Stream(0))
             access = Access(server.urls[scenario.transport.kind])
@@ -200,7 +200,7 @@ async def _time(scenario: Scenario, strategy: Strategy, x: Array, access: Access
 def cooling_s(folder: Path) -> float:
     """The pause after which this machine runs as if cold, if its cost rises evenly until then."""
     scenario = load_scenario({"datasets": [{"features": 200, "classes": 8}], "model": {"keys": 2}})
-    setup = kind_of(scenario).make(scenario, 0, Use("live", folder))
+    setup = models_of(scenario).setup(0, Use("live", folder))
     strategy = setup.strategy("device", Stream(0))
     host = LiveHost()
     pauses_s = np.array([0, 0.05, 0.1, 0.2, 0.4, 1]) * PAUSE_S

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress, quiet
 from profiler.engine.effort import Budget, OverBudget
-from profiler.models.kinds import kind_of, strategies_of
-from profiler.models.setup import PRICED
+from profiler.models.kinds import models_of
 from profiler.results.findings import Crossover, Flip
 from profiler.results.metrics import JUDGED, SEARCHABLE, Metric
 from profiler.scenario.cases import Case, cases
@@ -108,7 +107,7 @@ def find_crossovers(
         InputError: The setting, an end of the search or a metric is not valid.
     """
     question = Question(over, low, high, metrics, ranges)
-    parallel = jobs > 1 and not any(kind_of(case).runs_threads for _, case in cases(scenario))
+    parallel = jobs > 1 and not any(models_of(case).runs_threads for _, case in cases(scenario))
     with Processes(jobs, [], fork=True) if parallel else Workers() as workers:
         found = crossovers_by(workers, scenario, question, progress)
     for note in found.notes:
@@ -162,16 +161,16 @@ def _searches(scenario: Scenario, question: Question) -> list[tuple[Task, str, Q
     swept = tuple(value for grid in scenario.sweep for value in grid.get(question.over, ()))
     searches = []
     for case in cases_without(scenario, question.over):
-        kind = kind_of(case.scenario)
-        rivals = [name for name in strategies_of(case.scenario) if name != "device"]
-        if not rivals or "device" not in kind.built_in:
+        models = models_of(case.scenario)
+        rivals = [name for name in models_of(case.scenario).strategies if name != "device"]
+        if not rivals or "device" not in models.built_in:
             raise InputError(
                 "a crossover compares `device` with another strategy, "
                 "and this scenario has no such pair"
             )
         axis = Axis.of(case.scenario, question.over, question.low, question.high, swept)
         settled = question._replace(low=axis.low, high=axis.high)
-        for dataset, rival in product(range(kind.count(case.scenario)), rivals):
+        for dataset, rival in product(range(models.count), rivals):
             searches.append((Task(case, dataset), rival, settled))
     return searches
 
@@ -180,9 +179,9 @@ def _answer(tasks: list[Task], plan: _Plan) -> Found:
     (task,) = tasks
     question = plan.question
     search = _search_for(task, plan)
-    kind = kind_of(search.scenario)
-    name = kind.make(search.scenario, task.dataset, PRICED).name
-    note = kind.note_on_search(search.scenario, question.over)
+    models = models_of(search.scenario)
+    name = models.name(task.dataset)
+    note = models.note_on_search(question.over)
     found = Found([], [note] if note else [])
     for metric in _metrics_named(question.metrics):
         try:

@@ -12,7 +12,6 @@ import numpy as np
 
 from profiler.engine.choosing import setup_for
 from profiler.engine.simulating import sampled_row
-from profiler.models.pair.cases import remote_case
 from profiler.models.setup import PRICED
 from profiler.results.metrics import METRICS, limits_of
 from profiler.results.rows import Row
@@ -40,7 +39,12 @@ class Crowding:
         scenario = cell.scenario
         self._strategy = _asking_strategy(cell)
         if self._strategy == "server" and scenario.server_model:
-            scenario = remote_case(scenario)  # no accuracy is wanted, so nothing need be run
+            # No accuracy is wanted, so nothing need be run.
+            model = scenario.server_model
+            if model.kind == "llm":
+                keys = ("prompt_tokens", "answer_tokens", "requests")
+                model = model.model_copy(update={key: getattr(scenario.model, key) for key in keys})
+            scenario = scenario.model_copy(update={"model": model, "server_model": None})
         self._is_periodic = _asks_periodically(cell)
         self._interval_s = scenario.workload.interval_s
         if scenario.workload.loop == "closed":

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from profiler.base.errors import InputError
 from profiler.models.checks import check_case
-from profiler.models.kinds import kind_of
+from profiler.models.kinds import models_of
 from profiler.results.document import Results
 from profiler.results.rows import Row
 from profiler.scenario import overlay
@@ -43,7 +43,7 @@ def segments_of(scenario: Scenario) -> list[Segment]:
 
 def as_sweep(scenario: Scenario, segments: list[Segment]) -> Scenario:
     """Raises `InputError` if some segment cannot run the scenario."""
-    if scenario.sweep or kind_of(scenario).count(scenario) > 1:
+    if scenario.sweep or models_of(scenario).count > 1:
         raise InputError(
             "`decide` takes one case and one dataset; fix the swept settings with --set, or drop "
             "the sweep with --set sweep=null"

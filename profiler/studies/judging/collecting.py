@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from profiler.models.kinds import kind_of
-from profiler.models.setup import PRICED
+from profiler.models.kinds import models_of
 from profiler.results.document import Results
 from profiler.results.findings import FailedCase, Verdict
 from profiler.results.heat_notes import heat_notes
@@ -26,7 +25,7 @@ def collected(
         case = task.case
         outcome = outcomes[place]
         if outcome.error:
-            name = kind_of(case.scenario).make(case.scenario, task.dataset, PRICED).name
+            name = models_of(case.scenario).name(task.dataset)
             results.errors.append(FailedCase(case=case.values, dataset=name, error=outcome.error))
             continue
         results.rows += outcome.rows

@@ -9,8 +9,8 @@ import pytest
 
 from profiler import RunError, load_scenario, measure, simulate
 from profiler.base.streams import Stream
-from profiler.models.elm import ElmSetup
-from profiler.models.setup import Use
+from profiler.models.kinds import models_of
+from profiler.models.setup import Setup, Use
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 
@@ -25,10 +25,10 @@ BACK_TO_BACK = {"loop": "closed", "interval": "0 s"}
 
 def run(mode, scenario, **options):
     """The rows of results, each with its `answers`: a row's number and its class, inference by inference."""
-    facts = ElmSetup.facts
+    facts = Setup.facts
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            ElmSetup,
+            Setup,
             "facts",
             lambda setup, name, answers: {**facts(setup, name, answers), "answers": answers},
         )
@@ -89,7 +89,7 @@ class Delaying(Service):
     """Waits `delay_s(n)` before it answers its n-th request."""
 
     def __init__(self, scenario, folder, delay_s):
-        setup = ElmSetup.make(scenario, 0, Use("live", folder))
+        setup = models_of(scenario).setup(0, Use("live", folder))
         super().__init__(
             [setup.strategy(name, Stream(0)) for name in scenario.strategies], Limits()
         )

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import profiler
-from profiler.models.layered.onnx import OnnxSetup
+from profiler.models.setup import Setup
 from profiler.studies import cut_search
 from tests.protocol.layered import networks
 from tests.protocol.layered.graphs import given, node, normal, save
@@ -94,7 +94,7 @@ def test_a_note_names_the_operators_that_a_gpu_is_unlikely_to_run(tmp_path, unit
 def test_no_cut_is_searched_unless_a_split_is_asked_for(tmp_path, monkeypatch):
     model = as_model(networks.small_cnn(tmp_path / "m.onnx"))
     searches = []
-    monkeypatch.setattr(OnnxSetup, "variants", lambda *given: searches.append(given))
+    monkeypatch.setattr(Setup, "at_cut", lambda *given: searches.append(given))
     monkeypatch.setattr(cut_search, "CutSearch", lambda *given, **_: searches.append(given))
     results = predicted(model, "pixel6", ["device", "server"], explain=True)
     assert results.assumed

@@ -247,13 +247,12 @@ def test_a_crossover_has_both_ends_though_split_becomes_the_device_past_it():
     assert flip["range"] == approx([0.21 * 0.8 - 0.0221, 0.21 * 1.25 - 0.0221], rel=0.03)
 
 
-def test_the_terminal_shows_every_cut_and_says_that_it_is_not_private(command, tmp_path):
+def test_the_terminal_shows_every_cut(command, tmp_path):
     (tmp_path / "net.json").write_text(json.dumps(load(TRADE).to_dict()))
-    status, output, errors = command("predict", tmp_path / "net.json", "--details")
+    status, output, _ = command("predict", tmp_path / "net.json", "--details")
     assert status == 0
     assert "1 layer 1 1 kB 52.1 ms 10 mJ fastest" in output
     assert "As the round-trip time rises, the best cut for latency is 1, then 3" in output
-    assert "not private" in errors
 
 
 @pytest.mark.parametrize(

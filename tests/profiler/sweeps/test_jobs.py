@@ -36,7 +36,7 @@ def test_two_jobs_write_what_one_does(study):
 @pytest.mark.slow
 def test_workers_that_start_afresh_agree_too(study, monkeypatch):
     study.with_every_input()
-    monkeypatch.setattr(elm.ElmSetup, "runs_threads", True)
+    monkeypatch.setattr(elm.LearningMachine, "runs_threads", True)
     assert study.simulate(jobs=2).to_json() == study.simulate().to_json()
 
 
@@ -111,12 +111,12 @@ def test_the_command_reports_a_failed_case(study):
 
 
 def test_a_model_that_cannot_be_trained_fails_only_its_cases(study, monkeypatch):
-    def prepare(scenario, index, original=elm.ElmSetup.prepare):
-        if scenario.model.hidden == 11:
+    def prepare(model, index, original=elm.LearningMachine.prepare):
+        if model.spec.hidden == 11:
             raise MemoryError("no room")
-        return original(scenario, index)
+        return original(model, index)
 
-    monkeypatch.setattr(elm.ElmSetup, "prepare", prepare)
+    monkeypatch.setattr(elm.LearningMachine, "prepare", prepare)
     study.write(sweep={"model.hidden": [11, 12], "link.rtt": ["1 ms", "2 ms"]})
     results = study.simulate()
     assert [(e["case"]["model.hidden"], e["error"]) for e in results.errors] == [

@@ -1,9 +1,8 @@
-"""The setup of a language model: where each side runs it, and whether it fits there."""
+"""A language model: where each side runs it, and whether it fits there."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Self
 
 from typing_extensions import override
 
@@ -14,11 +13,11 @@ from devices.specs.units import SIZE
 from profiler.base.streams import Stream
 from profiler.models.layered.estimates import waiting_w
 from profiler.models.layered.measurements import base_name
-from profiler.models.layered.placing import Side, runs_on_device
 from profiler.models.llm import searching
 from profiler.models.llm.prompts import prompts_of
 from profiler.models.llm.shapes import files_of, notes_on, shape_of
-from profiler.models.setup import Answer, ModelSetup, Signature, Use
+from profiler.models.model import Model, Signature
+from profiler.models.setup import Answer, Deployment, Setup, Side, Use
 from profiler.results.rows import BY_LLAMA_BENCH, Estimate, ModelFacts, Timing
 from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.problems import SettingError
@@ -26,53 +25,51 @@ from profiler.scenario.schema import Scenario
 from protocol.language.requests import Prompt, Served
 from protocol.language.shape import Shape
 from protocol.language.strategies import OnDevice, OnServer, ToTheEnd
-from protocol.strategy import Strategy, Transport
+from protocol.strategy import Strategy
 
 
-class LlmSetup(ModelSetup):
+class LanguageModel(Model):
     """It is priced from its shape, and never run on the phone."""
 
-    built_in = ("device", "server")
-    default_strategies = ("device", "server")
     has_kernels = True
-    evaluates = False
-    model: Shape
-    _is_live = False
-    """Whether a real endpoint answers, so that nothing rests on the shape or on a machine's rates."""
+    spec: LlmModel
 
-    def __init__(self, scenario: Scenario) -> None:
-        spec = _spec(scenario)
-        self.model = shape_of(spec)
-        self._prompts = prompts_of(scenario, spec)
-        self._usual = _mean(self._prompts)
-        self._longest = max(map(sum, self._prompts))
-        machines: dict[str, Machine] = {
-            side: self._placed(scenario, side) for side in _sides_used(scenario)
-        }
-        super().__init__(scenario.model_copy(update=machines), _name(spec))
-        self.inputs = self._prompts if len(self._prompts) > 1 else None
-        self.notes += notes_on(spec)
-        for side, machine in machines.items():
-            if getattr(scenario, side).unit == "best" and not machine.api:
-                self.notes.append(f"`unit: best` picked the {machine.unit} of {machine.title}.")
-
-    @classmethod
     @override
-    def make(cls, scenario: Scenario, index: int, use: Use) -> Self:
-        setup = cls(scenario)
-        if use.depth == "live":
-            setup._is_live = True
-            setup.notes.clear()
-        return setup
+    def name(self, index: int) -> str:
+        return _name(self.spec)
 
-    @classmethod
+    @property
+    def _asking(self) -> LlmModel:
+        """Two language models get the same requests, which are those of `model`."""
+        first = self.scenario.model
+        return first if isinstance(first, LlmModel) else self.spec
+
+    @property
+    def prompts(self) -> tuple[Prompt, ...]:
+        """In the order of asking. If all are alike, there is just one."""
+        return prompts_of(self.scenario, self._asking)
+
+    @property
     @override
-    def check(cls, scenario: Scenario) -> None:
-        setup = cls(scenario)
-        server = scenario.server
-        needed_bytes = setup.model.memory_bytes(setup._longest)
+    def repeats(self) -> bool:
+        return len(self.prompts) == 1
+
+    @property
+    @override
+    def files(self) -> list[Path]:
+        return [*files_of(self.spec), *filter(None, [self._asking.requests])]
+
+    @override
+    def deployed(self, index: int, use: Use) -> Deployment:
+        return _Placed(self, is_live=use.depth == "live")
+
+    @override
+    def check(self) -> None:
+        placed = _Placed(self, is_live=False)
+        server = self.scenario.server
+        needed_bytes = placed.model.memory_bytes(placed.longest)
         room_bytes = server.language_memory_bytes
-        if "server" in _sides_used(scenario) and not server.api and needed_bytes > room_bytes:
+        if self.runs_on_server and not server.api and needed_bytes > room_bytes:
             raise SettingError(
                 "server.gpus",
                 f"the weights and the longest request's cache take {SIZE.show(needed_bytes)}, but "
@@ -80,54 +77,56 @@ class LlmSetup(ModelSetup):
                 "a smaller model",
             )
 
-    @classmethod
     @override
-    def check_use(cls, scenario: Scenario, use: Use) -> None:
+    def check_use(self, use: Use) -> None:
         if use.serving:
-            raise SettingError(
-                "model.kind",
+            raise self.mistake(
+                "kind",
                 "Splitwatt does not serve language models; start an OpenAI-compatible server, such "
                 "as llama-server, and give its address to `profiler measure --server`",
             )
 
-    @classmethod
     @override
-    def signature(cls, scenario: Scenario, index: int) -> Signature:
+    def signature(self, index: int) -> Signature:
         return Signature(is_text=True)
 
-    @classmethod
     @override
-    def files(cls, scenario: Scenario) -> list[Path]:
-        spec = _spec(scenario)
-        return [*files_of(spec), *filter(None, [spec.requests])]
+    def range_of(self, key: str) -> tuple[float, float] | None:
+        return searching.range_of(self.spec, key)
 
-    @classmethod
     @override
-    def range_of(cls, scenario: Scenario, path: str) -> tuple[float, float] | None:
-        holder, _, key = path.partition(".")
-        spec = getattr(scenario, holder)
-        return searching.range_of(spec, key) if isinstance(spec, LlmModel) else None
+    def ready_for(self, key: str, value: float) -> LlmModel:
+        return searching.ready_for(self.spec, key, value, self.which)
 
-    @classmethod
     @override
-    def moved(cls, scenario: Scenario, path: str, value: float) -> Scenario:
-        holder, _, key = path.partition(".")
-        spec = getattr(scenario, holder)
-        if isinstance(spec, LlmModel):
-            scenario = scenario.model_copy(update={holder: searching.ready_for(spec, key, value)})
-        return super().moved(scenario, path, value)
+    def note_on_search(self, key: str) -> str | None:
+        return searching.note_on_search(self.spec, key)
 
-    @classmethod
-    @override
-    def note_on_search(cls, scenario: Scenario, path: str) -> str | None:
-        holder, _, key = path.partition(".")
-        spec = getattr(scenario, holder)
-        return searching.note_on_search(spec, key) if isinstance(spec, LlmModel) else None
 
-    @classmethod
-    @override
-    def repeats(cls, scenario: Scenario) -> bool:
-        return len(prompts_of(scenario, _spec(scenario))) == 1
+class _Placed(Deployment):
+    """With `is_live`, a real endpoint answers, so nothing rests on the shape or on any rates."""
+
+    evaluates = False
+    model: Shape
+
+    def __init__(self, source: LanguageModel, is_live: bool) -> None:
+        super().__init__(shape_of(source.spec, source.which), source.built_in)
+        prompts = source.prompts
+        self.inputs = prompts if len(prompts) > 1 else None
+        self.longest = max(map(sum, prompts))
+        self._usual = _mean(prompts)
+        self._spec = source.spec
+        self._is_live = is_live
+        if source.runs_on_device:
+            self.machines["device"] = self._placed(source.scenario, "device")
+        if source.runs_on_server:
+            self.machines["server"] = self._placed(source.scenario, "server")
+        if is_live:
+            return
+        self.notes += notes_on(source.spec, source.which)
+        for side, machine in self.machines.items():
+            if getattr(source.scenario, side).unit == "best" and not machine.api:
+                self.notes.append(f"`unit: best` picked the {machine.unit} of {machine.title}.")
 
     def _placed(self, scenario: Scenario, side: Side) -> Machine:
         """With the unit that is quickest for a usual request, if the choice is open."""
@@ -158,37 +157,41 @@ class LlmSetup(ModelSetup):
         works = self.model.one_pass(0, 0, [tokens]), self.model.decoding(tokens, answer_tokens - 1)
         return sum(passes_s(machine.language.rates()[unit], work, machine.gpus) for work in works)
 
-    def _built_in(self, name: str, transport: Transport, stream: Stream) -> Strategy:
+    @override
+    def strategy(self, name: str, setup: Setup, stream: Stream) -> Strategy:
         if name == "device":
-            return OnDevice(self.model, self._usual, self._longest)
-        spec = _spec(self.scenario)
+            return OnDevice(self.model, self._usual, self.longest)
+        spec = self._spec
         served = Served(
             shape=self.model,
             name=served_name(spec),
             token_bytes=spec.token_size_bytes,
             envelope_bytes=spec.envelope_bytes,
-            tokens_per_message=self.scenario.transport.tokens_per_message,
+            tokens_per_message=setup.scenario.transport.tokens_per_message,
         )
-        return OnServer(served, self._usual, transport)
+        return OnServer(served, self._usual, setup.transport)
 
     @override
     def whole(self, strategy: Strategy) -> Strategy:
         return ToTheEnd(strategy)
 
     @override
-    def memory_allowed_bytes(self) -> float | None:
-        return self.scenario.device.language_memory_bytes
+    def memory_allowed_bytes(self, device: Machine) -> float | None:
+        return device.language_memory_bytes
 
     @override
-    def facts(self, name: str, answers: list[Answer]) -> ModelFacts:
+    def facts(self, name: str, setup: Setup, answers: list[Answer]) -> ModelFacts:
         side: Side = "device" if name == "device" else "server"
-        machine: Machine = getattr(self.scenario, side)
+        machine: Machine = getattr(setup.scenario, side)
         if self._is_live or (side == "server" and machine.api):
             return {}
-        is_closed = self.scenario.workload.is_self_limiting
-        return {"estimates": [self._estimate(side, machine)], "closed_loop": is_closed}
+        is_closed = setup.scenario.workload.is_self_limiting
+        return {
+            "estimates": [self._estimate(setup.scenario, side, machine)],
+            "closed_loop": is_closed,
+        }
 
-    def _estimate(self, side: Side, machine: Machine) -> Estimate:
+    def _estimate(self, scenario: Scenario, side: Side, machine: Machine) -> Estimate:
         assert machine.language
         assert machine.unit != "best"
         rates = machine.language.rates()[machine.unit]
@@ -210,13 +213,8 @@ class LlmSetup(ModelSetup):
             "timing": timing | {"of": BY_LLAMA_BENCH},
             "power": f"{side}.{power}",
             "power_range": list((source and source.range) or (1.0, 1.0)),
-            "waiting_w": waiting_w(self.scenario, side),
+            "waiting_w": waiting_w(scenario, side),
         }
-
-
-def _sides_used(scenario: Scenario) -> list[Side]:
-    sides: list[Side] = ["device"] if runs_on_device(scenario) else []
-    return sides if scenario.strategies == ("device",) else [*sides, "server"]
 
 
 def _mean(prompts: Sequence[Prompt]) -> Prompt:
@@ -230,8 +228,3 @@ def served_name(spec: LlmModel) -> str:
 
 def _name(spec: LlmModel) -> str:
     return spec.name or (spec.file.stem if spec.file else "llm")
-
-
-def _spec(scenario: Scenario) -> LlmModel:
-    assert isinstance(scenario.model, LlmModel)
-    return scenario.model

@@ -1,1 +1,0 @@
-"""A model on the phone and one on the server, and the strategies that choose between them."""
