@@ -221,4 +221,4 @@ class Link(Entry):
     def steady(self) -> bool:
         """Whether the same transfer always takes the same time."""
         traced = self.trace and (self.trace.up or self.trace.down)
-        return not (self.jitter_s or self.loss or self.outages or traced or self.vary)
+        return not (self.jitter_s or self.loss or self.outages or traced or self.variations)

@@ -1,47 +1,64 @@
-"""Names the settings that a scenario gives, but that cannot change its results."""
+"""Names the settings that a scenario gives, but that cannot change its results.
 
-from collections.abc import Iterator
+A rule here is a claim about the engine, which the tests check both ways on random scenarios.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from devices.specs.link import CELL_KEYS
-from devices.specs.machine import Machine
 from profiler.base.notes import Note, warning
 from profiler.datasets.dataset import listing
+from profiler.models.kinds import models_of
+from profiler.models.layered.measurements import is_named
+from profiler.models.model import Model
 from profiler.scenario.cases import cases
 from profiler.scenario.overlay import ENTRIES, covers, leaf_paths
 from profiler.scenario.schema import Scenario
 from profiler.scenario.segments import segments_of
 
-Idle = Iterator[tuple[str, str]]
-"""Dotted paths with spaces between them, and why nothing at or below those paths matters."""
-_LAYERED = ("layers", "onnx", "blackbox")
+_PIPE = ("rtt", "up", "down", "jitter", "delays", "loss", "queue", "trace", "outages")
+_OF_TRAFFIC = (*_PIPE, "vary", "spread", "standard", "width", "streams", "phones_per_cell")
+_OF_SERVERS = ("workers", "queue", "price", "max_batch", "api")
+_OF_PHONES = ("battery", "wifi", "heat", "idle", "awake", "loading")
+_FOR_A_MODEL = ("unit", "threads", "gpu", "npu", "language", "loading", "storage")
+
+
+class _Idle(NamedTuple):
+    """Why nothing at or below these keys matters."""
+
+    owner: str
+    keys: Iterable[str]
+    """Under the owner. With none, all of it is idle."""
+    reason: str
+
+    def covers(self, path: str) -> bool:
+        """Whether it speaks of this dotted path."""
+        outer = [f"{self.owner}.{key}" for key in self.keys] or [self.owner]
+        return any(covers(one, path) for one in outer)
 
 
 def idle_settings(scenario: Scenario, command: str) -> list[Note]:
     """One note for each reason. A setting is idle if it is so in every case and segment."""
     reasons = dict.fromkeys(_given(scenario), "")
     for one in _studied(scenario, command):
-        idle = [(path, why) for paths, why in _idle(one, command) for path in paths.split()]
-        for given in list(reasons):
-            why = next((why for path, why in idle if covers(path, given)), None)
-            if why:
-                reasons[given] = why
-            else:
-                del reasons[given]
+        rules = list(_rules(one, command))
+        found = ((path, rule) for rule in reversed(rules) for path in reasons if rule.covers(path))
+        reasons = {path: rule.reason for path, rule in found}
         if not reasons:
             break
     notes = []
-    for why in dict.fromkeys(reasons.values()):
-        paths = [path for path in reasons if reasons[path] == why]
+    for reason in dict.fromkeys(reasons.values()):
+        paths = [path for path in reasons if reasons[path] == reason]
         verb = "has" if len(paths) == 1 else "have"
-        notes.append(warning(f"{listing(paths)} {verb} no effect, since {why}."))
+        notes.append(warning(f"{listing(paths)} {verb} no effect, since {reason}."))
     return notes
 
 
 def _given(scenario: Scenario) -> Iterator[str]:
-    rest = scenario.model_dump(
-        by_alias=True, exclude_defaults=True, exclude={*ENTRIES, "sweep", "scope"}
-    )
-    yield from leaf_paths(rest)
+    """The paths that are swept or off their defaults. A machine's own constants do not count."""
+    apart = {*ENTRIES, "sweep", "scope"}
+    yield from leaf_paths(scenario.model_dump(by_alias=True, exclude_defaults=True, exclude=apart))
     for key, scope in scenario.scope.items():
         yield from (f"{key}.{path}" for path in scope.settings if not covers("sources", path))
     for grid in scenario.sweep:
@@ -56,85 +73,139 @@ def _studied(scenario: Scenario, command: str) -> Iterator[Scenario]:
             yield case
 
 
-def _idle(scenario: Scenario, command: str) -> Idle:
-    yield from _by_strategies(scenario)
-    yield from _by_budget(scenario, command)
-    yield from _by_model(scenario, command)
-    yield from _by_traffic(scenario)
-    yield from _by_link(scenario)
-    yield from _by_machine(scenario, "device", scenario.device)
-    yield from _by_machine(scenario, "server", scenario.server)
+def _rules(scenario: Scenario, command: str) -> Iterator[_Idle]:
+    """Where two speak of one setting, the first gives the reason."""
+    models = models_of(scenario)
+    yield _Idle("device", _OF_SERVERS, "only a server has such a setting")
+    yield _Idle("server", _OF_PHONES, "only a phone has such a setting")
+    yield from _of_strategies(scenario)
+    yield from _of_budget(scenario, command)
+    yield from _of_traffic(scenario)
+    yield from _of_link(scenario)
+    yield from _of_machine("device", models.local)
+    yield from _of_machine("server", models.remote)
+    for model in models.each:
+        yield from _of_model(model, command)
+    kinds = {model.spec.kind for model in models.each}
+    if "llm" not in kinds:
+        yield _Idle("transport", ["tokens_per_message"], "there is no language model")
+    if kinds <= {"exchange", "llm"}:
+        yield _Idle("datasets", [], "this kind of model takes no dataset")
+    if kinds <= {"exchange", "llm", "blackbox"}:
+        yield _Idle("transport", ["encoding"], "the model's messages are given in bytes")
+    if not any(model.needs_dataset for model in models.each) and not scenario.datasets:
+        yield _Idle("dataset", [], "there is no dataset")
 
 
-def _by_strategies(scenario: Scenario) -> Idle:
-    strategies = set(scenario.strategies)
-    for name in type(scenario.options).model_fields.keys() - strategies:
-        yield f"options.{name}", f"{name} is not among the strategies"
+def _of_strategies(scenario: Scenario) -> Iterator[_Idle]:
+    models = models_of(scenario)
+    strategies = set(models.strategies)
+    for name in type(scenario.options).model_fields:
+        if name not in strategies:
+            yield _Idle("options", [name], f"{name} is not among the strategies")
     if strategies == {"device"}:
-        yield "transport link server device.wifi", "only the strategy device is run"
-        yield "model.compressed model.server_weights", "only the strategy device is run"
+        reason = "the strategy device sends nothing"
+        yield _Idle("transport", [], reason)
+        yield _Idle("link", [*_OF_TRAFFIC, "sleep_after", "beacon"], reason)
+        yield _Idle("device.wifi", ["transmit", "receive"], reason)
+        yield _Idle("model", ["compressed", "server_weights", "token_size", "envelope"], reason)
+        yield _Idle("link.radio", ["promotion", "up", "down", "drx"], reason)
+        if scenario.link.power_save and scenario.link.background != "awake":
+            yield _Idle("link", ["power_factor"], reason)
+        yield _Idle("server", _OF_SERVERS if _is_yardstick(scenario, "server") else [], reason)
+    if strategies == {"server"} and scenario.transport.fallback == "none":
+        reason = "the strategy server runs no model on the phone"
+        yield _Idle("model", ["weights", "format", "objective", "memory"], reason)
+        if not _is_yardstick(scenario, "device"):
+            yield _Idle("device", _FOR_A_MODEL, reason)
+    if strategies <= {"device", "split", "masked"} and not getattr(scenario.model, "distil", False):
+        yield _Idle("server_model", [], "none of the strategies runs it")
+    if strategies <= {"device", "split"} and getattr(scenario.model, "cut", 0) not in (0, "best"):
+        yield _Idle("model", ["compressed"], "the phone never sends the input itself")
+    if strategies <= set(models.built_in) - {"split", "masked"}:
+        yield _Idle("model", ["cut", "keys"], "split is not among the strategies")
+        if scenario.device.unit != "best":
+            yield _Idle("model", ["objective"], "there is no cut or unit to pick")
 
 
-def _by_budget(scenario: Scenario, command: str) -> Idle:
+def _is_yardstick(scenario: Scenario, side: str) -> bool:
+    """Whether a time was measured on that machine, whose rates then scale it to the other."""
+    specs = (scenario.model, scenario.server_model)
+    measured = [one for spec in specs for one in getattr(spec, "measured", ())]
+    return any(is_named(getattr(scenario, side), one.device) for one in measured)
+
+
+def _of_budget(scenario: Scenario, command: str) -> Iterator[_Idle]:
     population = scenario.population
     if not scenario.require.is_budget:
-        yield "prefer require.confidence require.users", "there is no budget under require"
-    if not (population and (population.names("device") or population.names("link"))):
-        yield "require.users", "the population has only one phone and one link"
+        yield _Idle("prefer", [], "there is no budget under require")
+        yield _Idle("require", ["confidence", "users"], "there is no budget under require")
     if not (population and population.users):
-        yield "population.peak server.price", "population.users is not given"
+        yield _Idle("population", ["peak"], "population.users is not given")
+        yield _Idle("server", ["price"], "population.users is not given")
+    if command != "decide" and not population:
+        yield _Idle("require", ["users"], "it is for `decide`, with a population")
 
 
-def _by_model(scenario: Scenario, command: str) -> Idle:
-    kind = scenario.model.kind
-    strategies = set(scenario.strategies)
-    if kind != "llm":
-        paths = "transport.tokens_per_message device.language server.language"
-        yield f"{paths} server.api server.gpus server.max_batch", "the model is no language model"
-    elif command != "measure":
-        yield "model.served_as", "it is for `measure`"
-    if kind not in _LAYERED:
-        yield "device.gpu device.npu server.gpu server.npu", "the model is no neural network"
-    if kind in ("exchange", "llm", "blackbox") and not scenario.server_model:
-        yield "transport.encoding", "the sizes of this model's messages are given in bytes"
-    if strategies <= {"device", "split", "masked"} and not getattr(scenario.model, "distil", False):
-        yield "server_model", "none of the strategies runs it"
-
-
-def _by_traffic(scenario: Scenario) -> Idle:
+def _of_traffic(scenario: Scenario) -> Iterator[_Idle]:
     transport = scenario.transport
     workload = scenario.workload
     if not transport.pings:
-        yield "transport.ping", "only a websocket that is kept open is pinged"
+        yield _Idle("transport", ["ping"], "only a websocket that is kept open is pinged")
     if not transport.retries:
-        yield "transport.backoff", "transport.retries is 0"
+        yield _Idle("transport", ["backoff"], "transport.retries is 0")
     if workload.session:
-        yield "workload.warmup", "a session starts afresh, with no warm-up"
+        yield _Idle("workload", ["warmup"], "a session starts afresh, with no warm-up")
     if workload.loop == "closed":
-        yield "workload.when_busy", "no input of a closed loop finds the phone busy"
+        yield _Idle("workload", ["when_busy"], "no input of a closed loop finds the phone busy")
 
 
-def _by_link(scenario: Scenario) -> Idle:
+def _of_link(scenario: Scenario) -> Iterator[_Idle]:
     link = scenario.link
     if link.mcs is None:
-        cell = " ".join(f"link.{key}" for key in CELL_KEYS)
-        yield f"{cell} device.wifi", "the link has no Wi-Fi cell"
-    if not link.power_save:
-        yield "link.sleep_after link.beacon", "link.power_save is false"
+        yield _Idle("link", CELL_KEYS, "the link has no Wi-Fi cell")
+        yield _Idle("device", ["wifi"], "the link has no Wi-Fi cell")
     if link.mcs is None and link.radio is None:
-        yield "link.background", "the link has no radio"
-    if not link.vary:
-        yield "link.spread", "link.vary is false"
+        yield _Idle("link", ["background"], "the link has no radio")
+    if not link.power_save:
+        yield _Idle("link", ["sleep_after", "beacon"], "link.power_save is false")
     if not link.spread:
-        yield "link.vary", "the link has no spread to vary by"
+        yield _Idle("link", ["vary"], "the link has no spread to vary by")
+    if not link.vary:
+        yield _Idle("link", ["spread"], "link.vary is false")
 
 
-def _by_machine(scenario: Scenario, key: str, machine: Machine) -> Idle:
-    if key == "device":
-        paths = "workers queue price gpus max_batch api"
-        yield " ".join(f"device.{path}" for path in paths.split()), "that is a key of servers"
+def _of_machine(side: str, model: Model) -> Iterator[_Idle]:
+    unit = getattr(model.scenario, side).unit
+    kind = model.spec.kind
+    others = [one for one in ("gpu", "npu") if unit not in (one, "best")]
+    if kind == "llm":
+        reason = f"a language model runs at the rates under {side}.language"
+        yield _Idle(side, ["gpu", "npu"], reason)
+        if side == "server":
+            yield _Idle(side, ["workers"], "server.max_batch counts a language model's answers")
     else:
-        yield "server.battery server.wifi server.heat server.idle server.awake", "that is a key of phones"
-    for unit in ("gpu", "npu"):
-        if machine.unit not in (unit, "best"):
-            yield f"{key}.{unit}", f"{key}.unit is {machine.unit}"
+        yield _Idle(side, ["language", "gpus", "max_batch", "api"], "there is no language model")
+    if side == "server" and getattr(model.spec, "server_weights", None) != "reload":
+        yield _Idle(side, ["storage"], "the server keeps its weights in memory")
+        if kind != "llm":
+            yield _Idle(side, ["memory"], "only a language model is checked against it")
+    if kind == "exchange":
+        yield _Idle(side, ["threads", "storage", "spread"], "an exchange has no model")
+    if not model.has_kernels:
+        yield _Idle(side, ["gpu", "npu", "loading"], f"the kind {kind} is no neural network")
+        yield _Idle("server", ["cpu.active"], "the server's energy is not counted")
+        if kind != "llm":
+            yield _Idle(side, ["unit"], f"the kind {kind} runs on the CPU alone")
+    elif others and not _is_yardstick(model.scenario, side):
+        yield _Idle(side, others, f"{side}.unit is {unit}")
+
+
+def _of_model(model: Model, command: str) -> Iterator[_Idle]:
+    spec = model.spec
+    if command != "measure":
+        yield _Idle(model.which, ["served_as"], "it is for `measure`")
+    if getattr(spec, "requests", None):
+        yield _Idle(model.which, ["prompt_tokens", "answer_tokens"], "the requests are in a file")
+    if spec.kind == "elm" and not (spec.train and model.has_rows):
+        yield _Idle(model.which, ["solver", "steepness"], "the model is not trained")

@@ -51,7 +51,7 @@ def effort_of_all(scenario: Scenario) -> float:
     if scenario.transport.pings and scenario.transport.ping_s:
         exchanges += workload.interval_s / scenario.transport.ping_s
     weight = 1 if scenario.link.steady else _UNSTEADY_LINK
-    if scenario.link.vary:
+    if scenario.link.variations:
         weight = _VARYING_LINK
     if scenario.model.kind == "llm":
         weight += _STREAM if scenario.link.steady and workload.phones == 1 else _TOKENS * weight

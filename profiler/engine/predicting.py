@@ -188,7 +188,7 @@ def _check_foreseeable(scenario: Scenario, strategy: Strategy, asks_server: bool
         raise _NeedsSimulating("the measured times vary")
     if may_ask and workload.phones > 1:
         raise _NeedsSimulating("phones share the server")
-    if may_ask and scenario.link.vary:
+    if may_ask and scenario.link.variations:
         raise _NeedsSimulating("the link varies (link.vary)")
     if may_ask and not scenario.link.steady:
         raise _NeedsSimulating("the link has loss, jitter, outages or a trace")

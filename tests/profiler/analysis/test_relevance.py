@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -13,13 +14,13 @@ from profiler.scenario.overlay import covers, shipped_scenarios
 from profiler.scenario.problems import models_in
 from profiler.scenario.schema import Scenario
 
-TIMES = "[{device: pixel4, latency: 60 ms}, {device: l4, unit: gpu, latency: 2 ms}]"
+TIMES = "[{device: pixel4, latency: 60 ms}, {device: desktop, latency: 9 ms}]"
 LAYERS = "[{macs: 9e7, weights: 1e5, values: 500}, {macs: 9e8, weights: 1e6, values: 10}]"
 MODELS = {
     "elm": ["model={hidden: 50, train: false}", "datasets=[{features: 99, classes: 3}]"],
     "exchange": ["model={kind: exchange}"],
-    "layers": [f"model={{kind: layers, input_values: 30000, layers: {LAYERS}}}"],
-    "blackbox": [f"model={{kind: blackbox, input: 30 kB, output: 1 kB, measured: {TIMES}}}"],
+    "layers": [f"model={{kind: layers, cut: 1, input_values: 30000, layers: {LAYERS}}}"],
+    "blackbox": [f"model={{kind: blackbox, input: 30 kB, output: 1 kB, memory: 9 MB, measured: {TIMES}}}"],
     "llm": ["model={kind: llm, name: llama-3.2-1b, prompt_tokens: 9, answer_tokens: 4}"],
 }
 FEATURES = [
@@ -30,7 +31,7 @@ FEATURES = [
     [[], ["require.latency_p95=9s"]],
     [[], ["population.users=90000"], ["population.links={wifi: 50 %, lte: 50 %}"]],
 ]
-COMMON = ["device=pixel8", "server=desktop", "workload.inferences=8", "workload.interval=3s"]
+COMMON = ["device=pixel8", "server={base: l4, unit: cpu}", "workload.inferences=8", "workload.interval=3s"]
 LATE = "transport.timeout=1us"
 CROWD = ["workload.phones=4", "workload.interval=1ms", "server.compute.message=9ms"]
 
@@ -41,7 +42,7 @@ CHANGES = {
     "datasets": ["[{features: 9, classes: 2}]"],
     "dataset.features": ["700"],
     "dataset.classes": ["70"],
-    "server_model": ["{kind: elm, hidden: 9, train: false}"],
+    "server_model": ["{kind: blackbox, input: 9 kB, output: 9 kB, measured: [{device: desktop, latency: 1 s}]}"],
     "options.cascade.threshold": ["0.1"],
     "options.cascade.share": ["90%"],
     "options.adaptive.probe_every": ["1ms"],
@@ -70,9 +71,9 @@ CHANGES = {
     "require.battery_per_day": ["1e-9%"],
     "require.energy": ["1nJ"],
     "require.memory": ["1B"],
-    "require.dropped": ["1%"],
-    "require.accuracy": ["99%"],
-    "require.failed": [LATE, "100%"],
+    "require.dropped": ["workload.interval=1ms", "workload.when_busy=drop", "0%"],
+    "require.accuracy": ["datasets=[iris]", "model.train=true", "100%"],
+    "require.failed": ["link.outages=[{at: 5 s, duration: 4 s}]", "transport.timeout=1s", "90%"],
     "require.users": ["10%"],
     "require.cost_per_month": ["server.price=1USD/h", "1USD"],
     "require.confidence": ["99%"],
@@ -92,8 +93,8 @@ CHANGES = {
     "model.request": ["1kB"],
     "model.reply": ["90kB"],
     "model.cut": ["model.cut=0", "1"],
-    "model.objective": ["energy"],
-    "model.measured": ["[{device: pixel8, latency: 1 s}, {device: desktop, latency: 1 s}]"],
+    "model.objective": ["model.cut=best", "device.unit=best", "energy"],
+    "model.measured": ["[{device: pixel8, latency: 1 s}, {device: l4, latency: 1 s}]"],
     "model.compressed": ["{size: 1 kB}"],
     "model.precision": ["int8"],
     "model.input_values": ["99"],
@@ -127,7 +128,7 @@ CHANGES = {
     "link.width": ["40MHz"],
     "link.streams": ["2"],
     "link.power_factor": ["9"],
-    "link.phones_per_cell": ["workload.interval=1ms", "1"],
+    "link.phones_per_cell": ["workload.phones=3", "workload.interval=1ms", "1"],
     "link.power_save": ["false"],
     "link.sleep_after": ["1s"],
     "link.beacon": ["link.rtt=900ms", "770ms"],
@@ -141,10 +142,10 @@ OF_MACHINES = {
     "threads": ["2"],
     "unit": ["gpu"],
     "gpu": ["{fp16: {mac: 9 ns}}"],
-    "npu": ["{int8: {mac: 9 ns}}"],
+    "npu": ["{int8: {mac: 9 ns, power: 1 W}}"],
     "compute": ["{step: 9 ms, message: 9 ms}"],
     "storage": ["{rate: 1 MB/s}"],
-    "language": ["{cpu: {pass: 90 ms}}"],
+    "language": ["{cpu: {pass: 90 ms, mac: 1 ns, memory_rate: 1 GB/s}}"],
     "cold": ["{after: 1 ms, compute: {mac: 1 us, step: 9 ms, message: 9 ms}, storage: {rate: 1 MB/s}}"],
     "loading": ["{cpu: {fixed: 9 s}}"],
     "heat": ["{time_constant: 1 ms, sustained: 1 mW}"],
@@ -153,7 +154,7 @@ OF_MACHINES = {
     "awake": ["9W"],
     "wifi": ["{transmit: 9 W}"],
     "battery": ["{capacity: 90 mAh, open_circuit: [4 V], cutoff: 3 V}"],
-    "workers": [*CROWD, "1"],
+    "workers": [*CROWD, "3"],
     "queue": [*CROWD, "server.workers=1", "server.max_batch=1", "0"],
     "spread": ["[1, 9]"],
     "price": ["9USD/h"],
@@ -164,6 +165,13 @@ OF_MACHINES = {
 for side in ("device", "server"):
     for key, (*first, value) in OF_MACHINES.items():
         CHANGES[f"{side}.{key}"] = [*(one.format(side) for one in first), value]
+CONDITIONAL = {
+    *("prefer", "model.objective", "transport.idle_restart", "link.queue"),
+    *("require.confidence", "require.users", "require.failed", "require.dropped"),
+    *("population.users", "population.peak", "server.price", "device.heat", "device.memory"),
+}
+"""These are always weighed, but change a result only if it reaches a bound or has a rival."""
+FOR_USERS = ("require.users", "require.cost_per_month", "server.price")
 LABELS = ("version", "name", "description", "sources", "calibration", "kind", "scope", "sweep")
 UNTRIED = ("layer_times", "layers", "train", "file", "dims", "fixed", "outputs", "operators")
 UNTRIED += ("estimator", "params", "members", "distil")
@@ -183,7 +191,7 @@ def keys_of(kind, prefix=""):
     for name, field in kind.model_fields.items():
         path = prefix + key_of(name)
         inner = list(models_in(field.annotation))
-        if key_of(name) in LABELS + UNTRIED:
+        if path not in CHANGES and key_of(name) in LABELS + UNTRIED:
             continue
         if path in CHANGES or not inner:
             yield path
@@ -205,14 +213,15 @@ def outcome(scenario, command):
 def trial(path, rng):
     """Run a random scenario without and with the change. Return None if either is refused."""
     *first, value = CHANGES[path]
-    command = rng.choice(list(COMMANDS))
+    is_for_users = covers("population", path) or path in FOR_USERS
+    command = "decide" if is_for_users else rng.choice(list(COMMANDS))
     features = [setting for options in FEATURES for setting in rng.choice(options)]
     settings = [*COMMON, *rng.choice(list(MODELS.values())), *features, *first]
     with suppress(profiler.InputError):
         changed = profiler.load_scenario("", [*settings, f"{path}={value}"])
         after, notes = outcome(changed, command)
         before, _ = outcome(profiler.load_scenario("", settings), command)
-        is_named = any(path in note and "no effect" in note for note in notes)
+        is_named = any(path in note.rpartition("no effect")[0] for note in notes)
         return before != after, is_named, command, settings
     return None
 
@@ -221,9 +230,10 @@ def trial(path, rng):
 @pytest.mark.parametrize("path", CHANGES)
 def test_a_setting_changes_the_result_or_else_is_named(path):
     rng = random.Random(path)
-    trials = (trial(path, rng) for _ in range(60))
-    is_changed, is_named, *asked = next(filter(None, trials))
-    assert is_changed != is_named, asked
+    trials = filter(None, (trial(path, rng) for _ in range(200)))
+    for is_changed, is_named, *asked in islice(trials, 2):
+        assert not (is_changed and is_named), asked
+        assert is_changed or is_named or path in CONDITIONAL, asked
 
 
 @pytest.mark.parametrize("command", COMMANDS)
