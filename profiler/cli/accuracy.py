@@ -49,7 +49,7 @@ def accuracy(
     Example: profiler accuracy iris digits --hidden 100 --hidden 1000 --repeats 10
     """
     from profiler.datasets import load_dataset
-    from profiler.present.terminal.layout import table
+    from profiler.report.terminal import table
     from profiler.studies.accuracy import cross_validate
 
     loaded = [load_dataset(name, label=label) for name in datasets]

@@ -21,7 +21,7 @@ from profiler.cli.shared import (
 )
 
 if TYPE_CHECKING:
-    from profiler.present.terminal.calibration import MachineSummary
+    from profiler.report.calibration import MachineSummary
 
 app = typer.Typer()
 _FIT_USAGE = "profiler calibrate SCENARIO --from LOG_OR_CSV --out FILE"
@@ -137,8 +137,8 @@ def calibrate(
 
 
 def _show_timing(summary: "MachineSummary", out: Path, as_json: bool) -> None:
-    from profiler.present.terminal.calibration import show_timing
-    from profiler.present.terminal.layout import say
+    from profiler.report.calibration import show_timing
+    from profiler.report.terminal import say
 
     if as_json:
         emit({"file": str(out), **summary})
@@ -154,9 +154,9 @@ def _machine_from_logs(
     from profiler.logs.answers import of_model
     from profiler.logs.formats import read_log
     from profiler.logs.records import TokenRate
-    from profiler.present.exports.yaml_files import entry_yaml
-    from profiler.present.terminal.calibration import show_language
-    from profiler.present.terminal.layout import say
+    from profiler.report.exports.yaml_files import entry_yaml
+    from profiler.report.calibration import show_language
+    from profiler.report.terminal import say
     from profiler.studies.calibration.language.machines import machine_from
     from protocol.atomic import write_atomically
 
@@ -185,7 +185,7 @@ def _this_machine(
 
     from profiler.engine.measuring.address import access_to
     from profiler.models.loading import load_scenario
-    from profiler.present.exports.yaml_files import write_yaml
+    from profiler.report.exports.yaml_files import write_yaml
     from profiler.studies.calibration.estimators import (
         estimators_in,
         time_estimators,

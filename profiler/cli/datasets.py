@@ -17,7 +17,7 @@ def list_all(as_json: Json = False) -> None:
     Example: profiler datasets list
     """
     from profiler.datasets import list_datasets
-    from profiler.present.terminal.layout import table
+    from profiler.report.terminal import table
 
     found = list_datasets()
     if as_json:
@@ -38,7 +38,7 @@ def show(dataset: DatasetArgument, label: Label = None, as_json: Json = False) -
     Example: profiler datasets show steps.csv --label activity
     """
     from profiler.datasets import load_dataset
-    from profiler.present.terminal.layout import say
+    from profiler.report.terminal import say
 
     found = load_dataset(dataset, label=label)
     if found.note:

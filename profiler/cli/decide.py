@@ -23,7 +23,7 @@ from profiler.cli.shared import (
     tell,
     tell_notes,
 )
-from profiler.present.advice.asked import Asked
+from profiler.report.advice.asked import Asked
 
 if TYPE_CHECKING:
     from profiler.results.decision import Decision
@@ -49,11 +49,11 @@ def decide(
 
     Example: profiler decide camera-app --set population.users=500000
     """
-    from profiler.present.advice.decision import advice_for_decision
-    from profiler.present.exports import markdown
-    from profiler.present.terminal.advice import show_next_step
-    from profiler.present.terminal.decision import show_decision
-    from profiler.present.terminal.next_steps import after_decision
+    from profiler.report.advice.decision import advice_for_decision
+    from profiler.report import markdown
+    from profiler.report.advice import show_next_step
+    from profiler.report.decision import show_decision
+    from profiler.report.next_steps import after_decision
 
     check_out(out, force)
     check_summary(summary, force=force)
@@ -87,7 +87,7 @@ def decide(
 
 
 def _report(decision: "Decision", out: Path, source: str) -> Path:
-    from profiler.present.report.page import write_report
-    from profiler.present.report.run import Run
+    from profiler.report.page import write_report
+    from profiler.report.run import Run
 
     return write_report([Run(profiler.load_results(out), Path(source).stem, decision)], out)

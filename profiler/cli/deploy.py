@@ -322,6 +322,6 @@ def _show_classified(found: "Classified") -> None:
     if found["accuracy"] is not None:
         tell(f"{found['accuracy']:.1%} agree with the labels in the data.")
     if found.get("output_shift"):
-        from profiler.present.findings.verdicts import output_shift
+        from profiler.report.verdicts import output_shift
 
         tell(f"Against the model in one piece, {output_shift(found['output_shift'])}.")

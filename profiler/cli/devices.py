@@ -95,7 +95,7 @@ def list_all(as_json: Json = False) -> None:
     Example: profiler devices list
     """
     from devices.catalogue import entries
-    from profiler.present.terminal.layout import table
+    from profiler.report.terminal import table
 
     loaded = {name: _load(name) for name in entries("machines")}
     machines = [
@@ -131,15 +131,15 @@ def show(
     Example: profiler devices show pixel6 --yaml > my-phone.yaml
     """
     from devices.specs.link import Link
-    from profiler.present.findings.constants import constants
-    from profiler.present.terminal.constants import show_constants
-    from profiler.present.terminal.layout import say
+    from profiler.report.constants import constants
+    from profiler.report.catalogue import show_constants
+    from profiler.report.terminal import say
 
     if as_json and as_yaml:
         raise InputError("give --json or --yaml, not both")
     entry = _load(name)
     if as_yaml:
-        from profiler.present.exports.yaml_files import entry_yaml
+        from profiler.report.exports.yaml_files import entry_yaml
 
         print(entry_yaml(entry), end="")
     elif as_json:
@@ -215,8 +215,8 @@ def import_xml(
 
     from devices.android.importing import Known, import_profile
     from devices.android.profile import ProfileError
-    from profiler.present.exports.yaml_files import entry_yaml
-    from profiler.present.terminal.layout import say
+    from profiler.report.exports.yaml_files import entry_yaml
+    from profiler.report.terminal import say
     from profiler.scenario.problems import from_validation
 
     options = {

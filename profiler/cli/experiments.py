@@ -26,7 +26,7 @@ from profiler.cli.shared import (
     tell_notes,
     token,
 )
-from profiler.present.advice.asked import Asked
+from profiler.report.advice.asked import Asked
 
 if TYPE_CHECKING:
     from profiler import Results, Scenario
@@ -66,7 +66,7 @@ class _CrossoverCommand(TyperCommand):
     """It words the help of --metric only when asked, as the table of metrics is slow to import."""
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        from profiler.present.findings.numbers import series
+        from profiler.report.numbers import series
         from profiler.results.metrics import JUDGED, SEARCHABLE
 
         names = [metric.name for metric in dict.fromkeys(JUDGED + SEARCHABLE)]
@@ -79,7 +79,7 @@ class _CrossoverCommand(TyperCommand):
 
 def check_out(out: Path | None, force: bool, **flags: bool) -> None:
     """Check, before any work, that --out would lose nothing, and that the flags have a folder."""
-    from profiler.present.exports.folder import check_none_lost
+    from profiler.report.exports.folder import check_none_lost
 
     if out and not force:
         check_none_lost(out, "choose another folder, or replace it with --force")
@@ -89,9 +89,9 @@ def check_out(out: Path | None, force: bool, **flags: bool) -> None:
 
 
 def _report(results: "Results", scenario: "Scenario", source: str, out: Path, force: bool) -> Path:
-    from profiler.present.exports import folder as files
-    from profiler.present.report.page import write_report
-    from profiler.present.report.run import Run
+    from profiler.report.exports import folder as files
+    from profiler.report.page import write_report
+    from profiler.report.run import Run
     from profiler.results.document import save
     from profiler.studies.illustrating import illustrate
 
@@ -118,12 +118,12 @@ def _answer(
     results: "Results", scenario: "Scenario", asked: Asked, output: _Output, page: Path | None
 ) -> None:
     """Print the answer and its notes, and then fail if a case or the check did."""
-    from profiler.present.advice.sweep import broken_budgets
-    from profiler.present.exports import markdown
-    from profiler.present.findings.cases import Wording
-    from profiler.present.terminal.advice import show_next_step
-    from profiler.present.terminal.next_steps import after_results
-    from profiler.present.terminal.results import show_results
+    from profiler.report.advice.sweep import broken_budgets
+    from profiler.report import markdown
+    from profiler.report.cases import Wording
+    from profiler.report.advice import show_next_step
+    from profiler.report.next_steps import after_results
+    from profiler.report.results import show_results
     from profiler.studies.judging.recommending import recommendations
 
     is_worded = output.summary or output.check or not output.as_json
@@ -186,7 +186,7 @@ def run(
 
     Example: profiler run quickstart --set link.rtt=50ms
     """
-    from profiler.present.exports.inferences import check_traceable, export_simulated
+    from profiler.report.exports.inferences import check_traceable, export_simulated
 
     check_out(out, force, inferences=inferences, trace=trace)
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
@@ -285,7 +285,7 @@ def measure(
 
     Example: profiler measure quickstart --set workload.inferences=20 --set workload.interval=50ms
     """
-    from profiler.present.exports.inferences import export_measured
+    from profiler.report.exports.inferences import export_measured
 
     check_out(out, force, inferences=inferences)
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
@@ -335,8 +335,8 @@ def crossover(
 
     Example: profiler crossover quickstart --over link.rtt --from 1ms --to 200ms
     """
-    from profiler.present.findings.cases import Wording
-    from profiler.present.terminal.details import show_crossovers
+    from profiler.report.cases import Wording
+    from profiler.report.details import show_crossovers
     from profiler.results.metrics import JUDGED
 
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())

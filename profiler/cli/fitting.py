@@ -13,7 +13,7 @@ from profiler.cli.shared import (
 
 if TYPE_CHECKING:
     from profiler.logs.records import Benchmark, PowerTrace, TokenRate
-    from profiler.present.terminal.calibration import BenchmarkSummary, FitSummary
+    from profiler.report.calibration import BenchmarkSummary, FitSummary
     from profiler.scenario.schema import Scenario
     from profiler.studies.calibration.power import PowerSummary
     from profiler.studies.calibration.recording import Recording
@@ -47,9 +47,9 @@ def fit_scenario(request: FitRequest, out: Path, as_json: bool) -> None:
     from profiler.logs.formats import read_log
     from profiler.logs.records import Benchmark, PowerTrace, TokenRate
     from profiler.models.loading import load_scenario
-    from profiler.present.exports.yaml_files import write_yaml
-    from profiler.present.terminal import calibration as shown
-    from profiler.present.terminal.layout import say
+    from profiler.report.exports.yaml_files import write_yaml
+    from profiler.report import calibration as shown
+    from profiler.report.terminal import say
     from profiler.studies.calibration.language.machines import scenario_with
 
     logs = {path: read_log(path) for path in request.files}

@@ -21,7 +21,7 @@ def check_summary(path: Path | None, *, force: bool) -> None:
     """Check, before any work, that a summary there would replace nothing but an earlier one."""
     if path is None:
         return
-    from profiler.present.exports.markdown import MARK
+    from profiler.report.markdown import MARK
 
     is_ours = False
     if path.is_file():

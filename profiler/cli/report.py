@@ -12,7 +12,7 @@ from profiler.cli.gate import Summary, check_summary, fail_if_any
 from profiler.cli.shared import Json, emit, tell
 
 if TYPE_CHECKING:
-    from profiler.present.report.run import Run
+    from profiler.report.run import Run
 
 app = typer.Typer()
 
@@ -57,9 +57,9 @@ def report(
         raise InputError("--check and --summary compare two runs: profiler report OLD NEW")
     check_summary(summary, force=False)
     loaded = [profiler.load_results(folder) for folder in folders]
-    from profiler.present.exports.folder import check_none_lost
-    from profiler.present.report.page import write_report
-    from profiler.present.report.run import Run
+    from profiler.report.exports.folder import check_none_lost
+    from profiler.report.page import write_report
+    from profiler.report.run import Run
     from profiler.results.document import FILE_NAME
     from profiler.results.stored import RUN_AGAIN, decision_beside
 
@@ -110,8 +110,8 @@ def _compared(
     runs: list["Run"], tolerance: float, summary: Path | None, *, must_pair: bool
 ) -> list[dict[str, Any]]:
     """What got worse from the first run to the second."""
-    from profiler.present.exports import markdown
-    from profiler.present.findings.regressions import regression_line
+    from profiler.report import markdown
+    from profiler.report.regressions import regression_line
     from profiler.results.comparison import pair_rows
     from profiler.results.regressions import regressions
 

@@ -90,7 +90,7 @@ def tell(text: str) -> None:
 
 def tell_notes(notes: Iterable[str]) -> None:
     """Print notes on standard error. They follow the answer, so that it comes first."""
-    from profiler.present.terminal.layout import say
+    from profiler.report.terminal import say
 
     sys.stdout.flush()
     errors = console(errors=True)

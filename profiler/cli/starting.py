@@ -180,7 +180,7 @@ def scenarios(as_json: Json = False) -> None:
 
     Example: profiler scenarios
     """
-    from profiler.present.terminal.layout import table
+    from profiler.report.terminal import table
     from profiler.scenario.overlay import shipped_folder, shipped_scenarios
 
     found = {

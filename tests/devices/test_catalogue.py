@@ -9,7 +9,7 @@ from devices.processor import Processor, core_power
 from devices.specs.kernels import Rates
 from devices.specs.link import Link
 from devices.specs.machine import Machine
-from profiler.present.findings.constants import constants
+from profiler.report.constants import constants
 from profiler.scenario.overlay import covers, entry
 from protocol import Work
 from tests.refit.plan import PEAKS

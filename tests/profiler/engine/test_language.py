@@ -11,7 +11,7 @@ from rich.console import Console
 import profiler
 from devices.network.link import PhoneLink
 from profiler import InputError
-from profiler.present.terminal.details import show_details
+from profiler.report.details import show_details
 from tests.profiler.engine.conftest import HANDSET
 
 MODES = [profiler.simulate, profiler.predict]

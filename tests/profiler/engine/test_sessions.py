@@ -5,7 +5,7 @@ from pytest import approx
 
 import profiler
 from profiler import InputError
-from profiler.present.findings.verdicts import verdict_lines
+from profiler.report.verdicts import verdict_lines
 
 MODES = [profiler.simulate, profiler.predict]
 CELL = {"capacity": "1000 mAh", "open_circuit": ["4 V"], "cutoff": "3 V"}  # 14,400 J

@@ -7,7 +7,7 @@ from pytest import approx
 
 import profiler
 from profiler import InputError
-from profiler.present.report.run import Run
+from profiler.report.run import Run
 
 PLUGIN = """
 from dataclasses import dataclass

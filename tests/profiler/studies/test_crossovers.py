@@ -4,7 +4,7 @@ import pytest
 
 import profiler
 from profiler.models import elm
-from profiler.present.findings.cases import Wording
+from profiler.report.cases import Wording
 
 # Only multiply-adds and the round trip cost anything, so each flip can be worked out by hand.
 PLAIN = {

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 
 import profiler
 from profiler import InputError
-from profiler.present.advice.decision import advice_for_decision
+from profiler.report.advice.decision import advice_for_decision
 from profiler.studies.deciding import capacity
 
 FAST_BYTES = {"up": "1000 Gbit/s", "down": "1000 Gbit/s"}

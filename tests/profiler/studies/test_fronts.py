@@ -4,9 +4,9 @@ import pytest
 
 import profiler
 from profiler import InputError
-from profiler.present.findings.fronts import front_sentence
-from profiler.present.findings.rows import marks_of
-from profiler.present.findings.verdicts import verdict_lines
+from profiler.report.fronts import front_sentence
+from profiler.report.rows import marks_of
+from profiler.report.verdicts import verdict_lines
 
 SCENARIO = {
     "link": "wired",

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from profiler.present.report import audit_pictures as pictures
+from profiler.report.figures import audit as pictures
 from profiler.studies.audit import tap
 from profiler.studies.audit.parties import prepare
 from profiler.studies.audit.scoring import run_audit

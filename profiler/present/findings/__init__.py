@@ -1,1 +1,0 @@
-"""Findings as plain text, which the terminal and the report share."""
