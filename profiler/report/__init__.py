@@ -1,1 +1,1 @@
-"""Findings as terminal output, a report and exported files. It computes no figure."""
+"""One document that says what a study found, and its renderers: terminal, HTML and Markdown."""

@@ -1,33 +1,32 @@
 """Figures and paths as plain text. Nothing here adds markup, so users' text stays text."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
-from devices.specs.units import ENERGY, SHARE, SIZE, TIME
+from devices.specs.units import ENERGY, MONEY, SHARE, TIME
 from profiler.results.metrics import Metric
 
 BLANK = "-"
 """It stands in a table where there is no figure."""
+_EDGES = (1, 5, 10, 25, 50)
+"""A chance is told no nearer to 0% or 100% than the first of these that its draws can resolve."""
 
 
 def figure(metric: Metric, value: float | None) -> str:
     """Write a value of this metric with its unit."""
+    if value is None:
+        return BLANK
     if metric.quantity is SHARE:
         return percent(value)
-    if metric.quantity is SIZE:
-        return size(value)
-    return BLANK if value is None else metric.quantity.show(value)
-
-
-def figure_or_zero(metric: Metric, value: float | None) -> str:
-    """Write a value as `figure` does, but zero as a bare "0"."""
-    return "0" if value == 0 else figure(metric, value)
+    if metric.quantity is MONEY and value >= 100:
+        return f"{value:,.0f} USD"
+    return metric.quantity.show(value) if value else "0"
 
 
 def limit(metric: Metric, value: float) -> str:
     """Write a limit of the budget. The user chose it, so even a tiny one keeps its figures."""
     if value and metric.quantity is SHARE:
         return f"{number(100 * value)}%"
-    return figure_or_zero(metric, value)
+    return figure(metric, value)
 
 
 def span(metric: Metric, ends: Sequence[float | None]) -> str:
@@ -51,11 +50,6 @@ def joules(value: float | None) -> str:
     return BLANK if value is None else ENERGY.show(value)
 
 
-def size(value: float | None) -> str:
-    """Write a number of bytes. No bytes at all are left blank."""
-    return SIZE.show(value) if value else BLANK
-
-
 def percent(share: float | None) -> str:
     """Write a share of one as a percentage."""
     if share is None:
@@ -63,6 +57,26 @@ def percent(share: float | None) -> str:
     if 0 < share < 1e-4:
         return "<0.01%"
     return f"{number(100 * share)}%"
+
+
+def chance(share: float | None, draws: int) -> str:
+    """Write a chance that rests on so many draws. No number of them shows that it is certain."""
+    if share is None:
+        return BLANK
+    edge = next((edge for edge in _EDGES if edge * draws >= 100), _EDGES[-1])
+    if 100 * share > 100 - edge:
+        return f"over {100 - edge}%"
+    return f"under {edge}%" if 100 * share < edge else f"{share:.0%}"
+
+
+def whole(value: float | None) -> str:
+    """Write a count, or a sum of money."""
+    return BLANK if value is None else f"{value:,.0f}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Write a count with its noun, as in "1 case" and "2 cases"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def points(share: float) -> str:
@@ -97,9 +111,16 @@ def series(words: Sequence[str], conjunction: str = "and") -> str:
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
 
 
-def names_of(metrics: Sequence[Metric]) -> str:
-    """Name metrics at the start of a sentence, as in "Latency and energy"."""
-    return series([metric.name for metric in metrics]).capitalize()
+def capital(text: str) -> str:
+    """Start a sentence, and leave the rest as it is."""
+    return text[:1].upper() + text[1:]
+
+
+def shown_of(shown: Sized, among: Sized, noun: str = "cases") -> str:
+    """Own up to a cap, if there was one."""
+    if len(shown) >= len(among):
+        return ""
+    return f"Only {len(shown):,} of the {len(among):,} {noun} are shown; results.json has all."
 
 
 def paths(dotted: list[str]) -> str:
@@ -112,10 +133,3 @@ def paths(dotted: list[str]) -> str:
         f"{owner}.{names[0]}" if len(names) == 1 else f"{owner}.{{{', '.join(names)}}}"
         for owner, names in groups.items()
     )
-
-
-def short(path: str) -> str:
-    """Drop the first part of a path, where the rest says enough."""
-    if path.count(".") != 1 or path.startswith(("server", "link.trace")):
-        return path
-    return path.rpartition(".")[2]

@@ -1,15 +1,16 @@
-"""One set of results as a report sees it: with a name, its wording, and the shape of its sweep."""
+"""One set of results as a document sees it: with a name, its answers, and the shape of its sweep."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from profiler.base.picking import spread
 from profiler.report.cases import Wording
-from profiler.results.decision import Decision
-from profiler.results.document import Results, numeric_paths, subject_key, swept_paths
+from profiler.results.answer import Answer, Candidate
+from profiler.results.decision import from_verdict
+from profiler.results.document import Results, answers_of, numeric_paths, subject_key, swept_paths
 from profiler.results.findings import Group
-from profiler.results.metrics import JUDGED
-from profiler.results.rows import Subject
+from profiler.results.rows import Row, Subject
 from profiler.scenario.schema import Scenario
-from profiler.studies.judging.recommending import recommendations
 
 
 class Panel(NamedTuple):
@@ -20,40 +21,43 @@ class Panel(NamedTuple):
 
 
 class Run:
-    """Results, and what every section of a report needs to know about them."""
+    """Results, and what every section needs to know about them."""
 
-    def __init__(self, results: Results, name: str, decision: Decision | None = None) -> None:
+    def __init__(self, results: Results, name: str) -> None:
         self.results = results
-        self.decision = decision
         self.name = name
         self.scenario = Scenario.from_stored(results.scenario)
         self.wording = Wording(self.scenario)
         self.groups = results.groups()
+        self.answers = answers_of(results)
+        self.decision = next((answer for answer in self.answers if answer.users), None)
+        self.cases = list(map(from_verdict, self.groups)) if self.decision else self.answers
+        """An answer for each group. After `decide`, these are its segments, each on its own."""
         self.datasets = list(dict.fromkeys(verdict["dataset"] for verdict in results.verdicts))
         self.paths = swept_paths(results.verdicts)
         self.strategies = list(dict.fromkeys(row["strategy"] for row in results.rows))
-        self.found = recommendations(results, self.scenario)
-        self.metrics = [
-            metric
-            for metric in JUDGED
-            if all(metric.name in verdict for verdict in results.verdicts)
-        ]
-        """Those that get pictures. Results of an earlier release may lack the newer ones."""
         numeric = numeric_paths(results.verdicts)
         searched = [flip["over"] for flip in results.crossovers[:1] if flip["over"] in numeric]
         self.along = next(iter(searched + numeric), None)
         """The swept number that figures are drawn against."""
+        self._rows = {subject_key(verdict): rows for verdict, rows in self.groups}
+
+    def rows_of(self, answer: Answer) -> list[Row]:
+        """The rows behind the answer for one case. A decision has none of its own."""
+        return [] if answer.users else self._rows[subject_key(subject_of(answer))]
+
+    def option(self, candidate: Candidate) -> str:
+        """Name a candidate, with its case if it has one."""
+        return self.wording.option(candidate.strategy, candidate.case)
+
+    def names(self, subject: Subject) -> dict[str, str]:
+        """The cells that tell a case from the others. They name the dataset if there are several."""
+        dataset = {"dataset": subject["dataset"]} if len(self.datasets) > 1 else {}
+        return dataset | self.wording.cells(subject["case"])
 
     def brief(self, subject: Subject) -> str:
-        """Name a case by its values alone. The dataset is named only if the run has several."""
-        values = [self.wording.value(path, value) for path, value in subject["case"].items()]
-        is_named = len(self.datasets) > 1 or not values
-        return ", ".join([subject["dataset"], *values] if is_named else values)
-
-    def heading(self, subject: Subject, most: int) -> str:
-        """Name a case in full if that takes no more than so many characters, or else briefly."""
-        full = self.wording.subject(subject)
-        return full if len(full) <= most else self.brief(subject)
+        """Name a case by its values alone."""
+        return ", ".join(self.names(subject).values()) or subject["dataset"]
 
     def split_by(self, *paths: str) -> list[Panel]:
         """Gather the groups that differ only in these swept paths."""
@@ -68,8 +72,45 @@ class Run:
         return list(panels.values())
 
 
-def shown_of(shown: int, total: int, noun: str, rest: str = "results.csv has all rows") -> str:
-    """Return a sentence that owns up to a cap, if there was one."""
-    if shown >= total:
-        return ""
-    return f" Only {shown:,} of the {total:,} {noun} are shown; {rest}."
+def subject_of(answer: Answer) -> Subject:
+    """The case and the dataset that an answer is for."""
+    return Subject(case=answer.case, dataset=answer.dataset)
+
+
+def advised(answer: Answer) -> list[Candidate]:
+    """The choice or, with no budget, the picks. There are none if nothing will do."""
+    if answer.limits:
+        return [answer.choice] if answer.choice else []
+    return [one for one in answer.candidates if one.strategy in answer.picks]
+
+
+def problems_of(candidate: Candidate) -> list[str]:
+    """What keeps it from working for some of the users."""
+    return list(dict.fromkeys(one for failing in candidate.failing for one in failing["problems"]))
+
+
+def twin_of(candidate: Candidate) -> str | None:
+    """The strategy that a split amounts to, if its cut leaves the whole model on one side."""
+    if candidate.strategy != "split" or not candidate.cuts or problems_of(candidate):
+        return None
+    if not candidate.asks_server:
+        return "device"
+    return None if any(candidate.cuts) else "server"
+
+
+def distinct(answer: Answer) -> list[Candidate]:
+    """Its candidates, but for a split that is not advised and is the same as another of them."""
+    listed = {one.strategy for one in answer.candidates}
+    kept = [answer.lead, *advised(answer)]
+    return [one for one in answer.candidates if twin_of(one) not in listed or one in kept]
+
+
+def sample_of(answers: Sequence[Answer], most: int) -> list[Answer]:
+    """So many cases, by dataset and then in order. Those that fail get at least half the places."""
+    failing = [index for index, answer in enumerate(answers) if not advised(answer)]
+    working = [index for index, answer in enumerate(answers) if advised(answer)]
+    kept = spread(failing, max(most // 2, most - len(working)))
+    kept += spread(working, most - len(kept))
+    datasets = list(dict.fromkeys(answer.dataset for answer in answers))
+    kept.sort(key=lambda index: (datasets.index(answers[index].dataset), index))
+    return [answers[index] for index in kept]

@@ -1,4 +1,4 @@
-"""Tables and lines in which no text is read as markup."""
+"""A document in a terminal, and tables and lines in which no text is read as markup."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -7,23 +7,56 @@ from rich import box
 from rich.cells import cell_len
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
 
 from profiler.base.escaping import printable
+from profiler.report.document import Column, Document, Level, Passage, Section, Table
 
-COLOURS = {"good": "green", "doubtful": "yellow", "bad": "red"}
+_COLOURS = {"good": "green", "doubtful": "yellow", "bad": "red", None: ""}
 _READING_WIDTH = 80
 _GAP = 2
 """Between two columns of a table."""
-_HEADERS_OF_WORDS = ("choose", "result", "source", "where", "description")
+_LEAST_WORDS = 14
+"""A column of words is wrapped to no less than this."""
+_HEADERS_OF_WORDS = ("result", "timed as", "source", "where", "description")
+
+
+def show(console: Console, document: Document) -> None:
+    """Print what to do in bold, then the reasons, and then the sections."""
+    advice = document.advice
+    paragraph(console, advice.headline, f"bold {_COLOURS[advice.tone]}")
+    for text in advice.paragraphs:
+        paragraph(console, text)
+    for index, section in enumerate(document.sections):
+        console.print()
+        if index == 0 and section.level is Level.BRIEF:
+            paragraph(console, document.about, "dim")
+            section = section._replace(title="")
+        show_section(console, section)
+
+
+def show_section(console: Console, section: Section) -> None:
+    """Print a heading, and the sentences and tables under it."""
+    if section.title:
+        say(console, section.title, style="bold")
+    for block in section.blocks:
+        if isinstance(block, str):
+            paragraph(console, block, "dim")
+        elif isinstance(block, Table):
+            _show_table(console, block)
+        elif isinstance(block, Passage):
+            if block.subject:
+                say(console, block.subject)
+            for sentence in block.sentences:
+                say(console, sentence, 2)
 
 
 def table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1, title: str = ""
-) -> Table:
+) -> Grid:
     """Make a table whose first `left` columns are words, and the rest figures."""
-    made = Table(
+    made = Grid(
         box=box.SIMPLE_HEAD,
         title=Text(printable(title), "bold") if title else None,
         title_justify="left",
@@ -44,18 +77,13 @@ def table(
     return made
 
 
-def least_width(pieces: Iterable[str]) -> int:
-    """Of a column in which none of these is broken, with its gap."""
-    return max(map(cell_len, pieces)) + _GAP
-
-
 def say(console: Console, text: str, indent: int = 0, style: str = "") -> None:
-    """Print a line. In a pipe it is wrapped only if it is indented."""
+    """Print a line. In a pipe with no COLUMNS, it is wrapped only if it is indented."""
     line = Text(printable(text), style)
     if indent:
         console.print(Padding(line, (0, 0, 0, indent), expand=False), soft_wrap=False)
     else:
-        console.print(line, soft_wrap=not has_width(console))
+        console.print(line, soft_wrap=not (console.is_terminal or "COLUMNS" in os.environ))
 
 
 def paragraph(console: Console, text: str, style: str = "") -> None:
@@ -66,6 +94,36 @@ def paragraph(console: Console, text: str, style: str = "") -> None:
         console.print(wrapped)
 
 
-def has_width(console: Console) -> bool:
-    """Whether its width is the reader's: it is a terminal, or COLUMNS is set."""
-    return console.is_terminal or "COLUMNS" in os.environ
+def _show_table(console: Console, whole: Table) -> None:
+    """Columns that would squeeze the others go into a further table, under the same names."""
+    columns = [column._replace(heading=_folded(column)) for column in whole.columns()]
+    names = [column for column in columns if column.part == "names"]
+    room = max(console.width + _GAP - sum(map(_width, names)), console.width // 3)
+    parts: list[list[Column]] = [[]]
+    for column in columns[len(names) :]:
+        if parts[-1] and sum(map(_width, [*parts[-1], column])) > room:
+            parts.append([])
+        parts[-1].append(column)
+    for index, part in enumerate(parts):
+        shown = names + part
+        rows = [
+            [Text(printable(one.cells[at]), _COLOURS[line.tone] * (one.part == "words")) for one in shown]
+            for at, line in enumerate(whole.lines)
+        ]
+        if index:
+            console.print()
+        headings = [column.heading for column in shown]
+        console.print(table(headings, rows, left=len(names), title="" if index else whole.title))
+
+
+def _folded(column: Column) -> str:
+    """A heading that is wider than its cells takes two lines."""
+    if column.part == "words" or len(column.heading) <= max(map(len, column.cells)):
+        return column.heading
+    head, _, last = column.heading.rpartition(" ")
+    return f"{head}\n{last}" if len(last) > 3 and head else column.heading.replace(" ", "\n", 1)
+
+
+def _width(column: Column) -> int:
+    width = max(map(cell_len, [*column.heading.splitlines(), *column.cells]))
+    return _GAP + (min(width, _LEAST_WORDS) if column.part == "words" else width)

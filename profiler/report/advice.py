@@ -1,0 +1,288 @@
+"""One answer in words, whether it is for one phone or for all users."""
+
+from profiler.report import budget, numbers
+from profiler.report.document import Advice, Tone
+from profiler.report.run import Run, advised, distinct, problems_of, twin_of
+from profiler.report.verdicts import losses, outcomes
+from profiler.results.answer import SURE, Answer, Candidate, Users
+from profiler.results.findings import Risk
+from profiler.results.metrics import JUDGED, METRICS
+
+NO_BUDGET = "No budget is set."
+ACTIONS = {
+    "device": "run it on the phone",
+    "server": "send each input to the server",
+    "split": "share the work with the server",
+    "masked": "share the work with the server, under a one-time pad",
+    "cascade": "ask the server only when the phone is unsure",
+    "race": "run it on both sides, and take the first answer",
+    "adaptive": "let the app pick a side for each input",
+}
+"""What each built-in strategy asks an app to do."""
+_CLOSE = 0.75
+"""Advice with a smaller chance is too close to call."""
+_NOTABLE = 1.05
+"""A rival that is this many times better in something is worth a word."""
+_MOST_NAMED = 3
+
+
+def advice_for(run: Run, answer: Answer) -> Advice:
+    """Say what to do, how sure that is, and what it costs."""
+    picked = advised(answer)
+    reasons = [_sureness(run, answer), _standing(run, answer)]
+    if not picked:
+        reasons = [_shortfall(run, answer), _nearest_miss(run, answer), _sureness(run, answer)]
+    remarks = [_preference(run, answer), _privacy(run, answer), _rule(answer)]
+    for candidate in picked:
+        remarks += _caveats(run, answer, candidate)
+    return Advice(
+        headline=_headline(run, answer),
+        tone=tone_of(answer),
+        reasons=list(filter(None, reasons)),
+        failures=_failures(run, answer),
+        remarks=list(filter(None, remarks)),
+    )
+
+
+def tone_of(answer: Answer) -> Tone:
+    """Bad if nothing will do, and doubtful if the advice may not hold."""
+    if not advised(answer):
+        return "bad"
+    return "doubtful" if answer.is_sure is False else "good"
+
+
+def no_chance(run: Run, where: str = "") -> str:
+    """Say why an answer has no chance."""
+    if run.results.mode == "measured":
+        return "The times were measured on this machine, and a phone's will differ."
+    if run.decision and run.decision.draws:
+        return "Only the answer for all users has a chance."
+    return f"This run is too large to get a chance{where}, so errors in the constants are untested."
+
+
+def cure(risk: Risk) -> str:
+    """Say which unknown matters most, and how to settle it."""
+    return f"{numbers.capital(risk['what'])} matters most; {risk['measure']}."
+
+
+def aims(metrics: list[str]) -> str:
+    """Say what a user wants who chooses by these metrics."""
+    return numbers.series([METRICS[name].aim or name for name in metrics])
+
+
+def _headline(run: Run, answer: Answer) -> str:
+    picked = advised(answer)
+    if not picked and answer.users:
+        return f"No single strategy meets the budget for {_required(answer.users)}."
+    if not picked:
+        return "No strategy meets the budget." if answer.limits else "No strategy works."
+    first = picked[0]
+    if len(answer.candidates) == 1 and not answer.limits:
+        return f"{first.strategy} takes {_figures(first)} for each inference."
+    if len(picked) == 1:
+        action = _action(first)
+        verb = "Ship" if answer.users else "Choose"
+        return f"{verb} {run.option(first)}{': ' if action else ''}{action}."
+    if not any(answer.picks.values()):
+        return f"Choose {numbers.series(list(answer.picks), 'or')}: they tie."
+    return f"Choose {', or '.join(f'{one} for {aims(won)}' for one, won in answer.picks.items())}."
+
+
+def _action(candidate: Candidate) -> str:
+    cuts = [str(cut) for cut in sorted(set(candidate.cuts))]
+    twin = twin_of(candidate)
+    if twin or not cuts:
+        return ACTIONS.get(twin or candidate.strategy, "")
+    where = numbers.series(cuts, "or") + (", by phone and link," if len(cuts) > 1 else "")
+    return f"run the model up to cut {where} on the phone, and the rest on the server"
+
+
+def _figures(candidate: Candidate) -> str:
+    return numbers.series([numbers.figure(metric, candidate.of(metric)) for metric in JUDGED])
+
+
+def _required(users: Users) -> str:
+    return "all your users" if users.required == 1 else f"{numbers.percent(users.required)} of your users"
+
+
+def _goal(answer: Answer) -> str:
+    return f"serves {_required(answer.users)}" if answer.users else "meets the budget"
+
+
+def _sureness(run: Run, answer: Answer) -> str:
+    if not (answer.lead or answer.picks):
+        return ""
+    if not answer.draws:
+        return no_chance(run)
+    if answer.chance is None or (len(answer.candidates) == 1 and not answer.limits):
+        return ""
+    chance = numbers.chance(answer.chance, answer.draws)
+    if not answer.limits:
+        claim = "it wins" if len(answer.picks) == 1 else "each wins what it is chosen for"
+        sentence = f"The chance that {claim} is {chance}"
+    elif answer.choice:
+        sentence = f"The chance that it {_goal(answer)} is {chance}"
+    else:
+        likeliest = max(answer.candidates, key=lambda one: (one.chance or 0, one is answer.lead))
+        chance = numbers.chance(likeliest.chance, answer.draws)
+        sentence = f"The chance that {run.option(likeliest)} {_goal(answer)} is {chance}"
+    if answer.is_sure:
+        return f"{sentence}."
+    doubt = "so this is too close to call"
+    if advised(answer) and answer.chance >= _CLOSE:
+        doubt = f"{'but' if answer.chance >= SURE else 'so'} this may not hold"
+    return " ".join([f"{sentence}, {doubt}.", *map(cure, answer.risks[:1])])
+
+
+def _standing(run: Run, answer: Answer) -> str:
+    """How the advice stands to the budget or, with none, to its rivals."""
+    choice = answer.choice
+    if choice and answer.users:
+        served = numbers.percent(choice.users_passing)
+        return f"It meets the budget for {served} of users.{_bill(choice)}"
+    if choice:
+        return f"It meets the budget: {budget.margins(choice, answer)}."
+    working = [one for one in distinct(answer) if not problems_of(one)]
+    if len(working) > 1:
+        return f"{outcomes(answer)}. {NO_BUDGET}"
+    if len(distinct(answer)) > 1:
+        return f"It is the only one that works, and takes {_figures(working[0])}. {NO_BUDGET}"
+    return NO_BUDGET
+
+
+def _bill(candidate: Candidate) -> str:
+    """A sentence on its servers and their cost, after a space."""
+    cost = ""
+    if candidate.cost_per_month:
+        amount = numbers.figure(budget.COST, candidate.cost_per_month)
+        cost = f"{amount} a month{_range(candidate, 'cost_per_month')}"
+    if not candidate.servers:
+        return f" It costs {cost}." if cost else ""
+    servers = f"{numbers.counted(candidate.servers, 'server')}{_range(candidate, 'servers')}"
+    return f" It needs {servers} at the peak{f', for {cost}' if cost else ''}."
+
+
+def _range(candidate: Candidate, name: str) -> str:
+    low, high = candidate.ranges.get(name) or (None, None)
+    if low is None or low == high:
+        return ""
+    return f" ({low:,.0f} or more)" if high is None else f" ({low:,.0f} to {high:,.0f})"
+
+
+def _shortfall(run: Run, answer: Answer) -> str:
+    """Why the lead does not pass, where nothing does."""
+    lead = answer.lead
+    users = answer.users
+    if not (lead and answer.limits):
+        return ""
+    name = run.option(lead)
+    served = numbers.percent(lead.users_passing)
+    if lead.users_passing < (users.required if users else 1) - 1e-9:
+        if users:
+            return f"{name} serves the most users: {served}." if lead.users_passing else ""
+        return f"The nearest is {name}: {budget.margins(lead, answer)}."
+    if users and users.most_cost is not None and (lead.cost_per_month or 0) > users.most_cost:
+        limit = numbers.limit(budget.COST, users.most_cost)
+        return f"{name} serves {served} of users, but costs more than {limit} a month.{_bill(lead)}"
+    return (
+        f"{name} meets the limits at the nominal constants, but its chance is under the "
+        f"{numbers.percent(answer.confidence)} that a pass needs."
+    )
+
+
+def _nearest_miss(run: Run, answer: Answer) -> str:
+    if not answer.users:
+        return ""
+    miss = answer.users.nearest_miss
+    if not miss:
+        return "" if answer.lead and answer.lead.users_passing else "No other limits would help."
+    name = run.wording.option(miss["strategy"], miss["case"])
+    limits = budget.limits_in_words(budget.loosened(miss["require"]))
+    return f"The nearest miss is {name}, which would pass with {limits}." if limits else ""
+
+
+def _failures(run: Run, answer: Answer) -> list[str]:
+    """Who the lead fails or, for one phone, what cannot be used at all."""
+    if answer.users:
+        shown = [answer.lead] if answer.lead else answer.candidates[:_MOST_NAMED]
+        told = {run.option(one): budget.who_fails(one, most=2) for one in shown if one.failing}
+        return [f"{name} misses the budget for {who}." for name, who in told.items()]
+    barred = {one.strategy: problems_of(one) for one in answer.candidates}
+    return [f"{name} cannot be used: {', '.join(why)}." for name, why in barred.items() if why]
+
+
+def _preference(run: Run, answer: Answer) -> str:
+    """Why the choice goes before the others that pass, and what those would gain."""
+    choice = answer.choice
+    others = [one for one in distinct(answer) if one.passes and one != choice]
+    if not (choice and others):
+        return ""
+    names = [run.option(one) for one in others[:_MOST_NAMED]]
+    if len(others) > _MOST_NAMED:
+        names.append(f"{len(others) - _MOST_NAMED:,} more")
+    also = f"{numbers.series(names)} also pass{'es' if len(others) == 1 else ''}"
+    sentences = [f"{also}, but {run.option(choice)} {_merit(answer.prefer, choice, others)}."]
+    for metric in JUDGED:
+        best = min(others, key=lambda one: one.of(metric) or float("inf"))
+        ratio = (choice.of(metric) or 0) / (best.of(metric) or float("inf"))
+        if ratio > _NOTABLE:
+            gain = f"{metric.verb} {numbers.times(ratio)} {metric.better}"
+            sentences.append(f"{run.option(best)} {gain}.")
+    return " ".join(sentences)
+
+
+def _merit(prefer: str, choice: Candidate, others: list[Candidate]) -> str:
+    bills = {(one.cost_per_month or 0, one.servers or 0) for one in others}
+    own = (choice.cost_per_month or 0, choice.servers or 0)
+    if prefer != "cost" or bills == {own}:
+        metric = METRICS["energy" if prefer == "cost" else prefer]
+        return f"{metric.verb} the {metric.best}"
+    merit = "is the cheapest" if any(cost for cost, _ in bills) else "needs the fewest servers"
+    return f"{merit}, and then uses the least energy" if own in bills else merit
+
+
+def _privacy(run: Run, answer: Answer) -> str:
+    open_ones = [run.option(one) for one in advised(answer) if one.private is False]
+    if not open_ones:
+        return ""
+    shows = f"{numbers.series(open_ones)} show{'s' * (len(open_ones) == 1)} the input to the server"
+    other = answer.private
+    if not other:
+        return f"{shows}, and no private strategy was found."
+    facts = [f"takes {_figures(other)}"]
+    if problems_of(other) and not other.users_passing:
+        facts = [f"cannot be used ({', '.join(problems_of(other))})"]
+    elif answer.users:
+        facts = [f"serves {numbers.percent(other.users_passing)} of users"]
+    if answer.limits:
+        facts.append("meets the budget" if other.passes else "misses the budget")
+    is_listed = other.strategy in {one.strategy for one in answer.candidates}
+    name = run.option(other) + ("" if is_listed else " (not in your scenario)")
+    return f"{shows}. The best private strategy is {name}, which {', and '.join(facts)}."
+
+
+def _rule(answer: Answer) -> str:
+    rule = answer.users.rule if answer.users else None
+    if not rule:
+        return ""
+    served = f"A rule by phone and link serves {numbers.percent(rule.users_passing)} of users"
+    verdict = ", and passes" if rule.passes else ", and does not pass either"
+    return f"{served}{'' if answer.choice else verdict}.{_bill(rule)}"
+
+
+def _caveats(run: Run, answer: Answer, candidate: Candidate) -> list[str]:
+    """What it gives up: accuracy, inputs, or its speed once the phone is hot."""
+    name = candidate.strategy
+    said = losses(answer, name)
+    if candidate.threshold is not None:
+        said.append(f"{name} asks the server under a threshold of {candidate.threshold:.12g}.")
+    if candidate.figures.get("dropped"):
+        said.append(f"{name} drops {numbers.percent(candidate.figures['dropped'])} of the inputs.")
+    for row in run.rows_of(answer):
+        throttling = row.get("throttling")
+        if row["strategy"] == name and row["failed"]:
+            said.append(f"{name} fails in {row['failed']:,} of its inferences.")
+        if row["strategy"] == name and throttling:
+            after = numbers.seconds(throttling["after_s"])
+            said.append(f"{name} heats the phone, which slows down after {after} of such use.")
+    return said

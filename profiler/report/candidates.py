@@ -1,0 +1,135 @@
+"""The one table that follows the advice: a line for each candidate or, in a large sweep, each case."""
+
+from collections.abc import Sequence
+
+from profiler.report import budget, numbers
+from profiler.report.advice import aims, tone_of
+from profiler.report.document import Block, Cells, Line, Passage, Table, Tone
+from profiler.report.run import Run, advised, distinct, problems_of, sample_of, subject_of, twin_of
+from profiler.report.summary import misses
+from profiler.results.answer import SURE, Answer, Candidate
+from profiler.results.findings import NONE, TIE
+from profiler.results.metrics import JUDGED, METRICS, Metric
+
+_MOST_LINES = 12
+_MOST_CASES = 18
+_MOST_FAILING = 4
+_MOST_LISTED = 30
+
+
+def candidates(run: Run) -> list[Block]:
+    """Set the candidates side by side. Of too many cases, those that fail are kept first."""
+    shown = sample_of(run.answers, _MOST_CASES)
+    metrics = telling_metrics(shown)
+    key = ["Figures are for each inference."]
+    if len(shown) == 1 or sum(len(answer.candidates) for answer in shown) <= _MOST_LINES:
+        lines = [_line(run, answer, one, metrics) for answer in shown for one in listed(answer)]
+    elif any(answer.limits for answer in shown):
+        lines = [_line(run, one, one.lead or one.candidates[0], metrics) for one in shown]
+    else:
+        lines = [Line(run.names(subject_of(answer)), _contests(answer)) for answer in shown]
+        key.append("A lead is how many times the winner beats the runner-up.")
+    if any(one.phones_per_server for answer in shown for one in answer.candidates):
+        key = ["Figures are for all users, at the planned load: so many phones to a server."]
+    if any(cell.endswith("?") for one in lines for cell in (one.words or one.figures).values()):
+        key.append("? means not sure.")
+    if len(shown) < len(run.answers):
+        key.append(f"These are {len(shown)} of the {len(run.answers):,} cases.")
+    return [Table(lines), " ".join(key)] if lines else []
+
+
+def listed(answer: Answer) -> list[Candidate]:
+    """Its candidates, and then the rule by segment if it has one."""
+    rule = answer.users.rule if answer.users else None
+    return [*answer.candidates, *filter(None, [rule])]
+
+
+def telling_metrics(answers: Sequence[Answer]) -> list[Metric]:
+    """The few metrics that a choice turns on. A limit on a percentile replaces the mean."""
+    limited = [METRICS[name] for answer in answers for name in answer.limits]
+    fields = {metric.field for metric in limited}
+    usual = [*JUDGED, METRICS["first_token"], METRICS["accuracy"]]
+    wanted = {*limited, *(metric for metric in usual if metric.field not in fields)}
+    every = [one for answer in answers for one in answer.candidates]
+    return [m for m in METRICS.values() if m in wanted and any(one.of(m) for one in every)]
+
+
+def who_fails(run: Run) -> list[Block]:
+    """Name the users that each candidate fails or, in a sweep, the cases that miss the budget."""
+    said = misses(run) if len(run.answers) > 1 else []
+    if run.decision:
+        failing = [one for one in run.decision.candidates if one.failing]
+        said = [f"{run.option(one)}: {budget.who_fails(one, _MOST_FAILING)}." for one in failing]
+    return capped(said)
+
+
+def rule(run: Run) -> list[Block]:
+    """Give each phone's choices, if a rule serves more users than one strategy does."""
+    users = run.decision.users if run.decision else None
+    links: dict[str, dict[str, list[str]]] = {}
+    for segment in users.segments if users and users.rule else ():
+        choices = links.setdefault(segment["device"], {})
+        choices.setdefault(segment["choice"] or "nothing passes", []).append(segment["link"])
+    said = []
+    for device, own in links.items():
+        clauses = [f"{choice} on {numbers.series(names)}" for choice, names in own.items()]
+        said.append(f"{device}: {'; '.join(clauses) if len(own) > 1 else next(iter(own))}.")
+    return capped(said)
+
+
+def capped(sentences: Sequence[str]) -> list[Block]:
+    """List sentences, and count those that are too many."""
+    more = len(sentences) - _MOST_LISTED
+    rest = [f"There are {more:,} more."] if more > 0 else []
+    return [Passage("", [*sentences[:_MOST_LISTED], *rest])] if sentences else []
+
+
+def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Line:
+    case = run.wording.cells(one.case) if answer.users else run.names(subject_of(answer))
+    figures = {"cut": ", ".join(map(str, sorted(set(one.cuts))))}
+    figures["threshold"] = "" if one.threshold is None else f"{one.threshold:.3g}"
+    if answer.users:
+        figures[budget.USERS.heading] = numbers.percent(one.users_passing)
+    figures["chance"] = numbers.chance(one.chance, answer.draws)
+    figures |= {metric.heading: numbers.figure(metric, one.of(metric)) for metric in metrics}
+    if answer.users:
+        figures["planned load"] = numbers.whole(one.phones_per_server)
+        figures["servers"] = numbers.whole(one.servers)
+        figures["USD a month"] = numbers.whole(one.cost_per_month)
+    result, tone = _result(answer, one)
+    return Line(case | {"strategy": one.strategy}, figures, {"result": result}, tone)
+
+
+def _result(answer: Answer, one: Candidate) -> tuple[str, Tone | None]:
+    if one in advised(answer) and (answer.limits or len(answer.candidates) > 1):
+        text = "ship" if answer.users else "choose"
+        if len(advised(answer)) > 1:
+            won = answer.picks[one.strategy]
+            text = f"for {aims(won)}" if won else "tie"
+        return text + "?" * (answer.is_sure is False), tone_of(answer)
+    if problems_of(one) and not one.users_passing:
+        return "unusable", "bad"
+    if twin_of(one) and one not in distinct(answer):
+        return f"same as {twin_of(one)}", None
+    doubt = "?" if one.chance is not None and 1 - SURE < one.chance < SURE else ""
+    if one.passes is not False:
+        return f"passes{doubt}" if one.passes else "", None
+    unmet = [] if answer.users else [name for failing in one.failing for name in failing["unmet"]]
+    first = f" {METRICS[unmet[0]].heading}" if unmet else ""
+    more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
+    return f"fails{first}{more}{doubt}", "bad"
+
+
+def _contests(answer: Answer) -> Cells:
+    """The winner in each metric, its figure, and how many times the runner-up's is of that."""
+    cells = {}
+    for metric in JUDGED:
+        contest = answer.contests[metric.name]
+        winner = contest["winner"]
+        best = [one.of(metric) for one in answer.candidates if one.strategy == contest["best"]]
+        lead = numbers.times(contest["ratio"]) if contest["ratio"] and winner != TIE else ""
+        doubt = "?" if contest.get("too_close_to_call") else ""
+        cells[str(metric.best)] = "none works" if winner == NONE else winner
+        cells[metric.heading] = numbers.figure(metric, best[0] if best else None)
+        cells[f"{metric.aim or metric.name} lead"] = lead + doubt
+    return cells | {"chance": numbers.chance(answer.chance, answer.draws)}
