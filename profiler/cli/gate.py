@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from profiler.base.errors import InputError
 from profiler.cli.shared import tell, writable
+
+if TYPE_CHECKING:
+    from profiler import Scenario
 
 CHECK_FAILED = 3
 _MOST_REASONS = 20
@@ -15,6 +19,22 @@ Check = Annotated[bool, typer.Option("--check", help="Exit with 3 if the budget 
 Summary = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write a short summary in Markdown.")
 ]
+
+
+def check_budget(scenario: "Scenario") -> None:
+    """Check that each case has a budget, and that one phone on one link can be held to all of it."""
+    from profiler.results.metrics import limits_of
+    from profiler.scenario.cases import cases
+
+    is_swept = any(path.startswith("require") for grid in scenario.sweep for path in grid)
+    for one in (case.scenario for case in cases(scenario)) if is_swept else [scenario]:
+        if one.require.cost_per_month_usd is not None:
+            raise InputError(
+                "require.cost_per_month: only `decide` counts servers, so only it can check this "
+                "limit; use `decide` with --check, or add --set require.cost_per_month=null"
+            )
+        if not limits_of(one.require):
+            raise InputError("--check needs a budget, such as --set require.latency_p95=100ms")
 
 
 def check_summary(path: Path | None, *, force: bool) -> None:

@@ -2,7 +2,7 @@
 
 from profiler.report import budget, numbers
 from profiler.report.document import Advice, Tone
-from profiler.report.run import Run, advised, distinct, problems_of, twin_of
+from profiler.report.run import Run, advised, distinct, is_doubtful, problems_of, twin_of
 from profiler.report.verdicts import losses, outcomes
 from profiler.results.answer import SURE, Answer, Candidate, Users
 from profiler.results.findings import Risk
@@ -48,13 +48,15 @@ def tone_of(answer: Answer) -> Tone:
     """Bad if nothing will do, and doubtful if the advice may not hold."""
     if not advised(answer):
         return "bad"
-    return "doubtful" if answer.is_sure is False else "good"
+    return "doubtful" if is_doubtful(answer) else "good"
 
 
 def no_chance(run: Run, where: str = "") -> str:
     """Say why an answer has no chance."""
     if run.results.mode == "measured":
         return "The times were measured on this machine, and a phone's will differ."
+    if run.answers[0].draws is None:
+        return "An earlier release stored this run, so it has no chance."
     if run.decision and run.decision.draws:
         return "Only the answer for all users has a chance."
     return f"This run is too large to get a chance{where}, so errors in the constants are untested."
@@ -113,7 +115,8 @@ def _sureness(run: Run, answer: Answer) -> str:
     if not (answer.lead or answer.picks):
         return ""
     if not answer.draws:
-        return no_chance(run)
+        doubt = ["It may not hold.", *map(cure, answer.risks[:1])] if is_doubtful(answer) else []
+        return " ".join([no_chance(run), *doubt])
     if answer.chance is None or (len(answer.candidates) == 1 and not answer.limits):
         return ""
     chance = numbers.chance(answer.chance, answer.draws)
@@ -248,7 +251,7 @@ def _privacy(run: Run, answer: Answer) -> str:
     shows = f"{numbers.series(open_ones)} show{'s' * (len(open_ones) == 1)} the input to the server"
     other = answer.private
     if not other:
-        return f"{shows}, and no private strategy was found."
+        return f"{shows}."
     facts = [f"takes {_figures(other)}"]
     if problems_of(other) and not other.users_passing:
         facts = [f"cannot be used ({', '.join(problems_of(other))})"]

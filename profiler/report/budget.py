@@ -8,10 +8,7 @@ from profiler.results.answer import Answer, Candidate
 from profiler.results.findings import Failing
 from profiler.results.metrics import METRICS, Metric
 
-USERS = Metric(
-    "users_passing", "users passing", SHARE, "users_passing", noun="share of users served",
-    higher_is_better=True,
-)  # fmt: skip
+USERS = Metric("users_passing", "users served", SHARE, "users_passing", higher_is_better=True)
 COST = Metric("cost_per_month", "monthly cost", MONEY, "cost_per_month")
 _LIMITED = METRICS | {
     "users": USERS,
@@ -26,6 +23,13 @@ _MOST_MARGINS = 3
 def figure_of(candidate: Candidate, metric: Metric) -> float | None:
     """Its figure in a metric, or in one of the two that only a decision has."""
     return getattr(candidate, metric.field) if metric in (USERS, COST) else candidate.of(metric)
+
+
+def limit_of(answer: Answer, metric: Metric) -> float | None:
+    """The limit on a metric, or on one of those two."""
+    if answer.users and metric in (USERS, COST):
+        return answer.users.required if metric is USERS else answer.users.most_cost
+    return answer.limits.get(metric.name)
 
 
 def uses(candidate: Candidate, answer: Answer) -> dict[str, float]:

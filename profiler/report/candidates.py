@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from profiler.report import budget, numbers
 from profiler.report.advice import aims, tone_of
 from profiler.report.document import Block, Cells, Line, Passage, Table, Tone
-from profiler.report.run import Run, advised, distinct, problems_of, sample_of, subject_of, twin_of
+from profiler.report.run import Run, advised, distinct, is_doubtful, problems_of, sample_of, subject_of, twin_of
 from profiler.report.summary import misses
 from profiler.results.answer import SURE, Answer, Candidate
 from profiler.results.findings import NONE, TIE
@@ -106,7 +106,7 @@ def _result(answer: Answer, one: Candidate) -> tuple[str, Tone | None]:
         if len(advised(answer)) > 1:
             won = answer.picks[one.strategy]
             text = f"for {aims(won)}" if won else "tie"
-        return text + "?" * (answer.is_sure is False), tone_of(answer)
+        return text + "?" * is_doubtful(answer), tone_of(answer)
     if problems_of(one) and not one.users_passing:
         return "unusable", "bad"
     if twin_of(one) and one not in distinct(answer):

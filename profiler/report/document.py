@@ -112,8 +112,6 @@ class Section(NamedTuple):
     title: str
     blocks: Sequence[Block]
     level: Level = Level.PAGE
-    is_open: bool = False
-    """Whether a page shows it before the reader opens it."""
 
 
 class Document(NamedTuple):

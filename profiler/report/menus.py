@@ -1,100 +1,90 @@
-"""The menus with which a reader narrows a sweep, and the cases that each choice leaves."""
+"""The menus with which a reader narrows a sweep, and what the first screen shows for each choice."""
 
 import math
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
-from profiler.report.names import setting_name
+from profiler.report.chart import chart_of
+from profiler.report.document import Advice, Chart, Picture
 from profiler.report.figures.drawing import label
-from profiler.report.run import Run
-from profiler.results.document import subject_key, swept_paths
+from profiler.report.run import Run, sample_of, subject_of
+from profiler.report.summary import about, summary_of
+from profiler.results.answer import Answer
 from profiler.results.findings import FailedCase
 from profiler.results.rows import Subject
-from profiler.studies.judging.recommending import Recommendation, telling_cases
 
-ALL = 0
-"""The place of the option that leaves every case."""
-_MOST_SELECTIONS = 150
+_MOST_VIEWS = 150
 _MOST_LISTED = 40
 _LONGEST_OPTION = 60
 
 
-class Chooser(NamedTuple):
-    """A menu. Its first option leaves every case."""
+class Menu(NamedTuple):
+    """Its first option leaves every case."""
 
     label: str
     options: list[str]
 
 
-class Selection(NamedTuple):
-    """An option of each menu, and what those leave."""
+class View(NamedTuple):
+    """What shows for one option of each menu. With no menus, all views show."""
 
-    options: tuple[int, ...]
-    found: list[Recommendation]
-    errors: list[FailedCase]
-
-
-class Menus(NamedTuple):
-    """The first selection is the whole run."""
-
-    choosers: list[Chooser]
-    selections: list[Selection]
+    about: str
+    advice: Advice
+    figure: Chart | Picture | None = None
+    options: tuple[int, ...] = ()
 
 
-class _Axis(NamedTuple):
-    """A swept path or, with none, the dataset."""
-
-    path: str | None
-    values: dict[str, str]
-    """Each value in words, by a key that tells apart those that round alike."""
-
-
-def menus_of(run: Run) -> Menus:
-    """A menu for each swept setting. If that makes too many selections, one menu of cases."""
+def menus_of(run: Run) -> tuple[list[Menu], list[View]]:
+    """A menu for each swept setting or, if that makes too many views, one menu of cases."""
     subjects: list[Subject] = [*run.results.verdicts, *run.results.errors]
-    axes = [_axis(run, path, subjects) for path in [None, *swept_paths(subjects)]]
-    axes = [axis for axis in axes if len(axis.values) > 1]
-    if math.prod(len(axis.values) + 1 for axis in axes) > _MOST_SELECTIONS:
+    axes = {path: _values(run, path, subjects) for path in [None, *run.paths]}
+    axes = {path: values for path, values in axes.items() if len(values) > 1}
+    if math.prod(len(values) + 1 for values in axes.values()) > _MOST_VIEWS:
         return _menu_of_cases(run)
-    choosers = [
-        Chooser(setting_name(axis.path or "dataset"), ["all", *axis.values.values()])
-        for axis in axes
-    ]
-    selections = []
-    for options in product(*(range(len(chooser.options)) for chooser in choosers)):
-        found = [one for one in run.found if _is_left(one.group.verdict, axes, options)]
-        errors = [error for error in run.results.errors if _is_left(error, axes, options)]
-        selections.append(Selection(options, found, errors))
-    return Menus(choosers, selections)
+
+    def is_left(subject: Subject, options: tuple[int, ...]) -> bool:
+        chosen = zip(axes, options, strict=True)
+        return all(_key(subject, path) == list(axes[path])[at - 1] for path, at in chosen if at)
+
+    menus = [Menu(run.wording.name(at or "dataset"), ["all", *axes[at].values()]) for at in axes]
+    views = []
+    for options in product(*(range(len(menu.options)) for menu in menus)):
+        cases = [answer for answer in run.cases if is_left(subject_of(answer), options)]
+        errors = [error for error in run.results.errors if is_left(error, options)]
+        views.append(_view(run, cases if any(options) else run.answers, errors, options))
+    return menus, views
+
+
+def _menu_of_cases(run: Run) -> tuple[list[Menu], list[View]]:
+    listed = sample_of(run.cases, _MOST_LISTED)
+    names = [label(run.brief(subject_of(answer)), _LONGEST_OPTION) for answer in listed]
+    views = [_view(run, run.answers, run.results.errors, (0,))]
+    views += [_view(run, [answer], [], (option,)) for option, answer in enumerate(listed, 1)]
+    return [Menu(f"case ({len(listed)} of {len(run.cases):,})", ["all", *names])], views
+
+
+def _view(
+    run: Run, answers: Sequence[Answer], errors: Sequence[FailedCase], options: tuple[int, ...]
+) -> View:
+    if not (answers or errors):
+        advice = Advice("No case has these settings.", "doubtful", ["Set a menu back to “all”."])
+        return View("", advice, None, options)
+    chart = chart_of(run, answers) if answers else None
+    return View(about(run, answers, with_budget=True), summary_of(run, answers, errors), chart, options)
 
 
 def _key(subject: Subject, path: str | None) -> str:
+    """It tells apart values that round alike."""
     return repr(subject["case"].get(path)) if path else subject["dataset"]
 
 
-def _axis(run: Run, path: str | None, subjects: list[Subject]) -> _Axis:
-    examples = {_key(subject, path): subject for subject in subjects}
+def _values(run: Run, path: str | None, subjects: list[Subject]) -> dict[str, str]:
+    """Each value of a swept path in words or, with no path, each dataset."""
     values = {}
-    for key, subject in examples.items():
-        text = run.wording.case_cells(subject["case"], [path])[0] if path else subject["dataset"]
-        values[key] = label(text or "as in the scenario", _LONGEST_OPTION)
-    return _Axis(path, values)
-
-
-def _is_left(subject: Subject, axes: list[_Axis], options: tuple[int, ...]) -> bool:
-    return all(
-        option == ALL or _key(subject, axis.path) == list(axis.values)[option - 1]
-        for axis, option in zip(axes, options, strict=True)
-    )
-
-
-def _menu_of_cases(run: Run) -> Menus:
-    listed = {subject_key(one.group.verdict): one for one in telling_cases(run.found, _MOST_LISTED)}
-    names = [label(run.brief(one.group.verdict), _LONGEST_OPTION) for one in listed.values()]
-    title = "case"
-    if len(listed) < len(run.found):
-        title += f" ({len(listed)} of {len(run.found):,} are listed)"
-    selections = [Selection((ALL,), run.found, run.results.errors)]
-    for option, one in enumerate(listed.values(), 1):
-        selections.append(Selection((option,), [one], []))
-    return Menus([Chooser(title, ["all", *names])], selections)
+    for key, subject in {_key(subject, path): subject for subject in subjects}.items():
+        text = subject["dataset"] if path is None else "as in the scenario"
+        if path in subject["case"]:
+            text = run.wording.value(path, subject["case"][path])
+        values[key] = label(text, _LONGEST_OPTION)
+    return values

@@ -59,9 +59,9 @@ def percent(share: float | None) -> str:
     return f"{number(100 * share)}%"
 
 
-def chance(share: float | None, draws: int) -> str:
+def chance(share: float | None, draws: int | None) -> str:
     """Write a chance that rests on so many draws. No number of them shows that it is certain."""
-    if share is None:
+    if share is None or not draws:
         return BLANK
     edge = next((edge for edge in _EDGES if edge * draws >= 100), _EDGES[-1])
     if 100 * share > 100 - edge:

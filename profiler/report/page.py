@@ -1,53 +1,19 @@
-"""Writes a report: the page, its figures and the table of results."""
+"""A document as a report: the page, its figures and the table of results."""
 
 import re
-from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 
-import jinja2
-
-from profiler.base.escaping import printable
 from profiler.base.outputs import remove_file, together, write_file, writing_to
+from profiler.report.comparison import compared_advice, comparison
+from profiler.report.contents import document_of
+from profiler.report.document import Level, Picture, Section
 from profiler.report.exports import folder as files
 from profiler.report.exports.csv_files import write_records
-from profiler.report.comparing import comparison
-from profiler.report.figures.curves import curve_sections
-from profiler.report.figures.cuts import cuts_section
 from profiler.report.figures.drawing import styled
-from profiler.report.figures.fronts import fronts_section
-from profiler.report.figures.maps import map_section
-from profiler.report.figures.parts import parts_section
-from profiler.report.figures.power import power_section
-from profiler.report.figures.streams import streams_section
-from profiler.report.listings import (
-    constants_section,
-    decision_section,
-    flips_section,
-    load_section,
-    notes_section,
-    rows_section,
-    verdicts_section,
-)
-from profiler.report.opening import compared_opening, opening_of
+from profiler.report.markup import render
+from profiler.report.menus import Menu, View, menus_of
 from profiler.report.run import Run
-from profiler.report.document import Picture, Section
-
-_BEFORE_CURVES = (
-    decision_section,
-    verdicts_section,
-    flips_section,
-    streams_section,
-    fronts_section,
-)
-_AFTER_CURVES = (
-    map_section,
-    parts_section,
-    power_section,
-    cuts_section,
-    load_section,
-    rows_section,
-)
 
 
 def write_report(runs: Sequence[Run], folder: Path, worse: Sequence[str] = ()) -> Path:
@@ -55,60 +21,44 @@ def write_report(runs: Sequence[Run], folder: Path, worse: Sequence[str] = ()) -
 
     `worse` has a sentence for each figure that fails a check against the first run.
     """
-    several = len(runs) > 1
+    menus: list[Menu] = []
     with styled():
-        sections = [comparison(runs[0], other) for other in runs[1:]]
-        for run in runs:
-            for section in _sections(run):
-                if several:
-                    section = section._replace(title=f"{section.title}: {run.name}", is_open=False)
-                sections.append(section)
-        opening = compared_opening(runs, sections[0], worse) if several else opening_of(runs[0])
+        if len(runs) > 1:
+            views, sections = _side_by_side(runs, worse)
+        else:
+            menus, views = menus_of(runs[0])
+            sections = list(document_of(runs[0], Level.PAGE).sections)
     names = [run.name for run in runs]
-    page = _template().render(names=names, opening=opening, sections=sections)
-    pictures = [picture for section in sections for picture in section.pictures]
-    if not several:
-        pictures += [view.picture for view in opening.views if view.picture]
+    page = render("report.html.j2", names=names, menus=menus, views=views, sections=sections)
     records = []
     for run in runs:
-        name = {"run": run.name} if several else {}
+        name = {"run": run.name} if len(runs) > 1 else {}
         records += [name | record for record in run.results.to_records()]
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
     with together():
         # The page comes first, since it marks the other files as a report's.
         write_file(folder / files.PAGE, page)
-        _save_figures(pictures, folder)
+        _save_figures(_pictures_in(sections), folder)
         write_records(folder / files.TABLE, records)
     return folder / files.PAGE
 
 
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("profiler.report", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=_printable_text,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["base64"] = lambda data: b64encode(data).decode()
-    return environment.get_template("report.html.j2")
+def _side_by_side(runs: Sequence[Run], worse: Sequence[str]) -> tuple[list[View], list[Section]]:
+    """Whether the runs' advice differs, and then each run's own document."""
+    sections = [comparison(runs[0], other) for other in runs[1:]]
+    picture = next(iter(_pictures_in(sections)), None)
+    about = f"{sections[0].title}. {sections[0].blocks[0]}"
+    views = [View(about, compared_advice(runs, worse), picture)]
+    for run in runs:
+        document = document_of(run, Level.PAGE)
+        views.append(View(f"{run.name}. {document.about}", document.advice))
+        sections += [one._replace(title=f"{one.title}: {run.name}") for one in document.sections]
+    return views, sections
 
 
-def _printable_text(value: object) -> object:
-    # A macro gives markup, which is a subclass of str and must be left as it is.
-    return printable(value) if type(value) is str else value
-
-
-def _sections(run: Run) -> list[Section]:
-    sections = [notes_section(run)]
-    if run.groups:
-        sections += [make(run) for make in _BEFORE_CURVES]
-        sections += curve_sections(run)
-        sections += [make(run) for make in _AFTER_CURVES]
-    sections.append(constants_section(run))
-    return [section for section in sections if section]
+def _pictures_in(sections: Sequence[Section]) -> list[Picture]:
+    return [block for one in sections for block in one.blocks if isinstance(block, Picture)]
 
 
 def _save_figures(pictures: list[Picture], folder: Path) -> None:

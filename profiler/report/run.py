@@ -84,6 +84,15 @@ def advised(answer: Answer) -> list[Candidate]:
     return [one for one in answer.candidates if one.strategy in answer.picks]
 
 
+def is_doubtful(answer: Answer) -> bool:
+    """Whether it may not hold. One that has no chance may still be marked as close."""
+    if answer.is_sure is not None:
+        return not answer.is_sure
+    if answer.limits:
+        return bool(answer.risks or (answer.lead and answer.lead.undecided))
+    return any(contest.get("too_close_to_call") for contest in answer.contests.values())
+
+
 def problems_of(candidate: Candidate) -> list[str]:
     """What keeps it from working for some of the users."""
     return list(dict.fromkeys(one for failing in candidate.failing for one in failing["problems"]))

@@ -7,7 +7,7 @@ from profiler.report import budget, numbers
 from profiler.report.advice import ACTIONS, NO_BUDGET, advice_for, aims, cure, no_chance
 from profiler.report.cases import PLACES
 from profiler.report.document import Advice, Tone
-from profiler.report.run import Run, advised, problems_of, subject_of
+from profiler.report.run import Run, advised, is_doubtful, problems_of, subject_of
 from profiler.results.answer import Answer
 from profiler.results.findings import FailedCase
 from profiler.results.metrics import JUDGED
@@ -58,7 +58,7 @@ def misses(run: Run) -> list[str]:
     return sentences
 
 
-def about(run: Run, answers: Sequence[Answer]) -> str:
+def about(run: Run, answers: Sequence[Answer], *, with_budget: bool) -> str:
     """Name the mode, the model, the users and the budget."""
     if not answers:
         return ""
@@ -78,13 +78,14 @@ def about(run: Run, answers: Sequence[Answer]) -> str:
     if run.results.mode == "measured":
         is_modelled = any(row.get("energy_source") == "modelled" for row in run.results.rows)
         where = "on this machine" + (", with modelled energy" if is_modelled else "")
-    return f"{run.results.mode.capitalize()}: {data}, {model}, {where}."
+    elif run.decision and not first.users:
+        where += ", alone on an empty server"
+    text = f"{run.results.mode.capitalize()}: {data}, {model}, {where}."
+    has_budget = with_budget and any(answer.limits for answer in answers)
+    return f"{text} {_budget(answers)}" if has_budget else text
 
 
-def budget_of(answers: Sequence[Answer]) -> str:
-    """Say what the budget is, if there is one."""
-    if not any(answer.limits for answer in answers):
-        return ""
+def _budget(answers: Sequence[Answer]) -> str:
     first = answers[0]
     if any(answer.limits != first.limits for answer in answers):
         return "The budget differs from case to case."
@@ -109,8 +110,7 @@ def _of_many(run: Run, answers: Sequence[Answer]) -> Advice:
     failing = [answer for answer in answers if not advised(answer)]
     working = [answer for answer in answers if advised(answer)]
     has_budget = any(answer.limits for answer in answers)
-    is_doubtful = any(answer.is_sure is False for answer in answers)
-    tone: Tone = "bad" if failing else "doubtful" if is_doubtful else "good"
+    tone: Tone = "bad" if failing else "doubtful" if any(map(is_doubtful, answers)) else "good"
     remarks = [_privacy(working), *_losses(working)]
     if failing:
         lack = "meets the budget" if has_budget else "works"
@@ -216,7 +216,7 @@ def _leads(answers: Sequence[Answer]) -> str:
 def _sureness(run: Run, answers: Sequence[Answer]) -> str:
     """The least sure case speaks for all, and nothing is claimed for those with no draws."""
     undrawn = [one for one in answers if not one.draws and (one.lead or one.picks)]
-    unsure = [one for one in answers if one.is_sure is False]
+    unsure = [one for one in answers if is_doubtful(one)]
     drawn = [one for one in answers if one.chance is not None and advised(one)]
     drawn = [one for one in drawn if one.limits or len(one.candidates) > 1]
     sentences = []
@@ -248,7 +248,7 @@ def _privacy(answers: Sequence[Answer]) -> str:
     shows = f"The advice shows the input to the server in {_extent(exposed, answers)}"
     others = [answer.private for answer in exposed if answer.private]
     if not others:
-        return f"{shows}, and no private strategy was found."
+        return f"{shows}."
     names = numbers.series(list(dict.fromkeys(one.strategy for one in others)), "or")
     passing = sum(bool(one.passes) for one in others)
     meets = f", which meets the budget in {passing or 'none'} of them" if exposed[0].limits else ""

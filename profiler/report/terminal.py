@@ -52,6 +52,12 @@ def show_section(console: Console, section: Section) -> None:
                 say(console, sentence, 2)
 
 
+def show_command(console: Console, purpose: str, command: str) -> None:
+    """The command stays on one line, so that it can be copied."""
+    paragraph(console, purpose)
+    console.print(Text(f"  {printable(command)}"), soft_wrap=True)
+
+
 def table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1, title: str = ""
 ) -> Grid:

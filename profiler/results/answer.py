@@ -148,8 +148,11 @@ class Answer:
     """
     chance: float | None
     """That the lead meets the budget or, with no budget, that every pick wins what it is picked for."""
-    draws: int
-    """How many draws the chance rests on. There are none if the run is too large, or was measured."""
+    draws: int | None
+    """How many draws the chance rests on. There are none if the run is too large, or was measured.
+
+    It is None in what an earlier release stored.
+    """
     risks: list[Risk]
     """If the answer is in doubt, the unknowns that matter. The one that matters most is first."""
     contests: dict[str, Contest] = field(default_factory=dict)

@@ -96,7 +96,7 @@ class Verdict(Subject):
     confidence: float
     prefer: str
     chance: float | None
-    draws: int
+    draws: int | None
     risks: list[Risk]
     private: dict[str, Any] | None
 

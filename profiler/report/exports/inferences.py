@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from profiler.analysis.options import setup_of
 from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress
-from profiler.engine.choosing import setup_for
 from profiler.engine.timeline import Inference, replay
 from profiler.models.kinds import kind_of, strategies_of
 from profiler.models.setup import EVALUATED, PRICED, ModelSetup
@@ -176,7 +176,8 @@ def _agrees(row: Row, total_s: float, total_j: float) -> bool:
 def _rows_with_setups(results: Results, scenario: Scenario) -> Iterator[tuple[ModelSetup, Row]]:
     failed = {subject_key(error) for error in results.errors}
     groups = iter(results.groups())
-    for (values, case), dataset in tasks_of(scenario, PRICED):
+    for task in tasks_of(scenario, PRICED):
+        (values, case), dataset = task
         kind = kind_of(case)
         if failed:
             name = kind.make(case, dataset, PRICED).name
@@ -184,6 +185,5 @@ def _rows_with_setups(results: Results, scenario: Scenario) -> Iterator[tuple[Mo
                 continue
         # Built-in strategies' binary messages are priced exactly, which saves training again.
         exact = case.transport.encoding != "json" and set(strategies_of(case)) <= set(kind.built_in)
-        setup = setup_for(case, dataset, PRICED if exact else EVALUATED)
         for row in next(groups).rows:
-            yield setup, row
+            yield setup_of(task, row, PRICED if exact else EVALUATED), row

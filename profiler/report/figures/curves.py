@@ -1,32 +1,17 @@
-"""Each judged metric against the swept setting."""
+"""Each judged metric against the swept number or, with none, as bars."""
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
-
-from matplotlib.axes import Axes
 
 from profiler.base.picking import spread
-from profiler.report import numbers
-from profiler.report.figures.bars import bars, whiskers
-from profiler.report.figures.drawing import (
-    DASHED,
-    INK,
-    MARKERS,
-    PALE,
-    Legend,
-    canvas,
-    colour_of,
-    finish,
-    mark_barred,
-    scale,
-    scale_metric,
-)
-from profiler.report.run import Panel, Run, shown_of
-from profiler.report.document import Picture, Section
+from profiler.report import crossovers, numbers
+from profiler.report.chart import chart_of
+from profiler.report.document import Block, Picture
+from profiler.report.figures.drawing import PALE, Plot, style_of
+from profiler.report.run import Panel, Run, subject_of
 from profiler.results.document import subject_key
 from profiler.results.findings import NONE, TIE, Crossover, Group
-from profiler.results.metrics import Metric
+from profiler.results.metrics import JUDGED, Metric
 from profiler.results.rows import Row
 
 _MOST_PANELS = 6
@@ -37,163 +22,99 @@ _REACH = 10
 _NO_WINNER = {TIE: "a tie", NONE: "no winner"}
 
 
-class _Marked(NamedTuple):
-    """A crossover that lies near enough to the sweep to be drawn."""
-
-    at: float
-    range: list[float | None] | None
-
-
-def curve_sections(run: Run) -> list[Section]:
-    """Draw a curve for each metric and panel or, where no number is swept, bars."""
-    title = numbers.names_of(run.metrics)
-    captions = " ".join(_filled(run, metric.caption) for metric in run.metrics if metric.caption)
-    remarks = " These rows have no intervals."
-    if any(metric.interval(row) for row in run.results.rows for metric in run.metrics):
-        remarks = " Whiskers are 95% intervals; some are too small to see."
+def draw(run: Run) -> list[Block]:
+    """Draw a curve for each metric and panel or, where no number is swept, bars for each case."""
+    basis = f", {'with' if run.scenario.energy == 'total' else 'above'} an idle device's"
+    captions = [one.caption.format(basis="" if "energy" in run.paths else basis) for one in JUDGED]
     panels = run.split_by(run.along) if run.along else []
     panels = [panel for panel in panels if len(panel.groups) > 1]
-    if not panels:
-        groups = spread(run.groups, _MOST_BARS)
-        if any("ranges" in row for row in run.results.rows):
-            remarks += " A grey band is the range that the errors of the estimates allow."
-        remarks += shown_of(len(groups), len(run.groups), "cases")
-        pictures = [bars(run, groups, metric) for metric in run.metrics]
-        return [Section(title, captions + remarks, pictures)]
+    if not (run.along and panels):
+        cases = spread(run.cases, _MOST_BARS)
+        bars = [chart_of(run, [one], JUDGED, f"{run.wording.subject(subject_of(one))}.") for one in cases]
+        drawn = list(filter(None, bars))
+        return [" ".join(captions), numbers.shown_of(cases, run.cases), *drawn] if drawn else []
     shown = spread(panels, _MOST_PANELS)
-    remarks += " Lines only join the points. Grey marks where a crossover may lie."
-    remarks += shown_of(len(shown), len(panels), "figures")
+    captions.append("Whiskers are 95% intervals, and grey marks where a crossover may lie.")
     left_out = len(run.groups) - sum(len(panel.groups) for panel in panels)
     if left_out:
-        remarks += f" {left_out:,} cases lie on no such line, and are only in the table."
-    if len(shown) == 1:
-        pictures = [_curve(run, shown[0], metric) for metric in run.metrics]
-        return [Section(title, captions + remarks, pictures)]
-    sections = []
-    for metric in run.metrics:
-        intro = _filled(run, metric.definition or metric.caption) + remarks
-        pictures = [_curve(run, panel, metric) for panel in shown]
-        sections.append(Section(metric.name.capitalize(), intro, pictures))
-    return sections
+        captions.append(f"{left_out:,} cases lie on no such line, and are only in the table.")
+    pictures = [_curve(run, run.along, panel, metric) for panel in shown for metric in JUDGED]
+    return [" ".join(captions), numbers.shown_of(shown, panels, "figures"), *pictures]
 
 
-def _filled(run: Run, caption: str) -> str:
-    if "energy" in run.paths:
-        return caption.format(basis="")
-    relation = "with" if run.scenario.energy == "total" else "above"
-    return caption.format(basis=f", {relation} an idle device's")
-
-
-def _curve(run: Run, panel: Panel, metric: Metric) -> Picture:
-    path = str(run.along)
-    figure = canvas()
-    axes = figure.add_subplot()
-    legend: Legend = {}
+def _curve(run: Run, path: str, panel: Panel, metric: Metric) -> Picture:
+    plot = Plot()
     groups = sorted(panel.groups, key=lambda group: group.verdict["case"][path])
     rows = [row for group in groups for row in group.rows]
     for name in run.strategies:
-        _line(axes, run, [row for row in rows if row["strategy"] == name], metric, legend)
+        _line(plot, run, path, [row for row in rows if row["strategy"] == name], metric)
     ys = metric.known_in(rows)
-    scale_metric(axes, "y", ys, metric)
-    if axes.get_yscale() == "linear":
-        axes.set_ylim(0, max(axes.get_ylim()[1], max(ys, default=0) * 1.08))
-
+    plot.scale("y", ys, metric, f"{metric.name} for each inference")
+    if plot.axes.get_yscale() == "linear":
+        plot.axes.set_ylim(0, max(plot.axes.get_ylim()[1], max(ys, default=0) * 1.08))
     xs = [group.verdict["case"][path] for group in groups]
-    flips = _crossovers(run, panel, metric)
-    marked = [
-        _Marked(flip["at"], flip["range"])
+    key = (path, metric.name, subject_key(panel.shared))
+    flips = [one for one in run.results.crossovers if (one["over"], one["metric"], subject_key(one)) == key]
+    near = {
+        flip["at"]: flip
         for flip in flips
         if flip["at"] is not None and xs[0] / _REACH <= flip["at"] <= xs[-1] * _REACH
-    ]
-    whole = all(isinstance(x, int) for x in xs)
-    spanned = xs + [flip.at for flip in marked]
-    scale(axes, "x", spanned, lambda x: run.wording.value(path, round(x) if whole else x))
-
+    }
+    is_whole = all(isinstance(x, int) for x in xs)
+    name = run.wording.name(path)
+    plot.scale("x", [*xs, *near], lambda x: run.wording.value(path, round(x) if is_whole else x), name)
     if flips:
-        _mark_crossovers(axes, run, marked, legend)
-        passages = run.wording.crossovers(flips)
-        sentences = [sentence for passage in passages for sentence in passage.sentences]
+        _mark_crossovers(plot, run, near)
+        sentences = list(crossovers.passages(flips, run.wording)[0].sentences)
     else:
-        sentences = _mark_changes(axes, run, groups, metric, legend)
-    missing = len(rows) - len(ys)
-    if missing:
-        sentences.append(f"{missing:,} points are missing, where no inference completed.")
-    axes.set(xlabel=path, ylabel=f"{metric.name} for each inference")
-    axes.grid(axis="y")
-    title = run.wording.subject(panel.shared)
-    return finish(figure, metric.name, title, " ".join(sentences), legend)
+        sentences = _mark_changes(plot, run, path, groups, metric)
+    if len(ys) < len(rows):
+        sentences.append(f"{len(rows) - len(ys):,} points are missing, where no inference completed.")
+    plot.axes.grid(axis="y")
+    return plot.finish(metric.name, run.wording.subject(panel.shared), " ".join(sentences))
 
 
-def _line(axes: Axes, run: Run, rows: list[Row], metric: Metric, legend: Legend) -> None:
+def _line(plot: Plot, run: Run, path: str, rows: list[Row], metric: Metric) -> None:
     """Draw one strategy's rows. The line has a gap where a row has no figure."""
-    known = [row for row in rows if metric.of(row) is not None]
-    if not known:
+    if not metric.known_in(rows):
         return
-    path = str(run.along)
-    name = rows[0]["strategy"]
-    colour = colour_of(name, run.strategies)
-    marker = MARKERS[run.strategies.index(name) % len(MARKERS)]
-    size = 4 if len(known) <= _MOST_MARKED else 0
-    every_x = [row["case"][path] for row in rows]
-    every_y = [math.nan if value is None else value for value in map(metric.of, rows)]
-    legend[name] = axes.plot(every_x, every_y, color=colour, marker=marker, ms=size)[0]
-    xs = [row["case"][path] for row in known]
-    ys = metric.known_in(known)
-    if any(metric.interval(row) for row in known):
-        reach = whiskers(known, metric)
-        axes.errorbar(xs, ys, reach, fmt="none", color=colour, lw=0.8, capsize=size * 0.6)
-    barred = [(x, y) for x, y, row in zip(xs, ys, known, strict=True) if row["problems"]]
-    mark_barred(axes, barred, 7, legend)
+    style = style_of(rows[0]["strategy"], run.strategies)
+    figures = [math.nan if figure is None else figure for figure in map(metric.of, rows)]
+    points = [(row["case"][path], figure) for row, figure in zip(rows, figures, strict=True)]
+    plot.mark(rows[0]["strategy"], points, lw=1.5, ms=4 if len(rows) <= _MOST_MARKED else 0, **style)
+    plot.mark_barred([point for point, row in zip(points, rows, strict=True) if row["problems"]])
+    for row in rows:
+        ends = metric.interval(row)
+        if ends:
+            plot.axes.plot([row["case"][path]] * 2, ends, "_-", color=style["color"], lw=0.8, ms=4)
 
 
-def _crossovers(run: Run, panel: Panel, metric: Metric) -> list[Crossover]:
-    subject = subject_key(panel.shared)
-    return [
-        flip
-        for flip in run.results.crossovers
-        if flip["over"] == run.along
-        and flip["metric"] == metric.name
-        and subject_key(flip) == subject
-    ]
+def _shade(plot: Plot, name: str, low: float, high: float) -> None:
+    plot.legend[name] = plot.axes.axvspan(low, high, color=PALE, alpha=0.6, lw=0, zorder=0)
 
 
-def _mark_crossovers(axes: Axes, run: Run, flips: list[_Marked], legend: Legend) -> None:
-    flips = sorted(flips, key=lambda flip: flip.at)
-    for index, flip in enumerate(flips):
-        legend["crossover"] = axes.axvline(flip.at, color=INK, lw=0.8, ls=DASHED)
-        has_room = index == 0 or flip.at > flips[index - 1].at * 2
-        if has_room:
-            axes.annotate(
-                run.wording.value(str(run.along), flip.at),
-                (flip.at, 1.01),
-                xycoords=("data", "axes fraction"),
-                ha="center",
-                va="bottom",
-                fontsize=7.5,
-            )
-    left, right = axes.get_xlim()
-    for low, high in (flip.range for flip in flips if flip.range):
-        start = left if low is None else max(low, left)
-        end = right if high is None else min(high, right)
-        legend["its range"] = axes.axvspan(start, end, color=PALE, alpha=0.6, lw=0, zorder=0)
-    axes.set_xlim(left, right)
+def _mark_crossovers(plot: Plot, run: Run, flips: dict[float, Crossover]) -> None:
+    above = plot.axes.get_xaxis_transform()
+    for before, at in pairwise([-math.inf, *sorted(flips)]):
+        plot.rule("crossover", "x", at)
+        if at > 2 * before:
+            text = run.wording.value(flips[at]["over"], at)
+            plot.axes.text(at, 1.01, text, transform=above, ha="center", va="bottom", size=7.5)
+    left, right = plot.axes.get_xlim()
+    for low, high in filter(None, (flip["range"] for flip in flips.values())):
+        _shade(plot, "its range", max(low or left, left), min(high or right, right))
+    plot.axes.set_xlim(left, right)
 
 
-def _mark_changes(
-    axes: Axes, run: Run, groups: list[Group], metric: Metric, legend: Legend
-) -> list[str]:
+def _mark_changes(plot: Plot, run: Run, path: str, groups: list[Group], metric: Metric) -> list[str]:
     """With no search for the crossover, all that is known is between which two points it lies."""
-    path = str(run.along)
     sentences = []
-    for lower, upper in pairwise(group.verdict for group in groups):
-        before = metric.contest_in(lower)["winner"]
-        after = metric.contest_in(upper)["winner"]
-        if before == after:
-            continue
-        low = lower["case"][path]
-        high = upper["case"][path]
-        legend["winner changes"] = axes.axvspan(low, high, color=PALE, alpha=0.6, lw=0, zorder=0)
-        span = f"{run.wording.value(path, low)} to {run.wording.value(path, high)}"
-        change = f"{_NO_WINNER.get(before, before)} gives way to {_NO_WINNER.get(after, after)}"
-        sentences.append(f"As {path} goes from {span}, {change}.")
+    for pair in pairwise(group.verdict for group in groups):
+        before, after = (metric.contest_in(verdict)["winner"] for verdict in pair)
+        ends = [verdict["case"][path] for verdict in pair]
+        if before != after:
+            _shade(plot, "winner changes", *ends)
+            span = run.wording.amount(path, " to ".join(run.wording.value(path, end) for end in ends))
+            change = f"{_NO_WINNER.get(before, before)} gives way to {_NO_WINNER.get(after, after)}"
+            sentences.append(f"Over {span}, {change}.")
     return sentences if len(sentences) <= 3 else [f"The winner changes {len(sentences):,} times."]

@@ -2,53 +2,31 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
-
-from matplotlib.patches import Patch
+from itertools import accumulate
 
 from profiler.base.picking import spread
 from profiler.report import numbers
-from profiler.report.figures.drawing import (
-    GREY,
-    PART_COLOURS,
-    PHONE_COLOURS,
-    Legend,
-    canvas,
-    finish,
-    label,
-)
-from profiler.report.run import Run, shown_of
-from profiler.report.document import Picture, Section
+from profiler.report.document import Block, Picture
+from profiler.report.figures.drawing import GREY, PHONE_COLOURS, Plot, label
+from profiler.report.run import Run
 from profiler.results.findings import Group
-from profiler.results.metrics import Metric
+from profiler.results.metrics import JUDGED, Metric
 
 _MOST_CASES = 4
 _LEAST_SHARE = 0.02
-_REST = "the rest"
-_REST_COLOUR = "#cfd4d9"
+_REST = {"the rest": "#cfd4d9"}
 
 
-class _Segment(NamedTuple):
-    """A part's place in a bar, in shares of the whole."""
-
-    left: float
-    width: float
-
-
-def parts_section(run: Run) -> Section | None:
+def draw(run: Run) -> list[Block]:
     """Show what each metric is made of, for a few cases in which inferences completed."""
-    groups = []
-    for verdict, rows in run.groups:
-        completed = [row for row in rows if row["completed"]]
-        if completed:
-            groups.append(Group(verdict, completed))
+    groups = [Group(one, [row for row in rows if row["completed"]]) for one, rows in run.groups]
+    groups = [group for group in groups if group.rows]
     shown = spread(groups, _MOST_CASES)
     if not shown:
-        return None
+        return []
     intro = "Each bar is one strategy's whole, with its total at the right."
-    intro += shown_of(len(shown), len(groups), "cases")
-    pictures = [_shares(run, shown, metric) for metric in run.metrics if metric.parts_field]
-    return Section("Where the time and the joules go", intro, pictures)
+    pictures = [_shares(run, shown, metric) for metric in JUDGED if metric.parts_field]
+    return [intro, numbers.shown_of(shown, groups), *pictures]
 
 
 def _colours_of(wholes: Iterable[dict[str, float]]) -> dict[str, str]:
@@ -58,55 +36,39 @@ def _colours_of(wholes: Iterable[dict[str, float]]) -> dict[str, str]:
         total = sum(parts.values())
         for name, value in parts.items():
             largest[name] = max(largest[name], round(1e4 * value / total) if total else 0)
-    leading = largest.most_common(len(PART_COLOURS))
+    leading = largest.most_common(len(PHONE_COLOURS))
     chosen = {name for name, share in leading if share >= 1e4 * _LEAST_SHARE}
     names = [name for name in largest if name in chosen]
     if chosen <= PHONE_COLOURS.keys():
         return {name: PHONE_COLOURS[name] for name in names}
-    return dict(zip(names, PART_COLOURS, strict=False))
-
-
-def _segments(parts: dict[str, float], total: float, names: Iterable[str]) -> dict[str, _Segment]:
-    segments = {}
-    left = 0.0
-    for name in names:
-        width = parts.get(name, 0) / total
-        segments[name] = _Segment(left, width)
-        left += width
-    if left < 0.998:
-        segments[_REST] = _Segment(left, 1 - left)
-    return segments
+    return dict(zip(names, reversed(PHONE_COLOURS.values()), strict=False))
 
 
 def _shares(run: Run, groups: list[Group], metric: Metric) -> Picture:
     colours = _colours_of(metric.parts(row) for group in groups for row in group.rows)
-    legend: Legend = {name: Patch(color=colour) for name, colour in colours.items()}
-    figure = canvas(1.3 + sum(0.22 + 0.19 * len(group.rows) for group in groups))
-    axes = figure.add_subplot()
+    plot = Plot(1.3 + sum(0.22 + 0.19 * len(group.rows) for group in groups))
+    plot.key(colours)
+    axes = plot.axes
+    fills = [*colours.values(), *_REST.values()]
     ticks = {}
     place = 0.0
     for verdict, rows in groups:
-        axes.text(0, place, label(run.heading(verdict, 50), 50), va="center", fontsize=7.5)
+        axes.text(0, place, label(run.wording.subject(verdict), 50), va="center", fontsize=7.5)
         for row in rows:
             place += 1
             ticks[place] = label(row["strategy"], 14)
             total = metric.of(row)
-            segments = _segments(metric.parts(row), total, colours) if total else {}
-            if _REST in segments:
-                legend[_REST] = Patch(color=_REST_COLOUR)
-            axes.broken_barh(
-                list(segments.values()),
-                (place - 0.4, 0.8),
-                facecolors=[colours.get(name, _REST_COLOUR) for name in segments],
-                edgecolor="white",
-                lw=0.4,
-            )
             axes.text(1.02, place, numbers.figure(metric, total), va="center", fontsize=7.5)
+            if total:
+                widths = [metric.parts(row).get(name, 0) / total for name in colours]
+                widths.append(max(1 - sum(widths), 0))
+                plot.key(_REST if widths[-1] > 0.002 else {})
+                boxes = list(zip(accumulate(widths, initial=0), widths, strict=False))
+                axes.broken_barh(boxes, (place - 0.4, 0.8), facecolors=fills, ec="white", lw=0.4)
         place += 1.3
     axes.set_yticks(list(ticks), list(ticks.values()))
     axes.set_xticks([0, 0.5, 1], ["0", "50%", "100%"], color=GREY)
     axes.set(xlim=(0, 1), ylim=(place - 0.6, -0.7))
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
-    title = metric.parts_title or f"The parts of {metric.name}"
-    return finish(figure, "parts", title, "", legend)
+    return plot.finish("parts", metric.parts_title or f"The parts of {metric.name}")

@@ -6,42 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
 
 from devices.specs.units import POWER
 from profiler.engine.timeline import power_levels
 from profiler.report import numbers
-from profiler.report.figures.drawing import (
-    DASHED,
-    GREY,
-    INK,
-    PALE,
-    PHONE_COLOURS,
-    Legend,
-    canvas,
-    finish,
-    label,
-    scale,
-)
+from profiler.report.figures.drawing import GREY, PALE, PHONE_COLOURS, Plot, label
 from profiler.report.run import Run
-from profiler.report.document import Picture, Section
+from profiler.report.document import Block, Picture
 from profiler.results.findings import Pulse, Span, Timeline, tail_share
 
 _MOST_TIMELINES = 6
 _OVERHANG = 1.04
 """The time axis is this many times as long as what it shows."""
-_STACK = (
-    "idle",
-    "awake",
-    "radio_tail",
-    "radio_promotion",
-    "radio_transmit",
-    "radio_receive",
-    "storage",
-    "cpu",
-    "gpu",
-    "npu",
-)
 
 
 class _Heights(NamedTuple):
@@ -50,11 +26,11 @@ class _Heights(NamedTuple):
     """Of the axis. It is lower than the peak if a brief spike would flatten the rest."""
 
 
-def power_section(run: Run) -> Section | None:
+def draw(run: Run) -> list[Block]:
     """Draw the power of a few single inferences, if the results have any."""
     timelines = run.results.timelines[:_MOST_TIMELINES]
     if not timelines:
-        return None
+        return []
     intro = (
         "One simulated inference after the warm-up, at a steady pace. "
         "The coloured area is its energy, which can differ from the mean in the table. "
@@ -62,8 +38,7 @@ def power_section(run: Run) -> Section | None:
     )
     if len(run.groups) > 1 and len(run.strategies) > 1:
         intro += " They are for the case in which latency is closest."
-    pictures = [_timeline(run, timeline) for timeline in timelines]
-    return Section("The power of one inference", intro, pictures)
+    return [intro, *(_timeline(run, timeline) for timeline in timelines)]
 
 
 def _timeline(run: Run, timeline: Timeline) -> Picture:
@@ -75,26 +50,24 @@ def _timeline(run: Run, timeline: Timeline) -> Picture:
     last_s = max([took_s, *(pulse.end_s for pulse in pulses + tail_left if pulse.part != "idle")])
     ends_s = [took_s, last_s] if last_s > took_s * 1.05 else [took_s]
     heights = _heights(pulses, took_s)
-    figure = canvas(3.6)
-    legend: Legend = {}
+    plot = Plot(3.6, panes=len(ends_s))
     for index, end_s in enumerate(ends_s):
-        axes = figure.add_subplot(len(ends_s), 1, index + 1)
-        legend |= _stack(axes, pulses, end_s * _OVERHANG)
+        axes = plot.axes = plot.panes[index]
+        _stack(plot, pulses, end_s * _OVERHANG)
         if index == 0:
             _name_steps(axes, steps, took_s, 0.08 * len(ends_s))
         elif tail_left:
-            legend |= _hatch_tail(axes, tail_left, timeline["until_s"])
-        scale(axes, "x", [0.0, end_s], numbers.seconds, log=False)
-        scale(axes, "y", [0.0], POWER.show, log=False)
-        axes.locator_params(axis="y", nbins=6 // len(ends_s))
+            _hatch_tail(plot, tail_left, timeline["until_s"])
         x_label = "the same, to the end of the tail" if index else "time from its start"
-        axes.set(xlim=(0, end_s * _OVERHANG or 1e-3), xlabel=x_label)
-        axes.set_ylim(0, heights.top_w)
+        plot.scale("x", [0.0], numbers.seconds, x_label)
+        plot.scale("y", [0.0], POWER.show, "")
+        axes.locator_params(axis="y", nbins=6 // len(ends_s))
+        axes.set(xlim=(0, end_s * _OVERHANG or 1e-3), ylim=(0, heights.top_w))
     title = f"{timeline['strategy']}: {run.wording.subject(timeline)}"
     if timeline["phones"] > 1:
         title += ", one phone alone"
     caption = _caption(timeline, pulses, ends_s[-1] * _OVERHANG, heights)
-    return finish(figure, "power", title, caption, legend)
+    return plot.finish("power", title, caption)
 
 
 def _caption(timeline: Timeline, pulses: list[Pulse], shown_s: float, heights: _Heights) -> str:
@@ -129,35 +102,33 @@ def _heights(pulses: list[Pulse], took_s: float) -> _Heights:
     return _Heights(peak_w, top_w or 1.0)
 
 
-def _stack(axes: Axes, pulses: list[Pulse], end_s: float) -> Legend:
+def _stack(plot: Plot, pulses: list[Pulse], end_s: float) -> None:
     parts: defaultdict[str, list[Pulse]] = defaultdict(list)
     for pulse in pulses:
         if pulse.start_s < end_s:
             parts[pulse.part].append(pulse)
-    levels = {name: np.array(power_levels(parts[name])) for name in _STACK if name in parts}
+    levels = {name: np.array(power_levels(parts[name])) for name in PHONE_COLOURS if name in parts}
     if not levels:
-        return {}
+        return
     edges = np.unique(np.concatenate([steps[:, 0] for steps in levels.values()]))
     below = np.zeros(len(edges) - 1)
     for name, steps in levels.items():
         # Before a part's first step the index is -1, which is its closing zero.
         current = np.searchsorted(steps[:, 0], edges[:-1], side="right") - 1
         above = below + steps[current, 1]
-        axes.stairs(above, edges / 1e9, baseline=below, fill=True, color=PHONE_COLOURS[name], lw=0)
+        plot.legend[name] = plot.axes.stairs(
+ above, edges / 1e9, baseline=below, fill=True, color=PHONE_COLOURS[name], lw=0)
         below = above
-    return {name: Patch(color=PHONE_COLOURS[name]) for name in levels}
 
 
-def _hatch_tail(axes: Axes, tail_left: list[Pulse], next_s: float) -> Legend:
+def _hatch_tail(plot: Plot, tail_left: list[Pulse], next_s: float) -> None:
     """Show the part of the radio's tail that the next inference cuts short."""
     times_ns, watts = zip(*power_levels(tail_left), strict=True)
     colour = PHONE_COLOURS["radio_tail"]
     times_s = np.array(times_ns) / 1e9
-    axes.stairs(watts[:-1], times_s, fill=True, fc="white", ec=colour, hatch="////", lw=0.6)
-    return {
-        "rest of the tail": Patch(facecolor="white", edgecolor=colour, hatch="////", linewidth=0.6),
-        "next inference": axes.axvline(next_s, color=INK, lw=0.8, ls=DASHED),
-    }
+    hatched = plot.axes.stairs(watts[:-1], times_s, fill=True, fc="white", ec=colour, hatch="////", lw=0.6)
+    plot.legend["rest of the tail"] = hatched
+    plot.rule("next inference", "x", next_s)
 
 
 def _name_steps(axes: Axes, steps: list[Span], took_s: float, height: float) -> None:
