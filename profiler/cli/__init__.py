@@ -11,7 +11,6 @@ from profiler.cli import (
     audit,
     calibration,
     datasets,
-    decide,
     deploy,
     devices,
     experiments,
@@ -43,7 +42,6 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 app.add_typer(experiments.app)
-app.add_typer(decide.app)
 app.add_typer(accuracy.app)
 app.add_typer(report.app)
 app.add_typer(calibration.app)

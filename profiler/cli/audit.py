@@ -91,8 +91,8 @@ def audit(
             "--keys: a device file brings its own keys; leave out --keys or --device-file"
         )
 
-    from profiler.report.figures import audit as pictures
     from profiler.report.audit import show_audit
+    from profiler.report.figures import audit as pictures
     from profiler.studies.audit.parties import prepare
     from profiler.studies.audit.scoring import run_audit
     from protocol.elm.files import load_device

@@ -157,8 +157,8 @@ def _machine_from_logs(
     from profiler.logs.answers import of_model
     from profiler.logs.formats import read_log
     from profiler.logs.records import TokenRate
-    from profiler.report.exports.yaml_files import entry_yaml
     from profiler.report.calibration import show_language
+    from profiler.report.exports.yaml_files import entry_yaml
     from profiler.report.terminal import say
     from profiler.studies.calibration.language.machines import machine_from
 

@@ -95,7 +95,12 @@ def run(
     question = Question(
         "run", scenario, settings or [], plugins or [], out, force, check, summary, details, as_json
     )
-    study = partial(profiler.simulate, explain=question.wants_all, jobs=jobs or usable_cores(), scheduler=scheduler)
+    study = partial(
+        profiler.simulate,
+        explain=question.wants_all,
+        jobs=jobs or usable_cores(),
+        scheduler=scheduler,
+    )
     respond(question._replace(inferences=inferences, trace=trace), study)
 
 
@@ -118,9 +123,23 @@ def predict(
     Example: profiler predict quickstart --set link=lte
     """
     question = Question(
-        "predict", scenario, settings or [], plugins or [], out, force, check, summary, details, as_json
+        "predict",
+        scenario,
+        settings or [],
+        plugins or [],
+        out,
+        force,
+        check,
+        summary,
+        details,
+        as_json,
     )
-    study = partial(profiler.predict, explain=question.wants_all, jobs=jobs or usable_cores(), scheduler=scheduler)
+    study = partial(
+        profiler.predict,
+        explain=question.wants_all,
+        jobs=jobs or usable_cores(),
+        scheduler=scheduler,
+    )
     respond(question, study)
 
 
@@ -154,7 +173,16 @@ def measure(
     Example: profiler measure quickstart --set workload.inferences=20 --set workload.interval=50ms
     """
     question = Question(
-        "measure", scenario, settings or [], plugins or [], out, force, check, summary, details, as_json
+        "measure",
+        scenario,
+        settings or [],
+        plugins or [],
+        out,
+        force,
+        check,
+        summary,
+        details,
+        as_json,
     )
     flags = ["--server", server] if server else []
     flags += ["--ca", ca] if ca else []
@@ -184,7 +212,16 @@ def decide(
     from profiler.analysis.study import study_users
 
     question = Question(
-        "decide", scenario, settings or [], plugins or [], out, force, check, summary, details, as_json
+        "decide",
+        scenario,
+        settings or [],
+        plugins or [],
+        out,
+        force,
+        check,
+        summary,
+        details,
+        as_json,
     )
     respond(question, partial(study_users, jobs=jobs or usable_cores(), scheduler=scheduler))
 

@@ -47,8 +47,8 @@ def fit_scenario(request: FitRequest, out: Path, as_json: bool) -> None:
     from profiler.logs.formats import read_log
     from profiler.logs.records import Benchmark, PowerTrace, TokenRate
     from profiler.models.loading import load_scenario
-    from profiler.report.exports.yaml_files import write_yaml
     from profiler.report import calibration as shown
+    from profiler.report.exports.yaml_files import write_yaml
     from profiler.report.terminal import say
     from profiler.studies.calibration.language.machines import scenario_with
 

@@ -15,7 +15,12 @@ if TYPE_CHECKING:
     from profiler import Results, Scenario
     from profiler.report.run import Run
 
-_DOING = {"run": "Simulating", "predict": "Predicting", "measure": "Measuring", "decide": "Deciding"}
+_DOING = {
+    "run": "Simulating",
+    "predict": "Predicting",
+    "measure": "Measuring",
+    "decide": "Deciding",
+}
 _MOST_ERRORS = 20
 
 
@@ -117,7 +122,9 @@ def _store(run: "Run", scenario: "Scenario", question: Question, out: Path) -> P
     if question.inferences and results.mode == "measured":
         missing = inferences.export_measured(results, out)
         if missing:
-            tell(f"note: {INFERENCES} lacks the {missing:,} rows that were measured before the run was resumed.")
+            tell(
+                f"note: {INFERENCES} lacks the {missing:,} rows that were measured before the run was resumed."
+            )
     elif question.inferences or question.trace:
         wanted = {"inferences": question.inferences, "trace": question.trace}
         with progress("Exporting") as update:
@@ -144,7 +151,9 @@ def _show(run: "Run", question: Question) -> None:
         print()
     is_brief = not (question.as_json or question.details)
     if run.scenario.population and not (run.decision or is_brief):
-        notes.append("This is for the scenario's one phone and link; `decide` takes its population.")
+        notes.append(
+            "This is for the scenario's one phone and link; `decide` takes its population."
+        )
     tell_notes(notes)
     if is_brief and run.answers and not (question.check and run.decision):
         flags = [word for setting in question.settings for word in ("--set", setting)]

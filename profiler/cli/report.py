@@ -107,8 +107,8 @@ def _compared(
     runs: list["Run"], tolerance: float, summary: Path | None, *, must_pair: bool
 ) -> list[dict[str, Any]]:
     """What got worse from the first run to the second."""
-    from profiler.report import markdown
-    from profiler.report.regressions import regression_line
+    from profiler.report.comparison import regression_line, regressions_document
+    from profiler.report.markdown import write_summary
     from profiler.results.comparison import pair_rows
     from profiler.results.regressions import regressions
 
@@ -126,13 +126,11 @@ def _compared(
             "metric": found.metric.name if found.metric else None,
             "old": found.old,
             "new": found.new,
-            "text": regression_line(found, old.wording),
+            "text": regression_line(found, old),
         }
         for found in regressions(old.results, new.results, tolerance)
     ]
     if summary:
-        amount = f"{len(worse):,} figure{'s' * (len(worse) > 1)}" if worse else "No figure"
-        headline = f"{amount} got worse from {old.name} to {new.name}."
         lines = [str(one["text"]) for one in worse]
-        markdown.write_summary(summary, markdown.of_comparison(headline, lines))
+        write_summary(summary, regressions_document(old, new, lines))
     return worse

@@ -104,7 +104,11 @@ def _figures(candidate: Candidate) -> str:
 
 
 def _required(users: Users) -> str:
-    return "all your users" if users.required == 1 else f"{numbers.percent(users.required)} of your users"
+    return (
+        "all your users"
+        if users.required == 1
+        else f"{numbers.percent(users.required)} of your users"
+    )
 
 
 def _goal(answer: Answer) -> str:
@@ -115,8 +119,8 @@ def _sureness(run: Run, answer: Answer) -> str:
     if not (answer.lead or answer.picks):
         return ""
     if not answer.draws:
-        doubt = ["It may not hold.", *map(cure, answer.risks[:1])] if is_doubtful(answer) else []
-        return " ".join([no_chance(run), *doubt])
+        said = ["It may not hold.", *map(cure, answer.risks[:1])] if is_doubtful(answer) else []
+        return " ".join([no_chance(run), *said])
     if answer.chance is None or (len(answer.candidates) == 1 and not answer.limits):
         return ""
     chance = numbers.chance(answer.chance, answer.draws)

@@ -2,14 +2,14 @@
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from devices.specs.units import MONEY, SHARE
+from devices.specs.units import SHARE
 from profiler.report import numbers
 from profiler.results.answer import Answer, Candidate
 from profiler.results.findings import Failing
 from profiler.results.metrics import METRICS, Metric
+from profiler.results.regressions import OF_DECISIONS
 
-USERS = Metric("users_passing", "users served", SHARE, "users_passing", higher_is_better=True)
-COST = Metric("cost_per_month", "monthly cost", MONEY, "cost_per_month")
+COST, _, USERS = OF_DECISIONS
 _LIMITED = METRICS | {
     "users": USERS,
     "cost_per_month": COST,

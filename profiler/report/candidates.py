@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from profiler.report import budget, numbers
 from profiler.report.advice import aims, tone_of
 from profiler.report.document import Block, Cells, Line, Passage, Table, Tone
-from profiler.report.run import Run, advised, distinct, is_doubtful, problems_of, sample_of, subject_of, twin_of
+from profiler.report.run import (
+    Run,
+    advised,
+    distinct,
+    is_doubtful,
+    problems_of,
+    sample_of,
+    subject_of,
+    twin_of,
+)
 from profiler.report.summary import misses
 from profiler.results.answer import SURE, Answer, Candidate
 from profiler.results.findings import NONE, TIE
@@ -89,7 +98,7 @@ def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Li
     figures = {"cut": ", ".join(map(str, sorted(set(one.cuts))))}
     figures["threshold"] = "" if one.threshold is None else f"{one.threshold:.3g}"
     if answer.users:
-        figures[budget.USERS.heading] = numbers.percent(one.users_passing)
+        figures["users served"] = numbers.percent(one.users_passing)
     figures["chance"] = numbers.chance(one.chance, answer.draws)
     figures |= {metric.heading: numbers.figure(metric, one.of(metric)) for metric in metrics}
     if answer.users:

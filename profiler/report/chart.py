@@ -96,7 +96,9 @@ def chart_of(
     names = list(dict.fromkeys([*run.strategies, *(one.strategy for one in every)]))
     colours = {name: colour_of(name, names) for name in names}
     text = " ".join(captions).strip()
-    markup = render("chart.html.j2", panes=panes, colours=colours, is_single=is_single, caption=text)
+    markup = render(
+        "chart.html.j2", panes=panes, colours=colours, is_single=is_single, caption=text
+    )
     return Chart(markup, is_wide=len(shown) > _MOST_STACKED)
 
 
@@ -129,9 +131,13 @@ def _pane(run: Run, answers: Sequence[Answer], metric: Metric) -> _Pane:
             continue
         for one in distinct(answer)[:_MOST_CASES]:
             name = label(", ".join([one.strategy, *run.wording.cells(one.case).values()]), 20)
-            is_over = limit is not None and metric.use(budget.figure_of(one, metric), limit) > 1 + 1e-9
+            is_over = (
+                limit is not None and metric.use(budget.figure_of(one, metric), limit) > 1 + 1e-9
+            )
             lines.append(_Line(name, _marks([one], metric), one in picked, is_over))
-    scale = _scale([mark for line in lines for mark in line.marks], metric, limit, len(answers) == 1)
+    scale = _scale(
+        [mark for line in lines for mark in line.marks], metric, limit, len(answers) == 1
+    )
     ticks = _ticks(scale) if len(answers) > 1 else []
     return _Pane(
         title=metric.words if metric.words[1].isdigit() else numbers.capital(metric.words),
@@ -156,7 +162,9 @@ def _marks(candidates: Sequence[Candidate], metric: Metric) -> list[_Mark]:
         if value is not None:
             is_barred = bool(problems_of(one)) and not one.users_passing
             text = numbers.figure(metric, value)
-            marks.append(_Mark(one.strategy, value, text, ends if len(set(ends)) > 1 else (), is_barred))
+            marks.append(
+                _Mark(one.strategy, value, text, ends if len(set(ends)) > 1 else (), is_barred)
+            )
     return marks
 
 

@@ -23,6 +23,9 @@ _MOST_WORSE = 5
 def regression_line(found: Regression, run: Run) -> str:
     """Say what got worse, and by how much."""
     where = f"{found.row['strategy']} on {run.wording.subject(found.row)}"
+    if found.replaces:
+        earlier = run.wording.option(found.replaces["strategy"], found.replaces["case"])
+        where += f", which is chosen in place of {earlier}"
     if found.metric is None:
         return f"{where}: {found.reason}."
     old, new = (numbers.figure(found.metric, value) for value in (found.old, found.new))

@@ -21,7 +21,9 @@ def document_of(run: Run, level: Level) -> Document:
             earlier = sections.get(title, Section(title, [], least))
             sections[title] = earlier._replace(blocks=[*earlier.blocks, *blocks])
     advice = summary_of(run, run.answers, run.results.errors)
-    return Document(advice, about(run, run.answers, with_budget=level > Level.BRIEF), list(sections.values()))
+    return Document(
+        advice, about(run, run.answers, with_budget=level > Level.BRIEF), list(sections.values())
+    )
 
 
 def _outline(run: Run, level: Level) -> list[tuple[str, Level, Part]]:

@@ -49,7 +49,9 @@ def moves(cuts: Cuts, wording: Wording) -> list[str]:
     has_budget = any(cut["passes"] is not None for cut in cuts["cuts"])
     passing = " (of those that pass, if any do)" if has_budget else ""
     sentences = []
-    for (path, metric), own in groupby(cuts["moves"] or (), lambda one: (one["over"], one["metric"])):
+    for (path, metric), own in groupby(
+        cuts["moves"] or (), lambda one: (one["over"], one["metric"])
+    ):
         steps = list(own)
         later = ", ".join(f"{one['above']} from {wording.value(path, one['at'])}" for one in steps)
         best = f"the best cut for {metric}{passing} is {steps[0]['below']}"

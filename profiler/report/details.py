@@ -83,7 +83,9 @@ def ranges(run: Run) -> list[Block]:
         known = [one for one in shown if any(ends.get(one.name, ()))]
         timed = [one for one in estimates_of(row) if one["seconds"]]
         methods = " + ".join(f"{one['unit']} {one['precision']}, {one['method']}" for one in timed)
-        return {one.heading: numbers.span(one, ends[one.name]) for one in known}, {"timed as": methods}
+        return {one.heading: numbers.span(one, ends[one.name]) for one in known}, {
+            "timed as": methods
+        }
 
     is_known = any(row.get("ranges") or estimates_of(row) for row in run.results.rows)
     key = "A range holds nine in ten of the draws of the unknown constants."
@@ -148,7 +150,9 @@ def fronts(run: Run) -> list[Block]:
         lines = []
         for point in sorted(front["points"], key=lambda point: point["accuracy"] or 0):
             if point["threshold"] is None or point["on_front"] or point == front["best"]:
-                own = {"threshold": "" if point["threshold"] is None else f"{point['threshold']:.12g}"}
+                own = {
+                    "threshold": "" if point["threshold"] is None else f"{point['threshold']:.12g}"
+                }
                 own["by server"] = numbers.percent(point["offloaded"])
                 own["accuracy"] = numbers.percent(point["accuracy"])
                 result = {"result": _point_result(front, point)}
@@ -212,7 +216,9 @@ def marks_of(row: Row, verdict: Verdict) -> list[str]:
     return marks
 
 
-def _by_row(run: Run, cells: Callable[[Row, Verdict], tuple[Cells, Cells]], key: str) -> list[Block]:
+def _by_row(
+    run: Run, cells: Callable[[Row, Verdict], tuple[Cells, Cells]], key: str
+) -> list[Block]:
     """A table with a line for each row. `cells` gives its figures and its words."""
     shown = spread(run.groups, _MOST_CASES)
     lines = [

@@ -71,7 +71,9 @@ def _view(
         advice = Advice("No case has these settings.", "doubtful", ["Set a menu back to “all”."])
         return View("", advice, None, options)
     chart = chart_of(run, answers) if answers else None
-    return View(about(run, answers, with_budget=True), summary_of(run, answers, errors), chart, options)
+    return View(
+        about(run, answers, with_budget=True), summary_of(run, answers, errors), chart, options
+    )
 
 
 def _key(subject: Subject, path: str | None) -> str:

@@ -17,6 +17,8 @@ def figure(metric: Metric, value: float | None) -> str:
         return BLANK
     if metric.quantity is SHARE:
         return percent(value)
+    if not metric.quantity.si:
+        return whole(value)
     if metric.quantity is MONEY and value >= 100:
         return f"{value:,.0f} USD"
     return metric.quantity.show(value) if value else "0"

@@ -264,7 +264,9 @@ def _barred(answers: Sequence[Answer]) -> list[str]:
     for name, own in problems.items():
         commonest, count = Counter(own).most_common(1)[0]
         why = commonest if count == len(own) else f"most often: {commonest}"
-        sentences.append(f"{name} cannot be used in {len(own):,} of {len(answers):,} cases ({why}).")
+        sentences.append(
+            f"{name} cannot be used in {len(own):,} of {len(answers):,} cases ({why})."
+        )
     return sentences
 
 
@@ -279,7 +281,9 @@ def _losses(answers: Sequence[Answer]) -> list[str]:
                 gaps.append(contest["less_accurate"]["theirs"] - contest["less_accurate"]["own"])
     sentences = []
     if any(dropped):
-        sentences.append(f"Some choices drop inputs, up to {numbers.percent(max(dropped))} of them.")
+        sentences.append(
+            f"Some choices drop inputs, up to {numbers.percent(max(dropped))} of them."
+        )
     if any(gaps):
         sentences.append(f"Some choices are less accurate, by up to {numbers.points(max(gaps))}.")
     return sentences

@@ -113,7 +113,10 @@ def _show_table(console: Console, whole: Table) -> None:
     for index, part in enumerate(parts):
         shown = names + part
         rows = [
-            [Text(printable(one.cells[at]), _COLOURS[line.tone] * (one.part == "words")) for one in shown]
+            [
+                Text(printable(one.cells[at]), _COLOURS[line.tone] * (one.part == "words"))
+                for one in shown
+            ]
             for at, line in enumerate(whole.lines)
         ]
         if index:

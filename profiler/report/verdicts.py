@@ -26,7 +26,11 @@ def outcomes(answer: Answer) -> str:
 
 def lead(contest: Contest, metric: Metric) -> str:
     """Say how far the best is ahead, as in "3.1x faster"."""
-    return f"{numbers.times(contest['ratio'])} {metric.better}" if contest["ratio"] else str(metric.better)
+    return (
+        f"{numbers.times(contest['ratio'])} {metric.better}"
+        if contest["ratio"]
+        else str(metric.better)
+    )
 
 
 def losses(answer: Answer, strategy: str) -> list[str]:
@@ -69,7 +73,9 @@ def verdict_of(run: Run, answer: Answer) -> list[str]:
         for name in one.undecided:
             ends = one.ranges.get(name)
             could = f", which could be {numbers.span(METRICS[name], ends)}" if ends else ""
-            said.append(f"{run.option(one)} is too close to call on its {METRICS[name].words}{could}.")
+            said.append(
+                f"{run.option(one)} is too close to call on its {METRICS[name].words}{could}."
+            )
     for row in run.rows_of(answer):
         if "pads" in row:
             said.append(_pads(row["pads"]))

@@ -14,10 +14,10 @@ from profiler.base.progress import Progress
 from profiler.engine.timeline import Inference, replay
 from profiler.models.kinds import kind_of, strategies_of
 from profiler.models.setup import EVALUATED, PRICED, ModelSetup
+from profiler.report.cases import Wording
 from profiler.report.exports.csv_files import WriteRow, csv_file
 from profiler.report.exports.folder import INFERENCES, TRACE
 from profiler.report.exports.trace import Trace, trace_file
-from profiler.report.cases import Wording
 from profiler.results.document import Results, plain_value, subject_key, swept_paths
 from profiler.results.rows import Row, Samples
 from profiler.scenario.schema import Scenario

@@ -30,7 +30,10 @@ def draw(run: Run) -> list[Block]:
     panels = [panel for panel in panels if len(panel.groups) > 1]
     if not (run.along and panels):
         cases = spread(run.cases, _MOST_BARS)
-        bars = [chart_of(run, [one], JUDGED, f"{run.wording.subject(subject_of(one))}.") for one in cases]
+        bars = [
+            chart_of(run, [one], JUDGED, f"{run.wording.subject(subject_of(one))}.")
+            for one in cases
+        ]
         drawn = list(filter(None, bars))
         return [" ".join(captions), numbers.shown_of(cases, run.cases), *drawn] if drawn else []
     shown = spread(panels, _MOST_PANELS)
@@ -54,7 +57,11 @@ def _curve(run: Run, path: str, panel: Panel, metric: Metric) -> Picture:
         plot.axes.set_ylim(0, max(plot.axes.get_ylim()[1], max(ys, default=0) * 1.08))
     xs = [group.verdict["case"][path] for group in groups]
     key = (path, metric.name, subject_key(panel.shared))
-    flips = [one for one in run.results.crossovers if (one["over"], one["metric"], subject_key(one)) == key]
+    flips = [
+        one
+        for one in run.results.crossovers
+        if (one["over"], one["metric"], subject_key(one)) == key
+    ]
     near = {
         flip["at"]: flip
         for flip in flips
@@ -62,14 +69,18 @@ def _curve(run: Run, path: str, panel: Panel, metric: Metric) -> Picture:
     }
     is_whole = all(isinstance(x, int) for x in xs)
     name = run.wording.name(path)
-    plot.scale("x", [*xs, *near], lambda x: run.wording.value(path, round(x) if is_whole else x), name)
+    plot.scale(
+        "x", [*xs, *near], lambda x: run.wording.value(path, round(x) if is_whole else x), name
+    )
     if flips:
         _mark_crossovers(plot, run, near)
         sentences = list(crossovers.passages(flips, run.wording)[0].sentences)
     else:
         sentences = _mark_changes(plot, run, path, groups, metric)
     if len(ys) < len(rows):
-        sentences.append(f"{len(rows) - len(ys):,} points are missing, where no inference completed.")
+        sentences.append(
+            f"{len(rows) - len(ys):,} points are missing, where no inference completed."
+        )
     plot.axes.grid(axis="y")
     return plot.finish(metric.name, run.wording.subject(panel.shared), " ".join(sentences))
 
@@ -81,7 +92,9 @@ def _line(plot: Plot, run: Run, path: str, rows: list[Row], metric: Metric) -> N
     style = style_of(rows[0]["strategy"], run.strategies)
     figures = [math.nan if figure is None else figure for figure in map(metric.of, rows)]
     points = [(row["case"][path], figure) for row, figure in zip(rows, figures, strict=True)]
-    plot.mark(rows[0]["strategy"], points, lw=1.5, ms=4 if len(rows) <= _MOST_MARKED else 0, **style)
+    plot.mark(
+        rows[0]["strategy"], points, lw=1.5, ms=4 if len(rows) <= _MOST_MARKED else 0, **style
+    )
     plot.mark_barred([point for point, row in zip(points, rows, strict=True) if row["problems"]])
     for row in rows:
         ends = metric.interval(row)
@@ -106,7 +119,9 @@ def _mark_crossovers(plot: Plot, run: Run, flips: dict[float, Crossover]) -> Non
     plot.axes.set_xlim(left, right)
 
 
-def _mark_changes(plot: Plot, run: Run, path: str, groups: list[Group], metric: Metric) -> list[str]:
+def _mark_changes(
+    plot: Plot, run: Run, path: str, groups: list[Group], metric: Metric
+) -> list[str]:
     """With no search for the crossover, all that is known is between which two points it lies."""
     sentences = []
     for pair in pairwise(group.verdict for group in groups):
@@ -114,7 +129,9 @@ def _mark_changes(plot: Plot, run: Run, path: str, groups: list[Group], metric: 
         ends = [verdict["case"][path] for verdict in pair]
         if before != after:
             _shade(plot, "winner changes", *ends)
-            span = run.wording.amount(path, " to ".join(run.wording.value(path, end) for end in ends))
+            span = run.wording.amount(
+                path, " to ".join(run.wording.value(path, end) for end in ends)
+            )
             change = f"{_NO_WINNER.get(before, before)} gives way to {_NO_WINNER.get(after, after)}"
             sentences.append(f"Over {span}, {change}.")
     return sentences if len(sentences) <= 3 else [f"The winner changes {len(sentences):,} times."]

@@ -20,7 +20,8 @@ def draw(run: Run) -> list[Block]:
 
 def _by_cut(run: Run, found: Cuts) -> Picture:
     plot = Plot(3.3, panes=len(found["best"]))
-    for plot.axes, (name, best) in zip(plot.panes, found["best"].items(), strict=True):
+    for axes, (name, best) in zip(plot.panes, found["best"].items(), strict=True):
+        plot.axes = axes
         metric = METRICS[name]
         figures = {cut["cut"]: metric.of_cut(cut) for cut in found["cuts"]}
         points = {cut: figure for cut, figure in figures.items() if figure is not None}

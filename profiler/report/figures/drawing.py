@@ -165,7 +165,9 @@ class Plot:
         # The layout is worked out once, and not again for each format.
         ConstrainedLayoutEngine().execute(figure)
         svg = io.BytesIO()
-        figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+        figure.savefig(
+            svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        )
         png = io.BytesIO()
         quick = {"compress_level": 3}
         figure.savefig(png, format="png", dpi=_DPI, metadata={"Software": None}, pil_kwargs=quick)

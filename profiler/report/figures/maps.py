@@ -75,7 +75,9 @@ def _swept(run: Run, panel: Panel, across: str, up: str, metric: Metric) -> Pict
     xs = _values(panel.groups, across)
     ys = _values(panel.groups, up)
     verdicts = [group.verdict for group in panel.groups]
-    found = {repr((one["case"][across], one["case"][up])): metric.contest_in(one) for one in verdicts}
+    found = {
+        repr((one["case"][across], one["case"][up])): metric.contest_in(one) for one in verdicts
+    }
     contests = [[found.get(repr((x, y))) for x in xs] for y in ys]
     cells = [[contest["winner"] if contest else None for contest in line] for line in contests]
     plot = _paint(run, range(len(xs) + 1), range(len(ys) + 1), cells)
@@ -83,7 +85,9 @@ def _swept(run: Run, panel: Panel, across: str, up: str, metric: Metric) -> Pict
     for y, line in enumerate(contests if has_room else ()):
         for x, contest in enumerate(line):
             if contest and contest["ratio"] and contest["winner"] != TIE:
-                lead = numbers.times(contest["ratio"]) + "?" * contest.get("too_close_to_call", False)
+                lead = numbers.times(contest["ratio"]) + "?" * contest.get(
+                    "too_close_to_call", False
+                )
                 ink = "white" if colour_of(contest["winner"], run.strategies) in _DARK else "black"
                 plot.axes.text(x + 0.5, y + 0.5, lead, ha="center", va="center", c=ink, size=7)
     sides = (plot.axes.xaxis, across, xs, 4), (plot.axes.yaxis, up, ys, _MOST_LINES)
@@ -106,10 +110,14 @@ def _predicted(run: Run, found: WinnerMap, metric: Metric) -> Picture:
     across, up = found["over"]
     plot = _paint(run, _edges(found["x"]), _edges(found["y"]), winners_in(found, metric.name) or [])
     kind = type(found["x"][0])
-    plot.scale("x", found["x"], lambda x: wording.value(across, kind(round(x))), wording.name(across))
+    plot.scale(
+        "x", found["x"], lambda x: wording.value(across, kind(round(x))), wording.name(across)
+    )
     plot.scale("y", found["y"], lambda y: wording.value(up, y), wording.name(up))
     if all(found["here"]):
-        plot.mark("this case", [found["here"]], marker="o", mfc="white", mec=INK, ms=6, clip_on=False)
+        plot.mark(
+            "this case", [found["here"]], marker="o", mfc="white", mec=INK, ms=6, clip_on=False
+        )
     caption = "Each cell is predicted at its centre."
     title = f"Predicted winner on {metric.name}: {wording.subject(found)}"
     if found["simplified"]:

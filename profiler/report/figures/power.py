@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from devices.specs.units import POWER
 from profiler.engine.timeline import power_levels
 from profiler.report import numbers
+from profiler.report.document import Block, Picture
 from profiler.report.figures.drawing import GREY, PALE, PHONE_COLOURS, Plot, label
 from profiler.report.run import Run
-from profiler.report.document import Block, Picture
 from profiler.results.findings import Pulse, Span, Timeline, tail_share
 
 _MOST_TIMELINES = 6
@@ -117,7 +117,8 @@ def _stack(plot: Plot, pulses: list[Pulse], end_s: float) -> None:
         current = np.searchsorted(steps[:, 0], edges[:-1], side="right") - 1
         above = below + steps[current, 1]
         plot.legend[name] = plot.axes.stairs(
- above, edges / 1e9, baseline=below, fill=True, color=PHONE_COLOURS[name], lw=0)
+            above, edges / 1e9, baseline=below, fill=True, color=PHONE_COLOURS[name], lw=0
+        )
         below = above
 
 
@@ -126,7 +127,9 @@ def _hatch_tail(plot: Plot, tail_left: list[Pulse], next_s: float) -> None:
     times_ns, watts = zip(*power_levels(tail_left), strict=True)
     colour = PHONE_COLOURS["radio_tail"]
     times_s = np.array(times_ns) / 1e9
-    hatched = plot.axes.stairs(watts[:-1], times_s, fill=True, fc="white", ec=colour, hatch="////", lw=0.6)
+    hatched = plot.axes.stairs(
+        watts[:-1], times_s, fill=True, fc="white", ec=colour, hatch="////", lw=0.6
+    )
     plot.legend["rest of the tail"] = hatched
     plot.rule("next inference", "x", next_s)
 
