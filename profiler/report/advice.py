@@ -29,9 +29,9 @@ _MOST_NAMED = 3
 def advice_for(run: Run, answer: Answer) -> Advice:
     """Say what to do, how sure that is, and what it costs."""
     picked = advised(answer)
-    reasons = [_sureness(run, answer), _standing(run, answer)]
+    reasons = [*_sureness(run, answer), _standing(run, answer)]
     if not picked:
-        reasons = [_shortfall(run, answer), _nearest_miss(run, answer), _sureness(run, answer)]
+        reasons = [_shortfall(run, answer), _nearest_miss(run, answer), *_sureness(run, answer)]
     remarks = [_preference(run, answer), _privacy(run, answer), _rule(answer)]
     for candidate in picked:
         remarks += _caveats(run, answer, candidate)
@@ -56,10 +56,10 @@ def no_chance(run: Run, where: str = "") -> str:
     if run.results.mode == "measured":
         return "The times were measured on this machine, and a phone's will differ."
     if run.answers[0].draws is None:
-        return "An earlier release stored this run, so it has no chance."
+        return "This run is from an earlier release, which worked out no chances."
     if run.decision and run.decision.draws:
-        return "Only the answer for all users has a chance."
-    return f"This run is too large to get a chance{where}, so errors in the constants are untested."
+        return "The chance is worked out only for all users together."
+    return f"This run is too large to get a chance{where}: other values of the constants were not tried."
 
 
 def cure(risk: Risk) -> str:
@@ -115,30 +115,25 @@ def _goal(answer: Answer) -> str:
     return f"serves {_required(answer.users)}" if answer.users else "meets the budget"
 
 
-def _sureness(run: Run, answer: Answer) -> str:
-    if not (answer.lead or answer.picks):
-        return ""
-    if not answer.draws:
-        said = ["It may not hold.", *map(cure, answer.risks[:1])] if is_doubtful(answer) else []
-        return " ".join([no_chance(run), *said])
-    if answer.chance is None or (len(answer.candidates) == 1 and not answer.limits):
-        return ""
-    chance = numbers.chance(answer.chance, answer.draws)
-    if not answer.limits:
-        claim = "it wins" if len(answer.picks) == 1 else "each wins what it is chosen for"
-        sentence = f"The chance that {claim} is {chance}"
-    elif answer.choice:
-        sentence = f"The chance that it {_goal(answer)} is {chance}"
-    else:
+def _sureness(run: Run, answer: Answer) -> list[str]:
+    """Its chance and, if that leaves it in doubt, what to measure."""
+    cures = [cure(risk) for risk in answer.risks[:1] if is_doubtful(answer)]
+    if not answer.draws and (answer.lead or answer.picks):
+        return [no_chance(run) + " This may not hold." * is_doubtful(answer), *cures]
+    if answer.chance is None:
+        return []
+    chance = answer.chance
+    claim = "it wins" if len(answer.picks) == 1 else "each wins what it is chosen for"
+    if answer.choice:
+        claim = f"it {_goal(answer)}"
+    elif answer.limits:
         likeliest = max(answer.candidates, key=lambda one: (one.chance or 0, one is answer.lead))
-        chance = numbers.chance(likeliest.chance, answer.draws)
-        sentence = f"The chance that {run.option(likeliest)} {_goal(answer)} is {chance}"
-    if answer.is_sure:
-        return f"{sentence}."
-    doubt = "so this is too close to call"
-    if advised(answer) and answer.chance >= _CLOSE:
-        doubt = f"{'but' if answer.chance >= SURE else 'so'} this may not hold"
-    return " ".join([f"{sentence}, {doubt}.", *map(cure, answer.risks[:1])])
+        chance = likeliest.chance or 0
+        claim = f"{run.option(likeliest)} {_goal(answer)}"
+    doubt = "" if answer.is_sure else ", so this is too close to call"
+    if doubt and advised(answer) and chance >= _CLOSE:
+        doubt = f", {'but' if chance >= SURE else 'so'} this may not hold"
+    return [f"The chance that {claim} is {numbers.chance(chance, answer.draws)}{doubt}.", *cures]
 
 
 def _standing(run: Run, answer: Answer) -> str:

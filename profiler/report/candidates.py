@@ -38,8 +38,8 @@ def candidates(run: Run) -> list[Block]:
     else:
         lines = [Line(run.names(subject_of(answer)), _contests(answer)) for answer in shown]
         key.append("A lead is how many times the winner beats the runner-up.")
-    if any(one.phones_per_server for answer in shown for one in answer.candidates):
-        key = ["Figures are for all users, at the planned load: so many phones to a server."]
+    if run.decision:
+        key = [_planned_load(run, run.decision)]
     if any(cell.endswith("?") for one in lines for cell in (one.words or one.figures).values()):
         key.append("? means not sure.")
     if len(shown) < len(run.answers):
@@ -60,7 +60,10 @@ def telling_metrics(answers: Sequence[Answer]) -> list[Metric]:
     usual = [*JUDGED, METRICS["first_token"], METRICS["accuracy"]]
     wanted = {*limited, *(metric for metric in usual if metric.field not in fields)}
     every = [one for answer in answers for one in answer.candidates]
-    return [m for m in METRICS.values() if m in wanted and any(one.of(m) for one in every)]
+    if not any("dropped" in failing["unmet"] for one in every for failing in one.failing):
+        wanted.discard(METRICS["dropped"])
+    known = {name for one in every for name in one.figures}
+    return [metric for metric in METRICS.values() if metric in wanted and metric.name in known]
 
 
 def who_fails(run: Run) -> list[Block]:
@@ -93,6 +96,14 @@ def capped(sentences: Sequence[str]) -> list[Block]:
     return [Passage("", [*sentences[:_MOST_LISTED], *rest])] if sentences else []
 
 
+def _planned_load(run: Run, answer: Answer) -> str:
+    loads = {run.option(one): one.phones_per_server for one in listed(answer)}
+    told = [f"{numbers.whole(phones)} for {name}" for name, phones in loads.items() if phones]
+    if not told:
+        return "Figures are for all users."
+    return f"Figures are at the planned load, in phones to a server: {'; '.join(told)}."
+
+
 def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Line:
     case = run.wording.cells(one.case) if answer.users else run.names(subject_of(answer))
     figures = {"cut": ", ".join(map(str, sorted(set(one.cuts))))}
@@ -102,7 +113,6 @@ def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Li
     figures["chance"] = numbers.chance(one.chance, answer.draws)
     figures |= {metric.heading: numbers.figure(metric, one.of(metric)) for metric in metrics}
     if answer.users:
-        figures["planned load"] = numbers.whole(one.phones_per_server)
         figures["servers"] = numbers.whole(one.servers)
         figures["USD a month"] = numbers.whole(one.cost_per_month)
     result, tone = _result(answer, one)

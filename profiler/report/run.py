@@ -90,7 +90,9 @@ def is_doubtful(answer: Answer) -> bool:
         return not answer.is_sure
     if answer.limits:
         return bool(answer.risks or (answer.lead and answer.lead.undecided))
-    return any(contest.get("too_close_to_call") for contest in answer.contests.values())
+    flips = [contest.get("easiest_flip") for contest in answer.contests.values()]
+    is_close = any(contest.get("too_close_to_call") for contest in answer.contests.values())
+    return is_close or any(flip["plausible"] for flip in flips if flip)
 
 
 def problems_of(candidate: Candidate) -> list[str]:

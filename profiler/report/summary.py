@@ -64,7 +64,8 @@ def about(run: Run, answers: Sequence[Answer], *, with_budget: bool) -> str:
         return ""
     first = answers[0]
     scenario = run.scenario
-    model = "two models" if scenario.server_model else _KINDS.get(scenario.model.kind, "a model")
+    model = _KINDS.get(scenario.model.kind, "a model")
+    model += " with another on the server" if scenario.server_model else ""
     names = list(dict.fromkeys(answer.dataset for answer in answers))
     data = numbers.series(names) if len(names) < 4 else numbers.counted(len(names), "dataset")
     if len(answers) == 1:
@@ -116,13 +117,13 @@ def _of_many(run: Run, answers: Sequence[Answer]) -> Advice:
         lack = "meets the budget" if has_budget else "works"
         extent = f"{len(failing):,} of the" if working else "any of the"
         headline = f"No strategy {lack} in {extent} {len(answers):,} cases."
-        reasons = [_extreme(run, failing), _sureness(run, answers)]
+        reasons = [_extreme(run, failing), *_sureness(run, answers)]
         if working:
             rule = _rule(run, working)
             remarks.insert(0, f"In the rest, {rule[0].lower()}{rule[1:]}")
     else:
         headline = _rule(run, working)
-        reasons = [_sureness(run, answers), _extreme(run, working) or _leads(working)]
+        reasons = [*_sureness(run, answers), _extreme(run, working) or _leads(working)]
     said = list(filter(None, reasons))
     return Advice(headline, tone, said, _barred(answers), list(filter(None, remarks)))
 
@@ -213,12 +214,11 @@ def _leads(answers: Sequence[Answer]) -> str:
     return " ".join([*sentences, NO_BUDGET])
 
 
-def _sureness(run: Run, answers: Sequence[Answer]) -> str:
+def _sureness(run: Run, answers: Sequence[Answer]) -> list[str]:
     """The least sure case speaks for all, and nothing is claimed for those with no draws."""
     undrawn = [one for one in answers if not one.draws and (one.lead or one.picks)]
     unsure = [one for one in answers if is_doubtful(one)]
     drawn = [one for one in answers if one.chance is not None and advised(one)]
-    drawn = [one for one in drawn if one.limits or len(one.candidates) > 1]
     sentences = []
     if undrawn:
         is_partial = any(one.draws for one in answers)
@@ -231,13 +231,13 @@ def _sureness(run: Run, answers: Sequence[Answer]) -> str:
         chance = numbers.chance(least.chance, least.draws)
         where = f", in {run.wording.subject(subject_of(least))}" if not least.is_sure else ""
         sentences.append(f"The lowest chance that a choice {claim} is {chance}{where}.")
-        sentences += map(cure, least.risks[:1])
-    return " ".join(sentences)
+        return [" ".join(sentences), *map(cure, least.risks[:1] if is_doubtful(least) else ())]
+    return [" ".join(sentences)]
 
 
 def _extent(some: Sequence[Answer], answers: Sequence[Answer]) -> str:
     if len(some) == len(answers):
-        return "every one of these cases" if len(some) > 1 else "this case"
+        return "every case" if len(some) > 1 else "this case"
     return f"{len(some):,} of {len(answers):,} cases"
 
 

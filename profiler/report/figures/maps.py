@@ -16,7 +16,7 @@ from profiler.results.document import numeric_paths
 from profiler.results.findings import NONE, TIE, Group, WinnerMap, winners_in
 from profiler.results.metrics import JUDGED, Metric
 
-_MOST_MAPS = 2
+_MOST_MAPS = 3
 _MOST_LINES = 8
 _MOST_LABELLED = 6
 _DARK = ("#0072b2", "#000000")
