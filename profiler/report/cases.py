@@ -47,6 +47,8 @@ class Wording:
         if owner == "require":
             words = METRICS[ending].heading if ending in METRICS else ending.replace("_", " ")
             return f"{words} limit"
+        if path in ("link.up", "link.down"):
+            return f"{ending}load rate"
         is_clear = self._endings[ending] < 2 and owner in ("model", "link", "workload", "device")
         words = ending if is_clear else path.removeprefix("options.")
         return words.replace("device", "phone").replace(".", " ").replace("_", " ")

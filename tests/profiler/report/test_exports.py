@@ -8,7 +8,7 @@ import pytest
 import profiler
 from profiler.engine.timeline import Pulse, power_levels
 from profiler.report.exports.inferences import export_simulated
-from profiler.studies.illustrating import illustrate
+from profiler.analysis.illustrations import illustrated
 
 SHAPE = {
     "datasets": [{"name": "shape", "features": 300, "classes": 4}],
@@ -123,7 +123,7 @@ def test_a_timeline_has_the_rows_figures_and_the_whole_tail():
         SHAPE, {"link": "lte", "sweep": {"link.rtt": ["40 ms", "90 ms"], "seed": [1, 2]}}
     )
     results = profiler.predict(scenario)
-    illustrate(results, scenario)
+    illustrated(results, scenario)
     timeline = results.timelines[1]
     row = next(
         row for row in results.rows if (row["case"], row["strategy"]) == (timeline["case"], "split")
@@ -137,7 +137,7 @@ def test_a_timeline_has_the_rows_figures_and_the_whole_tail():
 def test_a_map_agrees_with_predictions_at_its_corners():
     scenario = profiler.load_scenario(SHAPE)
     results = profiler.predict(scenario)
-    illustrate(results, scenario)
+    illustrated(results, scenario)
     (found,) = results.maps
     winners = set()
     for x, y in ((0, 0), (0, -1), (-1, 0), (-1, -1)):
