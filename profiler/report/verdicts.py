@@ -80,7 +80,8 @@ def verdict_of(run: Run, answer: Answer) -> list[str]:
         if "pads" in row:
             said.append(_pads(row["pads"]))
         if "achieved_per_s" in row:
-            said.append(f"{row['strategy']} answers {row['achieved_per_s']:.3g} inputs a second.")
+            drops = f"{row['strategy']} drops {numbers.percent(row['dropped_share'])} of the inputs"
+            said.append(f"{drops}, and answers {row['achieved_per_s']:.3g} a second.")
     return said + _risks(answer.risks, for_all=bool(answer.users))
 
 

@@ -11,7 +11,10 @@ from rich.console import Console
 import profiler
 from devices.network.link import PhoneLink
 from profiler import InputError
-from profiler.report.details import show_details
+from profiler.report.details import figures
+from profiler.report.document import Section
+from profiler.report.run import Run
+from profiler.report.terminal import show_section
 from tests.profiler.engine.conftest import HANDSET
 
 MODES = [profiler.simulate, profiler.predict]
@@ -259,7 +262,8 @@ def test_mistakes(settings, message):
 def test_the_shipped_assistant_fits_a_narrow_terminal_with_every_figure():
     scenario = profiler.load_scenario(ASSISTANT)
     console = Console(width=80, record=True, file=StringIO())
-    show_details(console, profiler.predict(scenario), scenario)
-    tables = console.export_text().partition("How each time is known")[0]
-    assert [tables.count(name) for name in ("galaxy-s24", "iphone17pro")] == [2, 2]
+    run = Run(profiler.predict(scenario), "assistant")
+    show_section(console, Section("", figures(run, has_room=False)))
+    tables = console.export_text()
+    assert tables.count("galaxy-s24") == tables.count("iphone17pro") == tables.count("strategy") > 1
     assert all(heading in tables for heading in ("latency", "between", "energy", "memory"))

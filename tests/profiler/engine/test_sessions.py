@@ -5,7 +5,8 @@ from pytest import approx
 
 import profiler
 from profiler import InputError
-from profiler.report.verdicts import verdict_lines
+from profiler.report.run import Run
+from profiler.report.verdicts import verdict_of
 
 MODES = [profiler.simulate, profiler.predict]
 CELL = {"capacity": "1000 mAh", "open_circuit": ["4 V"], "cutoff": "3 V"}  # 14,400 J
@@ -90,7 +91,8 @@ def test_random_inputs_are_dropped_as_by_erlangs_loss_formula(elm):
 
 def test_a_verdict_names_what_a_strategy_drops(elm):
     results = elm(SLOW | {"workload.when_busy": "drop"}, whole=True)
-    lines = verdict_lines(*results.groups()[0])
+    run = Run(results, "busy")
+    lines = verdict_of(run, run.answers[0])
     assert "device drops 66.7% of the inputs, and answers 3.33 a second." in lines
 
 

@@ -93,7 +93,7 @@ def test_it_works_by_keyboard(browser, swept):
         page.keyboard.press("ArrowDown")
         assert headline(page).startswith("Choose server with an RTT of 10 ms; device")
         closed = page.locator("details.section:not([open])").count()
-        for key in ("Tab", "Tab", "Tab", "Enter"):  # past a menu and the notes
+        for key in ("Tab", "Tab", "Enter"):  # past a menu
             page.keyboard.press(key)
         assert page.locator("details.section:not([open])").count() == closed - 1
 
@@ -137,7 +137,7 @@ def test_users_text_stays_text(browser, tmp_path):
         assert page.locator("option").all_inner_texts() == ["all", *NAMES]
         assert page.locator("script, img:not([src^='data:'])").count() == 0
         page.select_option("#menu-0", label=NAMES[1])
-        assert page.inner_text(".view:visible .about").startswith(NAMES[1])
+        assert page.inner_text(".view:visible .about").startswith(f"Predicted: {NAMES[1]}")
         page.get_by_text("Every figure").click()
         assert set(NAMES) <= set(page.locator("td").all_inner_texts())
 
@@ -147,7 +147,7 @@ def test_users_text_stays_text(browser, tmp_path):
     [
         ("predict quickstart", "latency"),
         ("predict assistant", "tokens"),
-        ("decide camera-app --set strategies=[device,server]", "decision"),
+        ("decide camera-app --set strategies=[device,server]", "parts"),
     ],
 )
 def test_little_shows_at_first_and_the_rest_fits_when_opened(browser, tmp_path, arguments, picture):

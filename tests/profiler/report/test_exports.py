@@ -4,11 +4,11 @@ from collections import defaultdict
 from itertools import pairwise
 
 import pytest
+from profiler.analysis.illustrations import illustrated
 
 import profiler
 from profiler.engine.timeline import Pulse, power_levels
 from profiler.report.exports.inferences import export_simulated
-from profiler.analysis.illustrations import illustrated
 
 SHAPE = {
     "datasets": [{"name": "shape", "features": 300, "classes": 4}],

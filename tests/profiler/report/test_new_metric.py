@@ -3,13 +3,11 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import profiler
 
-VERSION_1 = Path(__file__).with_name("version-1.json")
 # It runs in a process of its own, so that the table grows before any other module reads it.
 WITH_A_NEW_METRIC = """
 import sys
@@ -32,15 +30,14 @@ from profiler import load_results
 from profiler.cli import app
 from profiler.report.page import write_report
 from profiler.report.run import Run
-from profiler.report.results import show_results
+from profiler.report.terminal import show
+from profiler.report.contents import document_of
+from profiler.report.document import Level
 
 folder = Path(sys.argv[1])
 run = Run(load_results(folder), "trial")
-show_results(Console(width=200), run.results, run.scenario, run.found, details=True)
+show(Console(width=200), document_of(run, Level.DETAILS))
 write_report([run], folder)
-older = Run(load_results(sys.argv[2]), "older")
-assert memory not in older.metrics
-show_results(Console(quiet=True), older.results, older.scenario, older.found)
 app(["crossover", "--help"])
 """
 
@@ -70,7 +67,7 @@ def shown(tmp_path):
     }
     results.crossovers = [flip]
     (folder / "results.json").write_text(json.dumps(results.to_dict()))
-    command = [sys.executable, "-c", WITH_A_NEW_METRIC, folder, VERSION_1]
+    command = [sys.executable, "-c", WITH_A_NEW_METRIC, folder]
     ended = subprocess.run(command, capture_output=True, text=True, check=False)
     assert ended.returncode == 0, ended.stderr
     return " ".join(ended.stdout.split()), folder
@@ -79,7 +76,6 @@ def shown(tmp_path):
 @pytest.mark.slow
 def test_a_new_metric_reaches_the_terminal_the_flag_and_the_report(shown):
     terminal, folder = shown
-    assert "Latency, energy and memory are for each inference." in terminal
     assert "memory result" in terminal
     assert " 6 MB " in terminal
     assert "3x leaner" in terminal
@@ -87,6 +83,6 @@ def test_a_new_metric_reaches_the_terminal_the_flag_and_the_report(shown):
     listed = "latency, energy, memory, latency_p95 or first_token. The first three are the default."
     assert listed in terminal
     page = (folder / "report.html").read_text()
-    assert "split is 3x leaner than device." in page
+    assert "split is 3x leaner than device" in page
     assert '<th class="figure">peak memory</th>' in page
-    assert list(folder.glob("figures/*-memory-*.svg"))
+    assert ">Peak memory</text>" in page

@@ -8,7 +8,7 @@ import pytest
 import profiler
 from profiler.report.page import write_report
 from profiler.report.run import Run
-from profiler.studies.judging.verdicts import verdict
+from profiler.results.decision import from_verdict
 
 VERSION_1 = Path(__file__).with_name("version-1.json")
 NAMES = ["<script>", "[red]", "$x$", "=1+1", "../x"]
@@ -37,7 +37,7 @@ def test_a_run_is_redrawn_the_same_when_its_files_are_gone(command, scenario_fil
     table.unlink()
     assert command("report", out, "--out", tmp_path / "again")[0] == 0
     assert (tmp_path / "again/report.html").read_text() == (out / "report.html").read_text()
-    assert {"Pareto front", "cut 1", "link.up"} <= texts_of(out)
+    assert {"Pareto front", "cut 1", "upload rate"} <= texts_of(out)
 
 
 def test_rows_with_no_figures_and_failed_cases_are_shown(tmp_path):
@@ -53,22 +53,21 @@ def test_rows_with_no_figures_and_failed_cases_are_shown(tmp_path):
     assert "No strategy works" in page
     assert "1 of 2 cases failed" in page
     assert "other failed: out of memory" in page
-    assert "none completed" in texts_of(tmp_path)
+    assert "split cannot be used" in page
 
 
 @pytest.mark.slow
 def test_ten_thousand_cases_make_a_small_page(tmp_path):
     results = profiler.load_results(VERSION_1)
     results.crossovers = results.maps = results.timelines = []
-    pairs, results.rows, results.verdicts = (results.rows[:2], results.rows[2:]), [], []
+    groups, results.rows, results.verdicts = results.groups(), [], []
     for hidden in range(1, 101):
         for rtt in range(1, 101):
-            rows = [
-                row | {"case": {"model.hidden": hidden, "link.rtt": rtt / 1e3}}
-                for row in pairs[hidden > rtt]
-            ]
-            results.rows += rows
-            results.verdicts.append(verdict(rows))
+            case = {"case": {"model.hidden": hidden, "link.rtt": rtt / 1e3}}
+            verdict, rows = groups[hidden > rtt]
+            results.rows += [row | case for row in rows]
+            results.verdicts.append(verdict | case)
+    results._answers = [from_verdict(group) for group in results.groups()]
     page = write_report([Run(results, "large")], tmp_path).read_text()
     assert "Choose device in 5,050 of 10,000 cases" in page
     assert "Only 6 of the 100 figures are shown" in page

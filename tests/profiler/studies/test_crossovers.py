@@ -5,6 +5,7 @@ import pytest
 import profiler
 from profiler.models import elm
 from profiler.report.cases import Wording
+from profiler.report.crossovers import passages
 
 # Only multiply-adds and the round trip cost anything, so each flip can be worked out by hand.
 PLAIN = {
@@ -128,7 +129,7 @@ def test_a_bad_search_is_refused(over, low, high, message):
 
 def test_sentences():
     scenario = profiler.load_scenario(PLAIN)
-    ((subject, sentences),) = Wording(scenario).crossovers(flips("model.hidden"))
+    ((subject, sentences),) = passages(flips("model.hidden"), Wording(scenario))
     assert (subject, sentences) == (
         "shape",
         ["device is faster below 1,001 neurons; above that, split is faster."],
@@ -162,7 +163,7 @@ def test_a_flip_just_before_an_overload_is_found():
 
 def test_a_setting_that_changes_nothing_is_named():
     (flip,) = flips("link.beacon")
-    ((_, (sentence,)),) = Wording(profiler.load_scenario(PLAIN)).crossovers([flip])
+    ((_, (sentence,)),) = passages([flip], Wording(profiler.load_scenario(PLAIN)))
     assert "link.beacon changes no figure" in sentence
 
 
