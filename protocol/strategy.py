@@ -1,17 +1,22 @@
 """What strategies share: their two halves, the calls that join them, and the fall-back."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from typing_extensions import override
 
 from protocol.calls import Call, Serve, Transport, Vector
+from protocol.cold import BackgroundLoad, ColdHost
 from protocol.errors import LinkDown, ModelError, Timeout
 from protocol.host import Host, Work
 from protocol.wire import Array
 
 __all__ = ["Call", "FallBack", "Plugin", "Route", "Scored", "Strategy", "Transport", "Vector"]
+
+LoadOf = Callable[["Strategy"], Work]
+"""Gives the work of loading what a strategy holds."""
 
 
 class Route(NamedTuple):
@@ -72,6 +77,12 @@ class Strategy(ABC):
         for a phone. Unless a strategy overrides it, it raises a `ProtocolError`.
         """
         raise ModelError(f"{type(self).__name__} has no server half")
+
+    async def start_cold(self, host: ColdHost, load_of: LoadOf) -> None:
+        """Load the model at the start of a cold session. The first inference waits for this."""
+        work = load_of(self)
+        if any(work):
+            await host.step("load", work, lambda: None)
 
     @property
     def asks_server(self) -> bool:
@@ -163,6 +174,13 @@ class FallBack(Strategy):
         self.load_work = max(local, remote, key=lambda one: one.memory_bytes).load_work
         self.repeats = remote.repeats and local.repeats
         self.private = remote.private and local.private
+        self._load = BackgroundLoad()
+
+    async def start_cold(self, host: ColdHost, load_of: LoadOf) -> None:
+        """Only the part that `remote` needs holds the request up. The rest loads meanwhile."""
+        await self.remote.start_cold(host, load_of)
+        counts = zip(load_of(self), load_of(self.remote), strict=True)
+        self._load.begin(host, Work(*(max(whole - done, 0) for whole, done in counts)))
 
     @override
     async def infer(self, host: Host, x: Any) -> Any:
@@ -170,6 +188,7 @@ class FallBack(Strategy):
             return await self.remote.infer(host, x)
         except (Timeout, LinkDown):
             self.fallbacks += 1
+            await self._load.wait()
             return await self.local.infer(host, x)
 
     @override

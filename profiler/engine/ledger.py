@@ -85,6 +85,7 @@ class Ledger:
         "series",
         "tally",
         "warmth",
+        "works_until_s",
     )
 
     def __init__(
@@ -112,6 +113,8 @@ class Ledger:
         self._units_j = defaultdict(float, {CPU: 0.0})
         self._storage_j = 0.0
         self._awake_s = 0.0
+        self.works_until_s = 0.0
+        """The end of a step that no inference waits for. It keeps the phone awake."""
         self._used_j = 0.0
         self._settled_s = 0.0
         self._opening: _Opening | None = None
@@ -199,7 +202,7 @@ class Ledger:
         """
         start_s = self._settled_s
         before_j = self._used_j
-        self._awake_s += free_s - start_s
+        self._awake_s += self._sleeps_s(free_s, until_s) - start_s
         self._settle(until_s)
         died_s = self.drain.died_s
         if died_s is not None and died_s < end_s:
@@ -225,6 +228,9 @@ class Ledger:
         for name, seconds in self.parts.items():
             totals[name] += seconds
         return None
+
+    def _sleeps_s(self, free_s: float, until_s: float) -> float:
+        return free_s if self.works_until_s <= free_s else min(self.works_until_s, until_s)
 
     def streamed(self, arrival_s: float, end_s: float, answer: Streamed | None) -> None:
         """The measured inference that was just entered had this answer in tokens, or failed."""

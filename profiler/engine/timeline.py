@@ -115,9 +115,10 @@ class _RecordingLedger(Ledger):
         failure = super().enter(arrival_s, end_s, free_s, until_s, failure)
         steps = [span for span in self.parts.spans if span.end_s > span.start_s]
         self.parts.spans.clear()
+        sleeps_s = self._sleeps_s(free_s, until_s)
         pulses = [
             Pulse("idle", start_s, until_s, self._counted_idle_w * (until_s - start_s)),
-            Pulse("awake", start_s, free_s, self._awake_w * (free_s - start_s)),
+            Pulse("awake", start_s, sleeps_s, self._awake_w * (sleeps_s - start_s)),
             *self.drawn(),
         ]
         if self._opening:

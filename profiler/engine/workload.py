@@ -1,12 +1,13 @@
 """The one workload loop: a phone works through its inferences, one at a time, on any host."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 from profiler.base.streams import Stream
 from profiler.engine.arrivals import Arrivals
 from profiler.engine.ledger import Ledger
 from profiler.models.setup import Answer, Setup
+from protocol.cold import ColdHost
 from protocol.errors import LinkDown, StreamBroken, Timeout
 from protocol.host import Host
 from protocol.strategy import Strategy
@@ -55,7 +56,7 @@ class PhoneRun:
     """One phone's way through the workload."""
 
     __slots__ = (
-        "_cold_load",
+        "_cold_load_of",
         "_first_row",
         "_free_s",
         "_inputs",
@@ -79,10 +80,10 @@ class PhoneRun:
         self._inputs = setup.inputs
         self._warmup = workload.warmup
         self._workload = workload
-        self._cold_load = None
+        self._cold_load_of = None
         reloads = getattr(setup.scenario.model, "weights", None) == "reload"
         if workload.session and workload.session.cold and not reloads:
-            self._cold_load = setup.load_of(strategy)
+            self._cold_load_of = setup.load_of
         self._free_s = 0.0
         phones_before = seat.replication * workload.phones + seat.phone
         self._first_row = phones_before * workload.inferences - workload.warmup
@@ -116,8 +117,8 @@ class PhoneRun:
             failure = None
             ledger.parts.clear()
             await host.begin(start_s)
-            if self._cold_load and self.done == 1 and any(self._cold_load):
-                await host.step("load", self._cold_load, lambda: None)
+            if self._cold_load_of and self.done == 1:
+                await strategy.start_cold(cast(ColdHost, host), self._cold_load_of)
             try:
                 answer = await strategy.infer(host, x)
             except (Timeout, LinkDown) as error:

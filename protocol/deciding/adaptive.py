@@ -10,9 +10,10 @@ from typing import Any
 
 from typing_extensions import override
 
+from protocol.cold import BackgroundLoad, ColdHost
 from protocol.deciding.sides import Joined
 from protocol.host import Host
-from protocol.strategy import Strategy
+from protocol.strategy import LoadOf, Strategy
 
 _NEW_WEIGHT = 0.5
 """Of the latest time, in what a way is expected to take."""
@@ -48,6 +49,7 @@ class Adaptive(Joined):
 
     Whenever it asks the server, its own model stands by. That model starts at once in a probe, and
     otherwise when the reply is overdue. So a bad link costs one slow inference, and no failure.
+    While its model loads, it races.
     """
 
     def __init__(
@@ -60,12 +62,20 @@ class Adaptive(Joined):
         # The first request also pays for connecting, so it says little of the next.
         self._asking = [_Way(remote, tries_owed=2), *map(_Way, cuts)]
         self._since_probe = 0
+        self._load = BackgroundLoad()
+
+    @override
+    async def start_cold(self, host: ColdHost, load_of: LoadOf) -> None:
+        self._load.begin(host, load_of(self))
 
     @override
     async def infer(self, host: Host, x: Any) -> Any:
+        if self._load.is_under_way:  # a cut needs the model too
+            return await self._ask(host, x, self._asking[0], patience_s=0)
         own = self._own
-        best = min([own, *self._asking], key=lambda way: way.expected_s)
-        probed = self._due(host.now_s, best) if own.expected_s < math.inf else None
+        is_known = own.expected_s < math.inf
+        best = min([own, *self._asking], key=lambda way: way.expected_s) if is_known else own
+        probed = self._due(host.now_s, best) if is_known else None
         self._since_probe = 0 if probed else self._since_probe + 1
         if probed:
             return await self._ask(host, x, probed, patience_s=0)
@@ -112,6 +122,7 @@ class Adaptive(Joined):
     async def _answer_alone(self, host: Host, x: Any, after_s: float) -> Any:
         if after_s:
             await host.sleep(after_s)
+        await self._load.wait()
         start_s = host.now_s
         answer = await self.local.infer(host, x)
         self._own.took(host.now_s - start_s)

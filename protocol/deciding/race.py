@@ -5,28 +5,39 @@ from typing import Any, cast
 
 from typing_extensions import override
 
+from protocol.cold import BackgroundLoad, ColdHost
 from protocol.deciding.sides import Joined
 from protocol.host import Entry, Host, Message
-from protocol.strategy import Strategy
+from protocol.strategy import LoadOf, Strategy
 
 
 class Race(Joined):
     """The first answer counts. If the server cannot be reached, that is the phone's.
 
     The phone starts its own model as it hands the request over, so the server sees every input.
+    A model that is still loading joins in when it has loaded.
     """
 
     def __init__(self, local: Strategy, remote: Strategy) -> None:
         super().__init__(local, remote)
         self.repeats = local.repeats and remote.repeats
+        self._load = BackgroundLoad()
+
+    @override
+    async def start_cold(self, host: ColdHost, load_of: LoadOf) -> None:
+        self._load.begin(host, load_of(self))
 
     @override
     async def infer(self, host: Host, x: Any) -> Any:
-        racing = _WhileWaiting(host, lambda: self.local.infer(host, x))
+        racing = _WhileWaiting(host, lambda: self._answer_alone(host, x))
         try:
             return await self.remote.infer(cast(Host, racing), x)
         except _Beaten as beaten:
             return beaten.answer
+
+    async def _answer_alone(self, host: Host, x: Any) -> Any:
+        await self._load.wait()
+        return await self.local.infer(host, x)
 
 
 class _Beaten(Exception):

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple, Protocol, cast
 
 from typing_extensions import override
 
+from protocol.cold import ColdHost
 from protocol.deciding.sides import Answered
 from protocol.host import Host, Work
 from protocol.language.requests import Begun, Prompt, Served, Streamed
 from protocol.language.shape import Shape
-from protocol.strategy import Strategy, Transport
+from protocol.strategy import LoadOf, Strategy, Transport
 
 
 class StreamingHost(Host, Protocol):
@@ -90,6 +91,10 @@ class ToTheEnd(Strategy):
         self.load_work = strategy.load_work
         self.repeats = strategy.repeats
         self.private = strategy.private
+
+    @override
+    async def start_cold(self, host: ColdHost, load_of: LoadOf) -> None:
+        await self.strategy.start_cold(host, load_of)
 
     @override
     async def infer(self, host: Host, x: Any) -> Streamed:

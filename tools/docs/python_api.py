@@ -17,6 +17,8 @@ from tools.docs.markdown import code
 _WIDTH = 100
 _OPAQUE = {"profiler.Scenario": ["to_dict"]}
 """Classes whose other members the manual calls private."""
+_PLUMBING = {"start_cold", "ask_once", "next_id", "read_reply", "write_reply"}
+"""Members that only the hosts and the built-in strategies call."""
 _COLUMNS = {"Args:": "Argument", "Attributes:": "Attribute", "Raises:": "Raises"}
 _FIRST = (
     *("load_scenario", "simulate", "predict", "measure", "decide", "find_crossovers"),
@@ -46,7 +48,7 @@ def members_of(package: ModuleType, name: str) -> list[Member]:
             continue
         for member in _own_members(base):
             is_public = member.name in shown if shown else not member.name.startswith("_")
-            if is_public:
+            if is_public and member.name not in _PLUMBING:
                 found.setdefault(member.name, member)
     return list(found.values())
 
@@ -115,7 +117,7 @@ def _declaration(kind: type, *, is_opaque: bool) -> str:
 def _is_method(node: ast.AST) -> bool:
     if isinstance(node, ast.AnnAssign):
         return False
-    return "property" not in map(ast.unparse, node.decorator_list)
+    return {"property", "cached_property"}.isdisjoint(map(ast.unparse, node.decorator_list))
 
 
 def _attribute(member: Member) -> list[str]:

@@ -84,12 +84,12 @@ class SimulatedHost:
         await until(time_s)
 
     async def end_session(self, time_s: float) -> float:
-        """Hang up, let the background transfers end, and return the time at which they have."""
+        """Hang up, let all that is in the background end, and return the time at which it has."""
         self.courier.hang_up()
         while self.courier.background:
             time_s = max(time_s, self.courier.next_task_s)
             await until(time_s)
-        return time_s
+        return max(time_s, self.ledger.works_until_s)
 
     # For strategies.
 
@@ -115,10 +115,24 @@ class SimulatedHost:
         self.ledger.step(name, start_s, cost)
         return do() if self.world.evaluate else None  # type: ignore[return-value]
 
+    def step_aside(self, work: Work) -> float:
+        """Charge a step that runs on a core of its own, as `ColdHost.step_aside` describes."""
+        cost = self._processor[work]
+        if self._stretches:
+            cost = self._processor.timed(work, cost.seconds * self._stretch)
+        if self._warmth and cost.unit_j > cost.seconds * self._warmth.mild_w:
+            cost = self.ledger.heated(self.now_s, cost)
+        self.ledger.work(self.now_s, cost)
+        self.ledger.works_until_s = self.now_s + cost.seconds
+        return self.ledger.works_until_s
+
     async def sleep(self, seconds: float) -> None:
         """Let simulated time pass, and charge it as sleep."""
-        seconds = checked_pause(seconds)
-        self.ledger.spend("sleep", self.now_s, seconds)
+        await self.wait("sleep", checked_pause(seconds))
+
+    async def wait(self, name: str, seconds: float) -> None:
+        """Let simulated time pass, and charge it under this name."""
+        self.ledger.spend(name, self.now_s, seconds)
         self.now_s += seconds
         if self._races:
             await until(self.now_s)  # it may have lost by then

@@ -12,7 +12,7 @@ from protocol.host import Work
 
 
 class ColdStart(NamedTuple):
-    """What loading adds to the first inference. None is not known."""
+    """What loading the model takes. None is not known."""
 
     seconds: float | None = None
     joules: float | None = None

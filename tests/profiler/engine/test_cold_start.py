@@ -4,6 +4,9 @@ import pytest
 from pytest import approx
 
 import profiler
+from profiler.engine.timeline import replay
+from profiler.models.kinds import models_of
+from profiler.models.setup import PRICED
 from profiler.results.metrics import METRICS
 
 LAYERS = [{"macs": 1e9, "weights": 1e6, "values": 10}, {"macs": 0, "weights": 4e6, "values": 10}]
@@ -107,3 +110,85 @@ def test_a_plugin_loads_its_memory_unless_it_states_its_load(tmp_path):
 def test_the_terminal_shows_only_a_cold_start_that_a_user_would_notice():
     assert METRICS["cold_start"].matters_in(rows_of({"device.unit": "gpu"}))
     assert not METRICS["cold_start"].matters_in(rows_of())
+
+
+# On the GPU the model loads in 1.24 s, for 1.24 * 1.1 + 0.2 * 0.5 J, and then runs in 10 ms at 4 W.
+LOAD_S = 1.24
+LOAD_J = 1.24 * 1.1 + 0.2 * 0.5
+FALLING_BACK = {"transport.fallback": "device", "transport.timeout": "300 ms"}
+UNANSWERED = {"link.rtt": "20 s"}
+
+
+def cold_session(strategy, inputs, settings=()):
+    """Its inferences. Inputs come every 0.5 s, and the server answers in 50 ms, 100 ms at first."""
+    link = {"base": "wired", "rtt": "50 ms", "up": "1000 Gbit/s", "down": "1000 Gbit/s"}
+    session = {"inferences": inputs, "cold": True}
+    changes = {
+        "link": link,
+        "strategies": [strategy],
+        "transport": {"kind": "tcp"},
+        "workload": {"inferences": inputs, "interval": "0.5 s", "session": session},
+    }
+    scenario = profiler.load_scenario(SCENARIO | changes, {"device.unit": "gpu", **dict(settings)})
+    setup = models_of(scenario).setup(0, PRICED)
+    taken = []
+    replay(setup, strategy, taken.append)
+    return taken
+
+
+def latencies_s(taken):
+    return [one.latency_s for one in taken]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "settings"), [("race", {}), ("adaptive", {}), ("server", FALLING_BACK)]
+)
+@pytest.mark.parametrize("inputs", [1, 3])
+def test_requests_leave_while_the_model_loads_and_the_load_is_paid_once(strategy, settings, inputs):
+    taken = cold_session(strategy, inputs, settings)
+    assert latencies_s(taken) == approx([0.1, 0.05, 0.05][:inputs], abs=1e-5)
+    assert sum(one.energy_j for one in taken) == approx(LOAD_J)
+    assert sum(pulse.joules for one in taken for pulse in one.pulses) == approx(LOAD_J)
+
+
+@pytest.mark.parametrize("strategy", ["race", "adaptive"])
+def test_the_phone_answers_once_its_model_has_loaded(strategy):
+    taken = cold_session(strategy, 3, {"workload.interval": "0.61 s"})
+    # The third input comes 20 ms before the load ends.
+    assert latencies_s(taken) == approx([0.1, 0.05, 0.02 + 0.01], abs=1e-5)
+    assert sum(one.energy_j for one in taken) == approx(LOAD_J + 0.01 * 4.1)
+    assert latencies_s(cold_session(strategy, 4)) == approx([0.1, 0.05, 0.05, 0.01], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "settings"), [("race", {}), ("adaptive", {}), ("server", FALLING_BACK)]
+)
+def test_with_no_reply_the_phone_waits_only_for_the_rest_of_the_load(strategy, settings):
+    (first,) = cold_session(strategy, 1, UNANSWERED | settings)
+    assert first.latency_s == approx(LOAD_S + 0.01)
+    assert first.energy_j == approx(LOAD_J + 0.01 * 4.1)
+
+
+def test_a_split_that_can_fall_back_waits_only_for_its_own_layers():
+    (first,) = cold_session("split", 1, FALLING_BACK)
+    own_s = 0.04 + 1 + 0.008
+    assert first.latency_s == approx(own_s + 0.01 + 0.1, abs=1e-5)
+    assert first.energy_j == approx(LOAD_J + 0.01 * 4)
+
+
+def test_a_cascade_needs_its_model_first():
+    (first,) = cold_session("cascade", 1, {"options.cascade.share": "100 %"})
+    assert first.latency_s == approx(LOAD_S + 0.01 + 0.1, abs=1e-5)
+
+
+def test_a_language_model_races_while_it_loads():
+    document = {
+        "model": {"kind": "llm", "name": "llama-3.2-1b"},
+        "device": "pixel8",
+        "server": "l4",
+        "strategies": ["server", "race"],
+        "workload": {"inferences": 1, "session": {"inferences": 1, "cold": True}},
+    }
+    server, race = profiler.simulate(profiler.load_scenario(document)).rows
+    assert race["first_token_s"]["mean"] == approx(server["first_token_s"]["mean"])
+    assert race["energy_j"]["mean"] > race["cold_start_j"] > 0
