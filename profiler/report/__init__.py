@@ -1,0 +1,1 @@
+"""One document that says what a study found, and its renderers: terminal, HTML and Markdown."""
