@@ -199,7 +199,7 @@ class Hosted:
         self._tokens_per_s = tokens_per_s
         self._time_s = 0.0
 
-    def submit(self, time_s: float, prompt: int, answer: int) -> Job:
+    def submit(self, time_s: float, prompt: int, answer: int) -> Job | None:
         """Its whole course is known at once."""
         job = Job(prompt, answer, time_s, time_s + self._first_token_s)
         job.last_s = self.earliest_s(job, answer)
@@ -210,13 +210,17 @@ class Hosted:
 
     def progress(self, job: Job) -> Progress:
         """Up to the token that is being made."""
-        tokens = 1 + max(math.ceil((self._time_s - job.first_s) * self._tokens_per_s + 1e-6), 0)
+        tokens = 1 + max(math.ceil((self._time_s - job.first_s) / self.token_s(job) + 1e-6), 0)
         tokens = min(tokens, job.answer)
         return Progress(tokens, self.earliest_s(job, tokens))
 
     def earliest_s(self, job: Job, tokens: int) -> float:
         """Just when it has so many tokens."""
-        return job.first_s + (tokens - 1) / self._tokens_per_s
+        return job.first_s + (tokens - 1) * self.token_s(job)
+
+    def token_s(self, job: Job) -> float:
+        """The time between its tokens."""
+        return 1 / self._tokens_per_s
 
     def share_s(self, job: Job) -> float:
         """It is never overloaded."""

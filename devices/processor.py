@@ -154,13 +154,15 @@ class Processor(dict[Counts, Cost]):
             return Cost(seconds, joules, storage_j)
         self._kernels = self._kernels or self._new_kernels()
         kernels = self._kernels.cost(work)
-        return Cost(seconds + kernels.seconds, joules + kernels.joules, storage_j, self.unit)
+        slowdown = self.machine.model_slowdown
+        seconds += slowdown * kernels.seconds
+        return Cost(seconds, joules + slowdown * kernels.joules, storage_j, self.unit)
 
     def _price_passes(self, work: Counts) -> Cost:
         rates: TokenRates | None = getattr(self.machine.language, self.unit, None)
         if rates is None:
             raise NoSuchUnit(f"the {self.unit} of {self.machine.title} has no language rates")
-        seconds = passes_s(rates, work, self.machine.gpus)
+        seconds = self.machine.model_slowdown * passes_s(rates, work, self.machine.gpus)
         return Cost(seconds, seconds * rates.power_w, 0.0, self.unit, rates.heat_share)
 
     def _new_kernels(self) -> Kernels:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 from profiler.base.errors import InputError, RunError
 
 if TYPE_CHECKING:
+    from profiler.analysis.crossovers import find_crossovers
+    from profiler.analysis.measurement import measure
+    from profiler.analysis.study import decide, predict, simulate
     from profiler.models.loading import load_scenario
     from profiler.results.document import Results
     from profiler.results.stored import load_results
     from profiler.scenario.schema import Scenario
-    from profiler.studies.crossovers.finding import find_crossovers
-    from profiler.studies.deciding.deciding import decide
-    from profiler.studies.running import measure, predict, simulate
 
 __all__ = [
     "InputError",
@@ -35,13 +35,13 @@ __all__ = [
 _HOMES = {
     "Results": "results.document",
     "Scenario": "scenario.schema",
-    "decide": "studies.deciding.deciding",
-    "find_crossovers": "studies.crossovers.finding",
+    "decide": "analysis.study",
+    "find_crossovers": "analysis.crossovers",
     "load_results": "results.stored",
     "load_scenario": "models.loading",
-    "measure": "studies.running",
-    "predict": "studies.running",
-    "simulate": "studies.running",
+    "measure": "analysis.measurement",
+    "predict": "analysis.study",
+    "simulate": "analysis.study",
 }
 
 

@@ -131,6 +131,10 @@ class Entry(Spec):
 
     def source_of(self, path: str) -> Source | None:
         """The source of the constant at a dotted path, or None if its value is a user's own."""
+        return self.sources.get(self.sourced_path(path))
+
+    def sourced_path(self, path: str) -> str:
+        """The nearest path, at or above this one, that `sources` lists. It is empty if none is."""
         while path and path not in self.sources:
             path = path.rpartition(".")[0]
-        return self.sources.get(path)
+        return path

@@ -2,7 +2,7 @@
 
 import math
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, JsonValue, NonNegativeInt, PositiveFloat, field_validator
 from typing_extensions import override
@@ -407,6 +407,12 @@ class Machine(Entry):
     """`profiler calibrate` records here the conditions and the errors of the fit that made this
     file.
     """
+
+    # No file has these two. A study sets them on its own copies, through `model_copy`.
+    model_slowdown: ClassVar[float] = 1.0
+    """A model's kernels and passes take this many times as long as they are priced."""
+    crowd: ClassVar[Any] = None
+    """The `Crowd` with which a phone shares this server."""
 
     @override
     def check(self) -> None:

@@ -48,9 +48,9 @@ def accuracy(
 
     Example: profiler accuracy iris digits --hidden 100 --hidden 1000 --repeats 10
     """
+    from profiler.audit.accuracy import cross_validate
     from profiler.datasets import load_dataset
     from profiler.report.terminal import table
-    from profiler.studies.accuracy import cross_validate
 
     loaded = [load_dataset(name, label=label) for name in datasets]
     for dataset in loaded:

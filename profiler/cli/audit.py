@@ -91,10 +91,10 @@ def audit(
             "--keys: a device file brings its own keys; leave out --keys or --device-file"
         )
 
+    from profiler.audit.parties import prepare
+    from profiler.audit.scoring import run_audit
     from profiler.report.audit import show_audit
     from profiler.report.figures import audit as pictures
-    from profiler.studies.audit.parties import prepare
-    from profiler.studies.audit.scoring import run_audit
     from protocol.elm.files import load_device
 
     part = load_device(device_file, passphrase) if device_file else None

@@ -115,7 +115,7 @@ def calibrate(
 
     Example: profiler calibrate --from llama-bench.md --like pixel8 --out phone.yaml
     """
-    from profiler.studies.calibration.recording import recording_of
+    from profiler.calibration.recording import recording_of
 
     writable(out, force=force)
     recording = recording_of(span, idle, inferences)
@@ -154,13 +154,13 @@ def _show_timing(summary: "MachineSummary", out: Path, as_json: bool) -> None:
 def _machine_from_logs(
     files: list[Path], like: str | None, model: str | None, out: Path, as_json: bool
 ) -> None:
+    from profiler.calibration.language.machines import machine_from
     from profiler.logs.answers import of_model
     from profiler.logs.formats import read_log
     from profiler.logs.records import TokenRate
     from profiler.report.calibration import show_language
     from profiler.report.exports.yaml_files import entry_yaml
     from profiler.report.terminal import say
-    from profiler.studies.calibration.language.machines import machine_from
 
     rates = []
     for path in files:
@@ -190,17 +190,17 @@ def _this_machine(
 ) -> "MachineSummary":
     import asyncio
 
-    from profiler.engine.measuring.address import access_to
-    from profiler.models.loading import load_scenario
-    from profiler.report.exports.yaml_files import write_yaml
-    from profiler.studies.calibration.estimators import (
+    from profiler.calibration.estimators import (
         estimators_in,
         time_estimators,
         with_estimator_times,
     )
-    from profiler.studies.calibration.layers import onnx_models, time_layers, with_layer_times
-    from profiler.studies.calibration.link import calibrate_link
-    from profiler.studies.calibration.machine import calibrate_machine
+    from profiler.calibration.layers import onnx_models, time_layers, with_layer_times
+    from profiler.calibration.link import calibrate_link
+    from profiler.calibration.machine import calibrate_machine
+    from profiler.engine.measuring.address import access_to
+    from profiler.models.loading import load_scenario
+    from profiler.report.exports.yaml_files import write_yaml
     from protocol.live.access import reach
 
     access = access_to(server, token(), ca, unmasked=False, insecure=insecure) if server else None

@@ -98,6 +98,7 @@ def run(
     study = partial(
         profiler.simulate,
         explain=question.wants_all,
+        draws=True,
         jobs=jobs or usable_cores(),
         scheduler=scheduler,
     )
@@ -137,6 +138,7 @@ def predict(
     study = partial(
         profiler.predict,
         explain=question.wants_all,
+        draws=True,
         jobs=jobs or usable_cores(),
         scheduler=scheduler,
     )

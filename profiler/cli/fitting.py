@@ -12,11 +12,11 @@ from profiler.cli.shared import (
 )
 
 if TYPE_CHECKING:
+    from profiler.calibration.power import PowerSummary
+    from profiler.calibration.recording import Recording
     from profiler.logs.records import Benchmark, PowerTrace, TokenRate
     from profiler.report.calibration import BenchmarkSummary, FitSummary
     from profiler.scenario.schema import Scenario
-    from profiler.studies.calibration.power import PowerSummary
-    from profiler.studies.calibration.recording import Recording
 
 _STAND_IN_TIME = "model.measured=[{device: pixel4, latency: 10 ms}]"
 """Lets a blackbox load before its first time has been read. It is then dropped."""
@@ -43,6 +43,7 @@ class FitRequest(NamedTuple):
 
 def fit_scenario(request: FitRequest, out: Path, as_json: bool) -> None:
     """Benchmarks go first, so that a table is fitted with the model's own time in place."""
+    from profiler.calibration.language.machines import scenario_with
     from profiler.logs.answers import of_model
     from profiler.logs.formats import read_log
     from profiler.logs.records import Benchmark, PowerTrace, TokenRate
@@ -50,7 +51,6 @@ def fit_scenario(request: FitRequest, out: Path, as_json: bool) -> None:
     from profiler.report import calibration as shown
     from profiler.report.exports.yaml_files import write_yaml
     from profiler.report.terminal import say
-    from profiler.studies.calibration.language.machines import scenario_with
 
     logs = {path: read_log(path) for path in request.files}
     sheets = [path for path, found in logs.items() if found is None]
@@ -120,10 +120,10 @@ def _language_scenario(request: FitRequest) -> "Scenario | None":
 def _from_benchmarks(
     request: FitRequest, benchmarks: list["Benchmark"], rates: list["TokenRate"]
 ) -> tuple["Scenario", "BenchmarkSummary"]:
+    from profiler.calibration.benchmarks import with_benchmarks
     from profiler.logs.answers import listed, whole_answers
     from profiler.models.loading import load_scenario
     from profiler.scenario.kinds.layered import NEEDS_A_TIME
-    from profiler.studies.calibration.benchmarks import with_benchmarks
 
     keep = not request.is_shipped
     try:
@@ -150,7 +150,7 @@ def _from_trace(
     recording: "Recording",
     timed: "BenchmarkSummary | None",
 ) -> tuple["Scenario", "PowerSummary"]:
-    from profiler.studies.calibration.power import with_power
+    from profiler.calibration.power import with_power
 
     runs = timed["benchmarks"] if timed else []
     if len(runs) > 1:
@@ -164,8 +164,8 @@ def _from_trace(
 def _from_sheets(
     scenario: "Scenario", paths: list[Path], only: list[str], keep: bool
 ) -> tuple["Scenario", "FitSummary"]:
-    from profiler.studies.calibration.measurements import read_measurements
-    from profiler.studies.calibration.repeats import calibrated
+    from profiler.calibration.measurements import read_measurements
+    from profiler.calibration.repeats import calibrated
 
     rows = []
     for path in paths:

@@ -150,10 +150,6 @@ def _show(run: "Run", question: Question) -> None:
         terminal.show(console(), document_of(run, level))
         print()
     is_brief = not (question.as_json or question.details)
-    if run.scenario.population and not (run.decision or is_brief):
-        notes.append(
-            "This is for the scenario's one phone and link; `decide` takes its population."
-        )
     tell_notes(notes)
     if is_brief and run.answers and not (question.check and run.decision):
         flags = [word for setting in question.settings for word in ("--set", setting)]

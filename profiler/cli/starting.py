@@ -26,8 +26,8 @@ from profiler.cli.shared import (
 )
 
 if TYPE_CHECKING:
-    from profiler.starting.drafting import Start
-    from profiler.starting.records import Request
+    from profiler.templates.drafting import Start
+    from profiler.templates.records import Request
 
 app = typer.Typer()
 _WIDTH = 80
@@ -81,7 +81,7 @@ def init(
 
     Example: profiler init mine.yaml
     """
-    from profiler.starting.paths import (
+    from profiler.templates.paths import (
         SCENARIO_SUFFIXES,
         is_scenario,
         is_starter_name,
@@ -103,7 +103,7 @@ def init(
             f"--out {out}: a scenario's name ends in {' or '.join(SCENARIO_SUFFIXES)}; "
             "no other file is ever replaced"
         )
-    from profiler.starting.records import Request
+    from profiler.templates.records import Request
 
     assert file is not None
     binding = binding_of(dims, fixed, outputs)
@@ -114,7 +114,7 @@ def init(
 def _write_starter(file: Path, force: bool, as_json: bool) -> None:
     from profiler.scenario.editor import SCHEMA_NAME
     from profiler.scenario.overlay import shipped_folder
-    from profiler.starting.paths import STARTER_MARK, as_argument
+    from profiler.templates.paths import STARTER_MARK, as_argument
 
     starter = Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")
     text = f"{STARTER_MARK} $schema={SCHEMA_NAME}\n{starter}"
@@ -131,11 +131,11 @@ def _write_starter(file: Path, force: bool, as_json: bool) -> None:
 
 
 def _write_scenario(request: "Request", force: bool) -> "Start":
-    from profiler.starting.recognising import recognised
+    from profiler.templates.recognising import recognised
 
     source = recognised(request.source, has_label=bool(request.label))
 
-    from profiler.starting.drafting import check_inputs_are_spared, start_from
+    from profiler.templates.drafting import check_inputs_are_spared, start_from
 
     check_inputs_are_spared(source, request)
     with _place_for(request.out, force):
@@ -158,7 +158,7 @@ def _place_for(file: Path, force: bool) -> Iterator[None]:
 
 
 def _show(start: "Start", out: Path, as_json: bool) -> None:
-    from profiler.starting.text import wrapped
+    from profiler.templates.text import wrapped
 
     if as_json:
         told = {"read": start.read, "assumed": start.assumed, "next": start.next_command}

@@ -7,14 +7,13 @@ inference priced, and a row that one phone cannot stand for is simulated.
 from typing import NamedTuple
 
 from devices import battery
-from profiler.engine.effort import PREDICTION, UNLIMITED, Budget, effort_of_all
 from profiler.engine.hosts.simulated import SimulatedHost
 from profiler.engine.hosts.world import World
 from profiler.engine.ledger import Ledger
 from profiler.engine.rows.judging import Usage
 from profiler.engine.rows.spread import extrapolated
 from profiler.engine.rows.summing import Run, row_of
-from profiler.engine.simulating import simulated_row
+from profiler.engine.simulating import simulated
 from profiler.engine.tally import Tally, add_to
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
 from profiler.models.setup import Setup
@@ -32,15 +31,17 @@ class _NeedsSimulating(Exception):
     """Its text says which of the prediction's assumptions does not hold."""
 
 
-def predicted_row(setup: Setup, strategy: str, budget: Budget = UNLIMITED) -> Row:
-    """Where a prediction would not hold, the row is simulated, and `simulated_because` says why."""
-    budget.spend(PREDICTION)
+def predicted_row(setup: Setup, strategy: str) -> Row:
+    """The row of a whole run."""
+    return row_of(setup, predicted(setup, strategy))
+
+
+def predicted(setup: Setup, strategy: str, excerpt: int | None = None) -> Run:
+    """Where a prediction would not hold, the run is simulated, and `simulated_because` says why."""
     try:
-        return _Prediction(setup, strategy, budget).row()
+        return _Prediction(setup, strategy).run()
     except _NeedsSimulating as reason:
-        row = simulated_row(setup, strategy, budget)
-        row["simulated_because"] = str(reason)
-        return row
+        return simulated(setup, strategy, excerpt)._replace(simulated_because=str(reason))
 
 
 class _Course(NamedTuple):
@@ -67,7 +68,7 @@ class _Course(NamedTuple):
 
 
 class _Prediction:
-    def __init__(self, setup: Setup, name: str, budget: Budget) -> None:
+    def __init__(self, setup: Setup, name: str) -> None:
         scenario = setup.scenario
         if scenario.workload.session:
             raise _NeedsSimulating("the start and the end of a session are unlike its middle")
@@ -76,7 +77,6 @@ class _Prediction:
         strategy = strategy_for(setup, name, Seat())
         self._setup = setup
         self._name = name
-        self._budget = budget
         self._world = World(scenario, evaluate=False)
         self._tally = Tally()
         self._ledger = Ledger(scenario, self._tally, self._world.new_radio(Seat()))
@@ -86,7 +86,7 @@ class _Prediction:
         self._repeats = 0
         """How many inferences were not priced, being just like the last that was."""
 
-    def row(self) -> Row:
+    def run(self) -> Run:
         scenario = self._setup.scenario
         workload = scenario.workload
         self._world.run_lone_phone(self._price())
@@ -108,7 +108,7 @@ class _Prediction:
         usage = Usage()
         usage.add(self._world, self._run.done)
         spread = extrapolated(scenario, self._ledger.series.latencies_s, self._repeats)
-        run = Run(
+        return Run(
             "predicted",
             self._name,
             self._run.strategy,
@@ -116,20 +116,15 @@ class _Prediction:
             spread,
             usage,
             repeats=self._repeats,
+            has_raced=self._host.has_raced,
         )
-        row = row_of(self._setup, run)
-        row["completed"] *= workload.phones * workload.replications
-        return row
 
     async def _price(self) -> None:
         workload = self._setup.scenario.workload
-        if not self._run.strategy.repeats:
-            self._budget.spend(effort_of_all(self._setup.scenario))
         await self._run.infer(workload.warmup, measured=False, after_each=self._timed_out)
         left = workload.inferences
         if self._run.strategy.repeats:
             left = await self._until_steady(left)
-            self._budget.spend(left)
         if left and not self._timed_out():
             await self._run.infer(left, measured=True, after_each=self._timed_out)
             self._ledger.close()

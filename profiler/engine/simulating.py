@@ -1,12 +1,10 @@
-"""A row of results by simulation."""
+"""A run by simulation."""
 
-from collections.abc import Callable, Iterable, Sequence
-
-import numpy as np
+from collections.abc import Callable
 
 from devices.clock import until
 from devices.radio import Radio
-from profiler.engine.effort import PREDICTION, UNLIMITED, Budget, effort_of_all
+from profiler.engine.excerpts import Excerpt
 from profiler.engine.hosts.simulated import SimulatedHost
 from profiler.engine.hosts.world import World
 from profiler.engine.ledger import Ledger
@@ -19,43 +17,32 @@ from profiler.models.setup import Setup
 from profiler.results.rows import Row
 
 LedgerFor = Callable[[Radio | None, Seat], Ledger]
-_MOST_SAMPLES = 1000
 
 
-def simulated_row(setup: Setup, strategy: str, budget: Budget = UNLIMITED) -> Row:
-    """Carry out every inference of every phone and replication."""
-    return _simulated(setup, strategy, budget, Tally())
+def simulated_row(setup: Setup, strategy: str) -> Row:
+    """The row of a whole run."""
+    return row_of(setup, simulated(setup, strategy))
 
 
-def sampled_row(setup: Setup, strategy: str) -> Row:
-    """The same, with its times, so that they can be pooled with those of other rows."""
-    tally = Tally()
-    row = _simulated(setup, strategy, UNLIMITED, tally)
-    row["samples_s"] = {"latency_s": _thinned(one.latencies_s for one in tally.series)}
-    if tally.streams:
-        row["samples_s"]["first_token_s"] = _thinned(one.first_tokens_s for one in tally.series)
-    return row
+def simulated(setup: Setup, strategy: str, excerpt: int | None = None) -> Run:
+    """Carry out every inference of every phone and replication.
 
-
-def _thinned(series: Iterable[Sequence[float]]) -> list[float]:
-    """All that are known, in order, or evenly spaced quantiles of very many."""
-    times_s = np.concatenate(list(series))
-    known_s = np.sort(times_s[~np.isnan(times_s)])
-    count = min(len(known_s), _MOST_SAMPLES)
-    return [float(known_s[int((place + 0.5) * len(known_s) / count)]) for place in range(count)]
-
-
-def _simulated(setup: Setup, strategy: str, budget: Budget, tally: Tally) -> Row:
+    With `excerpt`, so many inferences stand for the middle of a lone phone's long session.
+    """
     scenario = setup.scenario
-    budget.spend(PREDICTION + effort_of_all(scenario))
+    tally = Tally()
     usage = Usage()
     for replication in range(scenario.workload.replications):
         fleet = Fleet(setup, strategy, replication, lambda radio, _: Ledger(scenario, tally, radio))
-        fleet.run()
-        usage.add(fleet.world, sum(run.done for run in fleet.runs))
+        shortcut = Excerpt.of(scenario.workload, fleet.runs[0], excerpt)
+        fleet.run(shortcut)
+        skipped = shortcut.skipped if shortcut else 0
+        usage.add(fleet.world, sum(run.done for run in fleet.runs) - skipped)
     first = fleet.runs[0].strategy
     spread = sampled(scenario, tally)
-    return row_of(setup, Run("simulated", strategy, first, tally, spread, usage))
+    return Run(
+        "simulated", strategy, first, tally, spread, usage, has_raced=fleet.hosts[0].has_raced
+    )
 
 
 class Fleet:
@@ -77,16 +64,16 @@ class Fleet:
             self.runs.append(PhoneRun(setup, instance, host, seat))
         self._unfinished = len(self.runs)
 
-    def run(self) -> None:
+    def run(self, excerpt: Excerpt | None = None) -> None:
         """Run every phone to the end of its workload."""
         for run, host in zip(self.runs, self.hosts, strict=True):
-            self.world.clock.start(self._work(run, host))
+            self.world.clock.start(self._work(run, host, excerpt))
         self.world.clock.run()
 
-    async def _work(self, run: PhoneRun, host: SimulatedHost) -> None:
+    async def _work(self, run: PhoneRun, host: SimulatedHost, excerpt: Excerpt | None) -> None:
         workload = self._workload
         await run.infer(workload.warmup, measured=False)
-        await run.infer(workload.inferences, measured=True)
+        await run.infer(workload.inferences, measured=True, after_each=excerpt)
         host.ledger.close()
         # Phones that finish early keep up their load for the others, unless all finish together.
         in_step = (workload.loop, workload.arrivals) == ("open", "periodic")

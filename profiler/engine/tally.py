@@ -103,6 +103,7 @@ class Tally:
         return Samples(
             latencies_s=[series.latencies_s for series in self.series],
             energies_j=[series.energies_j for series in self.series],
+            first_tokens_s=[series.first_tokens_s for series in self.series if self.streams],
         )
 
 

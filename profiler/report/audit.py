@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from rich.console import Console
 
+from profiler.audit.records import AuditDocument, StrategyScores
 from profiler.report.terminal import say, table
-from profiler.studies.audit.records import AuditDocument, StrategyScores
 
 
 class _Method(NamedTuple):

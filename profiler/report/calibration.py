@@ -6,15 +6,15 @@ from typing import NotRequired, TypedDict
 from rich.console import Console
 
 from devices.specs.units import POWER, SIZE, TIME
+from profiler.calibration.benchmarks import Timed
+from profiler.calibration.fitting import POOR_FIT, FitError, FittedConstant
+from profiler.calibration.language.machines import LanguageSummary
+from profiler.calibration.link import LinkErrors
+from profiler.calibration.power import PowerSummary
+from profiler.calibration.repeats import Figure
 from profiler.report import numbers
 from profiler.report.terminal import say, table
 from profiler.results.document import JsonObject
-from profiler.studies.calibration.benchmarks import Timed
-from profiler.studies.calibration.fitting import POOR_FIT, FitError, FittedConstant
-from profiler.studies.calibration.language.machines import LanguageSummary
-from profiler.studies.calibration.link import LinkErrors
-from profiler.studies.calibration.power import PowerSummary
-from profiler.studies.calibration.repeats import Figure
 
 _BUSY_LOAD = 0.5
 _MOST_FIGURES = 12

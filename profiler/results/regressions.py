@@ -60,7 +60,7 @@ class Regression(NamedTuple):
 
 def regressions(old: Results, new: Results, tolerance: float) -> list[Regression]:
     """Those of a decision come first. A row that is gone, or can no longer win, is one too."""
-    found = []
+    found: list[Regression] = []
     for before, after in zip(answers_of(old)[:1], answers_of(new)[:1], strict=False):
         if before.users and after.users:
             found += _of_decision(before, after, tolerance)

@@ -207,9 +207,16 @@ def estimates_of(row: Row) -> list[Estimate]:
     return [] if row.get("mode") == "measured" else row.get("estimates", [])
 
 
+def distinct(rows: Sequence[Row]) -> list[Row]:
+    """Leave out a `split` whose cut makes it the very same as `device` or `server`."""
+    ends = {row.get("cut") for row in rows if row["strategy"] != "split"} - {None}
+    return [row for row in rows if row["strategy"] != "split" or row.get("cut") not in ends]
+
+
 class Samples(NamedTuple):
     """The single inferences behind a row: a series for each replication and phone."""
 
     latencies_s: Sequence[Sequence[float]]
     """NaN where an inference failed."""
     energies_j: Sequence[Sequence[float]]
+    first_tokens_s: Sequence[Sequence[float]] = ()

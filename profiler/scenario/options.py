@@ -17,12 +17,18 @@ class CascadeOptions(Spec):
 
     threshold: Annotated[float, Field(ge=0, le=1)] | None = None
     """The phone asks the server when the probability of its own top class is under this. 0 never
-    asks, and 1 always does. If you give neither key, the threshold is 0.8.
+    asks, and 1 always does. If you give neither key, the threshold is chosen to suit the budget, or
+    is 0.8 if there is none.
     """
     share: Share | None = None
     """The phone asks the server about this share of the inputs, those of which it is least sure. If
     there are no rows of data, this key is required and the inputs are picked at random.
     """
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the scenario leaves the threshold to be chosen."""
+        return self.threshold is None and self.share is None
 
     @override
     def check(self) -> None:

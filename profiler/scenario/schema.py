@@ -283,12 +283,6 @@ class Require(Spec):
     confidence: Annotated[Share, Field(gt=0)] = 0.5
     """A strategy passes only if the chance that it meets the budget is at least this."""
 
-    @property
-    def is_budget(self) -> bool:
-        """Whether it sets a limit. The keys that have a default only say how limits are judged."""
-        fields = type(self).model_fields
-        return any(fields[name].default is None and value is not None for name, value in self)
-
 
 class Scenario(Spec):
     """A scenario says what to compare: a model, a phone, a link, a server and a workload.
@@ -370,12 +364,6 @@ class Scenario(Spec):
     def plugins(self) -> tuple[PluginFile, ...]:
         """They are code, so no file can name them, and they are not part of `to_dict`."""
         return self._plugins
-
-    @property
-    def objective(self) -> str:
-        """The metric for which the phone's unit and a network's cut are picked."""
-        wants_energy = self.require.is_budget and self.prefer != "latency"
-        return getattr(self.model, "objective", None) or ("energy" if wants_energy else "latency")
 
     @classmethod
     def from_stored(cls, stored: Tree) -> "Scenario":

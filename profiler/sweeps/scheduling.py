@@ -7,12 +7,11 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from profiler.models.kinds import models_of
-from profiler.models.setup import Setup, Use
-from profiler.results.rows import Row
-from profiler.sweeps.tasks import Outcome, Task, carry_out, describe, sharing_models
+from profiler.models.setup import Use
+from profiler.sweeps.tasks import Outcome, Task, describe, sharing_models
 from profiler.sweeps.workers import WorkerLost, Workers
 
-RowOf = Callable[[Setup, str], Row]
+TryOut = Callable[[Task, Use], Outcome]
 _BATCH_S = 0.1
 _LARGEST_BATCH = 500
 
@@ -26,7 +25,7 @@ class _Work(NamedTuple):
 
 
 def outcomes_of(
-    tasks: dict[int, Task], use: Use, row_of: RowOf, workers: Workers
+    tasks: dict[int, Task], use: Use, try_out: TryOut, workers: Workers
 ) -> Iterator[list[tuple[int, Outcome]]]:
     """Outcomes with their places, as they finish.
 
@@ -48,7 +47,7 @@ def outcomes_of(
             else:
                 chosen = [tasks[place] for place in work.places]
                 ready = use._replace(prepared=work.prepared)
-                flying[workers.submit(_carry_out, chosen, ready, row_of)] = work
+                flying[workers.submit(_carry_out, chosen, ready, try_out)] = work
         for future in workers.finished(flying):
             work = flying.pop(future)
             try:
@@ -95,13 +94,13 @@ def _prepare(tasks: list[Task]) -> Any:
         return Outcome([], [], describe(case.scenario, error))
 
 
-def _carry_out(tasks: list[Task], use: Use, row_of: RowOf) -> tuple[list[Outcome], float]:
+def _carry_out(tasks: list[Task], use: Use, try_out: TryOut) -> tuple[list[Outcome], float]:
     """The outcomes of as many tasks as fit in a short time, so none waits long to be stored."""
     start_s = time.perf_counter()
     outcomes = []
     for task in tasks:
         try:
-            outcomes.append(carry_out(task, use, row_of))
+            outcomes.append(try_out(task, use))
         except (Exception, SystemExit) as error:
             outcomes.append(Outcome([], [], describe(task.case.scenario, error)))
         if time.perf_counter() - start_s > 3 * _BATCH_S:

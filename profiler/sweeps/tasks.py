@@ -1,14 +1,13 @@
 """The unit of work: all strategies of one case on one dataset."""
 
-from collections.abc import Callable, Hashable
-from typing import NamedTuple
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 from profiler.base.errors import InputError, RunError
-from profiler.engine.choosing import setup_for, use_for
+from profiler.base.notes import Note
 from profiler.models.kinds import models_of
 from profiler.models.limits import check_duration
-from profiler.models.setup import Setup, Use
-from profiler.results.rows import Row
+from profiler.models.setup import Use
 from profiler.scenario.cases import MAX_CASES, Case, case_count, cases
 from profiler.scenario.plugins import place_in
 from profiler.scenario.problems import SettingError
@@ -28,10 +27,10 @@ class Task(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """A task's rows, or else why it has none."""
+    """What was found of a task, as plain data, or else why nothing was."""
 
-    rows: list[Row]
-    notes: list[str]
+    trials: list[Any]
+    notes: list[Note]
     error: str | None = None
 
 
@@ -63,15 +62,11 @@ def sharing_models(tasks: list[Task], use: Use) -> dict[Hashable, list[int]]:
     return groups
 
 
-def carry_out(task: Task, use: Use, row_of: Callable[[Setup, str], Row]) -> Outcome:
-    """Make a row for each strategy."""
-    setup = setup_for(task.case.scenario, task.dataset, use)
-    rows = []
-    for name in models_of(setup.scenario).strategies:
-        row = row_of(setup, name)
-        row["case"] = task.case.values
-        rows.append(row)
-    return Outcome(rows, setup.notes)
+def use_for(scenario: Scenario, use: Use) -> Use:
+    """A strategy whose cost depends on values cannot be priced without them."""
+    if use.depth == "priced" and models_of(scenario).needs_values:
+        return use._replace(depth="evaluated")
+    return use
 
 
 def describe(scenario: Scenario, error: BaseException) -> str:

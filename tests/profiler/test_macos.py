@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import profiler
-from profiler.studies.calibration import machine
+from profiler.calibration import machine
 from protocol import atomic
 from protocol.elm.pads import PadFile
 

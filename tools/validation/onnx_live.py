@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from profiler.studies.cuts import cuts_of
 
 import profiler
-from profiler.studies.cuts import cuts_of
 from tools.validation import live
 
 LINKS = ((10, 100, 100), (40, 20, 40))

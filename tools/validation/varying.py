@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from profiler.engine.choosing import setup_for
 
 import profiler
 from devices.network.varying import STEP_S, Course
 from devices.specs.spread import Variation
-from profiler.engine.choosing import setup_for
 from profiler.engine.timeline import replay
 from profiler.models.setup import PRICED
 from profiler.scenario.overlay import entry

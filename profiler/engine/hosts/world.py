@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from devices.batching import Batcher, Hosted
 from devices.clock import Clock, Timed
+from devices.crowds import CrowdedBatcher, CrowdedServer
 from devices.language import passes_s
 from devices.network.framing import Framing
 from devices.network.link import Network, network_for
@@ -75,7 +77,9 @@ class World:
         self.processor = processor_of(scenario.device)
         framing = Framing(transport.kind, transport.tls)
         self.network = network_for(link, framing, idle_restart=transport.idle_restart)
-        self.server = Server(processor_of(scenario.server))
+        crowd = scenario.server.crowd
+        serving = processor_of(scenario.server)
+        self.server = CrowdedServer(serving, crowd) if crowd else Server(serving)
         self.worker = Worker(self.server.processor, evaluate)
         self.http = transport.kind == "http"
         self.keeps_connections = transport.connection == "keep"
@@ -154,8 +158,10 @@ def _generator(server: Machine, shape: Shape) -> Batcher | Hosted:
     rates = getattr(server.language, server.unit)
 
     def pass_s(answering: int, context: float, prompts: Sequence[int]) -> float:
-        return passes_s(rates, shape.one_pass(answering, context, prompts), server.gpus)
+        work = shape.one_pass(answering, context, prompts)
+        return server.model_slowdown * passes_s(rates, work, server.gpus)
 
     cache_bytes = server.language_memory_bytes - shape.size_bytes
     cache_tokens = min(cache_bytes / (shape.kv_bytes or 1e-9), 1e15)
-    return Batcher(pass_s, server.max_batch, cache_tokens, server.queue)
+    new_batcher = partial(Batcher, pass_s, server.max_batch, cache_tokens, server.queue)
+    return CrowdedBatcher(new_batcher, server.crowd) if server.crowd else new_batcher()

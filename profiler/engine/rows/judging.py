@@ -37,14 +37,11 @@ class Usage:
         self.channel_s += max((cell.busy_s for cell in world.cells), default=0.0)
 
 
-def judge(row: Row, setup: Setup, tally: Tally, usage: Usage | None) -> None:
-    """Fill in a row's load, the reasons why it cannot win, and the requirements that it misses."""
+def judged(row: Row, setup: Setup, tally: Tally, usage: Usage | None, attempted: int) -> Row:
+    """With its load, the reasons why it cannot win, and the limits that it misses."""
     scenario = setup.scenario
-    attempted = row["completed"] + row["failed"]
-    row["load"] = _load(scenario, tally, usage, attempted + tally.dropped)
-    overloaded = _overloaded(scenario, row["load"])
-    row["overloaded"] = bool(overloaded)
-
+    load = _load(scenario, tally, usage, attempted + tally.dropped)
+    overloaded = _overloaded(scenario, load)
     problems = [f"{part} overloaded" for part in overloaded]
     if row["battery_died_s"] is not None and "battery" in row["failures"]:
         problems.append("battery died")
@@ -56,15 +53,18 @@ def judge(row: Row, setup: Setup, tally: Tally, usage: Usage | None) -> None:
             f" ({SIZE.show(row['memory_bytes'])}, where an app may use {SIZE.show(allowed_bytes)})"
         )
         problems.append("does not fit in memory" + (sizes if tally.streams else ""))
-    row["problems"] = problems
-
     limits = limits_of(scenario.require)
-    row["unmet"] = [metric.name for metric, limit in limits.items() if not metric.meets(row, limit)]
-    if limits:
-        row["passes"] = not (row["unmet"] or problems)
-    if overloaded and scenario.workload.loop == "open":
-        # A day of such work is never done, and what is done would look cheap.
-        row["battery_per_day"] = None
+    unmet = [metric.name for metric, limit in limits.items() if not metric.meets(row, limit)]
+    # A day of such work is never done, and what is done would look cheap.
+    is_endless = overloaded and scenario.workload.loop == "open"
+    return row | {
+        "load": load,
+        "overloaded": bool(overloaded),
+        "problems": problems,
+        "unmet": unmet,
+        "passes": not (unmet or problems) if limits else None,
+        "battery_per_day": None if is_endless else row["battery_per_day"],
+    }
 
 
 def _load(scenario: Scenario, tally: Tally, usage: Usage | None, attempted: int) -> Load:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from profiler.engine.tally import Tally
+from profiler.results.rows import Samples
 from profiler.scenario.schema import Scenario, Workload
 from protocol.wire import Array
 
 PERCENTILES = (0.5, 0.95, 0.99)
 _BATCHES = 10
+_MOST_SAMPLES = 1000
 
 
 class Interval(NamedTuple):
@@ -90,6 +92,11 @@ def extrapolated(scenario: Scenario, latencies_s: Sequence[float], repeats: int)
     return Spread(count, p50_s, p95_s, p99_s, missed)
 
 
+def _starts(units: int, size: int = 1) -> Array:
+    count = min(units, _BATCHES)
+    return np.arange(count) * units // count * size
+
+
 def _batchings(workload: Workload, tally: Tally) -> list[_Batching]:
     """Whole replications, if there are several, and otherwise stretches of time.
 
@@ -98,36 +105,66 @@ def _batchings(workload: Workload, tally: Tally) -> list[_Batching]:
     """
     phones = workload.phones
     each = workload.inferences
-
-    def starts(units: int, size: int = 1) -> Array:
-        count = min(units, _BATCHES)
-        return np.arange(count) * units // count * size
-
     if workload.replications > 1:
         return [_Batching(slice(None), np.arange(workload.replications) * phones * each)]
     if phones == 1:
-        return [_Batching(slice(None), starts(each))]
+        return [_Batching(slice(None), _starts(each))]
     times_s = np.concatenate([series.arrivals_s for series in tally.series])
     by_phone = np.argsort(times_s[::each], kind="stable")[:, None] * each + np.arange(each)
     return [
-        _Batching(np.argsort(times_s, kind="stable"), starts(phones * each)),
-        _Batching(by_phone.ravel(), starts(phones, each)),
+        _Batching(np.argsort(times_s, kind="stable"), _starts(phones * each)),
+        _Batching(by_phone.ravel(), _starts(phones, each)),
     ]
 
 
 def _interval(values: Array, done: Array, batchings: list[_Batching]) -> Interval | None:
     """Of sum(values) / sum(done), by batch means. The widest of the batchings counts."""
+    least = float(np.nanmin(values))
+    half_widths = [
+        half_width(_residuals(values[order], done[order], starts))
+        for order, starts in batchings
+        if len(starts) > 1
+    ]
+    return Interval(max(half_widths), least) if half_widths else None
+
+
+def _residuals(values: Array, done: Array, starts: Array) -> Array:
+    """How far each batch pulls the mean."""
+    sums = np.add.reduceat(np.where(np.isnan(values), 0, values), starts, dtype=float)
+    sizes = np.add.reduceat(done, starts, dtype=float)
+    return np.asarray((sums - sizes * sums.sum() / sizes.sum()) / sizes.mean())
+
+
+def half_width(residuals: Array) -> float:
+    """Of the 95% interval of a mean, from its batches' residuals."""
     from scipy.special import stdtrit
 
-    least = float(np.nanmin(values))
-    values = np.nan_to_num(values, copy=False)
-    half_widths = []
-    for order, starts in batchings:
-        count = len(starts)
-        if count > 1:
-            sums = np.add.reduceat(values[order], starts, dtype=float)
-            sizes = np.add.reduceat(done[order], starts, dtype=float)
-            residuals = sums - sizes * sums.sum() / sizes.sum()
-            error = residuals.std(ddof=1) / math.sqrt(count) / sizes.mean()
-            half_widths.append(stdtrit(count - 1, 0.975) * error)
-    return Interval(float(max(half_widths)), least) if half_widths else None
+    count = len(residuals)
+    return float(stdtrit(count - 1, 0.975) * residuals.std(ddof=1) / math.sqrt(count))
+
+
+def batch_residuals(samples: Samples) -> dict[str, list[float]]:
+    """By a row's field. Every input has its place, so two strategies' batches are in pairs."""
+    latencies_s = np.concatenate(samples.latencies_s)
+    done = ~np.isnan(latencies_s)
+    if not done.any():
+        return {}
+    values = {"latency_s": latencies_s, "energy_j": np.concatenate(samples.energies_j)}
+    starts = _starts(len(done))
+    return {field: _residuals(own, done, starts).tolist() for field, own in values.items()}
+
+
+def representative_times(samples: Samples) -> dict[str, list[float]]:
+    """By a row's field: all that are known, in order, or evenly spaced quantiles of very many."""
+    found = {}
+    for field, series in (
+        ("latency_s", samples.latencies_s),
+        ("first_token_s", samples.first_tokens_s),
+    ):
+        if series:
+            times_s = np.concatenate(series)
+            known_s = np.sort(times_s[~np.isnan(times_s)])
+            count = min(len(known_s), _MOST_SAMPLES)
+            places = (np.arange(count) + 0.5) * len(known_s) / max(count, 1)
+            found[field] = known_s[places.astype(int)].tolist()
+    return found

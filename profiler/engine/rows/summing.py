@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from devices import battery
-from profiler.engine.rows.judging import Usage, judge
+from profiler.engine.rows.judging import Usage, judged
 from profiler.engine.rows.phone_figures import ColdStart, cold_start, throttling
 from profiler.engine.rows.spread import Interval, Spread
 from profiler.engine.rows.streams import stream_figures
@@ -31,6 +31,9 @@ class Run(NamedTuple):
     process: ProcessFigures | None = None
     repeats: int | None = None
     """How many more times a prediction counts the last inference that it priced."""
+    has_raced: bool = False
+    simulated_because: str | None = None
+    """Why a prediction would not have held."""
 
 
 class _BatteryUse(NamedTuple):
@@ -60,6 +63,9 @@ def row_of(setup: Setup, run: Run) -> Row:
     use = _battery_use(scenario, tally, inputs)
     process: ProcessFigures = run.process or {}
     offloaded = tally.counts.offloaded / completed if completed else None
+    workload = scenario.workload
+    # A prediction's one phone stands for all.
+    alike = workload.phones * workload.replications if run.mode == "predicted" else 1
     start = ColdStart()
     if run.mode != "measured":
         start = cold_start(scenario, setup.load_of(run.instance))
@@ -67,6 +73,7 @@ def row_of(setup: Setup, run: Run) -> Row:
         "case": {},
         "dataset": setup.name,
         "strategy": run.strategy,
+        "private": run.instance.private,
         "latency_s": {
             "mean": latency_s,
             "ci95": _ends(spread.latency, latency_s),
@@ -84,7 +91,7 @@ def row_of(setup: Setup, run: Run) -> Row:
         "battery_died_s": tally.died_s,
         "accuracy": setup.accuracy(run.strategy, tally.answers),
         "offloaded": offloaded,
-        "completed": completed,
+        "completed": completed * alike,
         "failed": failed,
         "dropped": tally.dropped,
         "dropped_share": tally.dropped / inputs,
@@ -112,8 +119,9 @@ def row_of(setup: Setup, run: Run) -> Row:
     api = scenario.server.api
     if api and (api.prompt_price_usd or api.answer_price_usd) and completed:
         row["price_usd"] = tally.counts.price_usd / completed
-    judge(row, setup, tally, run.usage)
-    return row
+    if run.simulated_because:
+        row["simulated_because"] = run.simulated_because
+    return judged(row, setup, tally, run.usage, completed + failed)
 
 
 def _ends(interval: Interval | None, mean: float | None) -> list[float] | None:

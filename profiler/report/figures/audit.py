@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from profiler.audit.parties import Parties
+from profiler.audit.scoring import Audit
 from profiler.base.escaping import printable
 from profiler.base.outputs import output_file
-from profiler.studies.audit.parties import Parties
-from profiler.studies.audit.scoring import Audit
 from protocol.wire import Array
 
 if TYPE_CHECKING:

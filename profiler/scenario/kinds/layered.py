@@ -99,8 +99,8 @@ class LayeredModel(Spec):
     tries every cut and takes the best for `objective`.
     """
     objective: Literal["latency", "energy"] | None = None
-    """`cut: best` and `unit: best` minimise this. By default they follow `prefer` if there is a
-    budget, and otherwise minimise latency. A cut that meets `require` goes before one that does not.
+    """`cut: best` and `unit: best` minimise this. By default both minimise latency, except that with a
+    budget the cut follows `prefer`. A cut that meets `require` goes before one that does not.
     """
     measured: tuple[Measurement, ...] = ()
     """This lists times that you have measured. On the machine that it names, a time replaces

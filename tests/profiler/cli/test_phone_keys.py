@@ -5,10 +5,10 @@ import json
 import pytest
 import yaml
 from pytest import approx
+from tests.profiler.studies.test_doubts import ON_PHONE, SCENARIO
 
 import profiler
 from profiler import InputError
-from tests.profiler.studies.test_doubts import ON_PHONE, SCENARIO
 
 BLACKBOX = {
     "kind": "blackbox",

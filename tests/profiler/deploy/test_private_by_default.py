@@ -7,8 +7,8 @@ import pytest
 from scipy.stats import binom
 from sklearn.datasets import load_digits
 
-from profiler.studies.audit.curious import CuriousServer, link
-from profiler.studies.audit.parties import halves
+from profiler.audit.curious import CuriousServer, link
+from profiler.audit.parties import halves
 from tests.protocol.processes import listening
 
 RECORDING_SERVER = """

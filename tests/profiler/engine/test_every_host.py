@@ -4,10 +4,10 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from profiler.engine.choosing import setup_for
 from pytest import approx
 
 import profiler
-from profiler.engine.choosing import setup_for
 from profiler.engine.timeline import replay
 from profiler.models.setup import PRICED
 from tests.profiler.engine.conftest import HANDSET

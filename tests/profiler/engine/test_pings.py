@@ -1,10 +1,10 @@
 """Pings on a kept websocket."""
 
 import pytest
+from profiler.engine.choosing import setup_for
 from pytest import approx
 
 import profiler
-from profiler.engine.choosing import setup_for
 from profiler.engine.timeline import replay
 from profiler.models.setup import PRICED
 

@@ -1,13 +1,13 @@
 """`link.vary`. The exchange sends 1,000 bytes up in 1 ms and gets 500 back in 0.5 ms."""
 
 import pytest
+from profiler.studies.constants import constants_of
 
 import profiler
 from devices.network.varying import Course
 from profiler.base.errors import InputError
 from profiler.engine.hosts.world import World
 from profiler.engine.workload import Seat
-from profiler.studies.constants import constants_of
 
 WIDE = {"p10": 0.5, "p90": 2, "p99": 4}
 ON = {"link.vary": True}

@@ -12,8 +12,8 @@ from sklearn.datasets import load_digits
 from sklearn.linear_model import RidgeClassifier
 
 import profiler
+from profiler.calibration.layers import onnx_models, with_layer_times
 from profiler.models.layered.onnx import classes_of
-from profiler.studies.calibration.layers import onnx_models, with_layer_times
 from protocol.layered.model import Boundary, Layer, Layered, Tensor
 from tests.protocol.layered import graphs
 from tests.protocol.layered.graphs import given, node, normal, residual, save

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from profiler.studies import cut_search
 from pytest import approx
 
 import profiler
 from profiler.models.setup import Setup
-from profiler.studies import cut_search
 from tests.protocol.layered import networks
 from tests.protocol.layered.graphs import given, node, normal, save
 

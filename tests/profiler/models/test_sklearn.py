@@ -9,10 +9,10 @@ from sklearn import ensemble, neighbors, neural_network, svm, tree
 
 import profiler
 from profiler import InputError
+from profiler.calibration import estimators
 from profiler.models.sklearn.distilling import lessons
 from profiler.models.sklearn.pricing import price_of
 from profiler.scenario.kinds.sklearn import EstimatorName
-from profiler.studies.calibration import estimators
 from tools.validation import two_models
 
 X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]] * 5, float)

@@ -5,18 +5,18 @@ import shlex
 from pathlib import Path
 
 import pytest
+from profiler.report.advice.sweep import advice_for_run
+from profiler.report.names import plain_name
+from profiler.report.opening import compared_opening, opening_of
+from profiler.studies.constants import Constant, constants_of
+from profiler.studies.judging.recommending import recommendations, telling_cases
 
 import profiler
 from devices import catalogue
-from profiler.report.advice.sweep import advice_for_run
 from profiler.report.cases import Wording
-from profiler.report.names import plain_name
-from profiler.report.opening import compared_opening, opening_of
-from profiler.report.run import Run
 from profiler.report.document import Section
+from profiler.report.run import Run
 from profiler.scenario.schema import Scenario
-from profiler.studies.constants import Constant, constants_of
-from profiler.studies.judging.recommending import recommendations, telling_cases
 
 VERSION_1 = Path(__file__).with_name("version-1.json")
 # On the phone it takes 40 ms exactly. The server is free, so a request takes about the RTT.

@@ -4,11 +4,11 @@ from collections import defaultdict
 from itertools import pairwise
 
 import pytest
+from profiler.studies.illustrating import illustrate
 
 import profiler
 from profiler.engine.timeline import Pulse, power_levels
 from profiler.report.exports.inferences import export_simulated
-from profiler.studies.illustrating import illustrate
 
 SHAPE = {
     "datasets": [{"name": "shape", "features": 300, "classes": 4}],

@@ -4,11 +4,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from profiler.studies.judging.verdicts import verdict
 
 import profiler
 from profiler.report.page import write_report
 from profiler.report.run import Run
-from profiler.studies.judging.verdicts import verdict
 
 VERSION_1 = Path(__file__).with_name("version-1.json")
 NAMES = ["<script>", "[red]", "$x$", "=1+1", "../x"]

@@ -1,13 +1,13 @@
 """A value that a shipped scenario sets keeps a source and a range; a user's own is exact."""
 
 import pytest
+from profiler.studies.constants import source_of
 
 import profiler
 from profiler.scenario import overlay
 from profiler.scenario.cases import cases
 from profiler.scenario.documents import read_document
 from profiler.scenario.settings import value_at
-from profiler.studies.constants import source_of
 
 NOT_CONSTANTS = ("", "base", "name", "description", "sources", "unit")
 PAPER = {"device.compute.object": (0.1, 1.5), "link.rtt": (0.25, 2.5)}

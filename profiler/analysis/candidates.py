@@ -1,0 +1,173 @@
+"""Sums up a candidate's cells: who passes, the figures over all users, and the chance."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from profiler.analysis.cells import Cell
+from profiler.analysis.draws import is_clear, range_of, straddles
+from profiler.analysis.servers import (
+    ROUNDING,
+    Upkeep,
+    completed_share,
+    load_of_a_phone,
+    upkeep_of,
+)
+from profiler.results.answer import Candidate, failing_in
+from profiler.results.metrics import METRICS, Metric, limits_of
+from profiler.results.rows import CaseValues, Distribution, Row
+from protocol.wire import Array
+
+
+class Entrant(NamedTuple):
+    """A candidate, with what it was summed up from."""
+
+    candidate: Candidate
+    cells: Sequence[Cell]
+    """One for each segment."""
+    upkeep: Upkeep
+    required: float = 1.0
+    """The share of the users that it must serve."""
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether the scenario asks for it."""
+        return self.cells[0].trial["is_listed"]
+
+
+class Planned(NamedTuple):
+    """A candidate's servers, and its cells with the rows that they have on those."""
+
+    upkeep: Upkeep
+    cells: Sequence[Cell]
+
+
+def for_one_user(cell: Cell) -> Entrant:
+    """A population of one. Its servers are counted only roughly, to rank it by cost."""
+    scenario = cell.scenario
+    candidate = Candidate.of_row(cell.row, scenario.device.name, scenario.link.name)
+    return Entrant(candidate, [cell], upkeep_of([cell]))
+
+
+def for_all_users(name: str, case: CaseValues, cells: Sequence[Cell], planned: Planned) -> Entrant:
+    """Who passes is judged on a server that has room. The figures are those at the planned load."""
+    require = cells[0].scenario.require
+    upkeep = planned.upkeep
+    passing = min(math.fsum(cell.share for cell in cells if cell.meets), 1.0)
+    most = require.cost_per_month_usd
+    cost = upkeep.cost_per_month
+    is_affordable = most is None or (cost is not None and cost <= most)
+    failing = [
+        failing_in(cell.row, cell.scenario.device.name, cell.scenario.link.name, cell.share)
+        for cell in cells
+    ]
+    figures = {metric.name: _over_users(planned.cells, metric) for metric in METRICS.values()}
+    candidate = Candidate(
+        strategy=name,
+        case=case,
+        figures={metric: figure for metric, figure in figures.items() if figure is not None},
+        latency_s=_pooled(planned.cells, "latency_s"),
+        users_passing=passing,
+        passes=is_affordable and passing >= require.users - ROUNDING,
+        private=all(cell.row["private"] for cell in cells),
+        failing=[one for one in failing if one],
+        cuts=[cell.row["cut"] for cell in cells if name == "split" and "cut" in cell.row],
+        threshold=cells[0].row.get("threshold") if name == "cascade" else None,
+        **upkeep._asdict(),
+    )
+    if all(cell.draws for cell in cells):
+        candidate = _with_draws(candidate, cells)
+    return Entrant(candidate, cells, upkeep, require.users)
+
+
+def users_served(cells: Sequence[Cell]) -> Array:
+    """The share of the users for whom the budget is met, in each draw.
+
+    A segment whose draws all agree stopped drawing early, and is taken to go on agreeing.
+    """
+    each = [cell.draws["meets"] for cell in cells if cell.draws]
+    count = min(map(len, [meets for meets in each if not is_clear(meets)] or each))
+    shares = np.array([cell.share for cell in cells])
+    return np.asarray(np.minimum(shares @ [np.resize(meets, count) for meets in each], 1))
+
+
+def drawn_means(cells: Sequence[Cell], metric: Metric, count: int) -> Array:
+    """The mean of a figure over the users, in so many draws."""
+    each = [cell.draws["figures"].get(metric.name, [math.inf]) for cell in cells if cell.draws]
+    shares = np.array([cell.share for cell in cells])
+    return np.asarray(shares @ [np.resize(figures, count) for figures in each])
+
+
+def _with_draws(candidate: Candidate, cells: Sequence[Cell]) -> Candidate:
+    require = cells[0].scenario.require
+    served = users_served(cells)
+    chance = float(np.mean(served >= require.users - ROUNDING))
+    count = min(cell.drawn for cell in cells)
+    ranges = {
+        name: range_of(drawn_means(cells, METRICS[name], count), figure)
+        for name, figure in candidate.figures.items()
+        if METRICS[name].statistic != "p95"
+    }
+    ranges["users_passing"] = range_of(served, candidate.users_passing)
+    ranges |= _ranges_of_upkeep(candidate, cells, count)
+    undecided = []
+    if not is_clear(np.quantile(served, [0.05, 0.95], method="hazen") >= require.users - ROUNDING):
+        doubted = {name for cell in cells for name in cell.row.get("undecided", ())}
+        undecided = [metric.name for metric in limits_of(require) if metric.name in doubted]
+    most = require.cost_per_month_usd
+    if most is not None and straddles(ranges.get("cost_per_month", [0, 0]), most):
+        undecided.append("cost_per_month")
+    passes = candidate.passes and chance >= require.confidence
+    return replace(candidate, chance=chance, passes=passes, ranges=ranges, undecided=undecided)
+
+
+def _ranges_of_upkeep(
+    candidate: Candidate, cells: Sequence[Cell], count: int
+) -> dict[str, list[float | None]]:
+    """In each draw, there are as many servers as keep each at the planned load."""
+    nominal = load_of_a_phone(cells, [cell.row["load"]["server"] or 0 for cell in cells])
+    if not (candidate.servers and nominal):
+        return {}
+    each = np.transpose([cell.draws["server_load"][:count] for cell in cells if cell.draws])
+    loads = np.array([load_of_a_phone(cells, drawn) for drawn in each])
+    servers = np.maximum(np.round(candidate.servers * loads / nominal), 1)
+    ranges = {"servers": range_of(servers, candidate.servers)}
+    cost = candidate.cost_per_month
+    if cost:
+        ranges["cost_per_month"] = range_of(servers * cost / candidate.servers, cost)
+    return ranges
+
+
+def _over_users(cells: Sequence[Cell], metric: Metric) -> float | None:
+    """A time is that of all users' inferences together. Any other figure is their mean."""
+    if any(metric.field in cell.row.get("samples_s", ()) for cell in cells):
+        return _pooled(cells, metric.field).get(metric.statistic or "mean")  # type: ignore[return-value]
+    figures = metric.known_in(cell.row for cell in cells)
+    if len(figures) < len(cells):
+        return None
+    return math.fsum(cell.share * figure for cell, figure in zip(cells, figures, strict=True))
+
+
+def _pooled(cells: Sequence[Cell], field: str) -> Distribution:
+    """Every user has the same inputs, and each that is completed counts once."""
+    done = [cell for cell in cells if cell.row.get("samples_s", {}).get(field)]
+    if not done:
+        return Distribution(mean=None, ci95=None, p50=None, p95=None, p99=None)
+    shares = [cell.share * completed_share(cell) for cell in done]
+    samples = [cell.row["samples_s"][field] for cell in done]
+    times_s = np.concatenate(samples)
+    sizes = [len(own) for own in samples]
+    weights = np.repeat(np.divide(shares, sizes), sizes)
+    order = np.argsort(times_s)
+    reached = np.cumsum(weights[order]) / weights.sum()
+    places = np.searchsorted(reached, np.array([0.5, 0.95, 0.99]) - ROUNDING)
+    p50_s, p95_s, p99_s = times_s[order][places].tolist()
+    mean_s = np.average([_mean_in(cell.row, field) for cell in done], weights=shares)
+    return Distribution(mean=float(mean_s), ci95=None, p50=p50_s, p95=p95_s, p99=p99_s)
+
+
+def _mean_in(row: Row, field: str) -> float:
+    return float(row[field]["mean"] or 0)  # type: ignore[literal-required]

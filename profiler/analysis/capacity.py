@@ -1,0 +1,167 @@
+"""How busy a server may be before its users miss any limit, and their figures at that load.
+
+A crowd of requests is played on one server, which shows how long a request waits at each load.
+Each segment is then simulated with those waits, so timeouts, failures and energy all follow. Both
+use a seed of their own, so the count of servers does not move with the scenario's.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from devices.crowds import Crowd, CrowdedBatcher, Turn
+from profiler.analysis.cells import Cell, Trial
+from profiler.analysis.effort import Brief, briefest, is_random
+from profiler.analysis.options import setup_of
+from profiler.analysis.search import boundary
+from profiler.analysis.servers import MOST_LOAD, Upkeep, active_phones, period_s, upkeep_of
+from profiler.base.streams import generator
+from profiler.engine.rows.spread import representative_times
+from profiler.engine.rows.summing import row_of
+from profiler.engine.simulating import simulated
+from profiler.models.setup import PRICED, Setup
+from profiler.results.rows import Row
+from profiler.scenario.settings import with_values
+from profiler.sweeps.tasks import Task
+
+_SEED = 0
+_HEADROOM = 1.04
+"""The limits must still hold at this many times the planned load."""
+_PRECISION = 0.02
+_STEPS = 8
+_MOST_INFERENCES = 1000
+_MOST_IF_RANDOM = 5000
+_REQUESTS = 30_000
+_PROMPTS = 5000
+_MOST_TURNS = 2000
+_FEWEST_PHASINGS = 10
+_SAFE_PHASINGS = 0.9
+"""Periodic phones meet alike in every period, so a plan must hold for this share of their phases."""
+_ALWAYS = 0.95
+
+
+class _Tenant:
+    """A segment's phone on a server that others share."""
+
+    def __init__(self, cell: Cell, effort: float) -> None:
+        self.cell = cell
+        self.load = cell.row["load"]["server"] or 0.0
+        whole = setup_of(cell.task, cell.row, PRICED)
+        whole = whole.unevaluated(cell.row["strategy"], cell.row["offloaded"] or 0.0)
+        self._brief = _lengthened(whole, cell, effort)
+        alone = Crowd()
+        if not self._passes(self._row_in(alone)) and cell.meets:
+            # It passes only by the luck of its own run, so that run must be the judge.
+            self._brief = Brief(whole, cell.row["strategy"], None)
+        self._server = alone.server
+
+    def row(self, turns: Sequence[Turn]) -> Row:
+        """With the crowd's turns dealt to its requests."""
+        return self._row_in(Crowd(turns))
+
+    def holds(self, turns: Sequence[Turn]) -> bool:
+        """Whether it then still meets the budget."""
+        return self._passes(self.row(turns))
+
+    def _passes(self, row: Row) -> bool:
+        return not row["problems"] and set(row["unmet"]) <= {"accuracy"}
+
+    def _row_in(self, crowd: Crowd) -> Row:
+        setup, name, size, _ = self._brief
+        server = setup.scenario.server.model_copy(update={"crowd": crowd})
+        setup = setup.under(setup.scenario.model_copy(update={"server": server}))
+        run = simulated(setup, name, size)
+        times_s = representative_times(run.tally.samples())
+        return row_of(setup, run) | {"accuracy": self.cell.row["accuracy"], "samples_s": times_s}
+
+    def turns_at(self, load: float) -> list[Turn]:
+        """What a request meets on a server that phones like this one keep so busy."""
+        server = self._server
+        phones = load / self.load
+        if not server or phones <= _HEADROOM:
+            return []
+        count = _PROMPTS if isinstance(server, CrowdedBatcher) else _REQUESTS
+        random = generator(_SEED, "crowd")
+        workload = self.cell.scenario.workload
+        gap_s = server.mean_share_s / self.load
+        """Between one phone's requests."""
+        is_regular = (workload.loop, workload.arrivals) == ("open", "periodic")
+        size = round(phones)
+        if (
+            is_regular
+            and gap_s * _ALWAYS < period_s(self.cell)
+            and 2 * size * _FEWEST_PHASINGS <= count
+        ):
+            phases = np.sort(random.random((count // (2 * size), 1, size)))
+            # Each phasing has a period to warm up in, one that counts, and one to drain in.
+            periods = 3 * np.arange(len(phases)).reshape(-1, 1, 1) + [[0], [1]]
+            played = np.array(list(server.play(((periods + phases) * gap_s).ravel().tolist())))
+            counted = np.sort(played.reshape(-1, 2, size, 2)[:, 1], axis=1)
+            turns = np.sort(counted, axis=0)[int(_SAFE_PHASINGS * len(phases))]
+        else:
+            # A phone does not meet its own requests.
+            arrivals_s = np.cumsum(random.exponential(gap_s / (phones - 1), count))
+            played = np.array(list(server.play(arrivals_s.tolist())))
+            turns = np.sort(played[count // 10 : -count // 10], axis=0)
+        step = math.ceil(len(turns) / _MOST_TURNS)
+        return [Turn(*turn) for turn in turns[step // 2 :: step].tolist()]
+
+
+def _lengthened(whole: Setup, cell: Cell, effort: float) -> Brief:
+    """A run that takes about this effort, and no less than gives the cell's row."""
+    brief, least = briefest(whole, cell.row)
+    workload = brief.setup.scenario.workload
+    fewest = min(brief.size or math.inf, workload.inferences * workload.replications)
+    most = _MOST_IF_RANDOM if is_random(cell.scenario) else _MOST_INFERENCES
+    affordable = 2 ** math.floor(math.log2(max(fewest * effort / least, 1)))
+    size = int(max(min(affordable, most), fewest))
+    brief = Brief.of(whole, brief.strategy, size)
+    workload = brief.setup.scenario.workload
+    replications = max(workload.replications, size // workload.inferences)
+    longer = with_values(
+        brief.setup.scenario, {"seed": _SEED, "workload.replications": replications}
+    )
+    return brief._replace(setup=brief.setup.under(longer))
+
+
+def plan_servers(
+    tasks: list[Task], shares: Sequence[float], trials: Sequence[Trial], effort: float
+) -> tuple[Upkeep, list[Trial]]:
+    """The servers for one candidate, and its trials with the rows that they have on those servers."""
+    cells = list(map(Cell, shares, tasks, trials))
+    asking = {place: cell for place, cell in enumerate(cells) if cell.row["load"]["server"]}
+    each_run = effort / (3 * len(asking) + _STEPS)
+    tenants = {place: _Tenant(cell, each_run) for place, cell in asking.items()}
+    heaviest = max(tenants.values(), key=lambda tenant: tenant.cell.share * tenant.load)
+    turns_at = cache(heaviest.turns_at)
+
+    def most_for(tenant: _Tenant, high: float) -> float:
+        def holds(load: float) -> bool:
+            return tenant.holds(turns_at(load * _HEADROOM))
+
+        if not tenant.cell.meets or high <= heaviest.load or holds(high):
+            return high
+        return boundary(holds, heaviest.load, high, _PRECISION)[0]
+
+    def cells_at(load: float) -> list[Cell]:
+        planned = cells.copy()
+        for place, tenant in tenants.items():
+            trial = tenant.cell.trial | {"row": tenant.row(turns_at(load))}
+            planned[place] = tenant.cell._replace(trial=trial)
+        return planned
+
+    busiest = MOST_LOAD
+    for tenant in sorted(tenants.values(), key=lambda tenant: -tenant.cell.use):
+        busiest = most_for(tenant, busiest)
+    # Waiting can change what the phones ask of the server, as retries do.
+    planned = cells_at(busiest)
+    upkeep = upkeep_of(planned, busiest)
+    active = active_phones(cells)
+    if not (active and upkeep.servers and upkeep.phones_per_server):
+        return upkeep, list(trials)
+    filled = active / upkeep.servers / upkeep.phones_per_server
+    if filled < 1 - _PRECISION:
+        planned = cells_at(busiest * filled)
+    return upkeep, [cell.trial for cell in planned]

@@ -1,0 +1,112 @@
+"""A row with all that a choice needs to know of it."""
+
+import math
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from profiler.analysis.draws import Draws
+from profiler.analysis.unknowns import Unknown, unknowns_of
+from profiler.results.metrics import MOST_DROPPED, Metric, limits_of
+from profiler.results.rows import Row
+from profiler.scenario.schema import Scenario
+from profiler.sweeps.tasks import Task
+from protocol.wire import Array
+
+
+class Trial(TypedDict):
+    """What a worker found of one strategy, at one cut or threshold. It is plain data, for the store."""
+
+    row: Row
+    draws: Draws | None
+    residuals: dict[str, list[float]]
+    """By field, how far each batch of inferences is from the mean, if that is a matter of chance."""
+    is_safest: bool
+    """Whether this is the cut or threshold with the widest margin, and not the preferred one."""
+    is_listed: bool
+    """False for a private strategy that the scenario does not ask for."""
+
+
+class Cell(NamedTuple):
+    """A trial in one segment of the users."""
+
+    share: float
+    task: Task
+    trial: Trial
+
+    @classmethod
+    def of_row(cls, task: Task, row: Row, draws: Draws | None = None) -> "Cell":
+        """For a population of one."""
+        return cls(
+            1.0, task, Trial(row=row, draws=draws, residuals={}, is_safest=False, is_listed=True)
+        )
+
+    @property
+    def scenario(self) -> Scenario:
+        """That of the segment's phone and link."""
+        return self.task.case.scenario
+
+    @property
+    def row(self) -> Row:
+        """At the nominal constants, alone on the server."""
+        return self.trial["row"]
+
+    @property
+    def draws(self) -> Draws | None:
+        """None if the run is too large for any, or was measured."""
+        return self.trial["draws"]
+
+    @property
+    def drawn(self) -> int:
+        """How many draws it has."""
+        return len(self.draws["works"]) if self.draws else 0
+
+    @property
+    def meets(self) -> bool:
+        """Whether it works and keeps to every limit, at the nominal constants."""
+        return not (self.row["problems"] or self.row["unmet"])
+
+    @property
+    def unknowns(self) -> list[Unknown]:
+        """Those that its draws set."""
+        return unknowns_of(self.scenario, self.row, self.task.case.values)
+
+    @property
+    def use(self) -> float:
+        """The largest share of a limit that it uses. It is infinite if it does not work."""
+        if self.row["problems"]:
+            return math.inf
+        limits = limits_of(self.scenario.require)
+        return max((metric.use_of(self.row, limit) for metric, limit in limits.items()), default=0)
+
+    def drawn_uses(self) -> Array:
+        """The same in each draw."""
+        assert self.draws
+        uses = [np.where(self.draws["works"], 0.0, math.inf)]
+        for metric, limit in limits_of(self.scenario.require).items():
+            figures = self.draws["figures"].get(metric.name, [None] * self.drawn)
+            uses.append(np.array([metric.use(figure, limit) for figure in figures]))
+        return np.asarray(np.max(uses, axis=0))
+
+    def cost(self, metric: Metric) -> float:
+        """Its figure, or infinity if it cannot win."""
+        return cost_of(self.row, metric)
+
+    def drawn_costs(self, metric: Metric) -> Array:
+        """The same in each draw."""
+        assert self.draws
+        return np.where(
+            self.draws["works"], self.draws["figures"].get(metric.name, math.inf), math.inf
+        )
+
+    @property
+    def drops_too_many(self) -> bool:
+        """Whether its figures look good only because they leave out many inputs."""
+        most = self.scenario.require.dropped
+        return self.row["dropped_share"] > (MOST_DROPPED if most is None else most)
+
+
+def cost_of(row: Row, metric: Metric) -> float:
+    """A row's figure, or infinity if it cannot win."""
+    figure = metric.of(row)
+    return math.inf if row["problems"] or figure is None else figure

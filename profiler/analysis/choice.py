@@ -1,0 +1,131 @@
+"""The one choice: of the candidates that pass, the preferred; else the one that serves the most."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from profiler.analysis.candidates import Entrant
+from profiler.analysis.contests import contest, picks_of, wins
+from profiler.analysis.misses import shortfall
+from profiler.analysis.risks import Paths, risks_to_budget, risks_to_picks
+from profiler.results.answer import Answer
+from profiler.results.metrics import JUDGED, METRICS, limits_of
+from profiler.scenario.schema import Scenario
+
+
+def preference_of(scenario: Scenario) -> str:
+    """A team that counts its users pays for their servers, and so prefers the cheapest."""
+    is_counted = scenario.population and scenario.population.users
+    return scenario.prefer or ("cost" if is_counted else "energy")
+
+
+def ranked(entrants: Sequence[Entrant], prefer: str) -> list[Entrant]:
+    """Best first: those that pass by the preference, and then the rest by the users they serve."""
+    is_priced = all(
+        one.upkeep.cost_per_month is not None for one in entrants if one.candidate.passes
+    )
+
+    def merit(entrant: Entrant) -> tuple[object, ...]:
+        candidate = entrant.candidate
+        upkeep = upkeep_rank(entrant, is_priced=is_priced)
+        metric = METRICS["energy" if prefer == "cost" else prefer]
+        figure = candidate.figures.get(metric.name, math.inf)
+        order = (upkeep, figure) if prefer == "cost" else (figure, upkeep)
+        # A split at either end is only another name for the phone or the server.
+        return (*_miss_rank(entrant), *order, candidate.strategy == "split")
+
+    return sorted(entrants, key=merit)
+
+
+def _miss_rank(entrant: Entrant) -> tuple[bool, float, float, float]:
+    candidate = entrant.candidate
+    if candidate.passes is None:
+        (cell,) = entrant.cells
+        return bool(cell.row["problems"]), cell.drops_too_many, 0, 0
+    if candidate.passes:
+        return False, 0, 0, 0
+    return True, -round(candidate.users_passing, 9), shortfall(entrant), -(candidate.chance or 0)
+
+
+def upkeep_rank(entrant: Entrant, *, is_priced: bool) -> tuple[float, bool, float]:
+    """Money if all have a price, and then servers. With no count of users, the share of a server."""
+    phones_per_server, servers, cost_per_month = entrant.upkeep
+    money = cost_per_month if is_priced and cost_per_month else 0.0
+    size = 1 / (phones_per_server or math.inf) if servers is None else servers
+    return money, entrant.candidate.asks_server, size
+
+
+def best_of_each(entrants: Sequence[Entrant], prefer: str) -> list[Entrant]:
+    """In the scenario's order, each strategy of each case at its best cut or threshold."""
+    best: dict[tuple[str, str], Entrant] = {}
+    for entrant in ranked(entrants, prefer):
+        best.setdefault((repr(entrant.candidate.case), entrant.candidate.strategy), entrant)
+    kept = {id(entrant) for entrant in best.values()}
+    return [entrant for entrant in entrants if id(entrant) in kept]
+
+
+def choose(entrants: Sequence[Entrant], paths: Paths | None = None) -> Answer:
+    """The answer. `paths` says where a population's constants are set, and so marks a decision."""
+    first = entrants[0].cells[0]
+    scenario = first.scenario
+    prefer = preference_of(scenario)
+    order = ranked(entrants, prefer)
+    listed = [entrant for entrant in entrants if entrant.is_listed]
+    cells = [entrant.cells[0] for entrant in listed]
+    contests = {} if paths else {metric.name: contest(cells, metric) for metric in JUDGED}
+    answer = Answer(
+        case={} if paths else first.row["case"],
+        dataset=first.row["dataset"],
+        candidates=[entrant.candidate for entrant in listed],
+        limits={metric.name: limit for metric, limit in limits_of(scenario.require).items()},
+        confidence=scenario.require.confidence,
+        prefer=prefer,
+        choice=None,
+        lead=None,
+        picks={},
+        private=None,
+        chance=None,
+        draws=max(cell.drawn for entrant in listed for cell in entrant.cells),
+        risks=[],
+        contests=contests,
+    )
+    if answer.limits:
+        answer = _within_budget(answer, [one for one in order if one.is_listed], paths)
+    else:
+        answer = _with_picks(answer, listed)
+    advised = [
+        one for one in answer.candidates if one is answer.lead or one.strategy in answer.picks
+    ]
+    if all(candidate.private for candidate in advised):
+        return answer
+    return replace(
+        answer, private=next((one.candidate for one in order if one.candidate.private), None)
+    )
+
+
+def _within_budget(answer: Answer, order: Sequence[Entrant], paths: Paths | None) -> Answer:
+    working = [one for one in order if not all(cell.row["problems"] for cell in one.cells)]
+    if not working:
+        return answer
+    lead = working[0]
+    candidate = lead.candidate
+    choice = candidate if candidate.passes else None
+    answer = replace(answer, choice=choice, lead=candidate, chance=candidate.chance)
+    if answer.is_sure is not False:
+        return answer
+    likeliest = lead if choice else max(working, key=lambda one: one.candidate.chance or 0)
+    return replace(answer, risks=risks_to_budget(likeliest, paths))
+
+
+def _with_picks(answer: Answer, listed: Sequence[Entrant]) -> Answer:
+    picks = picks_of(answer.contests)
+    picked = [entrant.candidate for entrant in listed if entrant.candidate.strategy in picks]
+    answer = replace(answer, picks=picks, lead=picked[0] if len(picked) == 1 else None)
+    cells = [entrant.cells[0] for entrant in listed]
+    won = [metric for metric in JUDGED if any(metric.name in own for own in picks.values())]
+    if not (answer.draws and won and len(cells) > 1):
+        return answer
+    chance = float(np.all([wins(cells, metric) for metric in won], axis=0).mean())
+    return replace(answer, chance=chance, risks=risks_to_picks(cells, answer.contests, won))

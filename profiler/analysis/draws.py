@@ -1,0 +1,147 @@
+"""Draws: the engine is run again with every unknown set at once, and a seed of its own."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from profiler.analysis.effort import briefest
+from profiler.analysis.unknowns import ROUNDS, Shifter, normals, unknowns_of
+from profiler.models.setup import Setup
+from profiler.results.metrics import METRICS, Metric, limits_of
+from profiler.results.rows import Assessment, CaseValues, Row
+from profiler.scenario.schema import Require
+from protocol.wire import Array
+
+_ENOUGH_FOR_RANGES = 90
+_ENDLESS = 1e300
+_ACCURACY = METRICS["accuracy"]
+_GROWING = ("latency_s", "first_token_s")
+"""The fields that grow with the length of a run that is overloaded."""
+
+
+class Draws(TypedDict):
+    """What became of one row in each draw."""
+
+    figures: dict[str, list[float]]
+    """By metric. A figure is infinite where there is none, or where overload makes it endless."""
+    works: list[bool]
+    meets: list[bool]
+    server_load: list[float]
+
+
+class Allowance(NamedTuple):
+    """The effort that the draws of one task may take."""
+
+    usual: float
+    most: float
+    """The first round alone may take this much. If it needs more, there are no draws."""
+
+
+class Drawing:
+    """The draws of one row, so far."""
+
+    def __init__(self, setup: Setup, row: Row, swept: CaseValues) -> None:
+        self.nominal = row
+        self.brief, self.effort = briefest(setup, row)
+        """`effort` is that of one draw."""
+        self.unknowns = unknowns_of(setup.scenario, row, swept)
+        self._shifter = Shifter(self.unknowns)
+        self._seed = setup.scenario.seed
+        factors = [unknown.factors(self._seed) for unknown in self.unknowns]
+        self._factors = np.reshape(factors, (len(factors), ROUNDS[-1])).T
+        self._limits = limits_of(setup.scenario.require)
+        self._inputs = min(row["completed"], len(setup.inputs or ()))
+        self._metrics = [metric for metric in METRICS.values() if metric.of(row) is not None]
+        figures: dict[str, list[float]] = {metric.name: [] for metric in self._metrics}
+        self.draws = Draws(figures=figures, works=[], meets=[], server_load=[])
+
+    def __len__(self) -> int:
+        return len(self.draws["works"])
+
+    def extend(self, count: int) -> None:
+        """Draw until there are so many."""
+        for draw in range(len(self), count):
+            scenario = self._shifter.shifted(
+                self.brief.setup.scenario, self._factors[draw].tolist()
+            )
+            row, _ = self.brief.run(scenario.model_copy(update={"seed": self._seed + 1 + draw}))
+            self._add(row | {"accuracy": self._accuracy(draw)})
+
+    def _accuracy(self, draw: int) -> float | None:
+        """No constant moves it, but it was measured on only so many inputs."""
+        accuracy = self.nominal["accuracy"]
+        if accuracy is None or not self._inputs:
+            return accuracy
+        shrunk = (accuracy * self._inputs + 1) / (self._inputs + 2)
+        error = math.sqrt(shrunk * (1 - shrunk) / self._inputs)
+        return float(np.clip(accuracy + error * normals(self._seed, "accuracy")[draw], 0, 1))
+
+    def _add(self, row: Row) -> None:
+        # A shorter run would not show that the battery dies.
+        works = not row["problems"] and "battery" not in self.nominal["failures"]
+        self.draws["works"].append(works)
+        meets = all(metric.meets(row, limit) for metric, limit in self._limits.items())
+        self.draws["meets"].append(works and meets)
+        self.draws["server_load"].append(row["load"]["server"] or 0.0)
+        for metric in self._metrics:
+            figure = metric.of(row)
+            is_endless = figure is None or (row["overloaded"] and metric.field in _GROWING)
+            self.draws["figures"][metric.name].append(math.inf if is_endless else figure or 0.0)
+
+
+def draw(
+    drawings: Sequence[Drawing], allowance: Allowance, in_doubt: Callable[[], list[Drawing]]
+) -> None:
+    """Draw in rounds, until nothing is in doubt or the allowance is spent."""
+    spent = 0.0
+    for count in ROUNDS:
+        limit = allowance.most if count == ROUNDS[0] else allowance.usual
+        wanted = [drawings] if count <= _ENOUGH_FOR_RANGES else []
+        for going_on in [*wanted, in_doubt() if count > ROUNDS[0] else drawings]:
+            effort = sum((count - len(one)) * one.effort for one in going_on if len(one) < count)
+            if spent + effort <= limit:
+                break
+        else:
+            return
+        spent += effort
+        for one in going_on:
+            one.extend(count)
+
+
+def is_clear(outcomes: Sequence[bool] | Array) -> bool:
+    """Whether all draws agree."""
+    return all(outcomes) or not any(outcomes)
+
+
+def assessment(row: Row, draws: Draws, require: Require) -> Assessment:
+    """What the draws say of their row."""
+    ranges = {
+        name: range_of(figures, METRICS[name].of(row)) for name, figures in draws["figures"].items()
+    }
+    limits = limits_of(require)
+    undecided = [
+        metric.name
+        for metric, limit in limits.items()
+        if metric.name in ranges and straddles(ranges[metric.name], limit, metric)
+    ]
+    found = Assessment(ranges=ranges, undecided=undecided, too_close_to_call=[])
+    return found | {"chance": float(np.mean(draws["meets"]))} if limits else found
+
+
+def range_of(figures: Sequence[float] | Array, nominal: float | None) -> list[float | None]:
+    """The 5th and the 95th percentile, widened if need be to take in the nominal figure."""
+    ordered = np.sort(np.minimum(figures, _ENDLESS))
+    places = np.array([0.05, 0.95]) * len(ordered) - 0.5
+    low, high = np.interp(places.round(9), np.arange(len(ordered)), ordered).tolist()
+    if nominal is not None:
+        low = min(low, nominal)
+        high = max(high, nominal)
+    return [end if end < math.sqrt(_ENDLESS) else None for end in (low, high)]
+
+
+def straddles(ends: list[float | None], limit: float, metric: Metric | None = None) -> bool:
+    """Whether one end of a range meets a limit, and the other does not."""
+    low, high = (math.inf if end is None else end for end in ends)
+    return low < limit <= high if metric and metric.higher_is_better else low <= limit < high

@@ -1,0 +1,156 @@
+"""Runs that are cut short, for the many that a study makes, and what each of them costs.
+
+Effort is counted and never timed, so a scenario gets the same answer on any machine. Its unit is
+about a second of one core.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from profiler.engine.predicting import predicted
+from profiler.engine.rows.summing import Run, row_of
+from profiler.engine.simulating import simulated
+from profiler.models.kinds import models_of
+from profiler.models.layered.spreads import has_spread, without_spread
+from profiler.models.setup import Setup
+from profiler.results.metrics import JUDGED, METRICS, limits_of
+from profiler.results.rows import Row
+from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import with_value, with_values
+
+Engine = Callable[[Setup, str, int | None], Run]
+
+ROW_EFFORT = 500e-6
+_PHONE = 50e-6
+_INFERENCE = 12e-6
+_EXCHANGE = 20e-6
+_UNSTEADY_EXCHANGE = 100e-6
+_VARYING_EXCHANGE = 300e-6
+_RACE = 70e-6
+_STREAM = 10
+"""A stream of tokens costs as much as so many exchanges."""
+
+_FEWEST = 30
+_FEWEST_IF_RANDOM = 120
+_FEWEST_IF_WARM = 480
+_WARM_LOAD = 0.2
+_ALIKE = 0.03
+_ALIKE_IF_RANDOM = 0.1
+_CALM = {
+    "workload.phones": 1,
+    "workload.arrivals": "periodic",
+    "workload.replications": 1,
+    "link.loss": 0.0,
+    "link.jitter": 0.0,
+    "link.outages": (),
+    "link.vary": False,
+}
+
+
+def is_random(scenario: Scenario) -> bool:
+    """Whether another seed, or other inputs, would give other figures."""
+    workload = scenario.workload
+    models = models_of(scenario)
+    return (
+        workload.phones > 1
+        or workload.arrivals == "poisson"
+        or not scenario.link.steady
+        or has_spread(scenario)
+        or "cascade" in models.strategies
+        or models.needs_values
+        or not models.local.repeats
+    )
+
+
+def calmed(scenario: Scenario) -> Scenario:
+    """One phone, at a steady pace, on a link that does not vary."""
+    return with_values(without_spread(scenario), _CALM)
+
+
+def effort_of(scenario: Scenario, run: Run) -> float:
+    """What it took to make a run."""
+    workload = scenario.workload
+    inferences = run.usage.inferences if run.usage else 0
+    each = _INFERENCE
+    if run.tally.counts.bytes_up:
+        exchange = _EXCHANGE if scenario.link.steady else _UNSTEADY_EXCHANGE
+        exchange = _VARYING_EXCHANGE if scenario.link.vary else exchange
+        exchanges = _STREAM if run.tally.streams else 1.0
+        if scenario.transport.pings and scenario.transport.ping_s:
+            exchanges += workload.interval_s / scenario.transport.ping_s
+        each += exchanges * exchange + (_RACE if run.has_raced else 0)
+    return ROW_EFFORT + _PHONE * len(run.tally.series) + each * inferences
+
+
+class Brief(NamedTuple):
+    """One strategy on a workload that may be shorter than the scenario's."""
+
+    setup: Setup
+    strategy: str
+    size: int | None
+    """About how many inferences are carried out. None is all."""
+    engine: Engine = predicted
+
+    @classmethod
+    def of(cls, setup: Setup, strategy: str, size: int) -> "Brief":
+        """Fewer sessions and replications, fewer inferences, and less of a session's middle."""
+        workload = setup.scenario.workload
+        each_phone = max(math.ceil(size / workload.phones), 2)
+        inferences = (
+            workload.inferences if workload.session else min(workload.inferences, each_phone)
+        )
+        changes = {
+            "inferences": inferences,
+            "replications": min(workload.replications, math.ceil(each_phone / inferences)),
+        }
+        shorter = with_value(setup.scenario, "workload", workload.model_copy(update=changes))
+        return cls(setup.under(shorter), strategy, size)
+
+    def run(self, scenario: Scenario | None = None) -> tuple[Row, float]:
+        """A row and its effort, in the setup's own scenario or one that derives from it."""
+        setup = self.setup.under(scenario) if scenario else self.setup
+        run = self.engine(setup, self.strategy, self.size)
+        return row_of(setup, run), effort_of(setup.scenario, run)
+
+
+def briefest(setup: Setup, nominal: Row) -> tuple[Brief, float]:
+    """The shortest run that still gives the nominal row, and its effort. It runs no real model."""
+    name = nominal["strategy"]
+    setup = setup.unevaluated(name, nominal["offloaded"] or 0.0)
+    scenario = setup.scenario
+    workload = scenario.workload
+    random = is_random(scenario)
+    size = _FEWEST_IF_RANDOM if random else _FEWEST
+    # A slower draw may heat a phone that the nominal run leaves cool.
+    if (
+        scenario.device.heat
+        and not workload.session
+        and (nominal["load"]["phone"] or 0) > _WARM_LOAD
+    ):
+        size = _FEWEST_IF_WARM
+    size = max(size, 2 * workload.phones)
+    while size < workload.inferences * workload.phones * workload.replications:
+        brief = Brief.of(setup, name, size)
+        row, effort = brief.run()
+        if _agrees(row, nominal, scenario, _ALIKE_IF_RANDOM if random else _ALIKE):
+            return brief, effort
+        size *= 2
+    whole = Brief(setup, name, None)
+    row, effort = whole.run()
+    if row["mode"] == nominal["mode"] or _agrees(row, nominal, scenario, _ALIKE):
+        return whole, effort
+    whole = whole._replace(engine=simulated)
+    return whole, whole.run()[1]
+
+
+def _agrees(row: Row, nominal: Row, scenario: Scenario, tolerance: float) -> bool:
+    if nominal["problems"]:
+        return row["overloaded"] == nominal["overloaded"]
+    if row["problems"] or set(row["unmet"]) - {"accuracy"} != set(nominal["unmet"]) - {"accuracy"}:
+        return False
+    compared = {*JUDGED, METRICS["latency_p95"], *limits_of(scenario.require)}
+    for metric in compared - {METRICS["accuracy"], METRICS["dropped"]}:
+        if not math.isclose(metric.of(row) or 0, metric.of(nominal) or 0, rel_tol=tolerance):
+            return False
+    return True

@@ -1,0 +1,145 @@
+"""What a choice of cut or threshold trades away: every cut's figures, and what accuracy costs."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from profiler.analysis.axis import Axis
+from profiler.analysis.cells import Trial, cost_of
+from profiler.analysis.choice import preference_of
+from profiler.analysis.effort import calmed
+from profiler.analysis.options import (
+    contending_cuts,
+    in_order,
+    rows_at_cuts,
+    rows_at_every_cut,
+    rows_at_thresholds,
+)
+from profiler.analysis.search import steady_state
+from profiler.models.kinds import models_of
+from profiler.models.setup import EVALUATED, PRICED, Setup
+from profiler.results.findings import Cuts, Front, FrontPoint, Move, PricedCut
+from profiler.results.metrics import JUDGED, Metric
+from profiler.results.rows import Row, Subject
+from profiler.scenario.sessions import in_steady_use
+from profiler.sweeps.tasks import Task
+from protocol.wire import Array
+
+_PRECISION = 0.02
+_FIRST_POINTS = 8
+_FEW_INFERENCES = 20
+
+
+def on_front(costs: Array) -> Array:
+    """For each line of costs, whether no other is lower in one and higher in none."""
+    return np.array([not np.any(np.all(costs <= own, 1) & np.any(costs < own, 1)) for own in costs])
+
+
+def cuts_of(tasks: list[Task], subject: Subject, *, with_moves: bool) -> Cuts:
+    """Every cut of a layered model, the best in each metric, and where that best moves."""
+    (task,) = tasks
+    setup = models_of(task.case.scenario).setup(task.dataset, PRICED)
+    rows, _ = rows_at_every_cut(task, setup)
+    pareto = on_front(np.array([[cost_of(row, metric) for metric in JUDGED] for row in rows]))
+    cuts: list[PricedCut] = [
+        {
+            **place,
+            "latency_s": row["latency_s"]["mean"],
+            "energy_j": row["energy_j"]["mean"],
+            "problems": row["problems"],
+            "passes": row["passes"],
+            "pareto": bool(is_pareto and not row["problems"]),
+        }
+        for place, row, is_pareto in zip(setup.cuts, rows, pareto, strict=True)
+    ]
+    moves = _moves(task, contending_cuts(task, setup, rows)) if with_moves else None
+    return {**subject, "cuts": cuts, "best": _best_cuts(rows), "moves": moves}
+
+
+def _best_cuts(rows: Sequence[Row]) -> dict[str, int]:
+    def rank(row: Row, metric: Metric) -> tuple[bool, bool, float]:
+        return bool(row["problems"]), row["passes"] is False, metric.of(row) or 0.0
+
+    return {one.name: min(rows, key=lambda row: rank(row, one))["cut"] for one in JUDGED}
+
+
+def _moves(task: Task, cuts: Sequence[int]) -> list[Move]:
+    """Along the uplink's rate and the round trip, for one phone in steady use on a steady link."""
+    scenario = steady_state(in_steady_use(task.case.scenario))
+    setup = models_of(scenario).setup(task.dataset, PRICED)
+    setup = setup.under(calmed(setup.scenario))
+    is_traced = scenario.link.trace and scenario.link.trace.up
+    paths = ("link.rtt",) if is_traced else ("link.up", "link.rtt")
+    return [move for path in paths for move in _moves_along(Axis.of(scenario, path), setup, cuts)]
+
+
+def _moves_along(axis: Axis, setup: Setup, cuts: Sequence[int]) -> list[Move]:
+    def best_at(value: float, among: Sequence[int]) -> dict[str, int]:
+        return _best_cuts(rows_at_cuts(setup.under(axis.at(setup.scenario, value)), among))
+
+    best = {value: best_at(value, cuts) for value in axis.grid(_FIRST_POINTS)}
+    stretches = list(pairwise(best))
+    while stretches:
+        low, high = stretches.pop()
+        middle = axis.between(low, high, _PRECISION)
+        if best[low] != best[high] and middle is not None:
+            # A cut that is best in between lies between those that are best at the two ends.
+            ends = [*best[low].values(), *best[high].values()]
+            best[middle] = best_at(middle, [cut for cut in cuts if min(ends) <= cut <= max(ends)])
+            stretches += [(low, middle), (middle, high)]
+    return [
+        Move(
+            over=axis.setting.path,
+            metric=name,
+            at=high,
+            below=best[low][name],
+            above=best[high][name],
+        )
+        for name in best[axis.snap(axis.low)]
+        for low, high in pairwise(sorted(best))
+        if best[low][name] != best[high][name]
+    ]
+
+
+def front_of(tasks: list[Task], subject: Subject, trials: Sequence[Trial]) -> Front:
+    """The rows of a case, with a cascade's at other thresholds too."""
+    (task,) = tasks
+    scenario = task.case.scenario
+    rows = [trial["row"] for trial in trials]
+    inputs = max(row["completed"] for row in rows)
+    if "cascade" in scenario.strategies and models_of(scenario).has_scores:
+        setup = models_of(scenario).setup(task.dataset, EVALUATED)
+        rows = [row for row in rows if row["strategy"] != "cascade"] + rows_at_thresholds(setup)
+    rows = [row for row in rows if row["accuracy"] is not None]
+    fronts = {
+        metric.name: on_front(
+            np.array([[cost_of(row, metric), -(row["accuracy"] or 0)] for row in rows])
+        )
+        for metric in JUDGED
+    }
+    points = [
+        FrontPoint(
+            strategy=row["strategy"],
+            threshold=row.get("threshold"),
+            offloaded=row["offloaded"],
+            accuracy=row["accuracy"],
+            latency_s=row["latency_s"]["mean"],
+            energy_j=row["energy_j"]["mean"],
+            problems=row["problems"],
+            passes=row["passes"],
+            on_front=[
+                name for name, front in fronts.items() if front[place] and not row["problems"]
+            ],
+        )
+        for place, row in enumerate(rows)
+    ]
+    first = in_order(task, rows, preference_of(scenario))[0].row
+    best = next(point for point, row in zip(points, rows, strict=True) if row is first)
+    return {
+        **subject,
+        "points": points,
+        "best": best if best["passes"] else None,
+        "inputs": inputs,
+        "required": scenario.require.accuracy,
+    }

@@ -1,0 +1,91 @@
+"""Which unknowns explain an outcome of the draws, and how a user can settle them."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from profiler.analysis.unknowns import BACKGROUND, Unknown
+from profiler.results.findings import Risk
+from profiler.results.names import plain_name
+from profiler.results.rows import BY_LLAMA_BENCH
+from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import setting_at, value_at
+from protocol.wire import Array
+
+_MOST_NAMED = 3
+_SIGNIFICANT = 2.4
+"""A correlation counts if it is so many standard errors from zero."""
+_LEAST_SHARE = 0.05
+
+
+class Influence(NamedTuple):
+    """How an unknown bears on an outcome."""
+
+    unknown: Unknown
+    share: float
+    """Of the outcome's variance, what it explains."""
+    direction: int
+    """1 if the outcome rises with it, and -1 if it falls."""
+
+
+def influences(outcome: Array, unknowns: Sequence[Unknown], seed: int) -> list[Influence]:
+    """The strongest first, by stepwise regression of the outcome's ranks on the log factors."""
+    count = len(outcome)
+    left = _ranks(outcome)
+    whole = float(left @ left)
+    columns = np.reshape([np.log(one.factors(seed)[:count]) for one in unknowns], (-1, count))
+    columns = columns - columns.mean(axis=1, keepdims=True)
+    found: list[Influence] = []
+    while len(found) < min(_MOST_NAMED, len(unknowns)) and left @ left > _LEAST_SHARE * whole:
+        lengths = np.linalg.norm(columns, axis=1)
+        reach = columns @ left / np.where(lengths > 1e-9, lengths, math.inf)
+        best = int(np.argmax(np.abs(reach)))
+        share = float(reach[best] ** 2 / whole)
+        is_real = reach[best] ** 2 / (left @ left) * count > _SIGNIFICANT**2
+        if not is_real or (found and share < _LEAST_SHARE):
+            break
+        found.append(Influence(unknowns[best], share, 1 if reach[best] > 0 else -1))
+        axis = columns[best] / lengths[best]
+        left = left - reach[best] * axis
+        columns = columns - np.outer(columns @ axis, axis)
+    return found
+
+
+def _ranks(values: Array) -> Array:
+    """Centred on zero. Equal values share their rank."""
+    ordered = np.sort(values)
+    ranks = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, side="right")
+    return np.asarray(ranks - ranks.mean())
+
+
+def at_bad_end(influence: Influence, seed: int, count: int) -> Array:
+    """Whether, in each draw, the unknown is in the twentieth that raises the outcome most."""
+    pushes = influence.direction * influence.unknown.factors(seed)[:count]
+    return np.asarray(pushes >= np.sort(pushes)[-math.ceil(count / 20)])
+
+
+def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: float) -> Risk:
+    """`scenario` is that of one phone on one link. `path` is what `--set` takes for this unknown."""
+    setting = None
+    if unknown.timing:
+        tool = "llama-bench" if unknown.timing.get("of") == BY_LLAMA_BENCH else "a benchmark"
+        measure = f"run {tool} there, and give its log to `profiler calibrate --from`"
+    elif path and len(unknown.leaves) == 1:
+        value = setting_at(scenario, unknown.path).write(value_at(scenario, unknown.path))
+        value = "idle" if unknown.path == BACKGROUND else str(value)
+        setting = f"{path}={value.replace(' ', '') if value.count(' ') == 1 else value}"
+        measure = (
+            f"{'find that out' if unknown.path == BACKGROUND else 'measure that'} and set {path}"
+        )
+    else:
+        measure = f"measure that and set {path or unknown.path}"
+    return Risk(
+        what=plain_name(unknown.path, unknown.entry),
+        users_lost=users_lost,
+        measure=measure,
+        constant=unknown.path,
+        setting=setting,
+        timing=unknown.timing,
+    )

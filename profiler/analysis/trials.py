@@ -1,0 +1,144 @@
+"""A worker's part of a study: the rows of one task, at the nominal constants and in each draw."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, cast
+
+from profiler.analysis.cells import Cell, Trial
+from profiler.analysis.contests import contenders
+from profiler.analysis.draws import Allowance, Drawing, assessment, draw, is_clear
+from profiler.analysis.effort import ROW_EFFORT, Engine, effort_of, is_random
+from profiler.analysis.options import options_of
+from profiler.analysis.unknowns import ROUNDS
+from profiler.base.errors import InputError
+from profiler.base.notes import Note
+from profiler.engine.predicting import predicted
+from profiler.engine.rows.spread import batch_residuals, representative_times
+from profiler.engine.rows.summing import row_of
+from profiler.models.kinds import models_of
+from profiler.models.setup import PRICED, Setup, Use
+from profiler.results.metrics import limits_of
+from profiler.results.rows import Row, Samples, estimates_of
+from profiler.scenario.settings import with_value
+from profiler.sweeps.tasks import Outcome, Task, use_for
+
+_PRIVATE = ("device", "masked")
+"""These are tried beside a strategy that shows the input, even if the scenario lists neither."""
+
+
+class Nominal(NamedTuple):
+    """One strategy's run at the nominal constants."""
+
+    row: Row
+    samples: Samples | None
+    """None if the row was predicted, and so has only its first few inferences."""
+    effort: float = 0.0
+
+
+class Method(NamedTuple):
+    """How the tasks of a study are tried."""
+
+    nominal: Callable[[Setup, str], Nominal]
+    allowance: Allowance | None = None
+    """For the draws of each task. A measurement has none."""
+    always_draws: bool = False
+    """Otherwise it draws only for a budget, or for a model whose time is an estimate."""
+    is_for_users: bool = False
+    """Whether the rows are those of a population's segments."""
+
+
+def modelled(engine: Engine, setup: Setup, name: str) -> Nominal:
+    """A nominal run that is simulated or predicted."""
+    run = engine(setup, name, None)
+    samples = run.tally.samples() if run.mode == "simulated" else None
+    return Nominal(row_of(setup, run), samples, effort_of(setup.scenario, run))
+
+
+def try_out(task: Task, use: Use, method: Method) -> Outcome:
+    """Make a trial of each strategy, at its preferred cut or threshold and perhaps at its safest."""
+    scenario = task.case.scenario
+    models = models_of(scenario)
+    whole = models.setup(task.dataset, use_for(scenario, use))
+    setups = []
+    trials = []
+    effort = 0.0
+    for name in models.strategies:
+        options = options_of(task, whole, name)
+        # Only the draws could make the safest option the better one.
+        for place, setup in enumerate(options if method.allowance else options[:1]):
+            nominal = method.nominal(setup, name)
+            effort += nominal.effort
+            setups.append(setup)
+            trials.append(_trial(task, nominal, method, is_safest=place > 0))
+    has_estimates = any(estimates_of(trial["row"]) for trial in trials)
+    if method.allowance and (method.always_draws or has_estimates or limits_of(scenario.require)):
+        # However large the run, its draws may take as long as its rows did.
+        allowance = method.allowance._replace(most=max(method.allowance.most, effort))
+        if allowance.most >= ROUNDS[0] * ROW_EFFORT * len(trials):
+            trials = _with_draws(task, setups, trials, method._replace(allowance=allowance))
+            trials += _unlisted_private(task, trials, use, method)
+    return Outcome(trials, list(map(Note, whole.notes)))
+
+
+def _trial(task: Task, nominal: Nominal, method: Method, *, is_safest: bool = False) -> Trial:
+    row = nominal.row | {"case": task.case.values}
+    residuals = {}
+    if nominal.samples and (row["mode"] == "measured" or is_random(task.case.scenario)):
+        residuals = batch_residuals(nominal.samples)
+    if nominal.samples and method.is_for_users:
+        row = row | {"samples_s": representative_times(nominal.samples)}
+    return Trial(row=row, draws=None, residuals=residuals, is_safest=is_safest, is_listed=True)
+
+
+def _with_draws(
+    task: Task, setups: list[Setup], trials: list[Trial], method: Method
+) -> list[Trial]:
+    assert method.allowance
+    require = task.case.scenario.require
+    drawings = [
+        Drawing(setup, trial["row"], task.case.values)
+        for setup, trial in zip(setups, trials, strict=True)
+    ]
+    cells = [
+        Cell(1.0, task, trial | {"draws": drawing.draws})
+        for trial, drawing in zip(trials, drawings, strict=True)
+    ]
+
+    def in_doubt() -> list[Drawing]:
+        close = [] if method.is_for_users else contenders(cells)
+        return [
+            drawing
+            for cell, drawing in zip(cells, drawings, strict=True)
+            if any(cell is one for one in close) or not is_clear(drawing.draws["meets"])
+        ]
+
+    draw(drawings, method.allowance, in_doubt)
+    if not len(drawings[0]):
+        return trials
+    assessed = []
+    for cell, drawing in zip(cells, drawings, strict=True):
+        row = cast(Row, cell.row | assessment(cell.row, drawing.draws, require))
+        if row["passes"]:
+            row = row | {"passes": row["chance"] >= require.confidence}
+        assessed.append(cell.trial | {"row": row})
+    return assessed
+
+
+def _unlisted_private(task: Task, trials: list[Trial], use: Use, method: Method) -> Iterator[Trial]:
+    scenario = task.case.scenario
+    models = models_of(scenario)
+    if all(trial["row"]["private"] for trial in trials):
+        return
+    for name in _PRIVATE:
+        if name in models.strategies or name not in models.built_in:
+            continue
+        alone = with_value(scenario, "strategies", (name,))
+        try:
+            models_of(alone).check()
+            needed = PRICED if scenario.require.accuracy is None else use_for(alone, use)
+            setup = models_of(alone).setup(task.dataset, needed._replace(prepared=use.prepared))
+        except InputError:
+            continue  # such as a phone that has no rates for this model
+        nominal = (
+            method.nominal(setup, name) if method.is_for_users else modelled(predicted, setup, name)
+        )
+        yield _trial(task, nominal, method) | {"is_listed": False}

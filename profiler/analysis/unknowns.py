@@ -1,0 +1,248 @@
+"""What is not known of a case: constants that have a range, and the error of a model's time."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from devices.specs.base import Entry, Source, Spec, key_of
+from devices.specs.kernels import UNITS
+from profiler.base.streams import generator
+from profiler.models.layered.estimates import rates_prefix
+from profiler.models.layered.measurements import base_name
+from profiler.results.rows import BY_LLAMA_BENCH, CaseValues, Estimate, Row, Timing, estimates_of
+from profiler.scenario.overlay import ENTRIES, covers
+from profiler.scenario.schema import Scenario
+from protocol.wire import Array
+
+ROUNDS = (10, 30, 90, 270, 810)
+"""The numbers of draws at which drawing may stop.
+
+Each unknown's first so many draws are the middles of as many equally likely slices of its
+distribution, in a random order: a Latin hypercube. Tripling keeps the earlier middles.
+"""
+BACKGROUND = "link.background"
+_AWAKE_SHARE = 0.25
+"""The assumed chance that other apps keep a cellular radio awake."""
+_NORMAL = NormalDist()
+_RANGE_END = _NORMAL.inv_cdf(0.95)
+_SLOWDOWN = "model_slowdown"
+
+_DESCRIPTIONS = ("error", "pace", "clock_hz", "cache_bytes", "_v")
+"""How the names end of numbers that a range beside them does not cover."""
+_RATES = ("_bps", "_per_s")
+_SHARES = ("loss", "parallel", "_share", "stall", "scaling", "quick", "charge")
+_KERNELS = ("compute.kernel_", "cpu.fp16", "cpu.int8", "gpu.", "npu.")
+_FOR_A_SERVER = (
+    "compute",
+    "cold",
+    "storage",
+    "cpu.fp16",
+    "cpu.int8",
+    *UNITS[1:],
+    "language",
+    "api",
+)
+
+
+class Leaf(NamedTuple):
+    """One number of a machine or a link."""
+
+    path: str
+    steps: tuple[str | int, ...]
+    """The attributes and places that lead to it from the scenario."""
+    power: int = 1
+    """It is multiplied by this power of its unknown's factor."""
+
+
+class Unknown(NamedTuple):
+    """Something that has one true value, which we lack. Numbers of one source move together."""
+
+    path: str
+    entry: str
+    """The name of its machine or link."""
+    leaves: tuple[Leaf, ...]
+    source: Source
+    timing: Timing | None = None
+    """If it is a model's time, the measurement that would make it exact."""
+
+    def factors(self, seed: int) -> Array:
+        """The multiple of its nominal value in each draw: log-normal on each side."""
+        deviates = normals(seed, self.path, self.entry)
+        if self.path == BACKGROUND:
+            return np.where(deviates > _NORMAL.inv_cdf(1 - _AWAKE_SHARE), 2.0, 1.0)
+        low, high = self.source.range or (1, 1)
+        return np.asarray(np.where(deviates < 0, 1 / low, high) ** (deviates / _RANGE_END))
+
+
+@cache
+def normals(seed: int, *name: str) -> Array:
+    """The standard normal deviates of one unknown, which are the same wherever it appears."""
+    random = generator(seed, "draws", *name)
+    return np.concatenate([random.permutation(added) for added in _added_in_each_round()])
+
+
+@cache
+def _added_in_each_round() -> list[list[float]]:
+    rounds = []
+    for count in ROUNDS:
+        new = [place for place in range(count) if count == ROUNDS[0] or place % 3 != 1]
+        rounds.append([_NORMAL.inv_cdf((place + 0.5) / count) for place in new])
+    return rounds
+
+
+def unknowns_of(scenario: Scenario, row: Row, swept: CaseValues) -> list[Unknown]:
+    """Those that may move this row. A swept value is the user's own, and so is exact."""
+    found = [one for one in constants_behind(scenario, row, swept) if one.source.range]
+    link = scenario.link
+    if row["bytes_up"] and link.radio and link.background == "unknown":
+        leaf = Leaf(BACKGROUND, ("link", "background"))
+        found.append(Unknown(BACKGROUND, link.name, (leaf,), Source(range=(1, 2))))
+    return found
+
+
+def constants_behind(scenario: Scenario, row: Row, swept: CaseValues) -> Iterator[Unknown]:
+    """Each group of numbers that has a source and that the row may use, with or without a range."""
+    estimates = {estimate["side"]: estimate for estimate in estimates_of(row)}
+    for estimate in estimates.values():
+        if estimate["factor"] > 1:
+            yield _model_time(scenario, estimate)
+    exact = [path for path in swept if path not in ENTRIES]
+    for owner in ENTRIES if row["bytes_up"] else ["device"]:
+        entry: Entry = getattr(scenario, owner)
+        groups: dict[str, list[Leaf]] = {}
+        for leaf in _numbers_in(entry, Leaf(owner, (owner,))):
+            inner = leaf.path.removeprefix(f"{owner}.")
+            sourced = entry.sourced_path(inner)
+            source = entry.sources.get(sourced)
+            if not source or any(covers(path, leaf.path) for path in exact):
+                continue
+            if _is_used(scenario, row, owner, inner) and not _is_fitted(inner, source, row, owner):
+                is_inverse = sourced != inner and str(leaf.steps[-1]).endswith(_RATES)
+                groups.setdefault(sourced, []).append(leaf._replace(power=-1 if is_inverse else 1))
+        name = entry.name.partition(", ")[0]
+        for sourced, leaves in groups.items():
+            source = entry.sources[sourced]
+            assert source
+            if len(leaves) == 1:
+                yield Unknown(leaves[0].path, name, (leaves[0]._replace(power=1),), source)
+            else:
+                yield Unknown(f"{owner}.{sourced}", name, tuple(leaves), source)
+
+
+def _model_time(scenario: Scenario, estimate: Estimate) -> Unknown:
+    """A unit's rates were fitted together, so it is their sum that has a known error."""
+    side = estimate["side"]
+    machine = getattr(scenario, side)
+    prefix = rates_prefix(estimate["unit"], estimate["precision"])
+    if estimate["timing"].get("of") == BY_LLAMA_BENCH:
+        prefix = f"language.{estimate['unit']}."
+    fitted = machine.source_of(f"{prefix}mac")
+    factor = estimate["factor"]
+    source = Source(basis=fitted.basis if fitted else "measured", range=(1 / factor, factor))
+    path = f"{side}.{prefix[:-1]}"
+    leaf = Leaf(path, (side, _SLOWDOWN))
+    return Unknown(path, base_name(machine), (leaf,), source, estimate["timing"])
+
+
+def _numbers_in(node: Any, at: Leaf) -> Iterator[Leaf]:
+    """Whole numbers, such as a count of workers, are choices and not unknowns."""
+    if isinstance(node, Spec):
+        for name, key in _keys_of(type(node)):
+            child = getattr(node, name)
+            if child:
+                yield from _numbers_in(child, Leaf(f"{at.path}.{key}", (*at.steps, name)))
+    elif isinstance(node, tuple):
+        for place, item in enumerate(node):
+            yield from _numbers_in(item, Leaf(f"{at.path}.{place}", (*at.steps, place)))
+    elif isinstance(node, float):
+        yield at
+
+
+@cache
+def _keys_of(kind: type[Spec]) -> list[tuple[str, str]]:
+    names = [name for name in kind.model_fields if not name.endswith(_DESCRIPTIONS)]
+    return [(name, key_of(name)) for name in names]
+
+
+def _is_used(scenario: Scenario, row: Row, owner: str, inner: str) -> bool:
+    """Leaving out what plainly plays no part makes it easier to see which unknown does."""
+    link = scenario.link
+    if owner == "link":
+        return link.vary or not inner.startswith("spread")
+    if owner == "server" and (inner.endswith("power") or not inner.startswith(_FOR_A_SERVER)):
+        return False
+    if inner.startswith("wifi"):
+        return link.mcs is not None and bool(row["bytes_up"] or scenario.energy == "total")
+    if inner.startswith("cpu.clusters"):
+        return scenario.device.threads > 1
+    if inner.startswith("language"):
+        return scenario.model.kind == "llm"
+    return True
+
+
+def _is_fitted(inner: str, source: Source, row: Row, owner: str) -> bool:
+    """Whether it is one of the rates for which the error of the model's time stands."""
+    is_rate = inner.startswith((*_KERNELS, *(f"language.{unit}" for unit in UNITS)))
+    if not is_rate or source.source == Source().source or f"{owner}.{inner}".endswith("heat_share"):
+        return False
+    if "estimates" not in row:
+        # A plugin's steps may use any unit, and come with no estimates.
+        return False
+    return all(f"{owner}.{inner}" != estimate["power"] for estimate in row["estimates"])
+
+
+class Shifter:
+    """Sets unknowns to multiples of their nominal values."""
+
+    def __init__(self, unknowns: Sequence[Unknown]) -> None:
+        self._tree: dict[Any, Any] = {}
+        """By attribute or place: a further tree, or an unknown's place and a leaf's power."""
+        for place, unknown in enumerate(unknowns):
+            for leaf in unknown.leaves:
+                branch = self._tree
+                for step in leaf.steps[:-1]:
+                    branch = branch.setdefault(step, {})
+                branch[leaf.steps[-1]] = place, leaf.power
+
+    def shifted(self, scenario: Scenario, factors: Sequence[float]) -> Scenario:
+        """The scenario with one factor on each unknown."""
+        changes = {
+            owner: _shifted(getattr(scenario, owner), tree, factors, is_entry=True)
+            for owner, tree in self._tree.items()
+        }
+        return scenario.model_copy(update=changes)
+
+
+def _shifted(
+    node: Any, tree: dict[Any, Any], factors: Sequence[float], *, is_entry: bool = False
+) -> Any:
+    changes = {}
+    for step, below in tree.items():
+        child = node[step] if isinstance(node, tuple) else getattr(node, step)
+        if isinstance(below, dict):
+            changes[step] = _shifted(child, below, factors)
+        else:
+            place, power = below
+            changes[step] = _times(str(step), child, factors[place] ** power)
+    if isinstance(node, tuple):
+        return tuple(changes.get(place, item) for place, item in enumerate(node))
+    changed = node.model_copy(update=changes)
+    try:
+        if not is_entry:
+            changed.check()
+    except ValueError:
+        # Such as a radio that draws more asleep than awake. Go half as far.
+        return _shifted(node, tree, [math.sqrt(factor) for factor in factors])
+    return changed
+
+
+def _times(name: str, value: Any, factor: float) -> Any:
+    if name == "background":
+        return "awake" if factor > 1 else value
+    if name[0] == "p" and name[1:].isdigit():
+        return value**factor  # a percentile is a multiple of the median, and strays further from it
+    return min(value * factor, 1.0) if name.endswith(_SHARES) else value * factor

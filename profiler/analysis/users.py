@@ -1,0 +1,202 @@
+"""The study for a population: each case of the sweep is an alternative, tried in every segment."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from profiler.analysis.candidates import Entrant, Planned, for_all_users, for_one_user
+from profiler.analysis.capacity import plan_servers
+from profiler.analysis.cells import Cell
+from profiler.analysis.choice import best_of_each, choose, preference_of, ranked
+from profiler.analysis.misses import nearest_miss
+from profiler.analysis.servers import ROUNDING, active_phones, upkeep_of
+from profiler.base.errors import InputError
+from profiler.base.progress import Progress
+from profiler.models.checks import check_case
+from profiler.models.kinds import models_of
+from profiler.models.setup import EVALUATED
+from profiler.results.answer import BY_SEGMENT, Answer, SegmentChoice, Users
+from profiler.results.metrics import limits_of
+from profiler.scenario.cases import MAX_CASES, Case, cases
+from profiler.scenario.problems import SettingError
+from profiler.scenario.schema import Scenario
+from profiler.scenario.segments import Segment, segments_of, setting_for, unreached
+from profiler.sweeps.tasks import Outcome, Task
+from profiler.sweeps.workers import Workers
+
+_NO_ALTERNATIVES = ("require", "prefer", "population")
+_EFFORT_FOR_SERVERS = 2.5
+
+
+class Alternative(NamedTuple):
+    """One case of the sweep, with a task for each segment."""
+
+    case: Case
+    segments: list[Segment]
+    tasks: list[Task]
+
+
+class _Lineup(NamedTuple):
+    """A strategy of one alternative, with its cell in each segment."""
+
+    name: str
+    alternative: Alternative
+    cells: list[Cell]
+
+
+def alternatives_of(scenario: Scenario) -> list[Alternative]:
+    """Raises `InputError` if the scenario does not suit `decide`, or some segment cannot run it."""
+    for path in (path for grid in scenario.sweep for path in grid):
+        if path.partition(".")[0] in _NO_ALTERNATIVES:
+            raise InputError(
+                f"sweep: `decide` weighs the cases of a sweep against each other, for the same users "
+                f"and budget, so it cannot sweep {path}; fix that with --set"
+            )
+    for text in unreached(scenario):
+        raise InputError(text)
+    alternatives = []
+    count = 0
+    for case in cases(scenario):
+        _check(case.scenario)
+        segments = segments_of(case.scenario)
+        count += len(segments)
+        if count > MAX_CASES:
+            raise InputError(f"sweep: over {MAX_CASES:,} cases times segments; use fewer values")
+        alternatives.append(Alternative(case, segments, [_task(case, one) for one in segments]))
+    return alternatives
+
+
+def _check(scenario: Scenario) -> None:
+    require = scenario.require
+    if not limits_of(require):
+        raise InputError("`decide` needs a budget, such as require: {latency_p95: 100 ms}")
+    if models_of(scenario).count > 1:
+        raise InputError(
+            "datasets: `decide` takes one dataset; name it, as in --set datasets=[NAME]"
+        )
+    if scenario.workload.phones > 1:
+        raise InputError(
+            "workload.phones: `decide` finds how many phones a server carries; set it to 1, and "
+            "give population.users"
+        )
+    api = scenario.server.api
+    is_priced = scenario.server.price_usd_per_h is not None
+    if api:
+        is_priced = bool(api.prompt_price_usd or api.answer_price_usd)
+    is_counted = scenario.population and scenario.population.users
+    if require.cost_per_month_usd is not None and not (is_priced and is_counted):
+        raise InputError(
+            "require.cost_per_month: give population.users and the server's price, as in "
+            "server: {base: desktop, price: 0.40 USD/h}"
+        )
+
+
+def _task(case: Case, segment: Segment) -> Task:
+    scenario = segment.scenario
+    names = {"device": scenario.device.name, "link": scenario.link.name}
+    try:
+        check_case(scenario)
+        models_of(scenario).check_use(EVALUATED)
+    except SettingError as error:
+        raise InputError(f"population: on {' and '.join(names.values())}: {error}") from None
+    return Task(Case(case.values | names, scenario), 0)
+
+
+def answer_for_users(
+    alternatives: Sequence[Alternative],
+    outcomes: Sequence[Outcome],
+    workers: Workers,
+    progress: Progress,
+) -> Answer:
+    """`outcomes` are those of all the alternatives' tasks, in order."""
+    left = iter(outcomes)
+    lineups: list[_Lineup] = []
+    for alternative in alternatives:
+        lineups += _lineups(alternative, [next(left) for _ in alternative.tasks])
+    prefer = preference_of(alternatives[0].case.scenario)
+    entrants = best_of_each(_entrants(lineups, workers, progress), prefer)
+
+    def path_for(cell: Cell, path: str) -> str | None:
+        alternative = next(
+            one for one in alternatives if any(cell.task is task for task in one.tasks)
+        )
+        return setting_for(alternative.case.scenario, Segment(cell.share, cell.scenario), path)
+
+    answer = choose(entrants, path_for)
+    listed = [entrant for entrant in entrants if entrant.is_listed]
+    lead = ranked(listed, prefer)[0]
+    alternative = next(one for one in alternatives if one.case.values == lead.candidate.case)
+    rivals = [one for one in listed if one.candidate.case == lead.candidate.case]
+    choices = [
+        _own_choice(cells, prefer) for cells in zip(*(one.cells for one in rivals), strict=True)
+    ]
+    rule = _Lineup(
+        BY_SEGMENT,
+        alternative,
+        [own or cell for own, cell in zip(choices, lead.cells, strict=True)],
+    )
+    served = sum(cell.share for cell in rule.cells if cell.meets)
+    is_wider = served > max(one.candidate.users_passing for one in listed) + ROUNDING
+    require = alternative.case.scenario.require
+    users = Users(
+        required=require.users,
+        active_phones=active_phones(lead.cells),
+        most_cost=require.cost_per_month_usd,
+        segments=[
+            SegmentChoice(
+                device=cell.scenario.device.name,
+                link=cell.scenario.link.name,
+                share=cell.share,
+                choice=own.row["strategy"] if own else None,
+            )
+            for cell, own in zip(lead.cells, choices, strict=True)
+        ],
+        rule=_entrants([rule], workers, progress)[0].candidate if is_wider else None,
+        nearest_miss=None if answer.choice else nearest_miss(listed),
+    )
+    return replace(answer, users=users)
+
+
+def _lineups(alternative: Alternative, outcomes: Sequence[Outcome]) -> Iterator[_Lineup]:
+    """Each strategy at the preferred cuts of its segments, and at their safest if any differs."""
+    by_segment = [
+        {
+            (trial["row"]["strategy"], trial["is_safest"]): Cell(segment.share, task, trial)
+            for trial in outcome.trials
+        }
+        for segment, task, outcome in zip(
+            alternative.segments, alternative.tasks, outcomes, strict=True
+        )
+    ]
+    for name, is_safest in dict.fromkeys(key for cells in by_segment for key in cells):
+        found = [cells.get((name, is_safest)) or cells.get((name, False)) for cells in by_segment]
+        if all(found):
+            yield _Lineup(name, alternative, [cell for cell in found if cell])
+
+
+def _entrants(lineups: Sequence[_Lineup], workers: Workers, progress: Progress) -> list[Entrant]:
+    """Only those that the scenario lists, and that load a server of its own, need a search."""
+    loading = [
+        place
+        for place, lineup in enumerate(lineups)
+        if lineup.cells[0].trial["is_listed"] and upkeep_of(lineup.cells).phones_per_server
+    ]
+    work = []
+    for place in loading:
+        shares, tasks, own = zip(*lineups[place].cells, strict=True)
+        work.append((list(tasks), shares, own, _EFFORT_FOR_SERVERS / len(loading)))
+    plans = dict(zip(loading, workers.each(plan_servers, work, progress), strict=True))
+    entrants = []
+    for place, (name, alternative, cells) in enumerate(lineups):
+        upkeep, trials = plans.get(place) or (upkeep_of(cells), [cell.trial for cell in cells])
+        planned = [cell._replace(trial=trial) for cell, trial in zip(cells, trials, strict=True)]
+        entrants.append(
+            for_all_users(name, alternative.case.values, cells, Planned(upkeep, planned))
+        )
+    return entrants
+
+
+def _own_choice(cells: Sequence[Cell], prefer: str) -> Cell | None:
+    """What one segment would choose for itself."""
+    best = ranked([for_one_user(cell) for cell in cells], prefer)[0]
+    return best.cells[0] if best.candidate.passes else None

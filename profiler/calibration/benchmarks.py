@@ -1,0 +1,328 @@
+"""Makes entries of `model.measured` from benchmark tools' logs, and says what it had to assume."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from devices.specs.kernels import Precision
+from devices.specs.machine import Machine
+from devices.specs.units import SIZE, TIME
+from profiler.base.errors import InputError
+from profiler.calibration.matching import Unmatched, matched
+from profiler.logs.records import Benchmark
+from profiler.logs.samples import times_of
+from profiler.models.checks import check_case
+from profiler.models.kinds import models_of
+from profiler.models.layered.measurements import as_run, base_name, is_named, named_machine
+from profiler.models.layered.network import Network
+from profiler.models.layered.placing import Described
+from profiler.scenario.cases import cases
+from profiler.scenario.kinds.layered import Measurement
+from profiler.scenario.problems import SettingError, suggestion
+from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import with_value
+from protocol.weights import BYTES_PER_VALUE
+
+_SAME_MODEL = ("model.precision", "model.cut", "model.objective", "model.weights")
+_QUANTISED = re.compile(r"int8|quant", re.IGNORECASE)
+_SIZE_FACTOR = 1.6
+_PROFILE_SHARES = (0.7, 1.3)
+"""Of the whole model's time. Operators that add up to less or more are not the whole model."""
+
+
+class Timed(TypedDict):
+    """One benchmark as it was taken, as --json gives it."""
+
+    file: str
+    tool: str
+    model: str | None
+    device: str
+    unit: str
+    precision: str
+    threads: int
+    runs: int | None
+    mean_s: float
+    p95_s: float | None
+    notes: list[str]
+
+
+class Measured(NamedTuple):
+    """A scenario with the benchmarks in it."""
+
+    scenario: Scenario
+    timed: list[Timed]
+    notes: list[str]
+
+
+def with_benchmarks(
+    scenario: Scenario,
+    benchmarks: Sequence[Benchmark],
+    *,
+    on: str | None = None,
+    model: str | None = None,
+    keep: bool = True,
+) -> Measured:
+    """`on` names the machine that ran them, and `model` the one to take if they have several.
+
+    Unless `keep` is set, the scenario's own entries are dropped.
+    """
+    _check_model(scenario)
+    chosen = _of_one_model(benchmarks, model)
+    name, machine = _machine(scenario, on)
+    entries = []
+    timed = []
+    for benchmark in chosen:
+        entry, notes = _entry(scenario, benchmark, name, machine)
+        entries.append(entry)
+        timed.append(_timed(benchmark, entry, notes))
+    notes = []
+    if not on:
+        notes.append(
+            f"No log names the phone, so the scenario's {machine.title} was taken; "
+            "--on names another machine."
+        )
+    # A blackbox has the precision of its first entry, and a CPU's is the model's own.
+    entries.sort(key=lambda entry: entry.unit != "cpu")
+    scenario, kept = with_entries(scenario, entries, keep=keep)
+    notes += kept
+    if is_named(scenario.device, name):
+        scenario, adopted = _run_as(scenario, entries)
+        notes += adopted
+    try:
+        for case in cases(scenario):
+            check_case(case.scenario)
+    except SettingError as error:
+        raise InputError(f"{chosen[0].file}: with this measurement, {error}") from None
+    return Measured(scenario, timed, notes)
+
+
+def with_entries(
+    scenario: Scenario, entries: Sequence[Measurement], *, keep: bool
+) -> tuple[Scenario, list[str]]:
+    """New entries replace those that were measured in the same way. The notes name the others."""
+    old = _network(scenario).spec.measured if keep else ()
+    kept = [one for one in old if not any(_replaces(new, one) for new in entries)]
+    notes = []
+    if len(kept) < len(old):
+        notes.append("The scenario's earlier time for the same way of running was replaced.")
+    if kept:
+        times = ", ".join(f"{TIME.show(one.latency_s)} on {one.device} {one.unit}" for one in kept)
+        notes.append(f"model.measured also keeps the scenario's other times: {times}.")
+    return with_value(scenario, "model.measured", (*kept, *entries)), notes
+
+
+def in_milliseconds(times_s: Sequence[float]) -> tuple[float, ...]:
+    """As a `spread` is written. It is empty if the times do not differ."""
+    times = tuple(sorted(float(f"{time_s * 1000:.5g}") for time_s in times_s))
+    return times if len(set(times)) > 1 else ()
+
+
+def _replaces(new: Measurement, old: Measurement) -> bool:
+    stated = old.model_copy(update={"precision": old.precision or new.precision})
+    return new.setting == stated.setting
+
+
+def _check_model(scenario: Scenario) -> None:
+    if scenario.server_model or not isinstance(models_of(scenario).local, Network):
+        raise InputError(
+            f"a benchmark's log times a neural network, but model.kind is {scenario.model.kind}; "
+            "use layers, onnx or blackbox, as the scenario one-measurement does"
+        )
+    for path in _swept(scenario):
+        if path.partition(".")[0] == "model" and path not in _SAME_MODEL:
+            raise InputError(f"a log times one model, but the scenario sweeps {path}; --set it")
+
+
+def _swept(scenario: Scenario) -> list[str]:
+    return [path for grid in scenario.sweep for path in grid]
+
+
+def _of_one_model(benchmarks: Sequence[Benchmark], wanted: str | None) -> list[Benchmark]:
+    """A log that names no model is taken to be of the same one."""
+    names = list(dict.fromkeys(one.model for one in benchmarks if one.model))
+    files = ", ".join(dict.fromkeys(str(one.file) for one in benchmarks))
+    if wanted and names:
+        meant = [name for name in names if wanted in (name, Path(name).stem)]
+        if not meant:
+            raise InputError(f"{files}: --model: no run of {wanted!r}; {suggestion(wanted, names)}")
+        names = [wanted] if wanted in meant else meant
+    if len(names) > 1:
+        raise InputError(
+            f"{files}: several models were timed; choose one with --model: {', '.join(names)}"
+        )
+    return [one for one in benchmarks if one.model in (None, *names)]
+
+
+def _machine(scenario: Scenario, on: str | None) -> tuple[str, Machine]:
+    if on not in (None, "device", "server"):
+        name = Measurement.model_validate({"device": on, "latency": "1 s"}).device
+        try:
+            return name, named_machine(scenario, name, "--on")
+        except SettingError as error:
+            raise InputError(f"--on: {error.text}") from None
+    side = on or "device"
+    if side in _swept(scenario):
+        raise InputError(
+            f"the scenario sweeps {side}, and no log names the machine that it ran on; "
+            "name it, as in --on pixel6"
+        )
+    machine: Machine = getattr(scenario, side)
+    return base_name(machine), machine
+
+
+def _entry(
+    scenario: Scenario, benchmark: Benchmark, name: str, machine: Machine
+) -> tuple[Measurement, list[str]]:
+    notes = list(benchmark.notes)
+    _check_times(benchmark)
+    side = "server" if machine is scenario.server else "device"
+    usual: Machine = getattr(scenario, side)
+    unit = benchmark.unit or ("cpu" if usual.unit == "best" else usual.unit)
+    threads = (benchmark.threads or usual.threads) if unit == "cpu" else 1
+    if not benchmark.unit:
+        notes.append(f"It does not name the unit, so {unit} was taken (see {side}.unit).")
+    if unit == "cpu" and not benchmark.threads:
+        notes.append(f"It does not count the threads, so {threads} was taken (see {side}.threads).")
+    machine = machine.model_copy(update={"unit": unit, "threads": threads})
+    try:
+        machine.check()
+    except ValueError as error:
+        raise InputError(
+            f"{benchmark.file}: this cannot have run on {machine.title}: {error}. "
+            "Name the machine that ran it with --on"
+        ) from None
+    precision = benchmark.precision or _precision(scenario, machine)
+    if not benchmark.precision:
+        notes += _notes_on_precision(scenario, benchmark, precision)
+    notes += _notes_on_size(scenario, benchmark)
+    spread = in_milliseconds(times_of(benchmark.statistics))
+    if not spread:
+        notes.append("It gives no spread, so p95 will equal the mean and may be too low.")
+    layers_s, note = _layer_times_s(scenario, benchmark)
+    entry = Measurement.model_construct(
+        device=name,
+        unit=unit,
+        precision=precision,
+        threads=threads,
+        latency_s=float(f"{benchmark.statistics.mean_s:.7g}"),
+        spread=spread,
+        layers_s=layers_s,
+    )
+    return entry, [*notes, *note]
+
+
+def _check_times(benchmark: Benchmark) -> None:
+    statistics = benchmark.statistics
+    middle_s = [time_s for _, time_s in statistics.percentiles_s]
+    low_s = statistics.mean_s if statistics.min_s is None else statistics.min_s
+    high_s = statistics.mean_s if statistics.max_s is None else statistics.max_s
+    in_order = [low_s, *middle_s, high_s] == sorted([low_s, *middle_s, high_s])
+    is_between = low_s * 0.999 <= statistics.mean_s <= high_s * 1.001
+    is_positive = all(0 < time_s < TIME.most for time_s in (low_s, high_s, *statistics.times_s))
+    if not (in_order and is_between and is_positive):
+        raise InputError(
+            f"{benchmark.file}: its times are zero or contradict each other; "
+            "save the tool's output as it is"
+        )
+
+
+def _network(scenario: Scenario) -> Network:
+    model = models_of(scenario).local
+    assert isinstance(model, Network)
+    return model
+
+
+def _notes_on_size(scenario: Scenario, benchmark: Benchmark) -> Iterator[str]:
+    layers = _network(scenario).counted(0).layers
+    own_bytes = sum(layer.weights for layer in layers) * BYTES_PER_VALUE
+    timed_bytes = benchmark.file_bytes
+    if own_bytes and timed_bytes and not 1 / _SIZE_FACTOR < timed_bytes / own_bytes < _SIZE_FACTOR:
+        yield (
+            f"Warning: the file that was timed has {SIZE.show(timed_bytes)}, but the scenario's "
+            f"weights have {SIZE.show(own_bytes)}. Is it the same model, in the same precision?"
+        )
+
+
+def _precision(scenario: Scenario, machine: Machine) -> Precision:
+    network = _network(scenario)
+    counts = [layer.on_device for layer in network.counted(0).layers]
+    own = Described(counts, None).main_precision
+    return network.stated_precision or as_run(own, machine)
+
+
+def _notes_on_precision(
+    scenario: Scenario, benchmark: Benchmark, precision: Precision
+) -> Iterator[str]:
+    cure = "from the ONNX file" if scenario.model.kind == "onnx" else "see model.precision"
+    yield f"It does not name the precision, so {precision} was taken ({cure})."
+    if precision != "int8" and _QUANTISED.search(benchmark.model or ""):
+        yield f"Warning: the name {benchmark.model} suggests int8."
+
+
+def _layer_times_s(scenario: Scenario, benchmark: Benchmark) -> tuple[tuple[float, ...], list[str]]:
+    operators = benchmark.operators
+    if not operators:
+        return (), []
+    share = sum(one.seconds for one in operators) / benchmark.statistics.mean_s
+    try:
+        if not _PROFILE_SHARES[0] <= share <= _PROFILE_SHARES[1]:
+            raise Unmatched(f"they add up to {share:.0%} of the whole model's time")
+        times_s, method = matched(operators, scenario)
+    except Unmatched as reason:
+        return (), [f"The times of its {len(operators)} operators were not used: {reason}."]
+    note = f"Its {len(operators)} operators were matched to the {len(times_s)} layers by {method}."
+    return tuple(float(f"{time_s:.4g}") for time_s in times_s), [note]
+
+
+def _timed(benchmark: Benchmark, entry: Measurement, notes: list[str]) -> Timed:
+    times = entry.spread
+    return Timed(
+        file=str(benchmark.file),
+        tool=benchmark.tool,
+        model=benchmark.model,
+        device=entry.device,
+        unit=entry.unit,
+        precision=entry.precision or "",
+        threads=entry.threads,
+        runs=benchmark.statistics.runs,
+        mean_s=entry.latency_s,
+        p95_s=p95_of(times) / 1000 if times else None,
+        notes=notes,
+    )
+
+
+def p95_of(times: Sequence[float]) -> float:
+    """The least of some equally likely times that 95% of them do not exceed."""
+    return float(np.quantile(times, 0.95, method="inverted_cdf"))
+
+
+def _run_as(scenario: Scenario, entries: Sequence[Measurement]) -> tuple[Scenario, list[str]]:
+    """What the scenario leaves unsaid is set as it was measured, so that the time is used as is."""
+    device = scenario.device
+    changes: dict[str, object] = {}
+    if "device" not in _swept(scenario) and not any(_runs_so(device, one) for one in entries):
+        for key in ("unit", "threads"):
+            value = getattr(entries[0], key)
+            if key not in device.model_fields_set and value != getattr(device, key):
+                changes[f"device.{key}"] = value
+    is_unstated = getattr(scenario.model, "precision", "") is None
+    if is_unstated and all(one.precision == "int8" for one in entries):
+        changes["model.precision"] = "int8"
+    notes = []
+    for path, value in changes.items():
+        scenario = with_value(scenario, path, value)
+        notes.append(f"{path} is now {value}, as it was measured.")
+    if not any(_runs_so(case.scenario.device, one) for case in cases(scenario) for one in entries):
+        notes.append(
+            "The scenario runs the model on another unit or number of threads, "
+            "so its time will be scaled from the measured one."
+        )
+    return scenario, notes
+
+
+def _runs_so(machine: Machine, entry: Measurement) -> bool:
+    is_threaded_so = entry.unit != "cpu" or machine.threads == entry.threads
+    return machine.unit in (entry.unit, "best") and is_threaded_so

@@ -1,0 +1,293 @@
+"""Fits a scenario's constants to measurements, and says which of them those determine."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Literal, NamedTuple, TypedDict
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from devices.specs.base import Source
+from profiler.analysis.search import probe
+from profiler.base.errors import InputError
+from profiler.base.progress import Progress, quiet
+from profiler.calibration.constants import STEPS, Constant, constants_of, source_of
+from profiler.calibration.measurements import Measurement
+from profiler.models.layered.spreads import with_spread_of, without_spread
+from profiler.results.metrics import METRICS
+from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import setting_at, value_at, with_value, with_values
+from protocol.wire import Array
+
+_FARTHEST = math.log(1e4)
+_OUTLIER = 0.05
+"""Beyond this relative error, a row's pull on the fit grows no further."""
+POOR_FIT = 0.2
+_MOST_LEVERAGE = 0.95
+"""A figure with more all but sets its own fit, which cannot then say what it would be without."""
+_STEP = 0.01
+_FIRST_STALL = 0.05
+_LEAST_NOISE = 0.005
+_DETERMINED = 1.5
+"""A constant counts as determined if its 95% interval is within this factor."""
+
+
+class FittedConstant(TypedDict):
+    """What a fit did to one constant."""
+
+    path: str
+    factor: float
+    """On its value."""
+    within: float | None
+    """The factor within which it is known, at 95%."""
+    status: Literal["determined", "undetermined", "no effect"]
+
+
+class FitError(TypedDict):
+    """The relative errors in one metric."""
+
+    mean: float
+    worst: float
+    left_out: float | None
+    """The mean with each row left out of the fit, unless there are too few rows to tell."""
+
+
+class Fit(NamedTuple):
+    """A fitted scenario, and how well it fits."""
+
+    scenario: Scenario
+    constants: list[FittedConstant]
+    errors: dict[str, FitError]
+    """By the metric's name."""
+    worst: str
+    """The place of the row that fits worst."""
+
+
+@dataclass(frozen=True)
+class _Problem:
+    """Least squares in logarithms: of the factors on the constants, and of the figures."""
+
+    scenario: Scenario
+    rows: Sequence[Measurement]
+    constants: Sequence[Constant]
+    tick: Callable[[], None]
+
+    @property
+    def unchanged(self) -> Array:
+        return np.zeros(len(self.constants))
+
+    def scaled(self, logs: Array) -> Scenario:
+        changed = self.scenario
+        for constant, log in zip(self.constants, logs, strict=True):
+            if log:
+                changed = constant.scaled(changed, math.exp(log))
+        return changed
+
+    def misses(self, logs: Array) -> Array:
+        self.tick()
+        observed = [value for row in self.rows for value in row.figures.values()]
+        modelled = _modelled(self.scaled(logs), self.rows)
+        return np.asarray(np.log(modelled) - np.log(observed))
+
+    def slopes(self, logs: Array) -> Array:
+        here = self.misses(logs)
+        steps = _STEP * np.eye(len(logs))
+        return np.stack([(here - self.misses(logs - step)) / _STEP for step in steps], axis=1)
+
+    def solve(self, start: Array, pulls: Array) -> Array:
+        """Each constant is pulled towards its starting value with its strength in `pulls`."""
+        solved = least_squares(
+            lambda logs: np.concatenate([self.misses(logs), pulls * logs]),
+            start,
+            lambda logs: np.vstack([self.slopes(logs), np.diag(pulls)]),
+            bounds=(-_FARTHEST, [self._ceiling(constant) for constant in self.constants]),
+            loss="soft_l1",
+            f_scale=_OUTLIER,
+            ftol=1e-3,
+            max_nfev=25,
+        )
+        return np.asarray(solved.x)
+
+    def _ceiling(self, constant: Constant) -> float:
+        if constant.path.endswith(".stall"):  # a share cannot pass 1
+            return -math.log(value_at(self.scenario, constant.path))
+        return _FARTHEST
+
+
+def fit(
+    scenario: Scenario,
+    rows: Sequence[Measurement],
+    origin: str,
+    only: Sequence[str] = (),
+    progress: Progress = quiet,
+) -> Fit:
+    """Fit the constants that `only` names, or else all that move a measured figure.
+
+    `origin` becomes their source.
+    """
+    rounds = count(1)
+    steady = without_spread(scenario.model_copy(update={"sweep": ()}))
+    plain, candidates = _candidates(steady, rows, only)
+    problem = _Problem(plain, rows, candidates, lambda: progress(next(rounds), None))
+    effects = np.abs(problem.slopes(problem.unchanged)).max(axis=0)
+    free = [constant for constant, effect in zip(candidates, effects, strict=True) if effect > 1e-9]
+    if not free:
+        raise InputError(
+            f"{origin}: no constant of this scenario moves these figures, "
+            "so there is nothing to fit"
+        )
+    problem = replace(problem, constants=free)
+    logs, pulls = _solution(problem)
+    residuals = problem.misses(logs)
+    errors = np.abs(np.expm1(residuals))
+    spreads, leverage = _certainty(problem.slopes(logs), residuals, pulls)
+    # The intervals take the model to be right, and with so poor a fit it is not.
+    if errors.mean() > POOR_FIT:
+        spreads = np.full(len(free), np.inf)
+    moved = [_moved(*each) for each in zip(free, logs, spreads, strict=True)]
+    unmoved = [
+        FittedConstant(path=constant.path, factor=1.0, within=None, status="no effect")
+        for constant in candidates
+        if constant not in free
+    ]
+    fitted = with_spread_of(_sourced(problem.scaled(logs), moved, origin), scenario)
+    places = [row.place for row in rows for _ in row.figures]
+    return Fit(
+        scenario=fitted.model_copy(update={"sweep": scenario.sweep}),
+        constants=moved + unmoved,
+        errors=_errors_by_metric(rows, residuals, leverage),
+        worst=places[int(errors.argmax())],
+    )
+
+
+def _candidates(
+    scenario: Scenario, rows: Sequence[Measurement], only: Sequence[str]
+) -> tuple[Scenario, list[Constant]]:
+    """The scenario to start from, and the constants to try. Several clocks can tell the stall."""
+    if only:
+        return scenario, [_named(scenario, path) for path in only]
+    varied = {path for row in rows for path in row.settings}
+    constants = list(constants_of(scenario, varied))
+    clocks = {row.settings.get("device.clock") for row in rows}
+    if len(clocks) > 1:
+        stall = scenario.device.compute.stall or _FIRST_STALL
+        scenario = with_value(scenario, "device.compute.stall", stall)
+        constants.append(_named(scenario, "device.compute.stall"))
+    return scenario, constants
+
+
+def _solution(problem: _Problem) -> tuple[Array, Array]:
+    """The logarithm of each constant's factor, and the pull that held it back.
+
+    The pull is the ratio of the noise to the doubt about the constant, so that what the
+    measurements leave open does not follow their noise. A first, loose fit tells the noise.
+    """
+    ranges = [constant.plausible for constant in problem.constants]
+    doubts = np.array([max(math.log(high / low) / 2, 1.0) for low, high in ranges])
+    loose = problem.solve(problem.unchanged, _LEAST_NOISE / doubts)
+    noise = 1.5 * np.median(np.abs(problem.misses(loose)))
+    pulls = float(np.clip(noise, _LEAST_NOISE / 10, _OUTLIER)) / doubts
+    return problem.solve(loose, pulls), pulls
+
+
+def _moved(constant: Constant, log: float, spread: float) -> FittedConstant:
+    return FittedConstant(
+        path=constant.path,
+        factor=math.exp(log),
+        within=math.exp(spread) if spread < _FARTHEST else None,
+        status="determined" if spread <= math.log(_DETERMINED) else "undetermined",
+    )
+
+
+def _errors_by_metric(
+    rows: Sequence[Measurement], residuals: Array, leverage: Array
+) -> dict[str, FitError]:
+    metrics = [metric for row in rows for metric in row.figures]
+    errors = np.abs(np.expm1(residuals))
+    left_out = np.abs(np.expm1(np.clip(residuals / (1 - leverage), -9, 9)))
+    summary = {}
+    for metric in dict.fromkeys(metrics):
+        own = np.array(metrics) == metric
+        checkable = leverage[own].max() < _MOST_LEVERAGE
+        summary[metric] = FitError(
+            mean=float(errors[own].mean()),
+            worst=float(errors[own].max()),
+            left_out=float(left_out[own].mean()) if checkable else None,
+        )
+    return summary
+
+
+def _named(scenario: Scenario, path: str) -> Constant:
+    scalable = path == STEPS or (
+        setting_at(scenario, path).number is float and value_at(scenario, path)
+    )
+    if not scalable:
+        raise InputError(
+            f"--fit {path}: only a quantity above zero can be fitted; give it a start with --set"
+        )
+    if path.partition(".")[0] not in ("device", "link", "server"):
+        raise InputError(
+            f"--fit {path}: only constants of the device, the link and the server can be fitted"
+        )
+    return Constant(path, source_of(scenario, path))
+
+
+def _modelled(scenario: Scenario, rows: Sequence[Measurement]) -> list[float]:
+    values = []
+    for row in rows:
+        (priced,) = probe(with_values(scenario, row.settings), row.dataset, (row.strategy,))
+        for metric in row.figures:
+            value = METRICS[metric].of(priced)
+            if not value:
+                why = ", ".join(priced["problems"]) or f"its {metric} is zero"
+                raise InputError(
+                    f"{row.place}: the scenario cannot match this row, as {why}. "
+                    "Check the row's units: a bare number is in SI units."
+                )
+            values.append(value)
+    return values
+
+
+def _certainty(jacobian: Array, residuals: Array, pulls: Array) -> tuple[Array, Array]:
+    """The half-width of each constant's 95% interval in logarithms, and each figure's leverage."""
+    information = jacobian.T @ jacobian
+    influence = np.linalg.solve(information + np.diag(pulls**2), jacobian.T)
+    leverage = np.einsum("ij,ji->i", jacobian, influence)
+    freedom = len(residuals) - leverage.sum()
+    noise = _OUTLIER
+    if freedom >= 1:
+        noise = max(math.sqrt(residuals @ residuals / freedom), _LEAST_NOISE)
+    covariance = np.linalg.inv(information / noise**2 + np.eye(len(pulls)) / _FARTHEST**2)
+    return 2 * np.sqrt(np.diag(covariance)), np.minimum(leverage, 0.999)
+
+
+def _sourced(scenario: Scenario, moved: list[FittedConstant], origin: str) -> Scenario:
+    """With each fitted constant rounded, and the fit as its source."""
+    for constant in moved:
+        path = constant["path"]
+        owner, _, inner = path.partition(".")
+        source = _source_after(constant, Constant(path, source_of(scenario, path)), origin)
+        sources = getattr(scenario, owner).sources | {inner: source}
+        scenario = with_value(scenario, f"{owner}.sources", sources)
+        if path != STEPS:
+            scenario = with_value(scenario, path, float(f"{value_at(scenario, path):.5g}"))
+    return scenario
+
+
+def _source_after(fitted: FittedConstant, before: Constant, origin: str) -> Source:
+    if fitted["status"] == "determined" and fitted["within"]:
+        within = round(fitted["within"], 3)
+        span = (round(1 / within, 3), within)
+        return Source(basis="measured", source=f"Fitted to {origin}", range=span)
+    factor = fitted["factor"]
+    # The range lies around the old value as well as the new one.
+    low, high = before.plausible
+    low = min(low, low / factor)
+    high = max(high, high / factor)
+    return Source(
+        basis="assumed",
+        source=f"Moved {factor:.3g} times by a fit to {origin}, which does not determine it",
+        range=(float(f"{low:.3g}"), float(f"{high:.3g}")),
+    )

@@ -1,0 +1,92 @@
+"""A link file for the way to a real server, fitted to exchanges of known sizes."""
+
+import asyncio
+import time
+from typing import TypedDict
+
+import numpy as np
+
+from devices.specs.link import Link
+from devices.specs.machine import Machine
+from profiler.base.progress import Progress
+from profiler.calibration.fitting import FitError, fit
+from profiler.calibration.measurements import Measurement
+from profiler.models.loading import load_scenario
+from profiler.scenario.settings import with_value
+from protocol.exchange import PROBE_SIZES, Exchange
+from protocol.live.access import Access, reach, transport_of
+from protocol.live.client import LiveHost
+from protocol.live.connections import open_connection
+from protocol.strategy import Transport
+
+_WARMUP = 4
+_REPEATS = 8
+_FASTEST_BPS = 1e11
+
+
+class LinkErrors(TypedDict):
+    """How well a fitted link matches, and how much the real round trip varied."""
+
+    error: FitError
+    rtt_sd_s: float
+
+
+def calibrate_link(access: Access, machine: Machine, progress: Progress) -> tuple[Link, LinkErrors]:
+    """Fit a plain pipe. The server is taken to handle messages as fast as `machine` does."""
+    times_s: list[list[float]] = []
+    for sizes in PROBE_SIZES:
+        progress(len(times_s), len(PROBE_SIZES))
+        times_s.append(asyncio.run(_time(access, *sizes)))
+    medians_s = {
+        sizes: float(np.median(times)) for sizes, times in zip(PROBE_SIZES, times_s, strict=True)
+    }
+    rtt_s = medians_s[PROBE_SIZES[0]]
+
+    def rate(way: int) -> str:
+        sizes = max(PROBE_SIZES, key=lambda pair: pair[way])
+        return f"{min(8 * sizes[way] / max(medians_s[sizes] - rtt_s, 1e-9), _FASTEST_BPS)} bit/s"
+
+    start = {
+        "device": machine.model_dump(mode="json", by_alias=True),
+        "server": machine.model_dump(mode="json", by_alias=True),
+        "link": {"version": 1, "rtt": f"{rtt_s} s", "up": rate(0), "down": rate(1)},
+        "model": {"kind": "exchange"},
+        "transport": {"kind": transport_of(access.url), "tls": access.tls() is not None},
+        "workload": {
+            "loop": "closed",
+            "interval": "0 s",
+            "warmup": _WARMUP,
+            "inferences": _REPEATS,
+        },
+    }
+    rows = [
+        Measurement(
+            place=access.url,
+            settings={"model.request": up, "model.reply": down},
+            dataset=0,
+            strategy="server",
+            figures={"latency": seconds},
+        )
+        for (up, down), seconds in medians_s.items()
+    ]
+    paths = ("link.rtt", "link.up", "link.down")
+    fitted = fit(load_scenario(start), rows, "exchanges with a real server", only=paths)
+    description = "A real link, as a plain pipe with no radio."
+    link = with_value(fitted.scenario.link, "description", description)
+    rtt_sd_s = float(np.std(times_s[0], ddof=1))
+    return link, LinkErrors(error=fitted.errors["latency"], rtt_sd_s=rtt_sd_s)
+
+
+async def _time(access: Access, up: int, down: int) -> list[float]:
+    strategy, times_s = Exchange(up, down, Transport(), live=True), []
+    await reach(access, 10)
+    connection = open_connection(access, strategy.call)
+    host = LiveHost(connection)
+    try:
+        for _ in range(_WARMUP + _REPEATS):
+            start_s = time.perf_counter()
+            await strategy.call.send(host)
+            times_s.append(time.perf_counter() - start_s)
+    finally:
+        await connection.close()
+    return times_s[_WARMUP:]

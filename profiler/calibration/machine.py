@@ -1,0 +1,278 @@
+"""A machine file for this machine, fitted to timed trials."""
+
+import datetime
+import os
+import platform
+import time
+import timeit
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+from scipy.optimize import nnls
+from threadpoolctl import threadpool_limits
+
+from devices.processor import Processor
+from devices.specs.base import Source
+from devices.specs.machine import Machine
+from profiler.analysis.search import probe
+from profiler.base.progress import Progress
+from profiler.calibration.trials import PAUSE_S, Trial, cooling_s, run_trials
+from profiler.engine.measuring.meters import find_meter
+from profiler.models.loading import load_scenario
+from profiler.results.document import JsonObject
+from profiler.scenario.settings import setting_at, with_value, with_values
+from protocol.wire import Array
+
+_STEP_TIMES = ("step", "mac", "value", "sigmoid", "convert", "print", "parse", "object")
+_MESSAGE_TIMES = ("message", "message_byte", "http", "connect")
+_RATES = ("compute.memory_rate", "storage.rate", "storage.overflow_rate")
+_UNKNOWNS = (
+    *(f"compute.{name}" for name in _STEP_TIMES + _MESSAGE_TIMES),
+    "storage.latency",
+    "storage.sync",
+    *_RATES,
+)
+_CACHES_BYTES = (0, 2**18, 2**19, 2**20, 2**21, 2**22, 2**23, 2**24, 2**25, 2**26)
+_LEAST_CLOCK_MHZ = 100
+_LEAVE_OUT_EVERY = 5
+
+
+class Powers(NamedTuple):
+    """What a machine draws when idle, and the extra for one busy core."""
+
+    idle_w: float
+    core_w: float
+
+
+_ASSUMED_POWERS = Powers(idle_w=5.0, core_w=5.0)
+_TIMED = {"basis": "measured", "source": "Timed by `profiler calibrate`"}
+
+
+class _Solution(NamedTuple):
+    """The best fit for one size of cache."""
+
+    misfit: float
+    machine: Machine
+    seconds: Array
+    """For a unit of each of `_UNKNOWNS`."""
+
+
+def calibrate_machine(progress: Progress) -> Machine:
+    """Time this machine, and describe it."""
+    conditions = _conditions()
+    with TemporaryDirectory(prefix="splitwatt-") as folder, threadpool_limits(1):
+        trials = run_trials(psutil.virtual_memory().total, Path(folder), progress)
+        after_s = cooling_s(Path(folder))
+        powers = _powers()
+        kernel_s = _kernel_mac_s()
+    machine = fit_machine(trials, after_s, powers)
+    guess = Source(
+        basis="assumed",
+        source="A matrix product's speed, which a real network may miss by half",
+        range=(0.7, 3),
+    )
+    paths = [
+        f"{table}.{name}"
+        for table in ("compute", "cold.compute")
+        for name in ("kernel_mac", "kernel_dense")
+    ]
+    machine = with_values(machine, dict.fromkeys(paths, kernel_s))
+    machine = with_value(machine, "sources", machine.sources | dict.fromkeys(paths, guess))
+    assert machine.calibration
+    return with_value(machine, "calibration", conditions | machine.calibration)
+
+
+def fit_machine(trials: Sequence[Trial], after_s: float, powers: Powers | None) -> Machine:
+    """Trials come in pairs, warm then cold. Every fifth pair is left out, to judge the fit."""
+    left_out = [trial for index, trial in enumerate(trials) if index // 2 % _LEAVE_OUT_EVERY == 2]
+    used = [trial for trial in trials if trial not in left_out]
+    described = _described(used, after_s, powers)
+    machine = Machine.model_validate(described)
+    errors = {}
+    for name in ("device", "split"):
+        own = [trial for trial in left_out if trial.scenario.strategies == (name,)]
+        errors[name] = np.abs([_error(machine, trial) for trial in own])
+    spread = round(1 + float(np.median(np.concatenate(list(errors.values())))), 2)
+    summary = {
+        name: {
+            "trials": len(values),
+            "median": round(float(np.median(values)), 3),
+            "worst": round(float(values.max()), 3),
+        }
+        for name, values in errors.items()
+    }
+    ranged = {**_TIMED, "range": [round(1 / spread, 2), spread]}
+    described["sources"] |= {"compute": ranged, "cold": ranged}
+    described["calibration"] = {"trials": len(used), "error_left_out": summary}
+    return Machine.model_validate(described)
+
+
+def _described(trials: Sequence[Trial], after_s: float, powers: Powers | None) -> JsonObject:
+    """A machine file whose times are fitted to the trials."""
+    warm = _fit([trial for trial in trials if not trial.cold]).model_dump(by_alias=True)
+    cold = _fit([trial for trial in trials if trial.cold]).model_dump(by_alias=True)
+    idle_w, core_w = powers or _ASSUMED_POWERS
+    power: JsonObject = {"basis": "measured", "source": "This machine's energy counter"}
+    if not powers:
+        power = {
+            "basis": "assumed",
+            "source": "A laptop's; no energy counter was readable",
+            "range": [0.1, 4],
+        }
+    step = {"clock": f"{_clock_mhz() or 1000:.0f} MHz", "power": f"{core_w:.3g} W"}
+    default_phone = load_scenario({"model": {"kind": "exchange"}}).device
+    return {
+        "name": "calibrated",
+        "description": "A real machine, running Splitwatt's own Python code on one thread.",
+        "cpu": {"cores": psutil.cpu_count() or 1, "steps": [step]},
+        "compute": warm["compute"],
+        "storage": warm["storage"],
+        "cold": {
+            "after": f"{after_s * 1e3:.3g} ms",
+            "compute": cold["compute"],
+            "storage": cold["storage"],
+        },
+        "memory": f"{psutil.virtual_memory().total / 1e9:.3g} GB",
+        "idle": f"{idle_w:.3g} W",
+        "wifi": default_phone.wifi.model_dump(by_alias=True),
+        "sources": {
+            "cpu.steps": power,
+            "idle": power,
+            "wifi": {"basis": "assumed", "source": "The Nexus 6's", "range": [0.1, 2]},
+            "storage": {**_TIMED, "source": f"{_TIMED['source']}, on files in the page cache"},
+        },
+    }
+
+
+def _fit(trials: Sequence[Trial]) -> Machine:
+    """The times, and the size of cache, that fit best."""
+    free = load_scenario({"device": "ideal", "model": {"kind": "exchange"}}).device
+    free = with_value(free, "compute.kernel_mac", None)
+    cached = [with_value(free, "compute.cache", float(size)) for size in _CACHES_BYTES]
+    best = min((_solve(base, trials) for base in cached), key=lambda solution: solution.misfit)
+    machine = best.machine
+    for path, seconds in zip(_UNKNOWNS, best.seconds.tolist(), strict=True):
+        machine = with_value(machine, path, _constant(path, seconds))
+    return machine
+
+
+def _solve(base: Machine, trials: Sequence[Trial]) -> _Solution:
+    """Non-negative least squares on relative error, with columns that the simulator prices."""
+    times_s = np.array([seconds for trial in trials for seconds in _observed(trial)])
+    # A step counts by its share of the inference. The floor lets small steps set their constants.
+    scales = np.array(
+        [np.hypot(seconds, trial.total_s / 4) for trial in trials for seconds in _observed(trial)]
+    )
+    units = [Processor(with_value(base, path, 1.0)) for path in _UNKNOWNS]
+    columns = [[seconds for trial in trials for seconds in _priced(unit, trial)] for unit in units]
+    weighted = np.array(columns).T / scales[:, None]
+    norms = np.linalg.norm(weighted, axis=0) + 1e-300
+    solution, misfit = nnls(weighted / norms, times_s / scales)
+    return _Solution(misfit, base, solution / norms)
+
+
+def _constant(path: str, seconds: float) -> float | None:
+    """A unit's time as a file states it. A rate that costs no time is left out."""
+    if path not in _RATES:
+        return float(f"{seconds:.3g}")
+    return float(f"{1 / seconds:.3g}") if seconds else None
+
+
+def _observed(trial: Trial) -> list[float]:
+    return [*(seconds for _, seconds in trial.steps), trial.exchange_s, trial.total_s]
+
+
+def _priced(processor: Processor, trial: Trial) -> list[float]:
+    """The same times as `_observed`, by the model. Both ends of an exchange are this machine."""
+    transport, exchange_s = trial.scenario.transport, 0.0
+    if trial.message_bytes:
+        http, new = transport.kind == "http", transport.connection == "new"
+        each_end_s = processor.message_s(trial.message_bytes, http, new) + processor.message_s(
+            0, http, False
+        )
+        exchange_s = 2 * each_end_s + sum(processor[work][0] for work in trial.served)
+    steps_s = [processor[work][0] for work, _ in trial.steps]
+    return [*steps_s, exchange_s, sum(steps_s) + exchange_s]
+
+
+def _error(machine: Machine, trial: Trial) -> float:
+    """Of a whole prediction for the trial, over a link that takes no time."""
+    scenario = trial.scenario.model_copy(update={"device": machine, "server": machine})
+    pause = {
+        "workload.loop": "closed",
+        "workload.interval": f"{PAUSE_S * trial.cold} s",
+        "workload.warmup": 5,
+    }
+    link = {
+        "link.mcs": None,
+        "link.rtt": "0 s",
+        "link.up": "1000 Gbit/s",
+        "link.down": "1000 Gbit/s",
+    }
+    for path, raw in (pause | link).items():
+        scenario = with_value(scenario, path, setting_at(scenario, path).parse(raw))
+    (row,) = probe(scenario, 0, scenario.strategies)
+    latency_s = row["latency_s"]["mean"]
+    assert latency_s is not None
+    return latency_s / trial.total_s - 1
+
+
+def _powers() -> Powers | None:
+    """None unless this machine has an energy counter that works."""
+    meter = find_meter()
+    if not meter:
+        return None
+    window_s = max(2.0, meter.least_window_s)
+    matrix = np.ones((256, 256), np.float32)
+
+    def keep_up(work: Callable[[], object], seconds: float) -> None:
+        end_s = time.perf_counter() + seconds
+        while time.perf_counter() < end_s:
+            work()
+
+    def watts_during(work: Callable[[], object]) -> float:
+        keep_up(work, meter.settle_s)
+        start_s = time.perf_counter()
+        start_j = meter.read_j()
+        keep_up(work, window_s)
+        return (meter.read_j() - start_j) / (time.perf_counter() - start_s)
+
+    with meter.running():
+        idle_w = watts_during(lambda: time.sleep(0.1))
+        busy_w = watts_during(lambda: matrix @ matrix[0])
+    return Powers(idle_w, busy_w - idle_w) if meter.valid and busy_w > idle_w else None
+
+
+def _kernel_mac_s() -> float:
+    side = 384
+    products = 3
+    matrix = np.ones((side, side), np.float32)
+    fastest_s = min(timeit.repeat(lambda: matrix @ matrix, number=products, repeat=5))
+    return float(f"{fastest_s / products / side**3:.3g}")
+
+
+def _clock_mhz() -> float | None:
+    try:
+        frequency = psutil.cpu_freq()
+    except (OSError, AttributeError, RuntimeError, SystemError):
+        # Termux and some ARM systems hide it, and psutil fails on some Apple chips.
+        return None
+    clock_mhz = (frequency.max or frequency.current) if frequency else 0
+    # On other Apple chips psutil gives 4, for 4 GHz.
+    return clock_mhz if clock_mhz >= _LEAST_CLOCK_MHZ else None
+
+
+def _conditions() -> JsonObject:
+    return {
+        "date": datetime.date.today().isoformat(),
+        "system": f"{platform.system()} {platform.release()}, {platform.machine()}",
+        "python": platform.python_version(),
+        "numpy": np.__version__,
+        "threads": 1,
+        "load_average": round(os.getloadavg()[0], 2) if hasattr(os, "getloadavg") else None,
+        "cold_pause_s": PAUSE_S,
+    }

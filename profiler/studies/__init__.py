@@ -1,1 +1,0 @@
-"""Questions that take many runs: verdicts, crossovers, cuts, sensitivity, calibration and audit."""

@@ -1,1 +1,0 @@
-"""From one phone to a population: who meets the budget, what it costs, and what to ship."""

@@ -1,1 +1,0 @@
-"""From rows to verdicts, with their doubts and notes."""

@@ -1,0 +1,79 @@
+"""A scenario for a dataset: an extreme learning machine, on the phone or split with a server."""
+
+import math
+
+from profiler.base.errors import InputError
+from profiler.datasets import Dataset, load_dataset
+from profiler.models.data import Data
+from profiler.templates import examples
+from profiler.templates.paths import reference
+from profiler.templates.recognising import TAKES
+from profiler.templates.records import Draft, Request, Source
+from profiler.templates.text import comment, counted, inline
+
+_SEED = 1
+_KEYS = 5
+_INFERENCES = 500
+"""Accuracy is taken over the rows that are sent, so a few would make it a matter of luck."""
+_MOST_TRAINED_ROWS = 50_000
+"""With more, training takes too long for a first answer."""
+
+
+def of_dataset(source: Source, request: Request) -> Draft:
+    """The label is the column that `datasets show` takes, unless the user names one."""
+    data = _data(source, request.label)
+    dataset = data.dataset
+    entry = {"file": reference(source.path, request.out)} if source.path else {"name": source.name}
+    if request.label:
+        entry["label"] = request.label
+    model: dict[str, object] = {"kind": "elm", "hidden": 1000}
+    orders = math.factorial(min(data.features, _KEYS))
+    if orders < _KEYS:
+        model["keys"] = orders  # a key is an order of the features
+    assumed = _assumed(source, dataset, request)
+    lines = [
+        *comment("Assumed:", *assumed),
+        f"datasets: [{inline(entry)}]",
+        f"model: {inline(model)}",
+        "strategies: [device, split]",
+        *examples.machines(request),
+        *examples.pace_and_budget(request, examples.WORKLOAD | {"inferences": _INFERENCES}),
+    ]
+    rows = f"{counted(dataset.rows, 'row')}, " if dataset.rows else ""
+    read = (
+        f"{source.name} is a dataset of {rows}{counted(dataset.features, 'feature')} and "
+        f"{dataset.classes:,} classes."
+    )
+    is_trained = 0 < dataset.rows <= _MOST_TRAINED_ROWS
+    return Draft(read, assumed, lines, "run" if is_trained else "predict")
+
+
+def _data(source: Source, label: str | None) -> Data:
+    # A whole path is never taken for a dataset's name.
+    place = str(source.path.absolute()) if source.path else source.name
+    try:
+        data = Data(source.name, load_dataset(place, label=label), _SEED)
+        if data.dataset.rows:
+            _ = data.rows  # too few rows would otherwise fail only in the run
+    except InputError as error:
+        if label or not source.path:
+            raise
+        raise InputError(f"{error}\nIt was read as a dataset. {TAKES}.") from None
+    return data
+
+
+def _assumed(source: Source, dataset: Dataset, request: Request) -> list[str]:
+    sentences = []
+    if source.path and not request.label:
+        guessed = (one for one in dataset.understood if one.startswith("The label is"))
+        sentences += [f"{one} --label names another." for one in guessed]
+    if dataset.left_out:
+        columns = counted(len(dataset.left_out), "column")
+        sentences.append(f"The features leave out {columns}; `profiler datasets show` says why.")
+    if dataset.note:
+        sentences.append(dataset.note)
+    sentences.append(
+        "The model is an extreme learning machine with 1,000 hidden neurons. "
+        "`profiler accuracy` shows how many the data needs."
+    )
+    return sentences

@@ -1,0 +1,95 @@
+"""A scenario for a neural network that can be cut: an ONNX file or a table of layers."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from devices.specs.units import SIZE
+from profiler.base.errors import InputError
+from profiler.models.layered.onnx import onnx_model
+from profiler.scenario.table.entries import LayerEntry, table_notes, table_rows
+from profiler.templates import examples
+from profiler.templates.dimensions import batches_of
+from profiler.templates.paths import reference
+from profiler.templates.records import Draft, Request
+from profiler.templates.text import comment, counted, inline
+from protocol.errors import ModelError
+
+_SERVER = {"base": "desktop", "price": "0.40 USD/h"}
+_IMAGE_VALUES = 224 * 224 * 3
+_BY_HAND = (
+    "\n`init` has no flag for that key. Write a scenario that has it, starting with "
+    "`model: {kind: onnx, file: FILE}`."
+)
+
+
+def of_onnx(path: Path, request: Request) -> Draft:
+    """A batch is bound to 1. Any other dynamic dimension needs a size from the user."""
+    given = request.binding
+    batches = batches_of(path, dict(given.dims))
+    binding = given._replace(dims=(*batches.items(), *given.dims))
+    try:
+        graph = onnx_model(path.absolute(), binding, {})
+    except ModelError as error:
+        hint = _BY_HAND if "`operators" in str(error) else ""
+        raise InputError(f"{error}{hint}") from None
+    sent = SIZE.show(graph.input.size("float32"))
+    reply = SIZE.show(graph.boundary(len(graph.layers)).size("float32"))
+    assumed = [f"The dimension {name} is a batch, and has the size 1." for name in batches]
+    assumed += [
+        f"The input travels uncompressed, as {sent}, and the reply as {reply} "
+        "(see model.compressed and model.reply).",
+        _unit_assumed(request),
+    ]
+    stated = {"dims": dict(binding.dims), "fixed": dict(binding.fixed), "outputs": binding.outputs}
+    model: dict[str, object] = {"kind": "onnx", "file": reference(path, request.out)}
+    model |= {key: value for key, value in stated.items() if value}
+    read = f"{path.name} is an ONNX model of {counted(len(graph.layers), 'layer')}."
+    return _draft(read, assumed, model, request)
+
+
+def of_table(path: Path, request: Request) -> Draft:
+    """A table does not give the size of its input, so that of a usual image stands in."""
+    try:
+        entries: list[LayerEntry] = table_rows(str(path.absolute()))
+    except ValueError as error:
+        raise InputError(
+            f"{error}. It was read as a table of layers; a dataset needs --label."
+        ) from None
+    if not entries:
+        raise InputError(f"{path}: is_layer leaves out every row; write true for the layers")
+    assumed = [
+        "The table does not give the input's size, so a 224 x 224 colour image was taken. "
+        "Correct model.input_values, since the server's figures rest on it.",
+        "The model is in fp32 (see model.precision).",
+        _unit_assumed(request),
+    ]
+    if any(entry.device_time_s is not None for entry in entries):
+        assumed.append("Its device_time holds for every phone, whichever it was measured on.")
+    assumed += table_notes(entries)
+    model = {
+        "kind": "layers",
+        "name": path.stem,
+        "layers": reference(path, request.out),
+        "input_values": _IMAGE_VALUES,
+    }
+    read = f"{path.name} is a table of {counted(len(entries), 'layer')}."
+    return _draft(read, assumed, model, request)
+
+
+def _unit_assumed(request: Request) -> str:
+    phone = examples.machine_of(request)
+    way = examples.way_of_running(phone.unit, phone.threads)
+    return f"The phone runs it on {way} (see device.unit and device.threads)."
+
+
+def _draft(read: str, assumed: list[str], model: Mapping[str, object], request: Request) -> Draft:
+    lines = [
+        *comment("Assumed:", *assumed),
+        "model:",
+        *(f"  {key}: {inline(value)}" for key, value in model.items()),
+        "strategies: [device, split, server]",
+        *examples.machines(request, server=_SERVER),
+        *examples.pace_and_budget(request, limits=examples.LIMITS | {"users": "95 %"}),
+        *examples.population(request),
+    ]
+    return Draft(read, assumed, lines, "decide")

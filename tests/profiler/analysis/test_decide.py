@@ -1,0 +1,229 @@
+"""`decide` on a population that is worked by hand, and its capacity against queueing theory."""
+
+import json
+import math
+
+import pytest
+import yaml
+from profiler.report.advice.decision import advice_for_decision
+from profiler.studies.deciding import capacity
+from pytest import approx
+from scipy.optimize import brentq
+
+import profiler
+from profiler import InputError
+
+FAST_BYTES = {"up": "1000 Gbit/s", "down": "1000 Gbit/s"}
+
+
+def phone(mac, watts):
+    return {
+        "base": "ideal",
+        "cpu": {"steps": [{"clock": "1000 MHz", "power": f"{watts} W"}]},
+        "compute": {"kernel_mac": mac},
+        "awake": "0.5 W",
+        "battery": {"capacity": "1000 mAh", "open_circuit": ["4 V"], "cutoff": "3 V"},  # 14,400 J
+    }
+
+
+# The model takes 160 ms at 1 W on the slow phone, 40 ms at 2 W on the quick one, and 10 ms on the
+# server. A phone draws 0.5 W more while it works or waits.
+PARTS = {
+    "slow": phone("16 ns", 1),
+    "quick": phone("4 ns", 2),
+    "near": {"base": "wired", "rtt": "20 ms"} | FAST_BYTES,
+    "far": {"base": "wired", "rtt": "120 ms"} | FAST_BYTES,
+}
+SCENARIO = {
+    "server": {"base": "ideal", "compute": {"kernel_mac": "1 ns"}, "price": "0.5 USD/h"},
+    "model": {"kind": "layers", "input_values": 10, "layers": [{"macs": 10**7, "values": 10}]},
+    "strategies": ["device", "server"],
+    "transport": {"kind": "tcp"},
+    "workload": {"interval": "500 ms", "session": {"inferences": 100, "per_day": 4}},
+    "population": {
+        "devices": {"slow.yaml": "30 %", "quick.yaml": "70 %"},
+        "links": {"near.yaml": "80 %", "far.yaml": "20 %"},
+        "users": 1_000_000,
+        "peak": 2,
+    },
+    "require": {"latency_p95": "100 ms", "users": "75 %"},
+}
+
+
+@pytest.fixture
+def file(tmp_path):
+    for name, document in (PARTS | {"app": SCENARIO}).items():
+        (tmp_path / f"{name}.yaml").write_text(yaml.safe_dump(document, sort_keys=False))
+    return tmp_path / "app.yaml"
+
+
+@pytest.fixture(autouse=True)
+def small_fleets(request, monkeypatch):
+    """Only the slow tests need the capacity to be precise."""
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(capacity, "_REQUESTS", 200)
+
+
+def decided(file, settings=(), **options):
+    return profiler.decide(profiler.load_scenario(file, settings), **options)
+
+
+def test_every_figure_matches_the_hand_sums(file, monkeypatch):
+    monkeypatch.undo()  # a small fleet's capacity is too rough to compare
+    decision = decided(file)
+    device, server = decision["strategies"]
+    assert (decision["choice"], device["users_passing"], server["users_passing"]) == (
+        "server",
+        approx(0.7),
+        approx(0.8),
+    )
+    # The percentiles are those of all users together: no user has the mean of the two.
+    assert [device["latency_s"][name] for name in ("mean", "p50", "p95")] == approx(
+        [0.076, 0.04, 0.16]
+    )
+    # One request in a hundred also connects, which takes another round trip.
+    assert [server["latency_s"][name] for name in ("mean", "p50", "p95", "p99")] == approx(
+        [0.0504, 0.03, 0.13, 0.13], rel=1e-4
+    )
+    assert device["battery_per_day"] == approx(400 * (0.3 * 0.24 + 0.7 * 0.1) / 14_400)
+    assert server["battery_per_day"] == approx(400 * 0.0504 * 0.5 / 14_400, rel=1e-4)
+    assert (device["servers"], device["cost_per_month"]) == (0, 0)
+
+    active = 2 * 1_000_000 * 4 * 50 / 86_400
+    assert decision["active_phones"] == approx(active)
+    assert 44 < server["phones_per_server"] <= 47.5  # each keeps a worker busy for 2% of the time
+    assert server["servers"] == math.ceil(active / server["phones_per_server"])
+    assert server["cost_per_month"] == server["servers"] * 0.5 * 730
+
+    choices = [(approx(one["share"]), one["choice"]) for one in decision["segments"]]
+    assert choices == [(0.24, "server"), (0.06, None), (0.56, "server"), (0.14, "device")]
+    assert decision["rule"]["users_passing"] == approx(0.94)
+    assert [(approx(one["share"]), one["unmet"]) for one in device["failing"]] == [
+        (0.24, {"latency_p95": approx(0.16)}),
+        (0.06, {"latency_p95": approx(0.16)}),
+    ]
+
+
+def test_the_nearest_miss_passes_with_the_limits_that_it_names(file):
+    decision = decided(file, {"require.users": "100 %"})
+    assert decision["choice"] is None
+    assert decision["nearest_miss"] == {
+        "strategy": "server",
+        "require": {"latency_p95": approx(0.13)},
+    }
+    evidence = advice_for_decision(decision).evidence
+    assert "which would pass with require.latency_p95=131ms." in evidence
+    relaxed = {"require.users": "100 %", "require.latency_p95": "131ms"}
+    assert decided(file, relaxed)["choice"] == "server"
+
+
+def test_a_miss_also_names_the_strategy_that_serves_the_most(file):
+    # The phone misses 100 ms by 60% for 30% of users, and the server by 30% for 20% of them.
+    # With half of the users far away, the server still misses by less, but for 50%.
+    links = {str(file.with_name(name)): "50 %" for name in ("near.yaml", "far.yaml")}
+    advice = advice_for_decision(decided(file, {"population.links": links}))
+    assert advice.evidence.startswith("The nearest miss is server")
+    assert advice.remarks[0] == "As the budget stands, device serves the most users: 70%."
+
+
+def test_a_strategy_that_costs_too_much_is_not_chosen(file):
+    decision = decided(file, {"require.cost_per_month": "1000 USD", "require.users": "70 %"})
+    assert decision["choice"] == "device"
+
+
+def test_a_choice_that_hangs_on_a_constant_names_it(file):
+    assert decided(file)["survives"]
+    doubtful = PARTS["near"] | {"sources": {"rtt": {"range": [0.5, 5]}}}
+    (file.parent / "near.yaml").write_text(yaml.safe_dump(doubtful))
+    decision = decided(file)
+    assert (decision["survives"], decision["risks"][0]["users_lost"]) == (False, approx(0.8))
+    assert "set link.rtt" in advice_for_decision(decision).sureness
+
+
+def test_a_file_gives_the_same_and_jobs_and_resuming_change_nothing(file):
+    rows = ["device,link,share (%)", "slow.yaml,near.yaml,24", "slow.yaml,far.yaml,6"]
+    rows += ["quick.yaml,near.yaml,56", "quick.yaml,far.yaml,14"]
+    table = file.parent / "users.csv"
+    table.write_text("\n".join(rows))
+    settings = {"population.file": str(table), "strategies": ["device"]}
+    first = decided(file, settings, jobs=2, out=file.parent / "out")
+    assert first["strategies"][0]["latency_s"]["mean"] == approx(0.076)
+    assert decided(file, settings, out=file.parent / "out") == first
+    assert json.loads((file.parent / "out/decision.json").read_text()) == first
+
+
+def carried(file, arrivals, workers, limit):
+    settings = {
+        "population": {"devices": {}, "links": {}},
+        "device": "ideal",
+        "link": PARTS["near"],
+        "strategies": ["server"],
+        "server.workers": workers,
+        "workload": {"session": None, "interval": "2 s", "arrivals": arrivals},
+        "require.latency_p95": limit,
+    }
+    return settings, decided(file, settings)["strategies"][0]["phones_per_server"]
+
+
+def waits_at_most(load, wait):
+    """Erlang's distribution of the wait in M/D/1, in service times."""
+    terms = (
+        (load * (k - wait)) ** k / math.factorial(k) * math.exp(-load * (k - wait))
+        for k in range(int(wait) + 1)
+    )
+    return (1 - load) * sum(terms)
+
+
+@pytest.mark.slow
+def test_the_capacity_agrees_with_m_d_1(file):
+    _, phones = carried(file, "poisson", 1, "60 ms")  # 30 ms may be spent waiting
+    load = brentq(lambda load: waits_at_most(load, 3) - 0.95, 0.1, 0.95)
+    assert phones == approx(load * 200, rel=0.06)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("arrivals", "workers"), [("poisson", 4), ("periodic", 1)])
+def test_a_whole_fleet_of_that_size_just_meets_the_budget(file, arrivals, workers):
+    settings, phones = carried(file, arrivals, workers, "45 ms")
+    length = {"inferences": 30} if arrivals == "poisson" else {"inferences": 1, "replications": 60}
+
+    def p95_s(scale):
+        fleet = {f"workload.{key}": value for key, value in length.items()}
+        fleet["workload.phones"] = round(scale * phones)
+        (row,) = profiler.simulate(profiler.load_scenario(file, settings | fleet)).rows
+        return row["latency_s"]["p95"]
+
+    assert p95_s(0.92) < 0.045 < p95_s(1.08)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"population.links": {"wifi": "50 %", "lte": "40 %"}}, "links: the shares sum to 90%"),
+        ({"population.devices": {"pixle6": "100 %"}}, "population: .*pixel6"),
+        ({"require.latency_p95": None}, "needs a budget"),
+        ({"server.price": None, "require.cost_per_month": "5 USD"}, "server's price"),
+        ({"sweep.seed": [1, 2]}, "one case"),
+    ],
+)
+def test_mistakes(file, settings, message):
+    with pytest.raises(InputError, match=message):
+        decided(file, settings)
+
+
+@pytest.mark.parametrize(("rtt", "choice"), [("186 ms", "device"), ("170 ms", "server")])
+def test_a_small_saving_of_energy_is_not_worth_a_server(file, rtt, choice):
+    """The phone alone uses 100 mJ. Waiting for the server takes 98 mJ, or 90 mJ."""
+    one_segment = {
+        "device": "quick.yaml",
+        "link": PARTS["far"] | {"rtt": rtt},
+        "workload": {"interval": "500 ms"},
+        "population": {"users": 1000},
+        "require": {"latency_p95": "1 s"},
+    }
+    file.write_text(yaml.safe_dump(SCENARIO | one_segment))
+    decision = decided(file)
+    device, server = decision["strategies"]
+    assert server["energy_j"] < device["energy_j"] == approx(0.1)
+    assert decision["choice"] == choice
+    assert "also passes" in advice_for_decision(decision).remarks[0]
