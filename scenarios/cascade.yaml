@@ -7,7 +7,13 @@ datasets: [digits]
 model:
   kind: sklearn
   estimator: MLPClassifier
-  params: {hidden_layer_sizes: [6], learning_rate_init: 0.01}
+  params:
+    hidden_layer_sizes: [6]
+    activation: tanh
+    learning_rate_init: 0.03   # large steps and an early stop keep the training short
+    batch_size: 1000
+    tol: 0.001
+    n_iter_no_change: 5
   distil: true
 server_model:
   kind: sklearn
