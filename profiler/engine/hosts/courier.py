@@ -5,6 +5,7 @@ import types
 from collections import deque
 from collections.abc import Generator
 from contextlib import suppress
+from inspect import getattr_static
 from typing import Any
 
 from devices.clock import Task, Timed, until
@@ -275,7 +276,11 @@ class Courier:
         if not isinstance(request, Request):
             raise ModelError("a strategy with no `call` must send its messages through a `Call`")
         call = request.call
-        return self._routes.get(call) or Route(call, call.serve or self._strategy.serve)
+        if call in self._routes:
+            return self._routes[call]
+        if not self._routes:  # it seemed to work alone, so only its class's own word can count
+            self._strategy.private = getattr_static(type(self._strategy), "private") is True
+        return Route(call, call.serve or self._strategy.serve)
 
     async def _pings(self, connection: TcpConnection, time_s: float, every_s: float) -> None:
         """They keep their own beat from when the connection opened, whatever else it carries."""

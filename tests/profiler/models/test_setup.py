@@ -5,8 +5,10 @@ from pytest import approx
 
 import profiler
 from profiler.base.streams import Stream
+from profiler.engine.ledger import Ledger
 from profiler.engine.predicting import predicted_row
-from profiler.engine.simulating import simulated_row
+from profiler.engine.simulating import Fleet, simulated_row
+from profiler.engine.tally import Tally
 from profiler.models.kinds import models_of
 from profiler.models.setup import EVALUATED, PRICED
 from profiler.scenario.settings import with_value
@@ -112,3 +114,50 @@ def test_a_strategy_says_whether_the_server_can_learn_the_input(
 
 def test_the_last_cut_is_private():
     assert setup_of(table(3)).at_cut(3).strategy("split", Stream(0)).private
+
+
+PLUGINS = """
+from protocol import Call, Plugin, Vector
+
+class Alone(Plugin):
+    name = "alone"
+    depends_on_values = False
+
+    def new_call(self):
+        return Call(self.model.id, self.name, Vector(4), Vector(1), self.transport)
+
+    async def infer(self, host, x):
+        await host.sleep(0.01)
+
+    async def serve(self, host, values):
+        return None
+
+class Asking(Alone):
+    name = "asking"
+
+    def __init__(self, model, transport):
+        super().__init__(model, transport)
+        self.call = self.new_call()
+
+class Sealed(Asking):
+    name = "sealed"
+    private = True
+
+class Unheld(Alone):
+    name = "unheld"
+
+    async def infer(self, host, x):
+        await self.new_call().ask(host, x)
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "private"), [("alone", True), ("asking", False), ("sealed", True), ("unheld", False)]
+)
+def test_a_plugin_that_asks_the_server_is_private_only_if_it_says_so(tmp_path, name, private):
+    (tmp_path / "own.py").write_text(PLUGINS)
+    scenario = profiler.load_scenario(ELM, {"strategies": [name]}, plugins=[tmp_path / "own.py"])
+    setup = models_of(scenario).setup(0, PRICED)
+    fleet = Fleet(setup, name, 0, lambda radio, _: Ledger(setup.scenario, Tally(), radio))
+    fleet.run()
+    assert fleet.runs[0].strategy.private is private
