@@ -165,10 +165,6 @@ class Call:
         reply = await host.exchange(self._request(sent, data), self.transport.timeout_s)
         return await host.step("decode", self._read_reply, lambda: self.read_reply(sent, reply))
 
-    def retrying(self, host: Host, attempt: Callable[[], Awaitable[T]]) -> Awaitable[T]:
-        """Run `attempt` with the retries of this call's transport, as `Transport.retrying` does."""
-        return self.transport.retrying(host, attempt) if self.transport.retries else attempt()
-
     def next_id(self) -> int:
         """Return an id for a new request. All calls draw their ids from one series."""
         return next(_ids) % wire.ID_LIMIT

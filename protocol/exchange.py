@@ -72,7 +72,7 @@ class Exchange(Strategy):
     @override
     async def infer(self, host: Host, x: Array) -> None:
         if self.call.transport.retries:
-            await self.call.retrying(host, partial(self.call.send, host))
+            await self.call.transport.retrying(host, partial(self.call.send, host))
         else:
             await self.call.send(host)
 

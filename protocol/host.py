@@ -13,7 +13,7 @@ Entry = Coroutine[Any, Any, T]
 class Work(NamedTuple):
     """Work says how much a step does, in counts that a machine turns into time and energy.
 
-    Give the counts that apply by name, as in `Work(macs=1e6)`.
+    Give the counts that apply by name, as in `Work(macs=1e6)`. Their order may change.
     """
 
     macs: float = 0
@@ -36,37 +36,37 @@ class Work(NamedTuple):
     """It reads this many bytes from storage."""
     objects: float = 0
     """It deserialises this many values, one object at a time."""
+    syncs: float = 0
+    """It makes this many small writes that must be on the disk before it ends."""
+    preparations: float = 0
+    """A runtime prepares this many models, for example by packing weights or compiling shaders."""
+    prepared_bytes: float = 0
+    """The weights of those models have this many bytes."""
+    seconds: float = 0
+    """It takes this time, which was measured on the machine that runs it, at its top clock."""
+    kernel_seconds: float = 0
+    """This much of `seconds` is spent in tuned kernels, and so on the machine's chosen processor.
+    """
     kernel_macs: float = 0
     """It does this many multiply-adds in tuned native kernels."""
     kernel_weights: float = 0
     """Those kernels read this many weights."""
     kernel_outputs: float = 0
     """Those kernels write this many activations."""
-    seconds: float = 0
-    """It takes this time, which was measured on the machine that runs it, at its top clock."""
-    syncs: float = 0
-    """It makes this many small writes that must be on the disk before it ends."""
     kernel_dense: float = 0
     """This many of `kernel_macs` belong to matrix products that use each weight more than once."""
-    kernel_depthwise: float = 0
-    """This many of `kernel_macs` belong to depthwise convolutions."""
-    kernel_grouped: float = 0
-    """This many of `kernel_macs` belong to other grouped convolutions."""
-    kernel_seconds: float = 0
-    """This much of `seconds` is spent in tuned kernels, and so on the machine's chosen processor.
-    """
-    kernel_fp16: float = 0
-    """This much of the sum of `kernel_macs` and `kernel_seconds` is in fp16."""
-    kernel_int8: float = 0
-    """This much of the same sum is in int8. The rest is in fp32."""
-    preparations: float = 0
-    """A runtime prepares this many models, for example by packing weights or compiling shaders."""
-    prepared_bytes: float = 0
-    """The weights of those models have this many bytes."""
     kernel_dense_outputs: float = 0
     """The matrix products of `kernel_dense` write this many values. Zero means that it is not
     known.
     """
+    kernel_depthwise: float = 0
+    """This many of `kernel_macs` belong to depthwise convolutions."""
+    kernel_grouped: float = 0
+    """This many of `kernel_macs` belong to other grouped convolutions."""
+    kernel_fp16: float = 0
+    """This much of the sum of `kernel_macs` and `kernel_seconds` is in fp16."""
+    kernel_int8: float = 0
+    """This much of the same sum is in int8. The rest is in fp32."""
     passes: float = 0
     """The step makes this many passes through a language model. Each `pass_` count is a total over
     them.

@@ -104,7 +104,7 @@ class Masked(Strategy):
     async def infer(self, host: Host, x: Array) -> int:
         # The first key's beta serves, with the input in that key's order.
         held = await self.keys.get(host)
-        hidden = await self.call.retrying(host, lambda: self._attempt(host, held, x))
+        hidden = await self.call.transport.retrying(host, lambda: self._attempt(host, held, x))
         return await self.elm.output_step(host, held, hidden)
 
     async def _attempt(self, host: Host, held: Arrays, x: Array) -> Array:

@@ -4,6 +4,7 @@ A layer is all that lies between two places where the graph can be cut.
 """
 
 import hashlib
+import json
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from typing_extensions import override
 from protocol.layered.graph.counting import Counted, Counter
 from protocol.layered.graph.cutting import stretches
 from protocol.layered.graph.inputs import made_up
-from protocol.layered.graph.probing import Probed, active_nodes, probe
+from protocol.layered.graph.probing import active_nodes, probe
 from protocol.layered.graph.quantised import Fusions
 from protocol.layered.graph.sessions import Session
 from protocol.layered.graph.whole import Graph
@@ -57,8 +58,6 @@ class LayeredOnnx(Layered):
     """
 
     runner: Runner
-    file_id: str
-    """The same without the cuts. The first release knew a model by this alone."""
     notes: tuple[str, ...] = ()
     threads: int = 1
 
@@ -91,39 +90,23 @@ def read_bound(path: Path, binding: Binding, costs: Mapping[str, float] | None) 
     found = list(stretches(graph.inputs, active, probed, fusions))
     layers = [_layer(counted[one.nodes], Boundary(one.crossing.values()), fusions) for one in found]
     crossing = [dict(graph.inputs), *(one.crossing for one in found)]
-    file_id = _file_id(graph, binding)
-    cuts = [[(name, *form[:3]) for name, form in cut.items()] for cut in crossing]
     return LayeredOnnx(
-        file_id if _is_plain(graph, probed) else _id(f"{file_id}{cuts}".encode()),
+        _id(graph, crossing),
         Boundary(graph.inputs.values()),
         tuple(layers),
         runner=Runner(graph, crossing),
-        file_id=file_id,
         notes=(*counter.notes(active), *_notes(graph)),
     )
 
 
-def _id(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
-
-
-def _file_id(graph: Graph, binding: Binding) -> str:
-    """Machine files hold these ids, so the text that is hashed must keep its form."""
-    inputs = ", ".join(
-        f"{name!r}: Tensor(shape={form.shape}, dtype={form.dtype!r}, "
-        f"narrowable={form.dtype == 'float32'})"
-        for name, form in graph.inputs.items()
-    )
-    fixed = [(name, value.tolist()) for name, value in graph.fixed.items()]
-    chosen = f"{fixed}{binding.outputs}" if fixed or binding.outputs else ""
-    return _id(f"{{{inputs}}}{chosen}".encode() + graph.file.digests)
-
-
-def _is_plain(graph: Graph, probed: Probed) -> bool:
-    """Whether it is one stream of float32, which every release cuts alike and may serve alike."""
-    is_float32 = all(form.dtype == "float32" for form in probed.tensors.values())
-    is_standard = all(node.domain in ("", "ai.onnx") for node in graph.file.model.graph.node)
-    return is_float32 and is_standard and len(graph.inputs) == 1 and not graph.file.functions
+def _id(graph: Graph, crossing: Sequence[Mapping[str, Tensor]]) -> str:
+    """Clients and machine files hold these ids, so what is hashed must keep its form."""
+    fixed = {name: value.tolist() for name, value in graph.fixed.items()}
+    cuts = [
+        [(name, form.shape, form.dtype, form.narrowable) for name, form in cut.items()]
+        for cut in crossing
+    ]
+    return hashlib.sha256(json.dumps([fixed, cuts]).encode() + graph.file.digests).hexdigest()[:16]
 
 
 def _notes(graph: Graph) -> list[str]:

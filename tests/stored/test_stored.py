@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import pytest
 from sklearn.datasets import load_iris
 
 import profiler
@@ -43,6 +44,17 @@ def test_machine_and_link_files_still_load():
         {"device": str(HERE / "machine.yaml"), "link": str(HERE / "link.yaml")}
     )
     assert (stored.device.cpu.steps[-1].power_w, stored.link.radio.tail[0].time_s) == (1.592, 10.1)
+
+
+@pytest.mark.parametrize(
+    ("file", "outputs", "seconds"),
+    [("floats.onnx", [], 0.003), ("floats.onnx", ["a"], 0.004), ("tokens.onnx", [], 0.011)],
+)
+def test_a_machine_file_still_gives_its_layer_times(file, outputs, seconds):
+    model = {"kind": "onnx", "file": str(HERE / file), "outputs": outputs}
+    document = {"device": str(HERE / "timed.yaml"), "model": model, "strategies": ["device"]}
+    (row,) = profiler.predict(profiler.load_scenario(document)).rows
+    assert row["latency_s"]["mean"] == pytest.approx(seconds)
 
 
 def test_a_resolved_scenario_still_runs():

@@ -12,6 +12,7 @@ from typing_extensions import override
 from devices.specs.machine import Machine
 from profiler.base.streams import generator
 from profiler.models.data import data_of, labels_of
+from profiler.models.layered.layer_times import stored_times_s
 from profiler.models.layered.network import Network, PlacedNetwork
 from profiler.models.setup import Answer, Deployment, Setup, Side, Use
 from profiler.results.rows import ModelFacts, OutputShift
@@ -65,7 +66,7 @@ class OnnxGraph(Network):
     @override
     def layer_times_s(self, side: Side, model: Layered) -> list[float | None]:
         machine: Machine = getattr(self.scenario, side)
-        times_s = _stored_times_s(machine, self.counted(0))
+        times_s = stored_times_s(machine, self.counted(0), self.spec.outputs)
         if len(times_s) == len(model.layers) and machine.unit in ("cpu", "best"):
             return list(times_s)
         return super().layer_times_s(side, model)
@@ -150,7 +151,7 @@ class OnnxGraph(Network):
     def _notes(self, model: "LayeredOnnx") -> Iterator[str]:
         yield from model.notes
         for side in ("device", "server"):
-            timed = len(_stored_times_s(getattr(self.scenario, side), model))
+            timed = len(stored_times_s(getattr(self.scenario, side), model, self.spec.outputs))
             if timed and timed != len(model.layers):
                 yield (
                     f"Warning: the {side}'s file has times for {timed} layers of this model, which now "
@@ -282,9 +283,3 @@ def _read(
     from protocol.layered.onnx_model import read_bound
 
     return read_bound(path, binding, None if operators is None else dict(operators))
-
-
-def _stored_times_s(machine: Machine, model: "LayeredOnnx") -> tuple[float, ...]:
-    """The first release kept a model's times under the id of its file."""
-    by_file = machine.layer_times_s.get(f"{model.file_id}/{machine.threads}", ())
-    return machine.layer_times_s.get(f"{model.id}/{machine.threads}", by_file)

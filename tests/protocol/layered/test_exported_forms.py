@@ -79,13 +79,6 @@ def test_what_every_block_uses_does_not_block_the_cuts_between_them(path, side):
     assert_cuts_hold(path, model, {"ids": np.array([3, 39, 7, 0, 21]), "at": at})
 
 
-def test_the_id_holds_the_cuts_unless_every_release_cuts_alike(path):
-    model = read_onnx(decoder(path, "table"), {}, {})
-    assert model.id != model.file_id
-    plain = read_onnx(residual(path), {}, {})
-    assert plain.id == plain.file_id
-
-
 def test_nodes_may_be_in_any_order(path):
     model = onnx.load(residual(path))
     model.graph.node.reverse()
