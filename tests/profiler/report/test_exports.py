@@ -6,9 +6,9 @@ from itertools import pairwise
 import pytest
 
 import profiler
+from profiler.analysis.illustrations import illustrated
 from profiler.engine.timeline import Pulse, power_levels
 from profiler.report.exports.inferences import export_simulated
-from profiler.analysis.illustrations import illustrated
 
 SHAPE = {
     "datasets": [{"name": "shape", "features": 300, "classes": 4}],
