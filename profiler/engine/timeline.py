@@ -15,7 +15,7 @@ from profiler.engine.ledger import Arrival, Ledger, Parts, Trip
 from profiler.engine.simulating import Fleet
 from profiler.engine.tally import Tally
 from profiler.engine.workload import Seat
-from profiler.models.setup import ModelSetup
+from profiler.models.setup import Setup
 from profiler.results.findings import Pulse, Span
 from profiler.scenario.schema import Scenario
 
@@ -115,9 +115,10 @@ class _RecordingLedger(Ledger):
         failure = super().enter(arrival_s, end_s, free_s, until_s, failure)
         steps = [span for span in self.parts.spans if span.end_s > span.start_s]
         self.parts.spans.clear()
+        sleeps_s = self._sleeps_s(free_s, until_s)
         pulses = [
             Pulse("idle", start_s, until_s, self._counted_idle_w * (until_s - start_s)),
-            Pulse("awake", start_s, free_s, self._awake_w * (free_s - start_s)),
+            Pulse("awake", start_s, sleeps_s, self._awake_w * (sleeps_s - start_s)),
             *self.drawn(),
         ]
         if self._opening:
@@ -169,7 +170,7 @@ class _RecordingLedger(Ledger):
         return pulses
 
 
-def replay(setup: ModelSetup, strategy: str, take: Callable[[Inference], object]) -> list[Pulse]:
+def replay(setup: Setup, strategy: str, take: Callable[[Inference], object]) -> list[Pulse]:
     """Give `take` each measured inference as it ends, and return what is left of a radio's tail."""
     for replication in range(setup.scenario.workload.replications):
         fleet = Fleet(setup, strategy, replication, partial(_RecordingLedger, setup.scenario, take))

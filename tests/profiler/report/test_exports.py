@@ -7,6 +7,7 @@ import pytest
 from profiler.analysis.illustrations import illustrated
 
 import profiler
+from profiler.analysis.illustrations import illustrated
 from profiler.engine.timeline import Pulse, power_levels
 from profiler.report.exports.inferences import export_simulated
 

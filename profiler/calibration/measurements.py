@@ -1,0 +1,153 @@
+"""A user's measurements: a row for each run, with the settings that it had and what it took."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from devices.specs.units import ENERGY, TIME
+from profiler.base.errors import InputError
+from profiler.datasets.sheets import Line, read_sheet
+from profiler.models.checks import check_case
+from profiler.models.kinds import models_of
+from profiler.scenario import overlay
+from profiler.scenario.problems import SettingError, suggestion
+from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import numbers_under, setting_at, with_values
+
+_FIGURES = {
+    "latency_s": ("latency", TIME, "s"),
+    "latency_ms": ("latency", TIME, "ms"),
+    "latency": ("latency", TIME, None),
+    "energy_j": ("energy", ENERGY, "J"),
+    "energy_mj": ("energy", ENERGY, "mJ"),
+    "energy": ("energy", ENERGY, None),
+}
+_SHORTENED = ("model", "link", "workload")
+_ALSO_SHORTENED = ("device.clock", "dataset.features", "model.weights", "transport.encoding")
+MAX_ROWS = 5000
+
+
+class Measurement(NamedTuple):
+    """One run that a user measured."""
+
+    place: str
+    settings: dict[str, object]
+    """Parsed values by path."""
+    dataset: int
+    strategy: str
+    figures: dict[str, float]
+    """Latency, energy or both, in SI units."""
+
+
+def read_measurements(path: Path, scenario: Scenario) -> tuple[list[Measurement], list[str]]:
+    """The rows, and the names of the columns that are neither settings nor figures."""
+    lines = read_sheet(path, _FIGURES)
+    if len(lines) > MAX_ROWS:
+        raise InputError(
+            f"{path}: {len(lines):,} rows, but the limit is {MAX_ROWS:,}; "
+            "give one mean for each case"
+        )
+    columns = list(dict.fromkeys(name for line in lines for name in line.cells))
+    paths = [name for name in columns if "." in name.rstrip(".")]
+    _check_columns(path, columns, paths, scenario)
+    found = []
+    for line in lines:
+        try:
+            found.append(_measurement(line, paths, scenario))
+        except SettingError as error:
+            raise InputError(f"{line.place}: {error}") from None
+    used = {*paths, *_FIGURES, "dataset", "strategy"}
+    return found, [name for name in columns if name not in used]
+
+
+def _check_columns(file: Path, columns: list[str], paths: list[str], scenario: Scenario) -> None:
+    for name in columns:
+        if name in overlay.ENTRIES:
+            raise InputError(
+                f"{file}: column {name}: one fit is for one {name}; "
+                "choose it with --set, and drop the column"
+            )
+    for key in dict.fromkeys(key for grid in scenario.sweep for key in grid if key not in paths):
+        values = {repr(value) for grid in scenario.sweep for value in grid.get(key, [None])}
+        if len(values) > 1:
+            raise InputError(
+                f"{file}: the scenario sweeps {key}; give it a column, or fix it with --set"
+            )
+    numeric = [key for part in _SHORTENED for key, _ in numbers_under(scenario, part)]
+    for key in (*numeric, *_ALSO_SHORTENED):
+        short = key.partition(".")[2]
+        if short in columns:
+            raise InputError(
+                f"{file}: column {short}: did you mean {key}? Name a setting by its whole path"
+            )
+
+
+def _measurement(line: Line, paths: list[str], scenario: Scenario) -> Measurement:
+    settings = {
+        key: setting_at(scenario, key).parse(values[0])
+        for grid in scenario.sweep
+        for key, values in grid.items()
+    }
+    settings |= {path: _setting_in(line, path, scenario) for path in paths}
+    figures = _figures_in(line)
+    case = with_values(scenario, settings)
+    check_case(case)
+    if case.workload.loop == "open" and figures.get("latency", 0) >= case.workload.interval_s:
+        raise SettingError(
+            "latency_s",
+            "this is longer than the scenario's interval, so requests would pile up; "
+            "give a workload.interval column, or --set workload.loop=closed",
+        )
+    models = models_of(case)
+    datasets = [models.name(index) for index in range(models.count)]
+    dataset = datasets.index(_one_of(line, "dataset", datasets, datasets))
+    known = [*models.built_in, *case.strategies]
+    strategy = _one_of(line, "strategy", list(models_of(case).strategies), known)
+    return Measurement(line.place, settings, dataset, strategy, figures)
+
+
+def _setting_in(line: Line, path: str, scenario: Scenario) -> object:
+    """As in results, a bare number is in SI units."""
+    if path not in line.cells:
+        raise SettingError(path, "the cell is empty; give every setting on every row")
+    setting = setting_at(scenario, path)
+    cell = line.cells[path]
+    if isinstance(cell, float) and setting.quantity:
+        is_share = setting.quantity.units == ("%",)
+        cell = f"{cell * 100!r} %" if is_share else setting.quantity.write(cell)
+    return setting.parse(cell)
+
+
+def _figures_in(line: Line) -> dict[str, float]:
+    figures = {}
+    for column, (metric, quantity, unit) in _FIGURES.items():
+        cell = line.cells.get(column)
+        if cell is None:
+            continue
+        if metric in figures:
+            raise SettingError(column, f"another column gives the {metric} too; keep one")
+        written = f"{cell!r} {unit}" if unit and isinstance(cell, float) else cell
+        try:
+            figures[metric] = quantity.parse(written)
+        except ValueError as error:
+            raise SettingError(column, str(error)) from None
+        if not figures[metric]:
+            raise SettingError(
+                column, "must be above zero; leave the cell empty if it was not measured"
+            )
+    if not figures:
+        raise SettingError("", "this row has no latency_s and no energy_j")
+    return figures
+
+
+def _one_of(line: Line, column: str, listed: list[str], allowed: list[str]) -> str:
+    if column not in line.cells:
+        if len(listed) > 1:
+            raise SettingError(
+                column,
+                f"the scenario has {', '.join(listed)}; add a column that says which was measured",
+            )
+        return listed[0]
+    name = str(line.cells[column])
+    if name not in allowed:
+        raise SettingError(column, f"{name!r} is not in the scenario; {suggestion(name, allowed)}")
+    return name

@@ -1,0 +1,230 @@
+"""A language model: where each side runs it, and whether it fits there."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+from typing_extensions import override
+
+from devices.language import passes_s
+from devices.specs.kernels import Unit
+from devices.specs.machine import Machine
+from devices.specs.units import SIZE
+from profiler.base.streams import Stream
+from profiler.models.layered.estimates import waiting_w
+from profiler.models.layered.measurements import base_name
+from profiler.models.llm import searching
+from profiler.models.llm.prompts import prompts_of
+from profiler.models.llm.shapes import files_of, notes_on, shape_of
+from profiler.models.model import Model, Signature
+from profiler.models.setup import Answer, Deployment, Setup, Side, Use
+from profiler.results.rows import BY_LLAMA_BENCH, Estimate, ModelFacts, Timing
+from profiler.scenario.kinds.llm import LlmModel
+from profiler.scenario.problems import SettingError
+from profiler.scenario.schema import Scenario
+from protocol.language.requests import Prompt, Served
+from protocol.language.shape import Shape
+from protocol.language.strategies import OnDevice, OnServer, ToTheEnd
+from protocol.strategy import Strategy
+
+
+class LanguageModel(Model):
+    """It is priced from its shape, and never run on the phone."""
+
+    has_kernels = True
+    spec: LlmModel
+
+    @override
+    def name(self, index: int) -> str:
+        return _name(self.spec)
+
+    @property
+    def _asking(self) -> LlmModel:
+        """Two language models get the same requests, which are those of `model`."""
+        first = self.scenario.model
+        return first if isinstance(first, LlmModel) else self.spec
+
+    @property
+    def prompts(self) -> tuple[Prompt, ...]:
+        """In the order of asking. If all are alike, there is just one."""
+        return prompts_of(self.scenario, self._asking)
+
+    @property
+    @override
+    def repeats(self) -> bool:
+        return len(self.prompts) == 1
+
+    @property
+    @override
+    def files(self) -> list[Path]:
+        return [*files_of(self.spec), *filter(None, [self._asking.requests])]
+
+    @override
+    def deployed(self, index: int, use: Use) -> Deployment:
+        return _Placed(self, is_live=use.depth == "live")
+
+    @override
+    def check(self) -> None:
+        placed = _Placed(self, is_live=False)
+        server = self.scenario.server
+        needed_bytes = placed.model.memory_bytes(placed.longest)
+        room_bytes = server.language_memory_bytes
+        if self.runs_on_server and not server.api and needed_bytes > room_bytes:
+            raise SettingError(
+                "server.gpus",
+                f"the weights and the longest request's cache take {SIZE.show(needed_bytes)}, but "
+                f"{server.title} has {SIZE.show(room_bytes)} for them; give it more `gpus`, or use "
+                "a smaller model",
+            )
+
+    @override
+    def check_use(self, use: Use) -> None:
+        if use.serving:
+            raise self.mistake(
+                "kind",
+                "Splitwatt does not serve language models; start an OpenAI-compatible server, such "
+                "as llama-server, and give its address to `profiler measure --server`",
+            )
+
+    @override
+    def signature(self, index: int) -> Signature:
+        return Signature(is_text=True)
+
+    @override
+    def range_of(self, key: str) -> tuple[float, float] | None:
+        return searching.range_of(self.spec, key)
+
+    @override
+    def ready_for(self, key: str, value: float) -> LlmModel:
+        return searching.ready_for(self.spec, key, value, self.which)
+
+    @override
+    def note_on_search(self, key: str) -> str | None:
+        return searching.note_on_search(self.spec, key)
+
+
+class _Placed(Deployment):
+    """With `is_live`, a real endpoint answers, so nothing rests on the shape or on any rates."""
+
+    evaluates = False
+    model: Shape
+
+    def __init__(self, source: LanguageModel, is_live: bool) -> None:
+        super().__init__(shape_of(source.spec, source.which), source.built_in)
+        prompts = source.prompts
+        self.inputs = prompts if len(prompts) > 1 else None
+        self.longest = max(map(sum, prompts))
+        self._usual = _mean(prompts)
+        self._spec = source.spec
+        self._is_live = is_live
+        if source.runs_on_device:
+            self.machines["device"] = self._placed(source.scenario, "device")
+        if source.runs_on_server:
+            self.machines["server"] = self._placed(source.scenario, "server")
+        if is_live:
+            return
+        self.notes += notes_on(source.spec, source.which)
+        for side, machine in self.machines.items():
+            if getattr(source.scenario, side).unit == "best" and not machine.api:
+                self.notes.append(f"`unit: best` picked the {machine.unit} of {machine.title}.")
+
+    def _placed(self, scenario: Scenario, side: Side) -> Machine:
+        """With the unit that is quickest for a usual request, if the choice is open."""
+        machine: Machine = getattr(scenario, side)
+        if side == "server" and machine.api:
+            return machine
+        units = list(machine.language.rates()) if machine.language else []
+        if not units:
+            raise SettingError(
+                f"{side}.language",
+                f"{machine.title} has no rates for language models; use a catalogue machine, or "
+                "make one with `profiler calibrate --from LLAMA_BENCH_OUTPUT --out FILE`",
+            )
+        if machine.unit == "best":
+            best = min(units, key=lambda unit: self._usual_s(machine, unit))
+            return machine.model_copy(update={"unit": best})
+        if machine.unit not in units:
+            raise SettingError(
+                f"{side}.unit",
+                f"{machine.title} has no rates for language models on its {machine.unit}; "
+                f"it has them for: {', '.join(units)}",
+            )
+        return machine
+
+    def _usual_s(self, machine: Machine, unit: Unit) -> float:
+        assert machine.language
+        tokens, answer_tokens = self._usual
+        works = self.model.one_pass(0, 0, [tokens]), self.model.decoding(tokens, answer_tokens - 1)
+        return sum(passes_s(machine.language.rates()[unit], work, machine.gpus) for work in works)
+
+    @override
+    def strategy(self, name: str, setup: Setup, stream: Stream) -> Strategy:
+        if name == "device":
+            return OnDevice(self.model, self._usual, self.longest)
+        spec = self._spec
+        served = Served(
+            shape=self.model,
+            name=served_name(spec),
+            token_bytes=spec.token_size_bytes,
+            envelope_bytes=spec.envelope_bytes,
+            tokens_per_message=setup.scenario.transport.tokens_per_message,
+        )
+        return OnServer(served, self._usual, setup.transport)
+
+    @override
+    def whole(self, strategy: Strategy) -> Strategy:
+        return ToTheEnd(strategy)
+
+    @override
+    def memory_allowed_bytes(self, device: Machine) -> float | None:
+        return device.language_memory_bytes
+
+    @override
+    def facts(self, name: str, setup: Setup, answers: list[Answer]) -> ModelFacts:
+        side: Side = "device" if name == "device" else "server"
+        machine: Machine = getattr(setup.scenario, side)
+        if self._is_live or (side == "server" and machine.api):
+            return {}
+        is_closed = setup.scenario.workload.is_self_limiting
+        return {
+            "estimates": [self._estimate(setup.scenario, side, machine)],
+            "closed_loop": is_closed,
+        }
+
+    def _estimate(self, scenario: Scenario, side: Side, machine: Machine) -> Estimate:
+        assert machine.language
+        assert machine.unit != "best"
+        rates = machine.language.rates()[machine.unit]
+        seconds = self._usual_s(machine, machine.unit)
+        power = f"language.{machine.unit}.power"
+        source = machine.source_of(power) if side == "device" else None
+        precision = f"{8 * self.model.size_bytes / self.model.parameters:.2g} bits"
+        timing = Timing(
+            device=base_name(machine), unit=machine.unit, precision=precision, threads=1
+        )
+        return {
+            "side": side,
+            "method": "counts",
+            "unit": machine.unit,
+            "precision": precision,
+            "seconds": seconds,
+            "joules": seconds * rates.power_w,
+            "factor": rates.error,
+            "timing": timing | {"of": BY_LLAMA_BENCH},
+            "power": f"{side}.{power}",
+            "power_range": list((source and source.range) or (1.0, 1.0)),
+            "waiting_w": waiting_w(scenario, side),
+        }
+
+
+def _mean(prompts: Sequence[Prompt]) -> Prompt:
+    return Prompt(*(round(fmean(lengths)) for lengths in zip(*prompts, strict=True)))
+
+
+def served_name(spec: LlmModel) -> str:
+    """What an endpoint calls the model."""
+    return spec.served_as or _name(spec)
+
+
+def _name(spec: LlmModel) -> str:
+    return spec.name or (spec.file.stem if spec.file else "llm")
