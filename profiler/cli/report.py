@@ -12,7 +12,7 @@ from profiler.cli.gate import Summary, check_summary, fail_if_any
 from profiler.cli.shared import Json, emit, tell
 
 if TYPE_CHECKING:
-    from profiler.present.report.run import Run
+    from profiler.report.run import Run
 
 app = typer.Typer()
 
@@ -57,9 +57,9 @@ def report(
         raise InputError("--check and --summary compare two runs: profiler report OLD NEW")
     check_summary(summary, force=False)
     loaded = [profiler.load_results(folder) for folder in folders]
-    from profiler.present.exports.folder import check_none_lost
-    from profiler.present.report.page import write_report
-    from profiler.present.report.run import Run
+    from profiler.report.exports.folder import check_none_lost
+    from profiler.report.page import write_report
+    from profiler.report.run import Run
     from profiler.results.document import FILE_NAME
     from profiler.results.stored import RUN_AGAIN
 
@@ -107,8 +107,8 @@ def _compared(
     runs: list["Run"], tolerance: float, summary: Path | None, *, must_pair: bool
 ) -> list[dict[str, Any]]:
     """What got worse from the first run to the second."""
-    from profiler.present.exports import markdown
-    from profiler.present.findings.regressions import regression_line
+    from profiler.report.comparison import regression_line, regressions_document
+    from profiler.report.markdown import write_summary
     from profiler.results.comparison import pair_rows
     from profiler.results.regressions import regressions
 
@@ -126,13 +126,11 @@ def _compared(
             "metric": found.metric.name if found.metric else None,
             "old": found.old,
             "new": found.new,
-            "text": regression_line(found, old.wording),
+            "text": regression_line(found, old),
         }
         for found in regressions(old.results, new.results, tolerance)
     ]
     if summary:
-        amount = f"{len(worse):,} figure{'s' * (len(worse) > 1)}" if worse else "No figure"
-        headline = f"{amount} got worse from {old.name} to {new.name}."
         lines = [str(one["text"]) for one in worse]
-        markdown.write_summary(summary, markdown.of_comparison(headline, lines))
+        write_summary(summary, regressions_document(old, new, lines))
     return worse

@@ -1,1 +1,0 @@
-"""Findings as terminal output, a report and exported files. It computes no figure."""

@@ -1,0 +1,95 @@
+"""A scenario's cases in plain words, with their units."""
+
+from collections import Counter
+from pathlib import PurePath
+
+from profiler.report.numbers import series
+from profiler.results.metrics import METRICS
+from profiler.results.rows import CaseValues, Subject
+from profiler.scenario.problems import SettingError
+from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import setting_at, with_value
+
+PLACES = ("device", "link", "server")
+_MOST_VARIANTS = 20
+_NOUNS = {
+    "model.hidden": "{} neurons",
+    "dataset.features": "{} features",
+    "workload.phones": "{} phones",
+    "link.rtt": "an RTT of {}",
+    "link.up": "{} up",
+    "link.down": "{} down",
+    "workload.interval": "an interval of {}",
+    "device.clock": "a clock of {}",
+}
+_NAMING_KEYS = ("name", "base", "kind", "file", "layers")
+
+
+class Wording:
+    """Puts cases into words. It knows the units of a scenario's settings."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        swept = {path for grid in scenario.sweep for path in grid}
+        self._endings = Counter(path.rpartition(".")[2] for path in swept)
+        texts = {str(raw) for grid in scenario.sweep for raws in grid.values() for raw in raws}
+        self._file_names = Counter(PurePath(text).name for text in texts if "/" in text)
+        # A path may exist only in a link or a model that is swept in.
+        self._variants = [scenario]
+        for grid in scenario.sweep:
+            for path in grid.keys() & {*PLACES, "model", "server_model"}:
+                setting = setting_at(scenario, path)
+                for raw in grid[path][:_MOST_VARIANTS]:
+                    self._variants.append(with_value(scenario, path, setting.parse(raw)))
+
+    def name(self, path: str) -> str:
+        """Name a setting. `device` is "phone", as a strategy has that name too."""
+        owner, _, ending = path.rpartition(".")
+        if owner == "require":
+            words = METRICS[ending].heading if ending in METRICS else ending.replace("_", " ")
+            return f"{words} limit"
+        if path in ("link.up", "link.down"):
+            return f"{ending}load rate"
+        is_clear = self._endings[ending] < 2 and owner in ("model", "link", "workload", "device")
+        words = ending if is_clear else path.removeprefix("options.")
+        return words.replace("device", "phone").replace(".", " ").replace("_", " ")
+
+    def value(self, path: str, value: object) -> str:
+        """Write a setting's value with its unit. A file has no folder, unless that sets it apart."""
+        if isinstance(value, dict):
+            parts = {key: self.value(f"{path}.{key}", one) for key, one in value.items()}
+            said = [f"{key.replace('_', ' ')} {text}" for key, text in parts.items()]
+            named = zip(parts, parts.values(), said, strict=True)
+            return " ".join(text if key in _NAMING_KEYS else both for key, text, both in named)
+        if isinstance(value, list | tuple):
+            return ", ".join(self.value(f"{path}.0", one) for one in value)
+        if isinstance(value, str):
+            file = PurePath(value)
+            return file.name if file.is_absolute() and self._file_names[file.name] < 2 else value
+        for scenario in self._variants:
+            try:
+                return setting_at(scenario, path).show(value)
+            except SettingError:
+                continue
+        return str(value)
+
+    def cells(self, case: CaseValues) -> dict[str, str]:
+        """Write a case's values, each under the name of its setting."""
+        return {self.name(path): self.value(path, value) for path, value in case.items()}
+
+    def subject(self, item: Subject) -> str:
+        """Name a dataset and its case, as in "digits (hidden 100, rtt 20 ms)"."""
+        case = ", ".join(map(" ".join, self.cells(item["case"]).items()))
+        return f"{item['dataset']} ({case})" if case else item["dataset"]
+
+    def amount(self, path: str, values: str) -> str:
+        """Name values of a setting, as in "an RTT of 20 ms"."""
+        return _NOUNS[path].format(values) if path in _NOUNS else f"{self.name(path)} {values}"
+
+    def where(self, path: str, values: str) -> str:
+        """Place something at values of a setting, as in "on pixel4" or "with 25 phones"."""
+        return f"on {values}" if path in PLACES else f"with {self.amount(path, values)}"
+
+    def option(self, strategy: str, case: CaseValues) -> str:
+        """Name what could be shipped, as in "server on h100 and with precision int8"."""
+        places = [self.where(path, self.value(path, value)) for path, value in case.items()]
+        return f"{strategy} {series(places)}".strip()
