@@ -75,7 +75,7 @@ def effort_of(scenario: Scenario, run: Run) -> float:
     each = _INFERENCE
     if run.tally.counts.bytes_up:
         exchange = _EXCHANGE if scenario.link.steady else _UNSTEADY_EXCHANGE
-        exchange = _VARYING_EXCHANGE if scenario.link.vary else exchange
+        exchange = _VARYING_EXCHANGE if scenario.link.variations else exchange
         exchanges = _STREAM if run.tally.streams else 1.0
         if scenario.transport.pings and scenario.transport.ping_s:
             exchanges += workload.interval_s / scenario.transport.ping_s

@@ -40,7 +40,7 @@ class _Idle(NamedTuple):
 
 def idle_settings(scenario: Scenario, command: str) -> list[Note]:
     """One note for each reason. A setting is idle if it is so in every case and segment."""
-    reasons = dict.fromkeys(_given(scenario), "")
+    reasons = dict.fromkeys(_given(scenario, command), "")
     for one in _studied(scenario, command):
         rules = list(_rules(one, command))
         found = ((path, rule) for rule in reversed(rules) for path in reasons if rule.covers(path))
@@ -55,14 +55,14 @@ def idle_settings(scenario: Scenario, command: str) -> list[Note]:
     return notes
 
 
-def _given(scenario: Scenario) -> Iterator[str]:
-    """The paths that are swept or off their defaults. A machine's own constants do not count."""
+def _given(scenario: Scenario, command: str) -> Iterator[str]:
+    """The paths that are off their defaults. A machine's own constants do not count."""
     apart = {*ENTRIES, "sweep", "scope"}
     yield from leaf_paths(scenario.model_dump(by_alias=True, exclude_defaults=True, exclude=apart))
     for key, scope in scenario.scope.items():
         yield from (f"{key}.{path}" for path in scope.settings if not covers("sources", path))
-    for grid in scenario.sweep:
-        yield from grid
+    if command == "decide":  # elsewhere, the rows show whether a swept setting matters
+        yield from (path for grid in scenario.sweep for path in grid)
 
 
 def _studied(scenario: Scenario, command: str) -> Iterator[Scenario]:
@@ -79,7 +79,7 @@ def _rules(scenario: Scenario, command: str) -> Iterator[_Idle]:
     yield _Idle("device", _OF_SERVERS, "only a server has such a setting")
     yield _Idle("server", _OF_PHONES, "only a phone has such a setting")
     yield from _of_strategies(scenario)
-    yield from _of_budget(scenario, command)
+    yield from _of_budget(scenario)
     yield from _of_traffic(scenario)
     yield from _of_link(scenario)
     yield from _of_machine("device", models.local)
@@ -135,16 +135,14 @@ def _is_yardstick(scenario: Scenario, side: str) -> bool:
     return any(is_named(getattr(scenario, side), one.device) for one in measured)
 
 
-def _of_budget(scenario: Scenario, command: str) -> Iterator[_Idle]:
+def _of_budget(scenario: Scenario) -> Iterator[_Idle]:
     population = scenario.population
     if not scenario.require.is_budget:
         yield _Idle("prefer", [], "there is no budget under require")
-        yield _Idle("require", ["confidence", "users"], "there is no budget under require")
+        yield _Idle("require", ["confidence"], "there is no budget under require")
     if not (population and population.users):
         yield _Idle("population", ["peak"], "population.users is not given")
         yield _Idle("server", ["price"], "population.users is not given")
-    if command != "decide" and not population:
-        yield _Idle("require", ["users"], "it is for `decide`, with a population")
 
 
 def _of_traffic(scenario: Scenario) -> Iterator[_Idle]:

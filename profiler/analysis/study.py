@@ -15,6 +15,7 @@ from profiler.analysis.cells import Cell
 from profiler.analysis.choice import best_of_each, choose, preference_of
 from profiler.analysis.draws import Allowance
 from profiler.analysis.notes import notes_on_case, notes_on_run
+from profiler.analysis.relevance import idle_settings
 from profiler.analysis.trials import Method, modelled, try_out
 from profiler.base.cores import usable_cores
 from profiler.base.errors import InputError, RunError
@@ -40,6 +41,7 @@ from profiler.sweeps.workers import Workers
 
 Folder = str | PathLike[str]
 _MANY_TASKS = 1000
+_COMMANDS = {"simulated": "run", "predicted": "predict", "measured": "measure"}
 _DRAWS = Allowance(usual=1.0, most=6.0)
 _DRAWS_FOR_USERS = Allowance(usual=3.0, most=20.0)
 """These are for a whole run, whose tasks share them equally."""
@@ -289,6 +291,7 @@ def collected(
         add_notes(results, [Note(*note) for note in outcome.notes])
         add_notes(results, notes_on_case(mode, task, rows))
     add_notes(results, notes_on_run(results, scenario, is_for_users=is_for_users))
+    add_notes(results, idle_settings(scenario, "decide" if is_for_users else _COMMANDS[mode]))
     return results
 
 

@@ -20,18 +20,28 @@ MODELS = {
     "elm": ["model={hidden: 50, train: false}", "datasets=[{features: 99, classes: 3}]"],
     "exchange": ["model={kind: exchange}"],
     "layers": [f"model={{kind: layers, cut: 1, input_values: 30000, layers: {LAYERS}}}"],
-    "blackbox": [f"model={{kind: blackbox, input: 30 kB, output: 1 kB, memory: 9 MB, measured: {TIMES}}}"],
+    "blackbox": [
+        f"model={{kind: blackbox, input: 30 kB, output: 1 kB, memory: 9 MB, measured: {TIMES}}}"
+    ],
     "llm": ["model={kind: llm, name: llama-3.2-1b, prompt_tokens: 9, answer_tokens: 4}"],
 }
 FEATURES = [
-    [[f"strategies={one}"] for one in ("[device]", "[server]", "[device, server]", "[device, split]", "[server, race]")],
+    [
+        [f"strategies={one}"]
+        for one in ("[device]", "[server]", "[device, server]", "[device, split]", "[server, race]")
+    ],
     [["link=wifi"], ["link=lte"], ["link=wired"]],
     [[], ["workload.session={inferences: 4, per_day: 9}"], ["workload.loop=closed"]],
     [[], ["transport.kind=http"], ["transport.connection=new"]],
     [[], ["require.latency_p95=9s"]],
     [[], ["population.users=90000"], ["population.links={wifi: 50 %, lte: 50 %}"]],
 ]
-COMMON = ["device=pixel8", "server={base: l4, unit: cpu}", "workload.inferences=8", "workload.interval=3s"]
+COMMON = [
+    "device=pixel8",
+    "server={base: l4, unit: cpu}",
+    "workload.inferences=8",
+    "workload.interval=3s",
+]
 LATE = "transport.timeout=1us"
 CROWD = ["workload.phones=4", "workload.interval=1ms", "server.compute.message=9ms"]
 
@@ -42,7 +52,9 @@ CHANGES = {
     "datasets": ["[{features: 9, classes: 2}]"],
     "dataset.features": ["700"],
     "dataset.classes": ["70"],
-    "server_model": ["{kind: blackbox, input: 9 kB, output: 9 kB, measured: [{device: desktop, latency: 1 s}]}"],
+    "server_model": [
+        "{kind: blackbox, input: 9 kB, output: 9 kB, measured: [{device: desktop, latency: 1 s}]}"
+    ],
     "options.cascade.threshold": ["0.1"],
     "options.cascade.share": ["90%"],
     "options.adaptive.probe_every": ["1ms"],
@@ -146,7 +158,9 @@ OF_MACHINES = {
     "compute": ["{step: 9 ms, message: 9 ms}"],
     "storage": ["{rate: 1 MB/s}"],
     "language": ["{cpu: {pass: 90 ms, mac: 1 ns, memory_rate: 1 GB/s}}"],
-    "cold": ["{after: 1 ms, compute: {mac: 1 us, step: 9 ms, message: 9 ms}, storage: {rate: 1 MB/s}}"],
+    "cold": [
+        "{after: 1 ms, compute: {mac: 1 us, step: 9 ms, message: 9 ms}, storage: {rate: 1 MB/s}}"
+    ],
     "loading": ["{cpu: {fixed: 9 s}}"],
     "heat": ["{time_constant: 1 ms, sustained: 1 mW}"],
     "memory": ["1B"],
@@ -206,7 +220,9 @@ def test_every_key_has_a_change():
 def outcome(scenario, command):
     found = COMMANDS[command](scenario, jobs=1)
     document = found if command == "decide" else found.to_dict()
-    figures = {key: document.get(key) for key in document.keys() - {"scenario", "notes", "warnings"}}
+    figures = {
+        key: document.get(key) for key in document.keys() - {"scenario", "notes", "warnings"}
+    }
     return figures, document["notes"]
 
 
