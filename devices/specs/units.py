@@ -28,12 +28,21 @@ USD = [money]
 percent = [share]; whole = 100 percent
 """
 COMMON_FACTORS: dict[str, dict[str, float]] = {
-    "s": {"min": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "ps": 1e-12},
+    "s": {
+        "day": 86400,
+        "h": 3600,
+        "min": 60,
+        "s": 1,
+        "ms": 1e-3,
+        "us": 1e-6,
+        "ns": 1e-9,
+        "ps": 1e-12,
+    },
     "Hz": {"GHz": 1e9, "MHz": 1e6},
     "B": {"GB": 1e9, "MB": 1e6, "kB": 1e3, "B": 1, "GiB": 2**30, "MiB": 2**20, "KiB": 2**10},
     "B/s": {"GB/s": 1e9, "MB/s": 1e6, "kB/s": 1e3},
-    "bps": {"Gbit/s": 1e9, "Mbit/s": 1e6, "kbit/s": 1e3},
-    "W": {"W": 1, "mW": 1e-3},
+    "bps": {"Gbit/s": 1e9, "Mbit/s": 1e6, "kbit/s": 1e3, "bit/s": 1, "Mbps": 1e6, "kbps": 1e3},
+    "W": {"W": 1, "mW": 1e-3, "uW": 1e-6},
     "J": {"J": 1, "mJ": 1e-3, "uJ": 1e-6, "nJ": 1e-9},
     "J/bit": {"mW per Mbit/s": 1e-9},
     "A*s": {"mAh": 3.6},

@@ -9,6 +9,7 @@ import numpy as np
 
 from profiler.base.errors import InputError
 from profiler.datasets import named
+from profiler.datasets.bundled import read_bundled
 from profiler.datasets.dataset import (
     Column,
     Dataset,
@@ -22,7 +23,6 @@ from profiler.datasets.dataset import (
 )
 from profiler.datasets.encoder import Encoder
 from profiler.datasets.files import read_file
-from profiler.datasets.matrices import matrix_columns
 from profiler.datasets.roles import (
     LABEL_NAMES,
     columns_named,
@@ -96,7 +96,7 @@ def _how_to_get(name: str) -> str:
 
 def _read(source: str, known: Collection[str] = ()) -> tuple[str, Table]:
     if source in named.BUNDLED:
-        return source, _read_bundled(source)
+        return source, read_bundled(source)
     if source in named.stored_names():
         return source, read_file(named.stored_path(source), known)
     path = Path(os.path.expanduser(source))  # noqa: PTH111 - Path.expanduser raises for an unknown user
@@ -109,16 +109,6 @@ def _read(source: str, known: Collection[str] = ()) -> tuple[str, Table]:
     raise InputError(
         f"There is no dataset or file {source!r}{did_you_mean(source, names)} The names are: {listing(names, 20)}."
     )
-
-
-def _read_bundled(name: str) -> Table:
-    from sklearn import datasets
-
-    bunch = getattr(datasets, f"load_{name}")()
-    columns = matrix_columns(
-        np.column_stack([bunch.data, bunch.target]), [*map(str, bunch.feature_names), "label"]
-    )
-    return Table(name, columns, ("Bundled with scikit-learn.",), label_is_last=True)
 
 
 def _match_names(table: Table, encoder: Encoder) -> tuple[list[Column], Column | None]:

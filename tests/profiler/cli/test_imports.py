@@ -31,3 +31,11 @@ def test_a_lookup_imports_nothing_heavy(line, also_unwanted, tmp_path, monkeypat
     imported = set(done.stderr.split())
     assert "profiler.cli" in imported
     assert imported & (HEAVY | also_unwanted) == set()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scenario", ["quickstart", "activity-lte"])
+def test_a_prediction_on_a_steady_link_imports_only_what_it_needs(scenario):
+    command = [sys.executable, "-c", SCRIPT, "predict", scenario, "--set", "link.vary=false"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert set(done.stderr.split()) & HEAVY == {"numpy", "simpy"}
