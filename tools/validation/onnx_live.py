@@ -6,9 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from profiler.studies.cuts import cuts_of
 
 import profiler
+from profiler.analysis.fronts import cuts_of
+from profiler.models.setup import PRICED
+from profiler.sweeps.tasks import tasks_of
 from tools.validation import live
 
 LINKS = ((10, 100, 100), (40, 20, 40))
@@ -84,12 +86,13 @@ def latency_figures(folder, tool):
         for link in LINKS:
             settings = live.as_settings(machine, link)
             changes = [setting.removeprefix("--set=") for setting in settings]
-            table = cuts_of(profiler.load_scenario(document, changes), 0)
-            *splits, last = range(len(table.cuts))
-            ranked = sorted(splits, key=lambda cut: table.cuts[cut]["latency_s"])
+            tasks = tasks_of(profiler.load_scenario(document, changes), PRICED)
+            table = cuts_of(tasks, {"case": {}, "dataset": ""}, with_moves=False)
+            *splits, last = range(len(table["cuts"]))
+            ranked = sorted(splits, key=lambda cut: table["cuts"][cut]["latency_s"])
             # The model's three favourites, and an even spread in case it is wrong.
             cuts = sorted(
-                {*ranked[:3], *(last * step // 5 for step in range(6)), table.best["latency"]}
+                {*ranked[:3], *(last * step // 5 for step in range(6)), table["best"]["latency"]}
             )
             swept = document | {"sweep": {"model.cut": [*cuts, "best"]}}
             *simulated, chosen = profiler.simulate(profiler.load_scenario(swept, changes)).rows

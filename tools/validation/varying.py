@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from profiler.engine.choosing import setup_for
 
 import profiler
 from devices.network.varying import STEP_S, Course
 from devices.specs.spread import Variation
 from profiler.engine.timeline import replay
+from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 from profiler.scenario.overlay import entry
 from tools.refit import radios, spreads
@@ -34,7 +34,7 @@ def pinged_s(link: dict[str, Any], seed: int) -> np.ndarray:
         "workload": {"inferences": _SAMPLES, "interval": "1 s"},
     }
     taken = []
-    replay(setup_for(profiler.load_scenario(document), 0, PRICED), "server", taken.append)
+    replay(models_of(profiler.load_scenario(document)).setup(0, PRICED), "server", taken.append)
     return np.array([one.end_s - one.start_s for one in taken])
 
 

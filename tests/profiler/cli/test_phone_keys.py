@@ -5,11 +5,28 @@ import json
 import pytest
 import yaml
 from pytest import approx
-from tests.profiler.studies.test_doubts import ON_PHONE, SCENARIO
 
 import profiler
 from profiler import InputError
+from tests.profiler.models.test_units import PHONE
 
+SCENARIO = {
+    "device": PHONE,  # 100 ms within 1.3 times, at 2 W
+    "server": {
+        "base": "ideal",
+        "name": "box",
+        "compute": {"kernel_mac": "10 ps", "kernel_error": 2},
+    },
+    "link": {"base": "wired", "rtt": "100 ms", "up": "1000 Gbit/s", "down": "1000 Gbit/s"},
+    "model": {
+        "kind": "layers",
+        "input": "100 B",
+        "layers": [{"op": "conv", "macs": 1e9, "values": 10}],
+    },
+    "strategies": ["device", "server"],
+    "workload": {"inferences": 3},
+}
+ON_PHONE = {"device": "round", "unit": "cpu", "precision": "fp32", "threads": 1}
 BLACKBOX = {
     "kind": "blackbox",
     "input": "1 kB",

@@ -4,11 +4,11 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from profiler.engine.choosing import setup_for
 from pytest import approx
 
 import profiler
 from profiler.engine.timeline import replay
+from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 from tests.profiler.engine.conftest import HANDSET
 from tests.profiler.engine.every_host import LARGE, PARTS, QUICK_S, SLOW_S
@@ -166,7 +166,7 @@ def test_times_of_parts_and_races_by_hand():
 def test_a_timeline_holds_all_the_time_and_energy(strategy):
     scenario = scenario_with({"link": "wifi", "workload.inferences": 3})
     taken = []
-    replay(setup_for(scenario, 0, PRICED), strategy, taken.append)
+    replay(models_of(scenario).setup(0, PRICED), strategy, taken.append)
     for one in taken:
         assert sum(pulse.joules for pulse in one.pulses) == approx(one.energy_j)
         spent_s = sum(step.end_s - step.start_s for step in one.steps)

@@ -3,12 +3,12 @@
 import math
 
 import pytest
-from profiler.studies.probe import probe, steady_state
 from pytest import approx
 
 import profiler
 from devices.heat import Warmth
 from devices.specs.machine import Heat
+from profiler.analysis.search import probe, steady_state
 
 HEAT = {"time_constant": "10 s", "sustained": "2 W"}
 SCENARIO = {

@@ -1,11 +1,11 @@
 """Pings on a kept websocket."""
 
 import pytest
-from profiler.engine.choosing import setup_for
 from pytest import approx
 
 import profiler
 from profiler.engine.timeline import replay
+from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 
 LTE = {"base": "lte-2011", "rtt": "20 ms"}
@@ -38,7 +38,7 @@ def test_a_timeline_holds_their_energy():
         profiler.load_scenario({"link": LTE, "model": {"kind": "exchange"}}, PINGING),
         [],
     )
-    replay(setup_for(scenario, 0, PRICED), "server", taken.append)
+    replay(models_of(scenario).setup(0, PRICED), "server", taken.append)
     assert [sum(pulse.joules for pulse in one.pulses) for one in taken] == approx(
         [one.energy_j for one in taken]
     )

@@ -1,10 +1,10 @@
 """`link.vary`. The exchange sends 1,000 bytes up in 1 ms and gets 500 back in 0.5 ms."""
 
 import pytest
-from profiler.studies.constants import constants_of
 
 import profiler
 from devices.network.varying import Course
+from profiler.analysis.unknowns import unknowns_of
 from profiler.base.errors import InputError
 from profiler.engine.hosts.world import World
 from profiler.engine.workload import Seat
@@ -105,8 +105,9 @@ def test_a_run_of_few_spells_says_how_many_replications_it_needs(exchange):
 
 def test_the_spread_is_in_doubt_only_while_it_is_used():
     def paths(settings):
-        scenario = profiler.load_scenario({"link": "lte"}, settings)
-        return {constant.path for constant in constants_of(scenario, set())}
+        scenario = profiler.load_scenario({"link": "lte", "model": {"kind": "exchange"}}, settings)
+        row = profiler.predict(scenario).rows[-1]
+        return {leaf.path for unknown in unknowns_of(scenario, row, {}) for leaf in unknown.leaves}
 
     assert "link.spread.rtt.p90" in paths(ON) - paths({})
 

@@ -1,10 +1,10 @@
 import pytest
-from profiler.studies.axis import Axis
-from profiler.studies.constants import constants_of
 from pytest import approx
 
 import profiler
+from profiler.analysis.axis import Axis
 from profiler.base.errors import InputError
+from profiler.calibration.constants import constants_of
 
 MODES = pytest.mark.parametrize("mode", [profiler.simulate, profiler.predict])
 EXCHANGE = {"model": {"kind": "exchange", "request": "50 kB", "reply": "4 kB"}}

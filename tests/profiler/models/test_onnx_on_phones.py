@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from profiler.studies import cut_search
 from pytest import approx
 
 import profiler
@@ -95,7 +94,6 @@ def test_no_cut_is_searched_unless_a_split_is_asked_for(tmp_path, monkeypatch):
     model = as_model(networks.small_cnn(tmp_path / "m.onnx"))
     searches = []
     monkeypatch.setattr(Setup, "at_cut", lambda *given: searches.append(given))
-    monkeypatch.setattr(cut_search, "CutSearch", lambda *given, **_: searches.append(given))
     results = predicted(model, "pixel6", ["device", "server"], explain=True)
     assert results.assumed
     assert not searches

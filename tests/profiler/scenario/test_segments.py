@@ -206,17 +206,3 @@ def test_a_setting_that_reaches_nobody_is_named(settings, sentence):
 def test_mistakes_are_refused(setting, error):
     with pytest.raises(InputError, match=error):
         segments_of(app(setting))
-
-
-@pytest.mark.parametrize(
-    ("settings", "objective"),
-    [
-        ([], "latency"),
-        (["prefer=energy", "require.confidence=90%"], "latency"),
-        (["require.latency_p95=1s"], "energy"),
-        (["require.latency_p95=1s", "prefer=latency"], "latency"),
-        (["require.latency_p95=1s", "model.objective=latency"], "latency"),
-    ],
-)
-def test_the_objective_follows_the_budget(settings, objective):
-    assert load_scenario("mobile-vision", settings).objective == objective

@@ -1,9 +1,9 @@
 """A value that a shipped scenario sets keeps a source and a range; a user's own is exact."""
 
 import pytest
-from profiler.studies.constants import source_of
 
 import profiler
+from profiler.calibration.constants import source_of
 from profiler.scenario import overlay
 from profiler.scenario.cases import cases
 from profiler.scenario.documents import read_document
