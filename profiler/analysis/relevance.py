@@ -12,6 +12,7 @@ from profiler.datasets.dataset import listing
 from profiler.models.kinds import models_of
 from profiler.models.layered.measurements import is_named
 from profiler.models.model import Model
+from profiler.results.metrics import limits_of
 from profiler.scenario.cases import cases
 from profiler.scenario.overlay import ENTRIES, covers, leaf_paths
 from profiler.scenario.schema import Scenario
@@ -43,8 +44,8 @@ def idle_settings(scenario: Scenario, command: str) -> list[Note]:
     reasons = dict.fromkeys(_given(scenario, command), "")
     for one in _studied(scenario, command):
         rules = list(_rules(one, command))
-        found = ((path, rule) for rule in reversed(rules) for path in reasons if rule.covers(path))
-        reasons = {path: rule.reason for path, rule in found}
+        found = {path: next((one for one in rules if one.covers(path)), None) for path in reasons}
+        reasons = {path: rule.reason for path, rule in found.items() if rule}
         if not reasons:
             break
     notes = []
@@ -91,7 +92,7 @@ def _rules(scenario: Scenario, command: str) -> Iterator[_Idle]:
         yield _Idle("transport", ["tokens_per_message"], "there is no language model")
     if kinds <= {"exchange", "llm"}:
         yield _Idle("datasets", [], "this kind of model takes no dataset")
-    if kinds <= {"exchange", "llm", "blackbox"}:
+    if kinds <= {"exchange", "llm", "blackbox"} and set(models.strategies) <= {"device", "server"}:
         yield _Idle("transport", ["encoding"], "the model's messages are given in bytes")
     if not any(model.needs_dataset for model in models.each) and not scenario.datasets:
         yield _Idle("dataset", [], "there is no dataset")
@@ -137,7 +138,7 @@ def _is_yardstick(scenario: Scenario, side: str) -> bool:
 
 def _of_budget(scenario: Scenario) -> Iterator[_Idle]:
     population = scenario.population
-    if not scenario.require.is_budget:
+    if not limits_of(scenario.require):
         yield _Idle("prefer", [], "there is no budget under require")
         yield _Idle("require", ["confidence"], "there is no budget under require")
     if not (population and population.users):
@@ -205,5 +206,6 @@ def _of_model(model: Model, command: str) -> Iterator[_Idle]:
         yield _Idle(model.which, ["served_as"], "it is for `measure`")
     if getattr(spec, "requests", None):
         yield _Idle(model.which, ["prompt_tokens", "answer_tokens"], "the requests are in a file")
-    if spec.kind == "elm" and not (spec.train and model.has_rows):
+    has_only_shapes = all(entry.features for entry in model.scenario.datasets)
+    if spec.kind == "elm" and (has_only_shapes or not spec.train):
         yield _Idle(model.which, ["solver", "steepness"], "the model is not trained")

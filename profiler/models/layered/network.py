@@ -233,7 +233,7 @@ def _placing_notes(
             continue
         machine = placement.machine
         if getattr(source.scenario, side).unit == "best":
-            by_energy = side == "device" and source.scenario.objective == "energy"
+            by_energy = side == "device" and source.spec.objective == "energy"
             goal = "energy" if by_energy else "latency"
             yield f"`unit: best` picked the {machine.unit} of {machine.title}, for {goal}."
         is_used = side == "device" or source.runs_on_server

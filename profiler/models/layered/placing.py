@@ -65,7 +65,7 @@ def placed(
         _on_unit(source, side, machine.model_copy(update={"unit": unit}), model, times_s)
         for unit in units or ["cpu"]
     ]
-    by_energy = side == "device" and source.scenario.objective == "energy"
+    by_energy = side == "device" and source.spec.objective == "energy"
     price = _energy_j if by_energy else _time_s
     reload = [model.reload] if side == "device" else []
     return min(candidates, key=lambda one: price(one._replace(works=[*reload, *one.works])))

@@ -9,7 +9,10 @@ import pytest
 
 import profiler
 from devices.specs.base import key_of
+from profiler.analysis.draws import Allowance
 from profiler.analysis.relevance import idle_settings
+from profiler.analysis.study import study_users
+from profiler.results.document import answers_of
 from profiler.scenario.overlay import covers, shipped_scenarios
 from profiler.scenario.problems import models_in
 from profiler.scenario.schema import Scenario
@@ -135,7 +138,7 @@ CHANGES = {
     "link.spread": ["{rtt: {p10: 0.1, p90: 9}}"],
     "link.trace": ["{up: trace.txt}"],
     "link.outages": ["[{at: 0 s, duration: 20 s}]"],
-    "link.mcs": ["1"],
+    "link.mcs": ["strategies=[server]", "1"],
     "link.standard": ["802.11ac"],
     "link.width": ["40MHz"],
     "link.streams": ["2"],
@@ -190,7 +193,7 @@ LABELS = ("version", "name", "description", "sources", "calibration", "kind", "s
 UNTRIED = ("layer_times", "layers", "train", "file", "dims", "fixed", "outputs", "operators")
 UNTRIED += ("estimator", "params", "members", "distil")
 """They say what a model is, or need a trained one. The tests of each kind of model have them."""
-COMMANDS = {"run": profiler.simulate, "predict": profiler.predict, "decide": profiler.decide}
+COMMANDS = {"run": profiler.simulate, "predict": profiler.predict, "decide": study_users}
 
 
 @pytest.fixture(autouse=True)
@@ -218,12 +221,10 @@ def test_every_key_has_a_change():
 
 
 def outcome(scenario, command):
+    """The figures and the choice, with nothing that only repeats a setting; and the notes."""
     found = COMMANDS[command](scenario, jobs=1)
-    document = found if command == "decide" else found.to_dict()
-    figures = {
-        key: document.get(key) for key in document.keys() - {"scenario", "notes", "warnings"}
-    }
-    return figures, document["notes"]
+    answers = [(one.candidates, one.choice, one.users) for one in answers_of(found)]
+    return (found.rows, found.errors, answers), found.notes
 
 
 def trial(path, rng):
@@ -244,12 +245,34 @@ def trial(path, rng):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("path", CHANGES)
-def test_a_setting_changes_the_result_or_else_is_named(path):
+def test_a_setting_changes_the_result_or_else_is_named(path, monkeypatch):
+    for name in ("_DRAWS", "_DRAWS_FOR_USERS"):  # they would take nearly all the time
+        monkeypatch.setattr(f"profiler.analysis.study.{name}", Allowance(0, 0))
+    monkeypatch.setattr("profiler.analysis.users._EFFORT_FOR_SERVERS", 0.05)
     rng = random.Random(path)
-    trials = filter(None, (trial(path, rng) for _ in range(200)))
-    for is_changed, is_named, *asked in islice(trials, 2):
+    trials = list(islice(filter(None, (trial(path, rng) for _ in range(200))), 3))
+    assert trials
+    for is_changed, is_named, *asked in trials:
         assert not (is_changed and is_named), asked
         assert is_changed or is_named or path in CONDITIONAL, asked
+
+
+def test_a_note_names_the_settings_and_the_reason():
+    settings = ["strategies=[device]", "link.rtt=9ms", "transport.tls=true", "prefer=cost"]
+    assert profiler.predict(profiler.load_scenario("", [*MODELS["elm"], *settings])).warnings == [
+        "prefer has no effect, since there is no budget under require.",
+        "transport.tls, link.rtt have no effect, since the strategy device sends nothing.",
+    ]
+
+
+def test_a_setting_that_matters_in_one_case_or_segment_is_not_idle():
+    def notes(command, *settings):
+        return idle_settings(profiler.load_scenario("camera-app", settings), command)
+
+    assert notes("run", "link.vary=true")
+    assert not notes("decide", "link.vary=true")
+    assert notes("run", "transport.kind=http", "transport.ping=9s")
+    assert not notes("run", "sweep={transport.kind: [http, websocket]}", "transport.ping=9s")
 
 
 @pytest.mark.parametrize("command", COMMANDS)
