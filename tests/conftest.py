@@ -53,6 +53,12 @@ def no_user_data(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def no_draws(monkeypatch):
+    """Studies stop at the nominal rows, which is much quicker for a test that needs no more."""
+    monkeypatch.setattr("profiler.analysis.study._shared", lambda allowance, tasks: None)
+
+
+@pytest.fixture
 def closed_port():
     """A loopback port on which nothing listens."""
     with socket.socket() as bound:

@@ -50,4 +50,5 @@ def test_a_shipped_scenario_gives_its_stored_answers(name, mode):
         for path in wanted | now
         if path not in wanted or path not in now or now[path] != wanted[path]
     }
-    assert differing == {}
+    # Only the first few, since pytest takes minutes to show thousands.
+    assert list(differing.items())[:20] == []

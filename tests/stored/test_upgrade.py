@@ -65,7 +65,7 @@ def test_each_case_has_the_limits_that_it_was_judged_by():
     assert tight.limits == {"latency_p95": 0.005, "battery_per_day": 0.9}
     assert loose.limits == {"latency_p95": 0.06, "battery_per_day": 0.9}
     assert (tight.choice, tight.lead.strategy, loose.choice.strategy) == (None, "device", "device")
-    assert (loose.chance, loose.draws, loose.is_sure) == (None, 0, None)
+    assert (loose.chance, loose.draws, loose.is_sure) == (None, None, None)
     assert [one.private for one in loose.candidates] == [True, True, False]
     assert holds(results.verdicts[1], as_verdict(loose))
 

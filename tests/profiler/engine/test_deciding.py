@@ -7,6 +7,8 @@ import profiler
 from profiler import InputError
 from tests.profiler.engine.conftest import HANDSET
 
+pytestmark = pytest.mark.usefixtures("no_draws")
+
 MODES = [profiler.simulate, profiler.predict]
 RATES = {"kernel_mac": "1 ns", "kernel_error": 1}
 

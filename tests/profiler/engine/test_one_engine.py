@@ -48,9 +48,10 @@ def test_a_strategy_that_varies_is_predicted_as_it_runs():
     assert predicted["energy_j"]["mean"] == approx(1.1, abs=0.02)
 
     awake = profiler.load_scenario(document, {"link.background": "awake"}, plugins=[PLUGIN])
-    other = profiler.simulate(scenario, explain=True).verdicts[0]["other_background"]
-    wanted_j = profiler.simulate(awake).rows[1]["energy_j"]["mean"]
-    assert other["energy_j"]["every-tenth"] == approx(wanted_j)
+    awake_j = profiler.simulate(awake).rows[1]["energy_j"]["mean"]
+    assert profiler.predict(awake).rows[1]["energy_j"]["mean"] == approx(awake_j)
+    low, high = profiler.predict(scenario, draws=True).rows[1]["ranges"]["energy"]
+    assert low < 1.5 * awake_j < predicted["energy_j"]["mean"] <= high
 
 
 def test_phones_share_the_server_even_through_a_call_that_no_attribute_holds():
