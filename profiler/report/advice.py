@@ -5,7 +5,6 @@ from profiler.report.document import Advice, Tone
 from profiler.report.run import Run, advised, distinct, is_doubtful, problems_of, twin_of
 from profiler.report.verdicts import losses, outcomes
 from profiler.results.answer import SURE, Answer, Candidate, Users
-from profiler.results.findings import Risk
 from profiler.results.metrics import JUDGED, METRICS
 
 NO_BUDGET = "No budget is set."
@@ -29,9 +28,10 @@ _MOST_NAMED = 3
 def advice_for(run: Run, answer: Answer) -> Advice:
     """Say what to do, how sure that is, and what it costs."""
     picked = advised(answer)
-    reasons = [*_sureness(run, answer), _standing(run, answer)]
-    if not picked:
-        reasons = [_shortfall(run, answer), _nearest_miss(run, answer), *_sureness(run, answer)]
+    if picked:
+        reasons = [_sureness(run, answer), _standing(answer)]
+    else:
+        reasons = [_shortfall(run, answer), _nearest_miss(run, answer), _sureness(run, answer)]
     remarks = [_preference(run, answer), _privacy(run, answer), _rule(answer)]
     for candidate in picked:
         remarks += _caveats(run, answer, candidate)
@@ -56,15 +56,10 @@ def no_chance(run: Run, where: str = "") -> str:
     if run.results.mode == "measured":
         return "The times were measured on this machine, and a phone's will differ."
     if run.answers[0].draws is None:
-        return "This run is from an earlier release, which worked out no chances."
+        return "This run was stored without a chance; run it again to get one."
     if run.decision and run.decision.draws:
         return "The chance is worked out only for all users together."
     return f"This run is too large to get a chance{where}: other values of the constants were not tried."
-
-
-def cure(risk: Risk) -> str:
-    """Say which unknown matters most, and how to settle it."""
-    return f"{numbers.capital(risk['what'])} matters most; {risk['measure']}."
 
 
 def aims(metrics: list[str]) -> str:
@@ -115,13 +110,11 @@ def _goal(answer: Answer) -> str:
     return f"serves {_required(answer.users)}" if answer.users else "meets the budget"
 
 
-def _sureness(run: Run, answer: Answer) -> list[str]:
-    """Its chance and, if that leaves it in doubt, what to measure."""
-    cures = [cure(risk) for risk in answer.risks[:1] if is_doubtful(answer)]
+def _sureness(run: Run, answer: Answer) -> str:
     if not answer.draws and (answer.lead or answer.picks):
-        return [no_chance(run) + " This may not hold." * is_doubtful(answer), *cures]
+        return no_chance(run) + " This may not hold." * is_doubtful(answer)
     if answer.chance is None:
-        return []
+        return ""
     chance = answer.chance
     claim = "it wins" if len(answer.picks) == 1 else "each wins what it is chosen for"
     if answer.choice:
@@ -133,10 +126,10 @@ def _sureness(run: Run, answer: Answer) -> list[str]:
     doubt = "" if answer.is_sure else ", so this is too close to call"
     if doubt and advised(answer) and chance >= _CLOSE:
         doubt = f", {'but' if chance >= SURE else 'so'} this may not hold"
-    return [f"The chance that {claim} is {numbers.chance(chance, answer.draws)}{doubt}.", *cures]
+    return f"The chance that {claim} is {numbers.chance(chance, answer.draws)}{doubt}."
 
 
-def _standing(run: Run, answer: Answer) -> str:
+def _standing(answer: Answer) -> str:
     """How the advice stands to the budget or, with none, to its rivals."""
     choice = answer.choice
     if choice and answer.users:
@@ -278,6 +271,8 @@ def _caveats(run: Run, answer: Answer, candidate: Candidate) -> list[str]:
     said = losses(answer, name)
     if candidate.threshold is not None:
         said.append(f"{name} asks the server under a threshold of {candidate.threshold:.12g}.")
+        if answer.limits and run.scenario.options.cascade.is_open:
+            said[-1] += " That was tuned on the same inputs, so leave a margin."
     if candidate.figures.get("dropped"):
         said.append(f"{name} drops {numbers.percent(candidate.figures['dropped'])} of the inputs.")
     for row in run.rows_of(answer):

@@ -151,4 +151,4 @@ def _contests(answer: Answer) -> Cells:
         cells[str(metric.best)] = "none works" if winner == NONE else winner
         cells[metric.heading] = numbers.figure(metric, best[0] if best else None)
         cells[f"{metric.aim or metric.name} lead"] = lead + doubt
-    return cells | {"chance": numbers.chance(answer.chance, answer.draws)}
+    return cells

@@ -20,7 +20,7 @@ def document_of(run: Run, level: Level) -> Document:
         if blocks:
             earlier = sections.get(title, Section(title, [], least))
             sections[title] = earlier._replace(blocks=[*earlier.blocks, *blocks])
-    advice = summary_of(run, run.answers, run.results.errors)
+    advice = summary_of(run, run.answers, run.results.errors, with_keys=level < Level.PAGE)
     return Document(
         advice, about(run, run.answers, with_budget=level > Level.BRIEF), list(sections.values())
     )

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from profiler.report import budget, numbers
-from profiler.report.advice import ACTIONS, NO_BUDGET, advice_for, aims, cure, no_chance
+from profiler.report.advice import ACTIONS, NO_BUDGET, advice_for, aims, no_chance
 from profiler.report.cases import PLACES
 from profiler.report.document import Advice, Tone
 from profiler.report.run import Run, advised, is_doubtful, problems_of, subject_of
 from profiler.results.answer import Answer
-from profiler.results.findings import FailedCase
+from profiler.results.findings import FailedCase, Risk
 from profiler.results.metrics import JUDGED
 
 _TRADE_OFF = "a trade-off"
@@ -27,12 +27,20 @@ _KINDS = {
 }
 
 
-def summary_of(run: Run, answers: Sequence[Answer], errors: Sequence[FailedCase]) -> Advice:
-    """Sum up these answers of a run. A failed case comes first, and the run's warnings last."""
+def summary_of(
+    run: Run, answers: Sequence[Answer], errors: Sequence[FailedCase], *, with_keys: bool = False
+) -> Advice:
+    """Sum up these answers of a run. Only `with_keys` does it name a key of the scenario."""
     advice = Advice("No case could be run.", "bad")
     if answers:
         advice = advice_for(run, answers[0]) if len(answers) == 1 else _of_many(run, answers)
-    advice = advice._replace(remarks=[*advice.remarks, *run.results.warnings])
+    reasons = list(advice.reasons)
+    risky = [answer for answer in answers if answer.risks and is_doubtful(answer)]
+    if risky:
+        least = min(risky, key=lambda answer: (not advised(answer), answer.chance or 0))
+        after_chance = len(reasons) if advice.tone == "bad" else 1
+        reasons.insert(after_chance, _cure(least.risks[0], with_keys))
+    advice = advice._replace(reasons=reasons, remarks=[*advice.remarks, *run.results.warnings])
     if not errors:
         return advice
     total = len(errors) + len(answers)
@@ -86,6 +94,13 @@ def about(run: Run, answers: Sequence[Answer], *, with_budget: bool) -> str:
     return f"{text} {_budget(answers)}" if has_budget else text
 
 
+def _cure(risk: Risk, with_keys: bool) -> str:
+    how = (
+        risk["measure"] if with_keys or risk["timing"] else "measure it, and put it in the scenario"
+    )
+    return f"{numbers.capital(risk['what'])} matters most; {how}."
+
+
 def _budget(answers: Sequence[Answer]) -> str:
     first = answers[0]
     if any(answer.limits != first.limits for answer in answers):
@@ -117,13 +132,13 @@ def _of_many(run: Run, answers: Sequence[Answer]) -> Advice:
         lack = "meets the budget" if has_budget else "works"
         extent = f"{len(failing):,} of the" if working else "any of the"
         headline = f"No strategy {lack} in {extent} {len(answers):,} cases."
-        reasons = [_extreme(run, failing), *_sureness(run, answers)]
+        reasons = [_extreme(run, failing), _sureness(run, answers)]
         if working:
             rule = _rule(run, working)
             remarks.insert(0, f"In the rest, {rule[0].lower()}{rule[1:]}")
     else:
         headline = _rule(run, working)
-        reasons = [*_sureness(run, answers), _extreme(run, working) or _leads(working)]
+        reasons = [_sureness(run, answers), _extreme(run, working) or _leads(working)]
     said = list(filter(None, reasons))
     return Advice(headline, tone, said, _barred(answers), list(filter(None, remarks)))
 
@@ -214,7 +229,7 @@ def _leads(answers: Sequence[Answer]) -> str:
     return " ".join([*sentences, NO_BUDGET])
 
 
-def _sureness(run: Run, answers: Sequence[Answer]) -> list[str]:
+def _sureness(run: Run, answers: Sequence[Answer]) -> str:
     """The least sure case speaks for all, and nothing is claimed for those with no draws."""
     undrawn = [one for one in answers if not one.draws and (one.lead or one.picks)]
     unsure = [one for one in answers if is_doubtful(one)]
@@ -231,8 +246,7 @@ def _sureness(run: Run, answers: Sequence[Answer]) -> list[str]:
         chance = numbers.chance(least.chance, least.draws)
         where = f", in {run.wording.subject(subject_of(least))}" if not least.is_sure else ""
         sentences.append(f"The lowest chance that a choice {claim} is {chance}{where}.")
-        return [" ".join(sentences), *map(cure, least.risks[:1] if is_doubtful(least) else ())]
-    return [" ".join(sentences)]
+    return " ".join(sentences)
 
 
 def _extent(some: Sequence[Answer], answers: Sequence[Answer]) -> str:

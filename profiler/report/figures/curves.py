@@ -96,10 +96,10 @@ def _line(plot: Plot, run: Run, path: str, rows: list[Row], metric: Metric) -> N
         rows[0]["strategy"], points, lw=1.5, ms=4 if len(rows) <= _MOST_MARKED else 0, **style
     )
     plot.mark_barred([point for point, row in zip(points, rows, strict=True) if row["problems"]])
-    for row in rows:
-        ends = metric.interval(row)
-        if ends:
-            plot.axes.plot([row["case"][path]] * 2, ends, "_-", color=style["color"], lw=0.8, ms=4)
+    known = {row["case"][path]: ends for row in rows if (ends := metric.interval(row))}
+    if known:
+        lows, highs = zip(*known.values(), strict=True)
+        plot.axes.vlines(list(known), lows, highs, color=style["color"], lw=0.8)
 
 
 def _shade(plot: Plot, name: str, low: float, high: float) -> None:

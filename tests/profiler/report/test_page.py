@@ -85,7 +85,7 @@ def odd_names(tmp_path_factory):
 
 def test_names_stay_text_in_figures_files_and_csv(odd_names):
     folder = odd_names.parent
-    assert {*NAMES, r"\x1b\uffff"} <= texts_of(folder)
+    assert {"<script>", "$x$", "=1+1", r"\x1b\uffff"} <= texts_of(folder)
     assert {path.name for path in folder.iterdir()} == {"figures", "report.html", "results.csv"}
     with (folder / "results.csv").open(encoding="utf-8") as file:
         assert [line["dataset"] for line in csv.DictReader(file)][:10:2] == [

@@ -19,7 +19,7 @@ from profiler.results.document import Results
 RISK = {
     "what": "the round-trip time on lte",
     "users_lost": 0.35,
-    "measure": "measure it",
+    "measure": "measure it and set link.rtt",
     "constant": "link.rtt",
     "setting": "link.rtt=21ms",
     "timing": None,
@@ -83,7 +83,7 @@ def test_a_decision_opens_with_its_chance_and_what_to_measure():
     assert said(run_of(RACE, SLOW, risks=[RISK])).startswith(
         "Ship race: run it on both sides, and take the first answer. "
         "The chance that it serves 95% of your users is 72%, so this is too close to call. "
-        "The round-trip time on lte matters most; measure it. "
+        "The round-trip time on lte matters most; measure it and set link.rtt. "
         "It meets the budget for 97% of users. "
         "It needs 14 servers (11 to 20) at the peak, for 4,088 USD a month (3,000 to 6,000)."
     )
@@ -123,7 +123,7 @@ def test_advice_that_is_not_sure_says_so(fields, ending):
     [
         ("simulated", 0, "This run is too large to get a chance"),
         ("measured", 0, "The times were measured"),
-        ("simulated", None, "This run is from an earlier release"),
+        ("simulated", None, "This run was stored without a chance"),
     ],
 )
 def test_an_answer_with_no_chance_says_why_first(mode, draws, reason):
@@ -186,10 +186,10 @@ def test_a_case_is_named_in_plain_words():
 
 
 def test_each_renderer_shows_a_warning_with_the_advice(tmp_path):
-    run = run_of(RACE, SLOW)
+    run = run_of(RACE, SLOW, risks=[RISK])
     run.results.note("Mind the gap.", "warning")
     run.results.note("By the way.")
-    console = Console(width=80, record=True, quiet=False)
+    console = Console(width=80, record=True)
     show(console, document_of(run, Level.BRIEF))
     write_summary(tmp_path / "summary.md", document_of(run, Level.SUMMARY))
     page = write_report([run], tmp_path).read_text()
@@ -198,5 +198,6 @@ def test_each_renderer_shows_a_warning_with_the_advice(tmp_path):
         assert "Mind the gap." in text
         assert "By the way." not in text
     assert "By the way." in page
+    assert "link.rtt" in page and "link.rtt" not in first_screen
     assert "at the planned load, in phones to a server: 78 for race." in page
     assert "The budget: p95 latency at most 100 ms, for 95% of users." in first_screen
