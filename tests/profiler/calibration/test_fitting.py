@@ -1,9 +1,9 @@
 import pytest
-from tests.profiler.studies.test_crossovers import PLAIN
 
 import profiler
 from profiler.calibration.fitting import fit
 from profiler.calibration.measurements import read_measurements
+from tests.profiler.calibration.samples import PLAIN
 
 SIZES = (100, 400, 1600, 3000)
 

@@ -5,12 +5,14 @@ import json
 import numpy as np
 import onnxruntime
 import pytest
-from profiler.studies.probe import probe
 from pytest import approx
-from tests.profiler.studies.test_crossovers import PLAIN
 
 import profiler
+from profiler.analysis.search import probe
+from profiler.engine.predicting import predicted
+from profiler.engine.simulating import simulated
 from profiler.scenario.settings import with_value
+from tests.profiler.calibration.samples import PLAIN
 from tests.profiler.logs.printed import NCNN, OPERATORS, ORT, profile, tflite
 from tests.protocol.layered.graphs import residual
 
@@ -78,8 +80,8 @@ def timed(**entry):
 def test_eight_timings_keep_their_mean_and_fail_at_p95(calibrate, scenario, strategy):
     fitted, summary = calibrate(scenario, [sheet(strategy)])
     assert summary["figures"][0]["basis"] == "measured"
-    for simulate in (False, True):
-        row = row_of(fitted, strategy, simulate=simulate)
+    for engine in (predicted, simulated):
+        row = row_of(fitted, strategy, engine=engine)
         assert row["latency_s"]["mean"] == approx(0.0387, rel=0.003)
         assert row["latency_s"]["p95"] == approx(0.061, rel=0.003)
         assert row["passes"] is False
