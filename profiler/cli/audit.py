@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from profiler.base.errors import InputError
+from profiler.base.errors import InputError, RunError
 from profiler.base.outputs import together, write_file
 from profiler.cli.secrets import passphrase
 from profiler.cli.shared import (
@@ -117,11 +117,14 @@ def audit(
         emit(result.document)
     else:
         show_audit(console(), result.document)
-    with together():
-        if report:
-            write_file(report, json.dumps(result.document, indent=1) + "\n")
-        if picture:
-            pictures.save(pictures.draw(parties, result), picture)
+    try:
+        with together():
+            if report:
+                write_file(report, json.dumps(result.document, indent=1) + "\n")
+            if picture:
+                pictures.save(pictures.draw(parties, result), picture)
+    except InputError as error:
+        raise RunError(str(error)) from None
     if report:
         tell(f"Wrote {report}")
     if picture:

@@ -1,4 +1,4 @@
-"""Standard output, whose failures are reported as those of any other file."""
+"""Standard output, which ends the command quietly if its reader has gone, and else says why."""
 
 import os
 import sys
@@ -7,12 +7,14 @@ from contextlib import contextmanager, redirect_stdout
 from io import TextIOWrapper
 from typing import Any, TextIO
 
-from profiler.base.errors import InputError
-from profiler.base.outputs import writing_to
+from profiler.base.errors import RunError
+
+_PIPE_CLOSED = 141
+"""The status that a shell reports of a tool whose reader has gone."""
 
 
 class _Checked:
-    """Raises `InputError`, since Click and Rich would end the command in silence at an `OSError`."""
+    """Raises `RunError`, since Click and Rich would end the command in silence at an `OSError`."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -33,20 +35,21 @@ class _Checked:
 
     @contextmanager
     def _failures(self) -> Iterator[None]:
-        with writing_to("standard output"):
-            try:
-                yield
-            except OSError:
-                # Python flushes the stream once more as it exits.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
-                raise
+        try:
+            yield
+        except OSError as error:
+            # Python flushes the stream once more as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+            if isinstance(error, BrokenPipeError):
+                sys.exit(_PIPE_CLOSED)
+            raise RunError(f"standard output: cannot be written: {error.strerror}") from None
 
 
 @contextmanager
 def checked_stdout() -> Iterator[None]:
-    """Raise `InputError` if what is printed inside cannot be written."""
+    """Raise `RunError` if what is printed inside cannot be written."""
     if sys.stdout is None:
-        raise InputError("standard output: cannot be written: it is closed")
+        raise RunError("standard output: cannot be written: it is closed")
     if isinstance(sys.stdout, TextIOWrapper):
         # A terminal that lacks a character of some name shows its escape.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -78,7 +78,7 @@ def fails_to_write(line, name, capsys):
     capsys.readouterr()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(os, "fsync", fsync)
-        assert status(line) in (1, 2)
+        assert status(line) == (1 if line.startswith("audit") else 2)
     assert f"{name}: cannot be written: No space left" in capsys.readouterr().err
     assert files() == before
 
@@ -181,8 +181,7 @@ def test_standard_output_that_nobody_reads(line):
     os.close(reading)
     ended = process(line, stdout=writing)
     os.close(writing)
-    assert ended.returncode == 2
-    assert ended.stderr == "error: standard output: cannot be written: Broken pipe\n"
+    assert (ended.returncode, ended.stderr) == (141, "")
 
 
 def test_a_link_stays_a_link():

@@ -207,7 +207,7 @@ def test_an_audit_that_cannot_be_written_leaves_the_old_one(tmp_path):
     (tmp_path / "audit.json").write_text("old")
     line = ["audit", "iris", "--strategy", "device", "--out", tmp_path, "--force"]
     status, errors = with_files_up_to(100, *line)
-    assert (status, "cannot be written" in errors) == (2, True)
+    assert (status, "cannot be written" in errors) == (1, True)
     assert (tmp_path / "audit.json").read_text() == "old"
 
 
@@ -217,6 +217,6 @@ def test_labels_that_cannot_be_printed_give_a_message(model):
     with served(model / "server.safetensors") as (_, urls), Path("/dev/full").open("w") as full:
         line = ["classify", model / "device.safetensors", "iris", "--server", urls["websocket"]]
         done = subprocess.run([*PROFILER, *line], stdout=full, stderr=subprocess.PIPE, text=True)
-    assert done.returncode == 2
+    assert done.returncode == 1
     assert done.stderr.splitlines()[-1].startswith("error: standard output: cannot be written")
     assert "Traceback" not in done.stderr
