@@ -37,11 +37,11 @@ def candidates(run: Run) -> list[Block]:
         lines = [_line(run, one, one.lead or one.candidates[0], metrics) for one in shown]
     else:
         lines = [Line(run.names(subject_of(answer)), _contests(answer)) for answer in shown]
-        key.append("A lead is how many times the winner beats the runner-up.")
+        key = ["Figures are for each inference, and leads are over the runner-up."]
     if run.decision:
         key = [_planned_load(run, run.decision)]
     if any(cell.endswith("?") for one in lines for cell in (one.words or one.figures).values()):
-        key.append("? means not sure.")
+        key.append("? is unsure.")
     if len(shown) < len(run.answers):
         key.append(f"These are {len(shown)} of the {len(run.answers):,} cases.")
     return [Table(lines), " ".join(key)] if lines else []
