@@ -1,9 +1,12 @@
 """Figures and paths as plain text. Nothing here adds markup, so users' text stays text."""
 
 from collections.abc import Sequence, Sized
+from typing import TYPE_CHECKING
 
 from devices.specs.units import ENERGY, MONEY, SHARE, TIME
-from profiler.results.metrics import Metric
+
+if TYPE_CHECKING:  # it brings numpy, which a lookup such as `devices list` must not wait for
+    from profiler.results.metrics import Metric
 
 BLANK = "-"
 """It stands in a table where there is no figure."""
@@ -11,7 +14,7 @@ _EDGES = (1, 5, 10, 25, 50)
 """A chance is told no nearer to 0% or 100% than the first of these that its draws can resolve."""
 
 
-def figure(metric: Metric, value: float | None) -> str:
+def figure(metric: "Metric", value: float | None) -> str:
     """Write a value of this metric with its unit."""
     if value is None:
         return BLANK
@@ -24,14 +27,14 @@ def figure(metric: Metric, value: float | None) -> str:
     return metric.quantity.show(value) if value else "0"
 
 
-def limit(metric: Metric, value: float) -> str:
+def limit(metric: "Metric", value: float) -> str:
     """Write a limit of the budget. The user chose it, so even a tiny one keeps its figures."""
     if value and metric.quantity is SHARE:
         return f"{number(100 * value)}%"
     return figure(metric, value)
 
 
-def span(metric: Metric, ends: Sequence[float | None]) -> str:
+def span(metric: "Metric", ends: Sequence[float | None]) -> str:
     """Write a range roughly, as in "12-48 ms". An end that is None is overload."""
     low, high = (None if end is None else figure(metric, rounded(end, 2)) for end in ends)
     if low is None or high is None:

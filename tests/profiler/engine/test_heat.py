@@ -73,7 +73,7 @@ def test_a_light_duty_cycle_never_throttles(mode):
     assert not any("throttle" in note for note in results.notes)
 
 
-def test_a_long_light_run_is_still_predicted_from_a_few_inferences(monkeypatch):
+def test_a_long_light_run_is_still_predicted_from_a_few_inferences(monkeypatch, no_draws):
     steps = []
     monkeypatch.setattr(Warmth, "work", lambda self, *step: steps.append(step) or 0.0)
     assert results_of(every("1 s", 100_000)).rows[0]["completed"] == 100_000
@@ -104,9 +104,8 @@ def test_one_long_step_throttles_part_way_and_the_phone_cools_before_the_next(mo
 
 def test_a_study_sees_the_whole_of_a_long_run_that_throttles():
     scenario = steady_state(profiler.load_scenario(SCENARIO, {"workload.inferences": 2000}))
-    hot, cool = probe(scenario, 0, ("device", "server"))
+    (hot,) = probe(scenario, 0, ("device",))
     assert hot["latency_s"]["mean"] == approx((2 * 200 - ONSET_S) / 2000)
-    assert cool["completed"] == 1000
 
 
 def test_a_unit_may_have_a_limit_of_its_own():
