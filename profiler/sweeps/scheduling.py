@@ -4,24 +4,18 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from typing import Any, NamedTuple
+from typing import Any
 
 from profiler.models.kinds import models_of
 from profiler.models.setup import Use
 from profiler.sweeps.tasks import Outcome, Task, describe, sharing_models
-from profiler.sweeps.workers import WorkerLost, Workers
+from profiler.sweeps.workers import Piece, WorkerLost, Workers
 
 TryOut = Callable[[Task, Use], Outcome]
 _BATCH_S = 0.1
 _LARGEST_BATCH = 500
-
-
-class _Work(NamedTuple):
-    places: deque[int]
-    preparing: bool = False
-    """Whether this makes the model that those tasks share, and is not the tasks themselves."""
-    prepared: Any = None
-    losses: int = 0
+_UNPREPARED = object()
+"""What a piece is given in the place of its tasks' shared model, until that has been made."""
 
 
 def outcomes_of(
@@ -32,58 +26,41 @@ def outcomes_of(
     A model's tasks go before any other model is made, so there are never many more models than
     workers.
     """
+
+    def start(piece: Piece) -> Future[Any]:
+        if piece.given is _UNPREPARED:
+            return workers.submit(_prepare, [tasks[piece.places[0]]])
+        chosen = [tasks[place] for place in piece.places]
+        return workers.submit(_carry_out, chosen, use._replace(prepared=piece.given), try_out)
+
+    def take(waiting: deque[Piece]) -> Piece:
+        """The next batch. Tasks that have lost a worker go singly, so only the guilty one fails."""
+        piece = waiting[0]
+        size = 1 if piece.losses or workers.room == 1 else batch
+        if piece.given is _UNPREPARED or len(piece.places) <= size:
+            return waiting.popleft()
+        return piece._replace(places=deque(piece.places.popleft() for _ in range(size)))
+
     places = list(tasks)
-    waiting = deque(
-        _Work(deque(places[i] for i in group), key is not None and len(group) > 1)
-        for key, group in sharing_models(list(tasks.values()), use).items()
-    )
-    flying: dict[Future[Any], _Work] = {}
+    waiting: deque[Piece] = deque()
+    for key, group in sharing_models(list(tasks.values()), use).items():
+        is_shared = key is not None and len(group) > 1
+        waiting.append(Piece(deque(places[i] for i in group), _UNPREPARED if is_shared else None))
     batch = 1
-    while waiting or flying:
-        while waiting and _has_room(workers, flying, waiting[0]):
-            work = _take(waiting, batch if workers.room > 1 else 1)
-            if work.preparing:
-                flying[workers.submit(_prepare, [tasks[work.places[0]]])] = work
-            else:
-                chosen = [tasks[place] for place in work.places]
-                ready = use._replace(prepared=work.prepared)
-                flying[workers.submit(_carry_out, chosen, ready, try_out)] = work
-        for future in workers.finished(flying):
-            work = flying.pop(future)
-            try:
-                result = workers.result(future)
-            except WorkerLost as lost:
-                if work.losses < workers.retries:
-                    waiting.appendleft(work._replace(losses=work.losses + 1))
-                    continue
-                result = Outcome([], [], str(lost))
-            if isinstance(result, Outcome):
-                yield [(place, result) for place in work.places]
-            elif work.preparing:
-                waiting.appendleft(_Work(work.places, prepared=result))
-            else:
-                outcomes, seconds = result
-                fitting = int(_BATCH_S * len(outcomes) / seconds)
-                batch = max(1, min(fitting, 2 * batch, _LARGEST_BATCH))
-                yield [(work.places.popleft(), outcome) for outcome in outcomes]
-                if work.places:
-                    waiting.appendleft(work)
-
-
-def _has_room(workers: Workers, flying: dict[Future[Any], _Work], work: _Work) -> bool:
-    """Where a death cannot be laid on one piece of work, what has lost a worker goes alone."""
-    if workers.shares_fate and any(each.losses for each in (work, *flying.values())):
-        return not flying
-    return len(flying) < workers.room
-
-
-def _take(waiting: deque[_Work], batch: int) -> _Work:
-    """The next batch. Tasks that have lost a worker go singly, so only the guilty one fails."""
-    work = waiting[0]
-    size = 1 if work.losses else batch
-    if work.preparing or len(work.places) <= size:
-        return waiting.popleft()
-    return work._replace(places=deque(work.places.popleft() for _ in range(size)))
+    for piece, result in workers.drain(waiting, start, take):
+        if isinstance(result, WorkerLost):
+            result = Outcome([], [], str(result))
+        if isinstance(result, Outcome):
+            yield [(place, result) for place in piece.places]
+        elif piece.given is _UNPREPARED:
+            waiting.appendleft(Piece(piece.places, result))
+        else:
+            outcomes, seconds = result
+            fitting = int(_BATCH_S * len(outcomes) / seconds)
+            batch = max(1, min(fitting, 2 * batch, _LARGEST_BATCH))
+            yield [(piece.places.popleft(), outcome) for outcome in outcomes]
+            if piece.places:
+                waiting.appendleft(piece)
 
 
 def _prepare(tasks: list[Task]) -> Any:

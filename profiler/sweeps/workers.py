@@ -22,9 +22,11 @@ class WorkerLost(Exception):
     """A worker died with this work in hand."""
 
 
-class _Piece(NamedTuple):
-    place: int
-    arguments: tuple[Any, ...]
+class Piece(NamedTuple):
+    """Work to hand out: its places among the caller's, and what the caller needs to start it."""
+
+    places: deque[int]
+    given: Any
     losses: int = 0
 
 
@@ -66,28 +68,49 @@ class Workers:
         """Of a finished future. Raises `WorkerLost`, or what the work raised."""
         return future.result()
 
+    def drain(
+        self,
+        waiting: deque[Piece],
+        start: Callable[[Piece], Future[T]],
+        take: Callable[[deque[Piece]], Piece] = deque.popleft,
+    ) -> Iterator[tuple[Piece, T | WorkerLost]]:
+        """Each piece with its result or last loss, as they finish. More may be added meanwhile."""
+        flying: dict[Future[T], Piece] = {}
+        while waiting or flying:
+            while waiting and self._has_room(flying.values(), waiting[0]):
+                piece = take(waiting)
+                flying[start(piece)] = piece
+            for future in self.finished(flying):
+                piece = flying.pop(future)
+                try:
+                    yield piece, self.result(future)
+                except WorkerLost as lost:
+                    if piece.losses < self.retries:
+                        waiting.appendleft(piece._replace(losses=piece.losses + 1))
+                    else:
+                        yield piece, lost
+
     def each(
         self, function: OnTasks[T], work: Iterable[tuple[Any, ...]], progress: Progress = quiet
     ) -> Iterator[T]:
         """The results of `function(tasks, ...)` for each tuple of arguments, in order."""
-        waiting = deque(_Piece(place, arguments) for place, arguments in enumerate(work))
+        waiting = deque(Piece(deque([place]), given) for place, given in enumerate(work))
         total = len(waiting)
-        flying: dict[Future[T], _Piece] = {}
+        finished = self.drain(waiting, lambda piece: self.submit(function, *piece.given))
         results: dict[int, T] = {}
         if total:
             progress(0, total)
         for wanted in range(total):
             while wanted not in results:
-                while waiting and len(flying) < self.room:
-                    piece = waiting.popleft()
-                    flying[self.submit(function, *piece.arguments)] = piece
-                for future in self.finished(flying):
-                    piece = flying.pop(future)
-                    try:
-                        results[piece.place] = self.result(future)
-                    except WorkerLost:
-                        if piece.losses == self.retries:
-                            raise
-                        waiting.appendleft(piece._replace(losses=piece.losses + 1))
+                piece, result = next(finished)
+                if isinstance(result, WorkerLost):
+                    raise result
+                results[piece.places[0]] = result
             progress(wanted + 1, total)
             yield results.pop(wanted)
+
+    def _has_room(self, flying: Collection[Piece], piece: Piece) -> bool:
+        """Where a death cannot be laid on one piece of work, what has lost a worker goes alone."""
+        if self.shares_fate and any(each.losses for each in (piece, *flying)):
+            return not flying
+        return len(flying) < self.room
