@@ -2,26 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from secrets import token_hex
-from typing import BinaryIO
 
 
 def write_atomically(path: Path, data: bytes, *, secret: bool = False) -> None:
-    """Write all of the file or none of it, as `replacing` does."""
-    with replacing(path, secret=secret) as file:
-        file.write(data)
-
-
-@contextmanager
-def replacing(path: Path, *, secret: bool = False) -> Iterator[BinaryIO]:
-    """A file to write.
-
-    It leaves either the old one or the whole new one at `path`, even if the power fails.
-    """
+    """Leave either the old file or the whole new one at `path`, even if the power fails."""
     # Replacing a link would leave the old secret where it points.
     path = Path(os.path.realpath(path))
     temporary = path.with_name(f".{path.name}.{token_hex(4)}")
@@ -29,7 +17,7 @@ def replacing(path: Path, *, secret: bool = False) -> Iterator[BinaryIO]:
         with open(
             temporary, "xb", opener=partial(os.open, mode=0o600 if secret else 0o644)
         ) as file:
-            yield file
+            file.write(data)
             file.flush()
             _sync(file.fileno())
         temporary.replace(path)

@@ -10,7 +10,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress
 from profiler.base.streams import generator
-from profiler.datasets import Dataset, Encoder
+from profiler.datasets.dataset import Dataset
+from profiler.datasets.encoder import Encoder
 from profiler.models.data import labels_of
 from profiler.models.elm import check_training_size
 from protocol.elm.estimator import ELMClassifier

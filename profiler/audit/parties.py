@@ -9,7 +9,8 @@ import numpy as np
 from profiler.audit.matching import MAX_FEATURES
 from profiler.base.errors import InputError
 from profiler.base.streams import generator, seed_for
-from profiler.datasets import Encoder, load_dataset, rows_to_classify
+from profiler.datasets.encoder import Encoder
+from profiler.datasets.loading import load_dataset, rows_to_classify
 from profiler.datasets.named import PUBLISHED
 from profiler.models.data import labels_of
 from protocol.elm.training import DevicePart, check_keys, train

@@ -16,7 +16,7 @@ from profiler.scenario.settings import with_value
 from protocol.exchange import PROBE_SIZES, Exchange
 from protocol.live.access import Access, reach, transport_of
 from protocol.live.client import LiveHost
-from protocol.live.connections import open_connection
+from protocol.live.connections import Connection
 from protocol.strategy import Transport
 
 _WARMUP = 4
@@ -80,7 +80,7 @@ def calibrate_link(access: Access, machine: Machine, progress: Progress) -> tupl
 async def _time(access: Access, up: int, down: int) -> list[float]:
     strategy, times_s = Exchange(up, down, Transport(), live=True), []
     await reach(access, 10)
-    connection = open_connection(access, strategy.call)
+    connection = Connection(access, strategy.call)
     host = LiveHost(connection)
     try:
         for _ in range(_WARMUP + _REPEATS):

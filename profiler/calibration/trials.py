@@ -22,7 +22,7 @@ from profiler.sweeps.tasks import tasks_of
 from protocol.host import Message, Work
 from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.live.connections import open_connection
+from protocol.live.connections import Connection
 from protocol.strategy import Strategy
 from protocol.wire import Array
 
@@ -165,9 +165,7 @@ def _median_of(passes: list[Trial]) -> Trial:
 async def _time(scenario: Scenario, strategy: Strategy, x: Array, access: Access) -> list[Trial]:
     call = strategy.call
     host = _LapHost(
-        open_connection(access, call, keep=scenario.transport.connection == "keep")
-        if call
-        else None
+        Connection(access, call, keep=scenario.transport.connection == "keep") if call else None
     )
     laps: dict[bool, list[list[float]]] = {False: [], True: []}
     for cold, table in laps.items():

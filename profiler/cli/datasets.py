@@ -16,7 +16,7 @@ def list_all(as_json: Json = False) -> None:
 
     Example: profiler datasets list
     """
-    from profiler.datasets import list_datasets
+    from profiler.datasets.inventory import list_datasets
     from profiler.report.terminal import table
 
     found = list_datasets()
@@ -37,7 +37,7 @@ def show(dataset: DatasetArgument, label: Label = None, as_json: Json = False) -
 
     Example: profiler datasets show steps.csv --label activity
     """
-    from profiler.datasets import load_dataset
+    from profiler.datasets.loading import load_dataset
     from profiler.report.terminal import say
 
     found = load_dataset(dataset, label=label)
@@ -65,7 +65,7 @@ def fetch(
 
     Example: profiler datasets fetch usps
     """
-    from profiler.datasets import fetch_dataset
+    from profiler.datasets.openml import fetch_dataset
 
     with progress(f"Fetching {name}") as update:
         path = fetch_dataset(name, update)

@@ -71,7 +71,7 @@ def train(
 
     Example: profiler train digits --out model
     """
-    from profiler.datasets import load_dataset
+    from profiler.datasets.loading import load_dataset
     from profiler.deploy.training import pads_beside, train_files
 
     data = load_dataset(dataset, label=label)

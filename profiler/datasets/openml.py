@@ -3,6 +3,7 @@
 import csv
 import gzip
 import hashlib
+import io
 import json
 import os
 from dataclasses import replace
@@ -17,7 +18,7 @@ from profiler.datasets import named
 from profiler.datasets.dataset import MAX_BYTES, Column, Table, did_you_mean, listing
 from profiler.datasets.files import read_content
 from profiler.datasets.roles import find_column, labels_in
-from protocol.atomic import replacing
+from protocol.atomic import write_atomically
 
 DEFAULT_URL = "https://www.openml.org/api/v1/json"
 TIMEOUT_S = 30.0
@@ -113,15 +114,13 @@ def _cells(column: Column) -> list[str | float]:
 
 
 def _store(path: Path, table: Table, labels: list[Any]) -> Path:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow([*(f"f{index + 1}" for index in range(len(table.columns))), "label"])
+    writer.writerows(zip(*map(_cells, table.columns), labels, strict=True))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            replacing(path) as raw,
-            gzip.open(raw, "wt", compresslevel=6, encoding="utf-8", newline="") as file,
-        ):
-            writer = csv.writer(file)
-            writer.writerow([*(f"f{index + 1}" for index in range(len(table.columns))), "label"])
-            writer.writerows(zip(*map(_cells, table.columns), labels, strict=True))
+        write_atomically(path, gzip.compress(text.getvalue().encode(), compresslevel=6))
     except OSError as error:
         raise RunError(
             f"Cannot write {path}: {error.strerror}. Set SPLITWATT_DATA to a writable folder."

@@ -12,7 +12,8 @@ import numpy as np
 
 from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress
-from profiler.datasets import Encoder, rows_to_classify
+from profiler.datasets.encoder import Encoder
+from profiler.datasets.loading import rows_to_classify
 from profiler.deploy.training import pads_beside
 from profiler.results.rows import OutputShift
 from protocol.elm.model import Elm
@@ -23,7 +24,7 @@ from protocol.elm.training import DevicePart
 from protocol.errors import BadMessage, OutOfPads, ProtocolError, Refused
 from protocol.live.access import Access, reach, transport_of
 from protocol.live.client import LiveHost
-from protocol.live.connections import open_connection
+from protocol.live.connections import Connection
 from protocol.strategy import Strategy, Transport
 
 
@@ -110,7 +111,7 @@ async def infer_all(
         raise InputError("--encoding: bare TCP cannot delimit JSON; use a binary encoding")
     # This makes a wrong address fail at once, and not after all the retries.
     await reach(access, strategy.call.transport.timeout_s)
-    connection = open_connection(access, strategy.call)
+    connection = Connection(access, strategy.call)
     host = LiveHost(connection)
     answers = []
     try:

@@ -12,7 +12,8 @@ import numpy as np
 from devices.clock import run_alone
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress
-from profiler.datasets import Encoder, load_dataset
+from profiler.datasets.encoder import Encoder
+from profiler.datasets.loading import load_dataset
 from profiler.datasets.roles import LABEL_NAMES, counts_rows
 from profiler.deploy.classifying import Classified, infer_all
 from profiler.models.data import labels_of

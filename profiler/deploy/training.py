@@ -10,7 +10,8 @@ from typing import TypedDict
 from devices.specs.units import SIZE
 from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress
-from profiler.datasets import Dataset, Encoder
+from profiler.datasets.dataset import Dataset
+from profiler.datasets.encoder import Encoder
 from profiler.models.data import labels_of
 from profiler.models.elm import check_training_size
 from protocol.elm.files import load_server, save_device, save_server

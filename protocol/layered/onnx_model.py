@@ -22,7 +22,7 @@ from protocol.layered.graph.whole import Graph
 from protocol.layered.model import Binding, Boundary, Layer, Layered, Tensor, Tensors, total
 from protocol.layered.operators import RESHAPING
 
-__all__ = ["LayeredOnnx", "made_up", "read_bound", "read_onnx"]
+__all__ = ["LayeredOnnx", "made_up", "read_bound"]
 
 _KEPT_SESSIONS = 3
 
@@ -64,13 +64,6 @@ class LayeredOnnx(Layered):
     @override
     def run(self, start: int, stop: int, tensors: Tensors) -> Tensors:
         return self.runner.session(start, stop, self.threads)(tensors)
-
-
-def read_onnx(
-    path: Path, dims: Mapping[str, int], costs: Mapping[str, float] | None
-) -> LayeredOnnx:
-    """As `read_bound`, for a model that needs only its dynamic dimensions bound."""
-    return read_bound(path, Binding.of(dims), costs)
 
 
 def read_bound(path: Path, binding: Binding, costs: Mapping[str, float] | None) -> LayeredOnnx:

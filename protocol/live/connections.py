@@ -136,10 +136,3 @@ class Connection:
             closing = asyncio.create_task(line.channel.close())
             self._closing.add(closing)
             closing.add_done_callback(self._closing.discard)
-
-
-def open_connection(
-    access: Access, *calls: Call, keep: bool = True, ping_s: float | None = None
-) -> Connection:
-    """A connection for these calls. Nothing is sent until it is used."""
-    return Connection(access, *calls, keep=keep, ping_s=ping_s)

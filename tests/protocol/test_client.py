@@ -8,7 +8,7 @@ import pytest
 from protocol import BadMessage, Call, LinkDown, Refused, Timeout, Transport, Vector, wire
 from protocol.live.access import Access, transport_of
 from protocol.live.client import LiveHost
-from protocol.live.connections import open_connection
+from protocol.live.connections import Connection
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 
@@ -57,7 +57,7 @@ def test_a_bad_reply_is_refused_and_the_next_request_works(kind, fault):
     async def scene():
         async with LISTENERS[kind](Scripted(first), "127.0.0.1", 0, None) as url:
             call = call_of(retries=2)
-            host = LiveHost(open_connection(Access(url), call))
+            host = LiveHost(Connection(Access(url), call))
             with pytest.raises(BadMessage):
                 await call.ask(host, np.array([1, 2]))
             assert (await call.ask(host, np.array([3, 4]))).tolist() == [3, 4]
@@ -77,7 +77,7 @@ def test_a_late_reply_is_never_taken_for_the_next(kind):
 
         async with LISTENERS[kind](Scripted(late), "127.0.0.1", 0, None) as url:
             call = call_of(timeout_s=0.25)
-            host = LiveHost(open_connection(Access(url), call))
+            host = LiveHost(Connection(Access(url), call))
             with pytest.raises(Timeout, match=url):
                 await call.ask(host, np.array([1, 2]))
             release.set()
@@ -99,7 +99,7 @@ def test_the_client_waits_out_a_server_that_restarts(scheme, closed_port):
 
     async def scene():
         url, call = f"{scheme}://127.0.0.1:{closed_port}", call_of()
-        host = LiveHost(open_connection(Access(url), call))
+        host = LiveHost(Connection(Access(url), call))
         with pytest.raises(LinkDown, match=f"cannot reach {url}: Connection refused"):
             await call.ask(host, np.array([1, 2]))
         assert host.connection.bytes_up == 0
@@ -125,7 +125,7 @@ def test_another_web_servers_error_page_is_reported_by_its_status():
     async def scene():
         async with await asyncio.start_server(not_found, "127.0.0.1", 0) as server:
             url, call = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", call_of()
-            host = LiveHost(open_connection(Access(url), call, keep=False))
+            host = LiveHost(Connection(Access(url), call, keep=False))
             with pytest.raises(Refused, match=f"{url} answers with HTTP status 404"):
                 await call.ask(host, np.array([1, 2]))
             await host.connection.close()

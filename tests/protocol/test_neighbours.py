@@ -13,7 +13,7 @@ from websockets.frames import Frame, Opcode
 from protocol import Call, Transport, Vector, Work, wire
 from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.live.connections import open_connection
+from protocol.live.connections import Connection
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 from protocol.strategy import Strategy
@@ -86,7 +86,7 @@ class Street:
         return Frame(Opcode.BINARY, data).serialize(mask=True) if self.kind == "websocket" else data
 
     async def others_are_served(self, count=20):
-        host = LiveHost(open_connection(Access(self.url), self.small.call))
+        host = LiveHost(Connection(Access(self.url), self.small.call))
         try:
             return [await self.small.infer(host, x) for x in range(count)] == list(range(count))
         finally:

@@ -10,7 +10,7 @@ from protocol import CallInParts, Vector
 from protocol.live import server
 from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.live.connections import open_connection
+from protocol.live.connections import Connection
 from protocol.live.service import Limits, Service
 from protocol.strategy import Strategy, Transport
 
@@ -41,7 +41,7 @@ def test_http_keeps_its_connection_though_the_body_ends_after_the_last_part(monk
 
     async def ask(service):
         async with server.http_listener(service, "127.0.0.1", 0) as url:
-            connection = open_connection(Access(url), strategy.call)
+            connection = Connection(Access(url), strategy.call)
             host = LiveHost(connection)
             for _ in range(3):
                 assert await strategy.infer(host, np.array([7])) == [7, 7]

@@ -15,7 +15,7 @@ from protocol.elm.ring import RingLayer
 from protocol.elm.strategies import Masked, Split
 from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.live.connections import open_connection
+from protocol.live.connections import Connection
 from tests.protocol.processes import served
 
 
@@ -64,7 +64,7 @@ def test_no_label_is_lost_or_wrong_and_no_pad_is_sent_twice(trained, tmp_path):
         stock.add(RingLayer(layer), 1000)
         server, urls = stack.enter_context(served(file, "--http-port", 0, "--tcp-port", 0))
         clients = [
-            (strategy, Recording(open_connection(Access(url), strategy.call)))
+            (strategy, Recording(Connection(Access(url), strategy.call)))
             for url in urls.values()
             for strategy in (
                 Split(elm, transport, lambda count: 0),

@@ -17,7 +17,7 @@ from protocol.elm.network import decide
 from protocol.elm.strategies import Split
 from protocol.live.access import Access, server_stats
 from protocol.live.client import LiveHost
-from protocol.live.connections import open_connection
+from protocol.live.connections import Connection
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 
@@ -42,7 +42,7 @@ class Deployment:
         self.service.close()
 
     def client(self, *access):
-        self.connections.append(open_connection(Access(self.url, *access), self.device.call))
+        self.connections.append(Connection(Access(self.url, *access), self.device.call))
         return LiveHost(self.connections[-1])
 
     async def answers(self, host):

@@ -11,7 +11,7 @@ from protocol import Refused, Transport
 from protocol.exchange import Exchange
 from protocol.live.access import Access, server_stats
 from protocol.live.client import LiveHost
-from protocol.live.connections import open_connection
+from protocol.live.connections import Connection
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 
@@ -19,7 +19,7 @@ ECHO = Exchange(64, 64, Transport(timeout_s=10), live=True)
 
 
 async def ask(access):
-    host = LiveHost(open_connection(access, ECHO.call))
+    host = LiveHost(Connection(access, ECHO.call))
     try:
         await ECHO.infer(host, np.zeros(0))
     finally:

@@ -9,7 +9,8 @@ import pytest
 from sklearn.datasets import load_iris
 
 import profiler
-from profiler.datasets import Encoder, rows_to_classify
+from profiler.datasets.encoder import Encoder
+from profiler.datasets.loading import rows_to_classify
 from protocol.elm.files import load_device, load_server
 from protocol.elm.network import decide
 from protocol.elm.pads import PadFile

@@ -23,7 +23,8 @@ WORKLOAD = {"inferences": 8, "warmup": 3, "loop": "closed", "interval": "20 ms"}
 
 
 def cuts_figures():
-    from protocol.layered.onnx_model import read_onnx
+    from protocol.layered.model import Binding
+    from protocol.layered.onnx_model import read_bound
     from tests.protocol.layered import graphs
 
     def every_cut(name, path, model, feed):
@@ -42,7 +43,7 @@ def cuts_figures():
     for name, known in graphs.KNOWN_MACS.items():
         with TemporaryDirectory() as folder:
             path = graphs.seeded(name, Path(folder))
-            model = read_onnx(path, {}, {})
+            model = read_bound(path, Binding.of({}), {})
             macs = sum(layer.on_device.kernel_macs for layer in model.layers)
             found.append((f"ONNX {name}, multiply-adds", "error", abs(macs / known - 1), 0.02))
             found += every_cut(name, path, model, graphs.image(model))
@@ -62,7 +63,7 @@ def cuts_figures():
         "attention_mask": np.int64(ids > 0),
         "token_type_ids": np.zeros_like(ids),
     }
-    model = read_onnx(path, {"batch_size": 1, "sequence_length": len(TOKENS)}, {})
+    model = read_bound(path, Binding.of({"batch_size": 1, "sequence_length": len(TOKENS)}), {})
     return found + every_cut("MiniLM", path, model, feed)
 
 

@@ -29,7 +29,7 @@ from profiler.scenario.schema import Scenario
 from profiler.scenario.sessions import in_whole_sessions
 from protocol.errors import LinkDown, ProtocolError
 from protocol.live.access import Access, reach, transport_of
-from protocol.live.connections import open_connection
+from protocol.live.connections import Connection
 from protocol.strategy import Strategy
 
 MAX_PHONES = 500
@@ -179,7 +179,7 @@ class Bench:
         connection = None
         if calls and access:
             keep = transport.connection == "keep"
-            connection = open_connection(access, *calls, keep=keep, ping_s=transport.ping_s)
+            connection = Connection(access, *calls, keep=keep, ping_s=transport.ping_s)
         return MeasuredHost(setup.scenario, tally, connection, pace)
 
     async def _measure(

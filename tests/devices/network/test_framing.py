@@ -14,7 +14,7 @@ from devices.network.framing import Framing
 from protocol.exchange import Exchange
 from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.live.connections import open_connection
+from protocol.live.connections import Connection
 from protocol.live.server import LISTENERS
 from protocol.live.service import Limits, Service
 from protocol.strategy import Transport
@@ -83,9 +83,7 @@ async def counted(kind, certificate, request, reply, ping_s=None):
         await asyncio.start_server(relay, LOOPBACK) as front,
     ):
         address = f"{url.rpartition(':')[0]}:{front.sockets[0].getsockname()[1]}"
-        connection = open_connection(
-            Access(address, ca_file=certificate), strategy.call, ping_s=ping_s
-        )
+        connection = Connection(Access(address, ca_file=certificate), strategy.call, ping_s=ping_s)
         phases = []
         for _ in range(2):
             await strategy.infer(LiveHost(connection), None)

@@ -9,7 +9,8 @@ import sys
 import numpy as np
 
 from profiler.audit.tap import Tap
-from profiler.datasets import Encoder, load_dataset
+from profiler.datasets.encoder import Encoder
+from profiler.datasets.loading import load_dataset
 from protocol.elm.model import Elm
 from protocol.elm.ring import SEED_BYTES
 from protocol.elm.strategies import Masked, OnDevice

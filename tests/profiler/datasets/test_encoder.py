@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from profiler.base.errors import InputError
-from profiler.datasets import Encoder, load_dataset, rows_to_classify, shape_dataset
+from profiler.datasets.dataset import shape_dataset
+from profiler.datasets.encoder import Encoder
+from profiler.datasets.loading import load_dataset, rows_to_classify
 
 Write = Callable[[str | bytes], str]
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from profiler.base.errors import InputError
-from profiler.datasets import Encoder, load_dataset
+from profiler.datasets.encoder import Encoder
+from profiler.datasets.loading import load_dataset
 
 Write = Callable[[str | bytes], str]
 

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from profiler.base.errors import InputError
-from profiler.datasets import Encoder, list_datasets, load_dataset, rows_to_classify
+from profiler.datasets.encoder import Encoder
+from profiler.datasets.inventory import list_datasets
+from profiler.datasets.loading import load_dataset, rows_to_classify
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])

@@ -11,7 +11,10 @@ from pathlib import Path
 import pytest
 
 from profiler.base.errors import InputError, RunError
-from profiler.datasets import Encoder, fetch_dataset, load_dataset, openml
+from profiler.datasets import openml
+from profiler.datasets.encoder import Encoder
+from profiler.datasets.loading import load_dataset
+from profiler.datasets.openml import fetch_dataset
 
 ARFF = (
     "@relation australian\n@attribute key numeric\n@attribute outcome {'0','1'}\n"

@@ -8,12 +8,19 @@ import onnx
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
+from protocol.layered.model import Binding
+from protocol.layered.onnx_model import read_bound
+
 LIGHT = Path(onnx.__file__).parent / "backend" / "test" / "data" / "light"
 LIGHT_NAMES = sorted(path.stem.removeprefix("light_") for path in LIGHT.glob("*.onnx"))
 KNOWN_MACS = {"squeezenet": 0.349e9, "resnet50": 4.089e9, "vgg19": 19.63e9}
 SAME, DIFFERENT = 1e-4, 1e-2
 """Relative distances. Fusing operators across a cut, or not, changes the rounding."""
 node = helper.make_node
+
+
+def read_onnx(path, dims, costs):
+    return read_bound(path, Binding.of(dims), costs)
 
 
 def light(name):

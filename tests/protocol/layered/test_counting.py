@@ -8,9 +8,8 @@ from pytest import approx
 
 from protocol.layered.accelerators import unlikely_on
 from protocol.layered.model import kernel_work, total
-from protocol.layered.onnx_model import read_onnx
 from tests.protocol.layered import graphs, networks
-from tests.protocol.layered.graphs import given, node, normal, save
+from tests.protocol.layered.graphs import given, node, normal, read_onnx, save
 
 INTEGER = ("qdq", "qoperator", "dynamic", "fused")
 FORMS = [

@@ -10,9 +10,17 @@ from onnx import TensorProto, helper, numpy_helper
 from protocol.errors import ModelError
 from protocol.layered.graph.files import data_files
 from protocol.layered.model import Binding, Boundary, Tensor
-from protocol.layered.onnx_model import made_up, read_bound, read_onnx
+from protocol.layered.onnx_model import made_up, read_bound
 from tests.protocol.layered import graphs
-from tests.protocol.layered.graphs import assert_cuts_hold, given, node, normal, residual, save
+from tests.protocol.layered.graphs import (
+    assert_cuts_hold,
+    given,
+    node,
+    normal,
+    read_onnx,
+    residual,
+    save,
+)
 from tests.protocol.layered.networks import Builder
 
 INT = TensorProto.INT64

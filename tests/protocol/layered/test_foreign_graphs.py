@@ -2,8 +2,8 @@
 
 import pytest
 
-from protocol.layered.onnx_model import read_onnx
 from tests.protocol.layered import graphs
+from tests.protocol.layered.graphs import read_onnx
 
 
 @pytest.mark.slow

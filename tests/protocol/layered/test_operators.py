@@ -8,9 +8,8 @@ from protocol import classical
 from protocol.errors import ModelError
 from protocol.host import Work
 from protocol.layered.model import total
-from protocol.layered.onnx_model import read_onnx
 from tests.protocol.layered import graphs
-from tests.protocol.layered.graphs import given, node, normal, save
+from tests.protocol.layered.graphs import given, node, normal, read_onnx, save
 
 MS = {"domain": "com.microsoft"}
 ML = {"domain": "ai.onnx.ml"}

@@ -6,9 +6,16 @@ from onnx import TensorProto, helper
 
 from protocol.errors import BadMessage, ModelError
 from protocol.layered.model import Boundary, Tensor
-from protocol.layered.onnx_model import read_onnx
 from tests.protocol.layered import graphs
-from tests.protocol.layered.graphs import assert_cuts_hold, given, node, normal, residual, save
+from tests.protocol.layered.graphs import (
+    assert_cuts_hold,
+    given,
+    node,
+    normal,
+    read_onnx,
+    residual,
+    save,
+)
 
 INT = TensorProto.INT64
 
