@@ -37,9 +37,9 @@ class OnDevice(Strategy):
 
 
 class Split(Strategy):
-    """The paper's protocol, C.1 to C.5 (Figs.
+    """The paper's protocol, C.1 to C.5 (Figs. 7 and 8).
 
-    7 and 8). `choose(n)` picks one of n keys for each inference.
+    `choose(n)` picks one of n keys for each inference.
     """
 
     call: Call

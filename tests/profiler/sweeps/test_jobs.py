@@ -14,6 +14,7 @@ from profiler.models import elm
 from profiler.models.setup import PRICED
 from profiler.sweeps.processes import Processes
 from profiler.sweeps.tasks import tasks_of
+from profiler.sweeps.workers import WorkerLost, Workers
 from protocol.elm.training import DevicePart
 
 forks = pytest.mark.skipif(
@@ -149,7 +150,7 @@ def test_a_killed_worker_costs_only_its_own_case(study):
 def test_a_failed_explanation_keeps_the_rows(study, cue, jobs):
     study.cue(f"{cue}-priced-2")
     results = study.simulate(explain=True, jobs=jobs)
-    assert results.rows == study.simulate().rows
+    assert results.rows == study.simulate(draws=True).rows
     assert ("on cue" if cue == "raise" else "worker died") in next(
         n for n in results.notes if "incomplete" in n
     )
@@ -216,3 +217,25 @@ def test_datasets_count_towards_the_limit(study, monkeypatch):
     study.with_every_input()
     with pytest.raises(InputError, match="12 cases times datasets, but the limit is 11"):
         study.simulate()
+
+
+class SharedFate(Workers):
+    """Work number 1 kills the one worker, and takes all that is in flight with it."""
+
+    room, retries, shares_fate = 3, 1, True
+
+    def finished(self, futures):
+        self.is_dead = any(future.result() == 1 for future in futures)
+        return list(futures)[::-1]
+
+    def result(self, future):
+        if self.is_dead:
+            raise WorkerLost(f"lost {future.result()}")
+        return future.result()
+
+
+def test_only_the_work_that_kills_a_shared_worker_is_blamed():
+    results = SharedFate().each(lambda tasks, number: number, [([], n) for n in range(3)])
+    assert next(results) == 0
+    with pytest.raises(WorkerLost, match="lost 1"):
+        next(results)
