@@ -1,6 +1,7 @@
 """A row with all that a choice needs to know of it."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -12,6 +13,8 @@ from profiler.results.rows import Row
 from profiler.scenario.schema import Scenario
 from profiler.sweeps.tasks import Task
 from protocol.wire import Array
+
+_ENERGIES = ("energy_j", "battery_per_day")
 
 
 class Trial(TypedDict):
@@ -66,10 +69,12 @@ class Cell(NamedTuple):
         """Whether it works and keeps to every limit, at the nominal constants."""
         return not (self.row["problems"] or self.row["unmet"])
 
-    @property
-    def unknowns(self) -> list[Unknown]:
-        """Those that its draws set."""
-        return unknowns_of(self.scenario, self.row, self.task.case.values)
+    def unknowns_behind(self, metrics: Iterable[Metric]) -> list[Unknown]:
+        """Those that its draws set, and that could move one of these metrics."""
+        unknowns = unknowns_of(self.scenario, self.row, self.task.case.values)
+        if self.row["throttling"] or any(metric.field in _ENERGIES for metric in metrics):
+            return unknowns
+        return [unknown for unknown in unknowns if not unknown.is_power]
 
     @property
     def use(self) -> float:
@@ -87,6 +92,16 @@ class Cell(NamedTuple):
             figures = self.draws["figures"].get(metric.name, [None] * self.drawn)
             uses.append(np.array([metric.use(figure, limit) for figure in figures]))
         return np.asarray(np.max(uses, axis=0))
+
+    def ever_missed(self) -> list[Metric]:
+        """The limits that it misses in some draw."""
+        assert self.draws
+        figures = self.draws["figures"]
+        return [
+            metric
+            for metric, limit in limits_of(self.scenario.require).items()
+            if any(metric.use(figure, limit) > 1 for figure in figures.get(metric.name, ()))
+        ]
 
     def cost(self, metric: Metric) -> float:
         """Its figure, or infinity if it cannot win."""

@@ -104,7 +104,8 @@ def contenders(cells: Sequence[Cell]) -> list[Cell]:
 def threats(best: Cell, rival: Cell, metric: Metric) -> list[Influence]:
     """The unknowns that explain how far the rival is behind. Each's direction helps the rival."""
     lead = lead_over(best, rival, metric)
-    unknowns = {(one.path, one.entry): one for one in best.unknowns + rival.unknowns}
+    both = best.unknowns_behind([metric]) + rival.unknowns_behind([metric])
+    unknowns = {(one.path, one.entry): one for one in both}
     return influences(-lead, list(unknowns.values()), best.scenario.seed)
 
 

@@ -15,8 +15,8 @@ from profiler.scenario.settings import setting_at, value_at
 from protocol.wire import Array
 
 _MOST_NAMED = 3
-_SIGNIFICANT = 2.4
-"""A correlation counts if it is so many standard errors from zero."""
+_MARGIN = 0.3
+"""A correlation counts if it is so many standard errors beyond the largest that chance would give."""
 _LEAST_SHARE = 0.05
 
 
@@ -37,13 +37,14 @@ def influences(outcome: Array, unknowns: Sequence[Unknown], seed: int) -> list[I
     whole = float(left @ left)
     columns = np.reshape([np.log(one.factors(seed)[:count]) for one in unknowns], (-1, count))
     columns = columns - columns.mean(axis=1, keepdims=True)
+    significant = math.sqrt(2 * math.log(len(unknowns) + 1)) + _MARGIN
     found: list[Influence] = []
     while len(found) < min(_MOST_NAMED, len(unknowns)) and left @ left > _LEAST_SHARE * whole:
         lengths = np.linalg.norm(columns, axis=1)
         reach = columns @ left / np.where(lengths > 1e-9, lengths, math.inf)
         best = int(np.argmax(np.abs(reach)))
         share = float(reach[best] ** 2 / whole)
-        is_real = reach[best] ** 2 / (left @ left) * count > _SIGNIFICANT**2
+        is_real = reach[best] ** 2 / (left @ left) * count > significant**2
         if not is_real or (found and share < _LEAST_SHARE):
             break
         found.append(Influence(unknowns[best], share, 1 if reach[best] > 0 else -1))
@@ -72,7 +73,7 @@ def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: 
     if unknown.timing:
         tool = "llama-bench" if unknown.timing.get("of") == BY_LLAMA_BENCH else "a benchmark"
         measure = f"run {tool} there, and give its log to `profiler calibrate --from`"
-    elif path and len(unknown.leaves) == 1:
+    elif path and [leaf.path for leaf in unknown.leaves] == [unknown.path]:
         value = setting_at(scenario, unknown.path).write(value_at(scenario, unknown.path))
         value = "idle" if unknown.path == BACKGROUND else str(value)
         setting = f"{path}={value.replace(' ', '') if value.count(' ') == 1 else value}"

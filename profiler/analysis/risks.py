@@ -30,7 +30,9 @@ def risks_to_budget(entrant: Entrant, paths: Paths | None) -> list[Risk]:
             continue
         meets = np.array(cell.draws["meets"])
         seed = cell.scenario.seed
-        for influence in influences(cell.drawn_uses(), cell.unknowns, seed):
+        for influence in influences(
+            cell.drawn_uses(), cell.unknowns_behind(cell.ever_missed()), seed
+        ):
             name = influence.unknown.path, influence.unknown.entry
             found[name] = influence.unknown, cell
             weights[name] += cell.share * meets.var() * influence.share

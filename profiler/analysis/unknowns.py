@@ -11,6 +11,7 @@ import numpy as np
 from devices.specs.base import Entry, Source, Spec, key_of
 from devices.specs.kernels import UNITS
 from profiler.base.streams import generator
+from profiler.models.kinds import models_of
 from profiler.models.layered.estimates import rates_prefix
 from profiler.models.layered.measurements import base_name
 from profiler.results.rows import BY_LLAMA_BENCH, CaseValues, Estimate, Row, Timing, estimates_of
@@ -29,13 +30,23 @@ _AWAKE_SHARE = 0.25
 """The assumed chance that other apps keep a cellular radio awake."""
 _NORMAL = NormalDist()
 _RANGE_END = _NORMAL.inv_cdf(0.95)
+_STEPS = "cpu.steps"
 _SLOWDOWN = "model_slowdown"
 
 _DESCRIPTIONS = ("error", "pace", "clock_hz", "cache_bytes", "_v")
 """How the names end of numbers that a range beside them does not cover."""
 _RATES = ("_bps", "_per_s")
 _SHARES = ("loss", "parallel", "_share", "stall", "scaling", "quick", "charge")
-_KERNELS = ("compute.kernel_", "cpu.fp16", "cpu.int8", "gpu.", "npu.")
+_UNIT_RATES = (
+    "compute.kernel_",
+    "cpu.fp16",
+    "cpu.int8",
+    "gpu.",
+    "npu.",
+    *(f"language.{unit}" for unit in UNITS),
+)
+_FOR_MESSAGES = ("message", "message_byte", "http", "connect", "print", "parse")
+_POWERS = ("_w", "_j_per_bit", "_draw")
 _FOR_A_SERVER = (
     "compute",
     "cold",
@@ -68,6 +79,11 @@ class Unknown(NamedTuple):
     source: Source
     timing: Timing | None = None
     """If it is a model's time, the measurement that would make it exact."""
+
+    @property
+    def is_power(self) -> bool:
+        """Whether it moves only energy, unless heat turns that into time."""
+        return all(str(leaf.steps[-1]).endswith(_POWERS) for leaf in self.leaves)
 
     def factors(self, seed: int) -> Array:
         """The multiple of its nominal value in each draw: log-normal on each side."""
@@ -111,6 +127,8 @@ def constants_behind(scenario: Scenario, row: Row, swept: CaseValues) -> Iterato
         if estimate["factor"] > 1:
             yield _model_time(scenario, estimate)
     exact = [path for path in swept if path not in ENTRIES]
+    # A plugin's steps may use any unit, and come with no estimates.
+    is_priced = row["strategy"] in models_of(scenario).built_in
     for owner in ENTRIES if row["bytes_up"] else ["device"]:
         entry: Entry = getattr(scenario, owner)
         groups: dict[str, list[Leaf]] = {}
@@ -120,14 +138,16 @@ def constants_behind(scenario: Scenario, row: Row, swept: CaseValues) -> Iterato
             source = entry.sources.get(sourced)
             if not source or any(covers(path, leaf.path) for path in exact):
                 continue
-            if _is_used(scenario, row, owner, inner) and not _is_fitted(inner, source, row, owner):
+            if _is_used(scenario, row, leaf.path) and not (
+                is_priced and _is_rate(leaf.path, source, row)
+            ):
                 is_inverse = sourced != inner and str(leaf.steps[-1]).endswith(_RATES)
                 groups.setdefault(sourced, []).append(leaf._replace(power=-1 if is_inverse else 1))
         name = entry.name.partition(", ")[0]
         for sourced, leaves in groups.items():
             source = entry.sources[sourced]
             assert source
-            if len(leaves) == 1:
+            if len(leaves) == 1 and sourced != _STEPS:
                 yield Unknown(leaves[0].path, name, (leaves[0]._replace(power=1),), source)
             else:
                 yield Unknown(f"{owner}.{sourced}", name, tuple(leaves), source)
@@ -168,31 +188,34 @@ def _keys_of(kind: type[Spec]) -> list[tuple[str, str]]:
     return [(name, key_of(name)) for name in names]
 
 
-def _is_used(scenario: Scenario, row: Row, owner: str, inner: str) -> bool:
+def _is_used(scenario: Scenario, row: Row, path: str) -> bool:
     """Leaving out what plainly plays no part makes it easier to see which unknown does."""
-    link = scenario.link
+    owner, _, inner = path.partition(".")
+    device = scenario.device
     if owner == "link":
-        return link.vary or not inner.startswith("spread")
+        return scenario.link.vary or not inner.startswith("spread")
     if owner == "server" and (inner.endswith("power") or not inner.startswith(_FOR_A_SERVER)):
         return False
     if inner.startswith("wifi"):
-        return link.mcs is not None and bool(row["bytes_up"] or scenario.energy == "total")
+        return scenario.link.mcs is not None and bool(row["bytes_up"] or scenario.energy == "total")
+    if inner.startswith("cpu.steps"):
+        return bool(device.clock_hz) or inner == f"cpu.steps.{len(device.cpu.steps) - 1}.power"
     if inner.startswith("cpu.clusters"):
-        return scenario.device.threads > 1
+        return device.threads > 1
     if inner.startswith("language"):
         return scenario.model.kind == "llm"
-    return True
+    if inner.startswith("loading"):
+        return any(inner.startswith(f"loading.{one['unit']}") for one in estimates_of(row))
+    return bool(row["bytes_up"]) or not inner.endswith(_FOR_MESSAGES)
 
 
-def _is_fitted(inner: str, source: Source, row: Row, owner: str) -> bool:
-    """Whether it is one of the rates for which the error of the model's time stands."""
-    is_rate = inner.startswith((*_KERNELS, *(f"language.{unit}" for unit in UNITS)))
-    if not is_rate or source.source == Source().source or f"{owner}.{inner}".endswith("heat_share"):
+def _is_rate(path: str, source: Source, row: Row) -> bool:
+    """Whether the error of the model's time stands for it, or it belongs to a unit that is idle."""
+    inner = path.partition(".")[2]
+    is_own = source.source == Source().source
+    if is_own or not inner.startswith(_UNIT_RATES) or inner.endswith("heat_share"):
         return False
-    if "estimates" not in row:
-        # A plugin's steps may use any unit, and come with no estimates.
-        return False
-    return all(f"{owner}.{inner}" != estimate["power"] for estimate in row["estimates"])
+    return all(path != estimate["power"] for estimate in estimates_of(row))
 
 
 class Shifter:
