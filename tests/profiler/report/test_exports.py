@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 import pytest
+from profiler.analysis.illustrations import illustrated
 
 import profiler
 from profiler.analysis.illustrations import illustrated
