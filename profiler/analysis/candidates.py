@@ -57,9 +57,6 @@ def for_all_users(name: str, case: CaseValues, cells: Sequence[Cell], planned: P
     require = cells[0].scenario.require
     upkeep = planned.upkeep
     passing = min(math.fsum(cell.share for cell in cells if cell.meets), 1.0)
-    most = require.cost_per_month_usd
-    cost = upkeep.cost_per_month
-    is_affordable = most is None or (cost is not None and cost <= most)
     failing = [
         failing_in(cell.row, cell.scenario.device.name, cell.scenario.link.name, cell.share)
         for cell in cells
@@ -71,16 +68,14 @@ def for_all_users(name: str, case: CaseValues, cells: Sequence[Cell], planned: P
         figures={metric: figure for metric, figure in figures.items() if figure is not None},
         latency_s=_pooled(planned.cells, "latency_s"),
         users_passing=passing,
-        passes=is_affordable and passing >= require.users - ROUNDING,
+        passes=None,
         private=all(cell.row["private"] for cell in cells),
         failing=[one for one in failing if one],
         cuts=[cell.row["cut"] for cell in cells if name == "split" and "cut" in cell.row],
         threshold=cells[0].row.get("threshold") if name == "cascade" else None,
         **upkeep._asdict(),
     )
-    if all(cell.draws for cell in cells):
-        candidate = _with_draws(candidate, cells)
-    return Entrant(candidate, cells, upkeep, require.users)
+    return with_draws(Entrant(candidate, cells, upkeep, require.users))
 
 
 def users_served(cells: Sequence[Cell]) -> Array:
@@ -101,10 +96,18 @@ def drawn_means(cells: Sequence[Cell], metric: Metric, count: int) -> Array:
     return np.asarray(shares @ [np.resize(figures, count) for figures in each])
 
 
-def _with_draws(candidate: Candidate, cells: Sequence[Cell]) -> Candidate:
+def with_draws(entrant: Entrant) -> Entrant:
+    """With whether it passes for all users, and the chance and the ranges that its cells' draws give."""
+    candidate, cells, _, required = entrant
     require = cells[0].scenario.require
+    most = require.cost_per_month_usd
+    cost = candidate.cost_per_month
+    is_affordable = most is None or (cost is not None and cost <= most)
+    passes = is_affordable and candidate.users_passing >= required - ROUNDING
+    if not all(cell.draws for cell in cells):
+        return entrant._replace(candidate=replace(candidate, passes=passes))
     served = users_served(cells)
-    chance = float(np.mean(served >= require.users - ROUNDING))
+    chance = float(np.mean(served >= required - ROUNDING))
     count = min(cell.drawn for cell in cells)
     ranges = {
         name: range_of(drawn_means(cells, METRICS[name], count), figure)
@@ -114,14 +117,14 @@ def _with_draws(candidate: Candidate, cells: Sequence[Cell]) -> Candidate:
     ranges["users_passing"] = range_of(served, candidate.users_passing)
     ranges |= _ranges_of_upkeep(candidate, cells, count)
     undecided = []
-    if not is_clear(np.quantile(served, [0.05, 0.95], method="hazen") >= require.users - ROUNDING):
+    if not is_clear(np.quantile(served, [0.05, 0.95], method="hazen") >= required - ROUNDING):
         doubted = {name for cell in cells for name in cell.row.get("undecided", ())}
         undecided = [metric.name for metric in limits_of(require) if metric.name in doubted]
-    most = require.cost_per_month_usd
     if most is not None and straddles(ranges.get("cost_per_month", [0, 0]), most):
         undecided.append("cost_per_month")
-    passes = candidate.passes and chance >= require.confidence
-    return replace(candidate, chance=chance, passes=passes, ranges=ranges, undecided=undecided)
+    passes = passes and chance >= require.confidence
+    found = replace(candidate, chance=chance, passes=passes, ranges=ranges, undecided=undecided)
+    return entrant._replace(candidate=found)
 
 
 def _ranges_of_upkeep(

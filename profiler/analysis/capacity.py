@@ -7,11 +7,11 @@ use a seed of their own, so the count of servers does not move with the scenario
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
-from devices.crowds import Crowd, CrowdedBatcher, Turn
+from devices.crowds import Crowd, CrowdedBatcher, CrowdedServer, Turn
 from profiler.analysis.cells import Cell, Trial
 from profiler.analysis.effort import Brief, briefest, is_random
 from profiler.analysis.options import setup_of
@@ -51,11 +51,17 @@ class _Tenant:
         whole = setup_of(cell.task, cell.row, PRICED)
         whole = whole.unevaluated(cell.row["strategy"], cell.row["offloaded"] or 0.0)
         self._brief = _lengthened(whole, cell, effort)
-        alone = Crowd()
-        if not self._passes(self._row_in(alone)) and cell.meets:
+        is_lucky = cell.meets and is_random(cell.scenario) and not self.holds([])
+        if is_lucky:
             # It passes only by the luck of its own run, so that run must be the judge.
             self._brief = Brief(whole, cell.row["strategy"], None)
-        self._server = alone.server
+
+    @cached_property
+    def _server(self) -> CrowdedServer | CrowdedBatcher | None:
+        """It has the requests that this phone makes of a server that has room."""
+        crowd = Crowd()
+        self._row_in(crowd)
+        return crowd.server
 
     def row(self, turns: Sequence[Turn]) -> Row:
         """With the crowd's turns dealt to its requests."""
@@ -155,13 +161,13 @@ def plan_servers(
     busiest = MOST_LOAD
     for tenant in sorted(tenants.values(), key=lambda tenant: -tenant.cell.use):
         busiest = most_for(tenant, busiest)
-    # Waiting can change what the phones ask of the server, as retries do.
-    planned = cells_at(busiest)
-    upkeep = upkeep_of(planned, busiest)
+    upkeep = upkeep_of(cells, busiest)
     active = active_phones(cells)
-    if not (active and upkeep.servers and upkeep.phones_per_server):
-        return upkeep, list(trials)
-    filled = active / upkeep.servers / upkeep.phones_per_server
-    if filled < 1 - _PRECISION:
-        planned = cells_at(busiest * filled)
-    return upkeep, [cell.trial for cell in planned]
+    # Whole servers leave some room. With no count of users, nothing is planned.
+    filled = 1.0
+    if active and upkeep.servers and upkeep.phones_per_server:
+        filled = active / upkeep.servers / upkeep.phones_per_server
+    planned = cells_at(busiest * filled)
+    # Waiting can change what the phones ask of the server, as retries do.
+    upkeep = upkeep_of(planned, busiest)
+    return upkeep, [cell.trial for cell in planned] if active else list(trials)

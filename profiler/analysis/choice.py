@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from profiler.analysis.candidates import Entrant
+from profiler.analysis.candidates import Entrant, users_served
 from profiler.analysis.contests import contest, picks_of, wins
 from profiler.analysis.misses import shortfall
-from profiler.analysis.risks import Paths, risks_to_budget, risks_to_picks
+from profiler.analysis.risks import Paths, risks_to_budget, risks_to_picks, rival_of
 from profiler.results.answer import Answer
-from profiler.results.metrics import JUDGED, METRICS, limits_of
+from profiler.results.metrics import JUDGED, METRICS, Metric, limits_of
 from profiler.scenario.schema import Scenario
 
 
@@ -30,13 +30,27 @@ def ranked(entrants: Sequence[Entrant], prefer: str) -> list[Entrant]:
     def merit(entrant: Entrant) -> tuple[object, ...]:
         candidate = entrant.candidate
         upkeep = upkeep_rank(entrant, is_priced=is_priced)
-        metric = METRICS["energy" if prefer == "cost" else prefer]
-        figure = candidate.figures.get(metric.name, math.inf)
+        figure = candidate.figures.get(_figure(prefer).name, math.inf)
         order = (upkeep, figure) if prefer == "cost" else (figure, upkeep)
         # A split at either end is only another name for the phone or the server.
         return (*_miss_rank(entrant), *order, candidate.strategy == "split")
 
     return sorted(entrants, key=merit)
+
+
+def _figure(prefer: str) -> Metric:
+    """Among candidates that cost the same, it is energy that counts."""
+    return METRICS["energy" if prefer == "cost" else prefer]
+
+
+def _close_behind(order: Sequence[Entrant], prefer: str) -> list[Entrant]:
+    """Those that also pass, and that only a figure puts behind the first."""
+    first, *others = order
+    upkeep = upkeep_rank(first, is_priced=True)
+    passing = [one for one in others if one.candidate.passes]
+    return [
+        one for one in passing if prefer != "cost" or upkeep_rank(one, is_priced=True) == upkeep
+    ]
 
 
 def _miss_rank(entrant: Entrant) -> tuple[bool, float, float, float]:
@@ -113,6 +127,13 @@ def _within_budget(answer: Answer, order: Sequence[Entrant], paths: Paths | None
     candidate = lead.candidate
     choice = candidate if candidate.passes else None
     answer = replace(answer, choice=choice, lead=candidate, chance=candidate.chance)
+    if candidate.chance is not None:
+        answer = replace(answer, draws=len(users_served(lead.cells)))
+    if choice:
+        answer = replace(
+            answer,
+            rival=rival_of(lead, _close_behind(order, answer.prefer), _figure(answer.prefer)),
+        )
     if answer.is_sure is not False:
         return answer
     likeliest = lead if choice else max(working, key=lambda one: one.candidate.chance or 0)

@@ -10,11 +10,10 @@ from profiler.analysis.effort import briefest
 from profiler.analysis.unknowns import ROUNDS, Shifter, normals, unknowns_of
 from profiler.models.setup import Setup
 from profiler.results.metrics import METRICS, Metric, limits_of
-from profiler.results.rows import Assessment, CaseValues, Row
+from profiler.results.rows import CaseValues, Row
 from profiler.scenario.schema import Require
 from protocol.wire import Array
 
-_ENOUGH_FOR_RANGES = 90
 _ENDLESS = 1e300
 _ACCURACY = METRICS["accuracy"]
 _GROWING = ("latency_s", "first_token_s")
@@ -37,14 +36,21 @@ class Allowance(NamedTuple):
     usual: float
     most: float
     """The first round alone may take this much. If it needs more, there are no draws."""
+    enough: int
+    """A row that is not in doubt needs no more draws than this for its ranges."""
+
+    def shared_by(self, count: int) -> "Allowance":
+        """The equal share of one of so many tasks."""
+        return self._replace(usual=self.usual / count, most=self.most / count)
 
 
 class Drawing:
     """The draws of one row, so far."""
 
-    def __init__(self, setup: Setup, row: Row, swept: CaseValues) -> None:
+    def __init__(self, setup: Setup, row: Row, swept: CaseValues, allowed: float) -> None:
+        """`allowed` is the effort that its first two rounds should take."""
         self.nominal = row
-        self.brief, self.effort = briefest(setup, row)
+        self.brief, self.effort = briefest(setup, row, allowed / ROUNDS[1])
         """`effort` is that of one draw."""
         self.unknowns = unknowns_of(setup.scenario, row, swept)
         self._shifter = Shifter(self.unknowns)
@@ -98,7 +104,7 @@ def draw(
     spent = 0.0
     for count in ROUNDS:
         limit = allowance.most if count == ROUNDS[0] else allowance.usual
-        wanted = [drawings] if count <= _ENOUGH_FOR_RANGES else []
+        wanted = [drawings] if count <= allowance.enough else []
         for going_on in [*wanted, in_doubt() if count > ROUNDS[0] else drawings]:
             effort = sum((count - len(one)) * one.effort for one in going_on if len(one) < count)
             if spent + effort <= limit:
@@ -115,8 +121,8 @@ def is_clear(outcomes: Sequence[bool] | Array) -> bool:
     return all(outcomes) or not any(outcomes)
 
 
-def assessment(row: Row, draws: Draws, require: Require) -> Assessment:
-    """What the draws say of their row."""
+def assessed(row: Row, draws: Draws, require: Require) -> Row:
+    """The row, with what its draws say of it. A pass needs the required chance."""
     ranges = {
         name: range_of(figures, METRICS[name].of(row)) for name, figures in draws["figures"].items()
     }
@@ -126,8 +132,12 @@ def assessment(row: Row, draws: Draws, require: Require) -> Assessment:
         for metric, limit in limits.items()
         if metric.name in ranges and straddles(ranges[metric.name], limit, metric)
     ]
-    found = Assessment(ranges=ranges, undecided=undecided, too_close_to_call=[])
-    return found | {"chance": float(np.mean(draws["meets"]))} if limits else found
+    row = row | {"ranges": ranges, "undecided": undecided, "too_close_to_call": []}
+    if not limits:
+        return row
+    chance = float(np.mean(draws["meets"]))
+    meets = not (row["problems"] or row["unmet"])
+    return row | {"chance": chance, "passes": meets and chance >= require.confidence}
 
 
 def range_of(figures: Sequence[float] | Array, nominal: float | None) -> list[float | None]:

@@ -8,9 +8,11 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from devices.specs.kernels import UNITS
 from profiler.engine.predicting import predicted
 from profiler.engine.rows.summing import Run, row_of
 from profiler.engine.simulating import simulated
+from profiler.engine.workload import Seat, strategy_for
 from profiler.models.kinds import models_of
 from profiler.models.layered.spreads import has_spread, without_spread
 from profiler.models.setup import Setup
@@ -21,20 +23,26 @@ from profiler.scenario.settings import with_value, with_values
 
 Engine = Callable[[Setup, str, int | None], Run]
 
-ROW_EFFORT = 500e-6
+ROW_EFFORT = 550e-6
+_CONNECTION = 400e-6
 _PHONE = 50e-6
 _INFERENCE = 12e-6
-_EXCHANGE = 20e-6
+_EXCHANGE = 35e-6
+_SHARED_EXCHANGE = 60e-6
 _UNSTEADY_EXCHANGE = 100e-6
-_VARYING_EXCHANGE = 300e-6
-_RACE = 70e-6
+_PACKET = 2e-6
+"""On a link that is not steady, a transfer may have to be worked out packet by packet."""
+_PACKET_BYTES = 1448
+_RACE = 60e-6
 _STREAM = 10
 """A stream of tokens costs as much as so many exchanges."""
 
 _FEWEST = 30
 _FEWEST_IF_RANDOM = 120
+_FEWEST_IF_CHANGING = 240
+"""A strategy that acts differently now and then must do so often enough to show in a p95."""
 _FEWEST_IF_WARM = 480
-_WARM_LOAD = 0.2
+_WARM_SHARE = 0.2
 _ALIKE = 0.03
 _ALIKE_IF_RANDOM = 0.1
 _CALM = {
@@ -71,16 +79,20 @@ def calmed(scenario: Scenario) -> Scenario:
 def effort_of(scenario: Scenario, run: Run) -> float:
     """What it took to make a run."""
     workload = scenario.workload
+    counts = run.tally.counts
     inferences = run.usage.inferences if run.usage else 0
-    each = _INFERENCE
-    if run.tally.counts.bytes_up:
-        exchange = _EXCHANGE if scenario.link.steady else _UNSTEADY_EXCHANGE
-        exchange = _VARYING_EXCHANGE if scenario.link.vary else exchange
-        exchanges = _STREAM if run.tally.streams else 1.0
-        if scenario.transport.pings and scenario.transport.ping_s:
-            exchanges += workload.interval_s / scenario.transport.ping_s
-        each += exchanges * exchange + (_RACE if run.has_raced else 0)
-    return ROW_EFFORT + _PHONE * len(run.tally.series) + each * inferences
+    effort = ROW_EFFORT + _PHONE * len(run.tally.series) + _INFERENCE * inferences
+    if not counts.bytes_up:
+        return effort
+    inputs = sum(len(series.latencies_s) for series in run.tally.series) + (run.repeats or 0)
+    exchange = _SHARED_EXCHANGE if workload.phones > 1 else _EXCHANGE
+    if not scenario.link.steady:
+        packets = (counts.bytes_up + counts.bytes_down) / inputs / _PACKET_BYTES
+        exchange = _UNSTEADY_EXCHANGE + _PACKET * packets
+    exchanges = (_STREAM if run.tally.streams else 1) + counts.timeouts / inputs
+    if scenario.transport.pings and scenario.transport.ping_s:
+        exchanges += workload.interval_s / scenario.transport.ping_s
+    return effort + _CONNECTION + inferences * (exchanges * exchange + _RACE * run.has_raced)
 
 
 class Brief(NamedTuple):
@@ -96,7 +108,7 @@ class Brief(NamedTuple):
     def of(cls, setup: Setup, strategy: str, size: int) -> "Brief":
         """Fewer sessions and replications, fewer inferences, and less of a session's middle."""
         workload = setup.scenario.workload
-        each_phone = max(math.ceil(size / workload.phones), 2)
+        each_phone = math.ceil(size / workload.phones)
         inferences = (
             workload.inferences if workload.session else min(workload.inferences, each_phone)
         )
@@ -114,26 +126,34 @@ class Brief(NamedTuple):
         return row_of(setup, run), effort_of(setup.scenario, run)
 
 
-def briefest(setup: Setup, nominal: Row) -> tuple[Brief, float]:
-    """The shortest run that still gives the nominal row, and its effort. It runs no real model."""
+def briefest(setup: Setup, nominal: Row, most: float = math.inf) -> tuple[Brief, float]:
+    """The shortest run that still gives the nominal row, and its effort. It runs no real model.
+
+    Where only chance keeps a short run from agreeing, it is not made longer than the effort `most`.
+    """
     name = nominal["strategy"]
     setup = setup.unevaluated(name, nominal["offloaded"] or 0.0)
     scenario = setup.scenario
     workload = scenario.workload
     random = is_random(scenario)
-    size = _FEWEST_IF_RANDOM if random else _FEWEST
-    # A slower draw may heat a phone that the nominal run leaves cool.
-    if (
-        scenario.device.heat
-        and not workload.session
-        and (nominal["load"]["phone"] or 0) > _WARM_LOAD
-    ):
-        size = _FEWEST_IF_WARM
-    size = max(size, 2 * workload.phones)
+    if workload.phones > 1 and not nominal["bytes_up"]:
+        # These phones share nothing, so each is as good as a replication.
+        alone = {"phones": 1, "replications": workload.phones * workload.replications}
+        workload = workload.model_copy(update=alone)
+        setup = setup.under(with_value(scenario, "workload", workload))
+    size = max(_FEWEST_IF_RANDOM if random else _FEWEST, workload.phones)
+    if not strategy_for(setup, name, Seat()).repeats:
+        size = max(size, _FEWEST_IF_CHANGING)
+    if _may_heat(scenario, nominal):
+        size = max(size, _FEWEST_IF_WARM)
+    # A run's length also decides what it meets of a link's outages, or of the phone's heat.
+    is_luck = random and not (scenario.link.outages or scenario.link.trace or nominal["throttling"])
     while size < workload.inferences * workload.phones * workload.replications:
         brief = Brief.of(setup, name, size)
         row, effort = brief.run()
         if _agrees(row, nominal, scenario, _ALIKE_IF_RANDOM if random else _ALIKE):
+            return brief, effort
+        if is_luck and 2 * effort > most:
             return brief, effort
         size *= 2
     whole = Brief(setup, name, None)
@@ -142,6 +162,15 @@ def briefest(setup: Setup, nominal: Row) -> tuple[Brief, float]:
         return whole, effort
     whole = whole._replace(engine=simulated)
     return whole, whole.run()[1]
+
+
+def _may_heat(scenario: Scenario, nominal: Row) -> bool:
+    """A slower draw may throttle a phone that the nominal run leaves cool. An excerpt looks for that."""
+    heat = scenario.device.heat
+    if not heat or scenario.workload.session:
+        return False
+    computing_j = sum(nominal["energy_parts_j"].get(unit, 0) for unit in UNITS)
+    return computing_j > _WARM_SHARE * heat.sustained_w * scenario.workload.interval_s
 
 
 def _agrees(row: Row, nominal: Row, scenario: Scenario, tolerance: float) -> bool:

@@ -5,18 +5,21 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from profiler.analysis.candidates import Entrant
+from profiler.analysis.candidates import Entrant, drawn_means
 from profiler.analysis.cells import Cell
 from profiler.analysis.contests import standings, threats
 from profiler.analysis.draws import is_clear
 from profiler.analysis.influence import at_bad_end, influences, risk_of
 from profiler.analysis.unknowns import Unknown
-from profiler.results.findings import Contest, Risk
+from profiler.results.answer import SURE
+from profiler.results.findings import Contest, Risk, Rival
 from profiler.results.metrics import Metric
+from profiler.results.names import plain_name
 
 Paths = Callable[[Cell, str], str | None]
 """From a constant's path in one segment to what `--set` takes for that segment's phone or link."""
 _MOST_RISKS = 5
+_EQUAL = 1e-9
 _Name = tuple[str, str]
 
 
@@ -58,3 +61,33 @@ def risks_to_picks(
     rival = next(cell for cell in cells if cell.row["strategy"] == doubt["rival"])
     unknowns = [threat.unknown for threat in threats(best, rival, metric)]
     return [risk_of(unknown, best.scenario, unknown.path, 0.0) for unknown in unknowns]
+
+
+def rival_of(choice: Entrant, others: Sequence[Entrant], metric: Metric) -> Rival | None:
+    """The one that beats the choice in the most draws, if that is in enough to leave a doubt."""
+    found = []
+    for other in others:
+        cells = [*choice.cells, *other.cells]
+        count = min(cell.drawn for cell in cells)
+        if count:
+            ours, theirs = (
+                np.minimum(drawn_means(one.cells, metric, count), 1e300) for one in (choice, other)
+            )
+            found.append(((ours - theirs) / np.maximum(ours + theirs, 1e-300), other, cells))
+    if not found:
+        return None
+    leads, other, cells = max(found, key=lambda each: float(np.mean(each[0] > _EQUAL)))
+    chance = float(np.mean(leads > _EQUAL))
+    if chance <= 1 - SURE:
+        return None
+    unknowns = {
+        (one.path, one.entry): one for cell in cells for one in cell.unknowns_behind([metric])
+    }
+    strongest = influences(leads, list(unknowns.values()), cells[0].scenario.seed)[:1]
+    return Rival(
+        strategy=other.candidate.strategy,
+        case=other.candidate.case,
+        metric=metric.name,
+        chance=chance,
+        what=next((plain_name(one.unknown.path, one.unknown.entry) for one in strongest), None),
+    )

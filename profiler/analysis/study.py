@@ -40,8 +40,8 @@ from profiler.sweeps.workers import Workers
 
 Folder = str | PathLike[str]
 _MANY_TASKS = 1000
-_DRAWS = Allowance(usual=1.0, most=6.0)
-_DRAWS_FOR_USERS = Allowance(usual=3.0, most=20.0)
+_DRAWS = Allowance(usual=1.0, most=6.0, enough=90)
+_DRAWS_FOR_USERS = Allowance(usual=1.0, most=20.0, enough=30)
 """These are for a whole run, whose tasks share them equally."""
 _log = logging.getLogger(__name__)
 
@@ -164,7 +164,7 @@ def study_users(
     alternatives = alternatives_of(scenario)
     tasks = [task for alternative in alternatives for task in alternative.tasks]
     method = Method(
-        partial(modelled, simulated), _shared(_DRAWS_FOR_USERS, tasks), is_for_users=True
+        partial(modelled, simulated), _DRAWS_FOR_USERS.shared_by(len(tasks)), is_for_users=True
     )
     options = Options(jobs, scheduler, out, force, progress)
     entries = [(task.case.scenario.device, task.case.scenario.link) for task in tasks]
@@ -193,7 +193,7 @@ def _study(
     mode: Mode, scenario: Scenario, use: Use, method: Method, options: Options, *, explain: bool
 ) -> Results:
     tasks = tasks_of(scenario, use)
-    method = method._replace(allowance=_shared(_DRAWS, tasks))
+    method = method._replace(allowance=_DRAWS.shared_by(len(tasks)))
     with (
         workers_for(options, tasks) as workers,
         stored(options, f"{mode}, {method.always_draws}", scenario, tasks) as store,
@@ -217,10 +217,6 @@ def _study(
         if store:
             store.finish(results)
         return results
-
-
-def _shared(allowance: Allowance, tasks: Sequence[Task]) -> Allowance:
-    return Allowance(allowance.usual / len(tasks), allowance.most / len(tasks))
 
 
 def _outcomes(

@@ -1,13 +1,15 @@
 """A worker's part of a study: the rows of one task, at the nominal constants and in each draw."""
 
+import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, cast
+from copy import deepcopy
+from typing import NamedTuple
 
 from profiler.analysis.cells import Cell, Trial
 from profiler.analysis.contests import contenders
-from profiler.analysis.draws import Allowance, Drawing, assessment, draw, is_clear
+from profiler.analysis.draws import Allowance, Drawing, assessed, draw, is_clear
 from profiler.analysis.effort import ROW_EFFORT, Engine, effort_of, is_random
-from profiler.analysis.options import options_of
+from profiler.analysis.options import options_of, setup_of
 from profiler.analysis.unknowns import ROUNDS
 from profiler.base.errors import InputError
 from profiler.base.notes import Note
@@ -95,7 +97,7 @@ def _with_draws(
     assert method.allowance
     require = task.case.scenario.require
     drawings = [
-        Drawing(setup, trial["row"], task.case.values)
+        Drawing(setup, trial["row"], task.case.values, method.allowance.usual)
         for setup, trial in zip(setups, trials, strict=True)
     ]
     cells = [
@@ -114,13 +116,22 @@ def _with_draws(
     draw(drawings, method.allowance, in_doubt)
     if not len(drawings[0]):
         return trials
-    assessed = []
-    for cell, drawing in zip(cells, drawings, strict=True):
-        row = cast(Row, cell.row | assessment(cell.row, drawing.draws, require))
-        if row["passes"]:
-            row = row | {"passes": row["chance"] >= require.confidence}
-        assessed.append(cell.trial | {"row": row})
-    return assessed
+    return [
+        cell.trial | {"row": assessed(cell.row, drawing.draws, require)}
+        for cell, drawing in zip(cells, drawings, strict=True)
+    ]
+
+
+def deepened(tasks: list[Task], trial: Trial, effort: float) -> Trial:
+    """The trial of one task, with as many more draws as it needs and this effort allows."""
+    (task,) = tasks
+    row = trial["row"]
+    drawing = Drawing(setup_of(task, row, PRICED), row, task.case.values, effort)
+    drawing.draws = deepcopy(trial["draws"] or drawing.draws)
+    allowance = Allowance(usual=effort, most=math.inf, enough=ROUNDS[1])
+    draw([drawing], allowance, lambda: [] if is_clear(drawing.draws["meets"]) else [drawing])
+    row = assessed(row, drawing.draws, task.case.scenario.require)
+    return trial | {"row": row, "draws": drawing.draws}
 
 
 def _unlisted_private(task: Task, trials: list[Trial], use: Use, method: Method) -> Iterator[Trial]:

@@ -33,7 +33,7 @@ _RANGE_END = _NORMAL.inv_cdf(0.95)
 _STEPS = "cpu.steps"
 _SLOWDOWN = "model_slowdown"
 
-_DESCRIPTIONS = ("error", "pace", "clock_hz", "cache_bytes", "_v")
+_DESCRIPTIONS = ("error", "pace", "clock_hz", "_v")
 """How the names end of numbers that a range beside them does not cover."""
 _RATES = ("_bps", "_per_s")
 _SHARES = ("loss", "parallel", "_share", "stall", "scaling", "quick", "charge")

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from profiler.analysis.candidates import Entrant, Planned, for_all_users, for_one_user
+from profiler.analysis.candidates import Entrant, Planned, for_all_users, for_one_user, with_draws
 from profiler.analysis.capacity import plan_servers
 from profiler.analysis.cells import Cell
 from profiler.analysis.choice import best_of_each, choose, preference_of, ranked
+from profiler.analysis.draws import is_clear
 from profiler.analysis.misses import nearest_miss
 from profiler.analysis.servers import ROUNDING, active_phones, upkeep_of
+from profiler.analysis.trials import deepened
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress
 from profiler.models.checks import check_case
@@ -25,7 +27,9 @@ from profiler.sweeps.tasks import Outcome, Task
 from profiler.sweeps.workers import Workers
 
 _NO_ALTERNATIVES = ("require", "prefer", "population")
-_EFFORT_FOR_SERVERS = 2.5
+_EFFORT_FOR_SERVERS = 2.0
+_EFFORT_FOR_ADVICE = 1.5
+_MOST_DEEPENED = 2
 
 
 class Alternative(NamedTuple):
@@ -114,7 +118,8 @@ def answer_for_users(
     for alternative in alternatives:
         lineups += _lineups(alternative, [next(left) for _ in alternative.tasks])
     prefer = preference_of(alternatives[0].case.scenario)
-    entrants = best_of_each(_entrants(lineups, workers, progress), prefer)
+    entrants = _settled(_entrants(lineups, workers, progress), prefer, workers, progress)
+    entrants = best_of_each(entrants, prefer)
 
     def path_for(cell: Cell, path: str) -> str | None:
         alternative = next(
@@ -194,6 +199,38 @@ def _entrants(lineups: Sequence[_Lineup], workers: Workers, progress: Progress) 
             for_all_users(name, alternative.case.values, cells, Planned(upkeep, planned))
         )
     return entrants
+
+
+def _settled(
+    entrants: list[Entrant], prefer: str, workers: Workers, progress: Progress
+) -> list[Entrant]:
+    """The advice is worth more draws than the rest. If it then loses its place, so is the next."""
+    done: list[Entrant] = []
+    for _ in range(_MOST_DEEPENED):
+        first = ranked([entrant for entrant in entrants if entrant.is_listed], prefer)[0]
+        if any(first is entrant for entrant in done) or first.candidate.chance is None:
+            break
+        # A few draws may agree by luck, so every segment is drawn further before those in doubt are.
+        cells = _deeper(first.cells, range(len(first.cells)), workers, progress)
+        unsure = [
+            place
+            for place, cell in enumerate(cells)
+            if cell.draws and not is_clear(cell.draws["meets"])
+        ]
+        cells = _deeper(cells, unsure, workers, progress)
+        done.append(with_draws(first._replace(cells=cells)))
+        entrants = [done[-1] if entrant is first else entrant for entrant in entrants]
+    return entrants
+
+
+def _deeper(
+    cells: Sequence[Cell], places: Sequence[int], workers: Workers, progress: Progress
+) -> list[Cell]:
+    work = [
+        ([cells[one].task], cells[one].trial, _EFFORT_FOR_ADVICE / len(places)) for one in places
+    ]
+    trials = dict(zip(places, workers.each(deepened, work, progress), strict=True))
+    return [cell._replace(trial=trials.get(place, cell.trial)) for place, cell in enumerate(cells)]
 
 
 def _own_choice(cells: Sequence[Cell], prefer: str) -> Cell | None:

@@ -40,12 +40,13 @@ class Excerpt:
         if self.skipped or run.done < self._from:
             return
         is_queued = self._workload.when_busy == "queue" and run.next_start_s > run.arrivals.time_s
+        is_behind = is_queued or run.host.unsettled
         if self._began is None:
-            if not is_queued:
+            if not is_behind:
                 self._began = _Mark(run)
                 self._from = run.done + self._size
                 self._turn_page(1)
-        elif not is_queued and self._stays_cool(self._began):
+        elif not is_behind and self._stays_cool(self._began):
             self._skip(self._began)
 
     def _stays_cool(self, began: "_Mark") -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TypedDict
 
-from profiler.results.findings import Contest, Failing, Risk
+from profiler.results.findings import Contest, Failing, Risk, Rival
 from profiler.results.metrics import METRICS, Metric
 from profiler.results.rows import CaseValues, Distribution, Row
 
@@ -155,6 +155,7 @@ class Answer:
     """
     risks: list[Risk]
     """If the answer is in doubt, the unknowns that matter. The one that matters most is first."""
+    rival: Rival | None = None
     contests: dict[str, Contest] = field(default_factory=dict)
     """By judged metric. `decide` holds none."""
     users: Users | None = None

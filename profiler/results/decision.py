@@ -13,7 +13,7 @@ FILE_NAME = "decision.json"
 
 Decision = JsonObject
 """docs/reference/results.md has its fields."""
-_SHARED = ("limits", "confidence", "prefer", "chance", "draws", "risks")
+_SHARED = ("limits", "confidence", "prefer", "chance", "draws", "risks", "rival")
 """The fields that a verdict and a decision hold just as the answer does."""
 
 

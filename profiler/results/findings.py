@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple, NotRequired, TypedDict, cast
 
-from profiler.results.rows import Row, Subject, Timing
+from profiler.results.rows import CaseValues, Row, Subject, Timing
 
 TIE = "tie"
 NONE = "none"
@@ -70,6 +70,18 @@ class Risk(TypedDict):
     """If it is a model's time, the measurement that would make it exact."""
 
 
+class Rival(TypedDict):
+    """A candidate that also passes, and that would be preferred to the choice in some draws."""
+
+    strategy: str
+    case: CaseValues
+    metric: str
+    chance: float
+    """The share of the draws in which it is the better in that metric."""
+    what: str | None
+    """The plain name of the unknown that matters most, if one stands out."""
+
+
 class Failing(TypedDict):
     """A segment in which a candidate misses the budget."""
 
@@ -98,6 +110,7 @@ class Verdict(Subject):
     chance: float | None
     draws: int | None
     risks: list[Risk]
+    rival: Rival | None
     private: dict[str, Any] | None
 
 

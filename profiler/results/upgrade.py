@@ -30,7 +30,14 @@ _ROW = {
     "cold_start_j": None,
     "throttling": None,
 }
-_ANSWER = {"confidence": 0.5, "prefer": "energy", "chance": None, "draws": None, "private": None}
+_ANSWER = {
+    "confidence": 0.5,
+    "prefer": "energy",
+    "chance": None,
+    "draws": None,
+    "private": None,
+    "rival": None,
+}
 _RISK = {"constant": None, "setting": None, "timing": None}
 _AVERAGED = ("first_token", "token_interval", "price", "sent", "received", "offloaded", "accuracy")
 """A decision did not hold these figures, but they follow from its rows."""

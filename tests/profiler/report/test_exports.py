@@ -4,7 +4,6 @@ from collections import defaultdict
 from itertools import pairwise
 
 import pytest
-from profiler.analysis.illustrations import illustrated
 
 import profiler
 from profiler.analysis.illustrations import illustrated
