@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from profiler.base.errors import InputError
-from profiler.datasets import Encoder, list_datasets, load_dataset, rows_to_classify
+from profiler.datasets.encoder import Encoder
+from profiler.datasets.inventory import list_datasets
+from profiler.datasets.loading import load_dataset, rows_to_classify
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
@@ -67,5 +69,5 @@ def test_unknown_source(source: str, message: str) -> None:
 
 
 def test_heavy_imports_wait() -> None:
-    code = "import sys, profiler.datasets as d; d.load_dataset('har'); print({'pandas', 'sklearn'} & set(sys.modules))"
+    code = "import sys, profiler.datasets.loading as d; d.load_dataset('har'); print({'pandas', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
