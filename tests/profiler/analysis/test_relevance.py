@@ -247,7 +247,7 @@ def trial(path, rng):
 @pytest.mark.parametrize("path", CHANGES)
 def test_a_setting_changes_the_result_or_else_is_named(path, monkeypatch):
     for name in ("_DRAWS", "_DRAWS_FOR_USERS"):  # they would take nearly all the time
-        monkeypatch.setattr(f"profiler.analysis.study.{name}", Allowance(0, 0))
+        monkeypatch.setattr(f"profiler.analysis.study.{name}", Allowance(0, 0, 0))
     monkeypatch.setattr("profiler.analysis.users._EFFORT_FOR_SERVERS", 0.05)
     rng = random.Random(path)
     trials = list(islice(filter(None, (trial(path, rng) for _ in range(200))), 3))
