@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import profiler
+from profiler.analysis.relevance import idle_settings
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +20,9 @@ def start(command):
         status, out, errors = command("init", "--json", *arguments)
         assert status == 0, errors
         told = json.loads(out)
-        return told, profiler.load_scenario(Path(told["file"]).absolute())
+        scenario = profiler.load_scenario(Path(told["file"]).absolute())
+        assert idle_settings(scenario, "predict") == []
+        return told, scenario
 
     return run
 
