@@ -132,8 +132,7 @@ def show(
     Example: profiler devices show pixel6 --yaml > my-phone.yaml
     """
     from devices.specs.link import Link
-    from profiler.report.catalogue import show_constants
-    from profiler.report.constants import constants
+    from profiler.report.constants import constants, show_constants
     from profiler.report.terminal import say
 
     if as_json and as_yaml:

@@ -153,8 +153,9 @@ def _bill(candidate: Candidate) -> str:
         cost = f"{amount} a month{_range(candidate, 'cost_per_month')}"
     if not candidate.servers:
         return f" It costs {cost}." if cost else ""
+    load = f", with up to {numbers.whole(candidate.phones_per_server)} phones on each"
     servers = f"{numbers.counted(candidate.servers, 'server')}{_range(candidate, 'servers')}"
-    return f" It needs {servers} at the peak{f', for {cost}' if cost else ''}."
+    return f" It needs {servers} at the peak{load}{f', for {cost}' if cost else ''}."
 
 
 def _range(candidate: Candidate, name: str) -> str:
@@ -212,10 +213,10 @@ def _preference(run: Run, answer: Answer) -> str:
     others = [one for one in distinct(answer) if one.passes and one != choice]
     if not (choice and others):
         return ""
-    names = [run.option(one) for one in others[:_MOST_NAMED]]
-    if len(others) > _MOST_NAMED:
-        names.append(f"{len(others) - _MOST_NAMED:,} more")
-    also = f"{numbers.series(names)} also pass{'es' if len(others) == 1 else ''}"
+    names = numbers.series([run.option(one) for one in others])
+    if len(others) > (1 if choice.case else _MOST_NAMED):
+        names = f"{len(others):,} others"
+    also = f"{names} also pass{'es' if len(others) == 1 else ''}"
     sentences = [f"{also}, but {run.option(choice)} {_merit(answer.prefer, choice, others)}."]
     for metric in JUDGED:
         best = min(others, key=lambda one: one.of(metric) or float("inf"))

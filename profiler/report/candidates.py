@@ -39,7 +39,7 @@ def candidates(run: Run) -> list[Block]:
         lines = [Line(run.names(subject_of(answer)), _contests(answer)) for answer in shown]
         key = ["Figures are for each inference, and leads are over the runner-up."]
     if run.decision:
-        key = [_planned_load(run, run.decision)]
+        key = [_planned_load(run.decision)]
     if any(cell.endswith("?") for one in lines for cell in (one.words or one.figures).values()):
         key.append("? is unsure.")
     if len(shown) < len(run.answers):
@@ -96,12 +96,12 @@ def capped(sentences: Sequence[str]) -> list[Block]:
     return [Passage("", [*sentences[:_MOST_LISTED], *rest])] if sentences else []
 
 
-def _planned_load(run: Run, answer: Answer) -> str:
-    loads = {run.option(one): one.phones_per_server for one in listed(answer)}
-    told = [f"{numbers.whole(phones)} for {name}" for name, phones in loads.items() if phones]
-    if not told:
+def _planned_load(answer: Answer) -> str:
+    loads = [one.phones_per_server for one in listed(answer) if one.phones_per_server]
+    if not loads:
         return "Figures are for all users."
-    return f"Figures are at the planned load, in phones to a server: {'; '.join(told)}."
+    span = " to ".join(dict.fromkeys(numbers.whole(end(loads)) for end in (min, max)))
+    return f"Figures are at the planned load, of {span} phones to a server."
 
 
 def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Line:

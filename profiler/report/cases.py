@@ -3,7 +3,6 @@
 from collections import Counter
 from pathlib import PurePath
 
-from profiler.report.numbers import series
 from profiler.results.metrics import METRICS
 from profiler.results.rows import CaseValues, Subject
 from profiler.scenario.problems import SettingError
@@ -90,6 +89,8 @@ class Wording:
         return f"on {values}" if path in PLACES else f"with {self.amount(path, values)}"
 
     def option(self, strategy: str, case: CaseValues) -> str:
-        """Name what could be shipped, as in "server on h100 and with precision int8"."""
-        places = [self.where(path, self.value(path, value)) for path, value in case.items()]
-        return f"{strategy} {series(places)}".strip()
+        """Name what could be shipped, as in "server on h100" or "server (rtt 9 ms, up 1 Mbit/s)"."""
+        if len(case) != 1:
+            return self.subject({"dataset": strategy, "case": case})
+        ((path, value),) = case.items()
+        return f"{strategy} {self.where(path, self.value(path, value))}"

@@ -1,16 +1,27 @@
-"""A machine's or a link's constants with their sources."""
+"""A machine's or a link's constants with their sources, as rows and in a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
+
+from rich.console import Console
 
 from devices.specs.base import Entry, Source, Spec, key_of
 from devices.specs.link import Link
 from devices.specs.machine import ClockStep
 from devices.specs.units import CLOCK, POWER
+from profiler.report.terminal import say
 
 CONSTANT_HEADERS = ("constant", "value", "basis", "range", "source")
 _NOT_CONSTANTS = {*Entry.model_fields, "calibration"}
 _WIFI_ONLY = ("standard", "width", "streams", "power_save", "sleep_after", "beacon")
+_WIDEST = 31
+"""A cell that is longer than this, such as a trace's path, does not widen its column."""
+_SOURCE_INDENT = 4
+_LEGEND = (
+    "The range gives the plausible values, as multiples of the value. "
+    "A source covers the constants between it and the blank line above it."
+)
 
 
 class Listed(NamedTuple):
@@ -89,3 +100,32 @@ def _text(value: object, written: Any) -> str:
     if len(value) == 1:
         return str(written[0])
     return f"{written[0]} to {written[-1]} ({len(value)})"
+
+
+def show_constants(console: Console, constants: Sequence[Listed]) -> None:
+    """Print the constants in columns. Sources go between the rows, so as to fit 80 columns."""
+    headers = CONSTANT_HEADERS[:-1]
+    columns = zip(headers, *map(_cells, constants), strict=True)
+    widths = [max(len(cell) for cell in column if len(cell) <= _WIDEST) for column in columns]
+    console.print(_LEGEND)
+    console.print()
+    say(console, _line(headers, widths), style="bold")
+    for citation, cited in groupby(constants, _citation):
+        console.print()
+        for constant in cited:
+            say(console, _line(_cells(constant), widths))
+        if citation:
+            say(console, f"Source: {citation}", _SOURCE_INDENT, style="dim")
+
+
+def _cells(constant: Listed) -> list[str]:
+    return constant.cells(None)[:-1]
+
+
+def _citation(constant: Listed) -> str:
+    return constant.source.source if constant.source else ""
+
+
+def _line(cells: Sequence[str], widths: Sequence[int]) -> str:
+    padded = [cell.ljust(width) for cell, width in zip(cells, widths, strict=True)]
+    return "  ".join(padded).rstrip()

@@ -21,6 +21,7 @@ _KINDS = {
     "elm": "an extreme learning machine",
     "layers": "a neural network",
     "onnx": "a neural network",
+    "blackbox": "a model with measured times",
     "llm": "a language model",
     "sklearn": "a scikit-learn classifier",
     "exchange": "an exchange of messages",

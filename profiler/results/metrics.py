@@ -51,8 +51,6 @@ class Metric(NamedTuple):
     """If this is set, the terminal shows it only where some row's figure is at least so large."""
     caption: str = ""
     """A sentence under its pictures. `{basis}` becomes what the scenario counts as energy."""
-    definition: str = ""
-    """It replaces the caption where the metric has a section of the report to itself."""
     parts_title: str = ""
     """Of the picture that shows its parts."""
 
@@ -141,7 +139,6 @@ _TABLE = (
         better="faster",
         best="fastest",
         caption="Latency is the mean.",
-        definition="The mean time from an input's arrival to its label.",
         parts_title="Where the time goes",
     ),
     Metric(

@@ -85,7 +85,8 @@ def test_a_decision_opens_with_its_chance_and_what_to_measure():
         "The chance that it serves 95% of your users is 72%, so this is too close to call. "
         "The round-trip time on lte matters most; measure it and set link.rtt. "
         "It meets the budget for 97% of users. "
-        "It needs 14 servers (11 to 20) at the peak, for 4,088 USD a month (3,000 to 6,000)."
+        "It needs 14 servers (11 to 20) at the peak, with up to 78 phones on each, "
+        "for 4,088 USD a month (3,000 to 6,000)."
     )
 
 
@@ -181,7 +182,7 @@ def test_advice_that_shows_the_input_has_the_private_one_beside_it(private, endi
 def test_a_case_is_named_in_plain_words():
     case = {"server": "h100", "model.precision": "int8", "model.file": "/home/me/net.onnx"}
     text = said(run_of(replace(RACE, case=case), replace(RACE, case={"server": "api"})))
-    assert text.startswith("Ship race on h100, with precision int8 and with file net.onnx: ")
+    assert text.startswith("Ship race (server h100, precision int8, file net.onnx): ")
     assert "race on api also passes" in text
 
 
@@ -199,5 +200,5 @@ def test_each_renderer_shows_a_warning_with_the_advice(tmp_path):
         assert "By the way." not in text
     assert "By the way." in page
     assert "link.rtt" in page and "link.rtt" not in first_screen
-    assert "at the planned load, in phones to a server: 78 for race." in page
+    assert "at the planned load, of 78 phones to a server." in page
     assert "The budget: p95 latency at most 100 ms, for 95% of users." in first_screen
