@@ -124,8 +124,8 @@ def _sureness(run: Run, answer: Answer) -> str:
         chance = likeliest.chance or 0
         claim = f"{run.option(likeliest)} {_goal(answer)}"
     doubt = "" if answer.is_sure else ", so this is too close to call"
-    if doubt and advised(answer) and chance >= _CLOSE:
-        doubt = f", {'but' if chance >= SURE else 'so'} this may not hold"
+    if doubt and (chance if advised(answer) else 1 - chance) >= _CLOSE:
+        doubt = f", {'but' if chance >= SURE else 'so'} this answer may not hold"
     return f"The chance that {claim} is {numbers.chance(chance, answer.draws)}{doubt}."
 
 
@@ -218,6 +218,14 @@ def _preference(run: Run, answer: Answer) -> str:
         names = f"{len(others):,} others"
     also = f"{names} also pass{'es' if len(others) == 1 else ''}"
     sentences = [f"{also}, but {run.option(choice)} {_merit(answer.prefer, choice, others)}."]
+    rival = answer.rival
+    if rival:
+        metric = METRICS[rival["metric"]]
+        name = run.wording.option(rival["strategy"], rival["case"])
+        chance = numbers.chance(rival["chance"], answer.draws)
+        cause = f", and {rival['what']} matters most" if rival["what"] else ""
+        claim = f"{name} really {metric.verb} {metric.better}"
+        sentences.append(f"That may not hold: the chance that {claim} is {chance}{cause}.")
     for metric in JUDGED:
         best = min(others, key=lambda one: one.of(metric) or float("inf"))
         ratio = (choice.of(metric) or 0) / (best.of(metric) or float("inf"))

@@ -130,7 +130,7 @@ def _pane(run: Run, answers: Sequence[Answer], metric: Metric) -> _Pane:
             lines.append(_Line(name, _marks(distinct(answer), metric), False, fails=not picked))
             continue
         for one in distinct(answer)[:_MOST_CASES]:
-            name = label(", ".join([one.strategy, *run.wording.cells(one.case).values()]), 20)
+            name = label(", ".join([one.strategy, *run.wording.cells(one.case).values()]), 32)
             is_over = (
                 limit is not None and metric.use(budget.figure_of(one, metric), limit) > 1 + 1e-9
             )

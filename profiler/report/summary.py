@@ -241,6 +241,11 @@ def _sureness(run: Run, answers: Sequence[Answer]) -> str:
         sentences.append(no_chance(run, f" in {_extent(undrawn, answers)}" if is_partial else ""))
     if unsure:
         sentences.append(f"The answer may not hold in {_extent(unsure, answers)}.")
+    rivalled = [one for one in answers if one.rival]
+    if rivalled:
+        sentences.append(
+            f"Another strategy that passes may be better in {_extent(rivalled, answers)}."
+        )
     if drawn:
         least = min(drawn, key=lambda one: one.chance or 0)
         claim = "meets the budget" if least.limits else "wins"

@@ -39,7 +39,7 @@ _OF_MACHINES = {
     r"(?:cold\.)?storage\.power": "the power of {owner}'s storage",
     r"(?:cold\.)?storage\.sync": "{owner}'s time for a safe write to storage",
     r"cold\.after": "the pause after which {owner}'s caches are cold",
-    r"cpu\.steps": "the power of {owner}'s CPU cores",
+    r"cpu\.steps(?:\..+)?": "the power of {owner}'s CPU cores",
     r"cpu\.active": "the base power of {owner}'s CPU",
     r"idle": "{owner}'s idle power",
     r"awake": "the power of keeping {owner} awake",

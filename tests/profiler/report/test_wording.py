@@ -111,8 +111,8 @@ def test_a_chance_is_never_certain(share, draws, text):
     ("fields", "ending"),
     [
         ({"chance": 1.0}, "is over 99%. "),
-        ({"chance": 0.9}, "is 90%, so this may not hold. "),
-        ({"chance": 0.96, "undecided": ["latency_p95"]}, "is 96%, but this may not hold. "),
+        ({"chance": 0.9}, "is 90%, so this answer may not hold. "),
+        ({"chance": 0.96, "undecided": ["latency_p95"]}, "is 96%, but this answer may not hold. "),
     ],
 )
 def test_advice_that_is_not_sure_says_so(fields, ending):
@@ -143,6 +143,12 @@ def test_an_answer_with_no_chance_says_why_first(mode, draws, reason):
 )
 def test_the_choice_says_why_it_goes_first(prefer, first, second, sentence):
     assert sentence in said(run_of(first, second, prefer=prefer))
+
+
+def test_a_rival_that_may_be_the_better_is_named():
+    rival = {"strategy": "race", "case": {}, "metric": "energy", "chance": 0.3, "what": "the tail"}
+    text = said(run_of(PHONE, RACE, prefer="energy", rival=rival))
+    assert "the chance that race really uses less energy is 30%, and the tail matters most." in text
 
 
 def test_with_no_choice_the_widest_leads_and_the_nearest_miss_follows():
