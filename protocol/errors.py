@@ -34,6 +34,10 @@ class ModelError(ProtocolError):
     """A model, its settings or its file cannot be used."""
 
 
+class UnknownOperator(ModelError):
+    """An ONNX model has an operator whose cost is neither known nor stated."""
+
+
 class OutOfPads(ProtocolError):
     """No one-time pad is left. Nothing is sent unmasked in its place."""
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from devices.specs.kernels import Precision
 from devices.specs.machine import Machine
 from devices.specs.units import SIZE, TIME
 from profiler.base.errors import InputError
-from profiler.calibration.matching import Unmatched, matched
+from profiler.calibration.changes import rounded
+from profiler.calibration.operators import Unmatched, matched
 from profiler.logs.records import Benchmark
 from profiler.logs.samples import times_of
 from profiler.models.checks import check_case
@@ -26,6 +27,8 @@ from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value
 from protocol.weights import BYTES_PER_VALUE
 
+STAND_IN_TIME = "model.measured=[{device: pixel4, latency: 10 ms}]"
+"""A setting that lets a blackbox load before its first time has been read. It is then dropped."""
 _SAME_MODEL = ("model.precision", "model.cut", "model.objective", "model.weights")
 _QUANTISED = re.compile(r"int8|quant", re.IGNORECASE)
 _SIZE_FACTOR = 1.6
@@ -49,11 +52,10 @@ class Timed(TypedDict):
     notes: list[str]
 
 
-class Measured(NamedTuple):
-    """A scenario with the benchmarks in it."""
+class BenchmarkSummary(TypedDict):
+    """What was taken from benchmark tools' logs, as --json gives it."""
 
-    scenario: Scenario
-    timed: list[Timed]
+    benchmarks: list[Timed]
     notes: list[str]
 
 
@@ -64,10 +66,11 @@ def with_benchmarks(
     on: str | None = None,
     model: str | None = None,
     keep: bool = True,
-) -> Measured:
+    flag: str = "--on",
+) -> tuple[Scenario, BenchmarkSummary]:
     """`on` names the machine that ran them, and `model` the one to take if they have several.
 
-    Unless `keep` is set, the scenario's own entries are dropped.
+    Unless `keep` is set, the scenario's own entries are dropped. Errors call `on` by `flag`.
     """
     _check_model(scenario)
     chosen = _of_one_model(benchmarks, model)
@@ -75,7 +78,7 @@ def with_benchmarks(
     entries = []
     timed = []
     for benchmark in chosen:
-        entry, notes = _entry(scenario, benchmark, name, machine)
+        entry, notes = _entry(scenario, benchmark, name, machine, flag)
         entries.append(entry)
         timed.append(_timed(benchmark, entry, notes))
     notes = []
@@ -83,6 +86,12 @@ def with_benchmarks(
         notes.append(
             f"No log names the phone, so the scenario's {machine.title} was taken; "
             "--on names another machine."
+        )
+    if not all(one.unit and one.threads and one.precision for one in chosen):
+        precision = "the ONNX file" if scenario.model.kind == "onnx" else "model.precision"
+        side = _side(scenario, machine)
+        notes.append(
+            f"What a log leaves out comes from {side}.unit, {side}.threads and {precision}."
         )
     # A blackbox has the precision of its first entry, and a CPU's is the model's own.
     entries.sort(key=lambda entry: entry.unit != "cpu")
@@ -96,7 +105,7 @@ def with_benchmarks(
             check_case(case.scenario)
     except SettingError as error:
         raise InputError(f"{chosen[0].file}: with this measurement, {error}") from None
-    return Measured(scenario, timed, notes)
+    return scenario, BenchmarkSummary(benchmarks=timed, notes=notes)
 
 
 def with_entries(
@@ -116,7 +125,7 @@ def with_entries(
 
 def in_milliseconds(times_s: Sequence[float]) -> tuple[float, ...]:
     """As a `spread` is written. It is empty if the times do not differ."""
-    times = tuple(sorted(float(f"{time_s * 1000:.5g}") for time_s in times_s))
+    times = tuple(sorted(rounded(time_s * 1000, 5) for time_s in times_s))
     return times if len(set(times)) > 1 else ()
 
 
@@ -173,41 +182,46 @@ def _machine(scenario: Scenario, on: str | None) -> tuple[str, Machine]:
     return base_name(machine), machine
 
 
+def _side(scenario: Scenario, machine: Machine) -> str:
+    return "server" if machine is scenario.server else "device"
+
+
 def _entry(
-    scenario: Scenario, benchmark: Benchmark, name: str, machine: Machine
+    scenario: Scenario, benchmark: Benchmark, name: str, machine: Machine, flag: str
 ) -> tuple[Measurement, list[str]]:
     notes = list(benchmark.notes)
     _check_times(benchmark)
-    side = "server" if machine is scenario.server else "device"
-    usual: Machine = getattr(scenario, side)
+    usual: Machine = getattr(scenario, _side(scenario, machine))
     unit = benchmark.unit or ("cpu" if usual.unit == "best" else usual.unit)
     threads = (benchmark.threads or usual.threads) if unit == "cpu" else 1
     if not benchmark.unit:
-        notes.append(f"It does not name the unit, so {unit} was taken (see {side}.unit).")
+        notes.append(f"The log does not name the unit, so {unit} was taken.")
     if unit == "cpu" and not benchmark.threads:
-        notes.append(f"It does not count the threads, so {threads} was taken (see {side}.threads).")
+        notes.append(f"The log does not count the threads, so {threads} was taken.")
     machine = machine.model_copy(update={"unit": unit, "threads": threads})
     try:
         machine.check()
     except ValueError as error:
         raise InputError(
             f"{benchmark.file}: this cannot have run on {machine.title}: {error}. "
-            "Name the machine that ran it with --on"
+            f"Name the machine that ran it with {flag}"
         ) from None
     precision = benchmark.precision or _precision(scenario, machine)
     if not benchmark.precision:
-        notes += _notes_on_precision(scenario, benchmark, precision)
+        notes.append(f"The log does not name the precision, so {precision} was taken.")
+        if precision != "int8" and _QUANTISED.search(benchmark.model or ""):
+            notes.append(f"Warning: the name {benchmark.model} suggests int8.")
     notes += _notes_on_size(scenario, benchmark)
     spread = in_milliseconds(times_of(benchmark.statistics))
     if not spread:
-        notes.append("It gives no spread, so p95 will equal the mean and may be too low.")
+        notes.append("The log gives no spread, so p95 will equal the mean and may be too low.")
     layers_s, note = _layer_times_s(scenario, benchmark)
     entry = Measurement.model_construct(
         device=name,
         unit=unit,
         precision=precision,
         threads=threads,
-        latency_s=float(f"{benchmark.statistics.mean_s:.7g}"),
+        latency_s=rounded(benchmark.statistics.mean_s, 7),
         spread=spread,
         layers_s=layers_s,
     )
@@ -253,15 +267,6 @@ def _precision(scenario: Scenario, machine: Machine) -> Precision:
     return network.stated_precision or as_run(own, machine)
 
 
-def _notes_on_precision(
-    scenario: Scenario, benchmark: Benchmark, precision: Precision
-) -> Iterator[str]:
-    cure = "from the ONNX file" if scenario.model.kind == "onnx" else "see model.precision"
-    yield f"It does not name the precision, so {precision} was taken ({cure})."
-    if precision != "int8" and _QUANTISED.search(benchmark.model or ""):
-        yield f"Warning: the name {benchmark.model} suggests int8."
-
-
 def _layer_times_s(scenario: Scenario, benchmark: Benchmark) -> tuple[tuple[float, ...], list[str]]:
     operators = benchmark.operators
     if not operators:
@@ -274,7 +279,7 @@ def _layer_times_s(scenario: Scenario, benchmark: Benchmark) -> tuple[tuple[floa
     except Unmatched as reason:
         return (), [f"The times of its {len(operators)} operators were not used: {reason}."]
     note = f"Its {len(operators)} operators were matched to the {len(times_s)} layers by {method}."
-    return tuple(float(f"{time_s:.4g}") for time_s in times_s), [note]
+    return tuple(rounded(time_s, 4) for time_s in times_s), [note]
 
 
 def _timed(benchmark: Benchmark, entry: Measurement, notes: list[str]) -> Timed:

@@ -1,9 +1,11 @@
 """The constants of a device, a link and a server, as things that could be wrong by a factor."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any
 
-from devices.specs.base import Entry, Source
+from devices.specs.base import Source
+from devices.specs.machine import Machine
+from profiler.calibration.changes import Change, rounded
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import numbers_under, value_at, with_value
@@ -11,20 +13,9 @@ from profiler.scenario.settings import numbers_under, value_at, with_value
 STEPS = "device.cpu.steps"
 """The powers of all clock steps count as one constant."""
 _GROUPS = {
-    "device": (
-        "cpu.active",
-        "compute",
-        "storage",
-        "cold",
-        "loading",
-        "heat",
-        "language",
-        "idle",
-        "awake",
-        "wifi",
-    ),
-    "link": ("rtt", "up", "down", "jitter", "sleep_after", "beacon", "power_factor", "radio"),
-    "server": ("compute", "storage.rate", "cold", "language", "api"),
+    "device": "cpu.active compute storage cold loading heat language idle awake wifi",
+    "link": "rtt up down jitter sleep_after beacon power_factor radio",
+    "server": "compute storage.rate cold language api",
 }
 _UNITS = ("cpu.fp16", "cpu.int8", "gpu", "npu")
 _NOT_CONSTANTS = (
@@ -42,83 +33,54 @@ _NOT_CONSTANTS = (
 _HALVINGS = 11
 
 
-class Constant(NamedTuple):
-    """A constant's dotted path in the scenario, and its source unless it is a user's own."""
+def scaled(scenario: Scenario, path: str, factor: float) -> Scenario:
+    """With a constant times that factor, or as near to it as makes sense.
 
-    path: str
-    source: Source | None
-
-    @property
-    def assumed(self) -> bool:
-        """Whether it is neither measured nor published."""
-        return self.source is not None and self.source.basis == "assumed"
-
-    @property
-    def plausible(self) -> tuple[float, float]:
-        """The ends of its range, as multiples of the value."""
-        return (self.source and self.source.range) or (1.0, 1.0)
-
-    def scaled(self, scenario: Scenario, factor: float) -> Scenario:
-        """By that factor, or as near to it as makes sense.
-
-        A radio, for one, never draws less awake than asleep.
-        """
-        try:
-            return self._times(scenario, factor)
-        except SettingError:
-            return self._nearest(scenario, factor)
-
-    def _nearest(self, scenario: Scenario, factor: float) -> Scenario:
-        reached = scenario
-        low = 0.0
-        high = 1.0
-        for _ in range(_HALVINGS):
-            share = (low + high) / 2
-            try:
-                reached = self._times(scenario, factor**share)
-            except SettingError:
-                high = share
-            else:
-                low = share
-        return reached
-
-    def _times(self, scenario: Scenario, factor: float) -> Scenario:
-        if self.path != STEPS:
-            return with_value(scenario, self.path, value_at(scenario, self.path) * factor)
-        steps = tuple(
-            step.model_copy(update={"power_w": step.power_w * factor})
-            for step in scenario.device.cpu.steps
-        )
-        return with_value(scenario, STEPS, steps)
+    A radio, for one, never draws less awake than asleep.
+    """
+    value = value_at(scenario, path)
+    with suppress(SettingError):
+        return with_value(scenario, path, _times(value, factor))
+    reached = scenario
+    share = 0.0
+    for halving in range(1, _HALVINGS + 1):
+        further = share + 0.5**halving
+        with suppress(SettingError):
+            reached = with_value(scenario, path, _times(value, factor**further))
+            share = further
+    return reached
 
 
-def source_of(scenario: Scenario, path: str) -> Source | None:
-    """The source of the constant at a path such as `link.rtt`."""
+def _times(value: Any, factor: float) -> Any:
+    if isinstance(value, tuple):
+        return tuple(step.model_copy(update={"power_w": step.power_w * factor}) for step in value)
+    return value * factor
+
+
+def change_to(fitted: Scenario, path: str, source: Source) -> Change:
+    """The change that gives a constant the value that it has in a fitted scenario."""
+    value = value_at(fitted, path)
+    return Change(path, value if path == STEPS else rounded(value, 5), source)
+
+
+def range_of(scenario: Scenario, path: str) -> tuple[float, float]:
+    """The ends of a constant's range, as multiples of its value."""
     owner, _, inner = path.partition(".")
-    entry: Entry = getattr(scenario, owner)
-    return entry.source_of(inner)
+    source = getattr(scenario, owner).source_of(inner)
+    return (source and source.range) or (1.0, 1.0)
 
 
-def constants_of(scenario: Scenario, chosen: set[str]) -> Iterator[Constant]:
-    """All that are not zero, but for the `chosen` paths, which the user is varying."""
-    paths = [STEPS]
-    for owner, keys in _GROUPS.items():
-        for key in keys:
-            paths += [path for path, value in numbers_under(scenario, f"{owner}.{key}") if value]
+def constants_of(scenario: Scenario) -> list[str]:
+    """The paths of all that are not zero."""
+    groups = [f"{owner}.{key}" for owner, keys in _GROUPS.items() for key in keys.split()]
     if scenario.link.vary:
-        paths += [path for path, _ in numbers_under(scenario, "link.spread")]
+        groups.append("link.spread")
     for owner in ("device", "server"):
-        for key in _UNITS:
-            if _has(scenario, owner, key):
-                paths += [
-                    path for path, value in numbers_under(scenario, f"{owner}.{key}") if value
-                ]
-    for path in paths:
-        if path not in chosen and not path.endswith(_NOT_CONSTANTS):
-            yield Constant(path, source_of(scenario, path))
+        groups += [f"{owner}.{key}" for key in _UNITS if _has(getattr(scenario, owner), key)]
+    paths = [path for group in groups for path, value in numbers_under(scenario, group) if value]
+    return [STEPS, *(path for path in paths if not path.endswith(_NOT_CONSTANTS))]
 
 
-def _has(scenario: Scenario, owner: str, key: str) -> bool:
-    machine = getattr(scenario, owner)
+def _has(machine: Machine, key: str) -> bool:
     unit, _, precision = key.partition(".")
-    return unit in machine.units and (not precision or precision in machine.rates_on(unit))
+    return any(one == unit and precision in ("", *machine.rates_on(one)) for one in machine.units)

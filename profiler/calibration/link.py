@@ -9,7 +9,7 @@ import numpy as np
 from devices.specs.link import Link
 from devices.specs.machine import Machine
 from profiler.base.progress import Progress
-from profiler.calibration.fitting import FitError, fit
+from profiler.calibration.fits import FitError, fit
 from profiler.calibration.measurements import Measurement
 from profiler.models.loading import load_scenario
 from profiler.scenario.settings import with_value
@@ -24,14 +24,19 @@ _REPEATS = 8
 _FASTEST_BPS = 1e11
 
 
-class LinkErrors(TypedDict):
-    """How well a fitted link matches, and how much the real round trip varied."""
+class LinkSummary(TypedDict):
+    """A fitted link, how well it matches, and how much the real round trip varied."""
 
+    rtt_s: float
+    up_bps: float
+    down_bps: float
     error: FitError
     rtt_sd_s: float
 
 
-def calibrate_link(access: Access, machine: Machine, progress: Progress) -> tuple[Link, LinkErrors]:
+def calibrate_link(
+    access: Access, machine: Machine, progress: Progress
+) -> tuple[Link, LinkSummary]:
     """Fit a plain pipe. The server is taken to handle messages as fast as `machine` does."""
     times_s: list[list[float]] = []
     for sizes in PROBE_SIZES:
@@ -73,8 +78,13 @@ def calibrate_link(access: Access, machine: Machine, progress: Progress) -> tupl
     fitted = fit(load_scenario(start), rows, "exchanges with a real server", only=paths)
     description = "A real link, as a plain pipe with no radio."
     link = with_value(fitted.scenario.link, "description", description)
-    rtt_sd_s = float(np.std(times_s[0], ddof=1))
-    return link, LinkErrors(error=fitted.errors["latency"], rtt_sd_s=rtt_sd_s)
+    return link, LinkSummary(
+        rtt_s=link.rtt_s,
+        up_bps=link.up_bps,
+        down_bps=link.down_bps,
+        error=fitted.errors["latency"],
+        rtt_sd_s=float(np.std(times_s[0], ddof=1)),
+    )
 
 
 async def _time(access: Access, up: int, down: int) -> list[float]:

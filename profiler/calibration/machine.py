@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 import psutil
-from scipy.optimize import nnls
 from threadpoolctl import threadpool_limits
 
 from devices.processor import Processor
@@ -20,11 +19,13 @@ from devices.specs.base import Source
 from devices.specs.machine import Machine
 from profiler.analysis.search import probe
 from profiler.base.progress import Progress
+from profiler.calibration.changes import Change, applied, rounded
+from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named
+from profiler.calibration.linear import costs_of
 from profiler.calibration.trials import PAUSE_S, Trial, cooling_s, run_trials
 from profiler.engine.measuring.meters import find_meter
-from profiler.models.loading import load_scenario
 from profiler.results.document import JsonObject
-from profiler.scenario.settings import setting_at, with_value, with_values
+from profiler.scenario.settings import with_value, with_values
 from protocol.wire import Array
 
 _STEP_TIMES = ("step", "mac", "value", "sigmoid", "convert", "print", "parse", "object")
@@ -52,15 +53,6 @@ _ASSUMED_POWERS = Powers(idle_w=5.0, core_w=5.0)
 _TIMED = {"basis": "measured", "source": "Timed by `profiler calibrate`"}
 
 
-class _Solution(NamedTuple):
-    """The best fit for one size of cache."""
-
-    misfit: float
-    machine: Machine
-    seconds: Array
-    """For a unit of each of `_UNKNOWNS`."""
-
-
 def calibrate_machine(progress: Progress) -> Machine:
     """Time this machine, and describe it."""
     conditions = _conditions()
@@ -75,13 +67,12 @@ def calibrate_machine(progress: Progress) -> Machine:
         source="A matrix product's speed, which a real network may miss by half",
         range=(0.7, 3),
     )
-    paths = [
-        f"{table}.{name}"
+    kernels = [
+        Change(f"{table}.{name}", kernel_s, guess)
         for table in ("compute", "cold.compute")
         for name in ("kernel_mac", "kernel_dense")
     ]
-    machine = with_values(machine, dict.fromkeys(paths, kernel_s))
-    machine = with_value(machine, "sources", machine.sources | dict.fromkeys(paths, guess))
+    machine = applied(machine, kernels)
     assert machine.calibration
     return with_value(machine, "calibration", conditions | machine.calibration)
 
@@ -124,7 +115,6 @@ def _described(trials: Sequence[Trial], after_s: float, powers: Powers | None) -
             "range": [0.1, 4],
         }
     step = {"clock": f"{_clock_mhz() or 1000:.0f} MHz", "power": f"{core_w:.3g} W"}
-    default_phone = load_scenario({"model": {"kind": "exchange"}}).device
     return {
         "name": "calibrated",
         "description": "A real machine, running Splitwatt's own Python code on one thread.",
@@ -138,11 +128,11 @@ def _described(trials: Sequence[Trial], after_s: float, powers: Powers | None) -
         },
         "memory": f"{psutil.virtual_memory().total / 1e9:.3g} GB",
         "idle": f"{idle_w:.3g} W",
-        "wifi": default_phone.wifi.model_dump(by_alias=True),
+        "wifi": machine_named(RADIO_LENDER).wifi.model_dump(by_alias=True),
         "sources": {
             "cpu.steps": power,
             "idle": power,
-            "wifi": {"basis": "assumed", "source": "The Nexus 6's", "range": [0.1, 2]},
+            "wifi": LENT_RADIO,
             "storage": {**_TIMED, "source": f"{_TIMED['source']}, on files in the page cache"},
         },
     }
@@ -150,36 +140,29 @@ def _described(trials: Sequence[Trial], after_s: float, powers: Powers | None) -
 
 def _fit(trials: Sequence[Trial]) -> Machine:
     """The times, and the size of cache, that fit best."""
-    free = load_scenario({"device": "ideal", "model": {"kind": "exchange"}}).device
-    free = with_value(free, "compute.kernel_mac", None)
+    free = with_value(machine_named("ideal"), "compute.kernel_mac", None)
     cached = [with_value(free, "compute.cache", float(size)) for size in _CACHES_BYTES]
-    best = min((_solve(base, trials) for base in cached), key=lambda solution: solution.misfit)
-    machine = best.machine
-    for path, seconds in zip(_UNKNOWNS, best.seconds.tolist(), strict=True):
-        machine = with_value(machine, path, _constant(path, seconds))
-    return machine
+    costs_s, misfits = zip(*(_solve(base, trials) for base in cached), strict=True)
+    best = int(np.argmin(misfits))
+    constants = map(_constant, _UNKNOWNS, costs_s[best].tolist())
+    return applied(cached[best], map(Change, _UNKNOWNS, constants))
 
 
-def _solve(base: Machine, trials: Sequence[Trial]) -> _Solution:
-    """Non-negative least squares on relative error, with columns that the simulator prices."""
-    times_s = np.array([seconds for trial in trials for seconds in _observed(trial)])
+def _solve(base: Machine, trials: Sequence[Trial]) -> tuple[Array, float]:
+    """The time of a unit of each of `_UNKNOWNS`, with columns that the simulator prices."""
+    times_s = [seconds for trial in trials for seconds in _observed(trial)]
     # A step counts by its share of the inference. The floor lets small steps set their constants.
-    scales = np.array(
-        [np.hypot(seconds, trial.total_s / 4) for trial in trials for seconds in _observed(trial)]
-    )
+    floors_s = [trial.total_s / 4 for trial in trials for _ in _observed(trial)]
     units = [Processor(with_value(base, path, 1.0)) for path in _UNKNOWNS]
     columns = [[seconds for trial in trials for seconds in _priced(unit, trial)] for unit in units]
-    weighted = np.array(columns).T / scales[:, None]
-    norms = np.linalg.norm(weighted, axis=0) + 1e-300
-    solution, misfit = nnls(weighted / norms, times_s / scales)
-    return _Solution(misfit, base, solution / norms)
+    return costs_of(np.array(columns).T, times_s, np.hypot(times_s, floors_s))
 
 
 def _constant(path: str, seconds: float) -> float | None:
     """A unit's time as a file states it. A rate that costs no time is left out."""
     if path not in _RATES:
-        return float(f"{seconds:.3g}")
-    return float(f"{1 / seconds:.3g}") if seconds else None
+        return rounded(seconds, 3)
+    return rounded(1 / seconds, 3) if seconds else None
 
 
 def _observed(trial: Trial) -> list[float]:
@@ -202,20 +185,16 @@ def _priced(processor: Processor, trial: Trial) -> list[float]:
 def _error(machine: Machine, trial: Trial) -> float:
     """Of a whole prediction for the trial, over a link that takes no time."""
     scenario = trial.scenario.model_copy(update={"device": machine, "server": machine})
-    pause = {
+    settings = {
         "workload.loop": "closed",
-        "workload.interval": f"{PAUSE_S * trial.cold} s",
+        "workload.interval": PAUSE_S * trial.cold,
         "workload.warmup": 5,
-    }
-    link = {
         "link.mcs": None,
-        "link.rtt": "0 s",
-        "link.up": "1000 Gbit/s",
-        "link.down": "1000 Gbit/s",
+        "link.rtt": 0.0,
+        "link.up": 1e12,
+        "link.down": 1e12,
     }
-    for path, raw in (pause | link).items():
-        scenario = with_value(scenario, path, setting_at(scenario, path).parse(raw))
-    (row,) = probe(scenario, 0, scenario.strategies)
+    (row,) = probe(with_values(scenario, settings), 0, scenario.strategies)
     latency_s = row["latency_s"]["mean"]
     assert latency_s is not None
     return latency_s / trial.total_s - 1
@@ -252,7 +231,7 @@ def _kernel_mac_s() -> float:
     products = 3
     matrix = np.ones((side, side), np.float32)
     fastest_s = min(timeit.repeat(lambda: matrix @ matrix, number=products, repeat=5))
-    return float(f"{fastest_s / products / side**3:.3g}")
+    return rounded(fastest_s / products / side**3, 3)
 
 
 def _clock_mhz() -> float | None:

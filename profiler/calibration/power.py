@@ -4,7 +4,7 @@ A trace tells only the whole phone's power over time. When the model ran, how of
 phone draws without it must come from the user, from a timing log or from the scenario.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypedDict
 
@@ -15,14 +15,15 @@ from devices.specs.units import ENERGY, POWER, TIME
 from profiler.analysis.search import probe
 from profiler.base.errors import InputError
 from profiler.calibration.benchmarks import Timed
-from profiler.calibration.constants import STEPS, Constant
+from profiler.calibration.changes import applied
+from profiler.calibration.constants import STEPS, change_to, scaled
 from profiler.calibration.recording import Recording, Span
 from profiler.logs.records import PowerTrace
 from profiler.models.kinds import models_of
 from profiler.models.layered.measurements import is_named
 from profiler.results.rows import Row, estimates_of
 from profiler.scenario.schema import Scenario
-from profiler.scenario.settings import value_at, with_value, with_values
+from profiler.scenario.settings import with_value, with_values
 
 _MOST_PHONE_W = 10.0
 _SURPRISE = 3.0
@@ -62,12 +63,18 @@ class _Pace(NamedTuple):
 
 
 def with_power(
-    scenario: Scenario, trace: PowerTrace, recording: Recording, timed: Timed | None = None
+    scenario: Scenario, trace: PowerTrace, recording: Recording, runs: Sequence[Timed]
 ) -> tuple[Scenario, PowerSummary]:
     """The scenario, with the power at which `device` uses the trace's energy for an inference.
 
-    `timed` is what a timing log says of the same run.
+    `runs` is what timing logs say of the same run.
     """
+    if len(runs) > 1:
+        raise InputError(
+            f"{trace.file}: {len(runs)} runs were timed, and a power export does not say which it "
+            "shows; give the log of that one alone"
+        )
+    timed = runs[0] if runs else None
     span = _within(trace, recording.span or Span(0, trace.duration_s), "--span")
     mean_w = _mean_w(trace, span)
     seen = f"{trace.file} shows a mean of {POWER.show(mean_w)} over {span}"
@@ -100,11 +107,8 @@ def with_power(
     factor = _factor(rig, paths, energy_j, seen)
     is_measured = pace.is_known and recording.idle is not None
     source = _source(trace, is_measured)
-    for path in paths:
-        value = value_at(Constant(path, None).scaled(rig, factor), path)
-        sources = scenario.device.sources | {path.removeprefix("device."): source}
-        rounded = value if path == STEPS else float(f"{value:.5g}")
-        scenario = with_values(scenario, {path: rounded, "device.sources": sources})
+    changes = [change_to(scaled(rig, path, factor), path, source) for path in paths]
+    scenario = applied(scenario, changes)
 
     notes = [*trace.notes, *_span_notes(trace, span, recording), idle_note, pace.note]
     notes += _doubts(scenario, row, energy_j)
@@ -294,10 +298,10 @@ def _factor(rig: Scenario, paths: list[str], energy_j: float, seen: str) -> floa
     """By which those powers must grow. Energy is linear in them, so two prices settle it."""
 
     def priced_j(factor: float) -> float:
-        scaled = rig
+        changed = rig
         for path in paths:
-            scaled = Constant(path, None).scaled(scaled, factor)
-        return _energy_j(_device_row(scaled))
+            changed = scaled(changed, path, factor)
+        return _energy_j(_device_row(changed))
 
     fixed_j = priced_j(0)
     slope_j = priced_j(1) - fixed_j

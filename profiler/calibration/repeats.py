@@ -11,7 +11,8 @@ from profiler.analysis.search import is_noisy, probe
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress, quiet
 from profiler.calibration.benchmarks import in_milliseconds, p95_of, with_entries
-from profiler.calibration.fitting import Fit, fit
+from profiler.calibration.changes import Change, applied, rounded
+from profiler.calibration.fits import FitError, FittedConstant, fit
 from profiler.calibration.measurements import Measurement
 from profiler.logs.samples import condensed
 from profiler.models.layered.spreads import without_spread
@@ -22,6 +23,7 @@ from profiler.scenario.settings import with_value, with_values
 
 _SAME_RUN = ("device.unit", "device.threads", "model.precision", "model.cut")
 _BESIDE_THE_MODEL = ("link", "server", "transport", "workload")
+_REPEATED = Source(basis="measured", source="Repeated rows of your measurements")
 _MOST_SHIFT = 0.25
 """How far the delays of all cases may be from one case's own, as a share of its latency."""
 
@@ -39,12 +41,14 @@ class Figure(TypedDict):
     basis: str
 
 
-class Calibrated(NamedTuple):
-    """A scenario that gives the measured figures."""
+class FitSummary(TypedDict):
+    """What fitting a scenario to measurements found, as --json gives it."""
 
-    scenario: Scenario
-    fit: Fit | None
-    """None if `model.measured` took all the figures."""
+    rows: int
+    errors: dict[str, FitError]
+    worst: str | None
+    constants: list[FittedConstant]
+    """There are none if `model.measured` took all the figures."""
     figures: list[Figure]
     notes: list[str]
 
@@ -71,7 +75,7 @@ def calibrated(
     progress: Progress = quiet,
     *,
     keep: bool = True,
-) -> Calibrated:
+) -> tuple[Scenario, FitSummary]:
     """Fit the mean of each case. A whole model's time on the device also becomes `model.measured`.
 
     Unless `keep` is set, such a time drops the scenario's own entries.
@@ -95,8 +99,14 @@ def calibrated(
     scenario = fitted.scenario if fitted else scenario
     if from_counts:
         scenario, on_entries = _with_measured(scenario, whole, keep)
-    figures = [_figure(case) for case in cases]
-    return Calibrated(scenario, fitted, figures, [*notes, *on_delays, *on_entries])
+    return scenario, FitSummary(
+        rows=len(rows),
+        errors=fitted.errors if fitted else {},
+        worst=fitted.worst if fitted else None,
+        constants=fitted.constants if fitted else [],
+        figures=[_figure(case) for case in cases],
+        notes=[*notes, *on_delays, *on_entries],
+    )
 
 
 def _cases(scenario: Scenario, rows: Sequence[Measurement]) -> list[_Case]:
@@ -162,7 +172,7 @@ def _entry(scenario: Scenario, case: _Case) -> layered.Measurement:
         )
     seconds = brentq(excess_s, least_s, 10 * mean_s, rtol=1e-7)
     measured = {
-        "latency_s": float(f"{seconds:.6g}"),
+        "latency_s": rounded(seconds, 6),
         "spread": in_milliseconds(condensed(case.latencies_s)),
     }
     return entry.model_copy(update=measured)
@@ -172,8 +182,8 @@ def _with_device_spread(scenario: Scenario, cases: list[_Case]) -> tuple[Scenari
     if not cases:
         return scenario, []
     ratios = [time_s / fmean(case.latencies_s) for case in cases for time_s in case.latencies_s]
-    spread = tuple(float(f"{ratio:.5g}") for ratio in condensed(ratios))
-    scenario = _with_measurement(scenario, "device", "spread", spread)
+    spread = tuple(rounded(ratio, 5) for ratio in condensed(ratios))
+    scenario = applied(scenario, [Change("device.spread", spread, _REPEATED)])
     return scenario, ["The spread of the repeated rows on the device is now device.spread."]
 
 
@@ -189,17 +199,9 @@ def _with_delays(scenario: Scenario, cases: list[_Case]) -> tuple[Scenario, list
     for case, own_s in zip(cases, excesses_s, strict=True):
         if abs(fmean(delays_s) - fmean(own_s)) > _MOST_SHIFT * fmean(case.latencies_s):
             return scenario, [f"{lost} it differs too much between cases; fit each by itself."]
-    rounded_s = tuple(float(f"{delay_s:.5g}") for delay_s in delays_s)
-    scenario = _with_measurement(scenario, "link", "delays", rounded_s)
+    rounded_s = tuple(rounded(delay_s, 5) for delay_s in delays_s)
+    scenario = applied(scenario, [Change("link.delays", rounded_s, _REPEATED)])
     return scenario, ["The spread of the repeated rows that use the server is now link.delays."]
-
-
-def _with_measurement(
-    scenario: Scenario, owner: str, key: str, values: tuple[float, ...]
-) -> Scenario:
-    source = Source(basis="measured", source="Repeated rows of your measurements")
-    sources = getattr(scenario, owner).sources | {key: source}
-    return with_values(scenario, {f"{owner}.{key}": values, f"{owner}.sources": sources})
 
 
 def _figure(case: _Case) -> Figure:

@@ -14,9 +14,9 @@ from profiler.cli import (
     deploy,
     devices,
     experiments,
+    init,
     report,
     secrets,
-    starting,
 )
 from profiler.cli.groups import ListingByJob
 from profiler.cli.shared import complain
@@ -47,7 +47,7 @@ app.add_typer(report.app)
 app.add_typer(calibration.app)
 app.add_typer(deploy.app)
 app.add_typer(secrets.app)
-app.add_typer(starting.app)
+app.add_typer(init.app)
 app.add_typer(audit.app)
 app.add_typer(datasets.app, name="datasets")
 app.add_typer(devices.app, name="devices")

@@ -1,17 +1,11 @@
 """`profiler accuracy`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from profiler.cli.shared import (
-    Json,
-    Label,
-    console,
-    emit,
-    progress,
-    tell,
-)
+from profiler.cli.deploy import Solver
+from profiler.cli.shared import Json, Label, console, emit, progress, tell
 
 app = typer.Typer()
 
@@ -28,10 +22,7 @@ def accuracy(
             min=1, help="The number of hidden neurons. Repeat it to try several. [default: 1000]"
         ),
     ] = None,
-    solver: Annotated[
-        Literal["ridge", "pinv"],
-        typer.Option(help="How the output layer is fitted. pinv is the paper's method."),
-    ] = "ridge",
+    solver: Solver = "ridge",
     folds: Annotated[
         int, typer.Option(min=2, help="The number of folds into which the rows are divided.")
     ] = 5,

@@ -2,12 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from profiler.base.errors import InputError, RunError
 from profiler.base.outputs import together, write_file
+from profiler.cli.deploy import Encoding
 from profiler.cli.secrets import passphrase
 from profiler.cli.shared import (
     DatasetArgument,
@@ -45,10 +46,7 @@ def audit(
             metavar="N", help=f"The number of keys of the cipher. By default it is {_KEYS}."
         ),
     ] = None,
-    encoding: Annotated[
-        Literal["float32", "float16", "uint8", "json"],
-        typer.Option(help="How the numbers in a message are written."),
-    ] = "float32",
+    encoding: Encoding = "float32",
     device_file: Annotated[
         Path | None,
         typer.Option(

@@ -1,4 +1,4 @@
-"""`profiler calibrate`: its flags, and the two ways in which it writes a machine file."""
+"""`profiler calibrate`: its flags, and the three ways in which it writes a file."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +7,6 @@ import typer
 
 from profiler.base.errors import InputError
 from profiler.base.outputs import write_file
-from profiler.cli.fitting import FitRequest, fit_scenario
 from profiler.cli.shared import (
     Ca,
     Force,
@@ -23,7 +22,8 @@ from profiler.cli.shared import (
 )
 
 if TYPE_CHECKING:
-    from profiler.report.calibration import MachineSummary
+    from profiler.calibration.scenarios import Findings, FitRequest
+    from protocol.live.access import Access
 
 app = typer.Typer()
 _FIT_USAGE = "profiler calibrate SCENARIO --from LOG_OR_CSV --out FILE"
@@ -116,6 +116,8 @@ def calibrate(
     Example: profiler calibrate --from llama-bench.md --like pixel8 --out phone.yaml
     """
     from profiler.calibration.recording import recording_of
+    from profiler.calibration.scenarios import FitRequest
+    from profiler.engine.measuring.address import access_to
 
     writable(out, force=force)
     recording = recording_of(span, idle, inferences)
@@ -131,36 +133,51 @@ def calibrate(
         request = FitRequest(
             scenario, settings or [], measurements, only or [], on, model, recording
         )
-        fit_scenario(request, out, as_json)
+        _fit_scenario(request, out, as_json)
     else:
         if only or on or model or recording.is_given or (settings and not scenario):
             raise InputError(f"a scenario is fitted to measurements: {_FIT_USAGE}")
-        timing = _this_machine(server, ca, insecure, scenario, settings or [], out)
-        _show_timing(timing, out, as_json)
+        access = (
+            access_to(server, token(), ca, unmasked=False, insecure=insecure) if server else None
+        )
+        _this_machine(access, scenario, settings or [], out, as_json)
 
 
-def _show_timing(summary: "MachineSummary", out: Path, as_json: bool) -> None:
-    from profiler.report.calibration import show_timing
+def _show(findings: "Findings", out: Path, use: str, as_json: bool) -> None:
+    from profiler.report.calibration import show_findings
     from profiler.report.terminal import say
 
+    if findings.unused_columns:
+        tell(
+            "note: these columns are not dotted paths, latency_s or energy_j, "
+            f"and were not used: {', '.join(findings.unused_columns)}"
+        )
     if as_json:
-        emit({"file": str(out), **summary})
-        return
-    show_timing(console(), summary)
-    link = f" --set link={out}" if "link" in summary else ""
-    say(console(), f"Use it with: --set device={out} --set server={out}{link}")
+        emit({"file": str(out), **findings.to_json()})
+    else:
+        show_findings(console(), findings)
+        say(console(), use)
+
+
+def _fit_scenario(request: "FitRequest", out: Path, as_json: bool) -> None:
+    from profiler.calibration.scenarios import fit_scenario
+    from profiler.report.exports.yaml_files import write_yaml
+
+    with progress("Fitting") as update:
+        scenario, findings = fit_scenario(request, update)
+    write_yaml(out, scenario.to_dict())
+    _show(findings, out, f"Run it with: profiler run {out}", as_json)
 
 
 def _machine_from_logs(
     files: list[Path], like: str | None, model: str | None, out: Path, as_json: bool
 ) -> None:
     from profiler.calibration.language.machines import machine_from
+    from profiler.calibration.scenarios import Findings
     from profiler.logs.answers import of_model
     from profiler.logs.formats import read_log
     from profiler.logs.records import TokenRate
-    from profiler.report.calibration import show_language
     from profiler.report.exports.yaml_files import entry_yaml
-    from profiler.report.terminal import say
 
     rates = []
     for path in files:
@@ -173,42 +190,28 @@ def _machine_from_logs(
         rates += found
     machine, summary = machine_from(of_model(rates, model), like)
     write_file(out, entry_yaml(machine))
-    if as_json:
-        emit({"file": str(out), **summary})
-        return
-    show_language(console(), summary)
-    say(console(), f"Use it with: --set device={out} or --set server={out}")
+    _show(Findings(summary), out, f"Use it with: --set device={out} or --set server={out}", as_json)
 
 
 def _this_machine(
-    server: str | None,
-    ca: str | None,
-    insecure: bool,
-    source: str | None,
-    settings: list[str],
-    out: Path,
-) -> "MachineSummary":
+    access: "Access | None", source: str | None, settings: list[str], out: Path, as_json: bool
+) -> None:
     import asyncio
 
-    from profiler.calibration.estimators import (
-        estimators_in,
-        time_estimators,
-        with_estimator_times,
-    )
-    from profiler.calibration.layers import onnx_models, time_layers, with_layer_times
+    from profiler.calibration import model_times
     from profiler.calibration.link import calibrate_link
     from profiler.calibration.machine import calibrate_machine
-    from profiler.engine.measuring.address import access_to
     from profiler.models.loading import load_scenario
+    from profiler.report.calibration import show_link, show_machine
     from profiler.report.exports.yaml_files import write_yaml
+    from profiler.report.terminal import say
     from protocol.live.access import reach
 
-    access = access_to(server, token(), ca, unmasked=False, insecure=insecure) if server else None
     if access:
         asyncio.run(reach(access, 10))
     scenario = load_scenario(source, settings) if source else None
-    models = onnx_models(scenario) if scenario else []
-    estimators = estimators_in(scenario) if scenario else []
+    models = model_times.onnx_models(scenario) if scenario else []
+    estimators = model_times.estimators_in(scenario) if scenario else []
     if scenario and not (models or estimators):
         raise InputError(
             "this scenario has no ONNX model to time, and none of scikit-learn; "
@@ -222,22 +225,28 @@ def _this_machine(
             machine = calibrate_machine(update)
     for model in models:
         with progress("Timing the layers", steady=False) as update:
-            machine = with_layer_times(machine, model, time_layers(model, update))
+            machine = model_times.with_layer_times(
+                machine, model, model_times.time_layers(model, update)
+            )
         tell(f"Timed the {len(model.layers)} layers of {model.runner.graph.path.name}.")
     if estimators:
-        machine = with_estimator_times(machine, time_estimators(estimators))
+        machine = model_times.with_estimator_times(machine, estimators)
         tell(f"Timed {len(estimators)} of scikit-learn's models, as it runs them in Python.")
     document = machine.model_dump(mode="json", by_alias=True)
-    summary: MachineSummary = {"machine": machine.calibration}
+    summary = None
     if access:
         with progress("Timing the link", steady=False) as update:
-            link, errors = calibrate_link(access, machine, update)
+            link, summary = calibrate_link(access, machine, update)
         document["link"] = link.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-        summary["link"] = {
-            "rtt_s": link.rtt_s,
-            "up_bps": link.up_bps,
-            "down_bps": link.down_bps,
-            **errors,
-        }
     write_yaml(out, document)
-    return summary
+    if as_json:
+        found = {"file": str(out), "machine": machine.calibration}
+        emit({**found, "link": summary} if summary else found)
+        return
+    assert machine.calibration
+    show_machine(console(), machine.calibration)
+    use = f"Use it with: --set device={out} --set server={out}"
+    if summary:
+        show_link(console(), summary)
+        use += f" --set link={out}"
+    say(console(), use)

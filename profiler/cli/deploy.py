@@ -35,6 +35,14 @@ if TYPE_CHECKING:
     from protocol.strategy import Strategy
 
 app = typer.Typer()
+Solver = Annotated[
+    Literal["ridge", "pinv"],
+    typer.Option(help="How the output layer is fitted. pinv is the paper's method."),
+]
+Encoding = Annotated[
+    Literal["float32", "float16", "uint8", "json"],
+    typer.Option(help="How the numbers in a message are written."),
+]
 
 
 @app.command()
@@ -48,10 +56,7 @@ def train(
     ],
     hidden: Annotated[int, typer.Option(min=1, help="The number of hidden neurons.")] = 1000,
     keys: Annotated[int, typer.Option(help="The number of keys of the cipher.")] = 5,
-    solver: Annotated[
-        Literal["ridge", "pinv"],
-        typer.Option(help="How the output layer is fitted. pinv is the paper's method."),
-    ] = "ridge",
+    solver: Solver = "ridge",
     pads: Annotated[
         int | None,
         typer.Option(
@@ -242,10 +247,7 @@ def classify(
     label: Annotated[
         str | None, typer.Option(help="With an ONNX model, the name or number of the label column.")
     ] = None,
-    encoding: Annotated[
-        Literal["float32", "float16", "uint8", "json"],
-        typer.Option(help="How the numbers in a message are written."),
-    ] = "float32",
+    encoding: Encoding = "float32",
     timeout: Annotated[
         float, typer.Option(min=0.001, help="How many seconds to wait for each reply.")
     ] = 10,

@@ -1,17 +1,17 @@
 """What a calibration found, for a terminal."""
 
 from pathlib import Path
-from typing import NotRequired, TypedDict
 
 from rich.console import Console
 
 from devices.specs.units import POWER, SIZE, TIME
-from profiler.calibration.benchmarks import Timed
-from profiler.calibration.fitting import POOR_FIT, FitError, FittedConstant
+from profiler.calibration.benchmarks import BenchmarkSummary
+from profiler.calibration.fits import POOR_FIT
 from profiler.calibration.language.machines import LanguageSummary
-from profiler.calibration.link import LinkErrors
+from profiler.calibration.link import LinkSummary
 from profiler.calibration.power import PowerSummary
-from profiler.calibration.repeats import Figure
+from profiler.calibration.repeats import Figure, FitSummary
+from profiler.calibration.scenarios import Findings
 from profiler.report import numbers
 from profiler.report.terminal import say, table
 from profiler.results.document import JsonObject
@@ -20,49 +20,20 @@ _BUSY_LOAD = 0.5
 _MOST_FIGURES = 12
 
 
-class LinkSummary(LinkErrors):
-    """A fitted link, and how well it matches."""
-
-    rtt_s: float
-    up_bps: float
-    down_bps: float
-
-
-class MachineSummary(TypedDict):
-    """What timing this machine found, as --json gives it."""
-
-    machine: JsonObject | None
-    """The `calibration` of the machine's file."""
-    link: NotRequired[LinkSummary]
+def show_findings(console: Console, findings: Findings) -> None:
+    """Print what was made of each kind of file."""
+    if findings.language:
+        _show_language(console, findings.language)
+    if findings.timed:
+        _show_benchmarks(console, findings.timed)
+    if findings.fitted:
+        _show_fit(console, findings.fitted)
+    if findings.power:
+        _show_power(console, findings.power)
 
 
-class FitSummary(TypedDict):
-    """What fitting a scenario to measurements found, as --json gives it."""
-
-    rows: int
-    errors: dict[str, FitError]
-    worst: str | None
-    constants: list[FittedConstant]
-    figures: list[Figure]
-    notes: list[str]
-
-
-class BenchmarkSummary(TypedDict):
-    """What was taken from benchmark tools' logs, as --json gives it."""
-
-    benchmarks: list[Timed]
-    notes: list[str]
-
-
-def show_timing(console: Console, summary: MachineSummary) -> None:
-    """Print how well this machine was fitted, and the link if that was timed too."""
-    if summary["machine"]:
-        _show_machine(console, summary["machine"])
-    if "link" in summary:
-        _show_link(console, summary["link"])
-
-
-def _show_machine(console: Console, machine: JsonObject) -> None:
+def show_machine(console: Console, machine: JsonObject) -> None:
+    """Print how well this machine was fitted, from the `calibration` of its file."""
     timed = f"Timed {machine['trials']} trials on {machine['system']}."
     say(console, f"{timed} Error on the shapes left out of the fit:")
     for name, error in machine["error_left_out"].items():
@@ -74,7 +45,8 @@ def _show_machine(console: Console, machine: JsonObject) -> None:
         say(console, f"The machine was busy (load average {load}); a quiet one fits better.")
 
 
-def _show_link(console: Console, link: LinkSummary) -> None:
+def show_link(console: Console, link: LinkSummary) -> None:
+    """Print a link that was timed, and how well it matches."""
     rtt = numbers.seconds(link["rtt_s"])
     up = numbers.number(link["up_bps"] / 1e6)
     down = numbers.number(link["down_bps"] / 1e6)
@@ -82,7 +54,7 @@ def _show_link(console: Console, link: LinkSummary) -> None:
     say(console, f"Link: RTT {rtt}, {up} Mbit/s up, {down} Mbit/s down; mean error {error}.")
 
 
-def show_benchmarks(console: Console, summary: BenchmarkSummary) -> None:
+def _show_benchmarks(console: Console, summary: BenchmarkSummary) -> None:
     """Print each time that was read, and what had to be assumed about it."""
     cells = []
     for one in summary["benchmarks"]:
@@ -105,7 +77,7 @@ def show_benchmarks(console: Console, summary: BenchmarkSummary) -> None:
         say(console, note)
 
 
-def show_language(console: Console, summary: LanguageSummary) -> None:
+def _show_language(console: Console, summary: LanguageSummary) -> None:
     """Print each unit's rates, the tests behind them, and what had to be assumed."""
     for one in summary["units"]:
         say(
@@ -126,7 +98,7 @@ def show_language(console: Console, summary: LanguageSummary) -> None:
         say(console, note)
 
 
-def show_power(console: Console, power: PowerSummary) -> None:
+def _show_power(console: Console, power: PowerSummary) -> None:
     """Print what a power trace gave, what it showed, and what it could not tell."""
     say(
         console,
@@ -145,7 +117,7 @@ def show_power(console: Console, power: PowerSummary) -> None:
         say(console, note, 2)
 
 
-def show_fit(console: Console, summary: FitSummary) -> None:
+def _show_fit(console: Console, summary: FitSummary) -> None:
     """Print the measured figures, what a fit did to each constant, and how well it matches."""
     if len(summary["figures"]) <= _MOST_FIGURES:
         _show_figures(console, summary["figures"])

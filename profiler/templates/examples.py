@@ -5,11 +5,14 @@ from pathlib import Path
 
 from devices import catalogue
 from devices.specs.machine import Machine
-from profiler.models.loading import load_unchecked
+from profiler.base.errors import InputError
+from profiler.calibration.lenders import machine_named
 from profiler.scenario import overlay
+from profiler.scenario.documents import Tree
+from profiler.templates.cloud import to_the_cloud
 from profiler.templates.paths import reference
 from profiler.templates.records import Request
-from profiler.templates.text import comment, counted, inline
+from profiler.templates.text import counted
 
 PHONE = "pixel8"
 LINK = "wifi"
@@ -25,7 +28,7 @@ def phone_of(request: Request) -> str:
 
 def machine_of(request: Request) -> Machine:
     """The phone itself."""
-    return load_unchecked({"device": request.device or PHONE, "model": {"kind": "exchange"}}).device
+    return machine_named(request.device or PHONE)
 
 
 def way_of_running(unit: str, threads: int | None = None) -> str:
@@ -50,41 +53,37 @@ def _entry(key: str, name: str, scenario: Path) -> str:
     return f"./{relative}" if relative in known else relative
 
 
-def machines(request: Request, device: object = None, server: object = "desktop") -> list[str]:
-    """The phone, the link and the server. `device` is the phone with changes, if it has any."""
-    return [
-        *comment(
-            "Change the phone, the link and the server to yours: see `profiler devices list`."
-        ),
-        f"device: {inline(device or phone_of(request))}",
-        f"link: {inline(link_of(request))}",
-        f"server: {inline(server)}",
-    ]
-
-
-def pace_and_budget(
+def surroundings(
     request: Request, workload: Mapping[str, object] = WORKLOAD, limits: Mapping[str, str] = LIMITS
-) -> list[str]:
-    """A phone that has a battery also gets a limit on its use."""
+) -> Tree:
+    """All but the model. A phone that has a battery also gets a limit on its use."""
+    link = link_of(request)
+    further = to_the_cloud(link)
     battery = {"battery_per_day": "5 %"} if machine_of(request).battery else {}
-    return [
-        *comment("The pace and the budget are examples. With no `session`, the app runs all day."),
-        f"workload: {inline(workload)}",
-        f"require: {inline({**limits, **battery})}",
-    ]
+    return {
+        "device": phone_of(request),
+        "link": {"base": link, **further} if further else link,
+        "server": "desktop",
+        "workload": dict(workload),
+        "require": {**limits, **battery},
+    }
 
 
-def population(request: Request) -> list[str]:
+def population(request: Request) -> Tree:
     """A phone or a link that the user named is every user's."""
-    lines = [
-        *comment(
-            "These users and the server's price are examples too.",
-            "`decide` answers for these users, and `predict` for the one phone and link above.",
-        ),
-        "population:",
-    ]
+    users: Tree = {}
     if not request.device:
-        lines.append(f"  devices: {{{_CHEAP_PHONE}: 30 %, {PHONE}: 70 %}}")
+        users["devices"] = {_CHEAP_PHONE: "30 %", PHONE: "70 %"}
     if not request.link:
-        lines.append(f"  links: {{{LINK}: 60 %, lte: 40 %}}")
-    return [*lines, "  users: 1000"]
+        users["links"] = {LINK: "60 %", "lte": {"share": "40 %", **to_the_cloud("lte")}}
+    return users | {"users": 1000}
+
+
+def timed_phone(request: Request) -> str:
+    """The phone that ran a benchmark. A guess would put its times on another phone's powers."""
+    if not request.device:
+        raise InputError(
+            f"{request.source}: the log does not name the phone that it ran on. Name it, as in "
+            "--device pixel6; `profiler devices list` shows the phones, and a file of yours will do"
+        )
+    return request.device

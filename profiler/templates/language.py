@@ -8,17 +8,23 @@ from devices.specs.units import SIZE
 from profiler.base.errors import InputError
 from profiler.models.llm.shapes import notes_on, shape_of
 from profiler.scenario import overlay
+from profiler.scenario.documents import Tree
 from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.problems import SettingError
 from profiler.templates import examples
 from profiler.templates.paths import reference
 from profiler.templates.records import Draft, Request, Source
-from profiler.templates.text import comment, inline
 from protocol.language.shape import Shape
 
 SERVER = "h100"
 _PROMPT_TOKENS = 200
 _ANSWER_TOKENS = 150
+LENGTHS_ASSUMED = (
+    f"A prompt has {_PROMPT_TOKENS} tokens and an answer {_ANSWER_TOKENS} "
+    "(see model.prompt_tokens and model.answer_tokens)."
+)
+_WORKLOAD = {"interval": "30 min", "inferences": 20}
+"""The pace leaves a phone time to answer and to cool."""
 _OTHER_WAYS = "It was read as a language model. Give `init` any other model as an ONNX file."
 
 
@@ -32,16 +38,9 @@ def of_language_model(source: Source, request: Request) -> Draft:
         raise InputError(f"{error.text}. {_OTHER_WAYS}") from None
     model = _in_file(source.path, request) if source.path else {"name": source.name}
     way = examples.way_of_running(examples.machine_of(request).unit)
-    assumed = [*notes_on(spec), f"The phone runs it on {way} (see device.unit)."]
-    lines = [
-        *comment("Assumed:", *assumed),
-        *model_lines(model),
-        *examples.machines(request, server=server_for(shape)),
-        *pace_and_budget(request),
-    ]
-    return Draft(
-        f"{source.name} is a language model of {size_of(shape)}.", assumed, lines, "predict"
-    )
+    assumed = [*notes_on(spec), f"The phone runs it on {way} (see device.unit).", LENGTHS_ASSUMED]
+    read = f"{source.name} is a language model of {size_of(shape)}."
+    return Draft(read, assumed, settings_for(model, shape, request), "predict")
 
 
 def _in_file(path: Path, request: Request) -> dict[str, str]:
@@ -67,20 +66,12 @@ def server_for(shape: Shape) -> dict[str, object]:
     return {"base": SERVER, "gpus": gpus}
 
 
-def model_lines(keys: Mapping[str, object]) -> list[str]:
-    """The model, with a request of a usual length, and the strategies."""
-    return [
-        "model:",
-        "  kind: llm",
-        *(f"  {key}: {inline(value)}" for key, value in keys.items()),
-        "  # The lengths of the prompt and the answer are examples.",
-        f"  prompt_tokens: {_PROMPT_TOKENS}",
-        f"  answer_tokens: {_ANSWER_TOKENS}",
-        "strategies: [device, server]",
-    ]
-
-
-def pace_and_budget(request: Request) -> list[str]:
-    """The pace leaves a phone time to answer and to cool."""
-    workload = {"interval": "30 min", "inferences": 20}
-    return examples.pace_and_budget(request, workload, {"first_token_p95": "2 s"})
+def settings_for(model: Mapping[str, object], shape: Shape, request: Request) -> Tree:
+    """A scenario in which the model answers requests of a usual length."""
+    lengths = {"prompt_tokens": _PROMPT_TOKENS, "answer_tokens": _ANSWER_TOKENS}
+    return {
+        "model": {"kind": "llm", **model, **lengths},
+        "strategies": ["device", "server"],
+        **examples.surroundings(request, _WORKLOAD, {"first_token_p95": "2 s"}),
+        "server": server_for(shape),
+    }

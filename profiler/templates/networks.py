@@ -11,8 +11,8 @@ from profiler.templates import examples
 from profiler.templates.dimensions import batches_of
 from profiler.templates.paths import reference
 from profiler.templates.records import Draft, Request
-from profiler.templates.text import comment, counted, inline
-from protocol.errors import ModelError
+from profiler.templates.text import counted
+from protocol.errors import ModelError, UnknownOperator
 
 _SERVER = {"base": "desktop", "price": "0.40 USD/h"}
 _IMAGE_VALUES = 224 * 224 * 3
@@ -30,7 +30,7 @@ def of_onnx(path: Path, request: Request) -> Draft:
     try:
         graph = onnx_model(path.absolute(), binding, {})
     except ModelError as error:
-        hint = _BY_HAND if "`operators" in str(error) else ""
+        hint = _BY_HAND if isinstance(error, UnknownOperator) else ""
         raise InputError(f"{error}{hint}") from None
     sent = SIZE.show(graph.input.size("float32"))
     reply = SIZE.show(graph.boundary(len(graph.layers)).size("float32"))
@@ -83,13 +83,11 @@ def _unit_assumed(request: Request) -> str:
 
 
 def _draft(read: str, assumed: list[str], model: Mapping[str, object], request: Request) -> Draft:
-    lines = [
-        *comment("Assumed:", *assumed),
-        "model:",
-        *(f"  {key}: {inline(value)}" for key, value in model.items()),
-        "strategies: [device, split, server]",
-        *examples.machines(request, server=_SERVER),
-        *examples.pace_and_budget(request, limits=examples.LIMITS | {"users": "95 %"}),
-        *examples.population(request),
-    ]
-    return Draft(read, assumed, lines, "decide")
+    settings = {
+        "model": model,
+        "strategies": ["device", "split", "server"],
+        **examples.surroundings(request, limits=examples.LIMITS | {"users": "95 %"}),
+        "server": _SERVER,
+        "population": examples.population(request),
+    }
+    return Draft(read, assumed, settings, "decide")

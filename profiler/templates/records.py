@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from profiler.scenario.documents import Tree
 from protocol.layered.model import Binding
 
 
@@ -36,7 +37,7 @@ class Draft(NamedTuple):
     read: str
     """A sentence that says what was found."""
     assumed: list[str]
-    """Sentences about what the source does not say. The lines hold them too, as comments."""
-    lines: list[str]
+    """Sentences about what the source does not say."""
+    settings: Tree
     command: Literal["decide", "predict", "run"]
     """The one that gives the best first answer."""

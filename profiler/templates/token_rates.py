@@ -5,15 +5,17 @@ from collections.abc import Sequence
 
 from devices.specs.machine import Machine
 from devices.specs.units import SIZE
-from profiler.calibration.language.machines import LanguageSummary, scenario_with
+from profiler.calibration.language.machines import LanguageSummary, with_rates
 from profiler.calibration.language.runs import Timed, runs_of
 from profiler.logs.answers import of_model
 from profiler.logs.records import TokenRate
+from profiler.models.llm.shapes import shape_of
 from profiler.models.loading import load_unchecked
+from profiler.scenario.documents import Tree
+from profiler.scenario.kinds.llm import LlmModel
 from profiler.templates import examples, language
-from profiler.templates.benchmarks import phone_assumed
 from profiler.templates.records import Draft, Request
-from profiler.templates.text import comment, counted, inline
+from profiler.templates.text import counted
 
 _NO_PHONE_HAS = re.compile(r"CUDA|ROCm|HIP|MUSA|SYCL|CANN", re.IGNORECASE)
 
@@ -26,29 +28,21 @@ def of_token_rates(rates: Sequence[TokenRate], request: Request) -> Draft:
     is_foreign = any(_NO_PHONE_HAS.search(rate.backend) for rate in rates)
     side = "server" if is_foreign and not request.device else "device"
     model = _model(test)
-    server = language.server_for(test.shape)
-    phone = request.device or examples.PHONE
-    blank = load_unchecked({"device": phone, "server": server, "model": {"kind": "llm", **model}})
-    scenario, summary = scenario_with(blank, rates, side)
-    assumed = [*_machines_assumed(side, is_foreign, request), *_model_assumed(test, rates, summary)]
-    device: dict[str, object] = {"base": examples.phone_of(request)}
-    entries = {"device": device, "server": server}
-    lines = [
-        *language.model_lines(model),
-        *language.pace_and_budget(request),
-        *comment("Change the link and the other machine to yours: see `profiler devices list`."),
-        f"link: {inline(examples.link_of(request))}",
-        *(f"{key}: {inline(entry)}" for key, entry in entries.items() if key != side),
-        *comment("Assumed:", *assumed),
-        f"{side}:",
-        *(f"  {key}: {inline(value)}" for key, value in entries[side].items()),
-        *_rate_lines(getattr(scenario, side), summary),
-    ]
+    phone = examples.timed_phone(request) if side == "device" else examples.PHONE
+    settings = language.settings_for(model, test.shape, request)
+    blank = load_unchecked(
+        {"device": phone, "server": settings["server"], "model": settings["model"]}
+    )
+    assert isinstance(blank.model, LlmModel)
+    machine, summary = with_rates(getattr(blank, side), rates, [shape_of(blank.model)])
+    base = settings["server"] if side == "server" else {"base": settings["device"]}
+    settings[side] = base | _rates(machine, summary)
+    assumed = [*_machines_assumed(side, is_foreign), *_model_assumed(test, rates, summary)]
     read = (
         f"In {rates[0].file.name}, llama-bench ran {counted(len(rates), 'test')}. "
         f"{test.rate.model} has {language.size_of(test.shape)}."
     )
-    return Draft(read, assumed, lines, "predict")
+    return Draft(read, assumed, settings, "predict")
 
 
 def _model(test: Timed) -> dict[str, object]:
@@ -64,14 +58,14 @@ def _model(test: Timed) -> dict[str, object]:
     return keys
 
 
-def _machines_assumed(side: str, is_foreign: bool, request: Request) -> list[str]:
+def _machines_assumed(side: str, is_foreign: bool) -> list[str]:
     if side == "server":
         return [
             "No phone has the log's backend, so its rates were put on the server, which is "
             f"otherwise an {language.SERVER}.",
             f"The phone was not timed, so it has the catalogue's rates for {examples.PHONE}.",
         ]
-    sentences = [phone_assumed(request)]
+    sentences = []
     if is_foreign:
         sentences.append("Warning: no phone has the log's backend. Did it run on a server?")
     return [*sentences, f"The server was not timed, so it has the rates of an {language.SERVER}."]
@@ -82,26 +76,21 @@ def _model_assumed(test: Timed, rates: Sequence[TokenRate], summary: LanguageSum
     if len({rate.model for rate in rates}) > 1:
         sentences.append("The scenario has the first of the log's models. --model names another.")
     sentences += [note for unit in summary["units"] for note in unit["notes"]]
-    # The first notes say which machine has the rates and on which unit, as the scenario does.
-    return [*sentences, *(note for note in summary["notes"] if not _is_about_placing(note))]
+    return [*sentences, *summary["notes"], language.LENGTHS_ASSUMED]
 
 
-def _is_about_placing(note: str) -> bool:
-    return note.startswith(("The rates are now", "device.unit is now", "server.unit is now"))
-
-
-def _rate_lines(machine: Machine, summary: LanguageSummary) -> list[str]:
+def _rates(machine: Machine, summary: LanguageSummary) -> Tree:
     """Each rate is written with its source, since a changed value is otherwise taken as exact."""
     written = machine.model_dump(mode="json", by_alias=True)["language"]
     rates = {one["unit"]: written[one["unit"]] for one in summary["units"]}
-    lines = [f"  unit: {machine.unit}", f"  language: {inline(rates)}", "  sources:"]
+    sources = {}
     for unit, keys in rates.items():
         for key, value in keys.items():
             path = f"language.{unit}.{key}"
             source = machine.source_of(path)
             if source and _can_be_off(key, value):
-                lines.append(f"    {path}: {inline(source.model_dump(exclude_none=True))}")
-    return lines
+                sources[path] = source.model_dump(mode="json", exclude_none=True)
+    return {"unit": machine.unit, "language": rates, "sources": sources}
 
 
 def _can_be_off(key: str, value: object) -> bool:

@@ -12,11 +12,11 @@ from devices.specs.units import POWER, SIZE
 from profiler.base.errors import InputError
 from profiler.calibration.language.rates import Fit, fit_rates
 from profiler.calibration.language.runs import Run, Timed, runs_of
+from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named
 from profiler.logs.records import TokenRate
 from profiler.models.checks import check_case
 from profiler.models.layered.measurements import is_named
 from profiler.models.llm.shapes import shape_of
-from profiler.models.loading import load_unchecked
 from profiler.scenario.cases import cases
 from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.overlay import MODELS, covers
@@ -84,7 +84,10 @@ class _Power(NamedTuple):
 
 def machine_from(rates: Sequence[TokenRate], like: str | None) -> tuple[Machine, LanguageSummary]:
     """A machine with these speeds. `like` names the one that lends all else."""
-    lender = _named(like) if like else _plain_machine()
+    try:
+        lender = machine_named(like) if like else _plain_machine()
+    except InputError as error:
+        raise InputError(f"--like: {error}") from None
     machine, summary = _measured(lender, rates, [], has_powers=bool(like))
     assert machine.language
     measured = [one["unit"] for one in summary["units"]]
@@ -117,9 +120,7 @@ def scenario_with(
     try:
         specs = [getattr(scenario, key, None) for key in MODELS]
         known = [shape_of(spec) for spec in specs if isinstance(spec, LlmModel)]
-        machine, summary = _measured(before, rates, known, has_powers=True)
-        if before.unit == "best" or before.unit in (one["unit"] for one in summary["units"]):
-            machine = machine.model_copy(update={"unit": before.unit})
+        machine, summary = with_rates(before, rates, known)
         scenario = scenario.model_copy(update={side: machine})
         for case in cases(scenario):
             check_case(case.scenario)
@@ -154,16 +155,19 @@ def _side(scenario: Scenario, on: str | None) -> str:
     )
 
 
-def _named(name: str) -> Machine:
-    try:
-        return load_unchecked({"device": name, "model": {"kind": "exchange"}}).device
-    except InputError as error:
-        raise InputError(f"--like: {error}") from None
+def with_rates(
+    before: Machine, rates: Sequence[TokenRate], known: Sequence[Shape]
+) -> tuple[Machine, LanguageSummary]:
+    """A machine with these speeds. It stays on its unit, if that was timed."""
+    machine, summary = _measured(before, rates, known, has_powers=True)
+    if before.unit == "best" or before.unit in (one["unit"] for one in summary["units"]):
+        machine = machine.model_copy(update={"unit": before.unit})
+    return machine, summary
 
 
 def _plain_machine() -> Machine:
     """What a language model's passes hardly depend on, with nothing that passes for known."""
-    desktop = _named("desktop")
+    desktop = machine_named("desktop")
     guess = Source(basis="assumed", source="A typical desktop's", range=(0.2, 5))
     unknown = Source(basis="assumed", source="From a phone's to a desktop's", range=(0.01, 10))
     return Machine.model_construct(
@@ -171,13 +175,13 @@ def _plain_machine() -> Machine:
         compute=desktop.compute,
         storage=desktop.storage,
         idle_w=5.0,
-        wifi=_named("nexus6").wifi,
+        wifi=machine_named(RADIO_LENDER).wifi,
         sources={
             "cpu": guess.model_copy(update={"range": (0.05, 2)}),
             "compute": guess,
             "storage": guess,
             "idle": unknown,
-            "wifi": Source(basis="assumed", source="The Nexus 6's", range=(0.1, 2)),
+            "wifi": LENT_RADIO,
         },
     )
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
 
 from devices.language import passes_s
 from devices.specs.kernels import Unit
 from devices.specs.language import TokenRates
 from devices.specs.units import TIME
+from profiler.calibration.changes import rounded
 from profiler.calibration.language.runs import Timed
+from profiler.calibration.linear import costs_of
 
 _MACS_FOR_A_BYTE: dict[Unit, float] = {"cpu": 5, "gpu": 25, "npu": 80}
 """Assumed: the multiply-adds that a unit does in the time that it takes to read a byte."""
@@ -75,20 +76,17 @@ def fit_rates(tests: Sequence[Timed], unit: Unit, gpus: int = 1) -> Fit:
 
     free, fixed, assumed = _unknowns(tests, unit)
     columns = np.array([shares(times) for times in free]).T
-    scales = columns.max(axis=0)
-    least = _LEAST_SHARE * np.array([any((one.byte_s, one.mac_s, one.wide_mac_s)) for one in free])
-    scaled = columns / scales
-    above, _ = nnls(scaled, 1 - np.array(shares(fixed)) - scaled @ least)
-    times = _Times(*(((least + above) / scales) @ np.array(free) + np.array(fixed)).tolist())
+    is_never_free = np.array([any((one.byte_s, one.mac_s, one.wide_mac_s)) for one in free])
+    least = _LEAST_SHARE * is_never_free / columns.max(axis=0)
+    above, _ = costs_of(columns, 1 - np.array(shares(fixed)) - columns @ least)
+    times = _Times(*((least + above) @ np.array(free) + np.array(fixed)).tolist())
     misses = shares(times)
     fit = Fit(times.rates(), assumed, misses)
     usual = _ERROR_OF_SEVERAL if "pass" not in assumed else _ERROR_OF_ONE
     seen = float(np.exp(np.quantile(np.abs(np.log(misses)), 0.9)))
     error = min(max(usual if fit.has_both_phases else _ERROR_OF_ONE_PHASE, seen), _MOST_ERROR)
-    rounded = {
-        name: float(f"{getattr(fit.rates, name):.4g}") for name in fit.rates.model_fields_set
-    }
-    changes: dict[str, float | None] = {**rounded, "error": round(error, 2)}
+    stated = {name: rounded(getattr(fit.rates, name), 4) for name in fit.rates.model_fields_set}
+    changes: dict[str, float | None] = {**stated, "error": round(error, 2)}
     if times.wide_mac_s == times.mac_s:
         changes["wide_mac_s"] = None
     return fit._replace(rates=fit.rates.model_copy(update=changes))

@@ -45,16 +45,6 @@ def without_spread(scenario: Scenario) -> Scenario:
     return with_value(scenario, "model.measured", tuple(means))
 
 
-def with_spread_of(scenario: Scenario, other: Scenario) -> Scenario:
-    """With the spreads that `without_spread` took from the other."""
-    spreads = {
-        "device.spread": other.device.spread,
-        "server.spread": other.server.spread,
-        "link.delays": other.link.delays_s,
-    }
-    return with_values(scenario, spreads).model_copy(update={"model": other.model})
-
-
 def by_setting(measured: Sequence[Measurement]) -> list[list[Measurement]]:
     """The entries in groups that were measured in the same way."""
     groups: dict[object, list[Measurement]] = {}

@@ -1,5 +1,6 @@
 """Scenarios, machines and links as YAML files that people go on to edit."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from profiler.base.outputs import write_file
 from profiler.results.document import JsonObject
 
 _MOST_INLINE = 4
+_LIKE_A_NUMBER = re.compile(r"[\d.eE_+-]+")
 _ABOUT_SOURCES = (
     "# When you change a constant, change or delete its source. "
     "A range is in multiples of the value.\n"
@@ -27,7 +29,8 @@ class _Dumper(yaml.SafeDumper):
         return self.represent_mapping("tag:yaml.org,2002:map", data, inline)
 
     def represent_str(self, data: str) -> yaml.ScalarNode:
-        return self.represent_scalar("tag:yaml.org,2002:str", data, '"' if "'" in data else None)
+        is_quoted = "'" in data or _LIKE_A_NUMBER.fullmatch(data) or not data.isprintable()
+        return self.represent_scalar("tag:yaml.org,2002:str", data, '"' if is_quoted else None)
 
     def write_plain(self, text: str, split: bool = True) -> None:
         super().write_plain(text, False)  # a number stays on the line of its unit

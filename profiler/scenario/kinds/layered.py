@@ -22,7 +22,6 @@ from profiler.scenario.kinds.sklearn import NOT_UNPICKLED, PICKLES
 from profiler.scenario.table.entries import LayerEntry, table_rows
 
 MAX_LAYERS = 2000
-NEEDS_A_TIME = "a blackbox needs one time, as in [{device: pixel4, latency: 41 ms}]"
 
 
 def _cut(value: object) -> object:
@@ -160,7 +159,9 @@ class BlackboxModel(LayeredModel):
     @override
     def check(self) -> None:
         if not self.measured:
-            raise ValueError(f"measured: {NEEDS_A_TIME}")
+            raise ValueError(
+                "measured: a blackbox needs one time, as in [{device: pixel4, latency: 41 ms}]"
+            )
 
 
 def _one_or_more(value: object) -> object:

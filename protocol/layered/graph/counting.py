@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from protocol.errors import ModelError
+from protocol.errors import ModelError, UnknownOperator
 from protocol.host import Work
 from protocol.layered.graph import learners
 from protocol.layered.graph.nodes import Node, attributes_of, input_at
@@ -69,7 +69,7 @@ class Counter(NamedTuple):
         if unknown:
             operators = sorted({node.op_type for node in unknown})
             example = ", ".join(f"{name}: NUMBER" for name in operators)
-            raise ModelError(
+            raise UnknownOperator(
                 f"{path}: there is no cost rule for the operator {', '.join(operators)}; state the "
                 f"multiply-adds for each output value under `model`, as in `operators: "
                 f"{{{example}}}`, by operator or by node. {self._described(unknown[0])}"

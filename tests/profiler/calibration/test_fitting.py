@@ -1,7 +1,7 @@
 import pytest
 
 import profiler
-from profiler.calibration.fitting import fit
+from profiler.calibration.fits import fit
 from profiler.calibration.measurements import read_measurements
 from tests.profiler.calibration.samples import PLAIN
 

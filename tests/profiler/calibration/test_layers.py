@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import profiler
-from profiler.calibration import layers
+from profiler.calibration import model_times as layers
 from protocol import Work
 
 onnx_model = pytest.importorskip("protocol.layered.onnx_model")

@@ -12,7 +12,7 @@ from sklearn.datasets import load_digits
 from sklearn.linear_model import RidgeClassifier
 
 import profiler
-from profiler.calibration.layers import onnx_models, with_layer_times
+from profiler.calibration.model_times import onnx_models, with_layer_times
 from profiler.models.layered.onnx import classes_of
 from protocol.layered.model import Boundary, Layer, Layered, Tensor
 from tests.protocol.layered import graphs

@@ -9,7 +9,7 @@ from sklearn import ensemble, neighbors, neural_network, svm, tree
 
 import profiler
 from profiler import InputError
-from profiler.calibration import estimators
+from profiler.calibration import model_times
 from profiler.models.sklearn.distilling import lessons
 from profiler.models.sklearn.pricing import price_of
 from profiler.scenario.kinds.sklearn import EstimatorName
@@ -73,10 +73,8 @@ def test_words_in_a_file_become_python_values(tmp_path):
 
 def test_a_calibrated_time_takes_the_place_of_the_counts():
     scenario = scenario_of({}, strategies=["device"], device="ideal")
-    (setup,) = estimators.estimators_in(scenario)
-    machine = estimators.with_estimator_times(
-        scenario.device, [estimators.Timed(setup.model.id, 0.25)]
-    )
+    (setup,) = model_times.estimators_in(scenario)
+    machine = model_times.with_times(scenario.device, setup.model.id, [0.25])
     (row,) = profiler.predict(scenario.model_copy(update={"device": machine})).rows
     assert row["latency_s"]["mean"] == approx(0.25)
 

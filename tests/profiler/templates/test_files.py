@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 import profiler
+from profiler.report.exports.yaml_files import to_yaml
 from profiler.scenario.documents import parse
-from profiler.templates.text import inline
 from tests.profiler.logs import printed
 from tests.profiler.templates.samples import CONFIG, LAYERS, ROWS, write
 
@@ -113,7 +113,7 @@ def test_no_flag_is_passed_over(refusal, arguments, words):
 @pytest.mark.parametrize("content", [LAYERS, ROWS, printed.ORT], ids=["layers", "rows", "log"])
 def test_any_name_stays_text(command, name, content):
     write(f"{name}.csv", content)
-    status, out, errors = command("init", f"./{name}.csv")
+    status, out, errors = command("init", f"./{name}.csv", "--device", "pixel6")
     assert status == 0, errors
     assert all(line.isprintable() for line in out.split("\n"))
     _, _, argument = shlex.split(out.splitlines()[-1].removeprefix("Next: "))
@@ -122,9 +122,11 @@ def test_any_name_stays_text(command, name, content):
     assert "seed" not in yaml.safe_load(Path(argument).read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("text", [*NAMES, "null", "no", "1e5", "12", "2020-13-45", "a ", "", "..."])
+@pytest.mark.parametrize(
+    "text", [*NAMES, "null", "no", "1e5", "08", "a\x85b", "12", "2020-13-45", "a ", "", "..."]
+)
 def test_a_string_is_read_back_by_any_reader(text):
-    written = inline({text: [text]})
+    written = to_yaml({text: [text]})
     assert parse(written, "test") == yaml.safe_load(written) == {text: [text]}
 
 

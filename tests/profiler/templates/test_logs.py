@@ -44,9 +44,9 @@ def test_the_measurements_are_those_that_calibrate_writes(start, command):
 
 
 def test_what_the_log_cannot_say_is_in_the_terminal_and_in_the_file(command):
-    _, out, _ = command("init", write("bench.log", printed.tflite("net_quant.tflite")))
+    log = write("bench.log", printed.tflite("net_quant.tflite"))
+    _, out, _ = command("init", log, "--device", "pixel8")
     for text in (" ".join(out.split()), comments_of("bench.yaml")):
-        assert "does not name the phone, so pixel8 was taken" in text
         assert "the input was taken as 150 kB and the output as 4 kB" in text
         assert "The server was not timed" in text
         assert "suggests int8" in text
@@ -60,8 +60,17 @@ def test_the_phone_may_be_a_file_in_another_folder(start):
     assert device_row(scenario)["estimates"][0]["method"] == "measured"
 
 
+@pytest.mark.parametrize("log", [printed.tflite(), printed.ORT, LLAMA_BENCH], ids=range(3))
+def test_the_phone_that_ran_a_log_is_never_guessed(refusal, log):
+    errors = refusal(write("bench.log", log))
+    assert "bench.log: the log does not name the phone" in errors
+    assert "--device" in errors
+
+
 def test_errors_name_the_flags_of_init(refusal):
-    assert "--model: small, small_int8" in refusal(write("ncnn.log", printed.NCNN))
+    assert "--model: small, small_int8" in refusal(
+        write("ncnn.log", printed.NCNN), "--device", "pixel8"
+    )
     log = write("npu.log", printed.tflite(delegate=ON_THE_NPU))
     assert refusal(log, "--device", "pixel4").endswith("that ran it with --device\n")
 
@@ -86,4 +95,4 @@ def test_a_servers_backend_does_not_pass_for_a_phones(start):
     assert "llama.md" in scenario.server.source_of("language.gpu.mac").source
     assert scenario.device == profiler.load_scenario({"device": "pixel8"}).device
     told, _ = start(log, "--device", "pixel8", "--force")
-    assert told["assumed"][1].startswith("Warning: no phone has")
+    assert told["assumed"][0].startswith("Warning: no phone has")

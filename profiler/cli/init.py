@@ -26,7 +26,7 @@ from profiler.cli.shared import (
 )
 
 if TYPE_CHECKING:
-    from profiler.templates.drafting import Start
+    from profiler.templates.drafts import Start
     from profiler.templates.records import Request
 
 app = typer.Typer()
@@ -52,7 +52,7 @@ def init(
     device: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="Use this phone. For a log, name the phone that it ran on."
+            metavar="NAME", help="Use this phone. A log needs it, to name the phone that it ran on."
         ),
     ] = None,
     link: Annotated[
@@ -131,15 +131,14 @@ def _write_starter(file: Path, force: bool, as_json: bool) -> None:
 
 
 def _write_scenario(request: "Request", force: bool) -> "Start":
-    from profiler.templates.recognising import recognised
+    from profiler.report.exports.yaml_files import to_yaml
+    from profiler.templates.drafts import check_inputs_are_spared, start_from
+    from profiler.templates.sources import recognised
 
     source = recognised(request.source, has_label=bool(request.label))
-
-    from profiler.templates.drafting import check_inputs_are_spared, start_from
-
     check_inputs_are_spared(source, request)
     with _place_for(request.out, force):
-        start = start_from(source, request)
+        start = start_from(source, request, to_yaml)
         write_file(request.out, start.text)
     return start
 

@@ -7,9 +7,9 @@ from profiler.datasets import Dataset, load_dataset
 from profiler.models.data import Data
 from profiler.templates import examples
 from profiler.templates.paths import reference
-from profiler.templates.recognising import TAKES
 from profiler.templates.records import Draft, Request, Source
-from profiler.templates.text import comment, counted, inline
+from profiler.templates.sources import TAKES
+from profiler.templates.text import counted
 
 _SEED = 1
 _KEYS = 5
@@ -31,21 +31,19 @@ def of_dataset(source: Source, request: Request) -> Draft:
     if orders < _KEYS:
         model["keys"] = orders  # a key is an order of the features
     assumed = _assumed(source, dataset, request)
-    lines = [
-        *comment("Assumed:", *assumed),
-        f"datasets: [{inline(entry)}]",
-        f"model: {inline(model)}",
-        "strategies: [device, split]",
-        *examples.machines(request),
-        *examples.pace_and_budget(request, examples.WORKLOAD | {"inferences": _INFERENCES}),
-    ]
+    settings = {
+        "datasets": [entry],
+        "model": model,
+        "strategies": ["device", "split"],
+        **examples.surroundings(request, examples.WORKLOAD | {"inferences": _INFERENCES}),
+    }
     rows = f"{counted(dataset.rows, 'row')}, " if dataset.rows else ""
     read = (
         f"{source.name} is a dataset of {rows}{counted(dataset.features, 'feature')} and "
         f"{dataset.classes:,} classes."
     )
     is_trained = 0 < dataset.rows <= _MOST_TRAINED_ROWS
-    return Draft(read, assumed, lines, "run" if is_trained else "predict")
+    return Draft(read, assumed, settings, "run" if is_trained else "predict")
 
 
 def _data(source: Source, label: str | None) -> Data:
@@ -64,9 +62,8 @@ def _data(source: Source, label: str | None) -> Data:
 
 def _assumed(source: Source, dataset: Dataset, request: Request) -> list[str]:
     sentences = []
-    if source.path and not request.label:
-        guessed = (one for one in dataset.understood if one.startswith("The label is"))
-        sentences += [f"{one} --label names another." for one in guessed]
+    if source.path and dataset.label_heading and not request.label:
+        sentences.append(f"The label is {dataset.label_heading}. --label names another.")
     if dataset.left_out:
         columns = counted(len(dataset.left_out), "column")
         sentences.append(f"The features leave out {columns}; `profiler datasets show` says why.")

@@ -1,17 +1,22 @@
-"""Times the layers of an ONNX model on this machine."""
+"""Times a scenario's ONNX and scikit-learn models on this machine, as `measure` would run them."""
 
 import time
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.optimize import isotonic_regression, nnls
+from scipy.optimize import isotonic_regression
+from threadpoolctl import threadpool_limits
 
 from devices.specs.base import Source
 from devices.specs.machine import Machine
 from profiler.base.progress import Progress
+from profiler.calibration.changes import Change, applied, rounded
+from profiler.calibration.linear import costs_of
 from profiler.models.kinds import models_of
 from profiler.models.layered.onnx import OnnxGraph, model_of
+from profiler.models.setup import Deployment, Use
+from profiler.models.sklearn.model import SklearnClassifier
 from profiler.scenario.cases import cases
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value
@@ -30,6 +35,9 @@ _TELLING_SHARE = 0.1
 """A kind of multiply-add is fitted only to a model in which it has this share of them."""
 _KERNELS = ("kernel_mac", "kernel_dense", "kernel_weight", "kernel_output")
 _STRETCHES = 8
+_ESTIMATOR_ROUNDS = 40
+_ESTIMATOR_PAUSE_S = 0.02
+"""A model that runs now and then finds the caches colder than one in a tight loop does."""
 
 
 def onnx_models(scenario: Scenario) -> list["LayeredOnnx"]:
@@ -73,7 +81,7 @@ def time_layers(model: "LayeredOnnx", progress: Progress) -> list[float]:
         wholes_s.extend(whole_s)
     rising = np.minimum(isotonic_regression(shares[:-1]).x, 1) if len(ends) > 1 else []
     heads_s = np.interp(sums_s, [0, *sums_s[ends]], [0, *rising, 1]) * np.median(wholes_s)
-    return [float(f"{s:.4g}") for s in np.diff(heads_s)]
+    return [rounded(s, 4) for s in np.diff(heads_s)]
 
 
 def _in_turns(
@@ -99,12 +107,10 @@ def with_layer_times(machine: Machine, model: "LayeredOnnx", times_s: list[float
 
     Those constants are for one thread in fp32, so no other timing changes them.
     """
-    key = f"{model.id}/{model.threads}"
-    machine = with_value(machine, "layer_times", machine.layer_times_s | {key: tuple(times_s)})
+    machine = with_times(machine, model.id, times_s, model.threads)
     counts = np.array([_counts(layer.on_device) for layer in model.layers], float)
-    norms = np.linalg.norm(counts, axis=0) + 1e-300
-    solution, _ = nnls(counts / norms, np.array(times_s))
-    fitted = dict(zip(_KERNELS, (solution / norms).tolist(), strict=True))
+    costs_s, _ = costs_of(counts, times_s)
+    fitted = dict(zip(_KERNELS, costs_s.tolist(), strict=True))
     for name, count in zip(_KERNELS[:2], counts.sum(axis=0), strict=False):
         if not fitted[name] or count < _TELLING_SHARE * counts[:, :2].sum():
             del fitted[name]
@@ -116,11 +122,12 @@ def with_layer_times(machine: Machine, model: "LayeredOnnx", times_s: list[float
     source = Source(
         basis="measured", source="Fitted to the layers of one model, in onnxruntime", range=(0.5, 2)
     )
-    for name, seconds in fitted.items():
-        for table in ("compute", "cold.compute") if machine.cold else ("compute",):
-            machine = with_value(machine, f"{table}.{name}", float(f"{seconds:.3g}"))
-            machine = with_value(machine, "sources", machine.sources | {f"{table}.{name}": source})
-    return machine
+    changes = [
+        Change(f"{table}.{name}", rounded(seconds, 3), source)
+        for name, seconds in fitted.items()
+        for table in (("compute", "cold.compute") if machine.cold else ("compute",))
+    ]
+    return applied(machine, changes)
 
 
 def _counts(work: Work) -> tuple[float, ...]:
@@ -130,3 +137,37 @@ def _counts(work: Work) -> tuple[float, ...]:
         work.kernel_weights,
         work.kernel_outputs,
     )
+
+
+def with_times(machine: Machine, model_id: str, times_s: list[float], threads: int = 1) -> Machine:
+    """With the time of each of a model's layers. One of scikit-learn's counts as a single layer."""
+    known_s = machine.layer_times_s | {f"{model_id}/{threads}": tuple(times_s)}
+    return with_value(machine, "layer_times", known_s)
+
+
+def estimators_in(scenario: Scenario) -> list[Deployment]:
+    """The distinct scikit-learn models of the cases, trained."""
+    found = [
+        model.deployed(index, Use("live"))
+        for _, case in cases(scenario)
+        for model in models_of(case).each
+        if isinstance(model, SklearnClassifier)
+        for index in range(model.count)
+    ]
+    return list({one.model.id: one for one in found}.values())
+
+
+def with_estimator_times(machine: Machine, deployments: list[Deployment]) -> Machine:
+    """They are timed in turns, so that a change in the machine's speed falls on all alike."""
+    times_s: dict[str, list[float]] = {one.model.id: [] for one in deployments}
+    with threadpool_limits(1):
+        for turn in range(_ESTIMATOR_ROUNDS):
+            for one in deployments:
+                assert one.inputs
+                time.sleep(_ESTIMATOR_PAUSE_S)
+                began_s = time.perf_counter()
+                one.model.probabilities(one.inputs[turn % len(one.inputs)])
+                times_s[one.model.id].append(time.perf_counter() - began_s)
+    for model_id, own_s in times_s.items():
+        machine = with_times(machine, model_id, [rounded(float(np.median(own_s)), 4)])
+    return machine

@@ -1,6 +1,7 @@
 """From a request to the text of a scenario that is known to load."""
 
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,15 +10,16 @@ from profiler.logs.formats import read_log
 from profiler.logs.records import Benchmark, TokenRate
 from profiler.models.kinds import models_of
 from profiler.models.loading import load_scenario
-from profiler.scenario.documents import parse
+from profiler.scenario.documents import Tree, parse
 from profiler.templates import examples
 from profiler.templates.benchmarks import of_benchmarks
-from profiler.templates.classifying import of_dataset
+from profiler.templates.cloud import distance_assumed
+from profiler.templates.datasets import of_dataset
 from profiler.templates.language import of_language_model
 from profiler.templates.networks import of_onnx, of_table
 from profiler.templates.paths import as_argument
-from profiler.templates.recognising import TAKES
 from profiler.templates.records import Draft, Request, Source
+from profiler.templates.sources import TAKES
 from profiler.templates.text import comment
 from profiler.templates.token_rates import of_token_rates
 
@@ -28,6 +30,16 @@ _CALLED = {
     "log": "a benchmark's log",
     "dataset": "a dataset",
 }
+_COMMENTS = {
+    "device": "Change the phone, the link and the server to yours: see `profiler devices list`.",
+    "link": "If you know the round trip to your server, give it as `rtt`, with no `sources`.",
+    "workload": "The pace and the budget are examples. With no `session`, the app runs all day.",
+    "population": (
+        "These users and the server's price are examples too. "
+        "`decide` answers for these users, and `predict` for the one phone and link above."
+    ),
+}
+"""Each goes above its key."""
 
 
 class Start(NamedTuple):
@@ -40,20 +52,23 @@ class Start(NamedTuple):
     """Quoted for a shell."""
 
 
-def start_from(source: Source, request: Request) -> Start:
+def start_from(source: Source, request: Request, to_yaml: Callable[[Tree], str]) -> Start:
     """Nothing is written, but the folder of `request.out` must be there."""
     _check_flags(source, request)
     # A mistyped name is reported before a large model is read.
     examples.phone_of(request)
-    examples.link_of(request)
+    link = examples.link_of(request)
     draft = _draft(source, request)
-    lines = [*comment(draft.read), "version: 1", *draft.lines]
+    assumed = [*draft.assumed, *distance_assumed(link)]
+    lines = [*comment(draft.read), *comment("Assumed:", *assumed)]
+    for line in to_yaml({"version": 1, **draft.settings}).splitlines():
+        lines += [*comment(_COMMENTS.get(line.partition(":")[0], "")), line]
     text = "".join(f"{line}\n" for line in lines)
     name = f"the scenario for {request.source}"
     scenario = load_scenario(parse(text, name, request.out.parent, lines=False))
     _check_not_among(request.out, models_of(scenario).files)
     command = shlex.join(["profiler", draft.command, as_argument(request.out)])
-    return Start(text, draft.read, draft.assumed, command)
+    return Start(text, draft.read, assumed, command)
 
 
 def check_inputs_are_spared(source: Source, request: Request) -> None:

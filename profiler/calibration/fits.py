@@ -13,9 +13,10 @@ from devices.specs.base import Source
 from profiler.analysis.search import probe
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress, quiet
-from profiler.calibration.constants import STEPS, Constant, constants_of, source_of
+from profiler.calibration.changes import applied, rounded
+from profiler.calibration.constants import STEPS, change_to, constants_of, range_of, scaled
 from profiler.calibration.measurements import Measurement
-from profiler.models.layered.spreads import with_spread_of, without_spread
+from profiler.models.layered.spreads import without_spread
 from profiler.results.metrics import METRICS
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import setting_at, value_at, with_value, with_values
@@ -71,18 +72,18 @@ class _Problem:
 
     scenario: Scenario
     rows: Sequence[Measurement]
-    constants: Sequence[Constant]
+    paths: Sequence[str]
     tick: Callable[[], None]
 
     @property
     def unchanged(self) -> Array:
-        return np.zeros(len(self.constants))
+        return np.zeros(len(self.paths))
 
     def scaled(self, logs: Array) -> Scenario:
         changed = self.scenario
-        for constant, log in zip(self.constants, logs, strict=True):
+        for path, log in zip(self.paths, logs, strict=True):
             if log:
-                changed = constant.scaled(changed, math.exp(log))
+                changed = scaled(changed, path, math.exp(log))
         return changed
 
     def misses(self, logs: Array) -> Array:
@@ -102,7 +103,7 @@ class _Problem:
             lambda logs: np.concatenate([self.misses(logs), pulls * logs]),
             start,
             lambda logs: np.vstack([self.slopes(logs), np.diag(pulls)]),
-            bounds=(-_FARTHEST, [self._ceiling(constant) for constant in self.constants]),
+            bounds=(-_FARTHEST, [self._ceiling(path) for path in self.paths]),
             loss="soft_l1",
             f_scale=_OUTLIER,
             ftol=1e-3,
@@ -110,9 +111,9 @@ class _Problem:
         )
         return np.asarray(solved.x)
 
-    def _ceiling(self, constant: Constant) -> float:
-        if constant.path.endswith(".stall"):  # a share cannot pass 1
-            return -math.log(value_at(self.scenario, constant.path))
+    def _ceiling(self, path: str) -> float:
+        if path.endswith(".stall"):  # a share cannot pass 1
+            return -math.log(value_at(self.scenario, path))
         return _FARTHEST
 
 
@@ -132,13 +133,13 @@ def fit(
     plain, candidates = _candidates(steady, rows, only)
     problem = _Problem(plain, rows, candidates, lambda: progress(next(rounds), None))
     effects = np.abs(problem.slopes(problem.unchanged)).max(axis=0)
-    free = [constant for constant, effect in zip(candidates, effects, strict=True) if effect > 1e-9]
+    free = [path for path, effect in zip(candidates, effects, strict=True) if effect > 1e-9]
     if not free:
         raise InputError(
             f"{origin}: no constant of this scenario moves these figures, "
             "so there is nothing to fit"
         )
-    problem = replace(problem, constants=free)
+    problem = replace(problem, paths=free)
     logs, pulls = _solution(problem)
     residuals = problem.misses(logs)
     errors = np.abs(np.expm1(residuals))
@@ -148,14 +149,15 @@ def fit(
         spreads = np.full(len(free), np.inf)
     moved = [_moved(*each) for each in zip(free, logs, spreads, strict=True)]
     unmoved = [
-        FittedConstant(path=constant.path, factor=1.0, within=None, status="no effect")
-        for constant in candidates
-        if constant not in free
+        FittedConstant(path=path, factor=1.0, within=None, status="no effect")
+        for path in candidates
+        if path not in free
     ]
-    fitted = with_spread_of(_sourced(problem.scaled(logs), moved, origin), scenario)
+    fitted = problem.scaled(logs)
+    changes = [change_to(fitted, one["path"], _source(scenario, one, origin)) for one in moved]
     places = [row.place for row in rows for _ in row.figures]
     return Fit(
-        scenario=fitted.model_copy(update={"sweep": scenario.sweep}),
+        scenario=applied(scenario, changes),
         constants=moved + unmoved,
         errors=_errors_by_metric(rows, residuals, leverage),
         worst=places[int(errors.argmax())],
@@ -164,17 +166,17 @@ def fit(
 
 def _candidates(
     scenario: Scenario, rows: Sequence[Measurement], only: Sequence[str]
-) -> tuple[Scenario, list[Constant]]:
+) -> tuple[Scenario, list[str]]:
     """The scenario to start from, and the constants to try. Several clocks can tell the stall."""
     if only:
-        return scenario, [_named(scenario, path) for path in only]
+        return scenario, [_fittable(scenario, path) for path in only]
     varied = {path for row in rows for path in row.settings}
-    constants = list(constants_of(scenario, varied))
+    constants = [path for path in constants_of(scenario) if path not in varied]
     clocks = {row.settings.get("device.clock") for row in rows}
     if len(clocks) > 1:
         stall = scenario.device.compute.stall or _FIRST_STALL
         scenario = with_value(scenario, "device.compute.stall", stall)
-        constants.append(_named(scenario, "device.compute.stall"))
+        constants.append("device.compute.stall")
     return scenario, constants
 
 
@@ -184,7 +186,7 @@ def _solution(problem: _Problem) -> tuple[Array, Array]:
     The pull is the ratio of the noise to the doubt about the constant, so that what the
     measurements leave open does not follow their noise. A first, loose fit tells the noise.
     """
-    ranges = [constant.plausible for constant in problem.constants]
+    ranges = [range_of(problem.scenario, path) for path in problem.paths]
     doubts = np.array([max(math.log(high / low) / 2, 1.0) for low, high in ranges])
     loose = problem.solve(problem.unchanged, _LEAST_NOISE / doubts)
     noise = 1.5 * np.median(np.abs(problem.misses(loose)))
@@ -192,9 +194,9 @@ def _solution(problem: _Problem) -> tuple[Array, Array]:
     return problem.solve(loose, pulls), pulls
 
 
-def _moved(constant: Constant, log: float, spread: float) -> FittedConstant:
+def _moved(path: str, log: float, spread: float) -> FittedConstant:
     return FittedConstant(
-        path=constant.path,
+        path=path,
         factor=math.exp(log),
         within=math.exp(spread) if spread < _FARTHEST else None,
         status="determined" if spread <= math.log(_DETERMINED) else "undetermined",
@@ -219,7 +221,7 @@ def _errors_by_metric(
     return summary
 
 
-def _named(scenario: Scenario, path: str) -> Constant:
+def _fittable(scenario: Scenario, path: str) -> str:
     scalable = path == STEPS or (
         setting_at(scenario, path).number is float and value_at(scenario, path)
     )
@@ -231,7 +233,7 @@ def _named(scenario: Scenario, path: str) -> Constant:
         raise InputError(
             f"--fit {path}: only constants of the device, the link and the server can be fitted"
         )
-    return Constant(path, source_of(scenario, path))
+    return path
 
 
 def _modelled(scenario: Scenario, rows: Sequence[Measurement]) -> list[float]:
@@ -263,31 +265,18 @@ def _certainty(jacobian: Array, residuals: Array, pulls: Array) -> tuple[Array, 
     return 2 * np.sqrt(np.diag(covariance)), np.minimum(leverage, 0.999)
 
 
-def _sourced(scenario: Scenario, moved: list[FittedConstant], origin: str) -> Scenario:
-    """With each fitted constant rounded, and the fit as its source."""
-    for constant in moved:
-        path = constant["path"]
-        owner, _, inner = path.partition(".")
-        source = _source_after(constant, Constant(path, source_of(scenario, path)), origin)
-        sources = getattr(scenario, owner).sources | {inner: source}
-        scenario = with_value(scenario, f"{owner}.sources", sources)
-        if path != STEPS:
-            scenario = with_value(scenario, path, float(f"{value_at(scenario, path):.5g}"))
-    return scenario
-
-
-def _source_after(fitted: FittedConstant, before: Constant, origin: str) -> Source:
+def _source(before: Scenario, fitted: FittedConstant, origin: str) -> Source:
     if fitted["status"] == "determined" and fitted["within"]:
         within = round(fitted["within"], 3)
         span = (round(1 / within, 3), within)
         return Source(basis="measured", source=f"Fitted to {origin}", range=span)
     factor = fitted["factor"]
     # The range lies around the old value as well as the new one.
-    low, high = before.plausible
+    low, high = range_of(before, fitted["path"])
     low = min(low, low / factor)
     high = max(high, high / factor)
     return Source(
         basis="assumed",
         source=f"Moved {factor:.3g} times by a fit to {origin}, which does not determine it",
-        range=(float(f"{low:.3g}"), float(f"{high:.3g}")),
+        range=(rounded(low, 3), rounded(high, 3)),
     )
