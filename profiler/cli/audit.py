@@ -111,10 +111,6 @@ def audit(
         tell(note)
     with progress("Auditing") as update:
         result = run_audit(parties, strategies, encoding, update)
-    if as_json:
-        emit(result.document)
-    else:
-        show_audit(console(), result.document)
     try:
         with together():
             if report:
@@ -123,6 +119,10 @@ def audit(
                 pictures.save(pictures.draw(parties, result), picture)
     except InputError as error:
         raise RunError(str(error)) from None
+    if as_json:
+        emit(result.document)
+    else:
+        show_audit(console(), result.document)
     if report:
         tell(f"Wrote {report}")
     if picture:

@@ -184,6 +184,20 @@ def test_standard_output_that_nobody_reads(line):
     assert (ended.returncode, ended.stderr) == (141, "")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [(RUNS["predict"], "results.json"), ("audit iris --strategy device --out r", "audit.json")],
+)
+def test_files_are_written_though_nobody_reads_the_answer(line, name):
+    reading, writing = os.pipe()
+    os.close(reading)
+    ended = process(line, stdout=writing)
+    os.close(writing)
+    assert ended.returncode == 141
+    assert Path("r", name).exists()
+
+
 def test_a_link_stays_a_link():
     Path("real.yaml").write_text("earlier")
     Path("f.yaml").symlink_to("real.yaml")
