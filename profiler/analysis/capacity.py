@@ -27,9 +27,9 @@ from profiler.scenario.settings import with_values
 from profiler.sweeps.tasks import Task
 
 _SEED = 0
-_HEADROOM = 1.04
+_HEADROOM = 1.03
 """The limits must still hold at this many times the planned load."""
-_PRECISION = 0.02
+_PRECISION = 0.015
 _STEPS = 8
 _MOST_INFERENCES = 1000
 _MOST_IF_RANDOM = 5000
