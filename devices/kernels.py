@@ -14,6 +14,8 @@ _STAND_INS: dict[Precision, tuple[Precision, ...]] = {
 }
 _USUAL_FAN_IN = 400
 """A vision transformer's multiply-adds for each value written: 160 in LeViT, 740 in ViT-B."""
+_PRODUCTS_SHARE = 0.2
+"""Between DETR's 13%, whose time is a CNN's, and SegFormer's 35%, whose time is not."""
 
 
 class KernelCost(NamedTuple):
@@ -80,10 +82,17 @@ def counted_s(rates: Rates, work: Counts, threads: Threads) -> float:
     return sum(phases_of(rates, work, threads))
 
 
+def is_like_transformer(work: Counts) -> bool:
+    """Whether much of a model's work is matrix products, with which its time is harder to tell.
+
+    A matrix times one vector, as in a decoder's step, is not dense: it uses each weight once.
+    """
+    return work.kernel_dense + work.kernel_weights > work.kernel_macs * _PRODUCTS_SHARE
+
+
 def error_of(rates: Rates, work: Counts) -> float:
-    """Nine in ten real times of such a model are within this factor of its price."""
-    is_dense = work.kernel_dense > work.kernel_macs / 2
-    return _or(rates.dense_error, rates.error) if is_dense else rates.error
+    """The price over and times this factor are the 5th and 95th percentile of the real time."""
+    return _or(rates.dense_error, rates.error) if is_like_transformer(work) else rates.error
 
 
 def dense_outputs(work: Counts) -> float:

@@ -125,7 +125,17 @@ def test_products_with_no_count_of_outputs_write_a_value_for_400_multiply_adds()
     assert kernels.cost(work).seconds == pytest.approx(0.004 / 2 + 0.001)
 
 
-def test_a_model_of_mostly_matrix_products_has_their_error():
+@pytest.mark.parametrize(
+    ("dense", "weights", "error"),
+    [
+        pytest.param(0, 9, 1.2, id="a CNN with a large classifier"),
+        pytest.param(13, 1, 1.2, id="a CNN with a little attention"),
+        pytest.param(35, 1, 3, id="a hybrid"),
+        pytest.param(98, 1, 3, id="an encoder"),
+        pytest.param(2, 98, 3, id="a step of a decoder"),
+    ],
+)
+def test_a_model_with_many_matrix_products_has_their_error(dense, weights, error):
     rates = Rates.model_validate({"mac": "1 ns", "error": 1.2, "dense_error": 3})
-    assert error_of(rates, Work(kernel_macs=10, kernel_dense=2)) == 1.2
-    assert error_of(rates, Work(kernel_macs=10, kernel_dense=8)) == 3
+    work = Work(kernel_macs=100, kernel_dense=dense, kernel_weights=weights)
+    assert error_of(rates, work) == error

@@ -1,14 +1,12 @@
 """`make refit`: rewrites the machines' and the radios' fitted constants from the reference data."""
 
 import sys
-from pathlib import Path
 
 from devices.catalogue import entries
 from tools.refit.files import refitted, text_of
 from tools.refit.language.files import refitted_language
 from tools.refit.links import refitted_links
-
-SHARED = Path(__file__).resolve().parents[3] / "shared"
+from tools.refit.reference import SHARED
 
 if not SHARED.is_dir():
     sys.exit(f"the reference data is not in {SHARED}")

@@ -9,7 +9,7 @@ import yaml
 from devices.catalogue import entries
 from devices.specs.base import key_of
 from devices.specs.kernels import Rates
-from tools.refit import energy, fit, plan, reference, sustained
+from tools.refit import energy, fit, plan, ranges, reference, sustained
 from tools.refit.rates import SHARES, TIMES, UNSEEN_DENSE
 from tools.refit.reference import Run, Setting
 
@@ -29,7 +29,7 @@ def refitted(shared: Path) -> dict[str, Tree]:
     """The content of each phone's file."""
     runs = reference.runs(shared)
     whole = fit.fit(runs)
-    errors = fit.error_factors(runs, fit.left_out(runs))
+    errors = ranges.errors(ranges.misses(ranges.cases(shared), fit.Folds(runs)))
     rates = fit.with_derived(
         {key: own.model_copy(update=errors[key]) for key, own in whole.rates.items()}
     )
@@ -88,7 +88,7 @@ def _sources(setting: Setting, rates: dict[Setting, Rates], runs: list[Run]) -> 
         sources["pace"] = Cited(
             "measured", [0.8, 1.25], "From the models that other phones also ran"
         )
-        sources["error"] = Cited("measured", [1, 1.5], "The p90 with whole families left out")
+        sources["error"] = Cited("measured", [1, 1.5], "Fitted with whole families left out")
     else:
         derived = plan.DERIVED[setting]
         named = " ".join(derived.relative)
@@ -99,7 +99,7 @@ def _sources(setting: Setting, rates: dict[Setting, Rates], runs: list[Run]) -> 
         sources["error"] = Cited("assumed", [1, 1.5], f"That of {named}, widened")
     sources["dense_error"] = sources["error"]
     if sources.get("dense_s", sources[""]).basis == "assumed" and own:
-        sources["dense_error"] = Cited("assumed", [1, 1.5], "As on units where some were timed")
+        sources["dense_error"] = Cited("assumed", [1, 1.5], "From the units where some were timed")
     sources |= dict.fromkeys(SHARES, shares)
     return sources | {key: Cited(*one) for key, one in energy.sources_of(setting).items()}
 

@@ -9,10 +9,8 @@ import numpy as np
 import yaml
 
 from devices.catalogue import entries
-from devices.kernels import Threads, counted_s
 from devices.specs.kernels import Rates
 from profiler.models.layered.measurements import TYPICAL, beyond_call_s
-from protocol import Work
 from tools.refit import plan
 from tools.refit.rates import CALL, TIMES, counts, fit_shares, fit_slowdowns, fit_times
 from tools.refit.reference import Run, Setting
@@ -37,11 +35,6 @@ def floor_s(setting: Setting) -> float:
     fastest = cpu["clusters"][0]
     clock_hz = float(fastest["clock"].removesuffix(" MHz")) * 1e6
     return 1 / (getattr(plan.PEAKS[fastest["name"]], setting.precision) * clock_hz)
-
-
-def price_s(rates: Rates, work: Work) -> float:
-    """On one core, or on an accelerator."""
-    return counted_s(rates, work, Threads())
 
 
 def fit(runs: Sequence[Run]) -> Fit:
@@ -99,32 +92,28 @@ def _paces(runs: Sequence[Run], times: Mapping[Setting, np.ndarray]) -> dict[Set
     return found
 
 
-def left_out(runs: Sequence[Run]) -> dict[str, Fit]:
-    """For each family that has counts, the fit to all the other families."""
-    families = sorted({run.family for run in runs if run.work})
-    return {family: fit([run for run in runs if run.family != family]) for family in families}
+class Folds:
+    """Fits without some families of models. Each is made once."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self._runs = runs
+        self._families = frozenset(run.family for run in runs)
+        self._fit_without = cache(self._fit)
+
+    def without(self, *families: str) -> Fit | None:
+        """None if a setting is left with no CNN whose activations are counted."""
+        return self._fit_without(self._families.intersection(families))
+
+    def _fit(self, families: frozenset[str]) -> Fit | None:
+        kept = [run for run in self._runs if run.family not in families]
+        counted = [run for run in kept if run.work and run.work.kernel_outputs]
+        settings = {run.setting for run in counted if not run.work.kernel_dense}
+        return fit(kept) if settings >= plan.FITTED.keys() else None
 
 
 def is_unlearnable(run: Run) -> bool:
     """Only RegNet has grouped convolutions, so a fit without it cannot know their slow CPU kernel."""
     return run.setting.unit == "cpu" and bool(run.work and run.work.kernel_grouped)
-
-
-def error_factors(runs: Sequence[Run], fits: Mapping[str, Fit]) -> dict[Setting, dict[str, float]]:
-    """Nine in ten left-out models are within these factors, on one core or the accelerator."""
-    misses = defaultdict(list)
-    for run in runs:
-        if run.work and run.cores in ("", "1large") and not is_unlearnable(run):
-            priced_s = price_s(fits[run.family].rates[run.setting], run.work)
-            name = "dense_error" if run.work.kernel_dense else "error"
-            misses[run.setting, name].append(abs(np.log(priced_s / run.seconds)))
-    found = {setting: {"dense_error": plan.UNSEEN_DENSE_ERROR} for setting, _ in misses}
-    for (setting, name), own in misses.items():
-        least = plan.FEW_MODELS_ERROR if len(own) < plan.FEW_MODELS else 1
-        found[setting][name] = max(float(np.exp(np.quantile(own, 0.9))), least)
-    for errors in found.values():
-        errors["dense_error"] = max(errors.values())
-    return found
 
 
 def with_derived(fitted: Mapping[Setting, Rates]) -> dict[Setting, Rates]:

@@ -138,11 +138,6 @@ DERIVED = {
 }
 DERIVED_ERROR = 1.5
 """How far off a guessed factor may be. It is added to the relative's error in quadrature."""
-FEW_MODELS = 20
-FEW_MODELS_ERROR = 1.5
-"""The least error that is claimed from fewer models than that."""
-UNSEEN_DENSE_ERROR = 4.0
-"""For transformers on a unit where none was timed: about that on the units where some were."""
 
 METERED = "pixel4"
 """The metered phone has its Cortex-A76 cores at nearly its clock, and a GPU of its class."""

@@ -7,10 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from devices.specs.machine import Machine
 from profiler.models.layered.table import row_work
+from profiler.scenario.overlay import entry
 from protocol import Work
 from protocol.layered.model import kernel_work, total
 
+SHARED = Path(__file__).resolve().parents[3] / "shared"
 _OPERATORS = {
     "depthwise_conv_2d": "depthwise",
     "conv_2d_group": "grouped",
@@ -72,6 +75,12 @@ class Convolution(NamedTuple):
     """Of its input."""
     work: Work
     joules: float
+
+
+@cache
+def shipped(name: str) -> Machine:
+    """A machine of the catalogue."""
+    return Machine.model_validate(entry("device", name))
 
 
 def table(shared: Path, name: str) -> list[dict[str, str]]:

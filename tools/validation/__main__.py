@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tools.refit.reference import SHARED
 from tools.validation import (
     battery,
     compute,
@@ -23,11 +24,11 @@ from tools.validation import (
     phones,
     pi,
     radios,
+    ranges,
     two_models,
     varying,
 )
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
 TOOL = SHARED / "tools" / "shaped-link"
 
 
@@ -45,6 +46,7 @@ def checks(options, folder):
         "battery": (lambda: battery.figures(SHARED), no_data),
         "compute": (lambda: compute.figures(SHARED), no_data),
         "phones": (lambda: phones.figures(SHARED), no_data),
+        "ranges": (lambda: ranges.figures(SHARED), no_data),
         "pi": (lambda: pi.figures(SHARED, folder), no_data),
         "loading": (lambda: loading.figures(SHARED), no_data),
         "heat": (lambda: heat.figures(SHARED), no_data),

@@ -1,7 +1,6 @@
 """The phones' prices against published latencies and energies, with whole families left out."""
 
 from collections import defaultdict
-from functools import cache
 from itertools import permutations
 
 import numpy as np
@@ -9,18 +8,11 @@ import numpy as np
 import profiler
 from devices.processor import Processor
 from devices.specs.kernels import Rates
-from devices.specs.machine import Machine
 from profiler.models.layered.measurements import measured_time
 from profiler.scenario.kinds.layered import Measurement
-from profiler.scenario.overlay import entry
 from protocol.layered.model import in_precision
 from tools.refit import energy, fit, plan, reference
-from tools.refit.reference import Setting
-
-
-@cache
-def shipped(name):
-    return Machine.model_validate(entry("device", name))
+from tools.refit.reference import Setting, shipped
 
 
 def with_rates(setting, rates, threads=1):
@@ -43,17 +35,19 @@ class LeftOut:
     def __init__(self, shared):
         every = reference.runs(shared)
         self.runs = [run for run in every if run.takes_fastest_cores and run.setting.unit != "dsp"]
-        self._fits = fit.left_out(every)
+        self.folds = fit.Folds(every)
         self._machines = {}
         blackbox = {"kind": "blackbox", "input": "1 kB", "output": "1 kB"}
         measured = [{"device": "pixel4", "latency": "1 ms"}]
         self._scenario = profiler.load_scenario({"model": blackbox | {"measured": measured}})
 
+    def rates(self, run):
+        return self.folds.without(run.family).rates[run.setting]
+
     def machine(self, run):
         key = run.family, run.setting, run.threads
         if key not in self._machines:
-            rates = self._fits[run.family].rates[run.setting]
-            self._machines[key] = with_rates(run.setting, rates, run.threads)
+            self._machines[key] = with_rates(run.setting, self.rates(run), run.threads)
         return self._machines[key]
 
     def from_counts(self, run):
@@ -63,6 +57,9 @@ class LeftOut:
 
     def scaled(self, known, run, counted):
         """The same for a time that is scaled from another run of the model."""
+        return self.scaled_time(known, run, counted).seconds / run.seconds
+
+    def scaled_time(self, known, run, counted):
         measurement = Measurement.model_construct(
             device=known.setting.machine,
             unit=known.setting.unit,
@@ -74,14 +71,13 @@ class LeftOut:
         scenario = self._scenario.model_copy(update={"model": model, "device": self.machine(known)})
         counts = [run.work] if counted else []
         precision = run.setting.precision
-        found = measured_time(scenario, self.machine(run), counts, precision, stated=True)
-        return found.seconds / run.seconds
+        return measured_time(scenario, self.machine(run), counts, precision, stated=True)
 
     def pairs(self):
         """Each two runs of one model on two phones, in both orders."""
         by_model = defaultdict(list)
         for run in self.runs:
-            if run.family in self._fits and run.threads <= 2:
+            if run.threads <= 2:
                 by_model[run.source, run.model].append(run)
         for runs in by_model.values():
             for known, run in permutations(runs, 2):
@@ -155,9 +151,7 @@ def scaling_figures(left_out):
     }
     found = []
     for name, (ratios, targets) in groups.items():
-        check = f"Phone to phone, {name}"
-        factor = float(np.exp(np.quantile(np.abs(np.log(ratios)), 0.9)))
-        found += [*spread(check, ratios, targets), (check, "p90 factor, less 1", factor - 1, None)]
+        found += spread(f"Phone to phone, {name}", ratios, targets)
     return found
 
 

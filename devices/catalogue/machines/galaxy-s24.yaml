@@ -31,8 +31,8 @@ cpu:
     memory_parallel: 33 %
     power: 3.41 W
     pace: 1.12
-    error: 2.1
-    dense_error: 4.05
+    error: 2.71
+    dense_error: 8.25
     dense_output: 2.7 ns
 compute:
   step: 514 ns
@@ -60,8 +60,8 @@ compute:
   kernel_memory_parallel: 66 %
   kernel_power: 3.41 W
   kernel_pace: 0.99
-  kernel_error: 1.8
-  kernel_dense_error: 2.12
+  kernel_error: 1.91
+  kernel_dense_error: 3.45
   kernel_dense_output: 3.64 ns
 gpu:
   name: Adreno 750
@@ -75,8 +75,8 @@ gpu:
     call: 287 us
     power: 4.23 W
     pace: 0.98
-    error: 1.78
-    dense_error: 4.24
+    error: 1.79
+    dense_error: 7.88
 npu:
   name: Hexagon
   fp16:
@@ -89,8 +89,8 @@ npu:
     call: 320 us
     power: 2 W
     pace: 0.91
-    error: 1.43
-    dense_error: 2.51
+    error: 1.55
+    dense_error: 3.59
     dense_output: 126 ps
   int8:
     mac: 0.0417 ps
@@ -102,8 +102,8 @@ npu:
     call: 121 us
     power: 2 W
     pace: 1.01
-    error: 1.5
-    dense_error: 1.5
+    error: 2.25
+    dense_error: 3.22
     dense_output: 121 ps
 storage: {rate: 2.5 GB/s, sync: 5 ms}
 memory: 8 GB
@@ -153,24 +153,24 @@ sources:
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.3.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.3.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  npu.fp16: {basis: measured, range: [0.7, 1.43], source: Fitted to 14 CNNs in Qualcomm AI Hub's TFLite latencies}
+  npu.fp16: {basis: measured, range: [0.65, 1.55], source: Fitted to 14 CNNs in Qualcomm AI Hub's TFLite latencies}
   npu.fp16.grouped: {basis: assumed, range: [0.5, 2], source: As `mac`}
   npu.fp16.dense: {basis: measured, range: [0.5, 2], source: Fitted to 6 transformers in Qualcomm AI Hub's TFLite latencies}
   npu.fp16.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  npu.fp16.error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  npu.int8: {basis: measured, range: [0.67, 1.5], source: 'Fitted to 7 CNNs in Qualcomm AI Hub''s TFLite latencies, leaning towards galaxy-s24 npu fp16'}
-  npu.int8.grouped: {basis: assumed, range: [0.5, 2], source: As `mac`}
-  npu.int8.dense: {basis: measured, range: [0.5, 2], source: Fitted to 1 transformers in Qualcomm AI Hub's TFLite latencies}
+  npu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  npu.int8: {basis: measured, range: [0.44, 2.25], source: 'Fitted to 7 CNNs in Qualcomm AI Hub''s TFLite latencies, leaning towards galaxy-s24 npu fp16'}
+  npu.int8.grouped: {basis: assumed, range: [0.44, 2.25], source: As `mac`}
+  npu.int8.dense: {basis: measured, range: [0.44, 2.25], source: Fitted to 1 transformers in Qualcomm AI Hub's TFLite latencies}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  npu.int8.error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  compute.kernel_mac: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
-  compute.kernel_grouped: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
-  compute.kernel_dense: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
-  compute.kernel_weight: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
-  compute.kernel_output: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  npu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  compute.kernel_dense: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
@@ -178,7 +178,7 @@ sources:
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.48, 2.1], source: 'That of pixel6 cpu int8, times 0.72: by CoreMark and clock'}
+  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 0.72: by CoreMark and clock'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
@@ -186,7 +186,7 @@ sources:
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.56, 1.78], source: 'That of pixel4 gpu fp16, times 0.30: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.56, 1.79], source: 'That of pixel4 gpu fp16, times 0.30: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1.5'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
@@ -195,14 +195,14 @@ sources:
   loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  npu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  npu.int8.dense_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
+  npu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  npu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
   npu.fp16.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 6 transformers in Qualcomm AI Hub's TFLite latencies}
-  npu.int8.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 1 transformers in Qualcomm AI Hub's TFLite latencies}
-  compute.kernel_dense_output: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  npu.int8.dense_output: {basis: measured, range: [0.44, 2.25], source: Fitted to 1 transformers in Qualcomm AI Hub's TFLite latencies}
+  compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
   language.cpu: {basis: measured, range: [0.67, 1.5], source: 'Fitted to models of 4 sizes in ExecuTorch, LiteRT-LM, React Native ExecuTorch'}
   language.cpu.error: {basis: measured, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

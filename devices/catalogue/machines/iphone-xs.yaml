@@ -29,8 +29,8 @@ cpu:
     memory_parallel: 42 %
     power: 2.41 W
     pace: 1.03
-    error: 1.08
-    dense_error: 1.94
+    error: 1.25
+    dense_error: 2.99
     dense_output: 10.5 ns
 compute:
   step: 773 ns
@@ -58,8 +58,8 @@ compute:
   kernel_memory_parallel: 72 %
   kernel_power: 2.41 W
   kernel_pace: 1.05
-  kernel_error: 1.1
-  kernel_dense_error: 1.51
+  kernel_error: 1.23
+  kernel_dense_error: 2.52
   kernel_dense_output: 10.9 ns
 gpu:
   name: A12 GPU
@@ -73,8 +73,8 @@ gpu:
     call: 638 us
     power: 3.67 W
     pace: 0.92
-    error: 1.26
-    dense_error: 4.0
+    error: 1.38
+    dense_error: 7.57
 npu:
   name: Neural Engine
   fp16:
@@ -87,8 +87,8 @@ npu:
     call: 1.04 ms
     power: 2 W
     pace: 0.86
-    error: 1.77
-    dense_error: 3.55
+    error: 1.94
+    dense_error: 6.2
     dense_output: 86.3 ps
 storage: {rate: 900 MB/s, sync: 5 ms}
 memory: 4 GB
@@ -134,20 +134,20 @@ sources:
   cpu.clusters: {basis: published, source: 'The phones'' description by Li, Paolieri and Golubchik'}
   cpu.clusters.1.slowdown: {basis: measured, range: [0.9, 1.25], source: 'The median against a large core, in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: measured, range: [0.91, 1.1], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_depthwise: {basis: measured, range: [0.91, 1.1], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_grouped: {basis: measured, range: [0.91, 1.1], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_mac: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_depthwise: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_grouped: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   compute.kernel_dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_weight: {basis: measured, range: [0.91, 1.1], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_output: {basis: measured, range: [0.91, 1.1], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_weight: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_output: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   compute.kernel_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_grouped_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  compute.kernel_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  cpu.int8: {basis: measured, range: [0.92, 1.08], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  cpu.int8: {basis: measured, range: [0.8, 1.25], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.int8.dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.int8.parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
@@ -155,13 +155,13 @@ sources:
   cpu.int8.memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  cpu.int8.error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  gpu.fp16: {basis: measured, range: [0.8, 1.26], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  cpu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  gpu.fp16: {basis: measured, range: [0.73, 1.38], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   gpu.fp16.dense: {basis: assumed, range: [0.4, 4], source: 'No transformer was timed here, so 2 times `mac`'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1.3'}
   gpu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  gpu.fp16.error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  npu.fp16: {basis: assumed, range: [0.56, 1.77], source: 'That of iphone13 npu fp16, times 3.20: by Apple''s stated operations a second'}
+  gpu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  npu.fp16: {basis: assumed, range: [0.51, 1.94], source: 'That of iphone13 npu fp16, times 3.20: by Apple''s stated operations a second'}
   npu.fp16.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As iphone13 npu fp16}
   npu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
@@ -170,9 +170,9 @@ sources:
   loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  cpu.int8.dense_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: As on units where some were timed}
+  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  cpu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: From the units where some were timed}
   npu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
   compute.kernel_dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.int8.dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}

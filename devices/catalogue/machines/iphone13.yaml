@@ -29,8 +29,8 @@ cpu:
     memory_parallel: 33 %
     power: 3.01 W
     pace: 1.12
-    error: 2.1
-    dense_error: 4.05
+    error: 2.71
+    dense_error: 8.25
     dense_output: 2.7 ns
 compute:
   step: 515 ns
@@ -58,8 +58,8 @@ compute:
   kernel_memory_parallel: 66 %
   kernel_power: 3.01 W
   kernel_pace: 0.99
-  kernel_error: 1.8
-  kernel_dense_error: 2.12
+  kernel_error: 1.91
+  kernel_dense_error: 3.45
   kernel_dense_output: 3.64 ns
 gpu:
   name: A15 GPU
@@ -73,8 +73,8 @@ gpu:
     call: 383 us
     power: 3.67 W
     pace: 0.92
-    error: 1.59
-    dense_error: 4.24
+    error: 1.68
+    dense_error: 7.88
 npu:
   name: Neural Engine
   fp16:
@@ -87,8 +87,8 @@ npu:
     call: 324 us
     power: 2 W
     pace: 0.86
-    error: 1.5
-    dense_error: 3.32
+    error: 1.69
+    dense_error: 5.92
     dense_output: 27 ps
 storage: {rate: 1.2 GB/s, sync: 5 ms}
 memory: 4 GB
@@ -134,18 +134,18 @@ sources:
   cpu.clusters: {basis: assumed, range: [0.9, 1.1], source: 'Recalled from the maker''s specifications, and not checked'}
   cpu.clusters.1.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  npu.fp16: {basis: measured, range: [0.67, 1.5], source: 'Fitted to 6 CNNs in the latencies in the MobileNetV4 paper, leaning towards galaxy-s24 npu fp16'}
+  npu.fp16: {basis: measured, range: [0.59, 1.69], source: 'Fitted to 6 CNNs in the latencies in the MobileNetV4 paper, leaning towards galaxy-s24 npu fp16'}
   npu.fp16.grouped: {basis: assumed, range: [0.5, 2], source: As `mac`}
   npu.fp16.dense: {basis: measured, range: [0.5, 2], source: Fitted to 7 transformers in the latencies in the MobileNetV4 paper}
   npu.fp16.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  npu.fp16.error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  compute.kernel_mac: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
-  compute.kernel_grouped: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
-  compute.kernel_dense: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
-  compute.kernel_weight: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
-  compute.kernel_output: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  npu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_dense: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
@@ -153,7 +153,7 @@ sources:
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.48, 2.1], source: 'That of pixel6 cpu int8, times 0.72: a guess from the chips'' generations'}
+  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 0.72: a guess from the chips'' generations'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
@@ -161,7 +161,7 @@ sources:
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.63, 1.59], source: 'That of iphone-xs gpu fp16, times 0.60: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.6, 1.68], source: 'That of iphone-xs gpu fp16, times 0.60: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1.3'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As iphone-xs gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of iphone-xs gpu fp16, widened'}
@@ -170,12 +170,12 @@ sources:
   loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  npu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
+  npu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone-xs gpu fp16, widened'}
   npu.fp16.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 7 transformers in the latencies in the MobileNetV4 paper}
-  compute.kernel_dense_output: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
   language.cpu: {basis: measured, range: [0.63, 1.59], source: Fitted to models of 2 sizes in React Native ExecuTorch}
   language.cpu.error: {basis: measured, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.cpu.mac: {basis: assumed, range: [0.4, 2.5], source: 'No prefill was timed here, so it leans on other phones'' share of a recalled peak'}

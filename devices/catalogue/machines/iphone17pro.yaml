@@ -29,8 +29,8 @@ cpu:
     memory_parallel: 33 %
     power: 4.41 W
     pace: 1.12
-    error: 2.1
-    dense_error: 4.05
+    error: 2.71
+    dense_error: 8.25
     dense_output: 1.8 ns
 compute:
   step: 343 ns
@@ -58,8 +58,8 @@ compute:
   kernel_memory_parallel: 66 %
   kernel_power: 4.41 W
   kernel_pace: 0.99
-  kernel_error: 1.8
-  kernel_dense_error: 2.12
+  kernel_error: 1.91
+  kernel_dense_error: 3.45
   kernel_dense_output: 2.43 ns
 gpu:
   name: A19 Pro GPU
@@ -73,8 +73,8 @@ gpu:
     call: 191 us
     power: 4.52 W
     pace: 0.92
-    error: 1.59
-    dense_error: 4.24
+    error: 1.68
+    dense_error: 7.88
 npu:
   name: Neural Engine
   fp16:
@@ -87,8 +87,8 @@ npu:
     call: 195 us
     power: 2 W
     pace: 0.86
-    error: 1.77
-    dense_error: 3.55
+    error: 1.94
+    dense_error: 6.2
     dense_output: 16.2 ps
   int8:
     mac: 0.0338 ps
@@ -100,8 +100,8 @@ npu:
     call: 146 us
     power: 2 W
     pace: 0.86
-    error: 1.77
-    dense_error: 3.55
+    error: 1.94
+    dense_error: 6.2
     dense_output: 12.1 ps
 storage: {rate: 1.6 GB/s, sync: 5 ms}
 memory: 12 GB
@@ -147,12 +147,12 @@ sources:
   cpu.clusters: {basis: assumed, range: [0.9, 1.1], source: 'Recalled from the maker''s specifications, and not checked'}
   cpu.clusters.1.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
-  compute.kernel_grouped: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
-  compute.kernel_dense: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
-  compute.kernel_weight: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
-  compute.kernel_output: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_dense: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
@@ -160,7 +160,7 @@ sources:
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.48, 2.1], source: 'That of pixel6 cpu int8, times 0.48: a guess from the chips'' generations'}
+  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 0.48: a guess from the chips'' generations'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
@@ -168,15 +168,15 @@ sources:
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.63, 1.59], source: 'That of iphone-xs gpu fp16, times 0.30: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.6, 1.68], source: 'That of iphone-xs gpu fp16, times 0.30: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1.6'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As iphone-xs gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of iphone-xs gpu fp16, widened'}
-  npu.fp16: {basis: assumed, range: [0.56, 1.77], source: 'That of iphone13 npu fp16, times 0.60: a guess from the chips'' generations'}
+  npu.fp16: {basis: assumed, range: [0.51, 1.94], source: 'That of iphone13 npu fp16, times 0.60: a guess from the chips'' generations'}
   npu.fp16.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As iphone13 npu fp16}
   npu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
-  npu.int8: {basis: assumed, range: [0.56, 1.77], source: 'That of iphone13 npu fp16, times 0.45: a guess from the chips'' generations'}
+  npu.int8: {basis: assumed, range: [0.51, 1.94], source: 'That of iphone13 npu fp16, times 0.45: a guess from the chips'' generations'}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As iphone13 npu fp16}
   npu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
@@ -192,7 +192,7 @@ sources:
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone-xs gpu fp16, widened'}
   npu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
   npu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
-  compute.kernel_dense_output: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -28,8 +28,8 @@ cpu:
     memory_parallel: 46 %
     power: 1.14 W
     pace: 1.04
-    error: 1.09
-    dense_error: 2.0
+    error: 1.27
+    dense_error: 3.12
     dense_output: 29.4 ns
 compute:
   step: 1.48 us
@@ -57,8 +57,8 @@ compute:
   kernel_memory_parallel: 53 %
   kernel_power: 1.14 W
   kernel_pace: 0.99
-  kernel_error: 1.14
-  kernel_dense_error: 1.58
+  kernel_error: 1.34
+  kernel_dense_error: 2.79
   kernel_dense_output: 19.3 ns
 gpu:
   name: Adreno 616
@@ -72,8 +72,8 @@ gpu:
     call: 2.16 ms
     power: 1.41 W
     pace: 1.03
-    error: 1.19
-    dense_error: 4.0
+    error: 1.23
+    dense_error: 7.57
 storage: {rate: 280 MB/s, sync: 5 ms}
 memory: 4 GB
 idle: 21.532 mW
@@ -118,20 +118,20 @@ sources:
   cpu.clusters: {basis: published, source: 'The phones'' description by Li, Paolieri and Golubchik'}
   cpu.clusters.1.slowdown: {basis: measured, range: [0.9, 1.25], source: 'The median against a large core, in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: measured, range: [0.88, 1.14], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_depthwise: {basis: measured, range: [0.88, 1.14], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_grouped: {basis: measured, range: [0.88, 1.14], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_mac: {basis: measured, range: [0.75, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_depthwise: {basis: measured, range: [0.75, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_grouped: {basis: measured, range: [0.75, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   compute.kernel_dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_weight: {basis: measured, range: [0.88, 1.14], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_output: {basis: measured, range: [0.88, 1.14], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_weight: {basis: measured, range: [0.75, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_output: {basis: measured, range: [0.75, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   compute.kernel_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_grouped_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  compute.kernel_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  cpu.int8: {basis: measured, range: [0.92, 1.09], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  cpu.int8: {basis: measured, range: [0.79, 1.27], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.int8.dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.int8.parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
@@ -139,19 +139,19 @@ sources:
   cpu.int8.memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  cpu.int8.error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  gpu.fp16: {basis: measured, range: [0.84, 1.19], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  cpu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  gpu.fp16: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   gpu.fp16.dense: {basis: assumed, range: [0.4, 4], source: 'No transformer was timed here, so 2 times `mac`'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 0.5'}
   gpu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  gpu.fp16.error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
+  gpu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   loading.cpu: {basis: assumed, range: [0.05, 2.5], source: Fitted to four published loads on three other phones}
   loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  cpu.int8.dense_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: As on units where some were timed}
+  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  cpu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: From the units where some were timed}
   compute.kernel_dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.int8.dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}

@@ -36,8 +36,8 @@ cpu:
     memory_parallel: 39 %
     power: 2.07 W
     pace: 1.01
-    error: 1.52
-    dense_error: 2.19
+    error: 1.61
+    dense_error: 3.58
     dense_output: 54.2 ns
 compute:
   step: 2 us
@@ -65,8 +65,8 @@ compute:
   kernel_memory_parallel: 52 %
   kernel_power: 2.07 W
   kernel_pace: 0.96
-  kernel_error: 1.55
-  kernel_dense_error: 1.77
+  kernel_error: 1.71
+  kernel_dense_error: 3.21
   kernel_dense_output: 43.1 ns
 gpu:
   name: Adreno 420
@@ -80,8 +80,8 @@ gpu:
     call: 3.67 ms
     power: 2.82 W
     pace: 1.03
-    error: 1.56
-    dense_error: 4.24
+    error: 1.58
+    dense_error: 7.88
 storage: {rate: 27 MB/s, sync: 15 ms}
 memory: 3 GB
 idle: 23 mW
@@ -123,12 +123,12 @@ sources:
   battery.capacity: {basis: published, source: Its Android power profile}
   battery: {basis: assumed, source: 'The curve, resistance and cut-off of Qualcomm''s 3,000 mAh reference cell'}
   cpu.clusters: {basis: published, source: 'Hashimoto, Kaneda and Zhao, Table II, with its power profile''s top clock'}
-  compute.kernel_mac: {basis: assumed, range: [0.65, 1.55], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.65, 1.55], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
-  compute.kernel_grouped: {basis: assumed, range: [0.65, 1.55], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
-  compute.kernel_dense: {basis: assumed, range: [0.65, 1.55], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
-  compute.kernel_weight: {basis: assumed, range: [0.65, 1.55], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
-  compute.kernel_output: {basis: assumed, range: [0.65, 1.55], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_mac: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_grouped: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_dense: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_weight: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_output: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu fp32}
   compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu fp32}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu fp32}
@@ -136,7 +136,7 @@ sources:
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As galaxy-a03s cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of galaxy-a03s cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.66, 1.52], source: 'That of galaxy-a03s cpu int8, times 1.10: a guess from the chips'' generations'}
+  cpu.int8: {basis: assumed, range: [0.62, 1.61], source: 'That of galaxy-a03s cpu int8, times 1.10: a guess from the chips'' generations'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu int8}
   cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu int8}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu int8}
@@ -144,7 +144,7 @@ sources:
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As galaxy-a03s cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of galaxy-a03s cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.64, 1.56], source: 'That of mi8se gpu fp16, times 1.70: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.63, 1.58], source: 'That of mi8se gpu fp16, times 1.70: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As mi8se gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of mi8se gpu fp16, widened'}
@@ -155,7 +155,7 @@ sources:
   compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of galaxy-a03s cpu fp32, widened'}
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of galaxy-a03s cpu int8, widened'}
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of mi8se gpu fp16, widened'}
-  compute.kernel_dense_output: {basis: assumed, range: [0.65, 1.55], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -33,8 +33,8 @@ cpu:
     memory_parallel: 39 %
     power: 3.18 W
     pace: 1.01
-    error: 1.52
-    dense_error: 2.19
+    error: 1.61
+    dense_error: 3.58
     dense_output: 44.3 ns
 compute:
   step: 1.89 us
@@ -62,8 +62,8 @@ compute:
   kernel_memory_parallel: 53 %
   kernel_power: 3.18 W
   kernel_pace: 0.99
-  kernel_error: 1.53
-  kernel_dense_error: 1.84
+  kernel_error: 1.65
+  kernel_dense_error: 3.01
   kernel_dense_output: 28.9 ns
 gpu:
   name: Adreno 430
@@ -77,8 +77,8 @@ gpu:
     call: 2.8 ms
     power: 2.82 W
     pace: 1.03
-    error: 1.56
-    dense_error: 4.24
+    error: 1.58
+    dense_error: 7.88
 storage: {rate: 100 MB/s, sync: 15 ms}
 memory: 3 GB
 idle: 21.405 mW
@@ -122,12 +122,12 @@ sources:
   cpu.clusters: {basis: published, source: Its power profile's cores and clocks}
   cpu.clusters.1.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: assumed, range: [0.65, 1.53], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.65, 1.53], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
-  compute.kernel_grouped: {basis: assumed, range: [0.65, 1.53], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
-  compute.kernel_dense: {basis: assumed, range: [0.65, 1.53], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
-  compute.kernel_weight: {basis: assumed, range: [0.65, 1.53], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
-  compute.kernel_output: {basis: assumed, range: [0.65, 1.53], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
+  compute.kernel_mac: {basis: assumed, range: [0.61, 1.65], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.61, 1.65], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
+  compute.kernel_grouped: {basis: assumed, range: [0.61, 1.65], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
+  compute.kernel_dense: {basis: assumed, range: [0.61, 1.65], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
+  compute.kernel_weight: {basis: assumed, range: [0.61, 1.65], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
+  compute.kernel_output: {basis: assumed, range: [0.61, 1.65], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As mi8se cpu fp32}
   compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As mi8se cpu fp32}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As mi8se cpu fp32}
@@ -135,7 +135,7 @@ sources:
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As mi8se cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of mi8se cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.66, 1.52], source: 'That of galaxy-a03s cpu int8, times 0.90: a guess from the chips'' generations'}
+  cpu.int8: {basis: assumed, range: [0.62, 1.61], source: 'That of galaxy-a03s cpu int8, times 0.90: a guess from the chips'' generations'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu int8}
   cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu int8}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu int8}
@@ -143,7 +143,7 @@ sources:
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As galaxy-a03s cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of galaxy-a03s cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.64, 1.56], source: 'That of mi8se gpu fp16, times 1.30: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.63, 1.58], source: 'That of mi8se gpu fp16, times 1.30: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As mi8se gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of mi8se gpu fp16, widened'}
@@ -154,7 +154,7 @@ sources:
   compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of mi8se cpu fp32, widened'}
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of galaxy-a03s cpu int8, widened'}
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of mi8se gpu fp16, widened'}
-  compute.kernel_dense_output: {basis: assumed, range: [0.65, 1.53], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.61, 1.65], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -29,8 +29,8 @@ cpu:
     memory_parallel: 33 %
     power: 1.72 W
     pace: 1.03
-    error: 1.16
-    dense_error: 2.4
+    error: 1.34
+    dense_error: 3.86
     dense_output: 14.2 ns
 compute:
   step: 839 ns
@@ -58,8 +58,8 @@ compute:
   kernel_memory_parallel: 66 %
   kernel_power: 1.72 W
   kernel_pace: 0.99
-  kernel_error: 1.15
-  kernel_dense_error: 1.63
+  kernel_error: 1.35
+  kernel_dense_error: 3.0
   kernel_dense_output: 8.29 ns
 gpu:
   name: Adreno 640
@@ -78,7 +78,7 @@ gpu:
     weight_draw: 0.36
     output_draw: 0.11
     call_draw: 0.0
-    dense_error: 4.0
+    dense_error: 7.57
 storage: {rate: 600 MB/s, sync: 5 ms}
 memory: 6 GB
 idle: 21.532 mW
@@ -125,20 +125,20 @@ sources:
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.2.slowdown: {basis: measured, range: [0.9, 1.25], source: 'The median against a large core, in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: measured, range: [0.87, 1.15], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_depthwise: {basis: measured, range: [0.87, 1.15], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_grouped: {basis: measured, range: [0.87, 1.15], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_mac: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_depthwise: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_grouped: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   compute.kernel_dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_weight: {basis: measured, range: [0.87, 1.15], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_output: {basis: measured, range: [0.87, 1.15], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_weight: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_output: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   compute.kernel_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_grouped_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_power: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
   compute.kernel_pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  compute.kernel_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  cpu.int8: {basis: measured, range: [0.86, 1.16], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  cpu.int8: {basis: measured, range: [0.74, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.int8.dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.int8.parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
@@ -146,23 +146,23 @@ sources:
   cpu.int8.memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  cpu.int8.error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
+  cpu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   gpu.fp16: {basis: measured, range: [0.66, 1.51], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   gpu.fp16.dense: {basis: assumed, range: [0.4, 4], source: 'No transformer was timed here, so 2 times `mac`'}
   gpu.fp16.power: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
   gpu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  gpu.fp16.error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
+  gpu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   loading.cpu: {basis: assumed, range: [0.05, 2.5], source: Fitted to four published loads on three other phones}
   loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  cpu.int8.dense_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
+  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  cpu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   gpu.fp16.mac_draw: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
   gpu.fp16.weight_draw: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
   gpu.fp16.output_draw: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
   gpu.fp16.call_draw: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: As on units where some were timed}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: From the units where some were timed}
   compute.kernel_dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.int8.dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}

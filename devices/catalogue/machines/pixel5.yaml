@@ -29,8 +29,8 @@ cpu:
     memory_parallel: 33 %
     power: 1.22 W
     pace: 1.03
-    error: 1.54
-    dense_error: 2.63
+    error: 1.65
+    dense_error: 4.09
     dense_output: 16.8 ns
 compute:
   step: 993 ns
@@ -58,8 +58,8 @@ compute:
   kernel_memory_parallel: 66 %
   kernel_power: 1.22 W
   kernel_pace: 0.99
-  kernel_error: 1.54
-  kernel_dense_error: 1.88
+  kernel_error: 1.66
+  kernel_dense_error: 3.22
   kernel_dense_output: 9.79 ns
 gpu:
   name: Adreno 620
@@ -73,8 +73,8 @@ gpu:
     call: 1.63 ms
     power: 1.69 W
     pace: 0.98
-    error: 1.78
-    dense_error: 4.24
+    error: 1.79
+    dense_error: 7.88
 npu:
   name: Hexagon 696
   int8:
@@ -87,8 +87,8 @@ npu:
     call: 1.43 ms
     power: 2 W
     pace: 1.0
-    error: 2.11
-    dense_error: 4.24
+    error: 2.57
+    dense_error: 4.0
     dense_output: 3.32 ns
 storage: {rate: 600 MB/s, sync: 5 ms}
 memory: 8 GB
@@ -136,12 +136,12 @@ sources:
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.2.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: assumed, range: [0.65, 1.54], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.65, 1.54], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
-  compute.kernel_grouped: {basis: assumed, range: [0.65, 1.54], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
-  compute.kernel_dense: {basis: assumed, range: [0.65, 1.54], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
-  compute.kernel_weight: {basis: assumed, range: [0.65, 1.54], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
-  compute.kernel_output: {basis: assumed, range: [0.65, 1.54], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_mac: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_grouped: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_dense: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_weight: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_output: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
   compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
@@ -149,7 +149,7 @@ sources:
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.65, 1.54], source: 'That of pixel4 cpu int8, times 1.18: by the clocks of the same core'}
+  cpu.int8: {basis: assumed, range: [0.61, 1.65], source: 'That of pixel4 cpu int8, times 1.18: by the clocks of the same core'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu int8}
   cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu int8}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu int8}
@@ -157,11 +157,11 @@ sources:
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.56, 1.78], source: 'That of pixel4 gpu fp16, times 1.70: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.56, 1.79], source: 'That of pixel4 gpu fp16, times 1.70: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 0.6'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
-  npu.int8: {basis: assumed, range: [0.47, 2.11], source: 'That of pixel4 dsp int8, times 1.20: a guess from the chips'' generations'}
+  npu.int8: {basis: assumed, range: [0.39, 2.57], source: 'That of pixel4 dsp int8, times 1.20: a guess from the chips'' generations'}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 dsp int8}
   npu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 dsp int8, widened'}
@@ -174,7 +174,7 @@ sources:
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 cpu int8, widened'}
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
   npu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 dsp int8, widened'}
-  compute.kernel_dense_output: {basis: assumed, range: [0.65, 1.54], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -30,8 +30,8 @@ cpu:
     memory_parallel: 33 %
     power: 1.81 W
     pace: 1.12
-    error: 2.1
-    dense_error: 4.05
+    error: 2.71
+    dense_error: 8.25
     dense_output: 3.67 ns
 compute:
   step: 700 ns
@@ -59,8 +59,8 @@ compute:
   kernel_memory_parallel: 66 %
   kernel_power: 1.81 W
   kernel_pace: 0.99
-  kernel_error: 1.8
-  kernel_dense_error: 2.12
+  kernel_error: 1.91
+  kernel_dense_error: 3.45
   kernel_dense_output: 4.96 ns
 gpu:
   name: Mali-G710
@@ -74,8 +74,8 @@ gpu:
     call: 7.36 ms
     power: 2.82 W
     pace: 1.06
-    error: 2.1
-    dense_error: 3.64
+    error: 2.2
+    dense_error: 11.1
 npu:
   name: Edge TPU
   int8:
@@ -88,8 +88,8 @@ npu:
     call: 649 us
     power: 2 W
     pace: 0.98
-    error: 1.77
-    dense_error: 1.77
+    error: 1.9
+    dense_error: 2.7
     dense_output: 46.3 ps
 storage: {rate: 1.2 GB/s, sync: 5 ms}
 memory: 8 GB
@@ -137,18 +137,18 @@ sources:
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.2.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  gpu.fp16: {basis: measured, range: [0.48, 2.1], source: 'Fitted to 9 CNNs in the latencies in the MobileNetV4 paper, leaning towards pixel4 gpu fp16'}
-  gpu.fp16.grouped: {basis: assumed, range: [0.48, 2.1], source: As `mac`}
-  gpu.fp16.dense: {basis: measured, range: [0.48, 2.1], source: Fitted to 7 transformers in the latencies in the MobileNetV4 paper}
+  gpu.fp16: {basis: measured, range: [0.45, 2.2], source: 'Fitted to 9 CNNs in the latencies in the MobileNetV4 paper, leaning towards pixel4 gpu fp16'}
+  gpu.fp16.grouped: {basis: assumed, range: [0.45, 2.2], source: As `mac`}
+  gpu.fp16.dense: {basis: measured, range: [0.45, 2.2], source: Fitted to 7 transformers in the latencies in the MobileNetV4 paper}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1'}
   gpu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
-  gpu.fp16.error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
-  compute.kernel_mac: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
-  compute.kernel_grouped: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
-  compute.kernel_dense: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
-  compute.kernel_weight: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
-  compute.kernel_output: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  gpu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_dense: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
@@ -156,7 +156,7 @@ sources:
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.48, 2.1], source: 'That of pixel6 cpu int8, times 0.98: by the clocks of the same core'}
+  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 0.98: by the clocks of the same core'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
@@ -164,7 +164,7 @@ sources:
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  npu.int8: {basis: assumed, range: [0.56, 1.77], source: 'That of pixel8 npu int8, times 1.25: a guess from the chips'' generations'}
+  npu.int8: {basis: assumed, range: [0.53, 1.9], source: 'That of pixel8 npu int8, times 1.25: a guess from the chips'' generations'}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel8 npu int8}
   npu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel8 npu int8, widened'}
@@ -173,11 +173,11 @@ sources:
   loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  gpu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
+  gpu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
   npu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel8 npu int8, widened'}
-  compute.kernel_dense_output: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

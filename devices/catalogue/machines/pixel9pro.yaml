@@ -39,8 +39,8 @@ cpu:
     memory_parallel: 33 %
     power: 3.14 W
     pace: 1.12
-    error: 2.1
-    dense_error: 4.05
+    error: 2.71
+    dense_error: 8.25
     dense_output: 2.96 ns
 compute:
   step: 560 ns
@@ -68,8 +68,8 @@ compute:
   kernel_memory_parallel: 66 %
   kernel_power: 3.14 W
   kernel_pace: 0.99
-  kernel_error: 1.8
-  kernel_dense_error: 2.12
+  kernel_error: 1.91
+  kernel_dense_error: 3.45
   kernel_dense_output: 4 ns
 gpu:
   name: Mali-G715
@@ -83,8 +83,8 @@ gpu:
     call: 5.89 ms
     power: 2.82 W
     pace: 1.06
-    error: 2.33
-    dense_error: 3.87
+    error: 2.43
+    dense_error: 11.48
 npu:
   name: Edge TPU
   int8:
@@ -97,8 +97,8 @@ npu:
     call: 519 us
     power: 2 W
     pace: 0.98
-    error: 1.77
-    dense_error: 1.77
+    error: 1.9
+    dense_error: 2.7
     dense_output: 37 ps
 storage: {rate: 1.2 GB/s, sync: 5 ms}
 memory: 16 GB
@@ -146,12 +146,12 @@ sources:
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.2.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
-  compute.kernel_grouped: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
-  compute.kernel_dense: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
-  compute.kernel_weight: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
-  compute.kernel_output: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
+  compute.kernel_dense: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
@@ -159,7 +159,7 @@ sources:
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.48, 2.1], source: 'That of pixel6 cpu int8, times 0.79: by CoreMark and clock'}
+  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 0.79: by CoreMark and clock'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
@@ -167,11 +167,11 @@ sources:
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.43, 2.33], source: 'That of pixel7 gpu fp16, times 0.80: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.41, 2.43], source: 'That of pixel7 gpu fp16, times 0.80: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel7 gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel7 gpu fp16, widened'}
-  npu.int8: {basis: assumed, range: [0.56, 1.77], source: 'That of pixel8 npu int8, times 1.00: a guess from the chips'' generations'}
+  npu.int8: {basis: assumed, range: [0.53, 1.9], source: 'That of pixel8 npu int8, times 1.00: a guess from the chips'' generations'}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel8 npu int8}
   npu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel8 npu int8, widened'}
@@ -184,7 +184,7 @@ sources:
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel7 gpu fp16, widened'}
   npu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel8 npu int8, widened'}
-  compute.kernel_dense_output: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -28,9 +28,9 @@ TYPICAL = Work(kernel_macs=600e6, kernel_depthwise=10e6, kernel_weights=5e6, ker
 LIKE_ERROR = 1.5
 """The error of a time that is scaled between machines, on the same unit and in one precision.
 
-It is the p90 that `make validate` finds for models with no counts.
+`make validate ARGS=ranges` fits it to models with no counts.
 """
-UNLIKE_ERROR = 2.1
+UNLIKE_ERROR = 4.1
 """The same, when it is also scaled to another unit or precision."""
 
 
