@@ -29,9 +29,8 @@ def answers(name, mode):
     results = MODES[mode](profiler.load_scenario(name), explain=True)
     document = json.loads(results.to_json(), parse_float=lambda text: float(f"{float(text):.9g}"))
     for verdict in document["verdicts"]:
-        for contests in (verdict, verdict.get("other_background", {})):
-            for metric in ("latency", "energy"):  # one label may differ on another processor
-                contests.get(metric, {}).pop("less_accurate", None)
+        for metric in ("latency", "energy"):  # one label may differ on another processor
+            verdict.get(metric, {}).pop("less_accurate", None)
     return {key: document[key] for key in _KEPT}
 
 

@@ -10,6 +10,8 @@ from devices.heat import Warmth
 from devices.specs.machine import Heat
 from profiler.analysis.search import probe, steady_state
 
+pytestmark = pytest.mark.usefixtures("no_draws")
+
 HEAT = {"time_constant": "10 s", "sustained": "2 W"}
 SCENARIO = {
     "device": {
@@ -73,7 +75,7 @@ def test_a_light_duty_cycle_never_throttles(mode):
     assert not any("throttle" in note for note in results.notes)
 
 
-def test_a_long_light_run_is_still_predicted_from_a_few_inferences(monkeypatch, no_draws):
+def test_a_long_light_run_is_still_predicted_from_a_few_inferences(monkeypatch):
     steps = []
     monkeypatch.setattr(Warmth, "work", lambda self, *step: steps.append(step) or 0.0)
     assert results_of(every("1 s", 100_000)).rows[0]["completed"] == 100_000

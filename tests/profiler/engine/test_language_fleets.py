@@ -8,6 +8,8 @@ from pytest import approx
 import profiler
 from tests.profiler.engine.test_language import BASE, rows_of
 
+pytestmark = pytest.mark.usefixtures("no_draws")
+
 
 def random_settings(seed):
     pick = Random(seed).choice
