@@ -116,7 +116,7 @@ def _of_strategies(scenario: Scenario) -> Iterator[_Idle]:
         yield _Idle("server", _OF_SERVERS if _is_yardstick(scenario, "server") else [], reason)
     if strategies == {"server"} and scenario.transport.fallback == "none":
         reason = "the strategy server runs no model on the phone"
-        yield _Idle("model", ["weights", "format", "objective", "memory"], reason)
+        yield _Idle("model", ["weights", "format", "memory"], reason)
         if not _is_yardstick(scenario, "device"):
             yield _Idle("device", _FOR_A_MODEL, reason)
     if strategies <= {"device", "split", "masked"} and not getattr(scenario.model, "distil", False):
@@ -125,7 +125,11 @@ def _of_strategies(scenario: Scenario) -> Iterator[_Idle]:
         yield _Idle("model", ["compressed"], "the phone never sends the input itself")
     if strategies <= set(models.built_in) - {"split", "masked"}:
         yield _Idle("model", ["cut", "keys"], "split is not among the strategies")
-        if scenario.device.unit != "best":
+        # A scenario that was written out in full may say `latency` without being asked to.
+        if (
+            scenario.device.unit != "best"
+            and getattr(scenario.model, "objective", None) == "energy"
+        ):
             yield _Idle("model", ["objective"], "there is no cut or unit to pick")
 
 

@@ -34,7 +34,7 @@ def report(
     check: Annotated[
         bool,
         typer.Option(
-            "--check", help="Exit with 3 if a figure got worse from the first run to the second."
+            "--check", help="Exit with 3 if a figure or a decision got worse in the second run."
         ),
     ] = False,
     tolerance: Annotated[
@@ -61,7 +61,7 @@ def report(
     from profiler.report.page import write_report
     from profiler.report.run import Run
     from profiler.results.document import FILE_NAME
-    from profiler.results.stored import RUN_AGAIN
+    from profiler.results.stored import naming_damage
 
     files = [folder / FILE_NAME if folder.is_dir() else folder for folder in folders]
     several = len(files) > 1
@@ -76,15 +76,11 @@ def report(
     names = [file.resolve().parent.name if file.name == FILE_NAME else file.stem for file in files]
     if len(set(names)) < len(names):
         names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
-    try:
+    # Loading checks the rows and verdicts. Other damage shows only when that part is drawn.
+    with naming_damage(" or ".join(map(str, files))):
         runs = [Run(results, name) for results, name in zip(loaded, names, strict=True)]
         worse = _compared(runs, allowed, summary, must_pair=check) if len(runs) == 2 else []
         page = write_report(runs, out, [one["text"] for one in worse] if check else ())
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        # Loading checks the rows and verdicts. Other damage shows only when that part is drawn.
-        where = " or ".join(map(str, files))
-        why = f"{type(error).__name__}: {' '.join(str(error).split()):.200}"
-        raise InputError(f"{where}: damaged, and cannot be drawn ({why}); {RUN_AGAIN}") from None
     if as_json:
         emit({"report": str(page), "regressions": worse})
     else:

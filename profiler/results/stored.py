@@ -104,7 +104,7 @@ def load_results(path: str | PathLike[str]) -> Results:
         )
     _check_version(file, document["version"])
     _check_shape(file, document)
-    with _whole(file):
+    with naming_damage(file):
         document = upgraded_results(document)
         fields = {key: document[key] for key in _Document.model_fields if key in document}
         notes = fields.pop("notes", [])
@@ -121,18 +121,18 @@ def _answers(file: Path, results: Results) -> list[Answer]:
     stored = file.with_name(decision.FILE_NAME)
     is_sampled = any("samples_s" in row for row in results.rows)
     if not (file.name == FILE_NAME and is_sampled and stored.is_file()):
-        with _whole(file):
+        with naming_damage(file):
             return [decision.from_verdict(group) for group in results.groups()]
     document = _read(stored)
     version = document.get("version") if isinstance(document, dict) else None
     _check_version(stored, version, decision.FORMAT_VERSION)
-    with _whole(stored):
+    with naming_damage(stored):
         upgraded = upgraded_decision(cast(JsonObject, document), results.rows)
         return [decision.from_decision(upgraded)]
 
 
 @contextmanager
-def _whole(file: Path) -> Iterator[None]:
+def naming_damage(file: Path | str) -> Iterator[None]:
     """Lay a field that is missing, or of the wrong type, at the file that is being read."""
     try:
         yield

@@ -260,9 +260,14 @@ def test_a_setting_changes_the_result_or_else_is_named(path, monkeypatch):
 def test_a_note_names_the_settings_and_the_reason():
     settings = ["strategies=[device]", "link.rtt=9ms", "transport.tls=true", "prefer=cost"]
     assert profiler.predict(profiler.load_scenario("", [*MODELS["elm"], *settings])).warnings == [
-        "prefer has no effect, since there is no budget under require.",
         "transport.tls, link.rtt have no effect, since the strategy device sends nothing.",
+        "prefer has no effect, since there is no budget under require.",
     ]
+
+
+def test_what_a_stored_scenario_only_spells_out_is_not_named():
+    stored = Path(__file__).parents[2] / "stored" / "fitted-population.yaml"
+    assert idle_settings(profiler.load_scenario(stored), "decide") == []
 
 
 def test_a_setting_that_matters_in_one_case_or_segment_is_not_idle():

@@ -70,3 +70,22 @@ def test_a_model_may_be_renamed_but_a_dataset_is_another(folder, gone):
     assert len(worse(old, new)) == gone
     new.rows[0]["memory_bytes"] *= 2
     assert [metric for _, metric, *_ in worse(old, new) if metric] == ([] if gone else ["memory"])
+
+
+@pytest.mark.slow
+def test_the_check_fails_when_more_users_need_more_servers(command, tmp_path):
+    times = [{"device": "desktop", "latency": "40 ms"}]
+    app = {
+        "link": "wired",
+        "model": {"kind": "blackbox", "input": "1 kB", "output": "1 kB", "measured": times},
+        "strategies": ["server"],
+        "server": {"price": "1 USD/h"},
+        "require": {"latency_p95": "1 s"},
+    }
+    for name, users in (("old", 10), ("new", 10_000)):
+        settings = {"population.users": users, "model.name": name}
+        profiler.decide(profiler.load_scenario(app, settings), out=tmp_path / name)
+    status, _, errors = command("report", tmp_path / "old", tmp_path / "new", "--check")
+    assert status == 3
+    assert "monthly cost went from 730 USD to " in errors
+    assert "it is gone" not in errors
