@@ -32,10 +32,6 @@ def notes_on_case(mode: Mode, task: Task, rows: Sequence[Row]) -> Iterator[Note]
                 "A battery is never charged during a run. "
                 "To keep it from dying, lower workload.inferences."
             )
-        if "threshold" in row and scenario.options.cascade.is_open and row["passes"] is not None:
-            yield warning(
-                "The cascade's threshold was chosen on the inputs that judge it, so leave a margin."
-            )
     if any(row["bytes_up"] for row in rows):
         yield from map(Note, _on_link(mode, scenario, rows))
     is_traced = scenario.link.trace

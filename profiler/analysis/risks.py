@@ -21,6 +21,14 @@ Paths = Callable[[Cell, str], str | None]
 _MOST_RISKS = 5
 _EQUAL = 1e-9
 _Name = tuple[str, str]
+_FEW_INPUTS = Risk(
+    what="the luck of the inputs on which accuracy was measured",
+    users_lost=1.0,
+    measure="use more rows of data, and raise workload.inferences to match",
+    constant=None,
+    setting=None,
+    timing=None,
+)
 
 
 def risks_to_budget(entrant: Entrant, paths: Paths | None) -> list[Risk]:
@@ -46,6 +54,8 @@ def risks_to_budget(entrant: Entrant, paths: Paths | None) -> list[Risk]:
         unknown, cell = found[name]
         path = paths(cell, unknown.path) if paths and not unknown.timing else unknown.path
         risks.append(risk_of(unknown, cell.scenario, path, lost[name]))
+    if "accuracy" in entrant.candidate.undecided:
+        risks.insert(0, _FEW_INPUTS)
     return risks
 
 
