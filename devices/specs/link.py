@@ -6,7 +6,7 @@ from pydantic import Field
 from typing_extensions import override
 
 from devices.specs.base import Count, Entry, File, Spec
-from devices.specs.spread import Variation, Variations
+from devices.specs.spread import Places, Variation, Variations
 from devices.specs.units import BitRate, Clock, PositiveTime, Power, PowerPerRate, Share, Time
 from devices.specs.wifi import NARROWEST, Channel, Standard
 
@@ -157,6 +157,10 @@ class Link(Entry):
     spread: Variations | None = None
     """This says how far `vary` lets the link stray, and for how long. Every cellular link in the
     catalogue but `lte-2011` has a spread.
+    """
+    places: Places | None = None
+    """This says how the link differs from one user to the next. `rtt`, `up` and `down` are those of
+    the median place. With `null`, it is the same for everyone.
     """
     trace: Traces | None = None
     """This names recorded traces that take the place of `up` and `down`."""
