@@ -124,7 +124,7 @@ def with_draws(entrant: Entrant) -> Entrant:
         undecided.append("cost_per_month")
     passes = passes and chance >= require.confidence
     found = replace(candidate, chance=chance, passes=passes, ranges=ranges, undecided=undecided)
-    return entrant._replace(candidate=found)
+    return entrant._replace(candidate=replace(found, draws=len(served)))
 
 
 def _ranges_of_upkeep(

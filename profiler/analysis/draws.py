@@ -137,7 +137,8 @@ def assessed(row: Row, draws: Draws, require: Require) -> Row:
         return row
     chance = float(np.mean(draws["meets"]))
     meets = not (row["problems"] or row["unmet"])
-    return row | {"chance": chance, "passes": meets and chance >= require.confidence}
+    passes = meets and chance >= require.confidence
+    return row | {"chance": chance, "draws": len(draws["meets"]), "passes": passes}
 
 
 def range_of(figures: Sequence[float] | Array, nominal: float | None) -> list[float | None]:

@@ -31,6 +31,7 @@ from profiler.results.document import FILE_NAME, Results, answers_of
 from profiler.results.findings import FailedCase
 from profiler.results.rows import Mode
 from profiler.scenario.schema import Scenario
+from profiler.scenario.settings import setting_at
 from profiler.sweeps.inputs import Watch
 from profiler.sweeps.processes import Processes
 from profiler.sweeps.scheduling import outcomes_of
@@ -181,6 +182,9 @@ def study_users(
         results = collected("simulated", scenario, tasks, outcomes, is_for_users=True)
         answer = answer_for_users(alternatives, outcomes, workers, progress)
         results._answers = [answer]
+        for place, used in zip(("device", "link"), zip(*entries, strict=True), strict=True):
+            distinct = {entry.name: entry for entry in used}.values()
+            results._entries[place] = list(map(setting_at(scenario, place).write, distinct))
         if store and out:
             with together(last=FILE_NAME):
                 text = json.dumps(as_decision(answer, results), indent=1, allow_nan=False)

@@ -116,17 +116,19 @@ def _sureness(run: Run, answer: Answer) -> str:
     if answer.chance is None:
         return ""
     chance = answer.chance
+    draws = answer.draws
     claim = "it wins" if len(answer.picks) == 1 else "each wins what it is chosen for"
     if answer.choice:
         claim = f"it {_goal(answer)}"
     elif answer.limits:
         likeliest = max(answer.candidates, key=lambda one: (one.chance or 0, one is answer.lead))
         chance = likeliest.chance or 0
+        draws = likeliest.draws
         claim = f"{run.option(likeliest)} {_goal(answer)}"
     doubt = "" if answer.is_sure else ", so this is too close to call"
     if doubt and (chance if advised(answer) else 1 - chance) >= _CLOSE:
         doubt = f", {'but' if chance >= SURE else 'so'} this answer may not hold"
-    return f"The chance that {claim} is {numbers.chance(chance, answer.draws)}{doubt}."
+    return f"The chance that {claim} is {numbers.chance(chance, draws)}{doubt}."
 
 
 def _standing(answer: Answer) -> str:

@@ -10,7 +10,7 @@ from profiler.results.metrics import METRICS, Metric
 from profiler.results.regressions import OF_DECISIONS
 
 COST, _, USERS = OF_DECISIONS
-_LIMITED = METRICS | {
+LIMITED = METRICS | {
     "users": USERS,
     "cost_per_month": COST,
     "failed": Metric("failed", "share of failed inferences", SHARE, "failed"),
@@ -54,7 +54,7 @@ def limits_in_words(limits: dict[str, float]) -> str:
     """List limits by their keys under `require`, as in "p95 latency at most 100 ms"."""
     clauses = []
     for name, limit in limits.items():
-        metric = _LIMITED[name]
+        metric = LIMITED[name]
         side = "at least" if metric.higher_is_better else "at most"
         clauses.append(f"{metric.words} {side} {numbers.limit(metric, limit)}")
     return numbers.series(clauses)
@@ -64,14 +64,14 @@ def loosened(limits: dict[str, float]) -> dict[str, float]:
     """Round limits outwards to three figures, so that what met them still does."""
     rough = {}
     for name, limit in limits.items():
-        rounding = ROUND_FLOOR if _LIMITED[name].higher_is_better else ROUND_CEILING
+        rounding = ROUND_FLOOR if LIMITED[name].higher_is_better else ROUND_CEILING
         rough[name] = float(Context(prec=3, rounding=rounding).create_decimal(f"{limit:.12g}"))
     return rough
 
 
 def as_setting(name: str, limit: float) -> str:
     """Write a limit as `--set` takes it."""
-    return f"require.{name}={_LIMITED[name].quantity.show(limit).replace(' ', '')}"
+    return f"require.{name}={LIMITED[name].quantity.show(limit).replace(' ', '')}"
 
 
 def who_fails(candidate: Candidate, most: int) -> str:

@@ -110,7 +110,7 @@ def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Li
     figures["threshold"] = "" if one.threshold is None else f"{one.threshold:.3g}"
     if answer.users:
         figures["users served"] = numbers.percent(one.users_passing)
-    figures["chance"] = numbers.chance(one.chance, answer.draws)
+    figures["chance"] = numbers.chance(one.chance, one.draws)
     figures |= {metric.heading: numbers.figure(metric, one.of(metric)) for metric in metrics}
     if answer.users:
         figures["servers"] = numbers.whole(one.servers)

@@ -62,7 +62,7 @@ def figures(run: Run, *, has_room: bool) -> list[Block]:
 
     def cells(row: Row, verdict: Verdict) -> tuple[Cells, Cells]:
         own = {"cut": str(row["cut"]) if row["strategy"] == "split" and "cut" in row else ""}
-        own["chance"] = numbers.chance(row.get("chance"), verdict["draws"])
+        own["chance"] = numbers.chance(row.get("chance"), row.get("draws"))
         own |= {metric.heading: _with_margin(metric, row) for metric in metrics}
         if "output_shift" in row:
             own["output moves"] = numbers.percent(row["output_shift"]["relative"])
@@ -181,7 +181,8 @@ def sources(run: Run) -> list[Block]:
     for place in PLACES:
         parse = setting_at(run.scenario, place).parse
         for grid in run.scenario.sweep or ({},):
-            entries = map(parse, grid[place]) if place in grid else [getattr(run.scenario, place)]
+            written = run.results._entries.get(place) or grid.get(place)
+            entries = map(parse, written) if written else [getattr(run.scenario, place)]
             used += [(place, entry) for entry in entries if (place, entry) not in used]
     key = (
         "Each constant is measured, published or assumed. Its range says how many times smaller "

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
-from profiler.report.chart import chart_of
 from profiler.report.document import Advice, Chart, Picture
+from profiler.report.figures.chart import chart_of
 from profiler.report.figures.drawing import label
 from profiler.report.run import Run, sample_of, subject_of
 from profiler.report.summary import about, summary_of

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from devices.specs.units import SIZE
 from profiler.report import numbers
+from profiler.report.budget import LIMITED
 from profiler.report.run import Run
 from profiler.results.answer import Answer
 from profiler.results.findings import NONE, TIE, Contest, EasiestFlip, Risk
@@ -72,9 +73,9 @@ def verdict_of(run: Run, answer: Answer) -> list[str]:
         said += losses(answer, one.strategy)
         for name in one.undecided:
             ends = one.ranges.get(name)
-            could = f", which could be {numbers.span(METRICS[name], ends)}" if ends else ""
+            could = f", which could be {numbers.span(LIMITED[name], ends)}" if ends else ""
             said.append(
-                f"{run.option(one)} is too close to call on its {METRICS[name].words}{could}."
+                f"{run.option(one)} is too close to call on its {LIMITED[name].words}{could}."
             )
     for row in run.rows_of(answer):
         if "pads" in row:

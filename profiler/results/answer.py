@@ -28,6 +28,8 @@ class Candidate:
     private: bool | None
     chance: float | None = None
     """The share of the draws in which it serves enough users."""
+    draws: int | None = None
+    """How many that chance rests on."""
     ranges: dict[str, list[float | None]] = field(default_factory=dict)
     """By metric and, after `decide`, of `users_passing`, `servers` and `cost_per_month`."""
     undecided: list[str] = field(default_factory=list)
@@ -55,6 +57,7 @@ class Candidate:
             passes=row["passes"],
             private=row["private"],
             chance=row.get("chance"),
+            draws=row.get("draws"),
             ranges=row.get("ranges", {}),
             undecided=row.get("undecided", []),
             failing=[failing] if failing else [],

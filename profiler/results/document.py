@@ -68,6 +68,8 @@ class Results:
     _notes: dict[str, Note] = field(default_factory=dict, repr=False)
     _answers: list[Answer] = field(default_factory=list, repr=False, compare=False)
     """One for each verdict or, after `decide`, one for all users."""
+    _entries: dict[str, list[JsonObject]] = field(default_factory=dict, repr=False)
+    """After `decide`, the phones and the links of the population, with all their constants."""
     _samples: list[Samples | None] = field(
         default_factory=list, init=False, repr=False, compare=False
     )
@@ -113,6 +115,7 @@ class Results:
             "warnings": self.warnings,
             "timelines": self.timelines,
             "maps": self.maps,
+            "entries": self._entries,
         }
 
     def to_json(self) -> str:

@@ -147,6 +147,8 @@ class Assessment(TypedDict, total=False):
 
     chance: float
     """The share of the draws in which it meets the budget, if there is one."""
+    draws: int
+    """How many that chance rests on. A row stops drawing once its outcome is clear."""
     ranges: dict[str, list[float | None]]
     """By metric, the 5th and the 95th percentile over the draws. None is overload."""
     undecided: list[str]

@@ -110,6 +110,7 @@ def load_results(path: str | PathLike[str]) -> Results:
         notes = fields.pop("notes", [])
         warnings = fields.pop("warnings")
         results = Results(rows=fields.pop("results"), **fields)
+        results._entries = document.get("entries", {})
         for text in notes:
             results.note(text, "warning" if text in warnings else "info")
     results._answers = _answers(file, results)

@@ -175,6 +175,7 @@ def _plan(plan: JsonObject, shares: list[tuple[float, JsonObject]]) -> JsonObjec
         "figures": {name: figure for name, figure in figures.items() if figure is not None},
         "private": None if None in privacy else all(privacy),
         "chance": None,
+        "draws": None,
         "ranges": {},
         "undecided": [],
         "failing": [{"too_close_to_call": False} | one for one in plan["failing"]],

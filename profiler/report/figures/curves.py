@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from profiler.base.picking import spread
 from profiler.report import crossovers, numbers
-from profiler.report.chart import chart_of
 from profiler.report.document import Block, Picture
+from profiler.report.figures.chart import chart_of
 from profiler.report.figures.drawing import PALE, Plot, style_of
 from profiler.report.run import Panel, Run, subject_of
 from profiler.results.document import subject_key

@@ -53,7 +53,7 @@ def _shares(run: Run, groups: list[Group], metric: Metric) -> Picture:
     ticks = {}
     place = 0.0
     for verdict, rows in groups:
-        axes.text(0, place, label(run.wording.subject(verdict), 50), va="center", fontsize=7.5)
+        axes.text(0, place, label(run.brief(verdict), 50), va="center", fontsize=7.5)
         for row in rows:
             place += 1
             ticks[place] = label(row["strategy"], 14)

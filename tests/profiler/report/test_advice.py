@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import profiler
-from profiler.report.chart import chart_of
 from profiler.report.comparison import compared_advice
+from profiler.report.figures.chart import chart_of
 from profiler.report.run import Run, advised, sample_of
 from profiler.report.summary import summary_of
 

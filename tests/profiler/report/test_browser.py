@@ -160,7 +160,8 @@ def test_little_shows_at_first_and_the_rest_fits_when_opened(browser, tmp_path, 
     for screen in SCREENS:
         with opened(browser, tmp_path / "report.html", screen) as page:
             assert len(page.inner_text("body").split()) < 400
-            assert starts_on_first_screen(page, ".view figure")
+            is_wide = screen == SCREENS[0]
+            assert starts_on_first_screen(page, ".view figure" if is_wide else ".view .evidence")
             page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
             assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
             assert page.evaluate("document.documentElement.scrollWidth") <= screen["width"]

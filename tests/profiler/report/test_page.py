@@ -108,3 +108,14 @@ def test_a_fleet_has_its_load_on_the_page_and_no_daily_figure_when_overloaded(tm
     assert [row["battery_per_day"] is None for row in results.rows] == [False, False, False, True]
     page = write_report([Run(results, "fleet")], tmp_path).read_text()
     assert "server load" in page and f">{100 * results.rows[3]['load']['server']:.0f}%<" in page
+
+
+@pytest.mark.slow
+def test_a_decision_lists_the_constants_of_all_its_phones_and_links(command, tmp_path):
+    users = "population={devices: {pixel4: 50 %, pixel6: 50 %}, links: {lte: {share: 100 %, rtt: 77 ms}}}"
+    settings = ["--set", users, "--set", "strategies=[device]", "--set", "sweep=null"]
+    assert command("decide", "activity-lte", *settings, "--out", tmp_path)[0] == 0
+    assert command("report", tmp_path, "--out", tmp_path / "again")[0] == 0
+    page = (tmp_path / "again/report.html").read_text()
+    assert "Device: pixel4" in page and "Device: pixel6" in page
+    assert "<td>rtt</td><td>77 ms</td>" in page

@@ -33,6 +33,7 @@ PHONE = Candidate(
     passes=True,
     private=True,
     chance=1.0,
+    draws=128,
     servers=0,
     cost_per_month=0.0,
 )
