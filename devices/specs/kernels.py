@@ -80,8 +80,8 @@ class Rates(Spec):
     out of the fit.
     """
     dense_error: ErrorFactor | None = None
-    """This takes the place of `error` for models that are mostly matrix products, such as
-    transformers.
+    """This takes the place of `error` when matrix products are more than a fifth of a model's
+    work, as in a transformer.
     """
 
 

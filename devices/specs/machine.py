@@ -183,8 +183,8 @@ class Compute(Spec):
     out of the fit.
     """
     kernel_dense_error: ErrorFactor | None = None
-    """This takes the place of `kernel_error` for models that are mostly matrix products, such as
-    transformers.
+    """This takes the place of `kernel_error` when matrix products are more than a fifth of a
+    model's work, as in a transformer.
     """
     stall: Share = 0
     """This share of the computing time does not grow when the clock is slower."""
