@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from devices.specs.units import SIZE
 from profiler.report import numbers
+from profiler.report.budget import COST
 from profiler.report.run import Run
 from profiler.results.answer import Answer
 from profiler.results.findings import NONE, TIE, Contest, EasiestFlip, Risk
@@ -71,11 +72,10 @@ def verdict_of(run: Run, answer: Answer) -> list[str]:
     for one in answer.candidates:
         said += losses(answer, one.strategy)
         for name in one.undecided:
+            metric = COST if name == COST.name else METRICS[name]
             ends = one.ranges.get(name)
-            could = f", which could be {numbers.span(METRICS[name], ends)}" if ends else ""
-            said.append(
-                f"{run.option(one)} is too close to call on its {METRICS[name].words}{could}."
-            )
+            could = f", which could be {numbers.span(metric, ends)}" if ends else ""
+            said.append(f"{run.option(one)} is too close to call on its {metric.words}{could}.")
     for row in run.rows_of(answer):
         if "pads" in row:
             said.append(_pads(row["pads"]))
