@@ -17,6 +17,8 @@ from profiler.report.run import Run
 from profiler.report.terminal import show_section
 from tests.profiler.engine.conftest import HANDSET
 
+pytestmark = pytest.mark.usefixtures("no_draws")
+
 MODES = [profiler.simulate, profiler.predict]
 ASSISTANT = Path(__file__).parents[3] / "scenarios" / "assistant.yaml"
 # The phone reads the 1 GB of weights in 50 ms, and takes 1 ms of arithmetic for a token.
@@ -113,7 +115,6 @@ def test_a_hosted_service_has_its_own_pace_and_price(mode):
     assert row["price_usd"] == approx(200e-6 + 404e-6)
 
 
-@pytest.mark.usefixtures("no_draws")
 def test_a_saturated_batch_shares_each_reading_of_the_weights():
     workload = {"phones": 8, "loop": "closed", "interval": "0 s", "inferences": 20, "warmup": 3}
     (row,) = rows_of({"workload": workload, "strategies": ["server"], "link.rtt": "0 s"}).values()
@@ -122,7 +123,6 @@ def test_a_saturated_batch_shares_each_reading_of_the_weights():
 
 
 @pytest.mark.parametrize("limit", [{"server.max_batch": 1}, {"model.kv_per_token": "20 MB"}])
-@pytest.mark.usefixtures("no_draws")
 def test_requests_queue_for_a_place_or_for_the_cache(limit):
     workload = {"phones": 4, "loop": "closed", "interval": "0 s", "inferences": 5}
     settings = limit | {"strategies": ["server"], "link.rtt": "0 s"}
@@ -147,7 +147,6 @@ def test_more_gpus_share_the_reading():
 @pytest.mark.parametrize("transport", ["websocket", "http"])
 @pytest.mark.parametrize("each", [1, 3, 40])
 @pytest.mark.parametrize("link", ["wired", "wifi", "lte", "5g-mmwave"])
-@pytest.mark.usefixtures("no_draws")
 def test_a_train_of_messages_costs_what_they_do_singly(link, each, transport):
     settings = {"link": link, "strategies": ["server"], "device.compute.message": "0.1 ms"}
     settings |= {"transport": {"kind": transport, "tokens_per_message": each}}
