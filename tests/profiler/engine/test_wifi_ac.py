@@ -65,5 +65,4 @@ def test_results_name_the_power_factor_only_where_there_is_one():
     scenario = {"link": "wifi-ac", "datasets": [{"features": 64, "classes": 10}]}
     results = profiler.predict(profiler.load_scenario(scenario), explain=True)
     assert "link.power_factor" in results.assumed
-    plain = constants_of(profiler.load_scenario(EXCHANGE), set())
-    assert "link.power_factor" not in [constant.path for constant in plain]
+    assert "link.power_factor" not in constants_of(profiler.load_scenario(EXCHANGE))

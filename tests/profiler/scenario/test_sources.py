@@ -3,7 +3,6 @@
 import pytest
 
 import profiler
-from profiler.calibration.constants import source_of
 from profiler.scenario import overlay
 from profiler.scenario.cases import cases
 from profiler.scenario.documents import read_document
@@ -21,6 +20,11 @@ def constants_set_by(file):
         is_constant = inner.partition(".")[0] not in NOT_CONSTANTS
         if owner in overlay.ENTRIES and is_constant:
             yield path
+
+
+def source_of(scenario, path):
+    owner, _, inner = path.partition(".")
+    return getattr(scenario, owner).source_of(inner)
 
 
 def ranges_in(scenario):
