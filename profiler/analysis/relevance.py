@@ -1,0 +1,215 @@
+"""Names the settings that a scenario gives, but that cannot change its results.
+
+A rule here is a claim about the engine, which the tests check both ways on random scenarios.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from devices.specs.link import CELL_KEYS
+from profiler.base.notes import Note, warning
+from profiler.datasets.dataset import listing
+from profiler.models.kinds import models_of
+from profiler.models.layered.measurements import is_named
+from profiler.models.model import Model
+from profiler.results.metrics import limits_of
+from profiler.scenario.cases import cases
+from profiler.scenario.overlay import ENTRIES, covers, leaf_paths
+from profiler.scenario.schema import Scenario
+from profiler.scenario.segments import segments_of
+
+_PIPE = ("rtt", "up", "down", "jitter", "delays", "loss", "queue", "trace", "outages")
+_OF_TRAFFIC = (*_PIPE, "vary", "spread", "standard", "width", "streams", "phones_per_cell")
+_OF_SERVERS = ("workers", "queue", "price", "max_batch", "api")
+_OF_PHONES = ("battery", "wifi", "heat", "idle", "awake", "loading")
+_FOR_A_MODEL = ("unit", "threads", "gpu", "npu", "language", "loading", "storage")
+
+
+class _Idle(NamedTuple):
+    """Why nothing at or below these keys matters."""
+
+    owner: str
+    keys: Iterable[str]
+    """Under the owner. With none, all of it is idle."""
+    reason: str
+
+    def covers(self, path: str) -> bool:
+        """Whether it speaks of this dotted path."""
+        outer = [f"{self.owner}.{key}" for key in self.keys] or [self.owner]
+        return any(covers(one, path) for one in outer)
+
+
+def idle_settings(scenario: Scenario, command: str) -> list[Note]:
+    """One note for each reason. A setting is idle if it is so in every case and segment."""
+    reasons = dict.fromkeys(_given(scenario, command), "")
+    for one in _studied(scenario, command):
+        rules = list(_rules(one, command))
+        found = {path: next((one for one in rules if one.covers(path)), None) for path in reasons}
+        reasons = {path: rule.reason for path, rule in found.items() if rule}
+        if not reasons:
+            break
+    notes = []
+    for reason in dict.fromkeys(reasons.values()):
+        paths = [path for path in reasons if reasons[path] == reason]
+        verb = "has" if len(paths) == 1 else "have"
+        notes.append(warning(f"{listing(paths)} {verb} no effect, since {reason}."))
+    return notes
+
+
+def _given(scenario: Scenario, command: str) -> Iterator[str]:
+    """The paths that are off their defaults. A machine's own constants do not count."""
+    apart = {*ENTRIES, "sweep", "scope"}
+    yield from leaf_paths(scenario.model_dump(by_alias=True, exclude_defaults=True, exclude=apart))
+    for key, scope in scenario.scope.items():
+        yield from (f"{key}.{path}" for path in scope.settings if not covers("sources", path))
+    if command == "decide":  # elsewhere, the rows show whether a swept setting matters
+        yield from (path for grid in scenario.sweep for path in grid)
+
+
+def _studied(scenario: Scenario, command: str) -> Iterator[Scenario]:
+    for _, case in cases(scenario):
+        if command == "decide":
+            yield from (segment.scenario for segment in segments_of(case))
+        else:
+            yield case
+
+
+def _rules(scenario: Scenario, command: str) -> Iterator[_Idle]:
+    """Where two speak of one setting, the first gives the reason."""
+    models = models_of(scenario)
+    yield _Idle("device", _OF_SERVERS, "only a server has such a setting")
+    yield _Idle("server", _OF_PHONES, "only a phone has such a setting")
+    yield from _of_strategies(scenario)
+    yield from _of_budget(scenario)
+    yield from _of_traffic(scenario)
+    yield from _of_link(scenario)
+    yield from _of_machine("device", models.local)
+    yield from _of_machine("server", models.remote)
+    for model in models.each:
+        yield from _of_model(model, command)
+    kinds = {model.spec.kind for model in models.each}
+    if "llm" not in kinds:
+        yield _Idle("transport", ["tokens_per_message"], "there is no language model")
+    if kinds <= {"exchange", "llm"}:
+        yield _Idle("datasets", [], "this kind of model takes no dataset")
+    if kinds <= {"exchange", "llm", "blackbox"} and set(models.strategies) <= {"device", "server"}:
+        yield _Idle("transport", ["encoding"], "the model's messages are given in bytes")
+    if not any(model.needs_dataset for model in models.each) and not scenario.datasets:
+        yield _Idle("dataset", [], "there is no dataset")
+
+
+def _of_strategies(scenario: Scenario) -> Iterator[_Idle]:
+    models = models_of(scenario)
+    strategies = set(models.strategies)
+    for name in type(scenario.options).model_fields:
+        if name not in strategies:
+            yield _Idle("options", [name], f"{name} is not among the strategies")
+    if strategies == {"device"}:
+        reason = "the strategy device sends nothing"
+        yield _Idle("transport", [], reason)
+        yield _Idle("link", [*_OF_TRAFFIC, "sleep_after", "beacon"], reason)
+        yield _Idle("device.wifi", ["transmit", "receive"], reason)
+        yield _Idle("model", ["compressed", "server_weights", "token_size", "envelope"], reason)
+        yield _Idle("link.radio", ["promotion", "up", "down", "drx"], reason)
+        if scenario.link.power_save and scenario.link.background != "awake":
+            yield _Idle("link", ["power_factor"], reason)
+        yield _Idle("server", _OF_SERVERS if _is_yardstick(scenario, "server") else [], reason)
+    if strategies == {"server"} and scenario.transport.fallback == "none":
+        reason = "the strategy server runs no model on the phone"
+        yield _Idle("model", ["weights", "format", "memory"], reason)
+        if not _is_yardstick(scenario, "device"):
+            yield _Idle("device", _FOR_A_MODEL, reason)
+    if strategies <= {"device", "split", "masked"} and not getattr(scenario.model, "distil", False):
+        yield _Idle("server_model", [], "none of the strategies runs it")
+    if strategies <= {"device", "split"} and getattr(scenario.model, "cut", 0) not in (0, "best"):
+        yield _Idle("model", ["compressed"], "the phone never sends the input itself")
+    if strategies <= set(models.built_in) - {"split", "masked"}:
+        yield _Idle("model", ["cut", "keys"], "split is not among the strategies")
+        # A scenario that was written out in full may say `latency` without being asked to.
+        if (
+            scenario.device.unit != "best"
+            and getattr(scenario.model, "objective", None) == "energy"
+        ):
+            yield _Idle("model", ["objective"], "there is no cut or unit to pick")
+
+
+def _is_yardstick(scenario: Scenario, side: str) -> bool:
+    """Whether a time was measured on that machine, whose rates then scale it to the other."""
+    specs = (scenario.model, scenario.server_model)
+    measured = [one for spec in specs for one in getattr(spec, "measured", ())]
+    return any(is_named(getattr(scenario, side), one.device) for one in measured)
+
+
+def _of_budget(scenario: Scenario) -> Iterator[_Idle]:
+    population = scenario.population
+    if not limits_of(scenario.require):
+        yield _Idle("prefer", [], "there is no budget under require")
+        yield _Idle("require", ["confidence"], "there is no budget under require")
+    if not (population and population.users):
+        yield _Idle("population", ["peak"], "population.users is not given")
+        yield _Idle("server", ["price"], "population.users is not given")
+
+
+def _of_traffic(scenario: Scenario) -> Iterator[_Idle]:
+    transport = scenario.transport
+    workload = scenario.workload
+    if not transport.pings:
+        yield _Idle("transport", ["ping"], "only a websocket that is kept open is pinged")
+    if not transport.retries:
+        yield _Idle("transport", ["backoff"], "transport.retries is 0")
+    if workload.session:
+        yield _Idle("workload", ["warmup"], "a session starts afresh, with no warm-up")
+    if workload.loop == "closed":
+        yield _Idle("workload", ["when_busy"], "no input of a closed loop finds the phone busy")
+
+
+def _of_link(scenario: Scenario) -> Iterator[_Idle]:
+    link = scenario.link
+    if link.mcs is None:
+        yield _Idle("link", CELL_KEYS, "the link has no Wi-Fi cell")
+        yield _Idle("device", ["wifi"], "the link has no Wi-Fi cell")
+    if link.mcs is None and link.radio is None:
+        yield _Idle("link", ["background"], "the link has no radio")
+    if not link.power_save:
+        yield _Idle("link", ["sleep_after", "beacon"], "link.power_save is false")
+    if not link.spread:
+        yield _Idle("link", ["vary"], "the link has no spread to vary by")
+    if not link.vary:
+        yield _Idle("link", ["spread"], "link.vary is false")
+
+
+def _of_machine(side: str, model: Model) -> Iterator[_Idle]:
+    unit = getattr(model.scenario, side).unit
+    kind = model.spec.kind
+    others = [one for one in ("gpu", "npu") if unit not in (one, "best")]
+    if kind == "llm":
+        reason = f"a language model runs at the rates under {side}.language"
+        yield _Idle(side, ["gpu", "npu"], reason)
+        if side == "server":
+            yield _Idle(side, ["workers"], "server.max_batch counts a language model's answers")
+    else:
+        yield _Idle(side, ["language", "gpus", "max_batch", "api"], "there is no language model")
+    if side == "server" and getattr(model.spec, "server_weights", None) != "reload":
+        yield _Idle(side, ["storage"], "the server keeps its weights in memory")
+        if kind != "llm":
+            yield _Idle(side, ["memory"], "only a language model is checked against it")
+    if kind == "exchange":
+        yield _Idle(side, ["threads", "storage", "spread"], "an exchange has no model")
+    if not model.has_kernels:
+        yield _Idle(side, ["gpu", "npu", "loading"], f"the kind {kind} is no neural network")
+        yield _Idle("server", ["cpu.active"], "the server's energy is not counted")
+        if kind != "llm":
+            yield _Idle(side, ["unit"], f"the kind {kind} runs on the CPU alone")
+    elif others and not _is_yardstick(model.scenario, side):
+        yield _Idle(side, others, f"{side}.unit is {unit}")
+
+
+def _of_model(model: Model, command: str) -> Iterator[_Idle]:
+    spec = model.spec
+    if command != "measure":
+        yield _Idle(model.which, ["served_as"], "it is for `measure`")
+    if getattr(spec, "requests", None):
+        yield _Idle(model.which, ["prompt_tokens", "answer_tokens"], "the requests are in a file")
+    has_only_shapes = all(entry.features for entry in model.scenario.datasets)
+    if spec.kind == "elm" and (has_only_shapes or not spec.train):
+        yield _Idle(model.which, ["solver", "steepness"], "the model is not trained")
