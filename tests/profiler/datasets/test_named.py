@@ -69,5 +69,6 @@ def test_unknown_source(source: str, message: str) -> None:
 
 
 def test_heavy_imports_wait() -> None:
-    code = "import sys, profiler.datasets.loading as d; d.load_dataset('har'); print({'pandas', 'sklearn'} & set(sys.modules))"
+    code = "import sys, profiler.datasets.loading as d; d.load_dataset('har'); "
+    code += "print({'pandas', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
