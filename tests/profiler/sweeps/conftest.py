@@ -30,7 +30,7 @@ class Cued(Plugin):
         self.inner, self.case = OnDevice(model), round(transport.timeout_s)
         self.when = "" if model.part else "-priced"
         with (CUES / f"log{{self.when}}").open("a") as log:
-            log.write(f"{{self.case}}\\n")
+            log.write(f"{{self.case}}:{{os.getpid()}}\\n")
 
     def cued(self, what):
         return (CUES / f"{{what}}{{self.when}}-{{self.case}}").exists()
@@ -120,10 +120,14 @@ class Study:
         for path in self.cues.iterdir():
             path.unlink()
 
-    def ran(self):
-        """The cases that were run with a trained model since `clear`."""
+    def ran(self, *, with_draws=False):
+        """The cases that were run with a trained model since `clear`.
+
+        Each draw runs its case again, so `with_draws` counts a case once in each process.
+        """
         log = self.cues / "log"
-        return sorted(map(int, log.read_text().split())) if log.exists() else []
+        runs = log.read_text().split() if log.exists() else []
+        return sorted(int(run.split(":")[0]) for run in (set(runs) if with_draws else runs))
 
     def waiting(self, count=1):
         """The ids of the processes that are held by a cue, once there are that many."""

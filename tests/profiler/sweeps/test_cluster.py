@@ -113,7 +113,7 @@ def test_a_worker_with_threads_explains_alike_and_fails_only_the_case_that_kills
     assert study.simulate(explain=True, scheduler=dask.address).to_json() == whole.to_json()
 
     study.cue("die-2")
-    results = study.simulate(scheduler=dask.address)
+    results = study.simulate(draws=True, scheduler=dask.address)
     (error,) = results.errors
     assert (error["case"], error["error"][:15]) == ({"transport.timeout": 2}, "its worker died")
     assert results.rows == [row for row in whole.rows if row["case"] != error["case"]]

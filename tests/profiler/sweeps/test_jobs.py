@@ -139,10 +139,11 @@ def test_a_killed_worker_costs_only_its_own_case(study):
     command.communicate()
     assert command.returncode == 0
     assert study.stored() == expected
-    assert study.ran() in ([1, 1, 2, 3, 4], [1, 2, 2, 3, 4])
+    assert study.ran(with_draws=True) in ([1, 1, 2, 3, 4], [1, 2, 2, 3, 4])
 
     study.clear()
-    study.simulate(out=study.out)  # what the report added does not make the results another run's
+    # What the report added does not make the results another run's.
+    study.simulate(draws=True, out=study.out)
     assert study.ran() == []
 
 

@@ -18,9 +18,9 @@ def stop_at(count):
     return progress
 
 
-def cut_short(study, count=2):
+def cut_short(study, count=2, **options):
     with pytest.raises(KeyboardInterrupt):
-        study.simulate(out=study.out, progress=stop_at(count))
+        study.simulate(out=study.out, progress=stop_at(count), **options)
     study.clear()
 
 
@@ -35,9 +35,9 @@ def has_ended(process):
 def test_a_resumed_run_does_the_rest_and_writes_the_same(study):
     study.with_every_input(120)
     expected = study.expected()
-    cut_short(study, 5)  # all of the first dataset, and the first case of the second
+    cut_short(study, 5, draws=True)  # all of the first dataset, and the first case of the second
     study.simulate(explain=True, jobs=2, out=study.out)
-    assert (study.stored(), study.ran()) == (expected, [2, 3, 4])
+    assert (study.stored(), study.ran(with_draws=True)) == (expected, [2, 3, 4])
     study.clear()
     study.simulate(explain=True, out=study.out)
     assert (study.stored(), study.ran()) == (expected, [])
@@ -59,7 +59,7 @@ def test_ctrl_c_says_how_to_resume(study):
     assert "Traceback" not in messages
     study.clear()
     study.simulate(explain=True, out=study.out)
-    assert (study.stored(), study.ran()) == (expected, [3, 4])
+    assert (study.stored(), study.ran(with_draws=True)) == (expected, [3, 4])
 
 
 @pytest.mark.slow
