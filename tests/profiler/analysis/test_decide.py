@@ -5,8 +5,6 @@ import math
 
 import pytest
 import yaml
-from profiler.report.advice.decision import advice_for_decision
-from profiler.studies.deciding import capacity
 from pytest import approx
 from scipy.optimize import brentq
 
@@ -57,19 +55,11 @@ def file(tmp_path):
     return tmp_path / "app.yaml"
 
 
-@pytest.fixture(autouse=True)
-def small_fleets(request, monkeypatch):
-    """Only the slow tests need the capacity to be precise."""
-    if not request.node.get_closest_marker("slow"):
-        monkeypatch.setattr(capacity, "_REQUESTS", 200)
-
-
 def decided(file, settings=(), **options):
     return profiler.decide(profiler.load_scenario(file, settings), **options)
 
 
-def test_every_figure_matches_the_hand_sums(file, monkeypatch):
-    monkeypatch.undo()  # a small fleet's capacity is too rough to compare
+def test_every_figure_matches_the_hand_sums(file):
     decision = decided(file)
     device, server = decision["strategies"]
     assert (decision["choice"], device["users_passing"], server["users_passing"]) == (

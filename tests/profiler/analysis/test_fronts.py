@@ -1,12 +1,9 @@
 """Accuracy as part of the verdict."""
 
 import pytest
-from profiler.report.fronts import front_sentence
-from profiler.report.rows import marks_of
 
 import profiler
 from profiler import InputError
-from profiler.report.verdicts import verdict_lines
 
 SCENARIO = {
     "link": "wired",

@@ -1,7 +1,5 @@
 import pytest
-from profiler.studies.constants import Constant
-from profiler.studies.judging.verdicts import contest
-from tests.profiler.studies.test_crossovers import PLAIN
+from tests.profiler.analysis.test_crossovers import PLAIN
 
 import profiler
 from profiler.results.metrics import METRICS

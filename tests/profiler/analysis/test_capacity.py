@@ -1,0 +1,111 @@
+"""Servers are counted by every limit: against queueing theory, and against a whole fleet."""
+
+import math
+
+import pytest
+from pytest import approx
+from scipy.optimize import brentq
+
+import profiler
+from tests.profiler.analysis.test_decide import PARTS
+
+# A request keeps a worker busy for 10 ms, so 200 phones fill one. Alone, it takes 30 ms and 15 mJ.
+APP = {
+    "device": PARTS["quick"],
+    "link": PARTS["near"],
+    "server": {"base": "ideal", "compute": {"kernel_mac": "1 ns"}, "workers": 1},
+    "model": {"kind": "layers", "input_values": 10, "layers": [{"macs": 10**7, "values": 10}]},
+    "strategies": ["server"],
+    "transport": {"kind": "tcp"},
+    "workload": {"interval": "2 s", "arrivals": "poisson"},
+    "population": {"users": 100_000},
+    "require": {"latency_p95": "60 ms"},
+}
+
+
+def planned(settings=(), scenario=APP):
+    (server,) = profiler.decide(profiler.load_scenario(scenario, settings))["strategies"]
+    return server
+
+
+def fleet(phones, settings, scenario=APP):
+    loaded = profiler.load_scenario(scenario, settings | {"workload.phones": round(phones)})
+    (row,) = profiler.simulate(loaded).rows
+    return row
+
+
+def waits_at_most(load, wait):
+    """Erlang's distribution of the wait in M/D/1, in service times."""
+    terms = (
+        (load * (k - wait)) ** k / math.factorial(k) * math.exp(-load * (k - wait))
+        for k in range(int(wait) + 1)
+    )
+    return (1 - load) * sum(terms)
+
+
+def test_the_capacity_and_the_figures_at_that_load_agree_with_m_d_1():
+    server = planned()  # 30 ms may be spent waiting
+    most = brentq(lambda load: waits_at_most(load, 3) - 0.95, 0.1, 0.95)
+    assert server["phones_per_server"] == approx(most * 200, rel=0.06)
+    load = 100_000 / server["servers"] / 200
+    wait_s = 0.01 * load / (2 * (1 - load))
+    assert server["latency_s"]["mean"] - 0.03 == approx(wait_s, rel=0.1)
+    assert 0.055 < server["latency_s"]["p95"] <= 0.06
+
+
+@pytest.mark.slow
+def test_a_limit_on_energy_bounds_the_mean_wait():
+    """Each 2 ms of waiting take 1 mJ, and the mean wait is 5 ms on a server that is half busy."""
+    server = planned({"require": {"energy": "17.5 mJ"}})
+    assert server["phones_per_server"] == approx(100, rel=0.06)
+
+
+@pytest.mark.slow
+def test_the_count_is_the_same_for_any_seed():
+    counts = [planned({"seed": seed})["servers"] for seed in (1, 2, 3)]
+    assert max(counts) <= 1.01 * min(counts)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("arrivals", "workers"), [("poisson", 4), ("periodic", 1)])
+def test_a_whole_fleet_of_that_size_just_meets_the_budget(no_draws, arrivals, workers):
+    settings = {
+        "server.workers": workers,
+        "workload.arrivals": arrivals,
+        "require.latency_p95": "45 ms",
+    }
+    phones = planned(settings)["phones_per_server"]
+    if arrivals == "poisson":
+        settings["workload.inferences"] = 30
+    else:
+        settings |= {"workload.inferences": 1, "workload.replications": 60}
+    # Periodic phones are planned for nine in ten of their phases, which takes more room.
+    too_many = 1.08 if arrivals == "poisson" else 1.3
+    assert fleet(phones, settings)["latency_s"]["p95"] < 0.045
+    assert fleet(too_many * phones, settings)["latency_s"]["p95"] > 0.045
+
+
+@pytest.mark.slow
+def test_timeouts_bound_the_load_though_the_limit_on_latency_would_not(no_draws):
+    settings = {"transport.timeout": "70 ms", "require.latency_p95": "1 s"}
+    phones = planned(settings)["phones_per_server"]
+    assert not fleet(phones, settings)["problems"]
+    crowded = fleet(1.25 * phones, settings)
+    assert crowded["failed"] > 0.01 * crowded["completed"]
+
+
+@pytest.mark.slow
+def test_the_first_token_bounds_the_load_of_a_language_models_server(no_draws):
+    chat = {
+        "device": "pixel8",
+        "link": "wired",
+        "server": "l4",
+        "model": {"kind": "llm", "name": "llama-3-8b", "prompt_tokens": 400, "answer_tokens": 20},
+        "strategies": ["server"],
+        "workload": {"interval": "15 s", "arrivals": "poisson"},
+        "population": {"users": 5000},
+        "require": {"first_token_p95": "500 ms"},
+    }
+    phones = planned(scenario=chat)["phones_per_server"]
+    within, beyond = (fleet(times * phones, {}, chat)["first_token_s"] for times in (1, 1.25))
+    assert within["p95"] <= 0.5 < beyond["p95"]
