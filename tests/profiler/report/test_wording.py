@@ -85,7 +85,8 @@ def test_a_decision_opens_with_its_chance_and_what_to_measure():
         "The chance that it serves 95% of your users is 72%, so this is too close to call. "
         "The round-trip time on lte matters most; measure it and set link.rtt. "
         "It meets the budget for 97% of users. "
-        "It needs 14 servers (11 to 20) at the peak, for 4,088 USD a month (3,000 to 6,000)."
+        "It needs 14 servers (11 to 20) at the peak, with up to 78 phones on each, "
+        "for 4,088 USD a month (3,000 to 6,000)."
     )
 
 
@@ -110,8 +111,8 @@ def test_a_chance_is_never_certain(share, draws, text):
     ("fields", "ending"),
     [
         ({"chance": 1.0}, "is over 99%. "),
-        ({"chance": 0.9}, "is 90%, so this may not hold. "),
-        ({"chance": 0.96, "undecided": ["latency_p95"]}, "is 96%, but this may not hold. "),
+        ({"chance": 0.9}, "is 90%, so this answer may not hold. "),
+        ({"chance": 0.96, "undecided": ["latency_p95"]}, "is 96%, but this answer may not hold. "),
     ],
 )
 def test_advice_that_is_not_sure_says_so(fields, ending):
@@ -142,6 +143,12 @@ def test_an_answer_with_no_chance_says_why_first(mode, draws, reason):
 )
 def test_the_choice_says_why_it_goes_first(prefer, first, second, sentence):
     assert sentence in said(run_of(first, second, prefer=prefer))
+
+
+def test_a_rival_that_may_be_the_better_is_named():
+    rival = {"strategy": "race", "case": {}, "metric": "energy", "chance": 0.3, "what": "the tail"}
+    text = said(run_of(PHONE, RACE, prefer="energy", rival=rival))
+    assert "the chance that race really uses less energy is 30%, and the tail matters most." in text
 
 
 def test_with_no_choice_the_widest_leads_and_the_nearest_miss_follows():
@@ -181,7 +188,7 @@ def test_advice_that_shows_the_input_has_the_private_one_beside_it(private, endi
 def test_a_case_is_named_in_plain_words():
     case = {"server": "h100", "model.precision": "int8", "model.file": "/home/me/net.onnx"}
     text = said(run_of(replace(RACE, case=case), replace(RACE, case={"server": "api"})))
-    assert text.startswith("Ship race on h100, with precision int8 and with file net.onnx: ")
+    assert text.startswith("Ship race (server h100, precision int8, file net.onnx): ")
     assert "race on api also passes" in text
 
 
@@ -199,5 +206,5 @@ def test_each_renderer_shows_a_warning_with_the_advice(tmp_path):
         assert "By the way." not in text
     assert "By the way." in page
     assert "link.rtt" in page and "link.rtt" not in first_screen
-    assert "at the planned load, in phones to a server: 78 for race." in page
+    assert "at the planned load, of 78 phones to a server." in page
     assert "The budget: p95 latency at most 100 ms, for 95% of users." in first_screen
