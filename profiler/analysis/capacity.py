@@ -25,6 +25,7 @@ from profiler.models.setup import PRICED, Setup
 from profiler.results.rows import Row
 from profiler.scenario.settings import with_values
 from profiler.sweeps.tasks import Task
+from protocol.wire import Array
 
 _SEED = 0
 _HEADROOM = 1.03
@@ -94,18 +95,11 @@ class _Tenant:
         gap_s = server.mean_share_s / self.load
         """Between one phone's requests."""
         is_regular = (workload.loop, workload.arrivals) == ("open", "periodic")
-        size = round(phones)
-        if (
-            is_regular
-            and gap_s * _ALWAYS < period_s(self.cell)
-            and 2 * size * _FEWEST_PHASINGS <= count
-        ):
-            phases = np.sort(random.random((count // (2 * size), 1, size)))
-            # Each phasing has a period to warm up in, one that counts, and one to drain in.
-            periods = 3 * np.arange(len(phases)).reshape(-1, 1, 1) + [[0], [1]]
-            played = np.array(list(server.play(((periods + phases) * gap_s).ravel().tolist())))
-            counted = np.sort(played.reshape(-1, 2, size, 2)[:, 1], axis=1)
-            turns = np.sort(counted, axis=0)[int(_SAFE_PHASINGS * len(phases))]
+        always_asks = gap_s * _ALWAYS < period_s(self.cell)
+        phasings = count // (2 * round(phones))
+        if is_regular and always_asks and phasings >= _FEWEST_PHASINGS:
+            phases = random.random((phasings, round(phones)))
+            turns = _periodic_turns(server, phases, gap_s)
         else:
             # A phone does not meet its own requests.
             arrivals_s = np.cumsum(random.exponential(gap_s / (phones - 1), count))
@@ -113,6 +107,17 @@ class _Tenant:
             turns = np.sort(played[count // 10 : -count // 10], axis=0)
         step = math.ceil(len(turns) / _MOST_TURNS)
         return [Turn(*turn) for turn in turns[step // 2 :: step].tolist()]
+
+
+def _periodic_turns(server: CrowdedServer | CrowdedBatcher, phases: Array, gap_s: float) -> Array:
+    """`phases` has a line for each phasing, with the share of a period at which each phone asks."""
+    phasings, phones = phases.shape
+    # Each phasing has a period to warm up in, one that counts, and one to drain in.
+    periods = 3 * np.arange(phasings).reshape(-1, 1, 1) + [[0], [1]]
+    arrivals_s = (periods + np.sort(phases)[:, np.newaxis]) * gap_s
+    played = np.array(list(server.play(arrivals_s.ravel().tolist())))
+    counted = np.sort(played.reshape(phasings, 2, phones, 2)[:, 1], axis=1)
+    return np.asarray(np.sort(counted, axis=0)[int(_SAFE_PHASINGS * phasings)])
 
 
 def _lengthened(whole: Setup, cell: Cell, effort: float) -> Brief:

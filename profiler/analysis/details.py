@@ -17,7 +17,6 @@ from profiler.scenario.schema import Scenario
 from profiler.sweeps.workers import Workers
 
 _MOST_CASES = 100
-_MOST_KINDS = 8
 _MOST_MOVED = 4
 _MOST_SEARCHES = 24
 _EFFORT_FOR_FLIPS = 1.0
@@ -38,12 +37,12 @@ def add_details(
         tuple(value for value in cells[0].row["case"].values() if isinstance(value, str)): piece
         for cells, piece in zip(cases, work, strict=True)
     }
-    assumed = workers.each(assumed_behind, list(kinds.values())[:_MOST_KINDS], progress)
+    assumed = workers.each(assumed_behind, list(kinds.values())[:_MOST_CASES], progress)
     results.assumed = sorted({path for paths in assumed for path in paths})
     if len(cases) > _MOST_CASES:
         results.note(
-            f"A run of over {_MOST_CASES} cases gets no cuts, flips or crossovers; "
-            "narrow it with --set for those."
+            f"A run of over {_MOST_CASES} cases gets no cuts, flips or crossovers, and its list of "
+            "assumed constants may be incomplete; narrow it with --set for those."
         )
         return
 

@@ -149,9 +149,8 @@ class Search:
 
     def _simulated_winner(self, value: float, metric: Metric) -> str:
         there = self.axis.at(self.scenario, value)
-        return winner_of(
-            probe(there, self.dataset, there.strategies, cuts=self.cuts, engine=simulated), metric
-        )
+        rows = probe(there, self.dataset, there.strategies, cuts=self.cuts, engine=simulated)
+        return winner_of(rows, metric)
 
     def _why_none(self, metric: Metric) -> str | None:
         """The part of the loser's cost that does most to keep it behind, where it comes closest."""
@@ -192,21 +191,16 @@ class Search:
         factors = np.reshape([one.factors(there.seed)[:count] for one in unknowns], (-1, count)).T
         shifts = [partial(Shifter(unknowns).shifted, factors=own) for own in factors.tolist()]
         cuts = [rows[1]["cut"]] if "cut" in rows[1] else []
-        leads = np.array(
-            [
-                replace(self, cuts=cuts, shift=shift, _rows={}).lead(telling, metric)
-                for shift in shifts
-            ]
-        )
+        drawn = [replace(self, cuts=cuts, shift=shift, _rows={}) for shift in shifts]
+        leads = np.array([search.lead(telling, metric) for search in drawn])
         order = np.argsort(leads)
         ends = [
             replace(self, shift=shifts[draw], _rows={})._moved(flip, at, metric)
             for draw in (order[count // 20], order[-1 - count // 20])
         ]
         low, high = min(at, *ends), max(at, *ends)
-        strongest = next(
-            (one.unknown.path for one in influences(leads, unknowns, there.seed)), None
-        )
+        explaining = influences(leads, unknowns, there.seed)
+        strongest = explaining[0].unknown.path if explaining else None
         return flip | {
             "range": [end if math.isfinite(end) else None for end in (low, high)],
             "range_constants": [strongest, strongest],
@@ -227,10 +221,7 @@ class Search:
             if outside == inside or outside < at / _STRIDE**7:
                 outside = limit
             if not is_on_this_side(outside):
-                return max(
-                    boundary(
-                        is_on_this_side, inside, outside, _ROUGH_PRECISION / 2, whole=axis.whole
-                    )
-                )
+                precision = _ROUGH_PRECISION / 2
+                return max(boundary(is_on_this_side, inside, outside, precision, whole=axis.whole))
             inside = outside
         return -math.inf if is_above else math.inf

@@ -28,12 +28,12 @@ from protocol.wire import Array
 
 _PRECISION = 0.02
 _FIRST_POINTS = 8
-_FEW_INFERENCES = 20
 
 
 def on_front(costs: Array) -> Array:
     """For each line of costs, whether no other is lower in one and higher in none."""
-    return np.array([not np.any(np.all(costs <= own, 1) & np.any(costs < own, 1)) for own in costs])
+    beaten = [np.any(np.all(costs <= own, 1) & np.any(costs < own, 1)) for own in costs]
+    return np.logical_not(beaten)
 
 
 def cuts_of(tasks: list[Task], subject: Subject, *, with_moves: bool) -> Cuts:
@@ -112,12 +112,12 @@ def front_of(tasks: list[Task], subject: Subject, trials: Sequence[Trial]) -> Fr
         setup = models_of(scenario).setup(task.dataset, EVALUATED)
         rows = [row for row in rows if row["strategy"] != "cascade"] + rows_at_thresholds(setup)
     rows = [row for row in rows if row["accuracy"] is not None]
-    fronts = {
-        metric.name: on_front(
-            np.array([[cost_of(row, metric), -(row["accuracy"] or 0)] for row in rows])
-        )
-        for metric in JUDGED
-    }
+    fronts = {}
+    for metric in JUDGED:
+        costs = [[cost_of(row, metric), -(row["accuracy"] or 0)] for row in rows]
+        # A cascade that never asks is only the phone again.
+        is_first = [costs.index(own) == place for place, own in enumerate(costs)]
+        fronts[metric.name] = on_front(np.array(costs)) & is_first
     points = [
         FrontPoint(
             strategy=row["strategy"],

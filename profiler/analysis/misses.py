@@ -10,6 +10,8 @@ from profiler.analysis.cells import Cell
 from profiler.analysis.servers import ROUNDING
 from profiler.results.answer import NearestMiss
 from profiler.results.metrics import Metric, limits_of
+from profiler.scenario.settings import with_values
+from protocol.wire import Array
 
 _LEAST_SHARE = 0.01
 """It stands for a limit of none at all, which no factor could stretch."""
@@ -31,9 +33,8 @@ def shortfall(entrant: Entrant) -> float:
     return max(factors)
 
 
-def nearest_miss(entrants: Sequence[Entrant]) -> NearestMiss | None:
-    """None if no limit would help, as where all overload."""
-    nearest = min(entrants, key=shortfall)
+def nearest_miss(nearest: Entrant) -> NearestMiss | None:
+    """The limits with which it would pass, but for the cost. None if none would, as in overload."""
     served = _easiest_to_serve(nearest)
     if not served:
         return None
@@ -46,11 +47,18 @@ def nearest_miss(entrants: Sequence[Entrant]) -> NearestMiss | None:
         changes["users"] = share
     if chance < require.confidence:
         changes["confidence"] = max(chance - _SPARE_CHANCE, _LEAST_SHARE)
-    cost = nearest.candidate.cost_per_month
-    if cost is not None and cost > (require.cost_per_month_usd or math.inf):
-        changes["cost_per_month"] = cost
     candidate = nearest.candidate
     return NearestMiss(strategy=candidate.strategy, case=candidate.case, require=changes)
+
+
+def under_limits(cell: Cell, changes: dict[str, float]) -> Cell:
+    """The cell as it would be judged with these changes to the budget."""
+    settings = {f"require.{name}": limit for name, limit in changes.items()}
+    scenario = with_values(cell.scenario, settings)
+    limits = limits_of(scenario.require)
+    unmet = [metric.name for metric, limit in limits.items() if not metric.meets(cell.row, limit)]
+    trial = cell.trial | {"row": cell.row | {"unmet": unmet}}
+    return Cell(cell.share, cell.task.of(scenario), trial)
 
 
 def _easiest_to_serve(entrant: Entrant) -> list[Cell]:
@@ -71,29 +79,29 @@ def _limits_for(
 
     The second value is the chance that they do have, which is less if some draws do not work.
     """
-    # Here a higher number is always worse.
-    signs = {metric: -1 if metric.higher_is_better else 1 for metric in given}
-    worst = {
-        metric: max(
-            sign * one for one in (given[metric], *metric.known_in(cell.row for cell in served))
-        )
-        for metric, sign in signs.items()
-    }
-    count = min(cell.drawn for cell in served)
-    draws = [cell.draws for cell in served if cell.draws]
+    # In what follows a higher number is always worse, and each place is that of one limit.
+    signs = np.array([-1 if metric.higher_is_better else 1 for metric in given])
+    nominal = [[metric.of(cell.row) for metric in given] for cell in served]
+    limits = np.max(signs * np.array([list(given.values()), *nominal]), axis=0)
     chance = 1.0
+    count = min(cell.drawn for cell in served)
     if count:
-        works = np.all([own["works"][:count] for own in draws], axis=0)
-        drawn = {
-            metric: np.max(
-                [sign * np.array(own["figures"][metric.name][:count]) for own in draws], 0
-            )
-            for metric, sign in signs.items()
-        }
+        drawn = _worst_in_each_draw(served, list(given), signs, count)
         chance = 0.0
-        for place in range(int(works.sum())):
-            worst = {one: max(worst[one], np.sort(drawn[one][works])[place]) for one in given}
-            chance = float(np.all([works, *(drawn[one] <= worst[one] for one in given)], 0).mean())
+        for looser in np.sort(drawn, axis=0):
+            limits = np.maximum(limits, looser)
+            chance = float(np.all(drawn <= limits, axis=1).sum() / count)
             if chance >= wanted:
                 break
-    return {metric: float(sign * worst[metric]) for metric, sign in signs.items()}, chance
+    return dict(zip(given, (signs * limits).tolist(), strict=True)), chance
+
+
+def _worst_in_each_draw(
+    served: Sequence[Cell], metrics: Sequence[Metric], signs: Array, count: int
+) -> Array:
+    """A line for each draw in which all segments work, with their worst figure in each metric."""
+    draws = [cell.draws for cell in served if cell.draws]
+    works = np.all([own["works"][:count] for own in draws], axis=0)
+    figures = [[own["figures"][metric.name][:count] for metric in metrics] for own in draws]
+    worst = np.max(signs * np.swapaxes(figures, 1, 2), axis=0)
+    return np.asarray(worst[works])

@@ -36,9 +36,9 @@ def setup_of(task: Task, row: Row, use: Use) -> Setup:
 def _at(setup: Setup, row: Row) -> Setup:
     if row["strategy"] == "split" and "cut" in row:
         return setup.at_cut(row["cut"])
-    return (
-        setup.at_threshold(row["threshold"]) if "threshold" in row and setup.has_scores else setup
-    )
+    if "threshold" in row and setup.has_scores:
+        return setup.at_threshold(row["threshold"])
+    return setup
 
 
 def options_of(task: Task, setup: Setup, name: str, cuts: Sequence[int] = ()) -> list[Setup]:
@@ -88,9 +88,8 @@ def rows_at_every_cut(task: Task, setup: Setup) -> tuple[list[Row], bool]:
     placed = setup.scenario.model_copy(
         update={"workload": steady.workload, "require": steady.require}
     )
-    return rows_at_cuts(
-        Brief.of(setup.under(calmed(placed)), "split", _SCREENING_SIZE).setup, cuts
-    ), True
+    screening = Brief.of(setup.under(calmed(placed)), "split", _SCREENING_SIZE)
+    return rows_at_cuts(screening.setup, cuts), True
 
 
 def _contending_rows(task: Task, setup: Setup) -> list[Row]:

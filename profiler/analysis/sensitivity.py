@@ -24,7 +24,7 @@ _FEW_INFERENCES = 3
 def easiest_flips(
     tasks: list[Task], trials: Sequence[Trial], effort: float
 ) -> dict[str, EasiestFlip | None]:
-    """By metric, the crossover along the unknown that best explains the winner's lead.
+    """By metric, the nearest crossover along the unknowns that best explain the winner's lead.
 
     There are none if the searches would take more than this effort.
     """
@@ -42,8 +42,12 @@ def easiest_flips(
         if rivals and not best.row["problems"]:
             racing = [by_name[cell.row["strategy"]] for cell in (best, *rivals)]
             tried = (_flip_along(one, racing, metric) for one in threats(best, rivals[0], metric))
-            flips[metric.name] = next(filter(None, tried), None)
+            flips[metric.name] = min(filter(None, tried), key=_size, default=None)
     return flips
+
+
+def _size(flip: EasiestFlip) -> float:
+    return max(flip["factor"], 1 / flip["factor"])
 
 
 def _flip_along(threat: Influence, briefs: Sequence[Brief], metric: Metric) -> EasiestFlip | None:
@@ -56,9 +60,8 @@ def _flip_along(threat: Influence, briefs: Sequence[Brief], metric: Metric) -> E
 
     def winner_at(times: float) -> str:
         shifted = (shifter.shifted(one, [times**threat.direction]) for one in scenarios)
-        return winner_of(
-            [brief.run(one)[0] for brief, one in zip(briefs, shifted, strict=True)], metric
-        )
+        rows = [brief.run(one)[0] for brief, one in zip(briefs, shifted, strict=True)]
+        return winner_of(rows, metric)
 
     def stays(times: float) -> bool:
         return winner_at(times) == briefs[0].strategy
@@ -89,9 +92,8 @@ def assumed_behind(tasks: list[Task], trials: Sequence[Trial]) -> set[str]:
     (task,) = tasks
     found = set()
     for row in (trial["row"] for trial in trials):
-        setup = setup_of(task, row, PRICED).unevaluated(
-            row["strategy"], float(bool(row["bytes_up"]))
-        )
+        offloaded = 1.0 if row["bytes_up"] else 0.0
+        setup = setup_of(task, row, PRICED).unevaluated(row["strategy"], offloaded)
         scenario = steady_state(calmed(setup.scenario))
         brief = Brief.of(setup.under(scenario), row["strategy"], _FEW_INFERENCES)
         plain, _ = brief.run()

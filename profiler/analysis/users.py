@@ -9,7 +9,7 @@ from profiler.analysis.capacity import plan_servers
 from profiler.analysis.cells import Cell
 from profiler.analysis.choice import best_of_each, choose, preference_of, ranked
 from profiler.analysis.draws import is_clear
-from profiler.analysis.misses import nearest_miss
+from profiler.analysis.misses import nearest_miss, shortfall, under_limits
 from profiler.analysis.servers import ROUNDING, active_phones, upkeep_of
 from profiler.analysis.trials import deepened
 from profiler.base.errors import InputError
@@ -17,8 +17,9 @@ from profiler.base.progress import Progress
 from profiler.models.checks import check_case
 from profiler.models.kinds import models_of
 from profiler.models.setup import EVALUATED
-from profiler.results.answer import BY_SEGMENT, Answer, SegmentChoice, Users
+from profiler.results.answer import BY_SEGMENT, Answer, NearestMiss, SegmentChoice, Users
 from profiler.results.metrics import limits_of
+from profiler.results.rows import CaseValues
 from profiler.scenario.cases import MAX_CASES, Case, cases
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
@@ -26,10 +27,12 @@ from profiler.scenario.segments import Segment, segments_of, setting_for, unreac
 from profiler.sweeps.tasks import Outcome, Task
 from profiler.sweeps.workers import Workers
 
-_NO_ALTERNATIVES = ("require", "prefer", "population")
+_NO_ALTERNATIVES = ("require", "prefer", "population", "seed")
 _EFFORT_FOR_SERVERS = 2.0
 _EFFORT_FOR_ADVICE = 1.5
 _MOST_DEEPENED = 2
+_SPARE_COST = 1.05
+"""Servers are counted only to within a few percent, so a cost that is offered leaves this room."""
 
 
 class Alternative(NamedTuple):
@@ -44,7 +47,7 @@ class _Lineup(NamedTuple):
     """A strategy of one alternative, with its cell in each segment."""
 
     name: str
-    alternative: Alternative
+    case: CaseValues
     cells: list[Cell]
 
 
@@ -53,8 +56,8 @@ def alternatives_of(scenario: Scenario) -> list[Alternative]:
     for path in (path for grid in scenario.sweep for path in grid):
         if path.partition(".")[0] in _NO_ALTERNATIVES:
             raise InputError(
-                f"sweep: `decide` weighs the cases of a sweep against each other, for the same users "
-                f"and budget, so it cannot sweep {path}; fix that with --set"
+                f"sweep: `decide` weighs the cases of a sweep against each other, for the same users, "
+                f"budget and seed, so it cannot sweep {path}; fix that with --set"
             )
     for text in unreached(scenario):
         raise InputError(text)
@@ -121,28 +124,22 @@ def answer_for_users(
     entrants = _settled(_entrants(lineups, workers, progress), prefer, workers, progress)
     entrants = best_of_each(entrants, prefer)
 
+    written = {id(task): one.case.scenario for one in alternatives for task in one.tasks}
+
     def path_for(cell: Cell, path: str) -> str | None:
-        alternative = next(
-            one for one in alternatives if any(cell.task is task for task in one.tasks)
-        )
-        return setting_for(alternative.case.scenario, Segment(cell.share, cell.scenario), path)
+        return setting_for(written[id(cell.task)], Segment(cell.share, cell.scenario), path)
 
     answer = choose(entrants, path_for)
     listed = [entrant for entrant in entrants if entrant.is_listed]
     lead = ranked(listed, prefer)[0]
-    alternative = next(one for one in alternatives if one.case.values == lead.candidate.case)
-    rivals = [one for one in listed if one.candidate.case == lead.candidate.case]
-    choices = [
-        _own_choice(cells, prefer) for cells in zip(*(one.cells for one in rivals), strict=True)
-    ]
-    rule = _Lineup(
-        BY_SEGMENT,
-        alternative,
-        [own or cell for own, cell in zip(choices, lead.cells, strict=True)],
-    )
+    case = lead.candidate.case
+    rivals = [one.cells for one in listed if one.candidate.case == case]
+    choices = [_own_choice(cells, prefer) for cells in zip(*rivals, strict=True)]
+    chosen = [own or cell for own, cell in zip(choices, lead.cells, strict=True)]
+    rule = _Lineup(BY_SEGMENT, case, chosen)
     served = sum(cell.share for cell in rule.cells if cell.meets)
     is_wider = served > max(one.candidate.users_passing for one in listed) + ROUNDING
-    require = alternative.case.scenario.require
+    require = lead.cells[0].scenario.require
     users = Users(
         required=require.users,
         active_phones=active_phones(lead.cells),
@@ -157,34 +154,46 @@ def answer_for_users(
             for cell, own in zip(lead.cells, choices, strict=True)
         ],
         rule=_entrants([rule], workers, progress)[0].candidate if is_wider else None,
-        nearest_miss=None if answer.choice else nearest_miss(listed),
+        nearest_miss=None if answer.choice else _nearest(listed, workers, progress),
     )
     return replace(answer, users=users)
 
 
+def _nearest(
+    entrants: Sequence[Entrant], workers: Workers, progress: Progress
+) -> NearestMiss | None:
+    """Other limits need other servers, so those are counted again before the cost is judged."""
+    nearest = min(entrants, key=shortfall)
+    miss = nearest_miss(nearest)
+    most = nearest.cells[0].scenario.require.cost_per_month_usd
+    if miss is None or most is None:
+        return miss
+    cells = [under_limits(cell, miss["require"]) for cell in nearest.cells]
+    (planned,) = _entrants([_Lineup(miss["strategy"], miss["case"], cells)], workers, progress)
+    cost = planned.candidate.cost_per_month or 0
+    if cost > most:
+        miss["require"]["cost_per_month"] = cost * _SPARE_COST
+    return miss
+
+
 def _lineups(alternative: Alternative, outcomes: Sequence[Outcome]) -> Iterator[_Lineup]:
     """Each strategy at the preferred cuts of its segments, and at their safest if any differs."""
-    by_segment = [
-        {
-            (trial["row"]["strategy"], trial["is_safest"]): Cell(segment.share, task, trial)
-            for trial in outcome.trials
-        }
-        for segment, task, outcome in zip(
-            alternative.segments, alternative.tasks, outcomes, strict=True
-        )
-    ]
+    by_segment = []
+    for segment, task, outcome in zip(
+        alternative.segments, alternative.tasks, outcomes, strict=True
+    ):
+        tried = [Cell(segment.share, task, trial) for trial in outcome.trials]
+        by_segment.append({(one.row["strategy"], one.trial["is_safest"]): one for one in tried})
     for name, is_safest in dict.fromkeys(key for cells in by_segment for key in cells):
         found = [cells.get((name, is_safest)) or cells.get((name, False)) for cells in by_segment]
         if all(found):
-            yield _Lineup(name, alternative, [cell for cell in found if cell])
+            yield _Lineup(name, alternative.case.values, [cell for cell in found if cell])
 
 
 def _entrants(lineups: Sequence[_Lineup], workers: Workers, progress: Progress) -> list[Entrant]:
-    """Only those that the scenario lists, and that load a server of its own, need a search."""
+    """Only those that load a server of their own need a search."""
     loading = [
-        place
-        for place, lineup in enumerate(lineups)
-        if lineup.cells[0].trial["is_listed"] and upkeep_of(lineup.cells).phones_per_server
+        place for place, lineup in enumerate(lineups) if upkeep_of(lineup.cells).phones_per_server
     ]
     work = []
     for place in loading:
@@ -192,12 +201,10 @@ def _entrants(lineups: Sequence[_Lineup], workers: Workers, progress: Progress) 
         work.append((list(tasks), shares, own, _EFFORT_FOR_SERVERS / len(loading)))
     plans = dict(zip(loading, workers.each(plan_servers, work, progress), strict=True))
     entrants = []
-    for place, (name, alternative, cells) in enumerate(lineups):
+    for place, (name, case, cells) in enumerate(lineups):
         upkeep, trials = plans.get(place) or (upkeep_of(cells), [cell.trial for cell in cells])
         planned = [cell._replace(trial=trial) for cell, trial in zip(cells, trials, strict=True)]
-        entrants.append(
-            for_all_users(name, alternative.case.values, cells, Planned(upkeep, planned))
-        )
+        entrants.append(for_all_users(name, case, cells, Planned(upkeep, planned)))
     return entrants
 
 

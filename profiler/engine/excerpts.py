@@ -71,14 +71,21 @@ class Excerpt:
         tally.occupied_s += (tally.occupied_s - began.occupied_s) * times
         for series in filter(None, self._ledger.series):
             series.extend(islice(cycle(series[began.done :]), self.skipped))
-        # The repeated inputs that have no latency were dropped or failed, in the stretch's shares.
-        blanks = sum(map(math.isnan, self._ledger.series.latencies_s[run.done :]))
-        failures = tally.failures - began.failures
-        lost = max(failures.total() + tally.dropped - began.dropped, 1)
-        for cause, count in failures.items():
-            tally.failures[cause] += blanks * count // lost
-        tally.dropped += blanks * (tally.dropped - began.dropped) // lost
+        self._count_lost(began)
         run.done += self.skipped
+
+    def _count_lost(self, began: "_Mark") -> None:
+        """The repeated inputs that have no latency failed or were dropped, in the stretch's shares."""
+        tally = self._ledger.tally
+        blanks = sum(map(math.isnan, self._ledger.series.latencies_s[self._run.done :]))
+        failures = tally.failures - began.failures
+        lost = failures.total() + tally.dropped - began.dropped
+        for cause, count in failures.items():
+            repeated = blanks * count // lost
+            tally.failures[cause] += repeated
+            blanks -= repeated
+            lost -= count
+        tally.dropped += blanks
 
     def _turn_page(self, times: float) -> None:
         self._ledger.close(times)

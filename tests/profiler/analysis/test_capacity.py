@@ -67,22 +67,25 @@ def test_the_count_is_the_same_for_any_seed():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("arrivals", "workers"), [("poisson", 4), ("periodic", 1)])
-def test_a_whole_fleet_of_that_size_just_meets_the_budget(no_draws, arrivals, workers):
-    settings = {
-        "server.workers": workers,
-        "workload.arrivals": arrivals,
-        "require.latency_p95": "45 ms",
-    }
+def test_a_whole_fleet_of_that_size_just_meets_the_budget(no_draws):
+    settings = {"server.workers": 4, "require.latency_p95": "45 ms"}
     phones = planned(settings)["phones_per_server"]
-    if arrivals == "poisson":
-        settings["workload.inferences"] = 30
-    else:
-        settings |= {"workload.inferences": 1, "workload.replications": 60}
-    # Periodic phones are planned for nine in ten of their phases, which takes more room.
-    too_many = 1.08 if arrivals == "poisson" else 1.3
-    assert fleet(phones, settings)["latency_s"]["p95"] < 0.045
-    assert fleet(too_many * phones, settings)["latency_s"]["p95"] > 0.045
+    settings["workload.inferences"] = 30
+    within, beyond = (fleet(times * phones, settings)["latency_s"] for times in (1, 1.08))
+    assert within["p95"] < 0.045 < beyond["p95"]
+
+
+@pytest.mark.slow
+def test_periodic_phones_meet_the_budget_in_nine_of_ten_phasings(no_draws):
+    settings = {"workload.arrivals": "periodic", "require.latency_p95": "45 ms"}
+    phones = planned(settings)["phones_per_server"]
+    settings["workload.inferences"] = 1
+
+    def share_that_pass(times):
+        rows = [fleet(times * phones, settings | {"seed": seed}) for seed in range(80)]
+        return sum(row["passes"] for row in rows) / len(rows)
+
+    assert share_that_pass(1) > 0.85 > share_that_pass(1.2)
 
 
 @pytest.mark.slow

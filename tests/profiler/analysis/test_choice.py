@@ -13,6 +13,8 @@ from profiler.results.document import answers_of
 from tests.profiler.analysis.test_decide import PARTS, phone
 from tests.profiler.models.test_units import PHONE
 
+pytestmark = pytest.mark.usefixtures("little_effort")
+
 # The phone takes 40 ms and 100 mJ. The server takes 10 ms and a round trip of 20 ms, so 15 mJ.
 APP = {
     "device": PARTS["quick"],
@@ -251,7 +253,7 @@ def test_a_stored_run_gives_the_same_answer(tmp_path, settings):
     results = profiler.predict(load(settings), draws=True, out=tmp_path)
     stored = profiler.load_results(tmp_path)
     for ours, theirs in zip(answers_of(results), answers_of(stored), strict=True):
-        assert advice_for(Run(results), ours) == advice_for(Run(stored), theirs)
+        assert advice_for(Run(results, "app"), ours) == advice_for(Run(stored, "app"), theirs)
         assert (ours.chance, ours.risks, ours.picks) == (theirs.chance, theirs.risks, theirs.picks)
         assert ours.contests == theirs.contests
 

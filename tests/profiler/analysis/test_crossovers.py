@@ -58,6 +58,7 @@ def test_where_nothing_flips_both_sides_name_the_winner_and_the_cause():
     assert flip["because"] in ("upload", "download")
 
 
+@pytest.mark.slow
 def test_every_flip_of_a_stepped_cost_is_found():
     """A reply that outgrows TCP's first window takes another round trip, and hands the win back for a while."""
     settings = {"dataset.features": 300}
@@ -149,6 +150,7 @@ def test_a_long_run_on_one_charge_makes_no_flip():
     assert (flip["at"], flip["above"]) == (None, "device")
 
 
+@pytest.mark.slow
 def test_a_flip_just_before_an_overload_is_found():
     scenario = {
         "datasets": [{"name": "har", "features": 561, "classes": 6}],

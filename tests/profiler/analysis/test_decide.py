@@ -1,4 +1,4 @@
-"""`decide` on a population that is worked by hand, and its capacity against queueing theory."""
+"""`decide` on a population that is worked by hand."""
 
 import json
 import math
@@ -6,10 +6,10 @@ import math
 import pytest
 import yaml
 from pytest import approx
-from scipy.optimize import brentq
 
 import profiler
 from profiler import InputError
+from profiler.report.budget import as_setting, loosened
 
 FAST_BYTES = {"up": "1000 Gbit/s", "down": "1000 Gbit/s"}
 
@@ -59,8 +59,9 @@ def decided(file, settings=(), **options):
     return profiler.decide(profiler.load_scenario(file, settings), **options)
 
 
-def test_every_figure_matches_the_hand_sums(file):
-    decision = decided(file)
+def test_every_figure_matches_the_hand_sums(file, little_effort):
+    # With no count of users no servers are planned, so the figures are those of an empty one.
+    decision = decided(file, {"population.users": None})
     device, server = decision["strategies"]
     assert (decision["choice"], device["users_passing"], server["users_passing"]) == (
         "server",
@@ -79,12 +80,6 @@ def test_every_figure_matches_the_hand_sums(file):
     assert server["battery_per_day"] == approx(400 * 0.0504 * 0.5 / 14_400, rel=1e-4)
     assert (device["servers"], device["cost_per_month"]) == (0, 0)
 
-    active = 2 * 1_000_000 * 4 * 50 / 86_400
-    assert decision["active_phones"] == approx(active)
-    assert 44 < server["phones_per_server"] <= 47.5  # each keeps a worker busy for 2% of the time
-    assert server["servers"] == math.ceil(active / server["phones_per_server"])
-    assert server["cost_per_month"] == server["servers"] * 0.5 * 730
-
     choices = [(approx(one["share"]), one["choice"]) for one in decision["segments"]]
     assert choices == [(0.24, "server"), (0.06, None), (0.56, "server"), (0.14, "device")]
     assert decision["rule"]["users_passing"] == approx(0.94)
@@ -94,42 +89,61 @@ def test_every_figure_matches_the_hand_sums(file):
     ]
 
 
-def test_the_nearest_miss_passes_with_the_limits_that_it_names(file):
+@pytest.mark.slow
+def test_the_servers_match_the_hand_sums_and_the_figures_are_those_at_their_load(file):
+    decision = decided(file)
+    _, server = decision["strategies"]
+    active = 2 * 1_000_000 * 4 * 50 / 86_400
+    assert decision["active_phones"] == approx(active)
+    assert 44 < server["phones_per_server"] <= 47.5  # each keeps a worker busy for 2% of the time
+    assert server["servers"] == math.ceil(active / server["phones_per_server"])
+    assert server["cost_per_month"] == server["servers"] * 0.5 * 730
+    mean_s = server["latency_s"]["mean"]
+    assert mean_s > 0.0504 + 0.01
+    assert server["battery_per_day"] == approx(400 * mean_s * 0.5 / 14_400, rel=1e-3)
+
+
+@pytest.mark.slow
+def test_the_nearest_miss_passes_with_the_limits_that_it_names(file, little_effort):
     decision = decided(file, {"require.users": "100 %"})
     assert decision["choice"] is None
     assert decision["nearest_miss"] == {
         "strategy": "server",
+        "case": {},
         "require": {"latency_p95": approx(0.13)},
     }
-    evidence = advice_for_decision(decision).evidence
-    assert "which would pass with require.latency_p95=131ms." in evidence
     relaxed = {"require.users": "100 %", "require.latency_p95": "131ms"}
     assert decided(file, relaxed)["choice"] == "server"
 
 
-def test_a_miss_also_names_the_strategy_that_serves_the_most(file):
+@pytest.mark.slow
+def test_a_miss_leads_with_the_strategy_that_serves_the_most(file, little_effort):
     # The phone misses 100 ms by 60% for 30% of users, and the server by 30% for 20% of them.
     # With half of the users far away, the server still misses by less, but for 50%.
     links = {str(file.with_name(name)): "50 %" for name in ("near.yaml", "far.yaml")}
-    advice = advice_for_decision(decided(file, {"population.links": links}))
-    assert advice.evidence.startswith("The nearest miss is server")
-    assert advice.remarks[0] == "As the budget stands, device serves the most users: 70%."
+    decision = decided(file, {"population.links": links})
+    lead = decision["strategies"][decision["lead"]]
+    assert (lead["strategy"], lead["users_passing"]) == ("device", approx(0.7))
+    assert decision["nearest_miss"]["strategy"] == "server"
 
 
-def test_a_strategy_that_costs_too_much_is_not_chosen(file):
+@pytest.mark.slow
+def test_a_strategy_that_costs_too_much_is_not_chosen(file, little_effort):
     decision = decided(file, {"require.cost_per_month": "1000 USD", "require.users": "70 %"})
     assert decision["choice"] == "device"
 
 
-def test_a_choice_that_hangs_on_a_constant_names_it(file):
+@pytest.mark.slow
+def test_a_choice_that_hangs_on_a_constant_names_it(file, little_effort):
     assert decided(file)["survives"]
     doubtful = PARTS["near"] | {"sources": {"rtt": {"range": [0.5, 5]}}}
     (file.parent / "near.yaml").write_text(yaml.safe_dump(doubtful))
     decision = decided(file)
     assert (decision["survives"], decision["risks"][0]["users_lost"]) == (False, approx(0.8))
-    assert "set link.rtt" in advice_for_decision(decision).sureness
+    assert decision["risks"][0]["constant"] == "link.rtt"
 
 
+@pytest.mark.slow
 def test_a_file_gives_the_same_and_jobs_and_resuming_change_nothing(file):
     rows = ["device,link,share (%)", "slow.yaml,near.yaml,24", "slow.yaml,far.yaml,6"]
     rows += ["quick.yaml,near.yaml,56", "quick.yaml,far.yaml,14"]
@@ -142,50 +156,6 @@ def test_a_file_gives_the_same_and_jobs_and_resuming_change_nothing(file):
     assert json.loads((file.parent / "out/decision.json").read_text()) == first
 
 
-def carried(file, arrivals, workers, limit):
-    settings = {
-        "population": {"devices": {}, "links": {}},
-        "device": "ideal",
-        "link": PARTS["near"],
-        "strategies": ["server"],
-        "server.workers": workers,
-        "workload": {"session": None, "interval": "2 s", "arrivals": arrivals},
-        "require.latency_p95": limit,
-    }
-    return settings, decided(file, settings)["strategies"][0]["phones_per_server"]
-
-
-def waits_at_most(load, wait):
-    """Erlang's distribution of the wait in M/D/1, in service times."""
-    terms = (
-        (load * (k - wait)) ** k / math.factorial(k) * math.exp(-load * (k - wait))
-        for k in range(int(wait) + 1)
-    )
-    return (1 - load) * sum(terms)
-
-
-@pytest.mark.slow
-def test_the_capacity_agrees_with_m_d_1(file):
-    _, phones = carried(file, "poisson", 1, "60 ms")  # 30 ms may be spent waiting
-    load = brentq(lambda load: waits_at_most(load, 3) - 0.95, 0.1, 0.95)
-    assert phones == approx(load * 200, rel=0.06)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("arrivals", "workers"), [("poisson", 4), ("periodic", 1)])
-def test_a_whole_fleet_of_that_size_just_meets_the_budget(file, arrivals, workers):
-    settings, phones = carried(file, arrivals, workers, "45 ms")
-    length = {"inferences": 30} if arrivals == "poisson" else {"inferences": 1, "replications": 60}
-
-    def p95_s(scale):
-        fleet = {f"workload.{key}": value for key, value in length.items()}
-        fleet["workload.phones"] = round(scale * phones)
-        (row,) = profiler.simulate(profiler.load_scenario(file, settings | fleet)).rows
-        return row["latency_s"]["p95"]
-
-    assert p95_s(0.92) < 0.045 < p95_s(1.08)
-
-
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -193,7 +163,7 @@ def test_a_whole_fleet_of_that_size_just_meets_the_budget(file, arrivals, worker
         ({"population.devices": {"pixle6": "100 %"}}, "population: .*pixel6"),
         ({"require.latency_p95": None}, "needs a budget"),
         ({"server.price": None, "require.cost_per_month": "5 USD"}, "server's price"),
-        ({"sweep.seed": [1, 2]}, "one case"),
+        ({"sweep.seed": [1, 2]}, "cannot sweep seed"),
     ],
 )
 def test_mistakes(file, settings, message):
@@ -201,19 +171,19 @@ def test_mistakes(file, settings, message):
         decided(file, settings)
 
 
-@pytest.mark.parametrize(("rtt", "choice"), [("186 ms", "device"), ("170 ms", "server")])
-def test_a_small_saving_of_energy_is_not_worth_a_server(file, rtt, choice):
-    """The phone alone uses 100 mJ. Waiting for the server takes 98 mJ, or 90 mJ."""
-    one_segment = {
-        "device": "quick.yaml",
-        "link": PARTS["far"] | {"rtt": rtt},
-        "workload": {"interval": "500 ms"},
-        "population": {"users": 1000},
-        "require": {"latency_p95": "1 s"},
-    }
-    file.write_text(yaml.safe_dump(SCENARIO | one_segment))
-    decision = decided(file)
-    device, server = decision["strategies"]
-    assert server["energy_j"] < device["energy_j"] == approx(0.1)
-    assert decision["choice"] == choice
-    assert "also passes" in advice_for_decision(decision).remarks[0]
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "limits",
+    [
+        ["require.latency_p95=25ms", "require.cost_per_month=100000USD"],
+        ["require.cost_per_month=100USD"],
+        ["require.latency_p95=25ms", "require.energy=5mJ", "require.confidence=90%"],
+    ],
+)
+def test_the_nearest_miss_passes_though_its_limits_change_the_servers_or_the_chance(file, limits):
+    doubtful = PARTS["near"] | {"sources": {"rtt": {"range": [0.8, 1.25]}}}
+    (file.parent / "near.yaml").write_text(yaml.safe_dump(doubtful))
+    settings = ["strategies=[server]", "workload.arrivals=poisson", *limits]
+    offered = loosened(decided(file, settings)["nearest_miss"]["require"])
+    settings += [as_setting(name, limit) for name, limit in offered.items()]
+    assert decided(file, settings)["choice"] == "server"

@@ -1,6 +1,7 @@
 """Ranges and close calls, on machines of round numbers and a link that is only a round trip."""
 
 import json
+import math
 
 import pytest
 from pytest import approx
@@ -41,14 +42,18 @@ def test_a_units_power_widens_only_the_energy():
     settings = {"device.unit": "gpu", "device.sources.gpu.fp16.power.range": [0.5, 3]}
     device, _ = predicted(settings).rows
     assert device["ranges"]["latency"] == near([0.012 / 1.2, 0.012 * 1.2])
-    assert device["ranges"]["energy"] == near([0.048 / 1.2 * 0.5, 0.048 * 1.2 * 3])
+    # The two errors are independent, so their logarithms add in squares. The draws are few.
+    below, above = (math.exp(math.hypot(math.log(1.2), math.log(power))) for power in (2, 3))
+    assert device["ranges"]["energy"] == approx([0.048 / below, 0.048 * above], rel=0.15)
 
 
 @pytest.mark.parametrize(
     ("rtt_ms", "winner", "is_close"),
-    [(55, "server", False), (58, "server", True), (124, "device", True), (126, "device", False)],
+    [(60, "server", False), (70, "server", True), (115, "device", True), (128, "device", False)],
 )
+@pytest.mark.slow
 def test_a_winner_is_too_close_to_call_while_the_errors_could_overturn_it(rtt_ms, winner, is_close):
+    """The loser wins one draw in twenty at round trips of 65 ms and of 121 ms."""
     contest = predicted({"link.rtt": f"{rtt_ms} ms"}).verdicts[0]["latency"]
     assert (contest["winner"], contest["too_close_to_call"]) == (winner, is_close)
 
@@ -74,6 +79,7 @@ def test_rows_that_share_a_side_share_its_error():
 
 
 @pytest.mark.parametrize(("interval", "winner"), [("110 ms", "device"), ("90 ms", "server")])
+@pytest.mark.slow
 def test_an_error_may_bring_or_end_an_overload(interval, winner):
     settings = {"workload.interval": interval, "link.rtt": "70 ms"}
     if winner == "device":
@@ -86,6 +92,7 @@ def test_an_error_may_bring_or_end_an_overload(interval, winner):
 
 
 @pytest.mark.parametrize(("limit_ms", "undecided"), [(70, 0), (90, 1), (120, 1), (140, 0)])
+@pytest.mark.slow
 def test_a_limit_inside_the_range_is_undecided(limit_ms, undecided):
     device, _ = predicted({"require.latency_p95": f"{limit_ms} ms"}).rows
     assert device["undecided"] == ["latency_p95"] * undecided
@@ -94,7 +101,8 @@ def test_a_limit_inside_the_range_is_undecided(limit_ms, undecided):
 
 def test_a_crossover_moves_with_all_of_a_units_rates_at_once():
     layers = [LAYER | {"macs": 5e8}, LAYER | {"op": "dense", "macs": 2.5e8}]
-    scenario = profiler.load_scenario(SCENARIO, {"model.layers": layers})
+    exact = {"model.layers": layers, "server.compute.kernel_error": 1}
+    scenario = profiler.load_scenario(SCENARIO, exact)
     (flip,) = profiler.find_crossovers(scenario, "link.rtt", metrics=["latency"], ranges=True)
     assert flip["at"] == approx(0.0925, rel=0.01)
     assert flip["range"] == approx([0.1 / 1.3 - 0.0075, 0.13 - 0.0075], rel=0.03)

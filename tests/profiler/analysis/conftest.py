@@ -1,0 +1,15 @@
+import pytest
+
+from profiler.analysis import capacity, study, users
+from profiler.analysis.draws import Allowance
+
+
+@pytest.fixture
+def little_effort(monkeypatch):
+    """Quicker studies, for a test that needs neither a precise chance nor a precise capacity."""
+    few = Allowance(usual=0.2, most=20.0, enough=10)
+    monkeypatch.setattr(study, "_DRAWS", few)
+    monkeypatch.setattr(study, "_DRAWS_FOR_USERS", few)
+    monkeypatch.setattr(users, "_EFFORT_FOR_ADVICE", 0.05)
+    monkeypatch.setattr(users, "_EFFORT_FOR_SERVERS", 0.05)
+    monkeypatch.setattr(capacity, "_REQUESTS", 2000)
