@@ -108,13 +108,13 @@ def test_a_power_that_is_set_reaches_the_users_of_that_phone_alone():
 def test_strategies_that_share_their_arrivals_do_not_tie_on_one_slow_start():
     """`adaptive` tries the slow phone once, which widens its own interval but not the difference."""
     scenario = {
-        "device": "pixel6",
+        "device": "galaxy-a03s",
         "link": "wifi",
         "model": {
             "kind": "blackbox",
             "input": "2 kB",
             "output": "500 B",
-            "measured": [{"device": "pixel6", "latency": "800 ms"}],
+            "measured": [{"device": "galaxy-a03s", "latency": "800 ms"}],
         },
         "strategies": ["server", "adaptive"],
         "workload": {"interval": "250 ms"},
@@ -219,7 +219,7 @@ def test_the_best_private_strategy_is_named_though_the_scenario_does_not_list_it
         "model": {"hidden": 3000},
         "strategies": ["split"],
         "workload": {"inferences": 10},
-        "require": {"latency_p95": "15 ms"},
+        "require": {"latency_p95": "100 ms"},
     }
     results = profiler.predict(profiler.load_scenario(scenario))
     (row,) = profiler.predict(profiler.load_scenario(scenario, {"strategies": ["masked"]})).rows
@@ -237,7 +237,8 @@ def test_the_servers_of_an_unlisted_private_strategy_are_planned_like_any_other(
         "model": {"hidden": 3000},
         "workload": {"inferences": 100, "arrivals": "poisson"},
         "population": {"users": 100_000},
-        "require": {"latency_p95": "15 ms"},
+        "prefer": "energy",
+        "require": {"latency_p95": "43 ms", "confidence": "10 %"},
     }
     unlisted = profiler.decide(profiler.load_scenario(scenario, {"strategies": ["split"]}))
     listed = profiler.decide(profiler.load_scenario(scenario, {"strategies": ["masked"]}))

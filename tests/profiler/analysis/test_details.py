@@ -126,4 +126,5 @@ def test_a_plugin_that_asks_now_and_then_has_that_energy_in_its_draws(every_tent
     _, row = profiler.predict(every_tenth("link.background=idle"), draws=True).rows
     low, high = row["ranges"]["energy"]
     assert row["energy_j"]["mean"] == pytest.approx(1.1, rel=0.1)
-    assert 0.5 < low < row["energy_j"]["mean"] < high < 2.5
+    # The radio's tail may draw only 0.3 of its power, and for less time, but hardly more.
+    assert [low, high] == pytest.approx([0.25 * 1.1, 1.1], rel=0.25)

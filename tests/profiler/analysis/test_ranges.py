@@ -1,5 +1,6 @@
 """Ranges and close calls, on machines of round numbers and a link that is only a round trip."""
 
+import html
 import json
 import math
 
@@ -129,11 +130,11 @@ def test_the_terminal_the_report_and_the_csv_file_say_so(command, tmp_path):
     file.write_text(json.dumps(SCENARIO | {"require": {"latency_p95": "105 ms"}}))
     status, out, _ = command("run", str(file), "--details", "--out", str(tmp_path / "out"))
     assert status == 0
-    report = (tmp_path / "out" / "report.html").read_text()
+    report = html.unescape((tmp_path / "out" / "report.html").read_text())
     for text in (" ".join(out.split()), report):
-        assert "latency is too close to call between device and server" in text
-        assert "{device: round, unit: cpu, precision: fp32, latency: ...}" in text
-        assert "whether device meets latency_p95 (77-130 ms) is too close to call" in text
+        assert "The chance that device is best in latency is" in text
+        assert "The model's time on round matters most" in text
+        assert "device is too close to call on its p95 latency, which could be 77-130 ms" in text
         assert "cpu fp32, counts" in text
     record = profiler.load_results(tmp_path / "out").to_records()[0]
     assert record["ranges.latency_high"] == near(0.13)
