@@ -185,6 +185,7 @@ def _of_machine(side: str, model: Model) -> Iterator[_Idle]:
     if kind == "llm":
         reason = f"a language model runs at the rates under {side}.language"
         yield _Idle(side, ["gpu", "npu"], reason)
+        yield _Idle(side, ["loading"], "loading a language model costs only the read from storage")
         if side == "server":
             yield _Idle(side, ["workers"], "server.max_batch counts a language model's answers")
     else:

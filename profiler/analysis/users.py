@@ -84,6 +84,8 @@ def _check(scenario: Scenario) -> None:
             "give population.users"
         )
     api = scenario.server.api
+    if api and scenario.model.kind != "llm":
+        raise InputError("server.api: a hosted service runs only language models; name a machine")
     is_priced = scenario.server.price_usd_per_h is not None
     if api:
         is_priced = bool(api.prompt_price_usd or api.answer_price_usd)

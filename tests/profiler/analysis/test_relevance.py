@@ -270,6 +270,11 @@ def test_what_a_stored_scenario_only_spells_out_is_not_named():
     assert idle_settings(profiler.load_scenario(stored), "decide") == []
 
 
+def test_decide_does_not_take_a_hosted_service_for_a_free_server():
+    with pytest.raises(profiler.InputError, match="runs only language models"):
+        profiler.decide(profiler.load_scenario("camera-app", ["server=api"]))
+
+
 def test_a_setting_that_matters_in_one_case_or_segment_is_not_idle():
     def notes(command, *settings):
         return idle_settings(profiler.load_scenario("camera-app", settings), command)
