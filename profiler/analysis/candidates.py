@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from profiler.analysis.cells import Cell
-from profiler.analysis.draws import is_clear, range_of, straddles
+from profiler.analysis.draws import is_clear, range_of, straddles, uses_in
 from profiler.analysis.servers import (
     ROUNDING,
     Upkeep,
@@ -16,7 +16,8 @@ from profiler.analysis.servers import (
     load_of_a_phone,
     upkeep_of,
 )
-from profiler.results.answer import Candidate, failing_in
+from profiler.results.answer import SURE, Candidate, failing_in
+from profiler.results.findings import Failing
 from profiler.results.metrics import METRICS, Metric, limits_of
 from profiler.results.rows import CaseValues, Distribution, Row
 from protocol.wire import Array
@@ -56,21 +57,15 @@ def for_all_users(name: str, case: CaseValues, cells: Sequence[Cell], planned: P
     """Who passes is judged on a server that has room. The figures are those at the planned load."""
     require = cells[0].scenario.require
     upkeep = planned.upkeep
-    passing = min(math.fsum(cell.share for cell in cells if cell.meets), 1.0)
-    failing = [
-        failing_in(cell.row, cell.scenario.device.name, cell.scenario.link.name, cell.share)
-        for cell in cells
-    ]
     figures = {metric.name: _over_users(planned.cells, metric) for metric in METRICS.values()}
     candidate = Candidate(
         strategy=name,
         case=case,
         figures={metric: figure for metric, figure in figures.items() if figure is not None},
         latency_s=_pooled(planned.cells, "latency_s"),
-        users_passing=passing,
+        users_passing=0.0,
         passes=None,
         private=all(cell.row["private"] for cell in cells),
-        failing=[one for one in failing if one],
         cuts=[cell.row["cut"] for cell in cells if name == "split" and "cut" in cell.row],
         threshold=cells[0].row.get("threshold") if name == "cascade" else None,
         **upkeep._asdict(),
@@ -78,15 +73,43 @@ def for_all_users(name: str, case: CaseValues, cells: Sequence[Cell], planned: P
     return with_draws(Entrant(candidate, cells, upkeep, require.users))
 
 
+def _failing(cell: Cell) -> Failing:
+    """In different places, the figures are those of a middling one of the runs that miss."""
+    names = cell.scenario.device.name, cell.scenario.link.name
+    share = cell.share * (1 - cell.served)
+    failing = failing_in(cell.row, *names, share)
+    if not cell.survey or (failing and failing["problems"]):
+        assert failing
+        return failing
+    runs = cell.survey["runs"]
+    limits = limits_of(cell.scenario.require)
+    uses = uses_in(runs, limits)
+    missing = np.argsort(uses)[-max(int(np.sum(uses > 1)), 1) :]
+    run = missing[len(missing) // 2]
+    figures = {
+        metric: runs["figures"].get(metric.name, [math.inf] * len(uses))[run] for metric in limits
+    }
+    worst = max(limits, key=lambda metric: metric.use(figures[metric], limits[metric]))
+    is_known = 1 < worst.use(figures[worst], limits[worst]) < math.inf
+    return Failing(
+        device=names[0],
+        link=names[1],
+        share=share,
+        problems=[] if runs["works"][run] else ["failures or overload in poor places"],
+        unmet={worst.name: figures[worst] if is_known else None},
+        too_close_to_call=bool(np.quantile(cell.drawn_served(), SURE) == 1),
+    )
+
+
 def users_served(cells: Sequence[Cell]) -> Array:
     """The share of the users for whom the budget is met, in each draw.
 
     A segment whose draws all agree stopped drawing early, and is taken to go on agreeing.
     """
-    each = [cell.draws["meets"] for cell in cells if cell.draws]
-    count = min(map(len, [meets for meets in each if not is_clear(meets)] or each))
+    each = [cell.drawn_served() for cell in cells]
+    count = min(map(len, [own for own in each if not is_clear(own)] or each))
     shares = np.array([cell.share for cell in cells])
-    return np.asarray(np.minimum(shares @ [np.resize(meets, count) for meets in each], 1))
+    return np.asarray(np.minimum(shares @ [np.resize(own, count) for own in each], 1))
 
 
 def drawn_means(cells: Sequence[Cell], metric: Metric, count: int) -> Array:
@@ -97,12 +120,15 @@ def drawn_means(cells: Sequence[Cell], metric: Metric, count: int) -> Array:
 
 
 def with_draws(entrant: Entrant) -> Entrant:
-    """With whether it passes for all users, and the chance and the ranges that its cells' draws give."""
+    """With whom it serves, whether it passes, and the chance and the ranges that its cells' draws give."""
     candidate, cells, _, required = entrant
     require = cells[0].scenario.require
     most = require.cost_per_month_usd
     cost = candidate.cost_per_month
     is_affordable = most is None or (cost is not None and cost <= most)
+    passing = min(math.fsum(cell.share * cell.served for cell in cells), 1.0)
+    failing = [_failing(cell) for cell in cells if cell.served < 1]
+    candidate = replace(candidate, users_passing=passing, failing=failing)
     passes = is_affordable and candidate.users_passing >= required - ROUNDING
     if not all(cell.draws for cell in cells):
         return entrant._replace(candidate=replace(candidate, passes=passes))

@@ -12,11 +12,20 @@ from functools import cache, cached_property
 import numpy as np
 
 from devices.crowds import Crowd, CrowdedBatcher, CrowdedServer, Turn
+from devices.network.places import Place, link_at
 from profiler.analysis.cells import Cell, Trial
 from profiler.analysis.effort import Brief, briefest, is_random
 from profiler.analysis.options import setup_of
+from profiler.analysis.places import user_at
 from profiler.analysis.search import boundary
-from profiler.analysis.servers import MOST_LOAD, Upkeep, active_phones, period_s, upkeep_of
+from profiler.analysis.servers import (
+    MOST_LOAD,
+    ROUNDING,
+    Upkeep,
+    active_phones,
+    period_s,
+    upkeep_of,
+)
 from profiler.base.streams import generator
 from profiler.engine.rows.spread import representative_times
 from profiler.engine.rows.summing import row_of
@@ -41,21 +50,37 @@ _FEWEST_PHASINGS = 10
 _SAFE_PHASINGS = 0.9
 """Periodic phones meet alike in every period, so a plan must hold for this share of their phases."""
 _ALWAYS = 0.95
+_MEDIAN = Place()
+_MOST_LOSS = 0.02
+"""Where places differ, any wait loses someone. It may lose this share, or half of what is spare."""
 
 
 class _Tenant:
     """A segment's phone on a server that others share."""
 
-    def __init__(self, cell: Cell, effort: float) -> None:
+    def __init__(self, cell: Cell, effort: float, loss: float) -> None:
+        """Where its users' places differ, waiting may cost it the share `loss` of them."""
         self.cell = cell
         self.load = cell.row["load"]["server"] or 0.0
         whole = setup_of(cell.task, cell.row, PRICED)
         whole = whole.unevaluated(cell.row["strategy"], cell.row["offloaded"] or 0.0)
         self._brief = _lengthened(whole, cell, effort)
-        is_lucky = cell.meets and is_random(cell.scenario) and not self.holds([])
-        if is_lucky:
+        self._place = _MEDIAN
+        self.is_served = cell.served > loss
+        self.use = cell.use
+        """Of the budget, by the user who must still be served."""
+        if self.is_served and cell.survey:
+            self._place, self.use = user_at(cell.scenario, cell.survey, cell.served - loss)
+        elif self.is_served and is_random(cell.scenario) and not self.holds([]):
             # It passes only by the luck of its own run, so that run must be the judge.
             self._brief = Brief(whole, cell.row["strategy"], None)
+
+    @cached_property
+    def _most_use(self) -> float:
+        """One run has its own luck, so a place's is allowed as much room as that user has."""
+        if not self.cell.survey:
+            return 1.0
+        return self._use_in(self._row_in(Crowd(), self._place)) / self.use
 
     @cached_property
     def _server(self) -> CrowdedServer | CrowdedBatcher | None:
@@ -70,15 +95,19 @@ class _Tenant:
 
     def holds(self, turns: Sequence[Turn]) -> bool:
         """Whether it then still meets the budget."""
-        return self._passes(self.row(turns))
+        return self._use_in(self._row_in(Crowd(turns), self._place)) <= self._most_use
 
-    def _passes(self, row: Row) -> bool:
-        return not row["problems"] and set(row["unmet"]) <= {"accuracy"}
+    def _use_in(self, row: Row) -> float:
+        return self.cell._replace(trial=self.cell.trial | {"row": row}).use
 
-    def _row_in(self, crowd: Crowd) -> Row:
+    def _row_in(self, crowd: Crowd, place: Place = _MEDIAN) -> Row:
         setup, name, size, _ = self._brief
-        server = setup.scenario.server.model_copy(update={"crowd": crowd})
-        setup = setup.under(setup.scenario.model_copy(update={"server": server}))
+        scenario = setup.scenario
+        changes = {
+            "server": scenario.server.model_copy(update={"crowd": crowd}),
+            "link": link_at(scenario.link, place),
+        }
+        setup = setup.under(scenario.model_copy(update=changes))
         run = simulated(setup, name, size)
         times_s = representative_times(run.tally.samples())
         return row_of(setup, run) | {"accuracy": self.cell.row["accuracy"], "samples_s": times_s}
@@ -144,7 +173,9 @@ def plan_servers(
     cells = list(map(Cell, shares, tasks, trials))
     asking = {place: cell for place, cell in enumerate(cells) if cell.row["load"]["server"]}
     each_run = effort / (3 * len(asking) + _STEPS)
-    tenants = {place: _Tenant(cell, each_run) for place, cell in asking.items()}
+    spare = sum(cell.share * cell.served for cell in cells) - cells[0].scenario.require.users
+    loss = min(spare / 2, _MOST_LOSS) if spare > -ROUNDING else _MOST_LOSS
+    tenants = {place: _Tenant(cell, each_run, max(loss, 0)) for place, cell in asking.items()}
     heaviest = max(tenants.values(), key=lambda tenant: tenant.cell.share * tenant.load)
     turns_at = cache(heaviest.turns_at)
 
@@ -152,7 +183,7 @@ def plan_servers(
         def holds(load: float) -> bool:
             return tenant.holds(turns_at(load * _HEADROOM))
 
-        if not tenant.cell.meets or high <= heaviest.load or holds(high):
+        if not tenant.is_served or high <= heaviest.load or holds(high):
             return high
         return boundary(holds, heaviest.load, high, _PRECISION)[0]
 
@@ -164,7 +195,7 @@ def plan_servers(
         return planned
 
     busiest = MOST_LOAD
-    for tenant in sorted(tenants.values(), key=lambda tenant: -tenant.cell.use):
+    for tenant in sorted(tenants.values(), key=lambda tenant: -tenant.use):
         busiest = most_for(tenant, busiest)
     upkeep = upkeep_of(cells, busiest)
     active = active_phones(cells)

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
-from profiler.analysis.draws import Draws
+from profiler.analysis.draws import Draws, uses_in
+from profiler.analysis.places import Survey, share_within
 from profiler.analysis.unknowns import Unknown, unknowns_of
 from profiler.results.metrics import MOST_DROPPED, Metric, limits_of
 from profiler.results.rows import Row
@@ -14,6 +15,8 @@ from profiler.scenario.schema import Scenario
 from profiler.sweeps.tasks import Task
 from protocol.wire import Array
 
+_NEAR = 0.6
+"""Few draws reach the worst places, so a limit that one comes this near counts as missed."""
 _ENERGIES = ("energy_j", "battery_per_day")
 
 
@@ -24,6 +27,10 @@ class Trial(TypedDict):
     draws: Draws | None
     residuals: dict[str, list[float]]
     """By field, how far each batch of inferences is from the mean, if that is a matter of chance."""
+    allowed: NotRequired[float]
+    """The effort that its first draws were allowed, which set the length of their runs."""
+    survey: NotRequired[Survey]
+    """For a segment whose users are in different places."""
     is_safest: bool
     """Whether this is the cut or threshold with the widest margin, and not the preferred one."""
     is_listed: bool
@@ -72,6 +79,8 @@ class Cell(NamedTuple):
     def unknowns_behind(self, metrics: Iterable[Metric]) -> list[Unknown]:
         """Those that its draws set, and that could move one of these metrics."""
         unknowns = unknowns_of(self.scenario, self.row, self.task.case.values)
+        if self.survey:
+            unknowns = [unknown for unknown in unknowns if unknown.of_place is None]
         if self.row["throttling"] or any(metric.field in _ENERGIES for metric in metrics):
             return unknowns
         return [unknown for unknown in unknowns if not unknown.is_power]
@@ -84,23 +93,39 @@ class Cell(NamedTuple):
         limits = limits_of(self.scenario.require)
         return max((metric.use_of(self.row, limit) for metric, limit in limits.items()), default=0)
 
-    def drawn_uses(self) -> Array:
+    @property
+    def survey(self) -> Survey | None:
+        """None if all its users are taken to be in one place."""
+        return self.trial.get("survey")
+
+    @property
+    def served(self) -> float:
+        """The share of its users for whom it meets the budget, at the nominal constants."""
+        return float(share_within(self.survey["uses"]) if self.survey else self.meets)
+
+    def drawn_served(self) -> Array:
         """The same in each draw."""
         assert self.draws
-        uses = [np.where(self.draws["works"], 0.0, math.inf)]
-        for metric, limit in limits_of(self.scenario.require).items():
-            figures = self.draws["figures"].get(metric.name, [None] * self.drawn)
-            uses.append(np.array([metric.use(figure, limit) for figure in figures]))
-        return np.asarray(np.max(uses, axis=0))
+        if self.survey:
+            return share_within(self.survey["uses"], 1 / np.array(self.survey["shifts"]))
+        return np.array(self.draws["meets"], float)
+
+    def drawn_uses(self) -> Array:
+        """In each draw, something that rises and falls with its use of the budget."""
+        assert self.draws
+        if self.survey:
+            return np.array(self.survey["shifts"])
+        return uses_in(self.draws, limits_of(self.scenario.require))
 
     def ever_missed(self) -> list[Metric]:
-        """The limits that it misses in some draw."""
+        """The limits that it misses, or nearly, in some draw."""
         assert self.draws
         figures = self.draws["figures"]
+        near = _NEAR if self.survey else 1
         return [
             metric
             for metric, limit in limits_of(self.scenario.require).items()
-            if any(metric.use(figure, limit) > 1 for figure in figures.get(metric.name, ()))
+            if any(metric.use(figure, limit) > near for figure in figures.get(metric.name, ()))
         ]
 
     def cost(self, metric: Metric) -> float:

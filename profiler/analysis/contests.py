@@ -106,7 +106,7 @@ def threats(best: Cell, rival: Cell, metric: Metric) -> list[Influence]:
     lead = lead_over(best, rival, metric)
     both = best.unknowns_behind([metric]) + rival.unknowns_behind([metric])
     unknowns = {(one.path, one.entry): one for one in both}
-    return influences(-lead, list(unknowns.values()), best.scenario.seed)
+    return influences(-lead, list(unknowns.values()))
 
 
 def _chance(best: Cell, rivals: Sequence[Cell], metric: Metric) -> Contest:

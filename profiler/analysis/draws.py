@@ -1,13 +1,15 @@
 """Draws: the engine is run again with every unknown set at once, and a seed of its own."""
 
 import math
-from collections.abc import Callable, Sequence
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from typing import NamedTuple, TypedDict
 
 import numpy as np
 
 from profiler.analysis.effort import briefest
-from profiler.analysis.unknowns import ROUNDS, Shifter, normals, unknowns_of
+from profiler.analysis.unknowns import ROUNDS, Shifter, Unknown, normals, unknowns_of
 from profiler.models.setup import Setup
 from profiler.results.metrics import METRICS, Metric, limits_of
 from profiler.results.rows import CaseValues, Row
@@ -52,16 +54,39 @@ class Drawing:
         self.nominal = row
         self.brief, self.effort = briefest(setup, row, allowed / ROUNDS[1])
         """`effort` is that of one draw."""
-        self.unknowns = unknowns_of(setup.scenario, row, swept)
-        self._shifter = Shifter(self.unknowns)
-        self._seed = setup.scenario.seed
-        factors = [unknown.factors(self._seed) for unknown in self.unknowns]
-        self._factors = np.reshape(factors, (len(factors), ROUNDS[-1])).T
         self._limits = limits_of(setup.scenario.require)
-        self._inputs = min(row["completed"], len(setup.inputs or ()))
         self._metrics = [metric for metric in METRICS.values() if metric.of(row) is not None]
+        self._inputs = min(row["completed"], len(setup.inputs or ()))
+        self._first_seed = zlib.crc32(setup.scenario.device.name.partition(", ")[0].encode())
+        self._begin(unknowns_of(setup.scenario, row, swept), range(ROUNDS[-1]))
+
+    def _begin(self, unknowns: list[Unknown], sessions: Sequence[int]) -> None:
+        """Each draw takes the place and the seed of one of the sessions, in turn."""
+        self.unknowns = unknowns
+        self.sessions = np.resize(sessions, ROUNDS[-1])
+        self._shifter = Shifter(unknowns)
+        factors = [
+            one.factors if one.of_place is None else one.of_place[self.sessions] for one in unknowns
+        ]
+        self._factors = np.reshape(factors, (len(unknowns), ROUNDS[-1])).T
         figures: dict[str, list[float]] = {metric.name: [] for metric in self._metrics}
         self.draws = Draws(figures=figures, works=[], meets=[], server_load=[])
+
+    def of_places(self) -> "Drawing | None":
+        """The same places and sessions at the nominal constants, if users' places differ."""
+        place = [unknown for unknown in self.unknowns if unknown.of_place is not None]
+        if not place:
+            return None
+        other = copy(self)
+        other._inputs = 0
+        other._begin(place, range(ROUNDS[-1]))
+        return other
+
+    def in_sessions(self, sessions: Sequence[int]) -> "Drawing":
+        """The same unknowns, in the places and with the luck of only these draws."""
+        other = copy(self)
+        other._begin(self.unknowns, sessions)
+        return other
 
     def __len__(self) -> int:
         return len(self.draws["works"])
@@ -72,7 +97,8 @@ class Drawing:
             scenario = self._shifter.shifted(
                 self.brief.setup.scenario, self._factors[draw].tolist()
             )
-            row, _ = self.brief.run(scenario.model_copy(update={"seed": self._seed + 1 + draw}))
+            seed = self._first_seed + int(self.sessions[draw])
+            row, _ = self.brief.run(scenario.model_copy(update={"seed": seed}))
             self._add(row | {"accuracy": self._accuracy(draw)})
 
     def _accuracy(self, draw: int) -> float | None:
@@ -82,7 +108,7 @@ class Drawing:
             return accuracy
         shrunk = (accuracy * self._inputs + 1) / (self._inputs + 2)
         error = math.sqrt(shrunk * (1 - shrunk) / self._inputs)
-        return float(np.clip(accuracy + error * normals(self._seed, "accuracy")[draw], 0, 1))
+        return float(np.clip(accuracy + error * normals("accuracy")[draw], 0, 1))
 
     def _add(self, row: Row) -> None:
         # A shorter run would not show that the battery dies.
@@ -118,7 +144,16 @@ def draw(
 
 def is_clear(outcomes: Sequence[bool] | Array) -> bool:
     """Whether all draws agree."""
-    return all(outcomes) or not any(outcomes)
+    return bool(np.min(outcomes) == np.max(outcomes))
+
+
+def uses_in(draws: Draws, limits: Mapping[Metric, float]) -> Array:
+    """The largest share of a limit that each draw uses. It is infinite where the row does not work."""
+    uses = [np.where(draws["works"], 0.0, math.inf)]
+    for metric, limit in limits.items():
+        figures = draws["figures"].get(metric.name, [None] * len(draws["works"]))
+        uses.append(np.array([metric.use(figure, limit) for figure in figures]))
+    return np.asarray(np.max(uses, axis=0))
 
 
 def assessed(row: Row, draws: Draws, require: Require) -> Row:

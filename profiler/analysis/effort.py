@@ -151,7 +151,9 @@ def briefest(setup: Setup, nominal: Row, most: float = math.inf) -> tuple[Brief,
     while size < workload.inferences * workload.phones * workload.replications:
         brief = Brief.of(setup, name, size)
         row, effort = brief.run()
-        if _agrees(row, nominal, scenario, _ALIKE_IF_RANDOM if random else _ALIKE):
+        # A link's spells make any one run unlike the next, so agreeing would show nothing.
+        is_telling = not (is_luck and scenario.link.variations)
+        if is_telling and _agrees(row, nominal, scenario, _ALIKE_IF_RANDOM if random else _ALIKE):
             return brief, effort
         if is_luck and 2 * effort > most:
             return brief, effort

@@ -188,7 +188,7 @@ class Search:
         }
         unknowns = list(named.values())
         count = ROUNDS[0] if self.is_noisy else ROUNDS[1]
-        factors = np.reshape([one.factors(there.seed)[:count] for one in unknowns], (-1, count)).T
+        factors = np.reshape([one.factors[:count] for one in unknowns], (-1, count)).T
         shifts = [partial(Shifter(unknowns).shifted, factors=own) for own in factors.tolist()]
         cuts = [rows[1]["cut"]] if "cut" in rows[1] else []
         drawn = [replace(self, cuts=cuts, shift=shift, _rows={}) for shift in shifts]
@@ -199,7 +199,7 @@ class Search:
             for draw in (order[count // 20], order[-1 - count // 20])
         ]
         low, high = min(at, *ends), max(at, *ends)
-        explaining = influences(leads, unknowns, there.seed)
+        explaining = influences(leads, unknowns)
         strongest = explaining[0].unknown.path if explaining else None
         return flip | {
             "range": [end if math.isfinite(end) else None for end in (low, high)],

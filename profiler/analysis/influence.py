@@ -30,12 +30,12 @@ class Influence(NamedTuple):
     """1 if the outcome rises with it, and -1 if it falls."""
 
 
-def influences(outcome: Array, unknowns: Sequence[Unknown], seed: int) -> list[Influence]:
+def influences(outcome: Array, unknowns: Sequence[Unknown]) -> list[Influence]:
     """The strongest first, by stepwise regression of the outcome's ranks on the log factors."""
     count = len(outcome)
     left = _ranks(outcome)
     whole = float(left @ left)
-    columns = np.reshape([np.log(one.factors(seed)[:count]) for one in unknowns], (-1, count))
+    columns = np.reshape([np.log(one.factors[:count]) for one in unknowns], (-1, count))
     columns = columns - columns.mean(axis=1, keepdims=True)
     significant = math.sqrt(2 * math.log(len(unknowns) + 1)) + _MARGIN
     found: list[Influence] = []
@@ -61,9 +61,9 @@ def _ranks(values: Array) -> Array:
     return np.asarray(ranks - ranks.mean())
 
 
-def at_bad_end(influence: Influence, seed: int, count: int) -> Array:
+def at_bad_end(influence: Influence, count: int) -> Array:
     """Whether, in each draw, the unknown is in the twentieth that raises the outcome most."""
-    pushes = influence.direction * influence.unknown.factors(seed)[:count]
+    pushes = influence.direction * influence.unknown.factors[:count]
     return np.asarray(pushes >= np.sort(pushes)[-math.ceil(count / 20)])
 
 
@@ -73,6 +73,8 @@ def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: 
     if unknown.timing:
         tool = "llama-bench" if unknown.timing.get("of") == BY_LLAMA_BENCH else "a benchmark"
         measure = f"run {tool} there, and give its log to `profiler calibrate --from`"
+    elif unknown.of_place is not None:
+        measure = "it differs between users, and `profiler decide` gives the share that is served"
     elif path and [leaf.path for leaf in unknown.leaves] == [unknown.path]:
         value = setting_at(scenario, unknown.path).write(value_at(scenario, unknown.path))
         value = "idle" if unknown.path == BACKGROUND else str(value)

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from profiler.analysis.candidates import Entrant
 from profiler.analysis.cells import Cell
+from profiler.analysis.places import surveyed
 from profiler.analysis.servers import ROUNDING
 from profiler.results.answer import NearestMiss
 from profiler.results.metrics import Metric, limits_of
@@ -19,15 +21,45 @@ _SPARE_CHANCE = 0.1
 """Another run has other draws, so the limits that are offered leave this much chance to spare."""
 
 
+class _Group(NamedTuple):
+    """Users of one segment who are to be served."""
+
+    cell: Cell
+    part: float
+    """Of the segment: those in its best places."""
+    use: float
+    """The largest share of a limit that any of them uses."""
+
+    def figures(self, limits: dict[Metric, float]) -> list[float]:
+        """The worst that any of them has, for each limit."""
+        survey = self.cell.survey
+        figures = [metric.of(self.cell.row) or 0.0 for metric in limits]
+        for place, (metric, limit) in enumerate(limits.items()):
+            if survey and limit and not metric.higher_is_better:
+                uses = surveyed(self.cell.scenario, survey["runs"], {metric: limit})
+                figures[place] = limit * float(np.quantile(uses, self.part, method="inverted_cdf"))
+        return figures
+
+    def drawn(self, limits: dict[Metric, float]) -> Array:
+        """A line of those for each draw. It is infinite where the candidate does not work."""
+        survey = self.cell.survey
+        draws = self.cell.draws
+        assert draws
+        if survey:
+            moves = [not metric.higher_is_better for metric in limits]
+            return np.asarray(self.figures(limits) * np.power.outer(survey["shifts"], moves))
+        figures = np.transpose([draws["figures"][metric.name] for metric in limits])
+        return np.where(np.reshape(draws["works"], (-1, 1)), figures, math.inf)
+
+
 def shortfall(entrant: Entrant) -> float:
     """The largest factor by which a limit must give. It is infinite if none would help."""
     served = _easiest_to_serve(entrant)
     if not served:
         return math.inf
-    factors = [1.0, *(cell.use for cell in served)]
-    share = math.fsum(cell.share for cell in served)
-    factors.append((1 - share) / max(1 - entrant.required, _LEAST_SHARE))
-    most = served[0].scenario.require.cost_per_month_usd
+    factors = [1.0, *(group.use for group in served)]
+    factors.append((1 - _share_of(served)) / max(1 - entrant.required, _LEAST_SHARE))
+    most = entrant.cells[0].scenario.require.cost_per_month_usd
     if most is not None:
         factors.append((entrant.candidate.cost_per_month or 0) / max(most, 1))
     return max(factors)
@@ -38,11 +70,11 @@ def nearest_miss(nearest: Entrant) -> NearestMiss | None:
     served = _easiest_to_serve(nearest)
     if not served:
         return None
-    require = served[0].scenario.require
+    require = nearest.cells[0].scenario.require
     given = limits_of(require)
     limits, chance = _limits_for(served, given, min(require.confidence + _SPARE_CHANCE, 1))
     changes = {metric.name: limit for metric, limit in limits.items() if limit != given[metric]}
-    share = math.fsum(cell.share for cell in served)
+    share = _share_of(served)
     if share < require.users - ROUNDING:
         changes["users"] = share
     if chance < require.confidence:
@@ -58,22 +90,48 @@ def under_limits(cell: Cell, changes: dict[str, float]) -> Cell:
     limits = limits_of(scenario.require)
     unmet = [metric.name for metric, limit in limits.items() if not metric.meets(cell.row, limit)]
     trial = cell.trial | {"row": cell.row | {"unmet": unmet}}
+    if cell.survey:
+        uses = np.sort(surveyed(scenario, cell.survey["runs"], limits)).tolist()
+        trial = trial | {"survey": cell.survey | {"uses": uses}}
     return Cell(cell.share, cell.task.of(scenario), trial)
 
 
-def _easiest_to_serve(entrant: Entrant) -> list[Cell]:
-    """The segments that are nearest to the budget, as many as make up the required share."""
-    served = []
-    share = 0.0
-    for cell in sorted(entrant.cells, key=lambda cell: cell.use):
-        if share < entrant.required - ROUNDING and cell.use < math.inf:
-            served.append(cell)
-            share += cell.share
-    return served
+def _share_of(served: Sequence[_Group]) -> float:
+    return math.fsum(group.cell.share * group.part for group in served)
+
+
+def _easiest_to_serve(entrant: Entrant) -> list[_Group]:
+    """The users who are nearest to the budget, as many as make up the required share."""
+    each = [_working_uses(cell) for cell in entrant.cells]
+    uses = np.concatenate([own for own, _ in each])
+    if not len(uses):
+        return []
+    shares = np.concatenate(
+        [
+            np.full(len(own), cell.share / whole)
+            for cell, (own, whole) in zip(entrant.cells, each, strict=True)
+        ]
+    )
+    order = np.argsort(uses)
+    last = np.searchsorted(np.cumsum(shares[order]), entrant.required - ROUNDING)
+    most = uses[order[min(last, len(uses) - 1)]]
+    return [
+        _Group(cell, float(np.sum(own <= most)) / whole, float(own[own <= most].max()))
+        for cell, (own, whole) in zip(entrant.cells, each, strict=True)
+        if np.any(own <= most)
+    ]
+
+
+def _working_uses(cell: Cell) -> tuple[Array, int]:
+    """Those of the users whom some limits could serve, and how many users stand for the segment."""
+    if not cell.survey:
+        return np.array([cell.use] if cell.use < math.inf else []), 1
+    uses = cell.survey["uses"]
+    return np.array(uses[: round(np.mean(cell.survey["runs"]["works"]) * len(uses))]), len(uses)
 
 
 def _limits_for(
-    served: Sequence[Cell], given: dict[Metric, float], wanted: float
+    served: Sequence[_Group], given: dict[Metric, float], wanted: float
 ) -> tuple[dict[Metric, float], float]:
     """Limits that all these segments meet, at the nominal constants and with the wanted chance.
 
@@ -81,12 +139,14 @@ def _limits_for(
     """
     # In what follows a higher number is always worse, and each place is that of one limit.
     signs = np.array([-1 if metric.higher_is_better else 1 for metric in given])
-    nominal = [[metric.of(cell.row) for metric in given] for cell in served]
+    nominal = [group.figures(given) for group in served]
     limits = np.max(signs * np.array([list(given.values()), *nominal]), axis=0)
     chance = 1.0
-    count = min(cell.drawn for cell in served)
-    if count:
-        drawn = _worst_in_each_draw(served, list(given), signs, count)
+    if all(group.cell.draws for group in served):
+        each = [group.drawn(given) for group in served]
+        count = min(map(len, each))
+        drawn = np.array([own[:count] for own in each])
+        drawn = np.max(signs * drawn[:, np.all(np.isfinite(drawn), axis=(0, 2))], axis=0)
         chance = 0.0
         for looser in np.sort(drawn, axis=0):
             limits = np.maximum(limits, looser)
@@ -94,14 +154,3 @@ def _limits_for(
             if chance >= wanted:
                 break
     return dict(zip(given, (signs * limits).tolist(), strict=True)), chance
-
-
-def _worst_in_each_draw(
-    served: Sequence[Cell], metrics: Sequence[Metric], signs: Array, count: int
-) -> Array:
-    """A line for each draw in which all segments work, with their worst figure in each metric."""
-    draws = [cell.draws for cell in served if cell.draws]
-    works = np.all([own["works"][:count] for own in draws], axis=0)
-    figures = [[own["figures"][metric.name][:count] for metric in metrics] for own in draws]
-    worst = np.max(signs * np.swapaxes(figures, 1, 2), axis=0)
-    return np.asarray(worst[works])

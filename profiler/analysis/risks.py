@@ -37,18 +37,15 @@ def risks_to_budget(entrant: Entrant, paths: Paths | None) -> list[Risk]:
     lost: defaultdict[_Name, float] = defaultdict(float)
     found: dict[_Name, tuple[Unknown, Cell]] = {}
     for cell in entrant.cells:
-        if not cell.draws or is_clear(cell.draws["meets"]):
+        if not cell.draws or is_clear(cell.drawn_served()):
             continue
-        meets = np.array(cell.draws["meets"])
-        seed = cell.scenario.seed
-        for influence in influences(
-            cell.drawn_uses(), cell.unknowns_behind(cell.ever_missed()), seed
-        ):
+        served = cell.drawn_served()
+        for influence in influences(cell.drawn_uses(), cell.unknowns_behind(cell.ever_missed())):
             name = influence.unknown.path, influence.unknown.entry
             found[name] = influence.unknown, cell
-            weights[name] += cell.share * meets.var() * influence.share
-            if cell.meets and meets[at_bad_end(influence, seed, cell.drawn)].mean() <= 0.5:
-                lost[name] += cell.share
+            weights[name] += cell.share * served.std() * influence.share
+            left = np.quantile(served[at_bad_end(influence, len(served))], 0.5, method="lower")
+            lost[name] += cell.share * max(cell.served - float(left), 0)
     risks = []
     for name in sorted(weights, key=lambda name: -weights[name])[:_MOST_RISKS]:
         unknown, cell = found[name]
@@ -93,7 +90,7 @@ def rival_of(choice: Entrant, others: Sequence[Entrant], metric: Metric) -> Riva
     unknowns = {
         (one.path, one.entry): one for cell in cells for one in cell.unknowns_behind([metric])
     }
-    strongest = influences(leads, list(unknowns.values()), cells[0].scenario.seed)[:1]
+    strongest = influences(leads, list(unknowns.values()))[:1]
     return Rival(
         strategy=other.candidate.strategy,
         case=other.candidate.case,

@@ -10,6 +10,7 @@ from profiler.analysis.contests import contenders
 from profiler.analysis.draws import Allowance, Drawing, assessed, draw, is_clear
 from profiler.analysis.effort import ROW_EFFORT, Engine, effort_of, is_random
 from profiler.analysis.options import options_of, setup_of
+from profiler.analysis.places import is_settled, sessions_at_the_edge, survey_of
 from profiler.analysis.unknowns import ROUNDS
 from profiler.base.errors import InputError
 from profiler.base.notes import Note
@@ -95,7 +96,7 @@ def _with_draws(
     task: Task, setups: list[Setup], trials: list[Trial], method: Method
 ) -> list[Trial]:
     assert method.allowance
-    require = task.case.scenario.require
+    scenario = task.case.scenario
     drawings = [
         Drawing(setup, trial["row"], task.case.values, method.allowance.usual)
         for setup, trial in zip(setups, trials, strict=True)
@@ -105,33 +106,56 @@ def _with_draws(
         for trial, drawing in zip(trials, drawings, strict=True)
     ]
 
+    surveys = {id(one): one.of_places() for one in drawings if method.is_for_users}
+    surveys = {key: runs for key, runs in surveys.items() if runs is not None}
+
     def in_doubt() -> list[Drawing]:
         close = [] if method.is_for_users else contenders(cells)
-        return [
+        unsure = [runs for runs in surveys.values() if not is_settled(scenario, runs.draws)]
+        return unsure + [
             drawing
             for cell, drawing in zip(cells, drawings, strict=True)
-            if any(cell is one for one in close) or not is_clear(drawing.draws["meets"])
+            if id(drawing) not in surveys
+            and (any(cell is one for one in close) or not is_clear(drawing.draws["meets"]))
         ]
 
-    draw(drawings, method.allowance, in_doubt)
+    draw([*drawings, *surveys.values()], method.allowance, in_doubt)
     if not len(drawings[0]):
         return trials
-    return [
-        cell.trial | {"row": assessed(cell.row, drawing.draws, require)}
-        for cell, drawing in zip(cells, drawings, strict=True)
-    ]
+    found = []
+    for cell, drawing in zip(cells, drawings, strict=True):
+        row = assessed(cell.row, drawing.draws, scenario.require)
+        trial = cell.trial | {"row": row, "allowed": method.allowance.usual}
+        if id(drawing) in surveys:
+            trial = trial | {"survey": survey_of(scenario, surveys[id(drawing)].draws, drawing)}
+        found.append(trial)
+    return found
 
 
 def deepened(tasks: list[Task], trial: Trial, effort: float) -> Trial:
     """The trial of one task, with as many more draws as it needs and this effort allows."""
     (task,) = tasks
+    scenario = task.case.scenario
     row = trial["row"]
-    drawing = Drawing(setup_of(task, row, PRICED), row, task.case.values, effort)
-    drawing.draws = deepcopy(trial["draws"] or drawing.draws)
-    allowance = Allowance(usual=effort, most=math.inf, enough=ROUNDS[1])
-    draw([drawing], allowance, lambda: [] if is_clear(drawing.draws["meets"]) else [drawing])
-    row = assessed(row, drawing.draws, task.case.scenario.require)
-    return trial | {"row": row, "draws": drawing.draws}
+    drawing = Drawing(setup_of(task, row, PRICED), row, task.case.values, trial["allowed"])
+    runs = drawing.of_places()
+    if runs is None or "survey" not in trial:
+        drawing.draws = deepcopy(trial["draws"] or drawing.draws)
+        allowance = Allowance(usual=effort, most=math.inf, enough=ROUNDS[1])
+        draw([drawing], allowance, lambda: [] if is_clear(drawing.draws["meets"]) else [drawing])
+        return trial | {
+            "row": assessed(row, drawing.draws, scenario.require),
+            "draws": drawing.draws,
+        }
+    runs.draws = deepcopy(trial["survey"]["runs"])
+    half = Allowance(usual=effort / 2, most=effort / 2, enough=ROUNDS[0])
+    draw([runs], half, lambda: [] if is_settled(scenario, runs.draws) else [runs])
+    at_the_edge = drawing.in_sessions(sessions_at_the_edge(scenario, runs.draws))
+    draw([at_the_edge], half, lambda: [at_the_edge])
+    survey = survey_of(scenario, runs.draws, at_the_edge)
+    if len(survey["shifts"]) < len(trial["survey"]["shifts"]):
+        survey["shifts"] = trial["survey"]["shifts"]
+    return trial | {"survey": survey}
 
 
 def _unlisted_private(task: Task, trials: list[Trial], use: Use, method: Method) -> Iterator[Trial]:

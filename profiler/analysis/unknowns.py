@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from devices.network.places import Place, places_at
 from devices.specs.base import Entry, Source, Spec, key_of
 from devices.specs.kernels import UNITS
 from profiler.base.streams import generator
@@ -69,6 +70,14 @@ class Leaf(NamedTuple):
     """It is multiplied by this power of its unknown's factor."""
 
 
+_PLACED = {
+    "rtt": Leaf("link.rtt", ("link", "rtt_s")),
+    "up": Leaf("link.up", ("link", "up_bps")),
+    "down": Leaf("link.down", ("link", "down_bps")),
+    "power": Leaf("link.radio.active", ("link", "radio", "active_w")),
+}
+
+
 class Unknown(NamedTuple):
     """Something that has one true value, which we lack. Numbers of one source move together."""
 
@@ -79,15 +88,20 @@ class Unknown(NamedTuple):
     source: Source
     timing: Timing | None = None
     """If it is a model's time, the measurement that would make it exact."""
+    of_place: Array | None = None
+    """If it is a part of the user's place, its multiple in each draw."""
 
     @property
     def is_power(self) -> bool:
         """Whether it moves only energy, unless heat turns that into time."""
         return all(str(leaf.steps[-1]).endswith(_POWERS) for leaf in self.leaves)
 
-    def factors(self, seed: int) -> Array:
+    @property
+    def factors(self) -> Array:
         """The multiple of its nominal value in each draw: log-normal on each side."""
-        deviates = normals(seed, self.path, self.entry)
+        if self.of_place is not None:
+            return self.of_place
+        deviates = normals(self.path, self.entry)
         if self.path == BACKGROUND:
             return np.where(deviates > _NORMAL.inv_cdf(1 - _AWAKE_SHARE), 2.0, 1.0)
         low, high = self.source.range or (1, 1)
@@ -95,9 +109,12 @@ class Unknown(NamedTuple):
 
 
 @cache
-def normals(seed: int, *name: str) -> Array:
-    """The standard normal deviates of one unknown, which are the same wherever it appears."""
-    random = generator(seed, "draws", *name)
+def normals(*name: str) -> Array:
+    """The standard normal deviates of one unknown, which are the same wherever it appears.
+
+    They are points at which to integrate, so no scenario's seed moves them.
+    """
+    random = generator(0, "draws", *name)
     return np.concatenate([random.permutation(added) for added in _added_in_each_round()])
 
 
@@ -117,7 +134,29 @@ def unknowns_of(scenario: Scenario, row: Row, swept: CaseValues) -> list[Unknown
     if row["bytes_up"] and link.radio and link.background == "unknown":
         leaf = Leaf(BACKGROUND, ("link", "background"))
         found.append(Unknown(BACKGROUND, link.name, (leaf,), Source(range=(1, 2))))
+    if row["bytes_up"] and link.places:
+        found += _place_of(scenario)
     return found
+
+
+def sampled_places(scenario: Scenario) -> Array:
+    """A line of a `Place`'s multiples for each draw.
+
+    Each phone has its own, so that the errors of a population's segments do not add up.
+    """
+    assert scenario.link.places
+    names = base_name(scenario.device), scenario.link.name.partition(", ")[0]
+    return places_at(scenario.link.places, normals("distance", *names), normals("signal", *names))
+
+
+def _place_of(scenario: Scenario) -> Iterator[Unknown]:
+    """For one user, the place is one more unknown."""
+    link = scenario.link
+    for key, multiples in zip(Place._fields, sampled_places(scenario).T, strict=True):
+        if getattr(link.places, key) and (link.radio or key != "power"):
+            low, high = np.quantile(multiples, [0.05, 0.95]).tolist()
+            source = Source(basis="measured", range=(min(low, 1), max(high, 1)))
+            yield Unknown(f"link.places.{key}", link.name, (_PLACED[key],), source, None, multiples)
 
 
 def constants_behind(scenario: Scenario, row: Row, swept: CaseValues) -> Iterator[Unknown]:
@@ -193,7 +232,8 @@ def _is_used(scenario: Scenario, row: Row, path: str) -> bool:
     owner, _, inner = path.partition(".")
     device = scenario.device
     if owner == "link":
-        return scenario.link.vary or not inner.startswith("spread")
+        is_still = inner.startswith("spread") and not scenario.link.vary
+        return not (is_still or inner.startswith(("places", "rtt_by_distance")))
     if owner == "server" and (inner.endswith("power") or not inner.startswith(_FOR_A_SERVER)):
         return False
     if inner.startswith("wifi"):
@@ -223,13 +263,13 @@ class Shifter:
 
     def __init__(self, unknowns: Sequence[Unknown]) -> None:
         self._tree: dict[Any, Any] = {}
-        """By attribute or place: a further tree, or an unknown's place and a leaf's power."""
+        """By attribute or place: a further tree, or each unknown that moves a leaf, with its power."""
         for place, unknown in enumerate(unknowns):
             for leaf in unknown.leaves:
                 branch = self._tree
                 for step in leaf.steps[:-1]:
                     branch = branch.setdefault(step, {})
-                branch[leaf.steps[-1]] = place, leaf.power
+                branch.setdefault(leaf.steps[-1], []).append((place, leaf.power))
 
     def shifted(self, scenario: Scenario, factors: Sequence[float]) -> Scenario:
         """The scenario with one factor on each unknown."""
@@ -249,8 +289,8 @@ def _shifted(
         if isinstance(below, dict):
             changes[step] = _shifted(child, below, factors)
         else:
-            place, power = below
-            changes[step] = _times(str(step), child, factors[place] ** power)
+            factor = math.prod([factors[place] ** power for place, power in below])
+            changes[step] = _times(str(step), child, factor)
     if isinstance(node, tuple):
         return tuple(changes.get(place, item) for place, item in enumerate(node))
     changed = node.model_copy(update=changes)

@@ -31,6 +31,8 @@ _NO_ALTERNATIVES = ("require", "prefer", "population", "seed")
 _EFFORT_FOR_SERVERS = 2.0
 _EFFORT_FOR_ADVICE = 1.5
 _MOST_DEEPENED = 2
+_LEAST_GAIN = 0.02
+"""Where places differ, a smaller gain in the share of users may be only the error of the survey."""
 _SPARE_COST = 1.05
 """Servers are counted only to within a few percent, so a cost that is offered leaves this room."""
 
@@ -137,10 +139,14 @@ def answer_for_users(
     case = lead.candidate.case
     rivals = [one.cells for one in listed if one.candidate.case == case]
     choices = [_own_choice(cells, prefer) for cells in zip(*rivals, strict=True)]
-    chosen = [own or cell for own, cell in zip(choices, lead.cells, strict=True)]
+    chosen = [
+        own.cells[0]._replace(share=cell.share) if own.candidate.users_passing else cell
+        for own, cell in zip(choices, lead.cells, strict=True)
+    ]
     rule = _Lineup(BY_SEGMENT, case, chosen)
-    served = sum(cell.share for cell in rule.cells if cell.meets)
-    is_wider = served > max(one.candidate.users_passing for one in listed) + ROUNDING
+    served = sum(cell.share * cell.served for cell in rule.cells)
+    gain = _LEAST_GAIN if any(cell.survey for cell in rule.cells) else ROUNDING
+    is_wider = served > max(one.candidate.users_passing for one in listed) + gain
     require = lead.cells[0].scenario.require
     users = Users(
         required=require.users,
@@ -151,7 +157,7 @@ def answer_for_users(
                 device=cell.scenario.device.name,
                 link=cell.scenario.link.name,
                 share=cell.share,
-                choice=own.row["strategy"] if own else None,
+                choice=own.candidate.strategy if own.candidate.passes else None,
             )
             for cell, own in zip(lead.cells, choices, strict=True)
         ],
@@ -220,11 +226,12 @@ def _settled(
         if any(first is entrant for entrant in done) or first.candidate.chance is None:
             break
         # A few draws may agree by luck, so every segment is drawn further before those in doubt are.
-        cells = _deeper(first.cells, range(len(first.cells)), workers, progress)
+        plain = [place for place, cell in enumerate(first.cells) if not cell.survey]
+        cells = _deeper(first.cells, plain, workers, progress)
         unsure = [
             place
             for place, cell in enumerate(cells)
-            if cell.draws and not is_clear(cell.draws["meets"])
+            if cell.draws and not is_clear(cell.drawn_served())
         ]
         cells = _deeper(cells, unsure, workers, progress)
         done.append(with_draws(first._replace(cells=cells)))
@@ -242,7 +249,16 @@ def _deeper(
     return [cell._replace(trial=trials.get(place, cell.trial)) for place, cell in enumerate(cells)]
 
 
-def _own_choice(cells: Sequence[Cell], prefer: str) -> Cell | None:
-    """What one segment would choose for itself."""
-    best = ranked([for_one_user(cell) for cell in cells], prefer)[0]
-    return best.cells[0] if best.candidate.passes else None
+def _own_choice(cells: Sequence[Cell], prefer: str) -> Entrant:
+    """What one segment would choose for itself, or else what serves most of its users."""
+    entrants = []
+    for cell in cells:
+        alone = [cell._replace(share=1.0)]
+        planned = Planned(upkeep_of(alone), alone)
+        entrant = (
+            for_all_users(cell.row["strategy"], {}, alone, planned)
+            if cell.survey
+            else for_one_user(*alone)
+        )
+        entrants.append(entrant)
+    return ranked(entrants, prefer)[0]

@@ -63,6 +63,8 @@ _OF_MACHINES = {
 _OF_LINKS = {
     r"(?P<way>rtt|up|down)": "the {way}",
     r"spread\.(?P<way>rtt|up|down)\..+": "the variation in the {way}",
+    r"places\.(?P<way>rtt|up|down)": "the {way} in the user's place",
+    r"places\.power": "the strength of the user's signal",
     r"background": "whether other apps keep the radio awake",
     r"loss": "the share of packets that are lost",
     r"jitter": "the link's jitter",
