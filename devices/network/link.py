@@ -301,7 +301,7 @@ class PhoneLink:
 
     def _passage(self, way: int, start_s: float) -> Passage:
         link = self.network.link
-        trace_s = self._trace_s + start_s if link.trace or link.vary else 0.0
+        trace_s = self._trace_s + start_s if link.trace or (link.vary and link.spread) else 0.0
         return Passage(self.network.routes[way], start_s, trace_s, self._random)
 
     async def _there_and_back(self, time_s: float, up: int, down: int) -> float:

@@ -79,6 +79,10 @@ class Spec(BaseModel):
         A message that starts with "key: " is laid at that key.
         """
 
+    def with_field(self, name: str, value: object) -> Self:
+        """A copy with one field changed, and with whatever follows from that. It is not checked."""
+        return self.model_copy(update={name: value})
+
     @model_validator(mode="after")
     def _checked(self) -> Self:
         self.check()

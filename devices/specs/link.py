@@ -1,13 +1,14 @@
 """A link file: a pipe to the server, behind an optional Wi-Fi cell or cellular radio."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 from typing_extensions import override
 
 from devices.specs.base import Count, Entry, File, Spec
+from devices.specs.distance import Distance, RttByDistance
 from devices.specs.spread import Places, Variation, Variations
-from devices.specs.units import BitRate, Clock, PositiveTime, Power, PowerPerRate, Share, Time
+from devices.specs.units import TIME, BitRate, Clock, PositiveTime, Power, PowerPerRate, Share, Time
 from devices.specs.wifi import NARROWEST, Channel, Standard
 
 CELL_KEYS = (
@@ -135,7 +136,12 @@ class Link(Entry):
     """
 
     rtt_s: Time
-    """A round trip through the pipe takes this long."""
+    """A round trip through the pipe takes this long. If you give it, it is the whole way to the
+    server, whatever `server.distance` says. For the users' own places, give percentiles, as in
+    `{p10: 40 ms, p50: 60 ms, p90: 130 ms}`. `up` and `down` take that form too.
+    """
+    rtt_by_distance: RttByDistance | None = None
+    """Unless you give `rtt`, it is taken from here, by `server.distance`."""
     up_bps: BitRate
     """The pipe carries data from the phone to the server at this rate, counted in IP bytes."""
     down_bps: BitRate
@@ -150,9 +156,9 @@ class Link(Entry):
     """Each packet is lost with this probability, in each direction."""
     queue: Count = 1000
     """The pipe's queue holds this many packets in each direction."""
-    vary: bool = False
-    """With `true`, the round-trip time and the rates change over time as `spread` describes. `rtt`,
-    `up` and `down` are then medians.
+    vary: bool = True
+    """With `true`, the round-trip time and the rates change over time, if the link has a `spread`.
+    `rtt`, `up` and `down` are then medians. With `false`, they are steady.
     """
     spread: Variations | None = None
     """This says how far `vary` lets the link stray, and for how long. Every cellular link in the
@@ -200,6 +206,47 @@ class Link(Entry):
     add is counted. With `idle`, there is no other traffic. With `unknown`, the figures are those of
     `idle`, but the chance of the answer allows for a cellular radio that is kept awake.
     """
+
+    @model_validator(mode="before")
+    @classmethod
+    def _to_a_region(cls, value: Any) -> Any:
+        """Until a scenario says where the server is."""
+        table = value.get("rtt_by_distance") if isinstance(value, dict) else None
+        if not isinstance(table, dict) or "rtt" in value:
+            return value
+        try:
+            rtt = TIME.write(TIME.parse(table.get("region")))
+        except ValueError:  # the mistake is reported where it was made, in the table
+            rtt = "0 s"
+        return value | {"rtt": rtt, "rtt_by_distance": table | {"taken": rtt}}
+
+    @override
+    def with_field(self, name: str, value: object) -> Self:
+        link = super().with_field(name, value)
+        return link.with_field("rtt_by_distance", None) if name == "rtt_s" else link
+
+    @property
+    def follows_distance(self) -> bool:
+        """Whether its round trip is the one for the server's distance, and not a user's own."""
+        return self.rtt_by_distance is not None and self.rtt_by_distance.taken_s == self.rtt_s
+
+    def reaching(self, distance: Distance) -> Self:
+        """With the round trip to a server that far away, and its source. A user's own stay."""
+        table = self.rtt_by_distance
+        if not (table and self.follows_distance):
+            return self
+        distance = table.standing_for(distance)
+        rtt_s = table.given_s[distance]
+        known = {one: self.source_of(f"rtt_by_distance.{one}") for one in table.given_s}
+        sources = self.sources
+        if "rtt" not in sources or sources["rtt"] in known.values():
+            sources = sources | {"rtt": known[distance]}
+        if rtt_s == self.rtt_s and sources == self.sources:
+            return self
+        table = table.with_field("taken_s", rtt_s)
+        return self.model_copy(
+            update={"rtt_s": rtt_s, "rtt_by_distance": table, "sources": sources}
+        )
 
     @override
     def check(self) -> None:

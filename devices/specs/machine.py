@@ -8,6 +8,7 @@ from pydantic import Field, JsonValue, NonNegativeInt, PositiveFloat, field_vali
 from typing_extensions import override
 
 from devices.specs.base import Count, Entry, Spec
+from devices.specs.distance import Distance
 from devices.specs.kernels import (
     UNITS,
     UNKNOWN_ERROR,
@@ -375,6 +376,12 @@ class Machine(Entry):
     """This gives the power of the Wi-Fi chip in each of its states."""
     battery: Battery | None = None
     """This describes the battery."""
+    distance: Distance | None = None
+    """As a server, the machine is on the phone's own network (`local`), at the edge of the
+    carrier's (`edge`), or in a cloud region (`region`). This sets the link's round trip, unless you
+    give `link.rtt`. By default it is `region`, but a `desktop` that is reached over Wi-Fi is `local`
+    if there is no `population`.
+    """
     workers: Annotated[int, Field(ge=1, le=1_000_000)] = 1
     """As a server, the machine handles this many requests at once."""
     queue: NonNegativeInt | None = None

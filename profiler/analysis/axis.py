@@ -133,9 +133,8 @@ def _default_range(
             path, "has no value to search around; give the range with --from and --to"
         )
     low, high = known or (value / _SPAN, value * _SPAN)
-    covered = [
-        item for item in (value, *map(setting.parse, cover)) if isinstance(item, int | float)
-    ]
+    listed = [setting.parse(one) for one in cover if not isinstance(one, dict)]
+    covered = [item for item in (value, *listed) if isinstance(item, int | float)]
     ends = [low, high, *covered]
     if setting.number is int:
         return math.ceil(min(ends)), math.floor(max(ends))

@@ -58,7 +58,7 @@ def notes_on_case(mode: Mode, task: Task, rows: Sequence[Row]) -> Iterator[Note]
 def _on_link(mode: Mode, scenario: Scenario, rows: Sequence[Row]) -> Iterator[str]:
     link = scenario.link
     if mode == "measured":
-        if link.vary:
+        if link.variations:
             yield (
                 "link.vary has no effect on a measurement: the times are the real network's, "
                 "and the radio's energy is counted at the link's median rates."
@@ -66,7 +66,7 @@ def _on_link(mode: Mode, scenario: Scenario, rows: Sequence[Row]) -> Iterator[st
         return
     for way in ("up", "down"):
         yield from trace_notes(link, way)
-        if link.vary and getattr(link.trace, way, None):
+        if link.variations and getattr(link.trace, way, None):
             yield f"link.trace.{way} is played as it is; link.vary changes only the rest."
     if link.variations:
         yield from _on_spells(scenario, rows)

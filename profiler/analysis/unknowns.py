@@ -192,6 +192,8 @@ def _is_used(scenario: Scenario, row: Row, path: str) -> bool:
     """Leaving out what plainly plays no part makes it easier to see which unknown does."""
     owner, _, inner = path.partition(".")
     device = scenario.device
+    if inner.startswith("rtt_by_distance"):
+        return False
     if owner == "link":
         return scenario.link.vary or not inner.startswith("spread")
     if owner == "server" and (inner.endswith("power") or not inner.startswith(_FOR_A_SERVER)):

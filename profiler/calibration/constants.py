@@ -73,7 +73,7 @@ def range_of(scenario: Scenario, path: str) -> tuple[float, float]:
 def constants_of(scenario: Scenario) -> list[str]:
     """The paths of all that are not zero."""
     groups = [f"{owner}.{key}" for owner, keys in _GROUPS.items() for key in keys.split()]
-    if scenario.link.vary:
+    if scenario.link.variations:
         groups.append("link.spread")
     for owner in ("device", "server"):
         groups += [f"{owner}.{key}" for key in _UNITS if _has(getattr(scenario, owner), key)]

@@ -33,14 +33,6 @@ def check_case(scenario: Scenario) -> None:
             "require.battery_per_day", "this device has no battery; give it one, or drop the budget"
         )
     _check_traces(scenario)
-    has_other_links = scenario.population and scenario.population.names("link")
-    if scenario.link.vary and not (scenario.link.variations or has_other_links):
-        raise SettingError(
-            "link.vary",
-            f"the link {scenario.link.name or 'here'} has no spread to vary by; give it one in "
-            "multiples of the median, such as `link.spread: {rtt: {p10: 0.8, p90: 2}}` (`up` and "
-            "`down` likewise), or vary only a link that has one: `{base: lte, vary: true}`",
-        )
     all_built_in = set(scenario.strategies) <= set(models.built_in)
     if scenario.device.unit in ("gpu", "npu") and all_built_in and not models.has_kernels:
         raise SettingError(

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 from devices.specs.base import Entry, Spec
 from profiler.scenario.documents import Tree
+from profiler.scenario.overlay import covers
+from profiler.scenario.percentiles import OverPlaces, is_over_places, over_places
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
-from profiler.scenario.settings import setting_at, value_at, with_value
+from profiler.scenario.settings import Setting, setting_at, value_at, with_value
 
 MAX_CASES = 250_000
 
@@ -45,7 +47,7 @@ def grid_cases(plain: Scenario, grid: dict[str, tuple[Any, ...]]) -> Iterator[Ca
         setting = setting_at(scenario, path)
         key = (path, id(setting))
         if key not in parsed:
-            parsed[key] = [(raw, setting.parse(raw)) for raw in raws]
+            parsed[key] = [(raw, _parsed(setting, raw)) for raw in raws]
         return parsed[key]
 
     def walk(scenario: Scenario, labels: Tree, values: Tree, doubts: list[str]) -> Iterator[Case]:
@@ -67,6 +69,12 @@ def grid_cases(plain: Scenario, grid: dict[str, tuple[Any, ...]]) -> Iterator[Ca
     return walk(_with_scope(plain, list(grid)), {}, {}, [])
 
 
+def _parsed(setting: Setting, raw: Any) -> Any:
+    if is_over_places(setting.path, raw):
+        return over_places(setting.path.removeprefix("link."), raw)
+    return setting.parse(raw)
+
+
 def _with_scope(scenario: Scenario, paths: list[str]) -> Scenario:
     """A swept setting counts as given. A whole device or link is then known only by its name."""
     scopes = {}
@@ -82,12 +90,25 @@ def _tried(scenario: Scenario, values: Tree) -> tuple[Scenario, list[str]]:
     """With the values, and the paths that failed their check. A later axis may put those right."""
     doubted = []
     for path, value in values.items():
+        if isinstance(value, OverPlaces):
+            scenario = _with_places(scenario, path.removeprefix("link."), value)
+            continue
         try:
             scenario = with_value(scenario, path, value)
         except SettingError:
             scenario = with_value(scenario, path, value, check=False)
             doubted.append(path)
     return scenario, doubted
+
+
+def _with_places(scenario: Scenario, key: str, value: OverPlaces) -> Scenario:
+    """The percentiles are the user's own, so they are exact, and count as given."""
+    path = f"places.{key}"
+    sources = {name: one for name, one in scenario.link.sources.items() if not covers(path, name)}
+    scenario = with_value(scenario, f"link.{key}", value.median)
+    scenario = with_value(scenario, f"link.{path}", value.multiples)
+    scenario = with_value(scenario, "link.sources", sources | {path: None})
+    return _with_scope(scenario, [f"link.{path}.{name}" for name, _ in value.multiples])
 
 
 def _label(raw: Any, value: Any) -> Any:

@@ -15,6 +15,7 @@ from devices.specs.base import key_of
 from profiler.base.docstrings import attribute_docstrings
 from profiler.scenario.documents import Tree
 from profiler.scenario.overlay import ENTRIES
+from profiler.scenario.percentiles import QUANTITIES
 from profiler.scenario.schema import Scenario
 
 SCHEMA_NAME = "scenario.schema.json"
@@ -65,6 +66,10 @@ def json_schema() -> Tree:
         members["additionalProperties"] = {"anyOf": [share, members["additionalProperties"]]}
     keys["datasets"]["items"] = {"anyOf": [text, keys["datasets"]["items"]]}
     keys["sweep"] = _widened(keys["sweep"], keys["sweep"]["items"], {"type": "null"})
+    for key in QUANTITIES:
+        value = parts["Link"]["properties"][key]
+        percentiles = {"type": "object", "additionalProperties": {"anyOf": value["anyOf"]}}
+        parts["Link"]["properties"][key] = _widened(value, percentiles)
     table = parts["LayersModel"]["properties"]
     table["layers"] = _widened(table["layers"], text)
     return {

@@ -11,6 +11,7 @@ from devices import catalogue
 from devices.specs.base import Source, path_of
 from profiler.base.errors import InputError
 from profiler.scenario.documents import Text, Tree, place_of, read_document, read_shipped
+from profiler.scenario.percentiles import with_medians
 from profiler.scenario.problems import suggestion
 
 ENTRIES: dict[str, tuple[catalogue.Shelf, str]] = {
@@ -114,8 +115,23 @@ def entry(
         under = {}
     elif under is None:
         under = entry(key, default)
+    if key == "link":
+        changes = with_medians(changes)
+        under = _without_other_rtt(changes, under)
     full: Tree = merged(_without_sources_of(changes, under), changes)
     return full
+
+
+def _without_other_rtt(changes: Tree, under: Tree) -> Tree:
+    """A round trip takes the place of those by distance, and they take the place of it."""
+    if "rtt" in changes:
+        other = "rtt_by_distance"
+    elif changes.get("rtt_by_distance") and not under.get("rtt_by_distance"):
+        other = "rtt"
+    else:
+        return under
+    kept = {key: value for key, value in under.items() if key != other}
+    return _without_sources_of({other: None}, kept)
 
 
 def _entry_in_file(key: str, reference: object, place: str | None, depth: int) -> Tree:
@@ -204,6 +220,8 @@ def _scopes(under: Tree, over: Tree) -> Tree:
     for key in [key for key in ENTRIES if key in over]:
         value = over[key]
         changes = value if isinstance(value, dict) else {"base": value}
+        if key == "link":
+            changes = with_medians(changes)
         if "base" in changes:
             scopes[key] = {"bases": _bases(key, changes["base"]), "settings": []}
         elif "version" in changes:

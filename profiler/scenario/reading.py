@@ -11,6 +11,7 @@ from profiler.scenario import overlay
 from profiler.scenario.cases import MAX_CASES, case_count, grid_cases
 from profiler.scenario.documents import Tree, parse, place_of, plain
 from profiler.scenario.options import Options
+from profiler.scenario.percentiles import is_over_places, over_places
 from profiler.scenario.plugin_options import options_class
 from profiler.scenario.plugins import PluginFile, names, read_plugins
 from profiler.scenario.problems import SettingError, from_validation
@@ -142,7 +143,7 @@ def _validated(tree: Tree, options: type[Options]) -> Scenario:
         raise from_validation(error, options, "options") from None
     rest = {key: value for key, value in tree.items() if key not in ("sweep", "options")}
     try:
-        return Scenario.model_validate(rest).model_copy(update={"options": chosen})
+        return Scenario.model_validate(rest).with_field("options", chosen).connected()
     except ValidationError as error:
         raise from_validation(error, Scenario) from None
 
@@ -183,6 +184,10 @@ def _axis(scenario: Scenario, tree: Tree, grid: Tree, path: str) -> tuple[Any, .
         if path in overlay.ENTRIES:
             raw = overlay.named_entry(path, raw, tree[path])
         try:
+            if is_over_places(path, raw):
+                over_places(path.removeprefix("link."), raw)
+                written.append({str(name): str(one) for name, one in raw.items()})
+                continue
             if isinstance(raw, dict) and path not in overlay.ENTRIES:
                 changed = overlay.with_setting(tree | {"sweep": None}, path, raw, place)
                 value = value_at(_validated(changed, type(scenario.options)), path)

@@ -3,14 +3,16 @@
 import math
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, SerializeAsAny, model_validator
 from typing_extensions import override
 
 from devices.specs.base import FORMAT_VERSION, Count, File, Spec, Version, path_of
+from devices.specs.distance import Distance
 from devices.specs.link import Link
 from devices.specs.machine import Machine
+from devices.specs.spread import Places
 from devices.specs.units import Energy, Money, PositiveTime, Quantity, Share, Size, Time
 from profiler.scenario.documents import Tree
 from profiler.scenario.kinds.layered import BlackboxModel, LayersModel, OnnxModel
@@ -364,6 +366,32 @@ class Scenario(Spec):
     def plugins(self) -> tuple[PluginFile, ...]:
         """They are code, so no file can name them, and they are not part of `to_dict`."""
         return self._plugins
+
+    @property
+    def distance(self) -> Distance:
+        """Where the server is. The default depends on the case, so it is never written down."""
+        if self.server.distance:
+            return self.server.distance
+        is_desktop = self.server.name.partition(", ")[0] == "desktop"
+        is_at_home = is_desktop and self.link.mcs is not None and self.population is None
+        return "local" if is_at_home else "region"
+
+    @property
+    def places(self) -> Places | None:
+        """The link's. A local server is equally near to all, unless the user says otherwise."""
+        places = self.link.places
+        if places and self.distance == "local" and self.link.source_of("places.rtt.p90"):
+            return places.with_field("rtt", None)
+        return places
+
+    @override
+    def with_field(self, name: str, value: object) -> Self:
+        scenario = super().with_field(name, value)
+        return scenario.connected() if name in ("link", "server", "population") else scenario
+
+    def connected(self) -> Self:
+        """With the link's round trip for the server's distance."""
+        return self.model_copy(update={"link": self.link.reaching(self.distance)})
 
     @classmethod
     def from_stored(cls, stored: Tree) -> "Scenario":

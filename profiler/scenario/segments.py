@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from devices import catalogue
 from devices.specs.base import Entry
-from devices.specs.link import CELL_KEYS
+from devices.specs.link import CELL_KEYS, Link
 from profiler.base.errors import InputError
 from profiler.scenario import overlay
 from profiler.scenario.cases import cases
@@ -19,7 +19,7 @@ from profiler.scenario.settings import setting_at
 
 _FOR_ALL = {"device": ("unit", "threads"), "link": ("vary", "background")}
 """These say how the app runs, so they apply to every segment, whatever the base."""
-_LABELS = ("version", "name", "description", "sources", "calibration")
+_LABELS = ("version", "name", "description", "sources", "calibration", "rtt_by_distance")
 
 
 class Segment(NamedTuple):
@@ -79,6 +79,7 @@ class _Mix:
     def __init__(self, scenario: Scenario, key: str) -> None:
         population = scenario.population or Population()
         self.key = key
+        self.distance = scenario.distance
         self.setting = setting_at(scenario, key)
         self.own: Entry = getattr(scenario, key)
         self.written: Tree = self.setting.write(self.own)
@@ -154,7 +155,7 @@ class _Mix:
         """The paths at which the scenario's own differs from the catalogue's entry under it."""
         shelf, default = overlay.ENTRIES[self.key]
         base = self.bases[-1] if self.bases[-1] in catalogue.entries(shelf) else default
-        plain = self.setting.write(self.setting.parse(overlay.entry(self.key, base)))
+        plain = self.setting.write(self._parsed(overlay.entry(self.key, base)))
         own = self.written
         return [path for path in overlay.leaf_paths(own) if _at(own, path) != _at(plain, path)]
 
@@ -173,15 +174,16 @@ class _Mix:
         for alias in dict.fromkeys([name, self.short_name(name)]):
             if alias in self.members:
                 tree = overlay.entry(self.key, self.members[alias].settings, tree)
-        if self.key == "link" and not tree.get("spread"):
-            tree = tree | {"vary": False}
         try:
-            entry: Entry = self.setting.parse(tree)
+            return self._parsed(tree)
         except SettingError as error:
             place = place_of(tree, error.path.split(".")[1:])
             where = f"{place}: " if place else ""
             raise InputError(f"{where}population: {name}: {error}") from None
-        return entry
+
+    def _parsed(self, tree: Tree) -> Entry:
+        entry: Entry = self.setting.parse(tree)
+        return entry.reaching(self.distance) if isinstance(entry, Link) else entry
 
     def _other(self, name: str) -> Tree:
         """An entry that is not the scenario's own, with the settings that apply to all."""

@@ -144,7 +144,7 @@ def with_value(spec: S, path: str, value: Any, *, check: bool = True) -> S:
             return node | {key: child}
         if isinstance(node, tuple):
             return (*node[: int(key)], child, *node[int(key) + 1 :])
-        copy = node.model_copy(update={_name(type(node), key, path): child})
+        copy = node.with_field(_name(type(node), key, path), child)
         try:
             if check:
                 copy.check()

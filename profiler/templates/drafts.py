@@ -13,7 +13,6 @@ from profiler.models.loading import load_scenario
 from profiler.scenario.documents import Tree, parse
 from profiler.templates import examples
 from profiler.templates.benchmarks import of_benchmarks
-from profiler.templates.cloud import distance_assumed
 from profiler.templates.datasets import of_dataset
 from profiler.templates.language import of_language_model
 from profiler.templates.networks import of_onnx, of_table
@@ -30,9 +29,11 @@ _CALLED = {
     "log": "a benchmark's log",
     "dataset": "a dataset",
 }
+_IN_A_REGION = "The server is in a cloud region (see server.distance)."
 _COMMENTS = {
     "device": "Change the phone, the link and the server to yours: see `profiler devices list`.",
-    "link": "If you know the round trip to your server, give it as `rtt`, with no `sources`.",
+    "link": "If you know the round trip to your server, write `link: {base: NAME, rtt: 60 ms}`.",
+    "server": "Its `distance` is `region`, `edge` (in the carrier's network) or `local`.",
     "workload": "The pace and the budget are examples. With no `session`, the app runs all day.",
     "population": (
         "These users and the server's price are examples too. "
@@ -57,9 +58,9 @@ def start_from(source: Source, request: Request, to_yaml: Callable[[Tree], str])
     _check_flags(source, request)
     # A mistyped name is reported before a large model is read.
     examples.phone_of(request)
-    link = examples.link_of(request)
+    examples.link_of(request)
     draft = _draft(source, request)
-    assumed = [*draft.assumed, *distance_assumed(link)]
+    assumed = [*draft.assumed, _IN_A_REGION]
     lines = [*comment(draft.read), *comment("Assumed:", *assumed)]
     for line in to_yaml({"version": 1, **draft.settings}).splitlines():
         lines += [*comment(_COMMENTS.get(line.partition(":")[0], "")), line]

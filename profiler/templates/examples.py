@@ -9,7 +9,6 @@ from profiler.base.errors import InputError
 from profiler.calibration.lenders import machine_named
 from profiler.scenario import overlay
 from profiler.scenario.documents import Tree
-from profiler.templates.cloud import to_the_cloud
 from profiler.templates.paths import reference
 from profiler.templates.records import Request
 from profiler.templates.text import counted
@@ -53,17 +52,20 @@ def _entry(key: str, name: str, scenario: Path) -> str:
     return f"./{relative}" if relative in known else relative
 
 
+def in_a_region(server: Mapping[str, object]) -> Tree:
+    """That server, where an app's usually is."""
+    return {**server, "distance": "region"}
+
+
 def surroundings(
     request: Request, workload: Mapping[str, object] = WORKLOAD, limits: Mapping[str, str] = LIMITS
 ) -> Tree:
     """All but the model. A phone that has a battery also gets a limit on its use."""
-    link = link_of(request)
-    further = to_the_cloud(link)
     battery = {"battery_per_day": "5 %"} if machine_of(request).battery else {}
     return {
         "device": phone_of(request),
-        "link": {"base": link, **further} if further else link,
-        "server": "desktop",
+        "link": link_of(request),
+        "server": in_a_region({"base": "desktop"}),
         "workload": dict(workload),
         "require": {**limits, **battery},
     }
@@ -75,7 +77,7 @@ def population(request: Request) -> Tree:
     if not request.device:
         users["devices"] = {_CHEAP_PHONE: "30 %", PHONE: "70 %"}
     if not request.link:
-        users["links"] = {LINK: "60 %", "lte": {"share": "40 %", **to_the_cloud("lte")}}
+        users["links"] = {LINK: "60 %", "lte": "40 %"}
     return users | {"users": 1000}
 
 

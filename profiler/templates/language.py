@@ -73,5 +73,5 @@ def settings_for(model: Mapping[str, object], shape: Shape, request: Request) ->
         "model": {"kind": "llm", **model, **lengths},
         "strategies": ["device", "server"],
         **examples.surroundings(request, _WORKLOAD, {"first_token_p95": "2 s"}),
-        "server": server_for(shape),
+        "server": examples.in_a_region(server_for(shape)),
     }

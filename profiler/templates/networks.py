@@ -87,7 +87,7 @@ def _draft(read: str, assumed: list[str], model: Mapping[str, object], request: 
         "model": model,
         "strategies": ["device", "split", "server"],
         **examples.surroundings(request, limits=examples.LIMITS | {"users": "95 %"}),
-        "server": _SERVER,
+        "server": examples.in_a_region(_SERVER),
         "population": examples.population(request),
     }
     return Draft(read, assumed, settings, "decide")

@@ -1,6 +1,6 @@
 version: 1
 description: 'Millimetre-wave 5G, as a 2021 phone has it on Verizon.'
-rtt: 7 ms
+rtt_by_distance: {edge: 7 ms, region: 41 ms}
 up: 65 Mbit/s
 down: 1000 Mbit/s
 radio:
@@ -18,7 +18,8 @@ spread:
   down: {p1: 0.0414, p5: 0.084, p10: 0.124, p90: 2.16, p99: 3.23, lasts: 78 s, quick: 2 %}
   up: {p1: 0.33, p5: 0.409, p10: 0.479, p90: 1.65, p99: 2.43, lasts: 220 s, quick: 4 %}
 sources:
-  rtt: {basis: measured, range: [0.75, 4], source: 'Narayanan et al. 2021: 7 ms to a near server'}
+  rtt_by_distance.edge: {basis: measured, range: [0.75, 4], source: 'Narayanan et al. 2021: 7 ms to a near server'}
+  rtt_by_distance.region: {basis: measured, range: [0.5, 1.4], source: The median of pings to a cloud region in NUWiNS's IMC 2023 data}
   up: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
   down: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
   radio.promotion.time: {basis: measured, range: [0.5, 1.5], source: 'Fitted to 589 round trips after idle gaps, in Narayanan et al. 2021'}

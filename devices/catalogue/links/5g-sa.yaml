@@ -1,6 +1,6 @@
 version: 1
 description: 'Standalone low-band 5G, as a 2021 phone has it on T-Mobile.'
-rtt: 16 ms
+rtt_by_distance: {edge: 16 ms, region: 70 ms}
 up: 27 Mbit/s
 down: 33 Mbit/s
 radio:
@@ -18,7 +18,8 @@ spread:
   down: {p1: 0.01, p5: 0.266, p10: 0.374, p90: 1.87, p99: 2.85, lasts: 39 s, quick: 7 %}
   up: {p1: 0.0478, p5: 0.302, p10: 0.45, p90: 1.57, p99: 1.92, lasts: 55 s, quick: 4 %}
 sources:
-  rtt: {basis: measured, range: [0.75, 4], source: 'Narayanan et al. 2021: 12.5-19 ms to a near server'}
+  rtt_by_distance.edge: {basis: measured, range: [0.75, 4], source: 'Narayanan et al. 2021: 12.5-19 ms to a near server'}
+  rtt_by_distance.region: {basis: measured, range: [0.5, 1.4], source: The median of pings to a cloud region in NUWiNS's IMC 2023 data}
   up: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
   down: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
   radio.promotion.time: {basis: measured, range: [0.5, 1.5], source: 'Fitted to 563 round trips after idle gaps, in Narayanan et al. 2021'}

@@ -1,6 +1,6 @@
 version: 1
 description: 'Low-band 5G that leans on LTE (non-standalone), as a 2021 phone has it.'
-rtt: 16 ms
+rtt_by_distance: {edge: 16 ms, region: 70 ms}
 up: 69 Mbit/s
 down: 110 Mbit/s
 radio:
@@ -18,7 +18,8 @@ spread:
   down: {p1: 0.01, p5: 0.388, p10: 0.549, p90: 1.52, p99: 2.55, lasts: 36 s, quick: 18 %}
   up: {p1: 0.115, p5: 0.583, p10: 0.664, p90: 1.34, p99: 1.63, lasts: 169 s, quick: 15 %}
 sources:
-  rtt: {basis: measured, range: [0.75, 4], source: 'Narayanan et al. 2021: 12.5-19 ms to a near server'}
+  rtt_by_distance.edge: {basis: measured, range: [0.75, 4], source: 'Narayanan et al. 2021: 12.5-19 ms to a near server'}
+  rtt_by_distance.region: {basis: measured, range: [0.5, 1.4], source: The median of pings to a cloud region in NUWiNS's IMC 2023 data}
   up: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
   down: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
   radio.promotion.time: {basis: measured, range: [0.5, 1.5], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}

@@ -1,6 +1,6 @@
 version: 1
 description: LTE with the promotion and tail of a 2011 modem, and no wait for DRX or paging.
-rtt: 21 ms
+rtt_by_distance: {edge: 21 ms, region: 70 ms}
 up: 10 Mbit/s
 down: 40 Mbit/s
 radio:
@@ -12,7 +12,8 @@ radio:
   tail:
     - {name: connected, time: 10.1 s, power: 1.06 W}
 sources:
-  rtt: {basis: measured, range: [1, 3], source: "Narayanan et al. 2021, to a near server"}
+  rtt_by_distance.edge: {basis: measured, range: [1, 3], source: "Narayanan et al. 2021, to a near server"}
+  rtt_by_distance.region: {basis: measured, range: [0.5, 1.4], source: The median of pings to a cloud region in NUWiNS's IMC 2023 data}
   up: {basis: assumed, range: [0.2, 5], source: Fair coverage}
   down: {basis: assumed, range: [0.2, 5], source: Fair coverage}
   radio.sleep: {basis: published, source: "AT&T ARO's LTE profile"}

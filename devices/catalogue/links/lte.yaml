@@ -1,6 +1,6 @@
 version: 1
 description: 'LTE, as a 2021 phone has it on Verizon.'
-rtt: 21 ms
+rtt_by_distance: {edge: 21 ms, region: 70 ms}
 up: 17 Mbit/s
 down: 73 Mbit/s
 radio:
@@ -18,7 +18,8 @@ spread:
   down: {p1: 0.0605, p5: 0.127, p10: 0.173, p90: 1.54, p99: 2.14, lasts: 49 s, quick: 4 %}
   up: {p1: 0.536, p5: 0.637, p10: 0.711, p90: 1.21, p99: 1.45, lasts: 86 s, quick: 24 %}
 sources:
-  rtt: {basis: measured, range: [0.75, 4], source: 'Narayanan et al. 2021: 21 ms to a near server'}
+  rtt_by_distance.edge: {basis: measured, range: [0.75, 4], source: 'Narayanan et al. 2021: 21 ms to a near server'}
+  rtt_by_distance.region: {basis: measured, range: [0.5, 1.4], source: The median of pings to a cloud region in NUWiNS's IMC 2023 data}
   up: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
   down: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
   radio.promotion.time: {basis: measured, range: [0.5, 1.5], source: 'Fitted to 592 round trips after idle gaps, in Narayanan et al. 2021'}
