@@ -11,11 +11,12 @@ from devices.network import tcp
 from devices.network.framing import Framing
 from devices.network.route import HEADER_BYTES, Passage, Route
 from devices.network.sending import send_message
+from devices.network.uploads import upload_wait_s
 from devices.network.varying import STEADY, Courses
 from devices.network.wifi import Cell, Turns, turns_of
 from devices.network.window import INITIAL_WINDOW, Delivery, Window
 from devices.radio import RECEIVE, TRANSMIT, Radio
-from devices.specs.link import Link
+from devices.specs.link import Link, UploadWait
 from devices.specs.wifi import Channel
 
 UP, DOWN = 0, 1
@@ -83,6 +84,7 @@ def network_for(link: Link, framing: Framing, *, idle_restart: bool) -> Network:
         link.queue,
         link.mcs,
         link.channel,
+        link.upload_wait,
         framing,
         idle_restart,
     )
@@ -96,12 +98,14 @@ def _steady_network(
     queue: int,
     mcs: int | None,
     channel: Channel,
+    upload_wait: UploadWait | None,
     framing: Framing,
     idle_restart: bool,
 ) -> Network:
     link = _PLAIN.model_copy(
         update={"rtt_s": rtt_s, "up_bps": up_bps, "down_bps": down_bps, "queue": queue, "mcs": mcs}
         | channel._asdict()
+        | {"upload_wait": upload_wait}
     )
     return Network(link, framing, idle_restart=idle_restart)
 
@@ -209,6 +213,10 @@ class PhoneLink:
         """
         if connection.reset_s < math.inf:
             return math.inf
+        if way == UP and (wait_s := upload_wait_s(self.network.routes[UP], time_s, size)):
+            if self._radio:
+                self._radio.book(time_s, time_s, TRANSMIT, 0)  # it listens while it waits
+            time_s += wait_s
         free_s = connection.free_s
         window = connection.windows[way]
         start_s = time_s if time_s > free_s[way] else free_s[way]

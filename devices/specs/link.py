@@ -8,7 +8,7 @@ from typing_extensions import override
 from devices.specs.base import Count, Entry, File, Spec
 from devices.specs.distance import Distance, RttByDistance
 from devices.specs.spread import Places, Variation, Variations
-from devices.specs.units import TIME, BitRate, Clock, PositiveTime, Power, PowerPerRate, Share, Time
+from devices.specs.units import TIME, BitRate, Clock, PositiveTime, Power, PowerPerRate, Share, Size, Time
 from devices.specs.wifi import NARROWEST, Channel, Standard
 
 CELL_KEYS = (
@@ -83,6 +83,15 @@ class CellularRadio(Spec):
     def check(self) -> None:
         if self.sleep_w > min(self.active_w, *(state.power_w for state in self.tail)):
             raise ValueError("sleep: a sleeping radio cannot draw more than one that is awake")
+
+
+class UploadWait(Spec):
+    """On a cellular link, a large message from the phone takes longer than TCP alone explains."""
+
+    above_bytes: Size
+    """A message waits only if it is larger than this."""
+    round_trips: Annotated[float, Field(ge=0, le=100)]
+    """It waits for this many of the link's round trips."""
 
 
 class Traces(Spec):
@@ -167,6 +176,10 @@ class Link(Entry):
     places: Places | None = None
     """This says how the link differs from one user to the next. `rtt`, `up` and `down` are those of
     the median place. With `null`, it is the same for everyone.
+    """
+    upload_wait: UploadWait | None = None
+    """This delays each large message from the phone, as on real cellular networks. With `null`,
+    none waits.
     """
     trace: Traces | None = None
     """This names recorded traces that take the place of `up` and `down`."""

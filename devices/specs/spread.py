@@ -29,6 +29,10 @@ class Percentiles(Spec):
     """
     p10: Below
     """The quantity is under this multiple in 10% of cases."""
+    p25: Below | None = None
+    """The quantity is under this multiple in 25% of cases. By default it lies on the log-normal
+    curve from `p10` to the median.
+    """
     p90: Above
     """The quantity is under this multiple in 90% of cases."""
     p99: Above | None = None
@@ -45,7 +49,8 @@ class Percentiles(Spec):
     @property
     def percentiles(self) -> dict[int, float]:
         """The multiples that are given, and the median's, by their percentiles in rising order."""
-        every = {1: self.p1, 5: self.p5, 10: self.p10, 50: 1.0, 90: self.p90, 99: self.p99}
+        below = {1: self.p1, 5: self.p5, 10: self.p10, 25: self.p25}
+        every = below | {50: 1.0, 90: self.p90, 99: self.p99}
         return {percentile: multiple for percentile, multiple in every.items() if multiple}
 
 

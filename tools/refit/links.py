@@ -1,80 +1,176 @@
 """Writes the cellular links' files from the fits, with a source and a range for each constant."""
 
 from pathlib import Path
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from tools.refit import radios, spreads
+from devices.network.route import MSS
+from devices.network.window import INITIAL_WINDOW
+from tools.refit import field, radios, spreads
+from tools.refit.field import Trip
 
 Tree = dict[str, Any]
 STUDY = "Narayanan et al. 2021"
+TRIP = "NUWiNS's IMC 2023 road trip"
 _TABLE = f"{STUDY}, Table 2, second-hand"
+_POOR = 0.2
+"""`lte-poor` stands for this share of LTE's places, those with the lowest rates."""
+_score_of = NormalDist().inv_cdf
 
 
 class Plan(NamedTuple):
     """What a link's file says beside its fitted constants."""
 
     description: str
-    rtt_ms: float
-    rtt_source: str
     tail_note: str
 
 
 _ONE_CARRIER = "One carrier; on LTE, two differ by five times in the tail's energy"
 PLANS = {
     "lte": Plan(
-        "LTE, as a 2021 phone has it on Verizon.",
-        21,
-        "21 ms",
+        "LTE, as users met it across the United States in 2022.",
         "Verizon's; T-Mobile's 66 mW for 4.9 s is a fifth of the energy",
     ),
     "5g": Plan(
-        "Low-band 5G that leans on LTE (non-standalone), as a 2021 phone has it.",
-        16,
-        "12.5-19 ms",
+        "Low-band and mid-band 5G that leans on LTE (non-standalone), as users met it in 2022.",
         "Two carriers agree, but on LTE they differ by five times in the tail's energy",
     ),
-    "5g-sa": Plan(
-        "Standalone low-band 5G, as a 2021 phone has it on T-Mobile.",
-        16,
-        "12.5-19 ms",
-        _ONE_CARRIER,
-    ),
-    "5g-mmwave": Plan(
-        "Millimetre-wave 5G, as a 2021 phone has it on Verizon.", 7, "7 ms", _ONE_CARRIER
-    ),
+    "5g-sa": Plan("Standalone low-band 5G, with the radio of a 2021 phone.", _ONE_CARRIER),
+    "5g-mmwave": Plan("Millimetre-wave 5G, mostly near its mast, in 2022.", _ONE_CARRIER),
 }
+
+
+class Draft:
+    """A link's file, as it is put together."""
+
+    def __init__(self, **head: Any) -> None:
+        self._tree: Tree = {"version": 1} | head
+        self._sources: Tree = {}
+
+    def set(self, path: str, value: Any) -> None:
+        """Give a key its value."""
+        *groups, key = path.split(".")
+        node = self._tree
+        for group in groups:
+            node = node.setdefault(group, {})
+        node[key] = value
+
+    def cite(self, path: str, basis: str, span: list[float] | None, source: str) -> None:
+        """Give a key its source."""
+        self._sources[path] = {"basis": basis} | ({"range": span} if span else {})
+        self._sources[path]["source"] = source
+
+    def put(self, path: str, value: Any, basis: str, span: list[float] | None, source: str) -> None:
+        """Give a key both."""
+        self.set(path, value)
+        self.cite(path, basis, span, source)
+
+    @property
+    def tree(self) -> Tree:
+        """The file's content."""
+        return self._tree | {"sources": self._sources}
 
 
 def refitted_links(shared: Path) -> dict[str, Tree]:
     """The content of each fitted link's file."""
+    trip = field.trip_of(shared)
     walks = radios.walks_of(shared)
-    trees = {link: _fitted(shared, link, walks[walks.link == link]) for link in PLANS}
-    trees["lte-poor"] = _poor(shared, walks[walks.link == "lte"])
-    return trees
+    trees = {}
+    for link, plan in PLANS.items():
+        draft = Draft(description=plan.description)
+        put_network(draft, shared, trip, link)
+        _put_radio(draft, shared, link, walks[walks.link == link])
+        trees[link] = draft.tree
+    return trees | {"lte-poor": _poor(shared, trip, walks[walks.link == "lte"])}
 
 
-def _fitted(shared: Path, link: str, walks: pd.DataFrame) -> Tree:
-    plan = PLANS[link]
-    tree: Tree = {"version": 1, "description": plan.description}
-    sources: Tree = {}
+def put_network(draft: Draft, shared: Path, trip: Trip, link: str) -> None:
+    """All that is fitted to the trip, of which a check may leave a carrier out."""
+    _put_medians(draft, shared, trip, link)
+    _put_upload_wait(draft, trip)
+    _put_places(draft, shared, trip, link)
+    _put_spread(draft, shared, trip, link)
 
-    def put(path: str, value: str, basis: str, span: list[float], source: str) -> None:
-        *groups, key = path.split(".")
-        node = tree
-        for group in groups:
-            node = node.setdefault(group, {})
-        node[key] = value
-        sources[path] = {"basis": basis, "range": span, "source": source}
 
-    near = f"{STUDY}: {plan.rtt_source} to a near server"
-    put("rtt", f"{plan.rtt_ms} ms", "measured", [0.75, 4], near)
-    for way in ("up", "down"):
-        rate = walks.bit_per_s[walks.direction == way].median()
-        walking = f"The median while walking in one city, in {STUDY}"
-        put(way, _mbit(rate), "measured", [0.15, 2.5], walking)
+def _put_medians(draft: Draft, shared: Path, trip: Trip, link: str) -> None:
+    own = trip.on(link)
+    span, up_span = field.ranges_of(shared, trip, link)
+    region_s = own.pings_to("cloud").rtt_p50_s
+    ranged = "The range holds the medians of its carriers and of seven countries"
+    edge = field.edge_pings(trip, link)
+    if len(edge):
+        bands = " and ".join(sorted(set(edge.band)))
+        source = f"The median of {len(edge)} ping tests on {bands}, on one carrier, in {TRIP}"
+        draft.put("rtt_by_distance.edge", _ms(edge.rtt_p50_s.median()), "measured", span, source)
+    source = f"The median of {len(region_s)} ping tests in {TRIP}. {ranged}"
+    draft.put("rtt_by_distance.region", _ms(region_s.median()), "measured", span, source)
+    up_bps = own.uplinks.up_bps.median()
+    source = f"The median of {len(own.uplinks)} speed tests in {TRIP}. {ranged}"
+    draft.put("up", _mbit(up_bps), "measured", up_span, source)
+    _put_down(draft, shared, up_bps)
 
+
+def _put_down(draft: Draft, shared: Path, up_bps: float) -> None:
+    tests_bps = spreads.traces_of(shared).groupby(["direction", "run"]).bit_per_s.mean()
+    ratio = tests_bps["down"].median() / tests_bps["up"].median()
+    source = f"{ratio:.1f} times the rate up, as in the static tests of {TRIP}"
+    draft.put("down", _mbit(ratio * up_bps), "assumed", [0.4, 4], source)
+
+
+def _put_upload_wait(draft: Draft, trip: Trip) -> None:
+    above = f"{INITIAL_WINDOW * MSS / 1000:.0f} kB"
+    source = "TCP's first window. A ping does not wait, and 51 kB does; nothing between is known"
+    draft.put("upload_wait.above", above, "assumed", [0.1, 3.5], source)
+    source = f"Fitted to {len(trip.same_spot)} runs with tests from the same spot, in {TRIP}"
+    wait = field.fit_upload_wait(trip)
+    draft.put("upload_wait.round_trips", wait, "measured", [0.6, 1.5], source)
+
+
+def _put_places(draft: Draft, shared: Path, trip: Trip, link: str) -> None:
+    own = trip.on(link)
+    rtts_s = own.pings_to("cloud").rtt_p50_s
+    source = f"{len(rtts_s)} ping tests in {TRIP}"
+    draft.put("places.rtt", field.percentiles_of(rtts_s), "measured", None, source)
+    _put_rate_places(draft, own.uplinks.up_bps)
+    most = field.rounded(radios.weak_signal_factor(shared), 2)
+    power = {"p10": 1, "p90": field.rounded(most ** (_score_of(0.9) / _score_of(0.99)))}
+    source = f"A weak signal drew up to {most} times the power in {STUDY}, which is taken as p99"
+    draft.put("places.power", power, "assumed", None, source)
+    correlation = f"{100 * field.fit_correlation(trip):.0f} %"
+    source = f"Ping and speed tests within five minutes of each other, in {TRIP}"
+    draft.put("places.correlation", correlation, "measured", None, source)
+
+
+def _put_rate_places(draft: Draft, ups_bps: pd.Series) -> None:
+    source = f"{len(ups_bps)} speed tests in {TRIP}"
+    draft.put("places.up", field.percentiles_of(ups_bps), "measured", None, source)
+    draft.put("places.down", field.percentiles_of(ups_bps), "assumed", None, "As the rate up")
+
+
+def _put_spread(draft: Draft, shared: Path, trip: Trip, link: str) -> None:
+    pings = trip.on(link).pings
+    rtt = spreads.fit_rtt(shared, pings) | {"lasts": "0.5 s"}
+    source = f"The median of {len(pings)} ping tests in {TRIP}; p99 from NUWiNS's 5G uplink data"
+    draft.put("spread.rtt", rtt, "measured", [0.6, 1.6], source)
+    source = "The pings are known only by their percentiles"
+    draft.cite("spread.rtt.lasts", "assumed", [0.5, 10], source)
+    times_s = spreads.sending_times_s(trip, link)
+    traces = spreads.traces_of(shared)
+    sources = {
+        "up": ("measured", f"The median of {len(times_s)} runs of large frames in {TRIP}"),
+        "down": ("assumed", "As the rate up"),
+    }
+    for way, (basis, source) in sources.items():
+        lasts = f"{spreads.fit_lasts_s(traces[traces.direction == way]):g} s"
+        rate = spreads.fit_rate(times_s) | {"lasts": lasts}
+        draft.put(f"spread.{way}", rate, basis, [0.6, 1.6], source)
+        draft.cite(f"spread.{way}.lasts", "measured", [0.5, 4], f"The static tests of {TRIP}")
+
+
+def _put_radio(draft: Draft, shared: Path, link: str, walks: pd.DataFrame) -> None:
+    put = draft.put
     probes = radios.probes_of(shared, link)
     own_probes = probes[radios.catalogued_carrier(probes, link)]
     timers = radios.fit_timers(own_probes)
@@ -96,7 +192,7 @@ def _fitted(shared: Path, link: str, walks: pd.DataFrame) -> Tree:
     put("radio.active", _mw(transfer.active_w), "measured", [0.7, 1.4], metered)
     put("radio.up", _slope(transfer.up_j_per_bit), "measured", [0.3, 3], metered)
     put("radio.down", _slope(transfer.down_j_per_bit), "measured", [0.3, 3], metered)
-    tree["radio"]["includes_stack"] = True
+    draft.set("radio.includes_stack", True)
 
     no_wait = f"A usual inactivity timer; packets 0.1 s apart hardly wait in {STUDY}"
     put("radio.listening.time", _ms(radios.LISTENING_S), "assumed", [0.5, 2], no_wait)
@@ -105,74 +201,35 @@ def _fitted(shared: Path, link: str, walks: pd.DataFrame) -> Tree:
         paced = "As 5g"
     put("radio.listening.power", _mw(radios.listening_w(shared, link)), "assumed", [0.6, 2], paced)
 
-    put("radio.tail.0.time", f"{timers.tail_s:g} s", "measured", [0.5, 1.2], probed)
-    tail_w = table.tail_power_w.mean()
-    put("radio.tail.0.power", _mw(tail_w), "published", [0.18, 2], f"{_TABLE}. {plan.tail_note}")
-    tree["radio"]["tail"] = [{"name": "connected"} | tree["radio"]["tail"]["0"]]
+    tail = {"time": f"{timers.tail_s:g} s", "power": _mw(table.tail_power_w.mean())}
+    draft.set("radio.tail", [{"name": "connected"} | tail])
+    draft.cite("radio.tail.0.time", "measured", [0.5, 1.2], probed)
+    draft.cite("radio.tail.0.power", "published", [0.18, 2], f"{_TABLE}. {PLANS[link].tail_note}")
 
     put("radio.drx.short_cycle", _ms(timers.short_cycle_s), "measured", [0.3, 2], probed)
     put("radio.drx.long_after", _ms(radios.LONG_AFTER_S), "measured", [0.85, 1.15], probed)
     put("radio.drx.long_cycle", _ms(timers.long_cycle_s), "measured", [0.5, 1.5], probed)
     put("radio.drx.paging", _ms(timers.paging_s), "measured", [0.9, 1.1], probed)
-    tree["spread"], spread_sources = _spread(shared, link, walks)
-    return tree | {"sources": sources | spread_sources}
 
 
-def _spread(shared: Path, link: str, walks: pd.DataFrame) -> tuple[Tree, Tree]:
-    """What `vary` turns on, and its sources."""
-    is_pinged = link in spreads.PINGED
-    pings = spreads.runs_of(shared, "rtt_s", link if is_pinged else "lte")
-    pinged = f"The median of {len(pings)} runs of pings in NUWiNS's 5G uplink data"
-    spread: Tree = {"rtt": spreads.fit_rtt(pings) | {"lasts": "0.5 s"}}
-    sources = {
-        "spread.rtt": {
-            "basis": "measured" if is_pinged else "assumed",
-            "range": [0.6, 1.6],
-            "source": pinged if is_pinged else "As lte; the low band was not pinged",
-        },
-        "spread.rtt.lasts": {
-            "basis": "assumed",
-            "range": [0.5, 10],
-            "source": "The pings are known only by their percentiles",
-        },
-    }
-    for way, own in walks.groupby("direction"):
-        spread[way] = spreads.fit_rate(own, spreads.flicker_of(shared, way))
-        source = f"{own.run.nunique()} walks in {STUDY}; within 10 s, NUWiNS's IMC 2023 data"
-        sources[f"spread.{way}"] = {"basis": "measured", "range": [0.6, 1.6], "source": source}
-    return spread, sources
+def _poor(shared: Path, trip: Trip, walks: pd.DataFrame) -> Tree:
+    """The power stays as it is while the rate falls, so each bit costs more.
 
-
-def _poor(shared: Path, walks: pd.DataFrame) -> Tree:
-    """A weak signal leaves the power as it is and lowers the rate, so each bit costs more."""
-    folder = shared / "reference/radio"
-    pings = pd.read_csv(folder / "cellular_link_quantiles.csv")
-    pings = pings[(pings.quantity == "rtt_s") & (pings.network == "lte")]
-    traces = pd.read_csv(folder / "cellular_link_traces.csv")
-    up_bps = traces[traces.direction == "up"].groupby("run").bit_per_s.mean().min()
-    down_bps = walks.bit_per_s[walks.direction == "down"].quantile(0.05)
-    usual_up_bps = walks.bit_per_s[walks.direction == "up"].median()
-    up_j_per_bit = radios.fit_transfer(walks).up_j_per_bit * usual_up_bps / up_bps
-
-    def assumed(span: list[float], source: str) -> Tree:
-        return {"basis": "assumed", "range": span, "source": source}
-
-    return {
-        "version": 1,
-        "base": "lte",
-        "description": "LTE with a weak signal: the same radio, at lower rates.",
-        "rtt": _ms(pings.p90.median()),
-        "up": _mbit(up_bps),
-        "down": _mbit(down_bps),
-        "radio": {"up": _slope(up_j_per_bit)},
-        "sources": {
-            "rtt": assumed([0.4, 2.5], "The p90 of LTE pings in NUWiNS's 5G uplink data"),
-            "up": assumed([0.2, 3], "The slowest static test in NUWiNS's IMC 2023 data"),
-            "down": assumed([0.2, 3], f"The p5 of LTE while walking, in {STUDY}"),
-            "radio.up": assumed([0.3, 4], "So that it draws what lte does at its usual rate"),
-            **{f"spread.{key}": assumed([0.5, 2], "As lte") for key in ("rtt", "up", "down")},
-        },
-    }
+    The round trip is LTE's, since it hardly went with the rate.
+    """
+    draft = Draft(base="lte", description="LTE with a weak signal: the slowest fifth of its places.")
+    ups_bps = trip.on("lte").uplinks.up_bps
+    ups_bps = ups_bps[ups_bps <= ups_bps.quantile(_POOR)]
+    up_bps = ups_bps.median()
+    source = f"The median of the slowest {len(ups_bps)} speed tests on LTE, in {TRIP}"
+    draft.put("up", _mbit(up_bps), "measured", [0.4, 2.5], source)
+    _put_down(draft, shared, up_bps)
+    _put_rate_places(draft, ups_bps)
+    walking_bps = walks.bit_per_s[walks.direction == "up"].median()
+    up_j_per_bit = radios.fit_transfer(walks).up_j_per_bit * walking_bps / up_bps
+    source = "So that it draws what lte did at the rate of its metered walks"
+    draft.put("radio.up", _slope(up_j_per_bit), "assumed", [0.3, 4], source)
+    return draft.tree
 
 
 def _ms(seconds: float) -> str:

@@ -63,6 +63,23 @@ def fit_transfer(walks: pd.DataFrame) -> Transfer:
     return Transfer(*found.x * scales)
 
 
+def weak_against_strong(walks: pd.DataFrame, column: str) -> list[float]:
+    """By network and direction, the weakest quarter's median over the strongest quarter's."""
+    ratios = []
+    for _, one in walks.dropna(subset="nr_rsrp_dbm").groupby(["network", "direction"]):
+        quarter = pd.qcut(one.nr_rsrp_dbm, 4, labels=False)
+        medians = one[column].groupby(quarter).median()
+        ratios.append(medians[0] / medians[3])
+    return ratios
+
+
+def weak_signal_factor(shared: Path) -> float:
+    """The most that a weak signal multiplied the power by. That was on walks that changed band."""
+    walks = pd.read_csv(shared / "reference/radio/cellular_walk_power.csv")
+    changing = walks[walks.network.isin(["mixed", "5g-mmwave-or-low"])]
+    return max(weak_against_strong(changing, "above_baseline_w"))
+
+
 def paced_of(shared: Path, link: str) -> pd.DataFrame:
     """Transfers that were held below the link's rate, with their power above an idle phone's."""
     paced = pd.read_csv(shared / "reference/radio/cellular_power_vs_throughput.csv")

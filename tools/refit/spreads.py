@@ -1,75 +1,76 @@
-"""Fits how the cellular links vary: round trips to pings, and rates to walks and static tests."""
+"""Fits how a cellular link varies within one user's session. `places` holds the rest."""
 
 import math
 from pathlib import Path
+from statistics import NormalDist
 
-import numpy as np
 import pandas as pd
 
-PINGED = ("lte", "5g-mmwave")
-SHARES = {"p1": 0.01, "p5": 0.05, "p10": 0.1, "p90": 0.9, "p99": 0.99}
-WINDOW_S = 10
-"""The walks hold means over this long."""
-_LEAST = 0.01
-"""A rate of zero would never end a transfer, so a stall counts as this share of the median."""
+from tools.refit.field import Trip, fit_upload_wait, rounded
+
+_STEP_S = 0.5
+_SETTLED_S = 5
+"""A test's first seconds hold TCP's own start, which the simulator adds itself."""
 _COUNTABLE_BPS = 10e6
 """Slow static tests count in steps of about 1 Mbit/s, which would pass for flicker."""
 _FADED = 1 / math.pi
 """The correlation that the simulator leaves after `lasts`."""
-_GRID = (np.arange(400) + 0.5) / 400
+_FRAMES_FOR_A_P95 = 20
+_FEWEST_RUNS = 10
+_score_of = NormalDist().inv_cdf
 
 
-def runs_of(shared: Path, quantity: str, link: str) -> pd.DataFrame:
-    """One row of percentiles for each run, standing, walking or driving."""
+def runs_of(shared: Path, quantity: str) -> pd.DataFrame:
+    """Another study's percentiles of each run, standing, walking or driving."""
     runs = pd.read_csv(shared / "reference/radio/cellular_link_quantiles.csv")
-    return runs[(runs.quantity == quantity) & (runs.network == link)]
+    return runs[runs.quantity == quantity]
 
 
-def fit_rtt(pings: pd.DataFrame) -> dict[str, float]:
-    """Each percentile as a multiple of its run's median, in the median run."""
-    return {name: _rounded((pings[name] / pings.p50).median()) for name in ("p10", "p90", "p99")}
-
-
-def flicker_of(shared: Path, way: str) -> np.ndarray:
-    """What a walk's means hide: half seconds, as multiples of the mean of their ten seconds."""
-    traces = pd.read_csv(shared / "reference/radio/cellular_link_traces.csv")
-    # The first window holds TCP's own start, which the simulator adds itself.
-    is_settled = (traces.start_s >= WINDOW_S) & (traces.duration_s == 0.5)
-    traces = traces[(traces.direction == way) & is_settled]
-    windows = traces.groupby(["run", traces.start_s // WINDOW_S]).bit_per_s
-    means_bps = windows.transform("mean")
-    is_sound = (windows.transform("size") == 2 * WINDOW_S) & (means_bps > _COUNTABLE_BPS)
-    return (traces.bit_per_s / means_bps)[is_sound].to_numpy()
-
-
-def fit_rate(walks: pd.DataFrame, flicker: np.ndarray) -> dict[str, float | str]:
-    """From one link's walks in one direction. A moment's rate is a window's times a flicker."""
-    moments = np.outer(np.quantile(walks.bit_per_s, _GRID), np.quantile(flicker, _GRID))
-    moments /= np.median(moments)
-    percentiles = {
-        name: _rounded(max(np.quantile(moments, share), _LEAST)) for name, share in SHARES.items()
+def fit_rtt(shared: Path, pings: pd.DataFrame) -> dict[str, float]:
+    """The median test's percentiles. The trip has no p99, so that is from another study's drives."""
+    drives = runs_of(shared, "rtt_s").query("mobility == 'driving'")
+    return {
+        "p10": rounded((pings.rtt_p10_s / pings.rtt_p50_s).median()),
+        "p90": rounded((pings.rtt_p90_s / pings.rtt_p50_s).median()),
+        "p99": rounded((drives.p99 / drives.p50).median()),
     }
-    quick = _width(flicker) ** 2 / (_width(flicker) ** 2 + _width(walks.bit_per_s) ** 2)
-    return percentiles | {"lasts": f"{_lasts_s(walks):.0f} s", "quick": f"{100 * quick:.0f} %"}
 
 
-def _width(values: np.ndarray | pd.Series) -> float:
-    low, high = np.quantile(values, [0.1, 0.9])
-    return math.log(high / low)
+def sending_times_s(trip: Trip, link: str) -> pd.DataFrame:
+    """Percentiles of the time to send a frame, in each run whose latency is mostly that.
+
+    A link with too few such runs borrows those of every band.
+    """
+    rtts_s = trip.pings_to("cloud").groupby("band").rtt_p50_s.median()
+    runs = trip.runs[(trip.runs.server == "cloud") & (trip.runs.frames >= _FRAMES_FOR_A_P95)]
+    runs = runs[runs.codec == "raw"]
+    rest_s = runs.server_s + (1 + fit_upload_wait(trip)) * runs.band.map(rtts_s)
+    times_s = runs[["latency_p10_s", "latency_p50_s", "latency_p95_s"]].sub(rest_s, axis=0)
+    times_s = times_s.set_axis(["p10", "p50", "p95"], axis=1)[times_s.latency_p50_s > rest_s]
+    own_s = times_s[times_s.index.isin(trip.on(link).runs.index)]
+    return own_s if len(own_s) >= _FEWEST_RUNS else times_s
 
 
-def _lasts_s(walks: pd.DataFrame) -> float:
-    """The lag at which the correlation of the rates' ranks has faded."""
-    ranks = walks.bit_per_s.rank().set_axis(pd.MultiIndex.from_frame(walks[["run", "start_s"]]))
-    before = 1.0
-    for lag_s in range(WINDOW_S, 60 * WINDOW_S, WINDOW_S):
-        later = pd.MultiIndex.from_arrays([walks.run, walks.start_s + lag_s])
-        correlation = ranks.corr(ranks.reindex(later).set_axis(ranks.index))
-        if correlation < _FADED:
-            return lag_s - WINDOW_S * (_FADED - correlation) / (before - correlation)
-        before = correlation
-    raise ValueError("the walks' rates never lose their correlation")
+def fit_rate(times_s: pd.DataFrame) -> dict[str, float]:
+    """The median run's percentiles: a slow frame met a low rate."""
+    p5 = (times_s.p50 / times_s.p95).median()
+    return {
+        "p10": rounded(p5 ** (_score_of(0.1) / _score_of(0.05))),
+        "p90": rounded((times_s.p50 / times_s.p10).median()),
+    }
 
 
-def _rounded(multiple: float) -> float:
-    return float(f"{multiple:.3g}")
+def traces_of(shared: Path) -> pd.DataFrame:
+    """The trip's static speed tests, in half seconds."""
+    traces = pd.read_csv(shared / "reference/radio/cellular_link_traces.csv")
+    return traces[(traces.start_s >= _SETTLED_S) & (traces.duration_s == _STEP_S)]
+
+
+def fit_lasts_s(traces: pd.DataFrame) -> float:
+    """The lag at which the correlation of a test's rates, by their ranks, has faded."""
+    traces = traces[traces.groupby("run").bit_per_s.transform("median") > _COUNTABLE_BPS]
+    ranks = traces.groupby("run").bit_per_s.rank(pct=True)
+    for lag in range(1, len(ranks)):
+        if ranks.corr(ranks.groupby(traces.run).shift(lag)) < _FADED:
+            return lag * _STEP_S
+    raise ValueError("the tests' rates never lose their correlation")

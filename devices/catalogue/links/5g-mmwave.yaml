@@ -1,8 +1,19 @@
 version: 1
-description: 'Millimetre-wave 5G, as a 2021 phone has it on Verizon.'
-rtt_by_distance: {edge: 7 ms, region: 41 ms}
-up: 65 Mbit/s
-down: 1000 Mbit/s
+description: 'Millimetre-wave 5G, mostly near its mast, in 2022.'
+rtt_by_distance: {edge: 18.3 ms, region: 41.2 ms}
+up: 78 Mbit/s
+down: 510 Mbit/s
+upload_wait: {above: 14 kB, round_trips: 1.2}
+places:
+  rtt: {p1: 0.808, p5: 0.808, p10: 0.808, p25: 0.943, p90: 2.73, p99: 2.73}
+  up: {p1: 0.01, p5: 0.01, p10: 0.01, p25: 0.356, p90: 2.76, p99: 3.04}
+  down: {p1: 0.01, p5: 0.01, p10: 0.01, p25: 0.356, p90: 2.76, p99: 3.04}
+  power: {p10: 1, p90: 1.54}
+  correlation: 11 %
+spread:
+  rtt: {p10: 0.844, p90: 1.2, p99: 2.02, lasts: 0.5 s}
+  up: {p10: 0.569, p90: 1.48, lasts: 1.5 s}
+  down: {p10: 0.569, p90: 1.48, lasts: 4.5 s}
 radio:
   promotion: {time: 323 ms, power: 1490 mW}
   active: 3320 mW
@@ -13,15 +24,24 @@ radio:
   tail:
     - {name: connected, time: 10.1 s, power: 1090 mW}
   drx: {short_cycle: 67 ms, long_after: 350 ms, long_cycle: 78 ms, paging: 1240 ms}
-spread:
-  rtt: {p10: 0.811, p90: 1.35, p99: 3.63, lasts: 0.5 s}
-  down: {p1: 0.0414, p5: 0.084, p10: 0.124, p90: 2.16, p99: 3.23, lasts: 78 s, quick: 2 %}
-  up: {p1: 0.33, p5: 0.409, p10: 0.479, p90: 1.65, p99: 2.43, lasts: 220 s, quick: 4 %}
 sources:
-  rtt_by_distance.edge: {basis: measured, range: [0.75, 4], source: 'Narayanan et al. 2021: 7 ms to a near server'}
-  rtt_by_distance.region: {basis: measured, range: [0.5, 1.4], source: The median of pings to a cloud region in NUWiNS's IMC 2023 data}
-  up: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
-  down: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
+  rtt_by_distance.edge: {basis: measured, range: [0.59, 1.25], source: 'The median of 6 ping tests on 5g-mmwave, on one carrier, in NUWiNS''s IMC 2023 road trip'}
+  rtt_by_distance.region: {basis: measured, range: [0.59, 1.25], source: The median of 9 ping tests in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
+  up: {basis: measured, range: [0.8, 6.32], source: The median of 30 speed tests in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
+  down: {basis: assumed, range: [0.4, 4], source: '6.5 times the rate up, as in the static tests of NUWiNS''s IMC 2023 road trip'}
+  upload_wait.above: {basis: assumed, range: [0.1, 3.5], source: 'TCP''s first window. A ping does not wait, and 51 kB does; nothing between is known'}
+  upload_wait.round_trips: {basis: measured, range: [0.6, 1.5], source: 'Fitted to 34 runs with tests from the same spot, in NUWiNS''s IMC 2023 road trip'}
+  places.rtt: {basis: measured, source: 9 ping tests in NUWiNS's IMC 2023 road trip}
+  places.up: {basis: measured, source: 30 speed tests in NUWiNS's IMC 2023 road trip}
+  places.down: {basis: assumed, source: As the rate up}
+  places.power: {basis: assumed, source: 'A weak signal drew up to 2.2 times the power in Narayanan et al. 2021, which is taken as p99'}
+  places.correlation: {basis: measured, source: 'Ping and speed tests within five minutes of each other, in NUWiNS''s IMC 2023 road trip'}
+  spread.rtt: {basis: measured, range: [0.6, 1.6], source: The median of 15 ping tests in NUWiNS's IMC 2023 road trip; p99 from NUWiNS's 5G uplink data}
+  spread.rtt.lasts: {basis: assumed, range: [0.5, 10], source: The pings are known only by their percentiles}
+  spread.up: {basis: measured, range: [0.6, 1.6], source: The median of 83 runs of large frames in NUWiNS's IMC 2023 road trip}
+  spread.up.lasts: {basis: measured, range: [0.5, 4], source: The static tests of NUWiNS's IMC 2023 road trip}
+  spread.down: {basis: assumed, range: [0.6, 1.6], source: As the rate up}
+  spread.down.lasts: {basis: measured, range: [0.5, 4], source: The static tests of NUWiNS's IMC 2023 road trip}
   radio.promotion.time: {basis: measured, range: [0.5, 1.5], source: 'Fitted to 589 round trips after idle gaps, in Narayanan et al. 2021'}
   radio.promotion.power: {basis: assumed, range: [0.5, 2.5], source: 'The power while switching to 5G, in Narayanan et al. 2021, Table 2, second-hand'}
   radio.active: {basis: measured, range: [0.7, 1.4], source: Fitted to 15 metered walks in Narayanan et al. 2021}
@@ -35,7 +55,3 @@ sources:
   radio.drx.long_after: {basis: measured, range: [0.85, 1.15], source: 'Fitted to 589 round trips after idle gaps, in Narayanan et al. 2021'}
   radio.drx.long_cycle: {basis: measured, range: [0.5, 1.5], source: 'Fitted to 589 round trips after idle gaps, in Narayanan et al. 2021'}
   radio.drx.paging: {basis: measured, range: [0.9, 1.1], source: 'Fitted to 589 round trips after idle gaps, in Narayanan et al. 2021'}
-  spread.rtt: {basis: measured, range: [0.6, 1.6], source: The median of 29 runs of pings in NUWiNS's 5G uplink data}
-  spread.rtt.lasts: {basis: assumed, range: [0.5, 10], source: The pings are known only by their percentiles}
-  spread.down: {basis: measured, range: [0.6, 1.6], source: '12 walks in Narayanan et al. 2021; within 10 s, NUWiNS''s IMC 2023 data'}
-  spread.up: {basis: measured, range: [0.6, 1.6], source: '3 walks in Narayanan et al. 2021; within 10 s, NUWiNS''s IMC 2023 data'}

@@ -1,8 +1,19 @@
 version: 1
-description: 'Low-band 5G that leans on LTE (non-standalone), as a 2021 phone has it.'
-rtt_by_distance: {edge: 16 ms, region: 70 ms}
-up: 69 Mbit/s
-down: 110 Mbit/s
+description: 'Low-band and mid-band 5G that leans on LTE (non-standalone), as users met it in 2022.'
+rtt_by_distance: {edge: 29 ms, region: 64.9 ms}
+up: 12 Mbit/s
+down: 76 Mbit/s
+upload_wait: {above: 14 kB, round_trips: 1.2}
+places:
+  rtt: {p1: 0.551, p5: 0.58, p10: 0.656, p25: 0.857, p90: 1.49, p99: 2.08}
+  up: {p1: 0.01, p5: 0.01, p10: 0.0304, p25: 0.346, p90: 3.96, p99: 8.62}
+  down: {p1: 0.01, p5: 0.01, p10: 0.0304, p25: 0.346, p90: 3.96, p99: 8.62}
+  power: {p10: 1, p90: 1.54}
+  correlation: 11 %
+spread:
+  rtt: {p10: 0.857, p90: 1.26, p99: 2.02, lasts: 0.5 s}
+  up: {p10: 0.507, p90: 1.61, lasts: 1.5 s}
+  down: {p10: 0.507, p90: 1.61, lasts: 4.5 s}
 radio:
   promotion: {time: 277 ms, power: 749 mW}
   active: 1920 mW
@@ -13,15 +24,24 @@ radio:
   tail:
     - {name: connected, time: 11.3 s, power: 254 mW}
   drx: {short_cycle: 22 ms, long_after: 350 ms, long_cycle: 306 ms, paging: 1290 ms}
-spread:
-  rtt: {p10: 0.81, p90: 2.17, p99: 3.97, lasts: 0.5 s}
-  down: {p1: 0.01, p5: 0.388, p10: 0.549, p90: 1.52, p99: 2.55, lasts: 36 s, quick: 18 %}
-  up: {p1: 0.115, p5: 0.583, p10: 0.664, p90: 1.34, p99: 1.63, lasts: 169 s, quick: 15 %}
 sources:
-  rtt_by_distance.edge: {basis: measured, range: [0.75, 4], source: 'Narayanan et al. 2021: 12.5-19 ms to a near server'}
-  rtt_by_distance.region: {basis: measured, range: [0.5, 1.4], source: The median of pings to a cloud region in NUWiNS's IMC 2023 data}
-  up: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
-  down: {basis: measured, range: [0.15, 2.5], source: 'The median while walking in one city, in Narayanan et al. 2021'}
+  rtt_by_distance.edge: {basis: measured, range: [0.59, 1.25], source: 'The median of 9 ping tests on lte, on one carrier, in NUWiNS''s IMC 2023 road trip'}
+  rtt_by_distance.region: {basis: measured, range: [0.59, 1.25], source: The median of 84 ping tests in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
+  up: {basis: measured, range: [0.8, 6.32], source: The median of 116 speed tests in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
+  down: {basis: assumed, range: [0.4, 4], source: '6.5 times the rate up, as in the static tests of NUWiNS''s IMC 2023 road trip'}
+  upload_wait.above: {basis: assumed, range: [0.1, 3.5], source: 'TCP''s first window. A ping does not wait, and 51 kB does; nothing between is known'}
+  upload_wait.round_trips: {basis: measured, range: [0.6, 1.5], source: 'Fitted to 34 runs with tests from the same spot, in NUWiNS''s IMC 2023 road trip'}
+  places.rtt: {basis: measured, source: 84 ping tests in NUWiNS's IMC 2023 road trip}
+  places.up: {basis: measured, source: 116 speed tests in NUWiNS's IMC 2023 road trip}
+  places.down: {basis: assumed, source: As the rate up}
+  places.power: {basis: assumed, source: 'A weak signal drew up to 2.2 times the power in Narayanan et al. 2021, which is taken as p99'}
+  places.correlation: {basis: measured, source: 'Ping and speed tests within five minutes of each other, in NUWiNS''s IMC 2023 road trip'}
+  spread.rtt: {basis: measured, range: [0.6, 1.6], source: The median of 85 ping tests in NUWiNS's IMC 2023 road trip; p99 from NUWiNS's 5G uplink data}
+  spread.rtt.lasts: {basis: assumed, range: [0.5, 10], source: The pings are known only by their percentiles}
+  spread.up: {basis: measured, range: [0.6, 1.6], source: The median of 29 runs of large frames in NUWiNS's IMC 2023 road trip}
+  spread.up.lasts: {basis: measured, range: [0.5, 4], source: The static tests of NUWiNS's IMC 2023 road trip}
+  spread.down: {basis: assumed, range: [0.6, 1.6], source: As the rate up}
+  spread.down.lasts: {basis: measured, range: [0.5, 4], source: The static tests of NUWiNS's IMC 2023 road trip}
   radio.promotion.time: {basis: measured, range: [0.5, 1.5], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}
   radio.promotion.power: {basis: assumed, range: [0.5, 2.5], source: 'The power while switching to 5G, in Narayanan et al. 2021, Table 2, second-hand'}
   radio.active: {basis: measured, range: [0.7, 1.4], source: Fitted to 8 metered walks in Narayanan et al. 2021}
@@ -35,7 +55,3 @@ sources:
   radio.drx.long_after: {basis: measured, range: [0.85, 1.15], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}
   radio.drx.long_cycle: {basis: measured, range: [0.5, 1.5], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}
   radio.drx.paging: {basis: measured, range: [0.9, 1.1], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}
-  spread.rtt: {basis: assumed, range: [0.6, 1.6], source: As lte; the low band was not pinged}
-  spread.rtt.lasts: {basis: assumed, range: [0.5, 10], source: The pings are known only by their percentiles}
-  spread.down: {basis: measured, range: [0.6, 1.6], source: '4 walks in Narayanan et al. 2021; within 10 s, NUWiNS''s IMC 2023 data'}
-  spread.up: {basis: measured, range: [0.6, 1.6], source: '4 walks in Narayanan et al. 2021; within 10 s, NUWiNS''s IMC 2023 data'}

@@ -1,16 +1,15 @@
 version: 1
 base: lte
-description: 'LTE with a weak signal: the same radio, at lower rates.'
-rtt_by_distance: {edge: 82.5 ms, region: 130 ms}
-up: 2.5 Mbit/s
-down: 9.5 Mbit/s
-radio: {up: 187 mW per Mbit/s}
+description: 'LTE with a weak signal: the slowest fifth of its places.'
+up: 2.2 Mbit/s
+down: 14 Mbit/s
+places:
+  up: {p1: 0.01, p5: 0.01, p10: 0.067, p25: 0.274, p90: 1.32, p99: 1.41}
+  down: {p1: 0.01, p5: 0.01, p10: 0.067, p25: 0.274, p90: 1.32, p99: 1.41}
+radio: {up: 214 mW per Mbit/s}
 sources:
-  rtt_by_distance.edge: {basis: assumed, range: [0.4, 2.5], source: The p90 of LTE pings in NUWiNS's 5G uplink data}
-  rtt_by_distance.region: {basis: assumed, range: [0.5, 2], source: As much further than the edge as on lte}
-  up: {basis: assumed, range: [0.2, 3], source: The slowest static test in NUWiNS's IMC 2023 data}
-  down: {basis: assumed, range: [0.2, 3], source: 'The p5 of LTE while walking, in Narayanan et al. 2021'}
-  radio.up: {basis: assumed, range: [0.3, 4], source: So that it draws what lte does at its usual rate}
-  spread.rtt: {basis: assumed, range: [0.5, 2], source: As lte}
-  spread.up: {basis: assumed, range: [0.5, 2], source: As lte}
-  spread.down: {basis: assumed, range: [0.5, 2], source: As lte}
+  up: {basis: measured, range: [0.4, 2.5], source: 'The median of the slowest 19 speed tests on LTE, in NUWiNS''s IMC 2023 road trip'}
+  down: {basis: assumed, range: [0.4, 4], source: '6.5 times the rate up, as in the static tests of NUWiNS''s IMC 2023 road trip'}
+  places.up: {basis: measured, source: 19 speed tests in NUWiNS's IMC 2023 road trip}
+  places.down: {basis: assumed, source: As the rate up}
+  radio.up: {basis: assumed, range: [0.3, 4], source: So that it draws what lte did at the rate of its metered walks}
