@@ -10,7 +10,7 @@ from devices.clock import by_deadline, until
 from devices.processor import Cost
 from profiler.engine.hosts.courier import Courier, size_of
 from profiler.engine.hosts.decks import stretches
-from profiler.engine.hosts.racing import Runner, run_race
+from profiler.engine.hosts.racing import run_race
 from profiler.engine.hosts.tokens import TokenStream
 from profiler.engine.hosts.world import World, checked_pause
 from profiler.engine.ledger import Arrival, Ledger, Trip
@@ -39,7 +39,7 @@ class SimulatedHost:
         "ledger",
         "link_down",
         "now_s",
-        "runners",
+        "rival_wakes_s",
         "world",
     )
 
@@ -50,7 +50,7 @@ class SimulatedHost:
         self.link_down = "server_full"
         self.now_s = 0.0
         self.has_raced = False
-        self.runners: list[Runner] = []
+        self.rival_wakes_s = math.inf
         self._processor = world.processor
         self._warmth = ledger.warmth
         self._stretches = stretches(world.scenario, "device", seat)
@@ -63,8 +63,8 @@ class SimulatedHost:
 
     @property
     def unsettled(self) -> int:
-        """The number of transfers that are still going on in the background."""
-        return self.courier.background
+        """Nonzero while a transfer goes on in the background, or a step that lost a race."""
+        return self.courier.background or self._busy_until_s > self.now_s
 
     async def begin(self, start_s: float) -> None:
         """Start an inference at `start_s`, on a processor as cold as its pause has left it."""
@@ -77,7 +77,8 @@ class SimulatedHost:
 
     async def finish(self, end_s: float) -> float:
         """Return when the phone is free again, which a step that lost a race may delay."""
-        return max(end_s, self._busy_until_s)
+        self.now_s = max(end_s, self._busy_until_s)
+        return self.now_s
 
     async def catch_up(self, time_s: float) -> None:
         """Let the simulation run on until `time_s`."""
@@ -186,10 +187,12 @@ class SimulatedHost:
         self.has_raced = True
         self.courier.forget_answered(self.now_s)
         self._races += 1
+        self.courier.background += 1  # each entry must keep in step with the other
         try:
             return await run_race(self, first, second)
         finally:
             self._races -= 1
+            self.courier.background -= 1
 
     def abandon(self, after_s: float) -> None:
         """Give the connection up if a race's request has gone unanswered for this long."""
@@ -204,7 +207,7 @@ class SimulatedHost:
             start_s = self.now_s
             await until(start_s)
             stop = self._next_stop(whole, done, stops)
-            cost = whole.times(stop - done)
+            cost = whole if stop - done == 1 else whole.times(stop - done)
             done = stop
             if self._warmth and cost.unit_j > cost.seconds * self._warmth.mild_w:
                 cost = self.ledger.heated(start_s, cost)
@@ -219,8 +222,8 @@ class SimulatedHost:
         """The first at which the entry could have lost. No rival can win before it next wakes."""
         if not (stops and whole.seconds):
             return 1.0
-        safe_s = min((rival.task.wake_s for rival in self.runners), default=math.inf)
-        place = bisect_left(stops, done + max((safe_s - self.now_s) / whole.seconds, 1e-12))
+        safe = (self.rival_wakes_s - self.now_s) / whole.seconds
+        place = bisect_left(stops, done + max(safe, 1e-12))
         return stops[place] if place < len(stops) else 1.0
 
     def _hand_over(self, request: Message) -> Trip:
