@@ -8,7 +8,17 @@ from typing_extensions import override
 from devices.specs.base import Count, Entry, File, Spec
 from devices.specs.distance import Distance, RttByDistance
 from devices.specs.spread import Places, Variation, Variations
-from devices.specs.units import TIME, BitRate, Clock, PositiveTime, Power, PowerPerRate, Share, Size, Time
+from devices.specs.units import (
+    TIME,
+    BitRate,
+    Clock,
+    PositiveTime,
+    Power,
+    PowerPerRate,
+    Share,
+    Size,
+    Time,
+)
 from devices.specs.wifi import NARROWEST, Channel, Standard
 
 CELL_KEYS = (

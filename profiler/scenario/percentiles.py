@@ -37,7 +37,7 @@ def over_places(key: str, written: Tree) -> OverPlaces:
     path = f"link.{key}"
     if not _NEEDED <= written.keys() <= {"p50", *Percentiles.model_fields}:
         text = f"give one value, or p10, p50 and p90 together, as in {_EXAMPLES[key]}"
-        raise SettingError(path, f"{text}; you may add p1, p5 and p99")
+        raise SettingError(path, f"{text}; you may add p1, p5, p25 and p99")
     values = {}
     for name, value in written.items():
         try:

@@ -217,7 +217,9 @@ def _poor(shared: Path, trip: Trip, walks: pd.DataFrame) -> Tree:
 
     The round trip is LTE's, since it hardly went with the rate.
     """
-    draft = Draft(base="lte", description="LTE with a weak signal: the slowest fifth of its places.")
+    draft = Draft(
+        base="lte", description="LTE with a weak signal: the slowest fifth of its places."
+    )
     ups_bps = trip.on("lte").uplinks.up_bps
     ups_bps = ups_bps[ups_bps <= ups_bps.quantile(_POOR)]
     up_bps = ups_bps.median()
