@@ -10,12 +10,26 @@ _WEBSOCKET_OPENING = 195, 203
 _WEBSOCKET_CLOSING = 8, 4
 _PING_BYTES = 4
 _HTTP_HEADERS = 185, 150  # without the digits of Content-Length
-# TLS 1.3 with one RSA-2048 certificate and no chain. The client's Finished and the server's session
+LOOKUP_BYTES = 75, 120
+"""A DNS query and its answer, as IP packets."""
+CHAIN_BYTES = 2900
+"""What a public server's certificates add to a lone one. They bring its flight to 4.2 kB, the median
+in captures from real phones.
+"""
+# TLS 1.3, with one RSA-2048 certificate and the chain. The client's Finished and the server's session
 # tickets really travel with the next message; they cost no round trip, so they are counted here.
-_TLS_HANDSHAKE = 597, 1829
+_TLS_HANDSHAKE = 597, 1829 + CHAIN_BYTES
 _TLS_CLOSE_NOTIFY = 24
 _TLS_RECORD_BYTES = 16384
 _TLS_RECORD_OVERHEAD = 22
+
+
+class Greeting(NamedTuple):
+    """A round trip that opens a connection, and the work that follows it."""
+
+    up_bytes: int
+    down_bytes: int
+    work_s: float = 0.0
 
 
 class Framing(NamedTuple):
@@ -23,6 +37,8 @@ class Framing(NamedTuple):
 
     kind: Literal["websocket", "http", "tcp"] = "tcp"
     tls: bool = False
+    tls_work_s: float = 0.0
+    """What both ends spend on a TLS handshake."""
 
     def size(self, message: int, *, up: bool) -> int:
         """The TCP payload that carries a message."""
@@ -32,12 +48,12 @@ class Framing(NamedTuple):
             message += _HTTP_HEADERS[not up] + len(str(message))
         return self._sealed(message)
 
-    def opening(self) -> list[tuple[int, int]]:
-        """The round trips between TCP's handshake and the first message, as bytes up and down."""
-        trips = [_TLS_HANDSHAKE] if self.tls else []
+    def opening(self) -> list[Greeting]:
+        """The round trips between TCP's handshake and the first message."""
+        trips = [Greeting(*_TLS_HANDSHAKE, self.tls_work_s)] if self.tls else []
         if self.kind == "websocket":
             up, down = _WEBSOCKET_OPENING
-            trips.append((self._sealed(up), self._sealed(down)))
+            trips.append(Greeting(self._sealed(up), self._sealed(down)))
         return trips
 
     def closing(self) -> tuple[int, int]:

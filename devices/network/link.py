@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from devices.network import tcp
-from devices.network.framing import Framing
+from devices.network.framing import LOOKUP_BYTES, Framing
 from devices.network.route import HEADER_BYTES, Passage, Route
 from devices.network.sending import send_message
 from devices.network.uploads import upload_wait_s
@@ -165,27 +165,26 @@ class PhoneLink:
         """The phone has reset its connections, so a new one need not wait for their data."""
         self._pipe_free_s = [min(free_s, time_s) for free_s in self._pipe_free_s]
 
+    async def look_up(self, time_s: float, deadline_s: float) -> float:
+        """When the phone has the server's address, or else infinity."""
+        return await self._answered(max(time_s, *self._pipe_free_s), deadline_s, *LOOKUP_BYTES)
+
     async def connect(self, time_s: float, deadline_s: float) -> tuple[TcpConnection | None, float]:
         """A new connection and when it is ready, or None if it is not ready by the deadline."""
         time_s = max(time_s, *self._pipe_free_s)
-        for wait_s in tcp.SYN_WAITS_S:
-            if time_s >= deadline_s:
-                return None, deadline_s
-            ready_s = await self._there_and_back(time_s, tcp.SYN_BYTES, tcp.SYN_BYTES)
-            if ready_s < math.inf:
-                break
-            time_s += wait_s
-        else:
+        ready_s = await self._answered(time_s, deadline_s, tcp.SYN_BYTES, tcp.SYN_BYTES)
+        if ready_s == math.inf:
             return None, deadline_s
         # The handshake's last acknowledgement goes ahead of the first data.
         pipe = self.network.routes[UP].forward
         acknowledged_s = pipe.finish_s(self._trace_s + ready_s, HEADER_BYTES) - self._trace_s
         connection = TcpConnection([acknowledged_s, 0])
-        for up, down in self.network.framing.opening():
+        for up, down, work_s in self.network.framing.opening():
             if ready_s <= deadline_s:
                 ready_s = await self.send(connection, UP, ready_s, up, framed=False)
             if ready_s <= deadline_s:
                 ready_s = await self.send(connection, DOWN, ready_s, down, framed=False)
+            ready_s += work_s
         return (connection, ready_s) if ready_s <= deadline_s else (None, deadline_s)
 
     async def close(self, time_s: float) -> None:
@@ -311,6 +310,17 @@ class PhoneLink:
         link = self.network.link
         trace_s = self._trace_s + start_s if link.trace or (link.vary and link.spread) else 0.0
         return Passage(self.network.routes[way], start_s, trace_s, self._random)
+
+    async def _answered(self, time_s: float, deadline_s: float, up: int, down: int) -> float:
+        """When a packet has its answer, or else infinity. It is sent again as a SYN would be."""
+        for wait_s in tcp.SYN_WAITS_S:
+            if time_s >= deadline_s:
+                break
+            answered_s = await self._there_and_back(time_s, up, down)
+            if answered_s < math.inf:
+                return answered_s
+            time_s += wait_s
+        return math.inf
 
     async def _there_and_back(self, time_s: float, up: int, down: int) -> float:
         arrival_s = await self._signal(UP, time_s, up)

@@ -18,9 +18,20 @@ from profiler.scenario.overlay import ENTRIES, covers, leaf_paths
 from profiler.scenario.schema import Scenario
 from profiler.scenario.segments import segments_of
 
-_PIPE = ("rtt", "up", "down", "jitter", "delays", "loss", "queue", "trace", "outages")
+_PIPE = (
+    "rtt",
+    "rtt_by_distance",
+    "up",
+    "down",
+    "jitter",
+    "delays",
+    "loss",
+    "queue",
+    "trace",
+    "outages",
+)
 _OF_TRAFFIC = (*_PIPE, "vary", "spread", "standard", "width", "streams", "phones_per_cell")
-_OF_SERVERS = ("workers", "queue", "price", "max_batch", "api")
+_OF_SERVERS = ("distance", "workers", "queue", "price", "max_batch", "api")
 _OF_PHONES = ("battery", "wifi", "heat", "idle", "awake", "loading")
 _FOR_A_MODEL = ("unit", "threads", "gpu", "npu", "language", "loading", "storage")
 
@@ -155,6 +166,12 @@ def _of_traffic(scenario: Scenario) -> Iterator[_Idle]:
     workload = scenario.workload
     if not transport.pings:
         yield _Idle("transport", ["ping"], "only a websocket that is kept open is pinged")
+    if not scenario.has_tls:
+        yield _Idle("transport", ["tls_work"], "the connection has no TLS")
+    if transport.connection == "new":
+        yield _Idle("transport", ["idle_timeout"], "each request opens its own connection")
+    if scenario.distance == "local":
+        yield _Idle("transport", ["dns_ttl"], "the name of a local server is not looked up")
     if not transport.retries:
         yield _Idle("transport", ["backoff"], "transport.retries is 0")
     if workload.session:

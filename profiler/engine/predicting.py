@@ -45,24 +45,26 @@ def predicted(setup: Setup, strategy: str, excerpt: int | None = None) -> Run:
 
 
 class _Course(NamedTuple):
-    """How an inference went, apart from the opening of a connection that is kept."""
+    """How an inference went."""
 
     times_s: list[float]
+    connect_s: float
     windows: object
 
     @classmethod
     def of(cls, host: SimulatedHost) -> "_Course":
         parts = host.ledger.parts
         times_s = [parts.get(name, 0.0) for name in ("wake", "upload", "download")]
-        if not host.world.keeps_connections:
-            times_s.append(parts.get("connect", 0.0))
         if host.world.cools:
             times_s.append(sum(parts.values()))
         connection = host.courier.connection
-        return cls(times_s, connection and tuple(connection.windows))
+        return cls(times_s, parts.get("connect", 0.0), connection and tuple(connection.windows))
 
     def repeats(self, before: "_Course") -> bool:
-        pairs = zip(self.times_s, before.times_s, strict=True)
+        """The one before may have opened a connection that this one found open."""
+        pairs = list(zip(self.times_s, before.times_s, strict=True))
+        if self.connect_s:
+            pairs.append((self.connect_s, before.connect_s))
         alike = all(abs(now_s - then_s) < _ALIKE_S for now_s, then_s in pairs)
         return alike and self.windows == before.windows
 
@@ -147,16 +149,18 @@ class _Prediction:
             occupied_s = tally.occupied_s
             start_s = run.next_start_s
             dose_s = self._ledger.counts.dose_s
+            expired_s = host.courier.address_expires_s
             queued = run.next_start_s > run.arrivals.time_s
             await run.infer(1, measured=True)
             queued = queued or run.next_start_s > run.arrivals.time_s
             course = _Course.of(host)
             # A race's loser, or a reply that is still coming, is no part of the course.
             hidden = host.has_raced or host.unsettled
-            if before and course.repeats(before) and not (queued or hidden):
+            period_s = run.next_start_s - start_s
+            is_alike = before and course.repeats(before) and not (queued or hidden)
+            if is_alike and self._connects_alike(period_s, inferences - priced, expired_s):
                 warmth = self._ledger.warmth
                 dose_s = self._ledger.counts.dose_s - dose_s
-                period_s = run.next_start_s - start_s
                 if warmth and not warmth.stays_cool(dose_s, period_s, inferences - priced):
                     self._ledger.close()
                     break
@@ -168,6 +172,25 @@ class _Prediction:
             self._ledger.close()
             before = course
         return inferences - priced
+
+    def _connects_alike(self, period_s: float, left: int, expired_s: float) -> bool:
+        """Whether all that are left are sure to connect, and look the name up, as the latest did.
+
+        `expired_s` is when the server's address was due to expire before that one.
+        """
+        world = self._world
+        courier = self._host.courier
+        if not courier.has_calls:
+            return True
+        parts = self._ledger.parts
+        shortest_pause_s = period_s - sum(parts.values())
+        if world.keeps_connections and not parts.get("connect"):
+            return period_s <= world.idle_timeout_s
+        if world.keeps_connections and shortest_pause_s <= world.idle_timeout_s:
+            return False
+        if courier.address_expires_s > expired_s:
+            return shortest_pause_s >= world.scenario.transport.dns_ttl_s
+        return self._run.next_start_s + left * period_s < expired_s
 
     def _timed_out(self) -> bool:
         return bool(self._ledger.counts.timeouts)

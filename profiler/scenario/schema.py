@@ -27,6 +27,8 @@ MAX_PHONES = 10_000
 MAX_INFERENCES = 50_000_000
 """In one row of results, over all its phones and replications."""
 MAX_MESSAGE_BYTES = 1e10
+_IDLE_TIMEOUT_S = 60.0
+"""The default of AWS's Application Load Balancer. That of nginx is 75 s."""
 
 MessageSize = Annotated[
     float,
@@ -149,8 +151,22 @@ class TransportSpec(Spec):
     """The numbers in a message are written in this form. `json` cannot be used over `tcp`."""
     connection: Literal["keep", "new"] = "keep"
     """With `keep`, one connection serves all requests. With `new`, each request opens its own."""
-    tls: bool = False
-    """With `true`, the connection is encrypted with TLS."""
+    tls: bool | None = None
+    """With `true`, the connection is encrypted with TLS. By default it is, unless the server is
+    `local` or the kind is `tcp`.
+    """
+    tls_work_s: Time = 0.036
+    """A TLS handshake takes this long on top of its round trip, mostly for the phone to check the
+    certificates. The default is the median of real phones' handshakes with web servers.
+    """
+    idle_timeout_s: PositiveTime | None = None
+    """The server closes a connection that has been silent for this long, and the next request opens
+    another. By default it is 60 s, but a `local` server keeps a connection for ever.
+    """
+    dns_ttl_s: Time = 300.0
+    """The phone remembers the server's address for this long. After that, a new connection first
+    takes a round trip to look it up. The address of a `local` server is never looked up.
+    """
     idle_restart: bool = True
     """With `true`, TCP's congestion window shrinks over a pause. With `false`, TCP keeps it."""
     ping_s: PositiveTime | None = None
@@ -383,6 +399,19 @@ class Scenario(Spec):
         if places and self.distance == "local" and self.link.source_of("places.rtt.p90"):
             return places.with_field("rtt", None)
         return places
+
+    @property
+    def has_tls(self) -> bool:
+        """Whether connections are encrypted."""
+        if self.transport.tls is None:
+            return self.distance != "local" and self.transport.kind != "tcp"
+        return self.transport.tls
+
+    @property
+    def idle_timeout_s(self) -> float:
+        """How long the server keeps a silent connection."""
+        usual_s = math.inf if self.distance == "local" else _IDLE_TIMEOUT_S
+        return self.transport.idle_timeout_s or usual_s
 
     @override
     def with_field(self, name: str, value: object) -> Self:

@@ -36,11 +36,13 @@ class Courier:
         "_ledger",
         "_link",
         "_main_route",
+        "_pinged_s",
         "_routes",
         "_strategy",
         "_stretches",
         "_tasks",
         "_world",
+        "address_expires_s",
         "background",
         "connection",
         "raced",
@@ -62,6 +64,9 @@ class Courier:
         self._tasks: list[Task] = []
         self.connection: TcpConnection | None = None
         """The one that is kept for the next request."""
+        self.address_expires_s = -math.inf if world.looks_up else math.inf
+        """From this time, a new connection must first look the server's name up."""
+        self._pinged_s = 0.0
         self.raced: deque[Trip] = deque()
         """The requests of races, from the oldest that may be unanswered."""
         self.background = 0
@@ -93,6 +98,15 @@ class Courier:
     def hang_up(self) -> None:
         """The phone's run is over, and so are its pings."""
         self._hung_up = True
+
+    def forget_closed(self, now_s: float) -> None:
+        """Let go of the connection if it was reset, or if the server has closed it."""
+        if self.connection and not self._is_open(self.connection, now_s):
+            self.connection = None
+
+    def _is_open(self, connection: TcpConnection, now_s: float) -> bool:
+        used_s = max(*connection.last_sent_s, *connection.delivered_s, self._pinged_s)
+        return now_s < connection.reset_s and now_s <= used_s + self._world.idle_timeout_s
 
     def forget_answered(self, now_s: float) -> None:
         """Keep `raced` short."""
@@ -235,10 +249,16 @@ class Courier:
 
     async def _connect(self, trip: Trip, deadline_s: float) -> TcpConnection | None:
         world = self._world
-        connection, trip.open_s = await self._link.connect(trip.awake_s, deadline_s)
+        start_s = trip.awake_s
+        if start_s >= self.address_expires_s:
+            start_s = await self._link.look_up(start_s, deadline_s)
+            if start_s < math.inf:
+                self.address_expires_s = start_s + world.scenario.transport.dns_ttl_s
+        connection, trip.open_s = await self._link.connect(start_s, deadline_s)
         if connection and world.keeps_connections:
             self.connection = connection
             if world.ping_s:
+                self._pinged_s = trip.open_s
                 first_s = trip.open_s + world.ping_s
                 self.in_background(self._pings(connection, first_s, world.ping_s), first_s)
         return connection
@@ -286,7 +306,10 @@ class Courier:
         """They keep their own beat from when the connection opened, whatever else it carries."""
         processor = self._world.processor
         both_ways_s = 2 * processor.message_s(0, False, False)
-        while self.connection is connection and connection.reset_s > time_s and not self._hung_up:
+        while self.connection is connection and self._is_open(connection, time_s):
+            if self._hung_up:
+                return
+            self._pinged_s = time_s
             self._ledger.handle(time_s, both_ways_s, processor.one_core_w)
             await self._aside(self._link.ping(time_s), time_s)
             time_s += every_s

@@ -46,7 +46,7 @@ class EndpointHost(MeasuredHost):
         pace: Pace,
         asker: Asker,
     ) -> None:
-        super().__init__(scenario, tally, None, pace)
+        super().__init__(scenario, tally, None, pace, has_tls=bool(endpoint.access.tls()))
         self._endpoint = endpoint
         self._asker = asker
         self._api = scenario.server.api

@@ -50,7 +50,13 @@ class MeasuredHost(LiveHost):
     unsettled = 1
 
     def __init__(
-        self, scenario: Scenario, tally: Tally, connection: Connection | None, pace: Pace
+        self,
+        scenario: Scenario,
+        tally: Tally,
+        connection: Connection | None,
+        pace: Pace,
+        *,
+        has_tls: bool = False,
     ) -> None:
         super().__init__(connection)
         transport = scenario.transport
@@ -59,7 +65,7 @@ class MeasuredHost(LiveHost):
         # A reply's real time already holds any wait for the radio to listen.
         radio = Radio(states._replace(waits=())) if states else None
         self.ledger = Ledger(scenario, tally, radio, drains_battery=False)
-        network = Network(link, Framing(transport.kind, transport.tls))
+        network = Network(link, Framing(transport.kind, has_tls))
         self._link = PhoneLink(network, radio, None, Stream(0))
         self._processor = processor_of(scenario.device)
         self._http = transport.kind == "http"

@@ -229,8 +229,7 @@ class SimulatedHost:
     def _hand_over(self, request: Message) -> Trip:
         """Give a request to the network stack."""
         courier = self.courier
-        if courier.connection and courier.connection.reset_s <= self.now_s:
-            courier.connection = None
+        courier.forget_closed(self.now_s)
         size = size_of(request)
         processor = self._processor
         sending_s = processor.message_s(size, self.world.http, courier.connection is None)

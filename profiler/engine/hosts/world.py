@@ -75,7 +75,7 @@ class World:
         self._clock: Clock | None = None
         self._generator: Batcher | Hosted | None = None
         self.processor = processor_of(scenario.device)
-        framing = Framing(transport.kind, transport.tls)
+        framing = Framing(transport.kind, scenario.has_tls, transport.tls_work_s)
         self.network = network_for(link, framing, idle_restart=transport.idle_restart)
         crowd = scenario.server.crowd
         serving = processor_of(scenario.server)
@@ -84,6 +84,8 @@ class World:
         self.http = transport.kind == "http"
         self.keeps_connections = transport.connection == "keep"
         self.ping_s = transport.ping_s if transport.pings else None
+        self.idle_timeout_s = scenario.idle_timeout_s
+        self.looks_up = scenario.distance != "local"
         self.cools = bool(scenario.device.cold or scenario.server.cold)
         self._radio_states = states_of(link, scenario.device.wifi)
         self._per_cell = min(link.phones_per_cell or phones, phones)

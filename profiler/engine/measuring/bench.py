@@ -180,7 +180,8 @@ class Bench:
         if calls and access:
             keep = transport.connection == "keep"
             connection = Connection(access, *calls, keep=keep, ping_s=transport.ping_s)
-        return MeasuredHost(setup.scenario, tally, connection, pace)
+        has_tls = bool(access and access.tls())
+        return MeasuredHost(setup.scenario, tally, connection, pace, has_tls=has_tls)
 
     async def _measure(
         self, fleet: "LiveFleet", scenario: Scenario, access: Access | None

@@ -10,7 +10,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from devices.network.framing import Framing
+from devices.network.framing import CHAIN_BYTES, Framing
 from protocol.exchange import Exchange
 from protocol.live.access import Access
 from protocol.live.client import LiveHost
@@ -118,6 +118,8 @@ def test_sizes_are_those_on_a_real_socket(framing, request_bytes, reply_bytes, c
     assert framing.closing() == closing
     for way in (0, 1):
         opening = sum(trip[way] for trip in framing.opening())
+        if framing.tls and way == 1:
+            opening -= CHAIN_BYTES  # this server has a lone certificate
         if framing.tls and ssl.OPENSSL_VERSION_INFO >= (
             3,
             5,
