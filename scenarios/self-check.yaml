@@ -2,6 +2,7 @@
 # To check against a server of your own, start `profiler serve self-check` there.
 version: 1
 link: wired
+server: {distance: local}
 datasets: [{name: check, features: 561, classes: 6}]
 model: {keys: 2}
 strategies: [device, split]

@@ -52,6 +52,7 @@ link:
 server:   # it took about 70 ms whatever the cut
   base: ideal
   name: gpu-server
+  distance: local
   description: The study's GPU server.
   cpu: {int8: {mac: 0.58916 ps}}
   compute: {message: 33.676 ms}

@@ -53,7 +53,7 @@ def calibrate_link(
 
     start = {
         "device": machine.model_dump(mode="json", by_alias=True),
-        "server": machine.model_dump(mode="json", by_alias=True),
+        "server": machine.model_dump(mode="json", by_alias=True) | {"distance": "local"},
         "link": {"version": 1, "rtt": f"{rtt_s} s", "up": rate(0), "down": rate(1)},
         "model": {"kind": "exchange"},
         "transport": {"kind": transport_of(access.url), "tls": access.tls() is not None},

@@ -189,6 +189,7 @@ def _error(machine: Machine, trial: Trial) -> float:
         "workload.loop": "closed",
         "workload.interval": PAUSE_S * trial.cold,
         "workload.warmup": 5,
+        "server.distance": "local",
         "link.mcs": None,
         "link.rtt": 0.0,
         "link.up": 1e12,

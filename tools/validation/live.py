@@ -71,7 +71,7 @@ def shaped(tool, link, server, client):
 
 
 def as_settings(machine, link=None):
-    paths = {"device": machine, "server": machine}
+    paths = {"device": machine, "server": machine, "server.distance": "local"}
     if link:
         paths |= {
             "link.rtt": f"{link[0]}ms",

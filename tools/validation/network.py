@@ -135,7 +135,7 @@ def _scenario(
 ) -> profiler.Scenario:
     scenario = {
         "device": "ideal",
-        "server": "ideal",
+        "server": {"base": "ideal", "distance": "local"},
         "link": link,
         "model": {
             "kind": "exchange",
