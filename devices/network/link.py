@@ -8,6 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from devices.network import tcp
+from devices.network.calm import NEVER, Calms
 from devices.network.framing import Framing
 from devices.network.route import HEADER_BYTES, Passage, Route
 from devices.network.sending import send_message
@@ -22,6 +23,8 @@ UP, DOWN = 0, 1
 _SHORTEST_RESTART_S = 0.2
 """No shorter pause shrinks a window."""
 _REMEMBERED_TRANSFERS, _REMEMBERED_NETWORKS = 512, 256
+_LEAST_BURST_S = 1e-18
+"""So that even bursts that take no time have shares."""
 _FIRST_WINDOW = Window()
 _PLAIN = Link.model_validate({"rtt": "0 s", "up": "1 bit/s", "down": "1 bit/s"})
 
@@ -36,8 +39,10 @@ class Transfer:
     window: Window
     forward_free_s: float
     backward_free_s: float
+    over_s: float
+    """When the last of its packets and acknowledgements has left the link."""
     wire_s: float
-    bursts: tuple[tuple[float, float, float], ...]
+    bursts: list[tuple[float, float, float]]
     """When each starts and ends at the phone, and its share of the time in all of them."""
     turns: Turns
     sent: float
@@ -54,7 +59,10 @@ class Sent(NamedTuple):
 
 
 class Network:
-    """What all phones on a link have in common. On a steady link it remembers each transfer that it works out."""
+    """What all phones on a link have in common.
+
+    It remembers each transfer that it works out, for as long as the link stays as it is.
+    """
 
     def __init__(
         self, link: Link, framing: Framing, *, idle_restart: bool = True, courses: Courses = STEADY
@@ -62,14 +70,25 @@ class Network:
         self.link, self.framing, self.idle_restart = link, framing, idle_restart
         self.routes = Route(link, up=True, courses=courses), Route(link, up=False, courses=courses)
         self.steady = link.steady
-        self.known: dict[Hashable, Transfer] = {}
+        self._calms = Calms(link)
+        self._calm = NEVER
+        self._known: dict[Hashable, Transfer] = {}
+        """Those that lay wholly within that calm."""
 
-    def remember(self, key: Hashable, transfer: Transfer) -> None:
-        """Keep a transfer in `known`, if the same one would always go the same way."""
-        if self.steady:
-            if len(self.known) > _REMEMBERED_TRANSFERS:
-                self.known.clear()
-            self.known[key] = transfer
+    def recall(self, key: Hashable, start_s: float) -> Transfer | None:
+        """A known transfer, if it would go the same way from this time."""
+        from_s, to_s = self._calm
+        transfer = self._known.get(key)
+        return transfer if transfer and from_s <= start_s < to_s - transfer.over_s else None
+
+    def remember(self, key: Hashable, start_s: float, transfer: Transfer) -> None:
+        """Keep a transfer, unless the link changed while it was under way."""
+        from_s, to_s = self._calm
+        if not from_s <= start_s < to_s or len(self._known) > _REMEMBERED_TRANSFERS:
+            self._calm = self._calms.around(start_s)
+            self._known.clear()
+        if start_s + transfer.over_s < self._calm.to_s:
+            self._known[key] = transfer
 
 
 def network_for(link: Link, framing: Framing, *, idle_restart: bool) -> Network:
@@ -286,16 +305,16 @@ class PhoneLink:
         window: Window,
     ) -> Transfer:
         network = self.network
-        # On a steady link a transfer measures the round trip before it uses it, so all that
+        # On a calm link a transfer measures the round trip before it uses it, so all that
         # matters is whether the window has one.
         key = way, size, framed, window[:4], window.detail, not window.rtt_s
-        transfer = network.known.get(key)
+        transfer = network.recall(key, start_s)
         if transfer is None:
             payload = network.framing.size(size, up=way == UP) if framed else size
             passage, delivery = send_message(partial(self._passage, way, start_s), window, payload)
             transfer = _summary(passage, way, size, delivery)
-            network.remember(key, transfer)
-        elif transfer.window is window and framed:
+            network.remember(key, start_s, transfer)
+        elif transfer.window is window and framed and network.steady:
             connection.settled[way] = transfer
         return transfer
 
@@ -310,13 +329,13 @@ class PhoneLink:
 
     async def _signal(self, way: int, time_s: float, size: int) -> float:
         """When one packet arrives. It is not sent again if it is lost."""
-        transfer = self.network.known.get((way, size))
+        transfer = self.network.recall((way, size), time_s)
         if transfer is None:
             passage = self._passage(way, time_s)
             landing = passage.send(0, 0, 1, size, size)
             arrival_s = math.inf if landing.lost else landing.last_s
             transfer = _summary(passage, way, size, Delivery(arrival_s, 0, _FIRST_WINDOW))
-            self.network.remember((way, size), transfer)
+            self.network.remember((way, size), time_s, transfer)
         if not transfer.bursts:  # it was lost on its way down, before it reached the air
             return math.inf
         if self._radio:
@@ -344,22 +363,37 @@ def _book(radio: Radio, transfer: Transfer, way: int, start_s: float, delay_s: f
 def _summary(passage: Passage, way: int, size: int, delivery: Delivery) -> Transfer:
     data = passage.sent_bytes
     acks = passage.ack_bytes
+    turns: Turns = ()
     if passage.airings:
+        turns = turns_of(passage.airings)
         data = sum(airing.sender_s for airing in passage.airings)
         acks = sum(airing.receiver_s for airing in passage.airings)
-    lengths_s = [max(last_s - first_s, 1e-12) for first_s, last_s in passage.bursts]
-    total_s = sum(lengths_s)
-    shares = (length_s / total_s for length_s in lengths_s)
+    sent, received = (data, acks) if way == UP else (acks, data)
+    arrival_s, last_sent_s, window = delivery
+    forward_free_s = passage.forward_free_s
+    backward_free_s = passage.backward_free_s
+    over_s = max(arrival_s, forward_free_s, backward_free_s)
     return Transfer(
-        size=size,
-        arrival_s=delivery.arrival_s,
-        last_sent_s=delivery.last_sent_s,
-        window=delivery.window,
-        forward_free_s=passage.forward_free_s,
-        backward_free_s=passage.backward_free_s,
-        wire_s=passage.wire_s,
-        bursts=tuple((*burst, share) for burst, share in zip(passage.bursts, shares, strict=True)),
-        turns=turns_of(passage.airings),
-        sent=data if way == UP else acks,
-        received=acks if way == UP else data,
+        size,
+        arrival_s,
+        last_sent_s,
+        window,
+        forward_free_s,
+        backward_free_s,
+        over_s,
+        passage.wire_s,
+        _with_shares(passage.bursts),
+        turns,
+        sent,
+        received,
     )
+
+
+def _with_shares(bursts: list[tuple[float, float]]) -> list[tuple[float, float, float]]:
+    total_s = 0.0
+    for first_s, last_s in bursts:
+        total_s += last_s - first_s + _LEAST_BURST_S
+    return [
+        (first_s, last_s, (last_s - first_s + _LEAST_BURST_S) / total_s)
+        for first_s, last_s in bursts
+    ]

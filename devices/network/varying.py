@@ -6,17 +6,43 @@ before, and strategies that share a key meet the same link at the same moment.
 
 import math
 from bisect import bisect_right
+from functools import lru_cache
 from hashlib import blake2b
 from statistics import NormalDist
 from typing import NamedTuple
 
-from devices.specs.spread import Variation, Variations
+from devices.specs.spread import Percentiles, Variation, Variations
 
 STEP_S = math.sqrt(2) / 3
 """The state holds for about half a second. No round interval keeps in step with this one."""
 _EXACT_STEPS = 64
+_REMEMBERED_COURSES = 1024
+_REMEMBERED_STATES = 2**16
 _score_of = NormalDist().inv_cdf
 _FARTHEST = _score_of(0.99)
+
+
+class Curve(NamedTuple):
+    """Percentiles as a function: log-normal in pieces, and level beyond p1 and p99."""
+
+    scores: list[float]
+    logs: list[float]
+
+    def multiple_of(self, score: float) -> float:
+        """The multiple of the median at a standard normal score."""
+        scores, logs = self
+        if abs(score) > _FARTHEST:
+            score = math.copysign(_FARTHEST, score)
+        high = bisect_right(scores, score, 1, len(scores) - 1)
+        share = (score - scores[high - 1]) / (scores[high] - scores[high - 1])
+        return math.exp((1 - share) * logs[high - 1] + share * logs[high])
+
+
+def curve_of(spread: Percentiles) -> Curve:
+    """The curve through the percentiles that are given."""
+    given = spread.percentiles
+    scores = [_score_of(percentile / 100) for percentile in given]
+    return Curve(scores, [math.log(multiple) for multiple in given.values()])
 
 
 class Course:
@@ -25,43 +51,34 @@ class Course:
     def __init__(self, variation: Variation, key: str) -> None:
         self._variation = variation
         self._key = key
-        self._scores = [_score_of(percentile / 100) for percentile in variation.percentiles]
-        self._logs = [math.log(multiple) for multiple in variation.percentiles.values()]
-        self._latest: tuple[int, float] | None = None
+        self._curve = curve_of(variation)
 
     def at(self, time_s: float) -> float:
         """The multiple at a time of the run."""
         return self.in_step(int(time_s // STEP_S))
 
+    @lru_cache(maxsize=_REMEMBERED_STATES)  # noqa: B019 (a course is small, and is meant to be kept)
     def in_step(self, step: int) -> float:
         """The multiple that holds from `step * STEP_S` until the next step."""
-        if self._latest is None or self._latest[0] != step:
-            self._latest = step, self.multiple_of(self._score(step))
-        return self._latest[1]
-
-    def multiple_of(self, score: float) -> float:
-        """For a standard normal score: log-normal in pieces, and level beyond p1 and p99."""
-        scores = self._scores
-        score = min(max(score, -_FARTHEST), _FARTHEST)
-        high = bisect_right(scores, score, 1, len(scores) - 1)
-        share = (score - scores[high - 1]) / (scores[high] - scores[high - 1])
-        return math.exp((1 - share) * self._logs[high - 1] + share * self._logs[high])
+        return self._curve.multiple_of(self._score(step))
 
     def _score(self, step: int) -> float:
         """It glides from one draw to the next. The weights' squares sum to 1, as its variance."""
         lasts_s = max(self._variation.lasts_s, STEP_S / 2)
         spell, within = divmod(step * STEP_S / lasts_s, 1)
         angle = within * math.pi / 2
-        slow = math.cos(angle) * self._draw("slow", int(spell))
-        slow += math.sin(angle) * self._draw("slow", int(spell) + 1)
+        slow = math.cos(angle) * _draw(self._key, "slow", int(spell))
+        slow += math.sin(angle) * _draw(self._key, "slow", int(spell) + 1)
         quick = self._variation.quick
         if not quick:
             return slow
-        return math.sqrt(1 - quick) * slow + math.sqrt(quick) * self._draw("quick", step)
+        return math.sqrt(1 - quick) * slow + math.sqrt(quick) * _draw(self._key, "quick", step)
 
-    def _draw(self, series: str, place: int) -> float:
-        digest = blake2b(f"{self._key} {series} {place}".encode(), digest_size=6).digest()
-        return _score_of((int.from_bytes(digest, "little") + 0.5) / 2**48)
+
+@lru_cache(maxsize=_REMEMBERED_STATES)
+def _draw(key: str, series: str, place: int) -> float:
+    digest = blake2b(f"{key} {series} {place}".encode(), digest_size=6).digest()
+    return _score_of((int.from_bytes(digest, "little") + 0.5) / 2**48)
 
 
 class Courses(NamedTuple):
@@ -72,8 +89,12 @@ class Courses(NamedTuple):
     down: Course | None = None
 
     @classmethod
+    @lru_cache(maxsize=_REMEMBERED_COURSES)
     def of(cls, spread: Variations, key: int) -> "Courses":
-        """The three are independent of one another, and of those with any other key."""
+        """The three are independent of one another, and of those with any other key.
+
+        Runs with the same key share them, and so the steps that any of them has worked out.
+        """
 
         def course(name: str) -> Course | None:
             variation = getattr(spread, name)
@@ -91,9 +112,22 @@ class VaryingPipe:
     def __init__(self, median_bps: float, course: Course) -> None:
         self._median_bytes_per_s = median_bps / 8
         self._course = course
+        self._from_s = 0.0
+        self._to_s = 0.0
+        self._s_per_byte = 0.0
+        """In the step between those times, which is the latest that was asked about."""
 
     def finish_s(self, start_s: float, size: float) -> float:
         """Return the time at which `size` bytes that start at `start_s` have passed."""
+        if not self._from_s <= start_s < self._to_s:
+            step = int(start_s // STEP_S)
+            self._from_s = step * STEP_S
+            self._to_s = (step + 1) * STEP_S
+            self._s_per_byte = 1 / (self._median_bytes_per_s * self._course.in_step(step))
+        end_s = start_s + size * self._s_per_byte
+        return end_s if end_s <= self._to_s else self._across_steps(start_s, size)
+
+    def _across_steps(self, start_s: float, size: float) -> float:
         first = int(start_s // STEP_S)
         step = first
         while True:

@@ -68,6 +68,7 @@ class Cut(Strategy):
         self._element = _element_of(transport.encoding)
         self._sent = model.boundary(cut)
         self._answer = model.reply or model.boundary(self.last)
+        self._answer_work = self._answer.work("float32")
         size, self._pack, self._unpack = crossing_at(model, cut, transport.encoding)
         if cut < self.last:
             request = Vector(size, "bytes")
@@ -88,7 +89,7 @@ class Cut(Strategy):
         data = await host.step("pack", self._pack, lambda: self._sent.pack(tensors, self._element))
         reply = await self.call.ask(host, data)
         return await host.step(
-            "unpack", self._answer.work("float32"), lambda: self._answer.unpack(reply, "float32")
+            "unpack", self._answer_work, lambda: self._answer.unpack(reply, "float32")
         )
 
     @override
@@ -105,7 +106,7 @@ class Cut(Strategy):
             "tail", self._tail, lambda: self.model.run(self.cut, self.last, tensors)
         )
         return await host.step(
-            "pack", self._answer.work("float32"), lambda: self._answer.pack(answer, "float32")
+            "pack", self._answer_work, lambda: self._answer.pack(answer, "float32")
         )
 
 

@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from devices.network.varying import STEP_S, Course, VaryingPipe
-from devices.specs.spread import Variation
+from devices.network.varying import STEP_S, Course, VaryingPipe, curve_of
+from devices.specs.spread import Percentiles, Variation
 
 Z90 = 1.2815516
 Z99 = 2.3263479
@@ -15,15 +15,16 @@ def course(key="phone", **spread):
 
 
 def test_multiples_are_log_normal_between_percentiles_and_level_beyond():
-    skewed = course(p1=0.1, p5=0.4, p99=8)
+    skewed = curve_of(Percentiles(p1=0.1, p5=0.4, p10=0.5, p90=2, p99=8))
     scores = [-9, -1.6448536, -Z90, 0, Z90 / 2, (Z90 + Z99) / 2, 9]
     by_hand = [0.1, 0.4, 0.5, 1, math.sqrt(2), 4, 8]
     assert list(map(skewed.multiple_of, scores)) == pytest.approx(by_hand)
 
 
 def test_without_p1_and_p99_the_curve_goes_on():
-    assert course().multiple_of(9) == pytest.approx(2 ** (Z99 / Z90))
-    assert course().multiple_of(-9) == pytest.approx(0.5 ** (Z99 / Z90))
+    curve = curve_of(Percentiles(p10=0.5, p90=2))
+    assert curve.multiple_of(9) == pytest.approx(2 ** (Z99 / Z90))
+    assert curve.multiple_of(-9) == pytest.approx(0.5 ** (Z99 / Z90))
 
 
 @pytest.mark.parametrize(("quick", "slow"), [("0 %", 1), ("40 %", 0.6)])
