@@ -11,6 +11,8 @@ import simpy
 import profiler
 from tools.validation import network
 
+_CAMERA_INPUTS = 3000
+
 
 def cpu_s(work, repeats=3):
     """The least of a few runs."""
@@ -61,6 +63,28 @@ def simulating_s(scenario, repeats=3):
     return cpu_s(work, repeats)
 
 
+def camera_s(strategy, seeds, *, vary):
+    """For one input. Each run has a seed of its own, and so works out its link's course anew."""
+    settings = {"device": "galaxy-a03s", "link": "lte", "link.vary": vary, "strategies": [strategy]}
+    settings |= {"workload.session": None, "workload.inferences": _CAMERA_INPUTS}
+    scenarios = (profiler.load_scenario("camera-app", settings | {"seed": seed}) for seed in seeds)
+    return min(cpu_s(partial(profiler.simulate, one), 1) for one in scenarios) / _CAMERA_INPUTS
+
+
+def camera_figures():
+    """What a varying link and a race add to the cost of asking a server over a steady link."""
+    plain_s = camera_s("server", (0, 1, 2), vary=False)
+    for what, strategy, vary, seeds, most in (
+        ("A varying link", "server", True, (0, 1, 2), 2.5),
+        ("A race", "race", False, (0, 1, 2), 2.5),
+        ("A race on a varying link", "race", True, (3, 4, 5), 3.5),
+    ):
+        each_s = camera_s(strategy, seeds, vary=vary)
+        costs = f"{each_s * 1e6:.0f} and {plain_s * 1e6:.0f} us an input"
+        ratio = each_s / plain_s
+        yield f"{what}, times a steady exchange ({costs})", ratio, f"at most {most}", ratio <= most
+
+
 def tenfold(small, large):
     """Five small runs on each side of the large one, so that a drift in the machine's speed falls on both alike."""
     before, middle, after = (
@@ -89,6 +113,8 @@ def figures(quick=False):
         found.append(
             (what, floor_s / ours_s, "at least 1/6; the goal is 1", floor_s / ours_s >= 1 / 6)
         )
+
+    found += camera_figures()
 
     ratios = []
     for case in network.rows("wifi.csv"):

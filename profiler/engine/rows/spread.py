@@ -13,6 +13,17 @@ from protocol.wire import Array
 
 PERCENTILES = (0.5, 0.95, 0.99)
 _BATCHES = 10
+_T_QUANTILES = (
+    12.7062047362,
+    4.3026527297,
+    3.1824463053,
+    2.7764451052,
+    2.5705818356,
+    2.4469118511,
+    2.3646242516,
+    2.3060041352,
+    2.2621571628,
+)
 _MOST_SAMPLES = 1000
 
 
@@ -55,13 +66,12 @@ def sampled(scenario: Scenario, tally: Tally) -> Spread:
     completed = int(np.count_nonzero(done))
     if not completed:
         return Spread(0)
-    p50_s, p95_s, p99_s = np.quantile(latencies_s[done], PERCENTILES).tolist()
+    ordered_s = np.sort(latencies_s[done])
+    p50_s, p95_s, p99_s = (_between(ordered_s, share * (completed - 1)) for share in PERCENTILES)
     missed = None
     deadline_s = scenario.require.latency_p95_s
     if deadline_s:
-        missed = 1 - int(np.count_nonzero(latencies_s[done] <= deadline_s)) / (
-            done.size - tally.dropped
-        )
+        missed = 1 - int(np.count_nonzero(ordered_s <= deadline_s)) / (done.size - tally.dropped)
     batchings = _batchings(scenario.workload, tally)
     latency = _interval(latencies_s, done, batchings)
     energy = _interval(energies_j, done, batchings)
@@ -79,9 +89,7 @@ def extrapolated(scenario: Scenario, latencies_s: Sequence[float], repeats: int)
         place = share * (count - 1)
         if place >= repeated_at:
             place = max(place - repeats, repeated_at)
-        low_s = ordered_s[int(place)]
-        high_s = ordered_s[min(int(place) + 1, len(ordered_s) - 1)]
-        return low_s + (high_s - low_s) * (place % 1)
+        return _between(ordered_s, place)
 
     missed = None
     deadline_s = scenario.require.latency_p95_s
@@ -90,6 +98,13 @@ def extrapolated(scenario: Scenario, latencies_s: Sequence[float], repeats: int)
         missed = (late + repeats * (last_s > deadline_s)) / count
     p50_s, p95_s, p99_s = map(percentile, PERCENTILES)
     return Spread(count, p50_s, p95_s, p99_s, missed)
+
+
+def _between(ordered: Sequence[float] | Array, place: float) -> float:
+    """The value at a place that may lie between two entries."""
+    low = float(ordered[int(place)])
+    high = float(ordered[min(int(place) + 1, len(ordered) - 1)])
+    return low + (high - low) * (place % 1)
 
 
 def _starts(units: int, size: int = 1) -> Array:
@@ -119,7 +134,7 @@ def _batchings(workload: Workload, tally: Tally) -> list[_Batching]:
 
 def _interval(values: Array, done: Array, batchings: list[_Batching]) -> Interval | None:
     """Of sum(values) / sum(done), by batch means. The widest of the batchings counts."""
-    least = float(np.nanmin(values))
+    least = float(np.fmin.reduce(values))
     half_widths = [
         half_width(_residuals(values[order], done[order], starts))
         for order, starts in batchings
@@ -132,15 +147,24 @@ def _residuals(values: Array, done: Array, starts: Array) -> Array:
     """How far each batch pulls the mean."""
     sums = np.add.reduceat(np.where(np.isnan(values), 0, values), starts, dtype=float)
     sizes = np.add.reduceat(done, starts, dtype=float)
-    return np.asarray((sums - sizes * sums.sum() / sizes.sum()) / sizes.mean())
+    size = sizes.sum()
+    return np.asarray((sums - sizes * sums.sum() / size) / (size / len(starts)))
 
 
 def half_width(residuals: Array) -> float:
     """Of the 95% interval of a mean, from its batches' residuals."""
+    count = len(residuals)
+    deviations = residuals - residuals.sum() / count
+    return t_quantile(count - 1) * math.sqrt(deviations.dot(deviations) / (count - 1) / count)
+
+
+def t_quantile(degrees: int) -> float:
+    """Student's t at 97.5%. Only many replications are worth the time that SciPy takes to import."""
+    if degrees < _BATCHES:
+        return _T_QUANTILES[degrees - 1]
     from scipy.special import stdtrit
 
-    count = len(residuals)
-    return float(stdtrit(count - 1, 0.975) * residuals.std(ddof=1) / math.sqrt(count))
+    return float(stdtrit(degrees, 0.975))
 
 
 def batch_residuals(samples: Samples) -> dict[str, list[float]]:

@@ -5,10 +5,19 @@ import sys
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from devices.clock import Clock
+from profiler.engine.rows.spread import half_width
 
 QUEUE = {"server.compute.message": "5 ms", "workload.phones": 10, "workload.interval": "250 ms"}
+
+
+@pytest.mark.parametrize("batches", range(2, 14))
+def test_a_half_width_is_that_of_students_interval(batches):
+    residuals = np.random.default_rng(batches).normal(size=batches)
+    _, high = stats.t.interval(0.95, batches - 1, scale=stats.sem(residuals))
+    assert half_width(residuals) == pytest.approx(high, rel=1e-9)
 
 
 @pytest.mark.slow
