@@ -37,6 +37,9 @@ class States(NamedTuple):
     """The first that still holds gives the cycle. With none, the radio is always listening."""
     includes_stack: bool = False
     """Whether its powers include the processor's work on the traffic."""
+    switch_s: float = 0.0
+    switch_w: float = 0.0
+    """For so long after a promotion, it draws this in place of the tail's power."""
 
 
 def states_of(link: Link, wifi: WifiPower) -> States | None:
@@ -98,6 +101,8 @@ def _cellular(radio: CellularRadio, *, held: bool) -> States:
         sleeps=not held,
         waits=_waits_of(radio, tail_s),
         includes_stack=radio.includes_stack,
+        switch_s=radio.switch.time_s if radio.switch else 0.0,
+        switch_w=max(radio.switch.power_w - rest_w, 0) if radio.switch else 0.0,
     )
 
 
@@ -143,8 +148,10 @@ class Radio:
         "_phase",
         "_promoted_s",
         "_settled_s",
+        "_switch_end_s",
         "energy_j",
         "states",
+        "switched_s",
         "timeline",
     )
 
@@ -163,6 +170,10 @@ class Radio:
         self._settled_s = 0.0
         self._last_active_s = -math.inf
         self._phase = phase
+        self.switched_s = -math.inf
+        """When the switch to 5G ends that follows the latest promotion."""
+        self._switch_end_s = -math.inf
+        """The same for the latest promotion that has been charged."""
 
     def ready_at(self, time_s: float, *, receiving: bool) -> float:
         """When traffic that is due at `time_s` can pass. A sleeping radio is woken."""
@@ -176,7 +187,8 @@ class Radio:
         if quiet_s <= self._awake_for_s:
             return time_s if time_s > promoted_s else promoted_s
         ready_s = time_s + self.states.promotion_s
-        if self.states.promotion_s:
+        if self.states.promotion_s or self.states.switch_s:
+            self.switched_s = max(self.switched_s, ready_s + self.states.switch_s)
             self._promoted_s = max(self._promoted_s, ready_s)
             self.book(time_s, ready_s, PROMOTION, 0.0)
         return ready_s
@@ -215,7 +227,8 @@ class Radio:
     @property
     def rests_s(self) -> float:
         """When the tail of all that is booked ends."""
-        return self._latest_end_s + sum(seconds for seconds, _ in self.states.tail)
+        tail_s = sum(seconds for seconds, _ in self.states.tail)
+        return max(self._latest_end_s + tail_s, self.switched_s)
 
     def listens_after(self, quiet_s: float) -> bool:
         """Whether a packet passes at once after so long a silence."""
@@ -254,6 +267,8 @@ class Radio:
                     power_w = states.promotion_w if state == PROMOTION else states.active_w
                     joules += (end_s - self._settled_s) * power_w
                 self._settled_s = end_s
+            if state == PROMOTION:
+                self._switch_end_s = end_s + states.switch_s
             self._last_active_s = self._settled_s
             self.energy_j[state] += joules
             if self.timeline is not None:
@@ -262,6 +277,8 @@ class Radio:
             self._wind_down(time_s)
 
     def _wind_down(self, time_s: float) -> None:
+        if self._switch_end_s > self._settled_s:
+            self._switch(min(time_s, self._switch_end_s))
         entered_s = self._last_active_s
         for seconds, power_w in self.states.tail:
             start_s = entered_s if entered_s > self._settled_s else self._settled_s
@@ -272,3 +289,10 @@ class Radio:
                 if self.timeline is not None:
                     self.timeline.append((start_s, end_s, TAIL, (end_s - start_s) * power_w))
         self._settled_s = time_s
+
+    def _switch(self, end_s: float) -> None:
+        joules = (end_s - self._settled_s) * self.states.switch_w
+        self.energy_j[PROMOTION] += joules
+        if self.timeline is not None:
+            self.timeline.append((self._settled_s, end_s, PROMOTION, joules))
+        self._settled_s = end_s

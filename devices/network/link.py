@@ -326,8 +326,7 @@ class PhoneLink:
         return transfer
 
     def _passage(self, way: int, start_s: float) -> Passage:
-        link = self.network.link
-        trace_s = self._trace_s + start_s if link.trace or (link.vary and link.spread) else 0.0
+        trace_s = 0.0 if self.network.steady else self._trace_s + start_s
         return Passage(self.network.routes[way], start_s, trace_s, self._random)
 
     async def _answered(self, time_s: float, deadline_s: float, up: int, down: int) -> float:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from devices.network.pipes import FixedPipe, Pipe, read_trace
 from devices.network.varying import STEADY, Course, Courses, VaryingPipe
@@ -15,13 +15,20 @@ HEADER_BYTES = 52
 PACKET_BYTES = MSS + HEADER_BYTES
 
 
+class Multiples(Protocol):
+    """A quantity that changes with time."""
+
+    def at(self, time_s: float) -> float:
+        """The multiple of its median at a time of the run."""
+
+
 class Route:
     """The fixed facts of one direction. Phones with the same link share it, unless it varies."""
 
     def __init__(self, link: Link, *, up: bool, courses: Courses = STEADY) -> None:
         self.link = link
         self.up = up
-        self.rtt_course = courses.rtt
+        self.rtt_course: Multiples | None = courses.rtt
         uplink = _pipe(link, courses.up, up=True)
         downlink = _pipe(link, courses.down, up=False)
         self.forward = uplink if up else downlink

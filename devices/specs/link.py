@@ -27,6 +27,8 @@ CELL_KEYS = (
 )
 """The keys of a link that describe its Wi-Fi cell."""
 
+Multiple = Annotated[float, Field(ge=0.001, le=1000)]
+
 
 class State(Spec):
     """A state of a cellular radio lasts for a time and draws a power."""
@@ -57,6 +59,24 @@ class Drx(Spec):
     """
 
 
+class Switch(Spec):
+    """Non-standalone 5G wakes as LTE, and switches to 5G a little later.
+
+    A link with a trace keeps its rates and its round trip meanwhile.
+    """
+
+    time_s: Time
+    """The switch takes this long, from the end of the promotion."""
+    power_w: Power
+    """Meanwhile the radio draws this power between packets, in place of the tail's."""
+    rtt: Multiple = 1
+    """Meanwhile the round trip is this multiple of the link's, unless you give `link.rtt`."""
+    up: Multiple = 1
+    """Meanwhile the rate to the server is this multiple of the link's."""
+    down: Multiple = 1
+    """Meanwhile the rate from the server is this multiple of the link's."""
+
+
 class CellularRadio(Spec):
     """A cellular radio passes through a cycle of states.
 
@@ -68,6 +88,8 @@ class CellularRadio(Spec):
     """The radio draws this power while it sleeps, which counts as idle power."""
     promotion: State
     """This gives the time and the power of waking up."""
+    switch: Switch | None = None
+    """This describes the time after waking in which non-standalone 5G is still LTE."""
     active_w: Power
     """The radio draws this power while packets pass."""
     up_j_per_bit: PowerPerRate = 0

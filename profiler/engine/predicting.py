@@ -158,6 +158,7 @@ class _Prediction:
             hidden = host.has_raced or host.unsettled
             period_s = run.next_start_s - start_s
             is_alike = before and course.repeats(before) and not (queued or hidden)
+            is_alike = is_alike and not self._caught_a_switch(start_s)
             if is_alike and self._connects_alike(period_s, inferences - priced, expired_s):
                 warmth = self._ledger.warmth
                 dose_s = self._ledger.counts.dose_s - dose_s
@@ -172,6 +173,11 @@ class _Prediction:
             self._ledger.close()
             before = course
         return inferences - priced
+
+    def _caught_a_switch(self, start_s: float) -> bool:
+        """Whether the latest inference began as the radio switched to 5G for an earlier one."""
+        radio = self._ledger.radio
+        return bool(radio and start_s < radio.switched_s and not self._ledger.parts.get("wake"))
 
     def _connects_alike(self, period_s: float, left: int, expired_s: float) -> bool:
         """Whether all that are left are sure to connect, and look the name up, as the latest did.

@@ -9,7 +9,7 @@ import yaml
 from devices.catalogue import entries
 from devices.specs.base import key_of
 from devices.specs.kernels import Rates
-from tools.refit import energy, fit, plan, ranges, reference, sustained
+from tools.refit import energy, fit, plan, ranges, reference, sustained, wifi, wifi
 from tools.refit.rates import SHARES, TIMES, UNSEEN_DENSE
 from tools.refit.reference import Run, Setting
 
@@ -49,6 +49,8 @@ def refitted(shared: Path) -> dict[str, Tree]:
             trees[name]["sources"][f"cpu.clusters.{index}.slowdown"] = cited._asdict()
     sustained.put_loading(trees, shared)
     sustained.put_heat(trees, shared)
+    wifi.put_wifi(trees, shared)
+    wifi.put_wifi(trees, shared)
     return trees
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from devices.network.route import MSS
 from devices.network.window import INITIAL_WINDOW
+from devices.specs.link import Link
 from tools.refit import field, radios, spreads
 from tools.refit.field import Trip
 
@@ -17,6 +18,7 @@ TRIP = "NUWiNS's IMC 2023 road trip"
 _TABLE = f"{STUDY}, Table 2, second-hand"
 _POOR = 0.2
 """`lte-poor` stands for this share of LTE's places, those with the lowest rates."""
+_WAKE_AS_LTE = ("5g", "5g-mmwave")
 _score_of = NormalDist().inv_cdf
 
 
@@ -82,6 +84,8 @@ def refitted_links(shared: Path) -> dict[str, Tree]:
         draft = Draft(description=plan.description)
         put_network(draft, shared, trip, link)
         _put_radio(draft, shared, link, walks[walks.link == link])
+        if link in _WAKE_AS_LTE:
+            _put_switch(draft, Link.model_validate(trees["lte"]))
         trees[link] = draft.tree
     return trees | {"lte-poor": _poor(shared, trip, walks[walks.link == "lte"])}
 
@@ -179,13 +183,19 @@ def _put_radio(draft: Draft, shared: Path, link: str, walks: pd.DataFrame) -> No
     table = table[table.network == radios.NETWORKS[link]]
     table = table[radios.catalogued_carrier(table, link)]
     put("radio.promotion.time", _ms(timers.promotion_s), "measured", [0.5, 1.5], probed)
-    if link == "lte":
+    if link != "5g-sa":
         aro = "AT&T ARO's LTE profile, of 2011 hardware"
         put("radio.promotion.power", "1.21 W", "assumed", [0.4, 1.2], aro)
     else:
         switch = f"The power while switching to 5G, in {_TABLE}"
         switch_w = table.switch_to_5g_power_w.mean()
         put("radio.promotion.power", _mw(switch_w), "assumed", [0.5, 2.5], switch)
+    if link in _WAKE_AS_LTE:
+        traced = f"5G starts 1.5 to 1.8 s after LTE in a power trace of {STUDY}"
+        put("radio.switch.time", "1.65 s", "measured", [0.85, 1.15], traced)
+        switch = f"The power while switching to 5G, in {_TABLE}"
+        switch_w = table.switch_to_5g_power_w.mean()
+        put("radio.switch.power", _mw(switch_w), "published", [0.5, 2], switch)
 
     transfer = radios.fit_transfer(walks)
     metered = f"Fitted to {walks.run.nunique()} metered walks in {STUDY}"
@@ -210,6 +220,17 @@ def _put_radio(draft: Draft, shared: Path, link: str, walks: pd.DataFrame) -> No
     put("radio.drx.long_after", _ms(radios.LONG_AFTER_S), "measured", [0.85, 1.15], probed)
     put("radio.drx.long_cycle", _ms(timers.long_cycle_s), "measured", [0.5, 1.5], probed)
     put("radio.drx.paging", _ms(timers.paging_s), "measured", [0.9, 1.1], probed)
+
+
+def _put_switch(draft: Draft, lte: Link) -> None:
+    own = Link.model_validate(draft.tree)
+    multiples = {
+        "rtt": lte.rtt_s / own.rtt_s,
+        "up": lte.up_bps / own.up_bps,
+        "down": lte.down_bps / own.down_bps,
+    }
+    for key, multiple in multiples.items():
+        draft.put(f"radio.switch.{key}", field.rounded(multiple), "assumed", None, "As lte")
 
 
 def _poor(shared: Path, trip: Trip, walks: pd.DataFrame) -> Tree:

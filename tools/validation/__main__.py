@@ -11,6 +11,8 @@ from tools.refit.reference import SHARED
 from tools.validation import (
     battery,
     compute,
+    connections,
+    connections,
     deciding_live,
     heat,
     language,
@@ -43,6 +45,8 @@ def checks(options, folder):
         "network": (network.figures, None),
         "radios": (lambda: radios.figures(SHARED), no_data),
         "varying": (lambda: varying.figures(SHARED), no_data),
+        "connections": (lambda: connections.figures(SHARED), no_data),
+        "connections": (lambda: connections.figures(SHARED), no_data),
         "battery": (lambda: battery.figures(SHARED), no_data),
         "compute": (lambda: compute.figures(SHARED), no_data),
         "phones": (lambda: phones.figures(SHARED), no_data),

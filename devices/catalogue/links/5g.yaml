@@ -15,7 +15,8 @@ spread:
   up: {p10: 0.507, p90: 1.61, lasts: 1.5 s}
   down: {p10: 0.507, p90: 1.61, lasts: 4.5 s}
 radio:
-  promotion: {time: 277 ms, power: 749 mW}
+  promotion: {time: 277 ms, power: 1.21 W}
+  switch: {time: 1.65 s, power: 749 mW, rtt: 1.08, up: 0.567, down: 0.592}
   active: 1920 mW
   up: 16.6 mW per Mbit/s
   down: 6.68 mW per Mbit/s
@@ -43,7 +44,9 @@ sources:
   spread.down: {basis: assumed, range: [0.6, 1.6], source: As the rate up}
   spread.down.lasts: {basis: measured, range: [0.5, 4], source: The static tests of NUWiNS's IMC 2023 road trip}
   radio.promotion.time: {basis: measured, range: [0.5, 1.5], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}
-  radio.promotion.power: {basis: assumed, range: [0.5, 2.5], source: 'The power while switching to 5G, in Narayanan et al. 2021, Table 2, second-hand'}
+  radio.promotion.power: {basis: assumed, range: [0.4, 1.2], source: 'AT&T ARO''s LTE profile, of 2011 hardware'}
+  radio.switch.time: {basis: measured, range: [0.85, 1.15], source: 5G starts 1.5 to 1.8 s after LTE in a power trace of Narayanan et al. 2021}
+  radio.switch.power: {basis: published, range: [0.5, 2], source: 'The power while switching to 5G, in Narayanan et al. 2021, Table 2, second-hand'}
   radio.active: {basis: measured, range: [0.7, 1.4], source: Fitted to 8 metered walks in Narayanan et al. 2021}
   radio.up: {basis: measured, range: [0.3, 3], source: Fitted to 8 metered walks in Narayanan et al. 2021}
   radio.down: {basis: measured, range: [0.3, 3], source: Fitted to 8 metered walks in Narayanan et al. 2021}
@@ -55,3 +58,6 @@ sources:
   radio.drx.long_after: {basis: measured, range: [0.85, 1.15], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}
   radio.drx.long_cycle: {basis: measured, range: [0.5, 1.5], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}
   radio.drx.paging: {basis: measured, range: [0.9, 1.1], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}
+  radio.switch.rtt: {basis: assumed, source: As lte}
+  radio.switch.up: {basis: assumed, source: As lte}
+  radio.switch.down: {basis: assumed, source: As lte}

@@ -11,6 +11,7 @@ beacon: 102.4 ms
 rtt_by_distance: {local: 4 ms, edge: 14 ms, region: 35 ms}
 up: 1 Gbit/s
 down: 1 Gbit/s
+places: {rtt: {p10: 0.6, p90: 1.8}}
 sources:
   standard: {basis: assumed, source: A 5 GHz access point and a phone with two antennas}
   width: {basis: assumed, source: A 5 GHz access point and a phone with two antennas}
@@ -24,3 +25,4 @@ sources:
   rtt_by_distance.region: {basis: assumed, range: [0.5, 1.8], source: 'The edge and 21 ms more. Servers 500 to 800 km away add 10 to 34 ms in Narayanan et al. 2021'}
   up: {basis: assumed, source: Gigabit Ethernet}
   down: {basis: assumed, source: Gigabit Ethernet}
+  places.rtt: {basis: assumed, source: 'Users live nearer to a region or further from it, about as on lte'}

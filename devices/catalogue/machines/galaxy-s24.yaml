@@ -109,7 +109,7 @@ storage: {rate: 2.5 GB/s, sync: 5 ms}
 memory: 8 GB
 idle: 35.682 mW
 awake: 87.32 mW
-wifi: {transmit: 2.079 W, receive: 150.15 mW, tail: 119.35 mW, sleep: 20 mW}
+wifi: {transmit: 2.079 W, receive: 1.3 W, tail: 190 mW, sleep: 20 mW}
 battery:
   capacity: 4000 mAh
   open_circuit: [4.183 V, 4.155 V, 4.127 V, 4.104 V, 4.082 V, 4.063 V, 4.044 V, 4.019 V, 3.994 V, 3.98 V, 3.966
@@ -141,8 +141,8 @@ sources:
   idle: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 9 Pro}
   awake: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 9 Pro}
   wifi.transmit: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 9 Pro}
-  wifi.receive: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 9 Pro}
-  wifi.tail: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 9 Pro}
+  wifi.receive: {basis: assumed, range: [0.15, 2], source: As the Pixel 8}
+  wifi.tail: {basis: assumed, range: [0.4, 2], source: As the Pixel 8}
   wifi.sleep: {basis: assumed, range: [0.18, 1.9], source: AT&T ARO's Wi-Fi standby power}
   battery.capacity: {basis: assumed, range: [0.9, 1.1], source: 'Recalled from the maker''s specifications, and not checked'}
   battery: {basis: assumed, source: 'The curve, resistance and cut-off of Qualcomm''s 3,000 mAh reference cell'}

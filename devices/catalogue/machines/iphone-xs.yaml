@@ -126,7 +126,7 @@ sources:
   idle: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 6}
   awake: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 6}
   wifi.transmit: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 6}
-  wifi.receive: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 6}
+  wifi.receive: {basis: assumed, range: [0.4, 3.9], source: As the Pixel 6. The range reaches the Pixel 8's metered power}
   wifi.tail: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 6}
   wifi.sleep: {basis: assumed, range: [0.18, 1.9], source: AT&T ARO's Wi-Fi standby power}
   battery.capacity: {basis: assumed, range: [0.9, 1.1], source: 'Recalled from the maker''s specifications, and not checked'}

@@ -110,7 +110,7 @@ sources:
   idle: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 5}
   awake: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 5}
   wifi.transmit: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 5}
-  wifi.receive: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 5}
+  wifi.receive: {basis: assumed, range: [0.4, 3.3], source: As the Pixel 5. The range reaches the Pixel 8's metered power}
   wifi.tail: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 5}
   wifi.sleep: {basis: assumed, range: [0.18, 1.9], source: AT&T ARO's Wi-Fi standby power}
   battery.capacity: {basis: published, source: LineageOS's device wiki}

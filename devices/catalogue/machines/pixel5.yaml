@@ -126,7 +126,7 @@ sources:
   idle: {basis: published, source: 'Its power profile''s cpu.suspend: 5.6 mA at 3.845 V', range: [0.67, 1.5]}
   awake: {basis: published, source: 'Its power profile''s cpu.idle: 5.4 mA at 3.845 V', range: [0.67, 1.5]}
   wifi.transmit: {basis: published, source: 'Its power profile''s wifi.controller.tx: 331 mA at 3.7 V', range: [0.67, 1.5]}
-  wifi.receive: {basis: published, source: 'Its power profile''s wifi.controller.rx: 118 mA at 3.7 V', range: [0.67, 1.5]}
+  wifi.receive: {basis: published, source: 'Its power profile''s wifi.controller.rx: 118 mA at 3.7 V. The range reaches the Pixel 8''s metered power', range: [0.67, 3.3]}
   wifi.tail: {basis: published, source: 'Its power profile''s wifi.controller.idle: 79 mA at 3.7 V', range: [0.67, 1.5]}
   wifi.sleep: {basis: assumed, source: Not in the profile; AT&T ARO's Wi-Fi standby power, range: [0.18, 1.9]}
   battery.capacity: {basis: published, source: 'Its power profile''s battery.capacity: 4000 mAh'}

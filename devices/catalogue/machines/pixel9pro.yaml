@@ -136,8 +136,8 @@ sources:
   idle: {basis: published, source: 'Its power profile''s cpu.suspend: 9.28 mA at 3.845 V', range: [0.67, 1.5]}
   awake: {basis: published, source: 'Its power profile''s cpu.idle: 22.71 mA at 3.845 V', range: [0.67, 1.5]}
   wifi.transmit: {basis: published, source: 'Its power profile''s wifi.controller.tx: 540 mA at 3.85 V', range: [0.67, 1.5]}
-  wifi.receive: {basis: published, source: 'Its power profile''s wifi.controller.rx: 39 mA at 3.85 V', range: [0.67, 1.5]}
-  wifi.tail: {basis: published, source: 'Its power profile''s wifi.controller.idle: 31 mA at 3.85 V', range: [0.67, 1.5]}
+  wifi.receive: {basis: published, source: 'Its power profile''s wifi.controller.rx: 39 mA at 3.85 V. The range reaches the Pixel 8''s metered power', range: [0.67, 9.5]}
+  wifi.tail: {basis: published, source: 'Its power profile''s wifi.controller.idle: 31 mA at 3.85 V. The range reaches the Pixel 8''s metered power', range: [0.67, 1.8]}
   wifi.sleep: {basis: assumed, source: Not in the profile; AT&T ARO's Wi-Fi standby power, range: [0.18, 1.9]}
   battery.capacity: {basis: published, source: LineageOS's device wiki; its power profile has none}
   battery: {basis: assumed, source: 'The curve, resistance and cut-off of Qualcomm''s 3,000 mAh reference cell'}

@@ -51,7 +51,7 @@ class Courier:
     def __init__(self, world: World, strategy: Strategy, ledger: Ledger, seat: Seat) -> None:
         stream = Stream(world.scenario.seed, "link", *seat)
         cell = world.cell_of(seat)
-        network = world.network_of(seat)
+        network = world.network_of(seat, ledger.radio)
         self._link = PhoneLink(network, ledger.radio, cell, stream, world.trace_start_s(seat))
         self._delays_s = delays_s(world.scenario, seat)
         self._stretches = stretches(world.scenario, "server", seat)

@@ -13,7 +13,8 @@ from devices.language import passes_s
 from devices.network.framing import Framing
 from devices.network.link import Network, network_for
 from devices.network.pipes import TracePipe
-from devices.network.varying import Courses
+from devices.network.switch import SwitchingNetwork
+from devices.network.varying import STEADY, Courses
 from devices.network.wifi import Cell
 from devices.processor import Processor, processor_of
 from devices.radio import Radio, states_of
@@ -110,14 +111,18 @@ class World:
         if self._clock:
             self._clock.run()
 
-    def network_of(self, seat: Seat) -> Network:
+    def network_of(self, seat: Seat, radio: Radio | None) -> Network:
         """A link that varies does so for each phone in its own way, whatever the strategy."""
         shared = self.network
         link = self.scenario.link
-        if not (link.vary and link.spread):
+        courses = STEADY
+        if link.vary and link.spread:
+            key = Stream(self.scenario.seed, "link.vary", *seat).choose(2**64)
+            courses = Courses.of(link.spread, key)
+        if radio and link.radio and link.radio.switch and not link.trace:
+            return SwitchingNetwork(link, shared, courses, radio)
+        if courses is STEADY:
             return shared
-        key = Stream(self.scenario.seed, "link.vary", *seat).choose(2**64)
-        courses = Courses.of(link.spread, key)
         return Network(link, shared.framing, idle_restart=shared.idle_restart, courses=courses)
 
     def generator_of(self, shape: Shape) -> Batcher | Hosted:
