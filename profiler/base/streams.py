@@ -1,6 +1,8 @@
 """Random streams, named by seed and purpose, so that none depends on order or on workers."""
 
 import hashlib
+from collections.abc import Hashable
+from functools import lru_cache
 from random import Random
 
 import numpy as np
@@ -17,6 +19,12 @@ def generator(seed: int, *purpose: object) -> np.random.Generator:
     return np.random.default_rng(seed_for(seed, *purpose))
 
 
+@lru_cache(maxsize=4096, typed=True)
+def _state_for(seed: int, *purpose: Hashable) -> bytes:
+    """The many runs of a study ask for the same few."""
+    return seed_for(seed, *purpose).generate_state(4).tobytes()
+
+
 class Stream:
     """For single draws.
 
@@ -25,7 +33,7 @@ class Stream:
 
     __slots__ = ("_name", "_random")
 
-    def __init__(self, seed: int, *purpose: object) -> None:
+    def __init__(self, seed: int, *purpose: Hashable) -> None:
         self._name = seed, purpose
         self._random: Random | None = None
 
@@ -33,7 +41,7 @@ class Stream:
         """Return the stream's generator, which is made when it is first needed."""
         if self._random is None:
             seed, purpose = self._name
-            self._random = Random(seed_for(seed, *purpose).generate_state(4).tobytes())
+            self._random = Random(_state_for(seed, *purpose))
         return self._random
 
     def choose(self, count: int) -> int:
