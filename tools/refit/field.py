@@ -20,6 +20,9 @@ FEWEST_FRAMES = 5
 """A run with fewer had a nearly dead link."""
 LEAST = 0.01
 """A rate of zero would never end a transfer, so a dead link has this share of the median."""
+UPLOAD_WAIT = 1
+"""In round trips. It is the whole number that `fit_upload_wait` is nearest to."""
+_FEWEST_RUNS = 20
 _SHARES = {"p1": 0.01, "p5": 0.05, "p10": 0.1, "p25": 0.25, "p90": 0.9, "p99": 0.99}
 _FEWEST_TESTS = 5
 """With fewer tests of their own, bands borrow those of the others."""
@@ -46,6 +49,11 @@ class Trip(NamedTuple):
     def pings_to(self, server: str) -> pd.DataFrame:
         """The ping tests to a `cloud` or an `edge` server."""
         return self.pings[self.pings.server == server]
+
+    @property
+    def large_frames(self) -> pd.DataFrame:
+        """The runs that sent uncompressed frames to a cloud server."""
+        return self.runs[(self.runs.codec == "raw") & (self.runs.server == "cloud")]
 
     @property
     def same_spot(self) -> pd.DataFrame:
@@ -123,6 +131,21 @@ def fit_upload_wait(trip: Trip) -> float:
 
     found = least_squares(errors, [1], bounds=(0, np.inf), loss="soft_l1", f_scale=0.1)
     return rounded(found.x[0], 2)
+
+
+def fit_up_bps(trip: Trip, link: str) -> tuple[float, str]:
+    """The median place's rate up, and what it is the median of.
+
+    A speed test's mean includes the stalls of a flooded link, which frames do not meet. So it is
+    the rate that large frames had, where there are enough runs.
+    """
+    own = trip.on(link)
+    runs = own.large_frames
+    if len(runs) < _FEWEST_RUNS:
+        return own.uplinks.up_bps.median(), f"{len(own.uplinks)} speed tests"
+    waiting_s = (1 + UPLOAD_WAIT) * own.pings_to("cloud").rtt_p50_s.median()
+    bits = 8 * runs.request_bytes.median() * PACKET_BYTES / MSS
+    return bits / (runs.network_p50_s.median() - waiting_s), f"{len(runs)} runs of large frames"
 
 
 def rounded(value: float, digits: int = 3) -> float:

@@ -106,8 +106,8 @@ def _put_medians(draft: Draft, shared: Path, trip: Trip, link: str) -> None:
         draft.put("rtt_by_distance.edge", _ms(edge.rtt_p50_s.median()), "measured", span, source)
     source = f"The median of {len(region_s)} ping tests in {TRIP}. {ranged}"
     draft.put("rtt_by_distance.region", _ms(region_s.median()), "measured", span, source)
-    up_bps = own.uplinks.up_bps.median()
-    source = f"The median of {len(own.uplinks)} speed tests in {TRIP}. {ranged}"
+    up_bps, measured = field.fit_up_bps(trip, link)
+    source = f"The median of {measured} in {TRIP}. {ranged}"
     draft.put("up", _mbit(up_bps), "measured", up_span, source)
     _put_down(draft, shared, up_bps)
 
@@ -123,9 +123,9 @@ def _put_upload_wait(draft: Draft, trip: Trip) -> None:
     above = f"{INITIAL_WINDOW * MSS / 1000:.0f} kB"
     source = "TCP's first window. A ping does not wait, and 51 kB does; nothing between is known"
     draft.put("upload_wait.above", above, "assumed", [0.1, 3.5], source)
-    source = f"Fitted to {len(trip.same_spot)} runs with tests from the same spot, in {TRIP}"
-    wait = field.fit_upload_wait(trip)
-    draft.put("upload_wait.round_trips", wait, "measured", [0.6, 1.5], source)
+    runs = f"{len(trip.same_spot)} runs with tests from the same spot"
+    source = f"{runs}, in {TRIP}, took {field.fit_upload_wait(trip)} more"
+    draft.put("upload_wait.round_trips", field.UPLOAD_WAIT, "measured", [0.6, 1.5], source)
 
 
 def _put_places(draft: Draft, shared: Path, trip: Trip, link: str) -> None:
@@ -152,14 +152,14 @@ def _put_rate_places(draft: Draft, ups_bps: pd.Series) -> None:
 def _put_spread(draft: Draft, shared: Path, trip: Trip, link: str) -> None:
     pings = trip.on(link).pings
     rtt = spreads.fit_rtt(shared, pings) | {"lasts": "0.5 s"}
-    source = f"The median of {len(pings)} ping tests in {TRIP}; p99 from NUWiNS's 5G uplink data"
+    source = f"{len(pings)} ping tests in {TRIP}; p99 from NUWiNS's 5G uplink data"
     draft.put("spread.rtt", rtt, "measured", [0.6, 1.6], source)
     source = "The pings are known only by their percentiles"
     draft.cite("spread.rtt.lasts", "assumed", [0.5, 10], source)
     times_s = spreads.sending_times_s(trip, link)
     traces = spreads.traces_of(shared)
     sources = {
-        "up": ("measured", f"The median of {len(times_s)} runs of large frames in {TRIP}"),
+        "up": ("measured", f"{len(times_s)} runs of large frames in {TRIP}"),
         "down": ("assumed", "As the rate up"),
     }
     for way, (basis, source) in sources.items():

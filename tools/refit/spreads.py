@@ -1,12 +1,16 @@
-"""Fits how a cellular link varies within one user's session. `places` holds the rest."""
+"""Fits how a cellular link varies within one user's session. `places` holds the rest.
+
+One spread stands for calm sessions and rough ones alike, so each is a geometric mean over them.
+"""
 
 import math
 from pathlib import Path
 from statistics import NormalDist
 
 import pandas as pd
+from scipy.stats import gmean
 
-from tools.refit.field import Trip, fit_upload_wait, rounded
+from tools.refit.field import FEWEST_FRAMES, UPLOAD_WAIT, Trip, rounded
 
 _STEP_S = 0.5
 _SETTLED_S = 5
@@ -15,7 +19,6 @@ _COUNTABLE_BPS = 10e6
 """Slow static tests count in steps of about 1 Mbit/s, which would pass for flicker."""
 _FADED = 1 / math.pi
 """The correlation that the simulator leaves after `lasts`."""
-_FRAMES_FOR_A_P95 = 20
 _FEWEST_RUNS = 10
 _score_of = NormalDist().inv_cdf
 
@@ -27,12 +30,13 @@ def runs_of(shared: Path, quantity: str) -> pd.DataFrame:
 
 
 def fit_rtt(shared: Path, pings: pd.DataFrame) -> dict[str, float]:
-    """The median test's percentiles. The trip has no p99, so that is from another study's drives."""
+    """The trip has no p99, so its ratio to p90 is that of another study's drives."""
     drives = runs_of(shared, "rtt_s").query("mobility == 'driving'")
+    p90 = gmean(pings.rtt_p90_s / pings.rtt_p50_s)
     return {
-        "p10": rounded((pings.rtt_p10_s / pings.rtt_p50_s).median()),
-        "p90": rounded((pings.rtt_p90_s / pings.rtt_p50_s).median()),
-        "p99": rounded((drives.p99 / drives.p50).median()),
+        "p10": rounded(gmean(pings.rtt_p10_s / pings.rtt_p50_s)),
+        "p90": rounded(p90),
+        "p99": rounded(p90 * gmean(drives.p99 / drives.p90)),
     }
 
 
@@ -42,9 +46,8 @@ def sending_times_s(trip: Trip, link: str) -> pd.DataFrame:
     A link with too few such runs borrows those of every band.
     """
     rtts_s = trip.pings_to("cloud").groupby("band").rtt_p50_s.median()
-    runs = trip.runs[(trip.runs.server == "cloud") & (trip.runs.frames >= _FRAMES_FOR_A_P95)]
-    runs = runs[runs.codec == "raw"]
-    rest_s = runs.server_s + (1 + fit_upload_wait(trip)) * runs.band.map(rtts_s)
+    runs = trip.large_frames[trip.large_frames.frames >= FEWEST_FRAMES]
+    rest_s = runs.server_s + (1 + UPLOAD_WAIT) * runs.band.map(rtts_s)
     times_s = runs[["latency_p10_s", "latency_p50_s", "latency_p95_s"]].sub(rest_s, axis=0)
     times_s = times_s.set_axis(["p10", "p50", "p95"], axis=1)[times_s.latency_p50_s > rest_s]
     own_s = times_s[times_s.index.isin(trip.on(link).runs.index)]
@@ -52,8 +55,8 @@ def sending_times_s(trip: Trip, link: str) -> pd.DataFrame:
 
 
 def fit_rate(times_s: pd.DataFrame) -> dict[str, float]:
-    """The median run's percentiles: a slow frame met a low rate."""
-    p5 = (times_s.p50 / times_s.p95).median()
+    """A slow frame met a low rate."""
+    p5 = gmean(times_s.p50 / times_s.p95)
     return {
         "p10": rounded(p5 ** (_score_of(0.1) / _score_of(0.05))),
         "p90": rounded((times_s.p50 / times_s.p10).median()),

@@ -3,7 +3,7 @@ description: 'Millimetre-wave 5G, mostly near its mast, in 2022.'
 rtt_by_distance: {edge: 18.3 ms, region: 41.2 ms}
 up: 78 Mbit/s
 down: 510 Mbit/s
-upload_wait: {above: 14 kB, round_trips: 1.2}
+upload_wait: {above: 14 kB, round_trips: 1}
 places:
   rtt: {p1: 0.808, p5: 0.808, p10: 0.808, p25: 0.943, p90: 2.73, p99: 2.73}
   up: {p1: 0.01, p5: 0.01, p10: 0.01, p25: 0.356, p90: 2.76, p99: 3.04}
@@ -11,9 +11,9 @@ places:
   power: {p10: 1, p90: 1.54}
   correlation: 11 %
 spread:
-  rtt: {p10: 0.844, p90: 1.2, p99: 2.02, lasts: 0.5 s}
-  up: {p10: 0.569, p90: 1.48, lasts: 1.5 s}
-  down: {p10: 0.569, p90: 1.48, lasts: 4.5 s}
+  rtt: {p10: 0.82, p90: 1.17, p99: 2.03, lasts: 0.5 s}
+  up: {p10: 0.497, p90: 1.45, lasts: 1.5 s}
+  down: {p10: 0.497, p90: 1.45, lasts: 4.5 s}
 radio:
   promotion: {time: 323 ms, power: 1490 mW}
   active: 3320 mW
@@ -30,15 +30,15 @@ sources:
   up: {basis: measured, range: [0.8, 6.32], source: The median of 30 speed tests in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
   down: {basis: assumed, range: [0.4, 4], source: '6.5 times the rate up, as in the static tests of NUWiNS''s IMC 2023 road trip'}
   upload_wait.above: {basis: assumed, range: [0.1, 3.5], source: 'TCP''s first window. A ping does not wait, and 51 kB does; nothing between is known'}
-  upload_wait.round_trips: {basis: measured, range: [0.6, 1.5], source: 'Fitted to 34 runs with tests from the same spot, in NUWiNS''s IMC 2023 road trip'}
+  upload_wait.round_trips: {basis: measured, range: [0.6, 1.5], source: '34 runs with tests from the same spot, in NUWiNS''s IMC 2023 road trip, took 1.2 more'}
   places.rtt: {basis: measured, source: 9 ping tests in NUWiNS's IMC 2023 road trip}
   places.up: {basis: measured, source: 30 speed tests in NUWiNS's IMC 2023 road trip}
   places.down: {basis: assumed, source: As the rate up}
   places.power: {basis: assumed, source: 'A weak signal drew up to 2.2 times the power in Narayanan et al. 2021, which is taken as p99'}
   places.correlation: {basis: measured, source: 'Ping and speed tests within five minutes of each other, in NUWiNS''s IMC 2023 road trip'}
-  spread.rtt: {basis: measured, range: [0.6, 1.6], source: The median of 15 ping tests in NUWiNS's IMC 2023 road trip; p99 from NUWiNS's 5G uplink data}
+  spread.rtt: {basis: measured, range: [0.6, 1.6], source: 15 ping tests in NUWiNS's IMC 2023 road trip; p99 from NUWiNS's 5G uplink data}
   spread.rtt.lasts: {basis: assumed, range: [0.5, 10], source: The pings are known only by their percentiles}
-  spread.up: {basis: measured, range: [0.6, 1.6], source: The median of 83 runs of large frames in NUWiNS's IMC 2023 road trip}
+  spread.up: {basis: measured, range: [0.6, 1.6], source: 139 runs of large frames in NUWiNS's IMC 2023 road trip}
   spread.up.lasts: {basis: measured, range: [0.5, 4], source: The static tests of NUWiNS's IMC 2023 road trip}
   spread.down: {basis: assumed, range: [0.6, 1.6], source: As the rate up}
   spread.down.lasts: {basis: measured, range: [0.5, 4], source: The static tests of NUWiNS's IMC 2023 road trip}

@@ -1,9 +1,9 @@
 version: 1
 description: 'Low-band and mid-band 5G that leans on LTE (non-standalone), as users met it in 2022.'
 rtt_by_distance: {edge: 29 ms, region: 64.9 ms}
-up: 12 Mbit/s
-down: 76 Mbit/s
-upload_wait: {above: 14 kB, round_trips: 1.2}
+up: 18 Mbit/s
+down: 110 Mbit/s
+upload_wait: {above: 14 kB, round_trips: 1}
 places:
   rtt: {p1: 0.551, p5: 0.58, p10: 0.656, p25: 0.857, p90: 1.49, p99: 2.08}
   up: {p1: 0.01, p5: 0.01, p10: 0.0304, p25: 0.346, p90: 3.96, p99: 8.62}
@@ -11,9 +11,9 @@ places:
   power: {p10: 1, p90: 1.54}
   correlation: 11 %
 spread:
-  rtt: {p10: 0.857, p90: 1.26, p99: 2.02, lasts: 0.5 s}
-  up: {p10: 0.507, p90: 1.61, lasts: 1.5 s}
-  down: {p10: 0.507, p90: 1.61, lasts: 4.5 s}
+  rtt: {p10: 0.836, p90: 1.48, p99: 2.57, lasts: 0.5 s}
+  up: {p10: 0.409, p90: 1.58, lasts: 1.5 s}
+  down: {p10: 0.409, p90: 1.58, lasts: 4.5 s}
 radio:
   promotion: {time: 277 ms, power: 749 mW}
   active: 1920 mW
@@ -27,18 +27,18 @@ radio:
 sources:
   rtt_by_distance.edge: {basis: measured, range: [0.59, 1.25], source: 'The median of 9 ping tests on lte, on one carrier, in NUWiNS''s IMC 2023 road trip'}
   rtt_by_distance.region: {basis: measured, range: [0.59, 1.25], source: The median of 84 ping tests in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
-  up: {basis: measured, range: [0.8, 6.32], source: The median of 116 speed tests in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
+  up: {basis: measured, range: [0.8, 6.32], source: The median of 101 runs of large frames in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
   down: {basis: assumed, range: [0.4, 4], source: '6.5 times the rate up, as in the static tests of NUWiNS''s IMC 2023 road trip'}
   upload_wait.above: {basis: assumed, range: [0.1, 3.5], source: 'TCP''s first window. A ping does not wait, and 51 kB does; nothing between is known'}
-  upload_wait.round_trips: {basis: measured, range: [0.6, 1.5], source: 'Fitted to 34 runs with tests from the same spot, in NUWiNS''s IMC 2023 road trip'}
+  upload_wait.round_trips: {basis: measured, range: [0.6, 1.5], source: '34 runs with tests from the same spot, in NUWiNS''s IMC 2023 road trip, took 1.2 more'}
   places.rtt: {basis: measured, source: 84 ping tests in NUWiNS's IMC 2023 road trip}
   places.up: {basis: measured, source: 116 speed tests in NUWiNS's IMC 2023 road trip}
   places.down: {basis: assumed, source: As the rate up}
   places.power: {basis: assumed, source: 'A weak signal drew up to 2.2 times the power in Narayanan et al. 2021, which is taken as p99'}
   places.correlation: {basis: measured, source: 'Ping and speed tests within five minutes of each other, in NUWiNS''s IMC 2023 road trip'}
-  spread.rtt: {basis: measured, range: [0.6, 1.6], source: The median of 85 ping tests in NUWiNS's IMC 2023 road trip; p99 from NUWiNS's 5G uplink data}
+  spread.rtt: {basis: measured, range: [0.6, 1.6], source: 85 ping tests in NUWiNS's IMC 2023 road trip; p99 from NUWiNS's 5G uplink data}
   spread.rtt.lasts: {basis: assumed, range: [0.5, 10], source: The pings are known only by their percentiles}
-  spread.up: {basis: measured, range: [0.6, 1.6], source: The median of 29 runs of large frames in NUWiNS's IMC 2023 road trip}
+  spread.up: {basis: measured, range: [0.6, 1.6], source: 50 runs of large frames in NUWiNS's IMC 2023 road trip}
   spread.up.lasts: {basis: measured, range: [0.5, 4], source: The static tests of NUWiNS's IMC 2023 road trip}
   spread.down: {basis: assumed, range: [0.6, 1.6], source: As the rate up}
   spread.down.lasts: {basis: measured, range: [0.5, 4], source: The static tests of NUWiNS's IMC 2023 road trip}
