@@ -9,7 +9,7 @@ import yaml
 from devices.catalogue import entries
 from devices.specs.base import key_of
 from devices.specs.kernels import Rates
-from tools.refit import energy, fit, plan, ranges, reference, sustained, wifi, wifi
+from tools.refit import energy, fit, plan, ranges, reference, sustained, wifi
 from tools.refit.rates import SHARES, TIMES, UNSEEN_DENSE
 from tools.refit.reference import Run, Setting
 

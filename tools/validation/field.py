@@ -3,7 +3,6 @@
 Each carrier's runs are set against links that were fitted to the other two.
 """
 
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any

@@ -16,7 +16,7 @@ spread:
   down: {p10: 0.497, p90: 1.45, lasts: 4.5 s}
 radio:
   promotion: {time: 323 ms, power: 1.21 W}
-  switch: {time: 1.65 s, power: 1490 mW, rtt: 1.7, up: 0.0872, down: 0.0882}
+  switch: {time: 1.65 s, power: 1490 mW, rtt: 1.7, up: 0.104, down: 0.104}
   active: 3320 mW
   up: 13.1 mW per Mbit/s
   down: 1.84 mW per Mbit/s

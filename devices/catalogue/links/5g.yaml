@@ -16,7 +16,7 @@ spread:
   down: {p10: 0.409, p90: 1.58, lasts: 4.5 s}
 radio:
   promotion: {time: 277 ms, power: 1.21 W}
-  switch: {time: 1.65 s, power: 749 mW, rtt: 1.08, up: 0.567, down: 0.592}
+  switch: {time: 1.65 s, power: 749 mW, rtt: 1.08, up: 0.45, down: 0.482}
   active: 1920 mW
   up: 16.6 mW per Mbit/s
   down: 6.68 mW per Mbit/s

@@ -34,7 +34,7 @@ def test_a_lone_request_goes_over_lte_and_pays_for_the_switch(exchange, mode):
 
 
 def test_a_long_transfer_speeds_up_when_the_switch_is_over(exchange):
-    row = exchange(PAUSED | {"link.up": "32 kbit/s"}, link=LINK)
+    row = exchange(PAUSED | {"link.up": "32 kbit/s", "link.radio.switch.rtt": 1}, link=LINK)
     up_s = 2 + (8000 - 2 * 3200) / 32_000
     assert row["latency_s"]["mean"] == pytest.approx(0.2 + up_s + 0.02 + 0.0005, abs=1e-3)
 
