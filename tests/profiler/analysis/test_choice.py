@@ -275,3 +275,27 @@ def test_the_workers_change_no_result():
     alone, shared = (profiler.simulate(scenario, explain=True, jobs=jobs) for jobs in (1, 2))
     assert alone.to_json() == shared.to_json()
     assert profiler.decide(scenario, jobs=1) == profiler.decide(scenario, jobs=3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("confidence", "status"), [("30%", 0), ("95%", 3)])
+def test_the_check_fails_an_answer_that_is_less_sure_than_required(
+    command, tmp_path, confidence, status
+):
+    file = tmp_path / "app.json"
+    link = PARTS["near"] | {"sources": {"rtt": {"range": [0.5, 3]}}}
+    file.write_text(json.dumps(APP | {"link": link, "require": {"latency_p95": "35 ms"}}))
+    required = ["--set", f"require.confidence={confidence}", "--check"]
+    assert [command(name, str(file), *required)[0] for name in ("run", "decide")] == [status] * 2
+
+
+@pytest.mark.slow
+def test_a_populations_cellular_link_can_vary_though_the_scenarios_own_link_cannot():
+    scenario = APP | {"link": "wifi", "population": {"links": {"lte": "100 %"}}}
+
+    def spread_s(setting):
+        decision = profiler.decide(profiler.load_scenario(scenario, [setting]))
+        latency_s = decision["strategies"][1]["latency_s"]
+        return latency_s["p95"] - latency_s["p50"]
+
+    assert spread_s("link.vary=true") > spread_s("link.vary=false") + 0.001
