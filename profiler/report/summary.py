@@ -96,9 +96,13 @@ def about(run: Run, answers: Sequence[Answer], *, with_budget: bool) -> str:
 
 
 def _cure(risk: Risk, with_keys: bool) -> str:
-    how = (
-        risk["measure"] if with_keys or risk["timing"] else "measure it, and put it in the scenario"
-    )
+    how = risk["measure"]
+    if not (with_keys or risk["timing"]):
+        how = (
+            "measure it, and put it in the scenario"
+            if risk["setting"]
+            else "see the verdicts below"
+        )
     return f"{numbers.capital(risk['what'])} matters most; {how}."
 
 
@@ -128,7 +132,7 @@ def _of_many(run: Run, answers: Sequence[Answer]) -> Advice:
     working = [answer for answer in answers if advised(answer)]
     has_budget = any(answer.limits for answer in answers)
     tone: Tone = "bad" if failing else "doubtful" if any(map(is_doubtful, answers)) else "good"
-    remarks = [_privacy(working), *_losses(working)]
+    remarks = [_privacy(answers), *_losses(working)]
     if failing:
         lack = "meets the budget" if has_budget else "works"
         extent = f"{len(failing):,} of the" if working else "any of the"
@@ -271,7 +275,9 @@ def _privacy(answers: Sequence[Answer]) -> str:
         return f"{shows}."
     names = numbers.series(list(dict.fromkeys(one.strategy for one in others)), "or")
     passing = sum(bool(one.passes) for one in others)
-    meets = f", which meets the budget in {passing or 'none'} of them" if exposed[0].limits else ""
+    meets = (
+        f", which meets the budget in {passing} of {len(exposed):,}" if exposed[0].limits else ""
+    )
     return f"{shows}. The best private strategy there is {names}{meets}."
 
 

@@ -106,7 +106,7 @@ def test_a_forced_run_that_cannot_write_keeps_the_earlier_one(command, names, ca
 @pytest.mark.parametrize("command", RUNS)
 def test_a_summary_that_cannot_be_written(command, capsys):
     Path("s.md").write_text("earlier")
-    fails_to_write(f"{command} s.yaml --jobs 1 --summary s.md --force", "s.md", capsys)
+    fails_to_write(f"{command} s.yaml --summary s.md --force", "s.md", capsys)
 
 
 @pytest.mark.slow

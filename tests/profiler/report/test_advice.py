@@ -214,7 +214,7 @@ def test_a_sweep_says_where_its_advice_shows_the_input():
     advice = advise({"require.latency_p95": "50 ms", "sweep.link.rtt": ["10 ms", "90 ms"]})
     assert advice.remarks[0] == (
         "The advice shows the input to the server in 1 of 2 cases. "
-        "The best private strategy there is device, which meets the budget in 1 of them."
+        "The best private strategy there is device, which meets the budget in 1 of 1."
     )
 
 
