@@ -107,7 +107,11 @@ def with_draws(entrant: Entrant) -> Entrant:
     if not all(cell.draws for cell in cells):
         return entrant._replace(candidate=replace(candidate, passes=passes))
     served = users_served(cells)
-    chance = float(np.mean(served >= required - ROUNDING))
+    upkeeps = _drawn_upkeeps(candidate, cells, len(served))
+    affordable: bool | Array = is_affordable
+    if most is not None and "cost_per_month" in upkeeps:
+        affordable = upkeeps["cost_per_month"] <= most
+    chance = float(np.mean((served >= required - ROUNDING) & affordable))
     count = min(cell.drawn for cell in cells)
     ranges = {
         name: range_of(drawn_means(cells, METRICS[name], count), figure)
@@ -115,7 +119,7 @@ def with_draws(entrant: Entrant) -> Entrant:
         if METRICS[name].statistic != "p95"
     }
     ranges["users_passing"] = range_of(served, candidate.users_passing)
-    ranges |= _ranges_of_upkeep(candidate, cells, count)
+    ranges |= {name: range_of(drawn, getattr(candidate, name)) for name, drawn in upkeeps.items()}
     undecided = []
     if not is_clear(np.quantile(served, [0.05, 0.95], method="hazen") >= required - ROUNDING):
         doubted = {name for cell in cells for name in cell.row.get("undecided", ())}
@@ -127,21 +131,17 @@ def with_draws(entrant: Entrant) -> Entrant:
     return entrant._replace(candidate=replace(found, draws=len(served)))
 
 
-def _ranges_of_upkeep(
-    candidate: Candidate, cells: Sequence[Cell], count: int
-) -> dict[str, list[float | None]]:
+def _drawn_upkeeps(candidate: Candidate, cells: Sequence[Cell], count: int) -> dict[str, Array]:
     """In each draw, there are as many servers as keep each at the planned load."""
     nominal = load_of_a_phone(cells, [cell.row["load"]["server"] or 0 for cell in cells])
     if not (candidate.servers and nominal):
         return {}
-    each = np.transpose([cell.draws["server_load"][:count] for cell in cells if cell.draws])
-    loads = np.array([load_of_a_phone(cells, drawn) for drawn in each])
+    each = [np.resize(cell.draws["server_load"], count) for cell in cells if cell.draws]
+    loads = np.array([load_of_a_phone(cells, drawn) for drawn in np.transpose(each)])
     servers = np.maximum(np.round(candidate.servers * loads / nominal), 1)
-    ranges = {"servers": range_of(servers, candidate.servers)}
     cost = candidate.cost_per_month
-    if cost:
-        ranges["cost_per_month"] = range_of(servers * cost / candidate.servers, cost)
-    return ranges
+    costs = {"cost_per_month": servers * cost / candidate.servers} if cost else {}
+    return {"servers": servers} | costs
 
 
 def _over_users(cells: Sequence[Cell], metric: Metric) -> float | None:

@@ -72,6 +72,14 @@ class _Tenant:
         """Whether it then still meets the budget."""
         return self._passes(self.row(turns))
 
+    def may_storm(self, load: float, turns: Sequence[Turn]) -> bool:
+        """Whether a burst, twice the worst in `turns`, could start retries that never die down."""
+        attempts = 1 + self.cell.scenario.transport.retries
+        if not turns or attempts == 1 or load * attempts <= MOST_LOAD:
+            return False
+        row = self.row([Turn(2 * turns[-1].wait_s, 2 * turns[-1].delay_s)])
+        return row["timeouts"] > row["completed"] / 2
+
     def _passes(self, row: Row) -> bool:
         return not row["problems"] and set(row["unmet"]) <= {"accuracy"}
 
@@ -150,7 +158,8 @@ def plan_servers(
 
     def most_for(tenant: _Tenant, high: float) -> float:
         def holds(load: float) -> bool:
-            return tenant.holds(turns_at(load * _HEADROOM))
+            turns = turns_at(load * _HEADROOM)
+            return tenant.holds(turns) and not tenant.may_storm(load, turns)
 
         if not tenant.cell.meets or high <= heaviest.load or holds(high):
             return high

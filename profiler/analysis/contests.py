@@ -67,7 +67,11 @@ def _is_tie(best: Cell, second: Cell, metric: Metric) -> bool:
     )
     differences = np.atleast_1d(first - other)
     margin = half_width(differences) if len(differences) > 1 else 0.0
-    return second.cost(metric) - best.cost(metric) <= margin + _EQUAL * second.cost(metric)
+    gap = second.cost(metric) - best.cost(metric)
+    rounding = _EQUAL * second.cost(metric)
+    # One long stall widens the margin, though the same side is ahead in every batch.
+    is_always_ahead = np.all(gap - differences > rounding)
+    return gap <= margin + rounding and not is_always_ahead
 
 
 def lead_over(best: Cell, rival: Cell, metric: Metric) -> Array:

@@ -19,6 +19,7 @@ from profiler.sweeps.workers import Workers
 _MOST_CASES = 100
 _MOST_MOVED = 4
 _MOST_SEARCHES = 24
+_FEW_INFERENCES = 20
 _EFFORT_FOR_FLIPS = 1.0
 
 
@@ -103,12 +104,18 @@ def _add_size_crossovers(
         return
     searched = [models_of(case.scenario) for case in cases_without(scenario, path)]
     count = sum(one.count * len(set(one.strategies) - {"device"}) for one in searched)
-    if count > _MOST_SEARCHES or any(map(is_noisy, each)):
+    if count > _MOST_SEARCHES or any(map(_is_slow_to_probe, each)):
         over = "workload.phones" if any(case.workload.phones > 1 for case in each) else path
         results.note(
-            f"A search for crossovers would take long here; `profiler crossover --over {over}` makes it."
+            f"A search for crossovers would take long here; the crossover command makes it, with --over {over}."
         )
         return
     results.crossovers, notes = crossovers_by(workers, scenario, Question(path), progress)
     for note in notes:
         results.note(note)
+
+
+def _is_slow_to_probe(scenario: Scenario) -> bool:
+    workload = scenario.workload
+    inferences = workload.phones * workload.inferences * workload.replications
+    return is_noisy(scenario) and (workload.session is not None or inferences > _FEW_INFERENCES)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from profiler.analysis.effort import briefest
+from profiler.analysis.effort import briefest, is_random
 from profiler.analysis.unknowns import ROUNDS, Shifter, normals, unknowns_of
 from profiler.models.setup import Setup
 from profiler.results.metrics import METRICS, Metric, limits_of
@@ -68,11 +68,12 @@ class Drawing:
 
     def extend(self, count: int) -> None:
         """Draw until there are so many."""
+        nominal = self.brief.setup.scenario
+        row = None
         for draw in range(len(self), count):
-            scenario = self._shifter.shifted(
-                self.brief.setup.scenario, self._factors[draw].tolist()
-            )
-            row, _ = self.brief.run(scenario.model_copy(update={"seed": self._seed + 1 + draw}))
+            if row is None or self.unknowns or is_random(nominal):
+                scenario = self._shifter.shifted(nominal, self._factors[draw].tolist())
+                row, _ = self.brief.run(scenario.model_copy(update={"seed": self._seed + 1 + draw}))
             self._add(row | {"accuracy": self._accuracy(draw)})
 
     def _accuracy(self, draw: int) -> float | None:

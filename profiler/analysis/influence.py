@@ -72,7 +72,7 @@ def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: 
     setting = None
     if unknown.timing:
         tool = "llama-bench" if unknown.timing.get("of") == BY_LLAMA_BENCH else "a benchmark"
-        measure = f"run {tool} there, and give its log to `profiler calibrate --from`"
+        measure = f"run {tool} there, and give its log to the calibrate command, with --from"
     elif path and [leaf.path for leaf in unknown.leaves] == [unknown.path]:
         value = setting_at(scenario, unknown.path).write(value_at(scenario, unknown.path))
         value = "idle" if unknown.path == BACKGROUND else str(value)

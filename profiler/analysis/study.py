@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -207,6 +208,11 @@ def _study(
         watch = Watch(tasks)
         outcomes = _outcomes(tasks, use, method, workers, store, options)
         results = collected(mode, scenario, tasks, outcomes)
+        if not method.always_draws:
+            results._answers = [
+                answer if answer.draws or answer.limits else replace(answer, draws=None)
+                for answer in results._answers
+            ]
         if explain:
             from profiler.analysis.details import add_details
 

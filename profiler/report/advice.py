@@ -22,6 +22,8 @@ _CLOSE = 0.75
 """Advice with a smaller chance is too close to call."""
 _NOTABLE = 1.05
 """A rival that is this many times better in something is worth a word."""
+_SURER = 0.15
+"""So is one whose chance is this much higher."""
 _MOST_NAMED = 3
 
 
@@ -220,6 +222,13 @@ def _preference(run: Run, answer: Answer) -> str:
         names = f"{len(others):,} others"
     also = f"{names} also pass{'es' if len(others) == 1 else ''}"
     sentences = [f"{also}, but {run.option(choice)} {_merit(answer.prefer, choice, others)}."]
+    surest = max(others, key=lambda one: one.chance or 0)
+    if (surest.chance or 0) >= (choice.chance or 1) + _SURER:
+        chance = numbers.chance(surest.chance, surest.draws)
+        sentences.append(
+            f"{run.option(surest)} is surer, with a chance of {chance}; "
+            "raise require.confidence to choose by that."
+        )
     rival = answer.rival
     if rival:
         metric = METRICS[rival["metric"]]
@@ -242,7 +251,8 @@ def _merit(prefer: str, choice: Candidate, others: list[Candidate]) -> str:
     own = (choice.cost_per_month or 0, choice.servers or 0)
     if prefer != "cost" or bills == {own}:
         metric = METRICS["energy" if prefer == "cost" else prefer]
-        return f"{metric.verb} the {metric.best}"
+        is_equal = any(one.of(metric) == choice.of(metric) for one in others)
+        return "is as good, and is listed first" if is_equal else f"{metric.verb} the {metric.best}"
     merit = "is the cheapest" if any(cost for cost, _ in bills) else "needs the fewest servers"
     return f"{merit}, and then uses the least energy" if own in bills else merit
 

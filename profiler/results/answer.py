@@ -154,7 +154,7 @@ class Answer:
     draws: int | None
     """How many draws the chance rests on. There are none if the run is too large, or was measured.
 
-    It is None in what an earlier release stored.
+    It is None if none were asked for.
     """
     risks: list[Risk]
     """If the answer is in doubt, the unknowns that matter. The one that matters most is first."""

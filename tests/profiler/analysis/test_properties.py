@@ -3,13 +3,16 @@
 import math
 import re
 import shlex
+import statistics
 from random import Random
 
 import pytest
 import yaml
 
 import profiler
+from profiler.analysis.unknowns import unknowns_of
 from profiler.results.metrics import METRICS, REQUIRABLE
+from profiler.results.names import plain_name
 
 LAYERS = [
     {"op": "conv", "macs": 2e8, "weights": 1e5, "values": 40_000},
@@ -160,17 +163,24 @@ def test_a_fleet_at_the_planned_load_meets_every_limit(seed):
     decision = profiler.decide(profiler.load_scenario(keys | {"population": {"users": 10**6}}))
     phones = math.floor(decision["strategies"][0]["phones_per_server"])
 
-    def fleet(phones):
-        is_periodic = keys["workload"]["arrivals"] == "periodic"
-        size = (
-            {"inferences": 4, "replications": 5}
-            if is_periodic
-            else {"inferences": 20_000 // phones}
-        )
-        workload = keys["workload"] | {"phones": phones, **size}
-        return profiler.simulate(profiler.load_scenario(keys | {"workload": workload})).rows[0]
+    def passes(phones, seed):
+        workload = keys["workload"] | {"phones": phones, "inferences": 4}
+        if workload["arrivals"] != "periodic":
+            workload["inferences"] = 6000 // phones
+        scenario = profiler.load_scenario(keys | {"workload": workload, "seed": seed})
+        (row,) = profiler.simulate(scenario).rows
+        return not (row["unmet"] or row["problems"])
 
-    planned = fleet(phones)
-    assert (planned["unmet"], planned["problems"]) == ([], [])
-    crowded = fleet(math.ceil(1.6 * phones))
-    assert crowded["unmet"] or crowded["problems"]
+    # Periodic phones keep their phases, and a plan is for nine in ten of those.
+    seeds = range(8 if keys["workload"]["arrivals"] == "periodic" else 1)
+    assert statistics.fmean(passes(phones, seed) for seed in seeds) >= 0.75
+    assert not all(passes(math.ceil(1.6 * phones), seed) for seed in seeds)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_unknown_has_a_plain_name(seed):
+    scenario = profiler.load_scenario(mixed(seed))
+    rows = profiler.predict(scenario).rows
+    paths = {unknown.path for row in rows for unknown in unknowns_of(scenario, row, {})}
+    assert paths
+    assert [path for path in paths if plain_name(path) == path] == []

@@ -66,7 +66,6 @@ HAR = {"datasets": [{"name": "har", "features": 561, "classes": 6}], "model": {"
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(strict=True, reason="one long batch widens the interval of the difference")
 def test_one_long_stall_does_not_make_a_tie_of_a_clear_loss():
     verdict, results = verdict_of(
         PLAIN, {"model.hidden": 100, "link.outages": [{"at": "100 s", "duration": "9 s"}]}
