@@ -8,20 +8,24 @@ from random import Random
 from typing import NamedTuple
 
 from devices.network import tcp
-from devices.network.framing import Framing
+from devices.network.calm import NEVER, Calms
+from devices.network.framing import LOOKUP_BYTES, Framing
 from devices.network.route import HEADER_BYTES, Passage, Route
 from devices.network.sending import send_message
+from devices.network.uploads import upload_wait_s
 from devices.network.varying import STEADY, Courses
 from devices.network.wifi import Cell, Turns, turns_of
 from devices.network.window import INITIAL_WINDOW, Delivery, Window
 from devices.radio import RECEIVE, TRANSMIT, Radio
-from devices.specs.link import Link
+from devices.specs.link import Link, UploadWait
 from devices.specs.wifi import Channel
 
 UP, DOWN = 0, 1
 _SHORTEST_RESTART_S = 0.2
 """No shorter pause shrinks a window."""
 _REMEMBERED_TRANSFERS, _REMEMBERED_NETWORKS = 512, 256
+_LEAST_BURST_S = 1e-18
+"""So that even bursts that take no time have shares."""
 _FIRST_WINDOW = Window()
 _PLAIN = Link.model_validate({"rtt": "0 s", "up": "1 bit/s", "down": "1 bit/s"})
 
@@ -36,8 +40,10 @@ class Transfer:
     window: Window
     forward_free_s: float
     backward_free_s: float
+    over_s: float
+    """When the last of its packets and acknowledgements has left the link."""
     wire_s: float
-    bursts: tuple[tuple[float, float, float], ...]
+    bursts: list[tuple[float, float, float]]
     """When each starts and ends at the phone, and its share of the time in all of them."""
     turns: Turns
     sent: float
@@ -54,7 +60,10 @@ class Sent(NamedTuple):
 
 
 class Network:
-    """What all phones on a link have in common. On a steady link it remembers each transfer that it works out."""
+    """What all phones on a link have in common.
+
+    It remembers each transfer that it works out, for as long as the link stays as it is.
+    """
 
     def __init__(
         self, link: Link, framing: Framing, *, idle_restart: bool = True, courses: Courses = STEADY
@@ -62,14 +71,25 @@ class Network:
         self.link, self.framing, self.idle_restart = link, framing, idle_restart
         self.routes = Route(link, up=True, courses=courses), Route(link, up=False, courses=courses)
         self.steady = link.steady
-        self.known: dict[Hashable, Transfer] = {}
+        self._calms = Calms(link)
+        self._calm = NEVER
+        self._known: dict[Hashable, Transfer] = {}
+        """Those that lay wholly within that calm."""
 
-    def remember(self, key: Hashable, transfer: Transfer) -> None:
-        """Keep a transfer in `known`, if the same one would always go the same way."""
-        if self.steady:
-            if len(self.known) > _REMEMBERED_TRANSFERS:
-                self.known.clear()
-            self.known[key] = transfer
+    def recall(self, key: Hashable, start_s: float) -> Transfer | None:
+        """A known transfer, if it would go the same way from this time."""
+        from_s, to_s = self._calm
+        transfer = self._known.get(key)
+        return transfer if transfer and from_s <= start_s < to_s - transfer.over_s else None
+
+    def remember(self, key: Hashable, start_s: float, transfer: Transfer) -> None:
+        """Keep a transfer, unless the link changed while it was under way."""
+        from_s, to_s = self._calm
+        if not from_s <= start_s < to_s or len(self._known) > _REMEMBERED_TRANSFERS:
+            self._calm = self._calms.around(start_s)
+            self._known.clear()
+        if start_s + transfer.over_s < self._calm.to_s:
+            self._known[key] = transfer
 
 
 def network_for(link: Link, framing: Framing, *, idle_restart: bool) -> Network:
@@ -83,6 +103,7 @@ def network_for(link: Link, framing: Framing, *, idle_restart: bool) -> Network:
         link.queue,
         link.mcs,
         link.channel,
+        link.upload_wait,
         framing,
         idle_restart,
     )
@@ -96,12 +117,14 @@ def _steady_network(
     queue: int,
     mcs: int | None,
     channel: Channel,
+    upload_wait: UploadWait | None,
     framing: Framing,
     idle_restart: bool,
 ) -> Network:
     link = _PLAIN.model_copy(
         update={"rtt_s": rtt_s, "up_bps": up_bps, "down_bps": down_bps, "queue": queue, "mcs": mcs}
         | channel._asdict()
+        | {"upload_wait": upload_wait}
     )
     return Network(link, framing, idle_restart=idle_restart)
 
@@ -161,27 +184,26 @@ class PhoneLink:
         """The phone has reset its connections, so a new one need not wait for their data."""
         self._pipe_free_s = [min(free_s, time_s) for free_s in self._pipe_free_s]
 
+    async def look_up(self, time_s: float, deadline_s: float) -> float:
+        """When the phone has the server's address, or else infinity."""
+        return await self._answered(max(time_s, *self._pipe_free_s), deadline_s, *LOOKUP_BYTES)
+
     async def connect(self, time_s: float, deadline_s: float) -> tuple[TcpConnection | None, float]:
         """A new connection and when it is ready, or None if it is not ready by the deadline."""
         time_s = max(time_s, *self._pipe_free_s)
-        for wait_s in tcp.SYN_WAITS_S:
-            if time_s >= deadline_s:
-                return None, deadline_s
-            ready_s = await self._there_and_back(time_s, tcp.SYN_BYTES, tcp.SYN_BYTES)
-            if ready_s < math.inf:
-                break
-            time_s += wait_s
-        else:
+        ready_s = await self._answered(time_s, deadline_s, tcp.SYN_BYTES, tcp.SYN_BYTES)
+        if ready_s == math.inf:
             return None, deadline_s
         # The handshake's last acknowledgement goes ahead of the first data.
         pipe = self.network.routes[UP].forward
         acknowledged_s = pipe.finish_s(self._trace_s + ready_s, HEADER_BYTES) - self._trace_s
         connection = TcpConnection([acknowledged_s, 0])
-        for up, down in self.network.framing.opening():
+        for up, down, work_s in self.network.framing.opening():
             if ready_s <= deadline_s:
                 ready_s = await self.send(connection, UP, ready_s, up, framed=False)
             if ready_s <= deadline_s:
                 ready_s = await self.send(connection, DOWN, ready_s, down, framed=False)
+            ready_s += work_s
         return (connection, ready_s) if ready_s <= deadline_s else (None, deadline_s)
 
     async def close(self, time_s: float) -> None:
@@ -209,6 +231,10 @@ class PhoneLink:
         """
         if connection.reset_s < math.inf:
             return math.inf
+        if way == UP and (wait_s := upload_wait_s(self.network.routes[UP], time_s, size)):
+            if self._radio:
+                self._radio.book(time_s, time_s, TRANSMIT, 0)  # it listens while it waits
+            time_s += wait_s
         free_s = connection.free_s
         window = connection.windows[way]
         start_s = time_s if time_s > free_s[way] else free_s[way]
@@ -286,23 +312,33 @@ class PhoneLink:
         window: Window,
     ) -> Transfer:
         network = self.network
-        # On a steady link a transfer measures the round trip before it uses it, so all that
+        # On a calm link a transfer measures the round trip before it uses it, so all that
         # matters is whether the window has one.
         key = way, size, framed, window[:4], window.detail, not window.rtt_s
-        transfer = network.known.get(key)
+        transfer = network.recall(key, start_s)
         if transfer is None:
             payload = network.framing.size(size, up=way == UP) if framed else size
             passage, delivery = send_message(partial(self._passage, way, start_s), window, payload)
             transfer = _summary(passage, way, size, delivery)
-            network.remember(key, transfer)
-        elif transfer.window is window and framed:
+            network.remember(key, start_s, transfer)
+        elif transfer.window is window and framed and network.steady:
             connection.settled[way] = transfer
         return transfer
 
     def _passage(self, way: int, start_s: float) -> Passage:
-        link = self.network.link
-        trace_s = self._trace_s + start_s if link.trace or link.vary else 0.0
+        trace_s = 0.0 if self.network.steady else self._trace_s + start_s
         return Passage(self.network.routes[way], start_s, trace_s, self._random)
+
+    async def _answered(self, time_s: float, deadline_s: float, up: int, down: int) -> float:
+        """When a packet has its answer, or else infinity. It is sent again as a SYN would be."""
+        for wait_s in tcp.SYN_WAITS_S:
+            if time_s >= deadline_s:
+                break
+            answered_s = await self._there_and_back(time_s, up, down)
+            if answered_s < math.inf:
+                return answered_s
+            time_s += wait_s
+        return math.inf
 
     async def _there_and_back(self, time_s: float, up: int, down: int) -> float:
         arrival_s = await self._signal(UP, time_s, up)
@@ -310,13 +346,13 @@ class PhoneLink:
 
     async def _signal(self, way: int, time_s: float, size: int) -> float:
         """When one packet arrives. It is not sent again if it is lost."""
-        transfer = self.network.known.get((way, size))
+        transfer = self.network.recall((way, size), time_s)
         if transfer is None:
             passage = self._passage(way, time_s)
             landing = passage.send(0, 0, 1, size, size)
             arrival_s = math.inf if landing.lost else landing.last_s
             transfer = _summary(passage, way, size, Delivery(arrival_s, 0, _FIRST_WINDOW))
-            self.network.remember((way, size), transfer)
+            self.network.remember((way, size), time_s, transfer)
         if not transfer.bursts:  # it was lost on its way down, before it reached the air
             return math.inf
         if self._radio:
@@ -344,22 +380,37 @@ def _book(radio: Radio, transfer: Transfer, way: int, start_s: float, delay_s: f
 def _summary(passage: Passage, way: int, size: int, delivery: Delivery) -> Transfer:
     data = passage.sent_bytes
     acks = passage.ack_bytes
+    turns: Turns = ()
     if passage.airings:
+        turns = turns_of(passage.airings)
         data = sum(airing.sender_s for airing in passage.airings)
         acks = sum(airing.receiver_s for airing in passage.airings)
-    lengths_s = [max(last_s - first_s, 1e-12) for first_s, last_s in passage.bursts]
-    total_s = sum(lengths_s)
-    shares = (length_s / total_s for length_s in lengths_s)
+    sent, received = (data, acks) if way == UP else (acks, data)
+    arrival_s, last_sent_s, window = delivery
+    forward_free_s = passage.forward_free_s
+    backward_free_s = passage.backward_free_s
+    over_s = max(arrival_s, forward_free_s, backward_free_s)
     return Transfer(
-        size=size,
-        arrival_s=delivery.arrival_s,
-        last_sent_s=delivery.last_sent_s,
-        window=delivery.window,
-        forward_free_s=passage.forward_free_s,
-        backward_free_s=passage.backward_free_s,
-        wire_s=passage.wire_s,
-        bursts=tuple((*burst, share) for burst, share in zip(passage.bursts, shares, strict=True)),
-        turns=turns_of(passage.airings),
-        sent=data if way == UP else acks,
-        received=acks if way == UP else data,
+        size,
+        arrival_s,
+        last_sent_s,
+        window,
+        forward_free_s,
+        backward_free_s,
+        over_s,
+        passage.wire_s,
+        _with_shares(passage.bursts),
+        turns,
+        sent,
+        received,
     )
+
+
+def _with_shares(bursts: list[tuple[float, float]]) -> list[tuple[float, float, float]]:
+    total_s = 0.0
+    for first_s, last_s in bursts:
+        total_s += last_s - first_s + _LEAST_BURST_S
+    return [
+        (first_s, last_s, (last_s - first_s + _LEAST_BURST_S) / total_s)
+        for first_s, last_s in bursts
+    ]

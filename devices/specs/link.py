@@ -1,13 +1,24 @@
 """A link file: a pipe to the server, behind an optional Wi-Fi cell or cellular radio."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 from typing_extensions import override
 
 from devices.specs.base import Count, Entry, File, Spec
+from devices.specs.distance import Distance, RttByDistance
 from devices.specs.spread import Places, Variation, Variations
-from devices.specs.units import BitRate, Clock, PositiveTime, Power, PowerPerRate, Share, Time
+from devices.specs.units import (
+    TIME,
+    BitRate,
+    Clock,
+    PositiveTime,
+    Power,
+    PowerPerRate,
+    Share,
+    Size,
+    Time,
+)
 from devices.specs.wifi import NARROWEST, Channel, Standard
 
 CELL_KEYS = (
@@ -15,6 +26,8 @@ CELL_KEYS = (
     *("phones_per_cell", "power_save", "sleep_after", "beacon"),
 )
 """The keys of a link that describe its Wi-Fi cell."""
+
+Multiple = Annotated[float, Field(ge=0.001, le=1000)]
 
 
 class State(Spec):
@@ -46,6 +59,24 @@ class Drx(Spec):
     """
 
 
+class Switch(Spec):
+    """Non-standalone 5G wakes as LTE, and switches to 5G a little later.
+
+    A link with a trace keeps its rates and its round trip meanwhile.
+    """
+
+    time_s: Time
+    """The switch takes this long, from the end of the promotion."""
+    power_w: Power
+    """Meanwhile the radio draws this power between packets, in place of the tail's."""
+    rtt: Multiple = 1
+    """Meanwhile the round trip is this multiple of the link's, unless you give `link.rtt`."""
+    up: Multiple = 1
+    """Meanwhile the rate to the server is this multiple of the link's."""
+    down: Multiple = 1
+    """Meanwhile the rate from the server is this multiple of the link's."""
+
+
 class CellularRadio(Spec):
     """A cellular radio passes through a cycle of states.
 
@@ -57,6 +88,8 @@ class CellularRadio(Spec):
     """The radio draws this power while it sleeps, which counts as idle power."""
     promotion: State
     """This gives the time and the power of waking up."""
+    switch: Switch | None = None
+    """This describes the time after waking in which non-standalone 5G is still LTE."""
     active_w: Power
     """The radio draws this power while packets pass."""
     up_j_per_bit: PowerPerRate = 0
@@ -82,6 +115,15 @@ class CellularRadio(Spec):
     def check(self) -> None:
         if self.sleep_w > min(self.active_w, *(state.power_w for state in self.tail)):
             raise ValueError("sleep: a sleeping radio cannot draw more than one that is awake")
+
+
+class UploadWait(Spec):
+    """On a cellular link, a large message from the phone takes longer than TCP alone explains."""
+
+    above_bytes: Size
+    """A message waits only if it is larger than this."""
+    round_trips: Annotated[float, Field(ge=0, le=100)]
+    """It waits for this many of the link's round trips."""
 
 
 class Traces(Spec):
@@ -135,7 +177,12 @@ class Link(Entry):
     """
 
     rtt_s: Time
-    """A round trip through the pipe takes this long."""
+    """A round trip through the pipe takes this long. If you give it, it is the whole way to the
+    server, whatever `server.distance` says. For the users' own places, give percentiles, as in
+    `{p10: 40 ms, p50: 60 ms, p90: 130 ms}`. `up` and `down` take that form too.
+    """
+    rtt_by_distance: RttByDistance | None = None
+    """Unless you give `rtt`, it is taken from here, by `server.distance`."""
     up_bps: BitRate
     """The pipe carries data from the phone to the server at this rate, counted in IP bytes."""
     down_bps: BitRate
@@ -150,9 +197,9 @@ class Link(Entry):
     """Each packet is lost with this probability, in each direction."""
     queue: Count = 1000
     """The pipe's queue holds this many packets in each direction."""
-    vary: bool = False
-    """With `true`, the round-trip time and the rates change over time as `spread` describes. `rtt`,
-    `up` and `down` are then medians.
+    vary: bool = True
+    """With `true`, the round-trip time and the rates change over time, if the link has a `spread`.
+    `rtt`, `up` and `down` are then medians. With `false`, they are steady.
     """
     spread: Variations | None = None
     """This says how far `vary` lets the link stray, and for how long. Every cellular link in the
@@ -161,6 +208,10 @@ class Link(Entry):
     places: Places | None = None
     """This says how the link differs from one user to the next. `rtt`, `up` and `down` are those of
     the median place. With `null`, it is the same for everyone.
+    """
+    upload_wait: UploadWait | None = None
+    """This delays each large message from the phone, as on real cellular networks. With `null`,
+    none waits.
     """
     trace: Traces | None = None
     """This names recorded traces that take the place of `up` and `down`."""
@@ -200,6 +251,47 @@ class Link(Entry):
     add is counted. With `idle`, there is no other traffic. With `unknown`, the figures are those of
     `idle`, but the chance of the answer allows for a cellular radio that is kept awake.
     """
+
+    @model_validator(mode="before")
+    @classmethod
+    def _to_a_region(cls, value: Any) -> Any:
+        """Until a scenario says where the server is."""
+        table = value.get("rtt_by_distance") if isinstance(value, dict) else None
+        if not isinstance(table, dict) or "rtt" in value:
+            return value
+        try:
+            rtt = TIME.write(TIME.parse(table.get("region")))
+        except ValueError:  # the mistake is reported where it was made, in the table
+            rtt = "0 s"
+        return value | {"rtt": rtt, "rtt_by_distance": table | {"taken": rtt}}
+
+    @override
+    def with_field(self, name: str, value: object) -> Self:
+        link = super().with_field(name, value)
+        return link.with_field("rtt_by_distance", None) if name == "rtt_s" else link
+
+    @property
+    def follows_distance(self) -> bool:
+        """Whether its round trip is the one for the server's distance, and not a user's own."""
+        return self.rtt_by_distance is not None and self.rtt_by_distance.taken_s == self.rtt_s
+
+    def reaching(self, distance: Distance) -> Self:
+        """With the round trip to a server that far away, and its source. A user's own stay."""
+        table = self.rtt_by_distance
+        if not (table and self.follows_distance):
+            return self
+        distance = table.standing_for(distance)
+        rtt_s = table.given_s[distance]
+        known = {one: self.source_of(f"rtt_by_distance.{one}") for one in table.given_s}
+        sources = self.sources
+        if "rtt" not in sources or sources["rtt"] in known.values():
+            sources = sources | {"rtt": known[distance]}
+        if rtt_s == self.rtt_s and sources == self.sources:
+            return self
+        table = table.with_field("taken_s", rtt_s)
+        return self.model_copy(
+            update={"rtt_s": rtt_s, "rtt_by_distance": table, "sources": sources}
+        )
 
     @override
     def check(self) -> None:

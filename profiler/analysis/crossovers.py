@@ -149,9 +149,7 @@ def _answer(tasks: list[Task], rival: str, question: Question) -> Found:
         for flip, below in search.flips(metric):
             # Where overload or memory makes a flip, the costs say nothing of how it would move.
             if question.ranges and flip["at"] is not None and not flip["because"]:
-                flip = search.with_range(
-                    flip, below, metric, task.case.values | {question.over: None}
-                )
+                flip = search.with_range(flip, below, metric, task.case.values)
             crossovers.append(cast(Crossover, subject | {"metric": metric.name, **flip}))
     return Found(crossovers, [note] if note else [])
 

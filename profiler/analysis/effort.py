@@ -27,13 +27,13 @@ ROW_EFFORT = 550e-6
 _CONNECTION = 400e-6
 _PHONE = 50e-6
 _INFERENCE = 12e-6
-_EXCHANGE = 35e-6
+_EXCHANGE = 30e-6
 _SHARED_EXCHANGE = 60e-6
-_UNSTEADY_EXCHANGE = 100e-6
+_UNSTEADY_EXCHANGE = 55e-6
 _PACKET = 2e-6
 """On a link that is not steady, a transfer may have to be worked out packet by packet."""
 _PACKET_BYTES = 1448
-_RACE = 60e-6
+_RACE = 45e-6
 _STREAM = 10
 """A stream of tokens costs as much as so many exchanges."""
 

@@ -186,7 +186,8 @@ class Search:
         named = {
             (one.path, one.entry): one for row in rows for one in unknowns_of(there, row, exact)
         }
-        unknowns = list(named.values())
+        over = self.axis.setting.path
+        unknowns = [one for one in named.values() if all(leaf.path != over for leaf in one.leaves)]
         count = ROUNDS[0] if self.is_noisy else ROUNDS[1]
         factors = np.reshape([one.factors[:count] for one in unknowns], (-1, count)).T
         shifts = [partial(Shifter(unknowns).shifted, factors=own) for own in factors.tolist()]

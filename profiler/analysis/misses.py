@@ -113,7 +113,7 @@ def _easiest_to_serve(entrant: Entrant) -> list[_Group]:
         ]
     )
     order = np.argsort(uses)
-    last = np.searchsorted(np.cumsum(shares[order]), entrant.required - ROUNDING)
+    last = int(np.searchsorted(np.cumsum(shares[order]), entrant.required - ROUNDING))
     most = uses[order[min(last, len(uses) - 1)]]
     return [
         _Group(cell, float(np.sum(own <= most)) / whole, float(own[own <= most].max()))

@@ -106,8 +106,8 @@ def _with_draws(
         for trial, drawing in zip(trials, drawings, strict=True)
     ]
 
-    surveys = {id(one): one.of_places() for one in drawings if method.is_for_users}
-    surveys = {key: runs for key, runs in surveys.items() if runs is not None}
+    in_places = {id(one): one.of_places() for one in drawings if method.is_for_users}
+    surveys = {key: runs for key, runs in in_places.items() if runs is not None}
 
     def in_doubt() -> list[Drawing]:
         close = [] if method.is_for_users else contenders(cells)

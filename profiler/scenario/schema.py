@@ -3,14 +3,16 @@
 import math
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, SerializeAsAny, model_validator
 from typing_extensions import override
 
 from devices.specs.base import FORMAT_VERSION, Count, File, Spec, Version, path_of
+from devices.specs.distance import Distance
 from devices.specs.link import Link
 from devices.specs.machine import Machine
+from devices.specs.spread import Places
 from devices.specs.units import Energy, Money, PositiveTime, Quantity, Share, Size, Time
 from profiler.scenario.documents import Tree
 from profiler.scenario.kinds.layered import BlackboxModel, LayersModel, OnnxModel
@@ -25,6 +27,8 @@ MAX_PHONES = 10_000
 MAX_INFERENCES = 50_000_000
 """In one row of results, over all its phones and replications."""
 MAX_MESSAGE_BYTES = 1e10
+_IDLE_TIMEOUT_S = 60.0
+"""The default of AWS's Application Load Balancer. That of nginx is 75 s."""
 
 MessageSize = Annotated[
     float,
@@ -147,8 +151,22 @@ class TransportSpec(Spec):
     """The numbers in a message are written in this form. `json` cannot be used over `tcp`."""
     connection: Literal["keep", "new"] = "keep"
     """With `keep`, one connection serves all requests. With `new`, each request opens its own."""
-    tls: bool = False
-    """With `true`, the connection is encrypted with TLS."""
+    tls: bool | None = None
+    """With `true`, the connection is encrypted with TLS. By default it is, unless the server is
+    `local` or the kind is `tcp`.
+    """
+    tls_work_s: Time = 0.036
+    """A TLS handshake takes this long on top of its round trip, mostly for the phone to check the
+    certificates. The default is the median of real phones' handshakes with web servers.
+    """
+    idle_timeout_s: PositiveTime | None = None
+    """The server closes a connection that has been silent for this long, and the next request opens
+    another. By default it is 60 s, but a `local` server keeps a connection for ever.
+    """
+    dns_ttl_s: Time = 300.0
+    """The phone remembers the server's address for this long. After that, a new connection first
+    takes a round trip to look it up. The address of a `local` server is never looked up.
+    """
     idle_restart: bool = True
     """With `true`, TCP's congestion window shrinks over a pause. With `false`, TCP keeps it."""
     ping_s: PositiveTime | None = None
@@ -364,6 +382,45 @@ class Scenario(Spec):
     def plugins(self) -> tuple[PluginFile, ...]:
         """They are code, so no file can name them, and they are not part of `to_dict`."""
         return self._plugins
+
+    @property
+    def distance(self) -> Distance:
+        """Where the server is. The default depends on the case, so it is never written down."""
+        if self.server.distance:
+            return self.server.distance
+        is_desktop = self.server.name.partition(", ")[0] == "desktop"
+        is_at_home = is_desktop and self.link.mcs is not None and self.population is None
+        return "local" if is_at_home else "region"
+
+    @property
+    def places(self) -> Places | None:
+        """The link's. A local server is equally near to all, unless the user says otherwise."""
+        places = self.link.places
+        if places and self.distance == "local" and self.link.source_of("places.rtt.p90"):
+            return places.with_field("rtt", None)
+        return places
+
+    @property
+    def has_tls(self) -> bool:
+        """Whether connections are encrypted."""
+        if self.transport.tls is None:
+            return self.distance != "local" and self.transport.kind != "tcp"
+        return self.transport.tls
+
+    @property
+    def idle_timeout_s(self) -> float:
+        """How long the server keeps a silent connection."""
+        usual_s = math.inf if self.distance == "local" else _IDLE_TIMEOUT_S
+        return self.transport.idle_timeout_s or usual_s
+
+    @override
+    def with_field(self, name: str, value: object) -> Self:
+        scenario = super().with_field(name, value)
+        return scenario.connected() if name in ("link", "server", "population") else scenario
+
+    def connected(self) -> Self:
+        """With the link's round trip for the server's distance."""
+        return self.model_copy(update={"link": self.link.reaching(self.distance)})
 
     @classmethod
     def from_stored(cls, stored: Tree) -> "Scenario":
