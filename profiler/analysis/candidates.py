@@ -104,10 +104,11 @@ def _failing(cell: Cell) -> Failing:
 def users_served(cells: Sequence[Cell]) -> Array:
     """The share of the users for whom the budget is met, in each draw.
 
-    A segment whose draws all agree stopped drawing early, and is taken to go on agreeing.
+    A segment that matters little stopped drawing early, and its draws are taken to repeat.
     """
     each = [cell.drawn_served() for cell in cells]
-    count = min(map(len, [own for own in each if not is_clear(own)] or each))
+    chief = max(cells, key=lambda cell: cell.doubt)
+    count = len(chief.drawn_served()) if chief.doubt else min(map(len, each))
     shares = np.array([cell.share for cell in cells])
     return np.asarray(np.minimum(shares @ [np.resize(own, count) for own in each], 1))
 

@@ -159,7 +159,7 @@ def _periodic_turns(server: CrowdedServer | CrowdedBatcher, phases: Array, gap_s
 
 def _lengthened(whole: Setup, cell: Cell, effort: float) -> Brief:
     """A run that takes about this effort, and no less than gives the cell's row."""
-    brief, least = briefest(whole, cell.row)
+    brief, least = briefest(whole, cell.row, known=cell.trial.get("length"))
     workload = brief.setup.scenario.workload
     fewest = min(brief.size or math.inf, workload.inferences * workload.replications)
     most = _MOST_IF_RANDOM if is_random(cell.scenario) else _MOST_INFERENCES

@@ -7,6 +7,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 import numpy as np
 
 from profiler.analysis.draws import Draws, uses_in
+from profiler.analysis.effort import Length
 from profiler.analysis.places import Survey, share_within
 from profiler.analysis.unknowns import Unknown, unknowns_of
 from profiler.results.metrics import MOST_DROPPED, Metric, limits_of
@@ -27,8 +28,8 @@ class Trial(TypedDict):
     draws: Draws | None
     residuals: dict[str, list[float]]
     """By field, how far each batch of inferences is from the mean, if that is a matter of chance."""
-    allowed: NotRequired[float]
-    """The effort that its first draws were allowed, which set the length of their runs."""
+    length: NotRequired[Length]
+    """Of the runs that its draws are made with."""
     survey: NotRequired[Survey]
     """For a segment whose users are in different places."""
     is_safest: bool
@@ -109,6 +110,11 @@ class Cell(NamedTuple):
         if self.survey:
             return share_within(self.survey["uses"], 1 / np.array(self.survey["shifts"]))
         return np.array(self.draws["meets"], float)
+
+    @property
+    def doubt(self) -> float:
+        """How far its draws move the share of all users who are served."""
+        return self.share * float(self.drawn_served().std()) if self.draws else 0.0
 
     def drawn_uses(self) -> Array:
         """In each draw, something that rises and falls with its use of the budget."""

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from profiler.analysis.effort import briefest, is_random
+from profiler.analysis.effort import Length, briefest, is_random
 from profiler.analysis.unknowns import ROUNDS, Shifter, Unknown, normals, unknowns_of
 from profiler.models.setup import Setup
 from profiler.results.metrics import METRICS, Metric, limits_of
@@ -49,10 +49,17 @@ class Allowance(NamedTuple):
 class Drawing:
     """The draws of one row, so far."""
 
-    def __init__(self, setup: Setup, row: Row, swept: CaseValues, allowed: float) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        row: Row,
+        swept: CaseValues,
+        allowed: float = math.inf,
+        length: Length | None = None,
+    ) -> None:
         """`allowed` is the effort that its first two rounds should take."""
         self.nominal = row
-        self.brief, self.effort = briefest(setup, row, allowed / ROUNDS[1])
+        self.brief, self.effort = briefest(setup, row, allowed / ROUNDS[1], length)
         """`effort` is that of one draw."""
         self._limits = limits_of(setup.scenario.require)
         self._metrics = [metric for metric in METRICS.values() if metric.of(row) is not None]

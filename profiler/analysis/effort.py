@@ -6,7 +6,7 @@ about a second of one core.
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from devices.specs.kernels import UNITS
 from profiler.engine.predicting import predicted
@@ -126,7 +126,16 @@ class Brief(NamedTuple):
         return row_of(setup, run), effort_of(setup.scenario, run)
 
 
-def briefest(setup: Setup, nominal: Row, most: float = math.inf) -> tuple[Brief, float]:
+class Length(TypedDict):
+    """What `briefest` found, so that it need not search again."""
+
+    size: int | None
+    effort: float
+
+
+def briefest(
+    setup: Setup, nominal: Row, most: float = math.inf, known: Length | None = None
+) -> tuple[Brief, float]:
     """The shortest run that still gives the nominal row, and its effort. It runs no real model.
 
     Where only chance keeps a short run from agreeing, it is not made longer than the effort `most`.
@@ -141,6 +150,8 @@ def briefest(setup: Setup, nominal: Row, most: float = math.inf) -> tuple[Brief,
         alone = {"phones": 1, "replications": workload.phones * workload.replications}
         workload = workload.model_copy(update=alone)
         setup = setup.under(with_value(scenario, "workload", workload))
+    if known and known["size"]:
+        return Brief.of(setup, name, known["size"]), known["effort"]
     size = max(_FEWEST_IF_RANDOM if random else _FEWEST, workload.phones)
     if not strategy_for(setup, name, Seat()).repeats:
         size = max(size, _FEWEST_IF_CHANGING)

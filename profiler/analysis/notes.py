@@ -69,7 +69,9 @@ def _on_link(mode: Mode, scenario: Scenario, rows: Sequence[Row]) -> Iterator[st
         if link.variations and getattr(link.trace, way, None):
             yield f"link.trace.{way} is played as it is; link.vary changes only the rest."
     if link.variations:
-        yield from _on_spells(scenario, rows)
+        # Each draw meets spells of its own, so a chance takes them in.
+        if not any(row.get("ranges") for row in rows):
+            yield from _on_spells(scenario, rows)
     elif link.spread and link.steady and not link.delays_s and scenario.require.latency_p95_s:
         yield (
             "require.latency_p95 was judged on a steady link, but real ones vary; "

@@ -134,7 +134,8 @@ def sessions_at_the_edge(scenario: Scenario, runs: Draws) -> list[int]:
     uses = _finite(uses_in(runs, limits_of(scenario.require)))
     # Many runs at one ceiling say no more than one of them.
     _, distinct = np.unique(np.round(np.log(uses) / math.log(_LEVEL)), return_index=True)
-    return distinct[np.argsort(np.abs(np.log(uses[distinct])))][:_AT_THE_EDGE].tolist()
+    nearest = distinct[np.argsort(np.abs(np.log(uses[distinct])))]
+    return [int(session) for session in nearest[:_AT_THE_EDGE]]
 
 
 def user_at(scenario: Scenario, survey: Survey, share: float) -> tuple[Place, float]:

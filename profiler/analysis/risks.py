@@ -43,7 +43,7 @@ def risks_to_budget(entrant: Entrant, paths: Paths | None) -> list[Risk]:
         for influence in influences(cell.drawn_uses(), cell.unknowns_behind(cell.ever_missed())):
             name = influence.unknown.path, influence.unknown.entry
             found[name] = influence.unknown, cell
-            weights[name] += cell.share * served.std() * influence.share
+            weights[name] += cell.doubt * influence.share
             left = np.quantile(served[at_bad_end(influence, len(served))], 0.5, method="lower")
             lost[name] += cell.share * max(cell.served - float(left), 0)
     risks = []

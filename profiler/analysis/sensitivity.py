@@ -32,7 +32,10 @@ def easiest_flips(
     cells = [Cell(1.0, task, trial) for trial in trials]
     if len(cells) < 2 or not all(cell.draws for cell in cells):
         return {}
-    briefs = [briefest(setup_of(task, cell.row, PRICED), cell.row) for cell in cells]
+    briefs = [
+        briefest(setup_of(task, cell.row, PRICED), cell.row, known=cell.trial.get("length"))
+        for cell in cells
+    ]
     if _PROBES * sum(each for _, each in briefs) > effort:
         return {}
     by_name = {brief.strategy: brief for brief, _ in briefs}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from profiler.analysis.cells import Cell, Trial
 from profiler.analysis.contests import contenders
 from profiler.analysis.draws import Allowance, Drawing, assessed, draw, is_clear
-from profiler.analysis.effort import ROW_EFFORT, Engine, effort_of, is_random
+from profiler.analysis.effort import ROW_EFFORT, Engine, Length, effort_of, is_random
 from profiler.analysis.options import options_of, setup_of
 from profiler.analysis.places import is_settled, sessions_at_the_edge, survey_of
 from profiler.analysis.unknowns import ROUNDS
@@ -125,7 +125,8 @@ def _with_draws(
     found = []
     for cell, drawing in zip(cells, drawings, strict=True):
         row = assessed(cell.row, drawing.draws, scenario.require)
-        trial = cell.trial | {"row": row, "allowed": method.allowance.usual}
+        length = Length(size=drawing.brief.size, effort=drawing.effort)
+        trial = cell.trial | {"row": row, "length": length}
         if id(drawing) in surveys:
             trial = trial | {"survey": survey_of(scenario, surveys[id(drawing)].draws, drawing)}
         found.append(trial)
@@ -137,7 +138,7 @@ def deepened(tasks: list[Task], trial: Trial, effort: float) -> Trial:
     (task,) = tasks
     scenario = task.case.scenario
     row = trial["row"]
-    drawing = Drawing(setup_of(task, row, PRICED), row, task.case.values, trial["allowed"])
+    drawing = Drawing(setup_of(task, row, PRICED), row, task.case.values, length=trial["length"])
     runs = drawing.of_places()
     if runs is None or "survey" not in trial:
         drawing.draws = deepcopy(trial["draws"] or drawing.draws)
@@ -148,10 +149,13 @@ def deepened(tasks: list[Task], trial: Trial, effort: float) -> Trial:
             "draws": drawing.draws,
         }
     runs.draws = deepcopy(trial["survey"]["runs"])
-    half = Allowance(usual=effort / 2, most=effort / 2, enough=ROUNDS[0])
-    draw([runs], half, lambda: [] if is_settled(scenario, runs.draws) else [runs])
+    # What is left once the unknowns have their second round is shared equally.
+    for_places = max(effort - ROUNDS[1] * drawing.effort, 0) / 2
+    allowance = Allowance(usual=for_places, most=for_places, enough=ROUNDS[0])
+    draw([runs], allowance, lambda: [] if is_settled(scenario, runs.draws) else [runs])
+    effort -= (len(runs) - len(trial["survey"]["runs"]["works"])) * drawing.effort
     at_the_edge = drawing.in_sessions(sessions_at_the_edge(scenario, runs.draws))
-    draw([at_the_edge], half, lambda: [at_the_edge])
+    draw([at_the_edge], allowance._replace(usual=effort, most=effort), lambda: [at_the_edge])
     survey = survey_of(scenario, runs.draws, at_the_edge)
     if len(survey["shifts"]) < len(trial["survey"]["shifts"]):
         survey["shifts"] = trial["survey"]["shifts"]

@@ -8,7 +8,6 @@ from profiler.analysis.candidates import Entrant, Planned, for_all_users, for_on
 from profiler.analysis.capacity import plan_servers
 from profiler.analysis.cells import Cell
 from profiler.analysis.choice import best_of_each, choose, preference_of, ranked
-from profiler.analysis.draws import is_clear
 from profiler.analysis.misses import nearest_miss, shortfall, under_limits
 from profiler.analysis.servers import ROUNDING, active_phones, upkeep_of
 from profiler.analysis.trials import deepened
@@ -31,6 +30,7 @@ _NO_ALTERNATIVES = ("require", "prefer", "population", "seed")
 _EFFORT_FOR_SERVERS = 2.0
 _EFFORT_FOR_ADVICE = 1.5
 _MOST_DEEPENED = 2
+_NOTABLE_DOUBT = 0.2
 _LEAST_GAIN = 0.02
 """Where places differ, a smaller gain in the share of users may be only the error of the survey."""
 _SPARE_COST = 1.05
@@ -228,15 +228,16 @@ def _settled(
         # A few draws may agree by luck, so every segment is drawn further before those in doubt are.
         plain = [place for place, cell in enumerate(first.cells) if not cell.survey]
         cells = _deeper(first.cells, plain, workers, progress)
-        unsure = [
-            place
-            for place, cell in enumerate(cells)
-            if cell.draws and not is_clear(cell.drawn_served())
-        ]
-        cells = _deeper(cells, unsure, workers, progress)
+        cells = _deeper(cells, _most_in_doubt(cells), workers, progress)
         done.append(with_draws(first._replace(cells=cells)))
         entrants = [done[-1] if entrant is first else entrant for entrant in entrants]
     return entrants
+
+
+def _most_in_doubt(cells: Sequence[Cell]) -> list[int]:
+    """The places of the segments that the chance chiefly rests on."""
+    most = max(cell.doubt for cell in cells)
+    return [place for place, cell in enumerate(cells) if cell.doubt > _NOTABLE_DOUBT * most]
 
 
 def _deeper(
