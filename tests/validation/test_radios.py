@@ -1,10 +1,9 @@
-import pandas as pd
 import pytest
 import yaml
 
 from devices.catalogue import entries
 from tools.refit.links import refitted_links
-from tools.refit.radios import walks_of
+from tools.refit.radios import walks_of, weak_against_strong, weak_signal_factor
 from tools.validation import radios, varying
 
 
@@ -22,23 +21,16 @@ def test_round_trips_after_a_gap_follow_the_probes(shared):
         assert errors.loc[kind, "no_drx"].median() > 0.5
 
 
-def weak_against_strong(walks, column):
-    """By network and direction, the weakest quarter's median over the strongest quarter's."""
-    ratios = []
-    for _, one in walks.dropna(subset="nr_rsrp_dbm").groupby(["network", "direction"]):
-        quarter = pd.qcut(one.nr_rsrp_dbm, 4, labels=False)
-        medians = one[column].groupby(quarter).median()
-        ratios.append(round(medians[0] / medians[3], 1))
-    return min(ratios), max(ratios)
+def extremes(walks, column):
+    ratios = weak_against_strong(walks, column)
+    return round(min(ratios), 1), round(max(ratios), 1)
 
 
 def test_a_weak_signal_lowers_the_rate_and_leaves_the_power_as_the_manual_says(shared):
     on_one_band = walks_of(shared).query("link != 'lte'")
-    assert weak_against_strong(on_one_band, "bit_per_s") == (0.4, 0.8)
-    assert weak_against_strong(on_one_band, "above_baseline_w") == (0.9, 1.1)
-    every_walk = pd.read_csv(shared / "reference/radio/cellular_walk_power.csv")
-    changing = every_walk.query("network in ['mixed', '5g-mmwave-or-low']")
-    assert weak_against_strong(changing, "above_baseline_w")[1] == 2.2
+    assert extremes(on_one_band, "bit_per_s") == (0.4, 0.8)
+    assert extremes(on_one_band, "above_baseline_w") == (0.9, 1.1)
+    assert round(weak_signal_factor(shared), 1) == 2.2
 
 
 def test_the_catalogue_is_what_the_fit_gives(shared):
@@ -48,6 +40,6 @@ def test_the_catalogue_is_what_the_fit_gives(shared):
 
 @pytest.mark.slow
 def test_a_varying_link_is_nearer_than_a_steady_one_to_runs_left_out(shared):
-    for errors in (varying.rtt_errors(shared, every=4), varying.walk_errors(shared, every=3)):
+    for errors in (varying.trip_errors(shared), varying.rate_errors(shared)):
         medians = errors.groupby("percentile").median()
         assert (medians.error < 0.75 * medians.steady).all()

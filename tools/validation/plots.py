@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
 from PIL import Image
 
 from tools.refit import fit
 from tools.refit.language import phones as language_phones
 from tools.refit.language import servers
-from tools.validation import language, llama_bench, network, phones, radios
+from tools.validation import field, language, llama_bench, network, phones, radios
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
@@ -47,6 +47,8 @@ class Plot(NamedTuple):
     points: Callable[[Path], Iterable[Point]]
     reference: str = "Measured"
     needs_shared: bool = True
+    of_shares: bool = False
+    """Whether its points are chances, which go on linear axes."""
 
 
 def _network(cases: Iterable[network.Case]) -> Iterator[Point]:
@@ -69,6 +71,13 @@ def _radio_power(shared: Path) -> Iterator[Point]:
     for window in radios.power_errors(shared).itertuples():
         metered_w = window.above_baseline_w
         yield Point(window.link, metered_w, metered_w * (1 + window.error))
+
+
+def _field_chances(shared: Path) -> Iterator[Point]:
+    loads = {"h264": "51 kB", "raw": "461 kB"}
+    judged = field.for_one_user(shared, field.cloud_runs(shared))
+    for (link, codec, _), share in field.shares(judged, "link").iterrows():
+        yield Point(f"{loads[codec]} frames on {link}", share.met, share.stated)
 
 
 def _from_counts(shared: Path) -> Iterator[Point]:
@@ -128,6 +137,13 @@ PLOTS = {
     ),
     "radio-power": Plot(
         "A cellular radio while it transfers", "power above idle (W)", _radio_power
+    ),
+    "field": Plot(
+        "Meeting a p95 budget on real cellular networks",
+        "chance",
+        _field_chances,
+        reference="Real",
+        of_shares=True,
     ),
     "phones-counts": Plot("A model's time on a phone, from its counts", "time (ms)", _from_counts),
     "phones-scaled": Plot(
@@ -189,6 +205,28 @@ def figure_of(plot: Plot, points: list[Point]) -> Figure:
     return figure
 
 
+def shares_figure_of(plot: Plot, points: list[Point]) -> Figure:
+    """The real frequency against the stated chance."""
+    figure = Figure(figsize=(8, 6.4), dpi=100, layout="constrained")
+    axes = figure.subplots()
+    ends = np.array([0, 1])
+    axes.plot(ends, ends, color="black", linewidth=0.8, label="No error")
+    axes.fill_between(ends, ends - 0.1, ends + 0.1, color="0.85", lw=0, label="Within 10 points")
+    for place, group in enumerate(dict.fromkeys(point.group for point in points)):
+        own = [point for point in points if point.group == group]
+        stated, real = [point.predicted for point in own], [point.measured for point in own]
+        axes.plot(stated, real, color=_COLOURS[place], marker=_MARKERS[place], label=group)
+    axes.set(xlim=ends, ylim=ends)
+    axes.set_title(plot.title, fontsize=14)
+    axes.set_xlabel(f"Splitwatt's {plot.quantity}", fontsize=13)
+    axes.set_ylabel(f"Share of {plot.reference.lower()} runs", fontsize=13)
+    axes.tick_params(labelsize=12)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    axes.legend(loc="upper left", fontsize=12, frameon=False)
+    return figure
+
+
 def save(figure: Figure, path: Path) -> None:
     """Write a PNG with a palette, which makes the file several times smaller."""
     drawn = BytesIO()
@@ -213,7 +251,7 @@ def main(arguments: list[str] | None = None) -> None:
             continue
         points = list(plot.points(SHARED))
         path = options.out / f"validation-{name}.png"
-        save(figure_of(plot, points), path)
+        save((shares_figure_of if plot.of_shares else figure_of)(plot, points), path)
         error = np.median([abs(point.predicted / point.measured - 1) for point in points])
         print(f"{path}: {len(points):,} points, median error {error:.1%}", flush=True)
 

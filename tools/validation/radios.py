@@ -19,6 +19,14 @@ GAPS_S = {"under 0.35 s": (0, 0.35), "in the tail": (0.35, 9.5), "asleep": (12, 
 _NO_WIFI = WifiPower.model_construct()
 _SIMULATED_FOR_S = 2
 _PACED_EVERY_S = 0.05
+_NEAR_RTT = {"lte": "21 ms", "5g": "16 ms", "5g-sa": "16 ms", "5g-mmwave": "7 ms"}
+"""To the server of the metered transfers."""
+_STEADY = {"vary": False, "places": None}
+
+
+def as_metered(link: str) -> dict[str, Any]:
+    """A link to a near server. The transfers were unbroken streams, so no upload waits."""
+    return {"base": link, "rtt": _NEAR_RTT[link], "upload_wait": None} | _STEADY
 
 
 def exchange(link: Any, way: str, size: float, workload: dict[str, Any]) -> dict[str, Any]:
@@ -40,12 +48,13 @@ def exchange(link: Any, way: str, size: float, workload: dict[str, Any]) -> dict
 def transferring_w(link: str, transfer: radios.Transfer, way: str, bit_per_s: float) -> float:
     """The simulator's power while it moves data as fast as a link of this rate allows."""
     radio = {
+        "switch": None,
         "active": f"{transfer.active_w} W",
         "up": f"{transfer.up_j_per_bit * 1e9} mW per Mbit/s",
         "down": f"{transfer.down_j_per_bit * 1e9} mW per Mbit/s",
     }
     rate = f"{bit_per_s * PACKET_BYTES / MSS} bit/s"
-    settings = {"base": link, way: rate, "queue": 10**6, "radio": radio}
+    settings = as_metered(link) | {way: rate, "queue": 10**6, "radio": radio}
     workload = {"loop": "closed", "interval": "0 s", "inferences": 1}
     row = exchange(settings, way, bit_per_s * _SIMULATED_FOR_S / 8, workload)
     return row["energy_j"]["mean"] / row["latency_s"]["mean"]
@@ -64,25 +73,28 @@ def power_errors(shared: Path, every: int = 1) -> pd.DataFrame:
 
 
 def paced_errors(shared: Path) -> list[float]:
-    """Transfers at up to half of the link's rate. Only the power of listening is fitted to them."""
+    """Transfers at up to half of the walks' rate. Only the power of listening is fitted to them."""
     errors = []
+    walks = radios.walks_of(shared)
     for link in ("lte", "5g", "5g-mmwave"):
-        spec = Link.model_validate(entry("link", link))
+        rates_bps = walks[walks.link == link].groupby("direction").bit_per_s.median()
+        settings = as_metered(link) | {way: f"{bps} bit/s" for way, bps in rates_bps.items()}
         for paced in radios.paced_of(shared, link).itertuples():
             way = paced.direction.removesuffix("link")
             bit_per_s = paced.throughput_mbps * 1e6
-            if bit_per_s < getattr(spec, f"{way}_bps") / 2:
+            if bit_per_s < rates_bps[way] / 2:
                 workload = {"interval": f"{_PACED_EVERY_S} s", "inferences": 20, "warmup": 200}
-                row = exchange(link, way, bit_per_s * _PACED_EVERY_S / 8, workload)
+                row = exchange(settings, way, bit_per_s * _PACED_EVERY_S / 8, workload)
                 errors.append(row["energy_j"]["mean"] / _PACED_EVERY_S / paced.above_baseline_w - 1)
     return errors
 
 
 def lone_request_j(link: str) -> tuple[float, float]:
-    """The simulator's energy for one packet each way, and the sum by hand."""
+    """The simulator's energy for one packet each way, with no switch to 5G, and the sum by hand."""
     spec = Link.model_validate(entry("link", link))
     radio = spec.radio
-    row = exchange(link, "up", 1000, {"interval": "1 min", "inferences": 3})
+    settings = {"base": link, "radio": {"switch": None}} | _STEADY
+    row = exchange(settings, "up", 1000, {"interval": "30 s", "inferences": 3})
     up_bits = 8 * (1000 + 52)
     down_bits = 8 * (1 + 52)
     promotion_j = radio.promotion.time_s * radio.promotion.power_w
