@@ -28,6 +28,8 @@ class Candidate:
     private: bool | None
     chance: float | None = None
     """The share of the draws in which it serves enough users."""
+    draws: int | None = None
+    """How many that chance rests on."""
     ranges: dict[str, list[float | None]] = field(default_factory=dict)
     """By metric and, after `decide`, of `users_passing`, `servers` and `cost_per_month`."""
     undecided: list[str] = field(default_factory=list)
@@ -55,6 +57,7 @@ class Candidate:
             passes=row["passes"],
             private=row["private"],
             chance=row.get("chance"),
+            draws=row.get("draws"),
             ranges=row.get("ranges", {}),
             undecided=row.get("undecided", []),
             failing=[failing] if failing else [],
@@ -151,7 +154,7 @@ class Answer:
     draws: int | None
     """How many draws the chance rests on. There are none if the run is too large, or was measured.
 
-    It is None in what an earlier release stored.
+    It is None if none were asked for.
     """
     risks: list[Risk]
     """If the answer is in doubt, the unknowns that matter. The one that matters most is first."""
