@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cache
+from itertools import product
 from statistics import NormalDist
 from typing import TypedDict
 
@@ -24,6 +25,8 @@ _STRIDE = 610
 """These neighbouring Fibonacci numbers make a lattice that covers two dimensions evenly."""
 _LEVEL = 0.98
 _FEWEST_TO_FIT = 4
+_POWERS = (1, 4)
+"""Dropped inputs and queues grow far more steeply than a request's time."""
 _NEIGHBOURS = 0.5
 _AT_THE_EDGE = 3
 _ALIKE = 10
@@ -88,13 +91,13 @@ def _best_line(
 ) -> tuple[Array, Array]:
     """By least relative error, at the sampled places and at all."""
     fits = []
-    for signal in range(2, sampled.shape[1]):
+    for signal, power in product(range(2, sampled.shape[1]), _POWERS):
         columns = [0, 1, signal]
-        relative = (sampled[:, columns] / uses[:, None])[is_fitted]
+        relative = (sampled[:, columns] / uses[:, None] ** (1 / power))[is_fitted]
         weights = np.linalg.lstsq(relative, np.ones(len(relative)))[0].clip(1e-9)
-        fits.append((np.std(np.log(relative @ weights)), columns, weights))
-    _, columns, weights = min(fits, key=lambda fit: fit[0])
-    return sampled[:, columns] @ weights, everywhere[:, columns] @ weights
+        fits.append((power * np.std(np.log(relative @ weights)), columns, weights, power))
+    _, columns, weights, power = min(fits, key=lambda fit: fit[0])
+    return (sampled[:, columns] @ weights) ** power, (everywhere[:, columns] @ weights) ** power
 
 
 def share_within(uses: list[float], most: float | Array = 1.0) -> Array:

@@ -28,7 +28,7 @@ from profiler.sweeps.workers import Workers
 
 _NO_ALTERNATIVES = ("require", "prefer", "population", "seed")
 _EFFORT_FOR_SERVERS = 2.0
-_EFFORT_FOR_ADVICE = 1.5
+_EFFORT_FOR_ADVICE = 2.5
 _MOST_DEEPENED = 2
 _NOTABLE_DOUBT = 0.2
 _LEAST_GAIN = 0.02
