@@ -66,7 +66,7 @@ _OF_MACHINES = {
 }
 _OF_LINKS = {
     r"(?P<way>rtt|up|down)": "the {way}",
-    r"spread\.(?P<way>rtt|up|down)\..+": "the variation in the {way}",
+    r"spread\.(?P<way>rtt|up|down)(?:\..+)?": "the variation in the {way}",
     r"background": "whether other apps keep the radio awake",
     r"loss": "the share of packets that are lost",
     r"jitter": "the link's jitter",

@@ -95,7 +95,7 @@ def test_a_long_steady_run_has_the_findings_of_a_short_one():
     [
         ("_MOST_CASES", PLAIN, "no cuts, flips or crossovers"),
         ("_MOST_MOVED", LAYERED, "where the best cut moves"),
-        ("_MOST_SEARCHES", PLAIN, "profiler crossover --over model.hidden"),
+        ("_MOST_SEARCHES", PLAIN, "with --over model.hidden"),
     ],
 )
 def test_what_is_left_out_is_said(no_draws, monkeypatch, limit, scenario, note):

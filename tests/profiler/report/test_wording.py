@@ -138,7 +138,8 @@ def test_an_answer_with_no_chance_says_why_first(mode, draws, reason):
     [
         ("cost", PHONE, RACE, "race also passes, but device is the cheapest. race is 2x faster."),
         ("energy", PHONE, RACE, "but device uses the least energy."),
-        ("latency", RACE, PHONE, "but race is the fastest. device uses 3x less energy."),
+        ("latency", RACE, PHONE, "but race is the fastest. device is surer, with a chance of"),
+        ("latency", RACE, PHONE, "device uses 3x less energy."),
         ("cost", PHONE, replace(RACE, cost_per_month=None), "device needs the fewest servers."),
     ],
 )
