@@ -20,7 +20,7 @@ population:
   peak: 3
 device: pixel6   # for `run` and `predict`, which take one phone on one link
 server:
-  base: desktop
+  base: desktop   # in a cloud region. Try: --set server.distance=edge
   price: 0.40 USD/h
   sources: {price: {basis: assumed, range: [0.5, 2], source: The price of this example}}
 require: {latency_p95: 100 ms, battery_per_day: 2 %, dropped: 5 %, users: 95 %}

@@ -1,4 +1,4 @@
-# Handheld scanners in a warehouse: 25 to an access point, all on one small server.
+# Handheld scanners in a warehouse: 25 to an access point, all on one small server on the site.
 # Try: profiler crossover fleet --over workload.phones --metric latency
 version: 1
 device: nexus6

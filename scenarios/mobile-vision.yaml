@@ -2,7 +2,7 @@
 # Try: profiler run mobile-vision --set model.compressed=null   (the input then goes up as a 150 kB tensor)
 version: 1
 device: pixel6
-server: desktop
+server: {base: desktop, distance: region}   # in the cloud; or edge, or local
 model:
   kind: layers
   name: mobilenet-v2

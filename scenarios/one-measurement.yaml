@@ -2,7 +2,7 @@
 # Try: profiler crossover one-measurement --over link.rtt --set device=pixel4
 version: 1
 link: wifi
-server: desktop
+server: {base: desktop, distance: region}   # in the cloud; or edge, or local
 model:
   kind: blackbox
   name: my-model

@@ -17,7 +17,7 @@ link:
   sources:
     rtt: {basis: assumed, range: [0.25, 2.5], source: Chosen to match the paper. A server on the local network or near it}
     power_save: {basis: assumed, source: The paper does not say}
-server: desktop       # its Table III is not in our copy
+server: desktop       # on the same network; its Table III is not in our copy
 datasets: [iris, australian, satimage, usps]
 model:
   kind: elm

@@ -4,7 +4,7 @@
 #   profiler predict phones --set 'model.measured=[{device: pixel4, unit: gpu, latency: 9 ms}]'
 version: 1
 link: wifi
-server: desktop
+server: {base: desktop, distance: region}   # in the cloud; or edge, or local
 model:
   kind: layers
   name: mobilenet-v2

@@ -4,7 +4,7 @@ version: 1
 seed: 1
 device: nexus6
 link: wifi
-server: desktop
+server: desktop   # over Wi-Fi it is on the same network. Try: --set server.distance=region
 datasets:
   - wine      # 13 features
   - digits    # 64 features

@@ -17,6 +17,7 @@ link:
     loss: {basis: assumed, range: [0.1, 3], source: Poor home Wi-Fi}
     up: {basis: assumed, range: [0.2, 5], source: Home broadband}
     down: {basis: assumed, range: [0.2, 5], source: Home broadband}
+server: {base: desktop, distance: region}
 datasets: [{name: commands, features: 617, classes: 26}]
 model: {kind: elm, hidden: 3000, weights: reload}
 transport: {encoding: uint8, timeout: 500 ms, retries: 1, fallback: device}

@@ -263,6 +263,9 @@ class Link(Entry):
             rtt = TIME.write(TIME.parse(table.get("region")))
         except ValueError:  # the mistake is reported where it was made, in the table
             rtt = "0 s"
+        sources = value.get("sources")
+        if isinstance(sources, dict):
+            value = value | {"sources": {"rtt": sources.get("rtt_by_distance.region")} | sources}
         return value | {"rtt": rtt, "rtt_by_distance": table | {"taken": rtt}}
 
     @override

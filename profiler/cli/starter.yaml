@@ -10,10 +10,12 @@ seed: 1
 device: pixel5
 link:
   base: wifi          # Others are wired, lte and 5g.
-  rtt: 20 ms          # This is the round trip from the access point to the server.
+  # rtt: 40 ms        # This is the whole round trip. Without it, the server's distance decides.
   up: 20 Mbit/s
   down: 100 Mbit/s
-server: desktop
+server:
+  base: desktop
+  distance: region    # It may also be edge or local.
 
 # A dataset is a name from `profiler datasets list`, a file of yours, or a shape with no rows.
 # A file's path starts from this scenario's folder.

@@ -17,6 +17,7 @@ _TIE = "a tie"
 _MOST_ERRORS = 3
 _MOST_VALUES = 8
 """A rule names the values of a setting only if it has no more than this many."""
+_DISTANCES = {"local": "a local server", "edge": "an edge server", "region": "a cloud region"}
 _KINDS = {
     "elm": "an extreme learning machine",
     "layers": "a neural network",
@@ -91,8 +92,24 @@ def about(run: Run, answers: Sequence[Answer], *, with_budget: bool) -> str:
     elif run.decision and not first.users:
         where += ", alone on an empty server"
     text = f"{run.results.mode.capitalize()}: {data}, {model}, {where}."
+    text = " ".join(filter(None, [text, _round_trips(run, answers)]))
     has_budget = with_budget and any(answer.limits for answer in answers)
     return f"{text} {_budget(answers)}" if has_budget else text
+
+
+def _round_trips(run: Run, answers: Sequence[Answer]) -> str:
+    """Say which round trips the figures assume, and to where."""
+    rows = [row for answer in answers for row in run.rows_of(answer)] or run.results.rows
+    by_distance: dict[str | None, set[float]] = {}
+    for row in rows:
+        if "rtt_s" in row:
+            by_distance.setdefault(row.get("distance"), set()).add(row["rtt_s"])
+    clauses = []
+    for distance, rtts_s in by_distance.items():
+        ends = dict.fromkeys(numbers.seconds(end(rtts_s)) for end in (min, max))
+        times = (" or " if len(rtts_s) == 2 else " to ").join(ends)
+        clauses.append(f"{times} ({_DISTANCES[distance]})" if distance else times)
+    return f"The round trip is {numbers.series(clauses, 'or')}." if clauses else ""
 
 
 def _cure(risk: Risk, with_keys: bool) -> str:

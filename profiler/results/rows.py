@@ -202,6 +202,10 @@ class Row(Subject, ModelFacts, ProcessFigures, StreamFigures, Assessment):
     samples_s: NotRequired[dict[str, list[float]]]
     """For `decide`: up to 1,000 equally likely times, by the field that sums them up."""
     simulated_because: NotRequired[str]
+    rtt_s: NotRequired[float]
+    """The median round trip that was assumed, if the strategy may ask the server."""
+    distance: NotRequired[str]
+    """The server's, if that set the round trip."""
 
 
 def estimates_of(row: Row) -> list[Estimate]:

@@ -162,7 +162,9 @@ def _without_sources_of(changes: Tree, under: Tree) -> Tree:
         for path, source in sources.items()
         if not any(covers(change, path) for change in changed)
     }
-    exact = {change: None for change in changed if any(covers(path, change) for path in kept)}
+    cited = changes["sources"] if isinstance(changes.get("sources"), dict) else {}
+    uncited = [change for change in changed if not any(covers(path, change) for path in cited)]
+    exact = {change: None for change in uncited if any(covers(path, change) for path in kept)}
     return under | {"sources": kept | exact}
 
 

@@ -121,6 +121,10 @@ def row_of(setup: Setup, run: Run) -> Row:
         row["price_usd"] = tally.counts.price_usd / completed
     if run.simulated_because:
         row["simulated_because"] = run.simulated_because
+    if run.strategy != "device" and run.mode != "measured":
+        row["rtt_s"] = scenario.link.rtt_s
+        if scenario.link.follows_distance:
+            row["distance"] = scenario.distance
     return judged(row, setup, tally, run.usage, completed + failed)
 
 

@@ -21,7 +21,7 @@ HANDSET = {
 # 10 features, 100 neurons and 4 classes: 1,400 multiply-adds on 1,500 weights.
 SMALL_ELM = {
     "device": HANDSET,
-    "server": "ideal",
+    "server": {"base": "ideal", "distance": "local"},
     "link": "wired",
     "datasets": [{"name": "shape", "features": 10, "classes": 4}],
     "model": {"hidden": 100},
@@ -31,7 +31,7 @@ SMALL_ELM = {
 # With headers, 1,000 bytes go up in 1 ms and 500 come down in 0.5 ms.
 SMALL_EXCHANGE = {
     "device": HANDSET,
-    "server": "ideal",
+    "server": {"base": "ideal", "distance": "local"},
     "link": {"base": "wired", "rtt": "20 ms", "up": "8 Mbit/s", "down": "8 Mbit/s"},
     "model": {"kind": "exchange", "request": "948 B", "reply": "448 B"},
     "transport": {"kind": "tcp"},

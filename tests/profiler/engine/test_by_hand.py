@@ -102,6 +102,7 @@ def test_a_new_connection_costs_its_round_trips(exchange, mode, kind, tls, trips
     settings = {
         "transport.kind": kind,
         "transport.tls": tls,
+        "transport.tls_work": "0 s",
         "link.up": "1000 Gbit/s",
         "link.down": "1000 Gbit/s",
     }

@@ -81,11 +81,15 @@ def test_a_lone_request_costs_its_promotion_transfer_and_tail(link):
 
 
 def test_lte_2011_gives_what_lte_gave_in_the_first_release():
-    assert radios.lone_request_j("lte-2011")[0] == approx(0.26 * 1.21 + 10.121 * 1.06, rel=0.001)
+    row = radios.exchange({"base": "lte-2011", "rtt": "21 ms"}, "up", 1000, {"interval": "30 s"})
+    assert row["energy_j"]["mean"] == approx(0.26 * 1.21 + 10.121 * 1.06, rel=0.001)
 
 
 def test_a_weak_signal_raises_the_energy_of_each_bit():
     workload = {"interval": "1 min", "inferences": 2}
-    rows = [radios.exchange(link, "up", 1e6, workload) for link in ("lte", "lte-poor")]
+    near = {"rtt": "21 ms", "vary": False}
+    links = ({"base": "lte", "up": "17 Mbit/s"} | near, {"base": "lte-poor"} | near)
+    rows = [radios.exchange(link, "up", 1e6, workload) for link in links]
+    weak_bps = profiler.load_scenario({"link": "lte-poor"}).link.up_bps
     usual_j, weak_j = (row["energy_parts_j"]["radio_transmit"] for row in rows)
-    assert weak_j / usual_j == approx(17 / 2.5, rel=0.1)
+    assert weak_j / usual_j == approx(17e6 / weak_bps, rel=0.1)

@@ -24,7 +24,7 @@ SCENARIO = {
             "gpu": {"fixed": "1 s", "byte": "2 ns"},
         },
     },
-    "server": "ideal",
+    "server": {"base": "ideal", "distance": "local"},
     "link": "wired",
     "model": {"kind": "layers", "input": "1 kB", "layers": LAYERS, "cut": 1},
     "strategies": ["device"],

@@ -9,7 +9,7 @@ import profiler
 RTT_S = 0.1
 TLS_WORK_S = 0.036
 FAST = {"base": "wired", "rtt": "100 ms", "up": "1000 Gbit/s", "down": "1000 Gbit/s"}
-TEN = {"transport.kind": "http", "workload.inferences": 10}
+TEN = {"server.distance": None, "transport.kind": "http", "workload.inferences": 10}
 
 
 @pytest.fixture(params=[profiler.simulate, profiler.predict])
@@ -67,7 +67,7 @@ def test_pings_keep_a_connection_open_if_they_come_in_time(connecting_s, ping, o
 
 
 def test_a_lookup_that_gets_no_answer_times_out(exchange):
-    row = exchange({"link.loss": "100 %", "workload.inferences": 2})
+    row = exchange(TEN | {"link.loss": "100 %", "workload.inferences": 2})
     assert row["completed"] == 0
 
 
@@ -76,6 +76,7 @@ def test_predict_agrees_with_run(exchange, seed):
     pick = random.Random(seed).choice
     settings = {
         "link.vary": False,
+        "server.distance": "region",
         "model.request": pick(["1 kB", "200 kB"]),
         "transport.kind": pick(["http", "websocket", "tcp"]),
         "transport.connection": pick(["keep", "keep", "new"]),

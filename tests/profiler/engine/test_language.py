@@ -39,7 +39,7 @@ SERVER = {
 MODEL = {"kind": "llm", "parameters": 10**9, "bits": 8, "kv_per_token": 0}
 BASE = {
     "device": PHONE,
-    "server": SERVER,
+    "server": SERVER | {"distance": "local"},
     "link": {"base": "wired", "rtt": "40 ms", "up": "1000 Gbit/s", "down": "1000 Gbit/s"},
     "model": MODEL | {"prompt_tokens": 200, "answer_tokens": 101},
     "workload": {"inferences": 10, "interval": "30 s"},
@@ -133,7 +133,7 @@ def test_requests_queue_for_a_place_or_for_the_cache(limit):
 
 
 def test_a_full_queue_turns_requests_away():
-    settings = {"server": SERVER | {"max_batch": 1, "queue": 0}, "strategies": ["server"]}
+    settings = {"server": SERVER | {"distance": "local", "max_batch": 1, "queue": 0}, "strategies": ["server"]}
     (row,) = rows_of(settings | {"workload": {"phones": 20, "interval": "5 s"}}).values()
     assert row["failures"].keys() == {"server_full"}
     assert "server overloaded" in row["problems"]

@@ -35,6 +35,7 @@ def test_an_idle_neighbour_costs_nothing(traffic):
 def test_a_strategy_that_varies_is_predicted_as_it_runs():
     document = {
         "link": "lte-2011",
+        "server": {"distance": "local"},
         "datasets": [{"features": 4, "classes": 3}],
         "strategies": ["device", "every-tenth"],
         "workload": {"interval": "60 s"},

@@ -49,6 +49,7 @@ EXCHANGE = st.fixed_dictionaries(
 STEADY = st.fixed_dictionaries(
     {
         "link": one_of("wired", "wifi", "lte", "5g", "lte-2011"),
+        "link.vary": st.just(False),
         "link.rtt": spread(0.5, 600, "ms") | st.just("0 ms"),
         "link.up": spread(0.3, 300, "Mbit/s"),
         "link.down": spread(0.3, 300, "Mbit/s"),
@@ -57,6 +58,8 @@ STEADY = st.fixed_dictionaries(
         "link.power_save": one_of(True, True, False),
         "transport.connection": one_of("keep", "new"),
         "transport.tls": st.booleans(),
+        "transport.idle_timeout": st.none() | spread(0.02, 100, "s"),
+        "transport.dns_ttl": spread(0.02, 1000, "s"),
         "transport.idle_restart": st.booleans(),
         "energy": one_of("added", "total"),
         "workload.interval": spread(0.02, 100, "s"),
@@ -73,6 +76,7 @@ TROUBLE = st.fixed_dictionaries(
         "workload.inferences": spread(1, 12),
     },
     optional={
+        "link.vary": st.just(True),
         "link.loss": spread(0.1, 100, "%"),
         "link.jitter": spread(0.1, 500, "ms"),
         "link.outages": st.fixed_dictionaries(

@@ -15,7 +15,7 @@ BURST = {"workload": {"interval": "1 s", "session": {"length": "20 s", "per_day"
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_burst_on_lte_pays_one_promotion_and_its_whole_last_tail(exchange, mode):
-    link = {"base": "lte", "rtt": "20 ms", "up": "8 Mbit/s", "down": "8 Mbit/s"}
+    link = {"base": "lte", "vary": False, "rtt": "20 ms", "up": "8 Mbit/s", "down": "8 Mbit/s"}
     radio = profiler.load_scenario({"link": link}).link.radio
     row = exchange(BURST | {"device.battery": CELL}, link=link, mode=mode)
     (tail,) = radio.tail

@@ -55,6 +55,6 @@ def test_only_the_first_requests_of_a_busy_app_go_over_lte(exchange, mode):
 
 @pytest.mark.parametrize("link", ["5g", "5g-mmwave"])
 def test_after_a_pause_the_catalogues_5g_is_as_slow_as_its_lte(exchange, link):
-    settings = PAUSED | {"model.request": "300 kB", "link.vary": False}
+    settings = PAUSED | {"server.distance": "region", "model.request": "300 kB", "link.vary": False}
     on_lte_s = exchange(settings, link="lte")["latency_s"]["mean"]
     assert exchange(settings, link=link)["latency_s"]["mean"] == pytest.approx(on_lte_s, rel=0.1)

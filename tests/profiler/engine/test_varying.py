@@ -11,6 +11,7 @@ from profiler.engine.workload import Seat
 
 WIDE = {"p10": 0.5, "p90": 2, "p99": 4}
 ON = {"link.vary": True}
+OFF = {"link.vary": False}
 RADIO = {
     "promotion": {"time": "0 s", "power": "0 W"},
     "active": "2 W",
@@ -41,7 +42,7 @@ def test_a_slow_moment_lengthens_the_burst_and_its_energy(exchange, monkeypatch)
 def test_each_seed_phone_and_replication_has_its_own_link_whatever_the_strategy():
     def state(seat, settings):
         world = World(profiler.load_scenario({"link": "lte"}, ON | settings), evaluate=False)
-        return world.network_of(seat).routes[0].forward.finish_s(5, 1e6)
+        return world.network_of(seat, None).routes[0].forward.finish_s(5, 1e6)
 
     first = state(Seat(0, 0), {})
     assert state(Seat(0, 0), {"strategies": ["server"], "link.loss": "1 %"}) == first
@@ -64,17 +65,18 @@ def test_a_trace_is_played_as_it_is(exchange, tmp_path):
     assert any("link.trace.up is played as it is" in note for note in results.notes)
 
 
-def test_predict_simulates_only_with_the_switch_on(exchange):
-    assert "simulated_because" not in exchange(link="lte", mode=profiler.predict)
-    predicted = exchange(ON, link="lte", mode=profiler.predict)
+def test_predict_simulates_unless_the_switch_is_off(exchange):
+    assert "simulated_because" not in exchange(OFF, link="lte", mode=profiler.predict)
+    predicted = exchange(link="lte", mode=profiler.predict)
     assert "link.vary" in predicted["simulated_because"]
     assert predicted["latency_s"] == exchange(ON, link="lte")["latency_s"]
 
 
 @pytest.mark.parametrize("link", ["lte-2011", "wifi", "wired"])
-def test_a_link_with_no_spread_says_what_to_give(exchange, link):
-    with pytest.raises(InputError, match=rf"link\.vary: the link {link} has no spread.*p10"):
-        exchange(ON, link=link)
+def test_a_link_with_no_spread_is_steady_and_says_so(exchange, link):
+    results = exchange(ON, link=link, whole=True)
+    assert results.rows[0]["latency_s"] == exchange(OFF, link=link)["latency_s"]
+    assert "link.vary has no effect, since the link has no spread to vary by." in results.warnings
 
 
 def test_percentiles_must_rise(exchange):
@@ -87,9 +89,9 @@ def test_only_a_steady_result_that_is_judged_on_p95_mentions_the_switch(exchange
         notes = run(settings, link=link, whole=True).notes
         return any("--set link.vary=true" in note for note in notes)
 
-    judged = {"require.latency_p95": "1 s"}
+    judged = OFF | {"require.latency_p95": "1 s"}
     assert mentions(exchange, judged)
-    assert not mentions(exchange, {})
+    assert not mentions(exchange, OFF)
     assert not mentions(exchange, judged | ON)
     assert not mentions(exchange, judged, link="lte-2011")
     assert not mentions(elm, judged)
@@ -109,7 +111,7 @@ def test_the_spread_is_in_doubt_only_while_it_is_used():
         row = profiler.predict(scenario).rows[-1]
         return {leaf.path for unknown in unknowns_of(scenario, row, {}) for leaf in unknown.leaves}
 
-    assert "link.spread.rtt.p90" in paths(ON) - paths({})
+    assert "link.spread.rtt.p90" in paths({}) - paths(OFF)
 
 
 @pytest.mark.slow

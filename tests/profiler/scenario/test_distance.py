@@ -1,8 +1,11 @@
 """A link's round trip follows the server's distance, unless the user gives it."""
 
+import json
+
 import pytest
 
 from profiler import InputError, load_scenario
+from profiler.cli import main
 from profiler.scenario.cases import cases
 from profiler.scenario.segments import segments_of, unreached
 from profiler.scenario.settings import with_value
@@ -150,3 +153,25 @@ def test_a_link_varies_if_it_has_a_spread_unless_told_not_to():
 
     assert steady() == [True, False, True]
     assert steady(link={"base": "wifi", "vary": False}) == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("command", "settings", "said"),
+    [
+        ("predict", [], "70 ms (a cloud region)"),
+        ("predict", ["link.rtt=33ms"], "33 ms"),
+        ("predict", ["sweep.link.rtt=[5ms, 9ms, 50ms]"], "5 ms to 50 ms"),
+        ("predict", ["sweep.link=[wifi, wired]"], "4 ms (a local server) or 20 ms"),
+        (
+            "decide",
+            ["population.links={wifi: 50 %, mobile.yaml: 50 %}", "require.latency_p95=1s"],
+            "35 ms or 70 ms (a cloud region)",
+        ),
+    ],
+)
+def test_the_answer_states_the_round_trip(write, capsys, command, settings, said):
+    link = write("mobile.yaml", CELLULAR)
+    document = {"link": link, "model": {"kind": "exchange"}, "workload": {"inferences": 3}}
+    flags = [f"--set={setting}" for setting in settings]
+    main([command, write("s.json", json.dumps(document)), *flags])
+    assert f"The round trip is {said}." in " ".join(capsys.readouterr().out.split())

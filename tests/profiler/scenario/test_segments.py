@@ -100,8 +100,7 @@ def test_how_the_app_runs_applies_to_all():
 
 
 def test_a_link_takes_only_what_it_can():
-    scenario = app("link.vary=true", "link.mcs=3")
-    assert values(scenario, "link.vary") == {"wifi": False, "lte": True, "lte-poor": True}
+    scenario = app("link.mcs=3")
     assert values(scenario, "link.mcs") == {"wifi": 3, "lte": None, "lte-poor": None}
 
 
@@ -182,7 +181,6 @@ def test_the_setting_for_a_segment_changes_its_entry_and_no_other(settings, path
         ([f"device={STORED / 'machine.yaml'}"], "machine.yaml a share under population.devices"),
         (["link=lte", "link.rtt=9ms", "population.links.lte.rtt=8ms"], "a value of its own"),
         (["population.links={lte: 100 %}", "link.mcs=3"], "link.mcs would reach no segment"),
-        (["population.links={wifi: 100 %}", "link.vary=true"], "link.vary would reach no segment"),
         (["sweep={link: [wifi, lte]}"], "link is swept, but the population"),
     ],
 )

@@ -8,7 +8,7 @@ from profiler.scenario.cases import cases
 from profiler.scenario.documents import read_document
 from profiler.scenario.settings import value_at
 
-NOT_CONSTANTS = ("", "base", "name", "description", "sources", "unit")
+NOT_CONSTANTS = ("", "base", "name", "description", "sources", "unit", "distance")
 PAPER = {"device.compute.object": (0.1, 1.5), "link.rtt": (0.25, 2.5)}
 
 
