@@ -19,7 +19,12 @@ ENCODINGS = ["float32", "float16", "uint8", "json"]
 TRANSPORTS = [pair for pair in itertools.product(LISTENERS, ENCODINGS) if pair != ("tcp", "json")]
 LOADINGS = [("resident", "raw"), ("reload", "raw"), ("reload", "java")]
 # So few neurons that the keys' models often disagree, and a wrong key would show.
-SMALL = {"datasets": ["digits"], "model": {"hidden": 12}, "link": "wired", "server": {"distance": "local"}}
+SMALL = {
+    "datasets": ["digits"],
+    "model": {"hidden": 12},
+    "link": "wired",
+    "server": {"distance": "local"},
+}
 BACK_TO_BACK = {"loop": "closed", "interval": "0 s"}
 
 

@@ -133,7 +133,10 @@ def test_requests_queue_for_a_place_or_for_the_cache(limit):
 
 
 def test_a_full_queue_turns_requests_away():
-    settings = {"server": SERVER | {"distance": "local", "max_batch": 1, "queue": 0}, "strategies": ["server"]}
+    settings = {
+        "server": SERVER | {"distance": "local", "max_batch": 1, "queue": 0},
+        "strategies": ["server"],
+    }
     (row,) = rows_of(settings | {"workload": {"phones": 20, "interval": "5 s"}}).values()
     assert row["failures"].keys() == {"server_full"}
     assert "server overloaded" in row["problems"]

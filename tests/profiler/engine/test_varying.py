@@ -100,9 +100,9 @@ def test_only_a_steady_result_that_is_judged_on_p95_mentions_the_switch(exchange
 def test_a_run_of_few_spells_says_how_many_replications_it_needs(exchange):
     # 20 s hold 1 + 20 / 5 spells, and 100 are wanted.
     settings = ON | {"link.spread.up": WIDE | {"lasts": "5 s"}}
-    (note,) = exchange(settings, whole=True).notes
-    assert "workload.replications=20 " in note
-    assert not exchange(settings | {"workload.replications": 20}, whole=True).notes
+    assert "workload.replications=20 " in exchange(settings, whole=True).notes[0]
+    enough = exchange(settings | {"workload.replications": 20}, whole=True)
+    assert enough.notes == enough.warnings
 
 
 def test_the_spread_is_in_doubt_only_while_it_is_used():

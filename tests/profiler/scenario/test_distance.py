@@ -5,7 +5,6 @@ import json
 import pytest
 
 from profiler import InputError, load_scenario
-from profiler.cli import main
 from profiler.scenario.cases import cases
 from profiler.scenario.segments import segments_of, unreached
 from profiler.scenario.settings import with_value
@@ -156,7 +155,7 @@ def test_a_link_varies_if_it_has_a_spread_unless_told_not_to():
 
 
 @pytest.mark.parametrize(
-    ("command", "settings", "said"),
+    ("name", "settings", "said"),
     [
         ("predict", [], "70 ms (a cloud region)"),
         ("predict", ["link.rtt=33ms"], "33 ms"),
@@ -169,9 +168,9 @@ def test_a_link_varies_if_it_has_a_spread_unless_told_not_to():
         ),
     ],
 )
-def test_the_answer_states_the_round_trip(write, capsys, command, settings, said):
+def test_the_answer_states_the_round_trip(write, command, name, settings, said):
     link = write("mobile.yaml", CELLULAR)
     document = {"link": link, "model": {"kind": "exchange"}, "workload": {"inferences": 3}}
     flags = [f"--set={setting}" for setting in settings]
-    main([command, write("s.json", json.dumps(document)), *flags])
-    assert f"The round trip is {said}." in " ".join(capsys.readouterr().out.split())
+    _, printed, _ = command(name, write("s.json", json.dumps(document)), *flags)
+    assert f"The round trip is {said}." in " ".join(printed.split())
