@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profiler.analysis.cells import Cell
+from profiler.analysis.cells import Cell, required_share
 from profiler.analysis.draws import is_clear, range_of, straddles, uses_in
 from profiler.analysis.servers import (
     ROUNDING,
@@ -55,7 +55,6 @@ def for_one_user(cell: Cell) -> Entrant:
 
 def for_all_users(name: str, case: CaseValues, cells: Sequence[Cell], planned: Planned) -> Entrant:
     """Who passes is judged on a server that has room. The figures are those at the planned load."""
-    require = cells[0].scenario.require
     upkeep = planned.upkeep
     figures = {metric.name: _over_users(planned.cells, metric) for metric in METRICS.values()}
     candidate = Candidate(
@@ -70,7 +69,7 @@ def for_all_users(name: str, case: CaseValues, cells: Sequence[Cell], planned: P
         threshold=cells[0].row.get("threshold") if name == "cascade" else None,
         **upkeep._asdict(),
     )
-    return with_draws(Entrant(candidate, cells, upkeep, require.users))
+    return with_draws(Entrant(candidate, cells, upkeep, required_share(cells)))
 
 
 def _failing(cell: Cell) -> Failing:

@@ -13,7 +13,7 @@ import numpy as np
 
 from devices.crowds import Crowd, CrowdedBatcher, CrowdedServer, Turn
 from devices.network.places import Place, link_at
-from profiler.analysis.cells import Cell, Trial
+from profiler.analysis.cells import Cell, Trial, required_share
 from profiler.analysis.effort import Brief, briefest, is_random
 from profiler.analysis.options import setup_of
 from profiler.analysis.places import user_at
@@ -181,7 +181,7 @@ def plan_servers(
     cells = list(map(Cell, shares, tasks, trials))
     asking = {place: cell for place, cell in enumerate(cells) if cell.row["load"]["server"]}
     each_run = effort / (3 * len(asking) + _STEPS)
-    spare = sum(cell.share * cell.served for cell in cells) - cells[0].scenario.require.users
+    spare = sum(cell.share * cell.served for cell in cells) - required_share(cells)
     loss = min(spare / 2, _MOST_LOSS) if spare > -ROUNDING else _MOST_LOSS
     tenants = {place: _Tenant(cell, each_run, max(loss, 0)) for place, cell in asking.items()}
     heaviest = max(tenants.values(), key=lambda tenant: tenant.cell.share * tenant.load)

@@ -1,7 +1,7 @@
 """A row with all that a choice needs to know of it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
@@ -16,6 +16,7 @@ from profiler.scenario.schema import Scenario
 from profiler.sweeps.tasks import Task
 from protocol.wire import Array
 
+_USUAL_SHARE = 0.95
 _NEAR = 0.6
 """Few draws reach the worst places, so a limit that one comes this near counts as missed."""
 _ENERGIES = ("energy_j", "battery_per_day")
@@ -150,6 +151,13 @@ class Cell(NamedTuple):
         """Whether its figures look good only because they leave out many inputs."""
         most = self.scenario.require.dropped
         return self.row["dropped_share"] > (MOST_DROPPED if most is None else most)
+
+
+def required_share(cells: Sequence[Cell]) -> float:
+    """Of the users of all these segments, those who must be served."""
+    given = cells[0].scenario.require.users
+    usual = _USUAL_SHARE if any(cell.scenario.places for cell in cells) else 1.0
+    return usual if given is None else given
 
 
 def cost_of(row: Row, metric: Metric) -> float:

@@ -75,7 +75,7 @@ def nearest_miss(nearest: Entrant) -> NearestMiss | None:
     limits, chance = _limits_for(served, given, min(require.confidence + _SPARE_CHANCE, 1))
     changes = {metric.name: limit for metric, limit in limits.items() if limit != given[metric]}
     share = _share_of(served)
-    if share < require.users - ROUNDING:
+    if share < nearest.required - ROUNDING:
         changes["users"] = share
     if chance < require.confidence:
         changes["confidence"] = max(chance - _SPARE_CHANCE, _LEAST_SHARE)

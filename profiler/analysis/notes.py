@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from devices.network.trace_units import trace_notes
 from devices.specs.units import TIME
+from profiler.analysis.cells import Cell
 from profiler.base.notes import Note, warning
 from profiler.results.document import Results, subject_key
 from profiler.results.rows import Mode, Row, Subject, Throttling
@@ -96,6 +97,16 @@ def _on_spells(scenario: Scenario, rows: Sequence[Row]) -> Iterator[str]:
         )
 
 
+def notes_on_places(cells: Sequence[Cell]) -> Iterator[Note]:
+    """For one segment of the users."""
+    asking = [cell for cell in cells if cell.row["bytes_up"] and cell.trial["is_listed"]]
+    if any(cell.scenario.places and not cell.survey for cell in asking):
+        yield warning(
+            "This run is too large to try the users' places, so it judges everyone in the median "
+            "place, and the share of users is not to be trusted. Use fewer cases or segments."
+        )
+
+
 def notes_on_run(results: Results, scenario: Scenario, *, is_for_users: bool) -> Iterator[Note]:
     """Those that speak of all the cases at once."""
     yield from map(Note, _on_heat(results.rows))
@@ -103,7 +114,7 @@ def notes_on_run(results: Results, scenario: Scenario, *, is_for_users: bool) ->
         return
     require = scenario.require
     unchecked = ["require.cost_per_month"] * (require.cost_per_month_usd is not None)
-    unchecked += ["require.users"] * (require.users < 1)
+    unchecked += ["require.users"] * (require.users not in (None, 1))
     if unchecked:
         yield warning(
             f"This is for one phone on one link, so it does not check {' or '.join(unchecked)}; "

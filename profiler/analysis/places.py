@@ -107,9 +107,9 @@ def share_within(uses: list[float], most: float | Array = 1.0) -> Array:
 
 def surveyed(scenario: Scenario, runs: Draws, limits: Mapping[Metric, float]) -> Array:
     """The use of these limits in each of `all_places`."""
-    assert scenario.link.places
+    assert scenario.places
     uses = uses_in(runs, limits)
-    return uses_everywhere(scenario.link.places, sampled_places(scenario)[: len(uses)], uses)
+    return uses_everywhere(scenario.places, sampled_places(scenario)[: len(uses)], uses)
 
 
 def survey_of(scenario: Scenario, runs: Draws, drawing: Drawing) -> Survey:
@@ -143,8 +143,8 @@ def sessions_at_the_edge(scenario: Scenario, runs: Draws) -> list[int]:
 
 def user_at(scenario: Scenario, survey: Survey, share: float) -> tuple[Place, float]:
     """A usual place of the user who fares worse than this share, and that user's use of the budget."""
-    assert scenario.link.places
+    assert scenario.places
     order = np.argsort(surveyed(scenario, survey["runs"], limits_of(scenario.require)))
     rank = max(math.floor(share * _USERS + 1e-9) - 1, 0)
-    alike = all_places(scenario.link.places)[order[max(rank - _ALIKE, 0) : rank + 1]]
+    alike = all_places(scenario.places)[order[max(rank - _ALIKE, 0) : rank + 1]]
     return Place(*np.median(alike, axis=0).tolist()), survey["uses"][rank]

@@ -15,7 +15,7 @@ from profiler.analysis.candidates import for_one_user
 from profiler.analysis.cells import Cell
 from profiler.analysis.choice import best_of_each, choose, preference_of
 from profiler.analysis.draws import Allowance
-from profiler.analysis.notes import notes_on_case, notes_on_run
+from profiler.analysis.notes import notes_on_case, notes_on_places, notes_on_run
 from profiler.analysis.relevance import idle_settings
 from profiler.analysis.trials import Method, modelled, try_out
 from profiler.base.cores import usable_cores
@@ -296,6 +296,8 @@ def collected(
         results._answers.append(answer)
         add_notes(results, [Note(*note) for note in outcome.notes])
         add_notes(results, notes_on_case(mode, task, rows))
+        if is_for_users:
+            add_notes(results, notes_on_places(cells))
     add_notes(results, notes_on_run(results, scenario, is_for_users=is_for_users))
     add_notes(results, idle_settings(scenario, "decide" if is_for_users else _COMMANDS[mode]))
     return results

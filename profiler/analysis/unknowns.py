@@ -134,7 +134,7 @@ def unknowns_of(scenario: Scenario, row: Row, swept: CaseValues) -> list[Unknown
     if row["bytes_up"] and link.radio and link.background == "unknown":
         leaf = Leaf(BACKGROUND, ("link", "background"))
         found.append(Unknown(BACKGROUND, link.name, (leaf,), Source(range=(1, 2))))
-    if row["bytes_up"] and link.places:
+    if row["bytes_up"] and scenario.places:
         found += _place_of(scenario)
     return found
 
@@ -144,16 +144,16 @@ def sampled_places(scenario: Scenario) -> Array:
 
     Each phone has its own, so that the errors of a population's segments do not add up.
     """
-    assert scenario.link.places
+    assert scenario.places
     names = base_name(scenario.device), scenario.link.name.partition(", ")[0]
-    return places_at(scenario.link.places, normals("distance", *names), normals("signal", *names))
+    return places_at(scenario.places, normals("distance", *names), normals("signal", *names))
 
 
 def _place_of(scenario: Scenario) -> Iterator[Unknown]:
     """For one user, the place is one more unknown."""
     link = scenario.link
     for key, multiples in zip(Place._fields, sampled_places(scenario).T, strict=True):
-        if getattr(link.places, key) and (link.radio or key != "power"):
+        if getattr(scenario.places, key) and (link.radio or key != "power"):
             low, high = np.quantile(multiples, [0.05, 0.95]).tolist()
             source = Source(basis="measured", range=(min(low, 1), max(high, 1)))
             yield Unknown(f"link.places.{key}", link.name, (_PLACED[key],), source, None, multiples)

@@ -149,7 +149,7 @@ def answer_for_users(
     is_wider = served > max(one.candidate.users_passing for one in listed) + gain
     require = lead.cells[0].scenario.require
     users = Users(
-        required=require.users,
+        required=lead.required,
         active_phones=active_phones(lead.cells),
         most_cost=require.cost_per_month_usd,
         segments=[

@@ -294,8 +294,10 @@ class Require(Spec):
     """
     failed: Share = 0.01
     """At most this share of the inferences may fail."""
-    users: Share = 1
-    """For `decide`, the other limits must hold for at least this share of the users."""
+    users: Share | None = None
+    """For `decide`, the other limits must hold for at least this share of the users. By default
+    that is all of them or, if users' places differ, 95%: some place always has a poor signal.
+    """
     cost_per_month_usd: Money | None = None
     """For `decide`, the servers may cost at most this much a month."""
     confidence: Annotated[Share, Field(gt=0)] = 0.5

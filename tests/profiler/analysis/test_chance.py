@@ -40,7 +40,7 @@ def timed_step(require, ranges, **more):
 
 @pytest.mark.parametrize("count", ROUNDS)
 def test_every_round_has_the_middle_of_each_slice(count):
-    shares = sorted(NORMAL.cdf(deviate) for deviate in normals(1, "link.rtt", "lte")[:count])
+    shares = sorted(NORMAL.cdf(deviate) for deviate in normals("link.rtt", "lte")[:count])
     assert shares == pytest.approx((np.arange(count) + 0.5) / count)
 
 
@@ -58,9 +58,8 @@ def test_one_unknown_is_log_normal_on_each_side(limit_ms, expected):
     assert risk["setting"] == "link.rtt=100ms"
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_a_time_and_a_power_multiply(seed):
-    scenario = timed_step({"energy": "150 mJ"}, {"compute.kernel_power": [0.5, 2]}, seed=seed)
+def test_a_time_and_a_power_multiply():
+    scenario = timed_step({"energy": "150 mJ"}, {"compute.kernel_power": [0.5, 2]})
     (row,) = profiler.predict(scenario).rows
     assert row["energy_j"]["mean"] == pytest.approx(0.1)
     assert row["chance"] == pytest.approx(share_below(1.5, 2 ** math.sqrt(2)), abs=0.03)
