@@ -91,17 +91,18 @@ def percentiles_of(values: pd.Series | np.ndarray) -> dict[str, float]:
 def ranges_of(shared: Path, trip: Trip, link: str) -> tuple[list[float], list[float]]:
     """For the RTT and the rate up, the multiples that hold 90% of other populations' medians.
 
-    Those are the trip's carriers and seven countries, which tell only LTE from 5G.
+    Those are the trip's carriers and seven countries, which tell only LTE from 5G. The countries
+    are from a study with other servers and routes, so each is set against its United States.
     """
     kind = "lte" if link == "lte" else "5g"
     own = trip.on(kind)
     countries = pd.read_csv(shared / "reference/field/by_country.csv")
-    countries = countries[countries.network == kind.upper()]
+    countries = countries[countries.network == kind.upper()].set_index("country")
 
     def range_of(tests: pd.DataFrame, column: str, abroad: pd.Series) -> list[float]:
-        medians = pd.concat([tests.groupby("operator")[column].median(), abroad])
-        low, high = medians.quantile([0.05, 0.95]) / tests[column].median()
-        return [rounded(min(low, 1 / _SAMPLING), 2), rounded(max(high, _SAMPLING))]
+        carriers = tests.groupby("operator")[column].median() / tests[column].median()
+        low, high = pd.concat([carriers, abroad / abroad["USA"]]).quantile([0.05, 0.95])
+        return [rounded(min(low, 1 / _SAMPLING), 2), max(rounded(high, 2), _SAMPLING)]
 
     return (
         range_of(own.pings_to("cloud"), "rtt_p50_s", countries.rtt_p50_s),

@@ -25,9 +25,9 @@ radio:
     - {name: connected, time: 10.1 s, power: 593 mW}
   drx: {short_cycle: 23 ms, long_after: 350 ms, long_cycle: 65 ms, paging: 1190 ms}
 sources:
-  rtt_by_distance.edge: {basis: measured, range: [0.59, 1.25], source: 'The median of 9 ping tests on lte, on one carrier, in NUWiNS''s IMC 2023 road trip'}
-  rtt_by_distance.region: {basis: measured, range: [0.59, 1.25], source: The median of 39 ping tests in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
-  up: {basis: measured, range: [0.8, 6.32], source: The median of 50 runs of large frames in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
+  rtt_by_distance.edge: {basis: measured, range: [0.69, 1.25], source: 'The median of 9 ping tests on lte, on one carrier, in NUWiNS''s IMC 2023 road trip'}
+  rtt_by_distance.region: {basis: measured, range: [0.69, 1.25], source: The median of 39 ping tests in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
+  up: {basis: measured, range: [0.8, 3.6], source: The median of 50 runs of large frames in NUWiNS's IMC 2023 road trip. The range holds the medians of its carriers and of seven countries}
   down: {basis: assumed, range: [0.4, 4], source: '6.5 times the rate up, as in the static tests of NUWiNS''s IMC 2023 road trip'}
   upload_wait.above: {basis: assumed, range: [0.1, 3.5], source: 'TCP''s first window. A ping does not wait, and 51 kB does; nothing between is known'}
   upload_wait.round_trips: {basis: measured, range: [0.6, 1.5], source: '34 runs with tests from the same spot, in NUWiNS''s IMC 2023 road trip, took 1.2 more'}
