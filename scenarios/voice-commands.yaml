@@ -1,5 +1,6 @@
 # A spoken command now and then, on poor home Wi-Fi. It has the shape of ISOLET: 617 features, 26 classes.
 # The large model is read from flash each time, since a background app is not kept in memory.
+# Most commands find the connection closed, and pay for a new one. Try: --set transport.ping=50s
 version: 1
 device: nexus6
 link:

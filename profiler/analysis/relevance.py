@@ -32,6 +32,7 @@ _PIPE = (
 )
 _OF_TRAFFIC = (*_PIPE, "vary", "spread", "standard", "width", "streams", "phones_per_cell")
 _OF_SERVERS = ("distance", "workers", "queue", "price", "max_batch", "api")
+_OF_CONNECTIONS = ("idle_timeout", "dns_ttl", "tls_work")
 _OF_PHONES = ("battery", "wifi", "heat", "idle", "awake", "loading")
 _FOR_A_MODEL = ("unit", "threads", "gpu", "npu", "language", "loading", "storage")
 
@@ -93,6 +94,8 @@ def _rules(scenario: Scenario, command: str) -> Iterator[_Idle]:
     yield from _of_strategies(scenario)
     yield from _of_budget(scenario)
     yield from _of_traffic(scenario)
+    if command == "measure":
+        yield _Idle("transport", _OF_CONNECTIONS, "`measure` takes that from the real server")
     yield from _of_link(scenario)
     yield from _of_machine("device", models.local)
     yield from _of_machine("server", models.remote)
@@ -187,6 +190,9 @@ def _of_link(scenario: Scenario) -> Iterator[_Idle]:
         yield _Idle("device", ["wifi"], "the link has no Wi-Fi cell")
     if link.mcs is None and link.radio is None:
         yield _Idle("link", ["background"], "the link has no radio")
+    usual = scenario.with_field("server", scenario.server.with_field("distance", None))
+    if (scenario.distance, usual.distance) == ("edge", "region") and not link.follows_distance:
+        yield _Idle("server", ["distance"], "link.rtt gives the whole round trip")
     if not link.power_save:
         yield _Idle("link", ["sleep_after", "beacon"], "link.power_save is false")
     if not link.spread:

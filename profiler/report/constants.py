@@ -87,7 +87,9 @@ def constants(entry: Entry) -> list[Listed]:
             source = entry.source_of(path) if given else None
             yield Listed(path, value, _text(node, written), source, given)
 
-    unused = _WIFI_ONLY if isinstance(entry, Link) and entry.mcs is None else ()
+    unused: tuple[str, ...] = _WIFI_ONLY if isinstance(entry, Link) and entry.mcs is None else ()
+    if isinstance(entry, Link) and entry.spread is None:
+        unused += ("vary",)
     found = walk(entry, entry.model_dump(mode="json", by_alias=True), "", True)
     return [constant for constant in found if constant.path not in unused]
 
