@@ -12,6 +12,7 @@ from profiler.models.setup import PRICED
 SCENARIO = {
     "device": "pixel6",
     "link": {"base": "lte", "vary": False},
+    "server": {"distance": "local"},
     "model": {
         "kind": "blackbox",
         "input": "4 kB",
