@@ -170,12 +170,12 @@ def test_a_setting_that_changes_nothing_is_named():
 
 
 @pytest.mark.slow
-def test_the_two_ends_of_a_tie_have_ranges_that_agree():
+def test_jitter_leaves_one_flip_with_a_range_around_it():
     scenario = {
         "datasets": [{"name": "har", "features": 561, "classes": 6}],
         "model": {"weights": "reload"},
     }
-    start, end = flips(
+    (flip,) = flips(
         "link.rtt",
         "40 ms",
         "200 ms",
@@ -183,8 +183,8 @@ def test_the_two_ends_of_a_tie_have_ranges_that_agree():
         scenario=scenario,
         ranges=True,
     )
-    assert start["above"] == end["below"] == "tie"
-    assert start["range"] == pytest.approx(end["range"], 0.08)
+    assert (flip["below"], flip["above"]) == ("split", "device")
+    assert flip["range"][0] < flip["at"] < flip["range"][1]
 
 
 def test_a_search_along_the_battery_lets_it_run_out():
