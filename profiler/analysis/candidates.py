@@ -103,13 +103,19 @@ def _failing(cell: Cell) -> Failing:
 def users_served(cells: Sequence[Cell]) -> Array:
     """The share of the users for whom the budget is met, in each draw.
 
-    A segment that matters little stopped drawing early, and its draws are taken to repeat.
+    A segment that matters little stopped drawing early. For each later draw it repeats the one of its
+    own in which the segment that matters most fared most alike, so that shared unknowns stay shared.
     """
     each = [cell.drawn_served() for cell in cells]
     chief = max(cells, key=lambda cell: cell.doubt)
-    count = len(chief.drawn_served()) if chief.doubt else min(map(len, each))
-    shares = np.array([cell.share for cell in cells])
-    return np.asarray(np.minimum(shares @ [np.resize(own, count) for own in each], 1))
+    ranks = np.argsort(np.argsort(chief.drawn_uses()))
+    if not chief.doubt:
+        ranks = ranks[: min(map(len, each))]
+    served = np.zeros(len(ranks))
+    for cell, own in zip(cells, each, strict=True):
+        alike = np.abs(ranks[:, np.newaxis] - ranks[: len(own)]).argmin(axis=1)
+        served += cell.share * own[alike]
+    return np.minimum(served, 1)
 
 
 def drawn_means(cells: Sequence[Cell], metric: Metric, count: int) -> Array:

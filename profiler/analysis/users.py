@@ -28,10 +28,9 @@ from profiler.sweeps.workers import Workers
 
 _NO_ALTERNATIVES = ("require", "prefer", "population", "seed")
 _EFFORT_FOR_SERVERS = 2.0
-_EFFORT_FOR_ADVICE = 2.5
-_MOST_DEEPENED = 2
+_EFFORTS_FOR_ADVICE = (2.0, 0.7)
 _NOTABLE_DOUBT = 0.2
-_LEAST_GAIN = 0.02
+_LEAST_GAIN = 0.04
 """Where places differ, a smaller gain in the share of users may be only the error of the survey."""
 _SPARE_COST = 1.05
 """Servers are counted only to within a few percent, so a cost that is offered leaves this room."""
@@ -219,16 +218,22 @@ def _entrants(lineups: Sequence[_Lineup], workers: Workers, progress: Progress) 
 def _settled(
     entrants: list[Entrant], prefer: str, workers: Workers, progress: Progress
 ) -> list[Entrant]:
-    """The advice is worth more draws than the rest. If it then loses its place, so is the next."""
+    """The advice is worth more draws than the rest.
+
+    If it then loses its place, so is the next. If none passes, so is the likeliest.
+    """
     done: list[Entrant] = []
-    for _ in range(_MOST_DEEPENED):
-        first = ranked([entrant for entrant in entrants if entrant.is_listed], prefer)[0]
+    for effort in _EFFORTS_FOR_ADVICE:
+        order = ranked([entrant for entrant in entrants if entrant.is_listed], prefer)
+        first = order[0]
+        if done and first is done[0] and not first.candidate.passes:
+            first = max(order, key=lambda entrant: entrant.candidate.chance or 0)
         if any(first is entrant for entrant in done) or first.candidate.chance is None:
             break
         # A few draws may agree by luck, so every segment is drawn further before those in doubt are.
         plain = [place for place, cell in enumerate(first.cells) if not cell.survey]
-        cells = _deeper(first.cells, plain, workers, progress)
-        cells = _deeper(cells, _most_in_doubt(cells), workers, progress)
+        cells = _deeper(first.cells, plain, effort / 2, workers, progress)
+        cells = _deeper(cells, _most_in_doubt(cells), effort, workers, progress)
         done.append(with_draws(first._replace(cells=cells)))
         entrants = [done[-1] if entrant is first else entrant for entrant in entrants]
     return entrants
@@ -241,11 +246,13 @@ def _most_in_doubt(cells: Sequence[Cell]) -> list[int]:
 
 
 def _deeper(
-    cells: Sequence[Cell], places: Sequence[int], workers: Workers, progress: Progress
+    cells: Sequence[Cell],
+    places: Sequence[int],
+    effort: float,
+    workers: Workers,
+    progress: Progress,
 ) -> list[Cell]:
-    work = [
-        ([cells[one].task], cells[one].trial, _EFFORT_FOR_ADVICE / len(places)) for one in places
-    ]
+    work = [([cells[one].task], cells[one].trial, effort / len(places)) for one in places]
     trials = dict(zip(places, workers.each(deepened, work, progress), strict=True))
     return [cell._replace(trial=trials.get(place, cell.trial)) for place, cell in enumerate(cells)]
 

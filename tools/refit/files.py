@@ -50,7 +50,6 @@ def refitted(shared: Path) -> dict[str, Tree]:
     sustained.put_loading(trees, shared)
     sustained.put_heat(trees, shared)
     wifi.put_wifi(trees, shared)
-    wifi.put_wifi(trees, shared)
     return trees
 
 

@@ -136,5 +136,7 @@ def test_an_accuracy_is_as_sure_as_its_number_of_inputs_allows():
 
 def test_a_run_that_is_too_large_for_draws_says_so_first(command):
     sweep = f"sweep.model.hidden={list(range(100, 900))}"
-    _, output, _ = command("predict", "activity-lte", "--set", sweep, "--set", "link.vary=false", "--jobs", 1)
+    _, output, _ = command(
+        "predict", "activity-lte", "--set", sweep, "--set", "link.vary=false", "--jobs", 1
+    )
     assert "too large to get a chance" in " ".join(output.splitlines()[:4])
