@@ -38,7 +38,7 @@ def check_trace(link: Link, way: str) -> None:
 
 
 def trace_notes(link: Link, way: str) -> Iterator[str]:
-    """How the trace for `up` or `down` was read, if there is one, and what is odd about it."""
+    """How the trace for `up` or `down` was read, if there is one."""
     if not getattr(link.trace, way, None):
         return
     pipe = _load(link, way).pipe
@@ -46,7 +46,11 @@ def trace_notes(link: Link, way: str) -> Iterator[str]:
         f"link.trace.{way} averages {BIT_RATE.show(pipe.mean_bps)}, "
         f"and repeats every {TIME.show(pipe.period_s)}."
     )
-    for doubt in _doubts(link, way):
+
+
+def trace_warnings(link: Link, way: str) -> Iterator[str]:
+    """What is odd about that trace."""
+    for doubt in _doubts(link, way) if getattr(link.trace, way, None) else ():
         yield f"Warning: link.trace.{way}: {doubt.text}."
 
 

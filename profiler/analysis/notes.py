@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from devices.network.trace_units import trace_notes
+from devices.network.trace_units import trace_notes, trace_warnings
 from devices.specs.units import TIME
 from profiler.analysis.cells import Cell
 from profiler.base.notes import Note, warning
@@ -35,6 +35,8 @@ def notes_on_case(mode: Mode, task: Task, rows: Sequence[Row]) -> Iterator[Note]
             )
     if any(row["bytes_up"] for row in rows):
         yield from map(Note, _on_link(mode, scenario, rows))
+        for way in () if mode == "measured" else ("up", "down"):
+            yield from map(warning, trace_warnings(scenario.link, way))
     is_traced = scenario.link.trace
     if (
         mode != "measured"

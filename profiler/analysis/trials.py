@@ -13,7 +13,7 @@ from profiler.analysis.options import options_of, setup_of
 from profiler.analysis.places import is_settled, sessions_at_the_edge, survey_of
 from profiler.analysis.unknowns import ROUNDS
 from profiler.base.errors import InputError
-from profiler.base.notes import Note
+from profiler.base.notes import Note, warning
 from profiler.engine.predicting import predicted
 from profiler.engine.rows.spread import batch_residuals, representative_times
 from profiler.engine.rows.summing import row_of
@@ -79,7 +79,7 @@ def try_out(task: Task, use: Use, method: Method) -> Outcome:
         if allowance.most >= ROUNDS[0] * ROW_EFFORT * len(trials):
             trials = _with_draws(task, setups, trials, method._replace(allowance=allowance))
             trials += _unlisted_private(task, trials, use, method)
-    return Outcome(trials, list(map(Note, whole.notes)))
+    return Outcome(trials, [*map(warning, whole.warnings), *map(Note, whole.notes)])
 
 
 def _trial(task: Task, nominal: Nominal, method: Method, *, is_safest: bool = False) -> Trial:

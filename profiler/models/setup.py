@@ -70,6 +70,8 @@ class Deployment(ABC):
         self.built_in = built_in
         self.inputs: Sequence[Any] | None = None
         self.notes: list[str] = []
+        self.warnings: list[str] = []
+        """Notes that bear on the advice."""
         self.machines: dict[Side, Machine] = {}
         """Those on which placing it settled something, such as the unit."""
         self.top_probabilities: list[float] = []
@@ -139,6 +141,7 @@ class Setup:
         self.inputs = local.inputs if remote is local else _paired(local.inputs, remote.inputs)
         """In the order of sending. Without them, steps are priced but not evaluated."""
         self.notes = list(dict.fromkeys(local.notes + remote.notes))
+        self.warnings = list(dict.fromkeys(local.warnings + remote.warnings))
         self.has_scores = has_scores and self.inputs is not None
         """Whether the phone's model has real inputs, and can say how sure it is of them."""
         self.cut = local.cut

@@ -98,10 +98,13 @@ def capped(sentences: Sequence[str]) -> list[Block]:
 
 def _planned_load(answer: Answer) -> str:
     loads = [one.phones_per_server for one in listed(answer) if one.phones_per_server]
+    where = "Figures are in each link's median place"
     if not loads:
-        return "Figures are for all users."
+        return f"{where}."
+    if not (answer.users and answer.users.active_phones):
+        return f"{where}, on an empty server."
     span = " to ".join(dict.fromkeys(numbers.whole(end(loads)) for end in (min, max)))
-    return f"Figures are at the planned load, of {span} phones to a server."
+    return f"{where}, at the planned load, of {span} phones to a server."
 
 
 def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Line:

@@ -6,7 +6,7 @@ from pathlib import Path
 from devices.specs.units import SIZE
 from profiler.base.errors import InputError
 from profiler.models.layered.onnx import onnx_model
-from profiler.scenario.table.entries import LayerEntry, table_notes, table_rows
+from profiler.scenario.table.entries import LayerEntry, table_notes, table_rows, table_warnings
 from profiler.templates import examples
 from profiler.templates.dimensions import batches_of
 from profiler.templates.paths import reference
@@ -65,7 +65,7 @@ def of_table(path: Path, request: Request) -> Draft:
     ]
     if any(entry.device_time_s is not None for entry in entries):
         assumed.append("Its device_time holds for every phone, whichever it was measured on.")
-    assumed += table_notes(entries)
+    assumed += [*table_notes(entries), *table_warnings(entries)]
     model = {
         "kind": "layers",
         "name": path.stem,

@@ -142,7 +142,7 @@ class PlacedNetwork(Deployment):
         self.cut = 0 if spec.cut == "best" else spec.cut
         precision = described.main_precision
         self.notes += _placing_notes(source, self.placements, precision)
-        self.notes += _operator_warnings(source, model, device)
+        self.warnings += _operator_warnings(source, model, device)
         self._fixed_precision = precision if precision == "int8" else source.stated_precision
         self._encoding = source.scenario.transport.encoding
         self._stops: dict[int, Sequence[float]] = {}

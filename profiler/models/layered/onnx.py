@@ -132,7 +132,7 @@ class OnnxGraph(Network):
                 )
             else:
                 deployment.truth = truth[held]
-                deployment.notes.append(
+                deployment.warnings.append(
                     f"Warning: if {self.spec.file.name} was trained on rows of {data.name}, "
                     "its accuracy here is too high, as it was not trained without those that are sent."
                 )
@@ -142,14 +142,14 @@ class OnnxGraph(Network):
                 for row in range(_MADE_UP_ROWS)
             ]
         deployment.notes += self._notes(self.counted(index))
+        deployment.warnings += self._stale_times(self.counted(index))
         placements = deployment.placements
         sides = [side for side, placement in placements.items() if placement.method == "counts"]
         if use.depth != "live" and sides:
             deployment.notes.append(_COUNTED.format(" and the ".join(sides)))
         return deployment
 
-    def _notes(self, model: "LayeredOnnx") -> Iterator[str]:
-        yield from model.notes
+    def _stale_times(self, model: "LayeredOnnx") -> Iterator[str]:
         for side in ("device", "server"):
             timed = len(stored_times_s(getattr(self.scenario, side), model, self.spec.outputs))
             if timed and timed != len(model.layers):
@@ -158,6 +158,9 @@ class OnnxGraph(Network):
                     f"has {len(model.layers)}, so they are not used. Run `profiler calibrate` on it "
                     "again, and check any `model.cut` that you chose then."
                 )
+
+    def _notes(self, model: "LayeredOnnx") -> Iterator[str]:
+        yield from model.notes
         reply_bytes = model.boundary(len(model.layers)).size("float32")
         is_large = reply_bytes > max(_LARGE_REPLY_BYTES, model.input.size("float32"))
         is_chosen = self.spec.outputs or model.reply

@@ -8,7 +8,7 @@ from profiler.models.data import data_of
 from profiler.models.layered.network import Network
 from profiler.models.setup import Deployment, Side, Use
 from profiler.scenario.kinds.layered import LayersModel
-from profiler.scenario.table.entries import table_notes
+from profiler.scenario.table.entries import table_notes, table_warnings
 from protocol.host import Work
 from protocol.layered.model import (
     Boundary,
@@ -64,6 +64,7 @@ class LayerTable(Network):
         deployment = super().deployed(index, use)
         entries = self.spec.layers
         deployment.notes += table_notes(entries)
+        deployment.warnings += table_warnings(entries)
         has_stated_bytes = any(entry.output_bytes for entry in entries)
         if self.scenario.transport.encoding != "float32" and has_stated_bytes:
             deployment.notes.append(

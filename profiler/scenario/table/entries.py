@@ -111,7 +111,7 @@ def table_rows(value: Any) -> Any:
 
 
 def table_notes(entries: Sequence[LayerEntry]) -> Iterator[str]:
-    """What was not read of the table, and which of its rows may not be layers."""
+    """What was not read of the table."""
     ignored = entries[0].ignored
     if ignored:
         yield f"The layer table's column {listing(map(repr, ignored))} is ignored."
@@ -119,6 +119,10 @@ def table_notes(entries: Sequence[LayerEntry]) -> Iterator[str]:
             alike = [column for column in ignored if re.search(words, column)]
             if alike and not any(_has(entry, key) for entry in entries):
                 yield f"If {alike[0]!r} gives each layer's `{key}`, rename the column to that."
+
+
+def table_warnings(entries: Sequence[LayerEntry]) -> Iterator[str]:
+    """On rows that look like the totals of others."""
     totals = [
         f"layer {total.position + 1} ({entries[total.position].name or 'unnamed'}) {total.reason}"
         for total in find_totals([_row(entry, entry.name) for entry in entries])
