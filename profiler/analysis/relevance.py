@@ -29,6 +29,8 @@ _PIPE = (
     "queue",
     "trace",
     "outages",
+    "places",
+    "upload_wait",
 )
 _OF_TRAFFIC = (*_PIPE, "vary", "spread", "standard", "width", "streams", "phones_per_cell")
 _OF_SERVERS = ("distance", "workers", "queue", "price", "max_batch", "api")

@@ -21,7 +21,7 @@ def means(rows, metric):
 def test_a_written_scenario_and_its_stored_results_agree():
     stored = profiler.load_results(HERE / "finished")
     for source in (STUDY, stored.scenario):
-        rows = profiler.simulate(profiler.load_scenario(source)).rows
+        rows = profiler.simulate(profiler.load_scenario(source, ["server.distance=local"])).rows
         for metric in ("latency_s", "energy_j"):
             assert means(rows, metric) == pytest.approx(means(stored.rows, metric))
 

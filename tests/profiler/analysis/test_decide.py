@@ -33,7 +33,12 @@ PARTS = {
     "far": {"base": "wired", "rtt": "120 ms"} | FAST_BYTES,
 }
 SCENARIO = {
-    "server": {"base": "ideal", "compute": {"kernel_mac": "1 ns"}, "price": "0.5 USD/h"},
+    "server": {
+        "base": "ideal",
+        "compute": {"kernel_mac": "1 ns"},
+        "price": "0.5 USD/h",
+        "distance": "local",
+    },
     "model": {"kind": "layers", "input_values": 10, "layers": [{"macs": 10**7, "values": 10}]},
     "strategies": ["device", "server"],
     "transport": {"kind": "tcp"},

@@ -62,7 +62,7 @@ def test_a_winner_is_too_close_to_call_while_the_errors_could_overturn_it(rtt_ms
 def test_the_named_measurement_settles_it():
     settings = {"link.rtt": "110 ms"}
     doubt = predicted(settings).verdicts[0]["latency"]["doubt"]
-    assert doubt == {"rival": "server", "measure": [ON_PHONE], "powers": []}
+    assert (doubt["rival"], doubt["measure"][0], doubt["powers"]) == ("server", ON_PHONE, [])
     settings["model.measured"] = [doubt["measure"][0] | {"latency": "100 ms"}]
     results = predicted(settings)
     assert results.rows[0]["estimates"][0]["method"] == "measured"

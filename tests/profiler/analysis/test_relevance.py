@@ -64,7 +64,10 @@ CHANGES = {
     "transport.kind": ["tcp"],
     "transport.encoding": ["uint8"],
     "transport.connection": ["transport.connection=keep", "new"],
-    "transport.tls": ["true"],
+    "transport.tls": ["transport.tls=false", "true"],
+    "transport.tls_work": ["transport.connection=new", "1s"],
+    "transport.dns_ttl": ["transport.connection=new", "1ms"],
+    "transport.idle_timeout": ["1s"],
     "transport.idle_restart": ["false"],
     "transport.ping": ["1s"],
     "transport.timeout": ["1us"],
@@ -134,7 +137,10 @@ CHANGES = {
     "link.delays": ["[90 ms]"],
     "link.loss": ["30%"],
     "link.queue": ["link.up=1Mbit/s", "link.down=1Mbit/s", "1"],
-    "link.vary": ["true"],
+    "link.vary": ["false"],
+    "link.places": ["{rtt: {p10: 0.1, p90: 9}}"],
+    "link.rtt_by_distance": ["{local: 90 ms, edge: 190 ms, region: 290 ms}"],
+    "link.upload_wait": ["{above: 1 B, round_trips: 3}"],
     "link.spread": ["{rtt: {p10: 0.1, p90: 9}}"],
     "link.trace": ["{up: trace.txt}"],
     "link.outages": ["[{at: 0 s, duration: 20 s}]"],
@@ -175,6 +181,7 @@ OF_MACHINES = {
     "queue": [*CROWD, "server.workers=1", "server.max_batch=1", "0"],
     "spread": ["[1, 9]"],
     "price": ["9USD/h"],
+    "distance": ["local"],
     "gpus": ["2"],
     "max_batch": [*CROWD, "1"],
     "api": ["{first_token: 1 s, tokens_per_s: 9}"],
@@ -183,7 +190,7 @@ for side in ("device", "server"):
     for key, (*first, value) in OF_MACHINES.items():
         CHANGES[f"{side}.{key}"] = [*(one.format(side) for one in first), value]
 CONDITIONAL = {
-    *("prefer", "model.objective", "transport.idle_restart", "link.queue"),
+    *("prefer", "model.objective", "transport.idle_restart", "link.queue", "link.places"),
     *("require.confidence", "require.users", "require.failed", "require.dropped"),
     *("population.users", "population.peak", "server.price", "device.heat", "device.memory"),
 }
@@ -279,8 +286,8 @@ def test_a_setting_that_matters_in_one_case_or_segment_is_not_idle():
     def notes(command, *settings):
         return idle_settings(profiler.load_scenario("camera-app", settings), command)
 
-    assert notes("run", "link.vary=true")
-    assert not notes("decide", "link.vary=true")
+    assert notes("run", "link.vary=false")
+    assert not notes("decide", "link.vary=false")
     assert notes("run", "transport.kind=http", "transport.ping=9s")
     assert not notes("run", "sweep={transport.kind: [http, websocket]}", "transport.ping=9s")
 

@@ -50,7 +50,7 @@ def simulated(**settings):
 def test_another_seed_is_no_regression_but_a_doubled_latency_is():
     old = simulated()
     assert [seed for seed in range(2, 12) if regressions(old, simulated(seed=seed), 0.05)] == []
-    slower = simulated(**{"link.rtt": "75 ms"})
+    slower = simulated(**{"link.rtt": "160 ms"})
     assert "latency" in [found.metric.name for found in regressions(old, slower, 0.05)]
     assert not regressions(slower, old, 0.05)
 

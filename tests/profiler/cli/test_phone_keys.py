@@ -94,7 +94,7 @@ def test_a_csv_table_gives_each_layers_operator(tmp_path):
     ("over", "at"), [("link.rtt", 0.18), ("model.measured.0.latency", 0.1 / 0.9)]
 )
 def test_a_blackbox_has_crossovers_with_ranges(command, tmp_path, over, at):
-    file = written(tmp_path, model=BLACKBOX, workload={"inferences": 3, "interval": "100 s"})
+    file = written(tmp_path, model=BLACKBOX, workload={"inferences": 3, "interval": "30 s"})
     _, out, _ = command("crossover", file, "--over", over, "--metric", "latency", "--json")
     flip = json.loads(out)["crossovers"][0]
     assert flip["at"] == approx(at, rel=0.01)

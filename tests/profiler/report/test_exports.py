@@ -120,7 +120,11 @@ def test_a_run_that_does_not_repeat_is_not_exported(tmp_path):
 
 def test_a_timeline_has_the_rows_figures_and_the_whole_tail():
     scenario = profiler.load_scenario(
-        SHAPE, {"link": "lte", "sweep": {"link.rtt": ["40 ms", "90 ms"], "seed": [1, 2]}}
+        SHAPE,
+        {
+            "link": {"base": "lte", "vary": False},
+            "sweep": {"link.rtt": ["40 ms", "90 ms"], "seed": [1, 2]},
+        },
     )
     results = profiler.predict(scenario)
     illustrated(results, scenario)
