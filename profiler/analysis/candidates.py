@@ -191,6 +191,9 @@ def _pooled(cells: Sequence[Cell], field: str) -> Distribution:
     done = [cell for cell in cells if cell.row.get("samples_s", {}).get(field)]
     if not done:
         return Distribution(mean=None, ci95=None, p50=None, p95=None, p99=None)
+    if len(done) == 1:
+        own: Distribution = done[0].row[field]  # type: ignore[literal-required]
+        return own | {"ci95": None}
     shares = [cell.share * completed_share(cell) for cell in done]
     samples = [cell.row["samples_s"][field] for cell in done]
     times_s = np.concatenate(samples)

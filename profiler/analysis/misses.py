@@ -8,7 +8,7 @@ import numpy as np
 
 from profiler.analysis.candidates import Entrant
 from profiler.analysis.cells import Cell
-from profiler.analysis.places import surveyed
+from profiler.analysis.places import surveyed, working_uses
 from profiler.analysis.servers import ROUNDING
 from profiler.results.answer import NearestMiss
 from profiler.results.metrics import Metric, limits_of
@@ -19,6 +19,8 @@ _LEAST_SHARE = 0.01
 """It stands for a limit of none at all, which no factor could stretch."""
 _SPARE_CHANCE = 0.1
 """Another run has other draws, so the limits that are offered leave this much chance to spare."""
+_SPARE_SHARE = 0.02
+"""It may also try more places, so they leave this share of the users to spare."""
 
 
 class _Group(NamedTuple):
@@ -54,7 +56,7 @@ class _Group(NamedTuple):
 
 def shortfall(entrant: Entrant) -> float:
     """The largest factor by which a limit must give. It is infinite if none would help."""
-    served = _easiest_to_serve(entrant)
+    served = _easiest_to_serve(entrant, entrant.required)
     if not served:
         return math.inf
     factors = [1.0, *(group.use for group in served)]
@@ -67,7 +69,8 @@ def shortfall(entrant: Entrant) -> float:
 
 def nearest_miss(nearest: Entrant) -> NearestMiss | None:
     """The limits with which it would pass, but for the cost. None if none would, as in overload."""
-    served = _easiest_to_serve(nearest)
+    spare = _SPARE_SHARE if any(cell.survey for cell in nearest.cells) else 0.0
+    served = _easiest_to_serve(nearest, nearest.required + spare)
     if not served:
         return None
     require = nearest.cells[0].scenario.require
@@ -76,7 +79,7 @@ def nearest_miss(nearest: Entrant) -> NearestMiss | None:
     changes = {metric.name: limit for metric, limit in limits.items() if limit != given[metric]}
     share = _share_of(served)
     if share < nearest.required - ROUNDING:
-        changes["users"] = share
+        changes["users"] = max(share - 2 * spare, share / 2)
     if chance < require.confidence:
         changes["confidence"] = max(chance - _SPARE_CHANCE, _LEAST_SHARE)
     candidate = nearest.candidate
@@ -100,8 +103,8 @@ def _share_of(served: Sequence[_Group]) -> float:
     return math.fsum(group.cell.share * group.part for group in served)
 
 
-def _easiest_to_serve(entrant: Entrant) -> list[_Group]:
-    """The users who are nearest to the budget, as many as make up the required share."""
+def _easiest_to_serve(entrant: Entrant, share: float) -> list[_Group]:
+    """The users who are nearest to the budget, as many as make up this share."""
     each = [_working_uses(cell) for cell in entrant.cells]
     uses = np.concatenate([own for own, _ in each])
     if not len(uses):
@@ -113,7 +116,7 @@ def _easiest_to_serve(entrant: Entrant) -> list[_Group]:
         ]
     )
     order = np.argsort(uses)
-    last = int(np.searchsorted(np.cumsum(shares[order]), entrant.required - ROUNDING))
+    last = int(np.searchsorted(np.cumsum(shares[order]), share - ROUNDING))
     most = uses[order[min(last, len(uses) - 1)]]
     return [
         _Group(cell, float(np.sum(own <= most)) / whole, float(own[own <= most].max()))
@@ -126,8 +129,7 @@ def _working_uses(cell: Cell) -> tuple[Array, int]:
     """Those of the users whom some limits could serve, and how many users stand for the segment."""
     if not cell.survey:
         return np.array([cell.use] if cell.use < math.inf else []), 1
-    uses = cell.survey["uses"]
-    return np.array(uses[: round(np.mean(cell.survey["runs"]["works"]) * len(uses))]), len(uses)
+    return working_uses(cell.survey, limits_of(cell.scenario.require)), len(cell.survey["uses"])
 
 
 def _limits_for(

@@ -132,13 +132,24 @@ def is_settled(scenario: Scenario, runs: Draws) -> bool:
     return is_clear(uses <= 1)
 
 
-def sessions_at_the_edge(scenario: Scenario, runs: Draws) -> list[int]:
-    """The few runs that are nearest to the budget, whose users an unknown would win or lose first."""
-    uses = _finite(uses_in(runs, limits_of(scenario.require)))
+def sessions_at_the_edge(scenario: Scenario, runs: Draws, required: float) -> list[int]:
+    """The few runs that are most like the last user whom the required share takes in."""
+    limits = limits_of(scenario.require)
+    last = np.quantile(surveyed(scenario, runs, limits), required)
+    uses = _finite(uses_in(runs, limits)) / last
     # Many runs at one ceiling say no more than one of them.
     _, distinct = np.unique(np.round(np.log(uses) / math.log(_LEVEL)), return_index=True)
     nearest = distinct[np.argsort(np.abs(np.log(uses[distinct])))]
     return [int(session) for session in nearest[:_AT_THE_EDGE]]
+
+
+def working_uses(survey: Survey, limits: Mapping[Metric, float]) -> Array:
+    """Those of the users who get answers, and whom some limits could therefore serve."""
+    uses = np.array(survey["uses"])
+    if all(survey["runs"]["works"]):
+        return uses
+    failed = _finite(uses_in(survey["runs"], limits)).max()
+    return uses[uses < failed / math.sqrt(_FAILED)] if any(survey["runs"]["works"]) else uses[:0]
 
 
 def user_at(scenario: Scenario, survey: Survey, share: float) -> tuple[Place, float]:

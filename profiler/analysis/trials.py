@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import NamedTuple
 
-from profiler.analysis.cells import Cell, Trial
+from profiler.analysis.cells import Cell, Trial, required_share
 from profiler.analysis.contests import contenders
 from profiler.analysis.draws import Allowance, Drawing, assessed, draw, is_clear
 from profiler.analysis.effort import ROW_EFFORT, Engine, Length, effort_of, is_random
@@ -154,7 +154,8 @@ def deepened(tasks: list[Task], trial: Trial, effort: float) -> Trial:
     allowance = Allowance(usual=for_places, most=for_places, enough=ROUNDS[0])
     draw([runs], allowance, lambda: [] if is_settled(scenario, runs.draws) else [runs])
     effort -= (len(runs) - len(trial["survey"]["runs"]["works"])) * drawing.effort
-    at_the_edge = drawing.in_sessions(sessions_at_the_edge(scenario, runs.draws))
+    required = required_share([Cell(1.0, task, trial)])
+    at_the_edge = drawing.in_sessions(sessions_at_the_edge(scenario, runs.draws, required))
     draw([at_the_edge], allowance._replace(usual=effort, most=effort), lambda: [at_the_edge])
     survey = survey_of(scenario, runs.draws, at_the_edge)
     if len(survey["shifts"]) < len(trial["survey"]["shifts"]):

@@ -88,6 +88,8 @@ def who_fails(candidate: Candidate, most: int) -> str:
 def _failing(failing: Failing) -> str:
     figures = [
         f"{METRICS[name].heading} {numbers.figure(METRICS[name], value)}"
+        if value is not None
+        else f"{METRICS[name].heading} out of bounds"
         for name, value in failing["unmet"].items()
     ]
     why = ", ".join(failing["problems"] or figures)

@@ -97,12 +97,14 @@ def capped(sentences: Sequence[str]) -> list[Block]:
 
 
 def _planned_load(answer: Answer) -> str:
-    loads = [one.phones_per_server for one in listed(answer) if one.phones_per_server]
+    asking = [one for one in listed(answer) if one.phones_per_server]
+    active = answer.users.active_phones if answer.users else None
     where = "Figures are in each link's median place"
-    if not loads:
+    if not asking:
         return f"{where}."
-    if not (answer.users and answer.users.active_phones):
+    if not active:
         return f"{where}, on an empty server."
+    loads = [active / (one.servers or 1) for one in asking]
     span = " to ".join(dict.fromkeys(numbers.whole(end(loads)) for end in (min, max)))
     return f"{where}, at the planned load, of {span} phones to a server."
 

@@ -399,8 +399,9 @@ class Scenario(Spec):
         """The link's. A local server is equally near to all, unless the user says otherwise."""
         places = self.link.places
         if places and self.distance == "local" and self.link.source_of("places.rtt.p90"):
-            return places.with_field("rtt", None)
-        return places
+            places = places.with_field("rtt", None)
+        do_differ = places and any((places.rtt, places.up, places.down, places.power))
+        return places if do_differ else None
 
     @property
     def has_tls(self) -> bool:

@@ -66,7 +66,9 @@ def test_by_default_the_worst_twentieth_of_places_need_not_be_served():
 
 def test_the_nearest_miss_serves_the_required_share():
     miss = profiler.decide(exchange(100, require={"users": "90 %"}))["nearest_miss"]
-    assert miss["require"]["latency_p95"] == pytest.approx(0.2, rel=0.02)
+    limit_ms = 1000 * miss["require"]["latency_p95"]
+    assert 0.9 < share_below(limit_ms) < 0.93
+    assert profiler.decide(exchange(limit_ms, require={"users": "90 %"}))["choice"] == "server"
 
 
 def test_a_run_too_large_for_places_warns(monkeypatch):

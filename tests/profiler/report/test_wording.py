@@ -208,5 +208,5 @@ def test_each_renderer_shows_a_warning_with_the_advice(tmp_path):
         assert "By the way." not in text
     assert "By the way." in page
     assert "link.rtt" in page and "link.rtt" not in first_screen
-    assert "at the planned load, of 78 phones to a server." in page
+    assert "at the planned load, of 71 phones to a server." in page
     assert "The budget: p95 latency at most 100 ms, for 95% of users." in first_screen
