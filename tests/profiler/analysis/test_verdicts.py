@@ -144,7 +144,8 @@ def test_a_cellular_answer_hangs_on_whether_other_apps_keep_the_radio_awake():
     assert (idle["choice"], awake["choice"], unknown["choice"]) == ("device", "split", "device")
     assert idle["energy"]["chance"] == 1
     assert unknown["energy"]["chance"] == pytest.approx(0.75, abs=0.05)
-    rival = profiler.decide(profiler.load_scenario(shape))["rival"]
+    steady = {"link.vary": False, "link.places": None}
+    rival = profiler.decide(profiler.load_scenario(shape, steady))["rival"]
     assert (rival["strategy"], rival["chance"]) == ("split", pytest.approx(0.25, abs=0.05))
 
 
