@@ -144,9 +144,9 @@ def test_a_cellular_answer_hangs_on_whether_other_apps_keep_the_radio_awake():
     assert (idle["choice"], awake["choice"], unknown["choice"]) == ("device", "split", "device")
     assert idle["energy"]["chance"] == 1
     assert unknown["energy"]["chance"] == pytest.approx(0.75, abs=0.05)
-    steady = {"link.vary": False, "link.places": None}
-    rival = profiler.decide(profiler.load_scenario(shape, steady))["rival"]
-    assert (rival["strategy"], rival["chance"]) == ("split", pytest.approx(0.25, abs=0.05))
+    rival = profiler.decide(profiler.load_scenario(shape))["rival"]
+    assert rival["strategy"] == "split"
+    assert 0.15 < rival["chance"] <= 0.25  # it wins in most of the draws that have the radio awake
 
 
 def test_a_constant_is_not_scaled_beyond_sense():
