@@ -21,6 +21,7 @@ from devices.specs.link import Link, UploadWait
 from devices.specs.wifi import Channel
 
 UP, DOWN = 0, 1
+_ROUNDING_S = 1e-9
 _SHORTEST_RESTART_S = 0.2
 """No shorter pause shrinks a window."""
 _REMEMBERED_TRANSFERS, _REMEMBERED_NETWORKS = 512, 256
@@ -81,6 +82,10 @@ class Network:
         from_s, to_s = self._calm
         transfer = self._known.get(key)
         return transfer if transfer and from_s <= start_s < to_s - transfer.over_s else None
+
+    def calm_until_s(self, time_s: float) -> float:
+        """When the link next changes. That is at once if it never rests."""
+        return math.inf if self.steady else self._calms.around(time_s).to_s
 
     def remember(self, key: Hashable, start_s: float, transfer: Transfer) -> None:
         """Keep a transfer, unless the link changed while it was under way."""
@@ -272,35 +277,37 @@ class PhoneLink:
         connection.delivered_s[way] = arrival_s
         return arrival_s
 
-    def send_train(
-        self, connection: TcpConnection, sent: Sent, period_s: float, count: int
-    ) -> bool:
-        """Send so many more messages down like the latest, one in each period, in one step.
+    def send_train(self, connection: TcpConnection, sent: Sent, period_s: float, most: int) -> int:
+        """Send more messages down like the latest, one in each period, in one step.
 
-        It does nothing, and says so, unless each would go just as that one did.
+        It returns their number, which covers only those that would go just as that one did.
         """
-        if self.cell or not self.network.steady or period_s >= _SHORTEST_RESTART_S:
-            return False
+        calm_s = self.network.calm_until_s(sent.time_s) - sent.time_s
+        if self.cell or calm_s <= period_s or period_s >= _SHORTEST_RESTART_S:
+            return 0
         window = connection.windows[DOWN]
         transfer = self._transfer(connection, DOWN, sent.time_s, sent.size, sent.framed, window)
-        if transfer.window != window or len(transfer.bursts) != 1:
-            return False
+        count = int(min(most, (calm_s - transfer.over_s) / period_s))
+        # After a fall in the round trip, messages wait for those that were sent before it.
+        is_behind = connection.delivered_s[DOWN] > sent.time_s + transfer.arrival_s + _ROUNDING_S
+        if count < 1 or is_behind or transfer.window != window or len(transfer.bursts) != 1:
+            return 0
         first_s, last_s, _ = transfer.bursts[0]
         gap_s = period_s - (last_s - first_s)
         was_held = connection.last_sent_s[DOWN] > sent.time_s + transfer.last_sent_s
         radio = self._radio
         if was_held or gap_s <= 0 or period_s <= transfer.forward_free_s:
-            return False
+            return 0
         if radio:
             if not radio.listens_after(gap_s):
-                return False
+                return 0
             radio.book_train(last_s - first_s, gap_s, count, _extra_j(radio, transfer))
         shift_s = count * period_s
         self._pipe_free_s[DOWN] += shift_s
         connection.last_sent_s[DOWN] += shift_s
         connection.free_s[DOWN] += shift_s
         connection.delivered_s[DOWN] += shift_s
-        return True
+        return count
 
     def _transfer(
         self,

@@ -33,6 +33,10 @@ class SwitchingNetwork(Network):
         return super().recall(key, start_s) if start_s >= self._radio.switched_s else None
 
     @override
+    def calm_until_s(self, time_s: float) -> float:
+        return super().calm_until_s(time_s) if time_s >= self._radio.switched_s else time_s
+
+    @override
     def remember(self, key: Hashable, start_s: float, transfer: Transfer) -> None:
         if start_s >= self._radio.switched_s:
             super().remember(key, start_s, transfer)

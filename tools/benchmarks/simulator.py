@@ -59,8 +59,12 @@ def exchange(phones, each, link="wired"):
 
 
 def simulating_s(scenario, repeats=3):
+    models = models_of(scenario)
+    setup = models.setup(0, PRICED)
+    (strategy,) = models.strategies
+
     def work():
-        (row,) = profiler.simulate(scenario).rows
+        row = simulated_row(setup, strategy)
         assert row["completed"] == scenario.workload.phones * scenario.workload.inferences
 
     return cpu_s(work, repeats)

@@ -222,17 +222,18 @@ class Courier:
             self._take_in(trip, part, http and not is_further)
 
     def receive_train(
-        self, connection: TcpConnection, trip: Trip, period_s: float, count: int
-    ) -> bool:
+        self, connection: TcpConnection, trip: Trip, period_s: float, most: int
+    ) -> int:
         """As `PhoneLink.send_train`, after the trip's latest part, which becomes the last of them."""
         latest = trip.arrivals[-1]
         sent = Sent(latest.ready_s, latest.size, framed=not self._world.http)
-        if not (self.is_alone and self._link.send_train(connection, sent, period_s, count)):
-            return False
+        count = self._link.send_train(connection, sent, period_s, most) if self.is_alone else 0
+        if not count:
+            return 0
         self._take_in(trip, latest, False, count)
         latest.ready_s += count * period_s
         latest.back_s += count * period_s
-        return True
+        return count
 
     async def refuse(self, connection: TcpConnection, trip: Trip) -> None:
         """Tell the phone that the server is full."""

@@ -158,8 +158,8 @@ class TokenStream:
             alike = (made.tokens - self._sent) // each - 1
             period_s = each * token_s
             is_regular = alike > 0 and not self._is_over and period_s < self._timeout_s
-            if is_regular and courier.receive_train(connection, self._trip, period_s, alike):
-                self._sent += alike * each
+            if is_regular:
+                self._sent += each * courier.receive_train(connection, self._trip, period_s, alike)
 
     async def _send(self, connection: TcpConnection, ready_s: float, tokens: int) -> None:
         phone = self._phone

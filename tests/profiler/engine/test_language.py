@@ -154,7 +154,7 @@ def test_a_train_of_messages_costs_what_they_do_singly(link, each, transport):
     settings = {"link": link, "strategies": ["server"], "device.compute.message": "0.1 ms"}
     settings |= {"transport": {"kind": transport, "tokens_per_message": each}}
     (quick,) = rows_of(settings).values()
-    with mock.patch.object(PhoneLink, "send_train", return_value=False):
+    with mock.patch.object(PhoneLink, "send_train", return_value=0):
         (slow,) = rows_of(settings).values()
     for name in ("energy_parts_j", "latency_parts_s", "bytes_down"):
         assert quick[name] == approx(slow[name], rel=1e-6)
