@@ -13,11 +13,17 @@ from protocol.host import Work
 
 
 def estimate(
-    scenario: Scenario, side: Side, placement: Placement, work: Work, fixed: Precision | None
+    scenario: Scenario,
+    side: Side,
+    placement: Placement,
+    work: Work,
+    fixed: Precision | None,
+    power: str,
 ) -> Estimate:
     """Of the `work` of this side's layers, on the scenario's machine.
 
     `fixed` is the model's own precision, unless each unit may run it in the float that it has.
+    `power` is the placement's `power_path`.
     """
     machine: Machine = getattr(scenario, side)
     cost = processor_of(machine)[work]
@@ -27,7 +33,6 @@ def estimate(
         precision=fixed or placement.precision,
         threads=machine.threads if machine.unit == "cpu" else 1,
     )
-    power = _power_path(machine, placement.precision)
     source = machine.source_of(power) if side == "device" else None
     return {
         "side": side,
@@ -54,7 +59,10 @@ def rates_prefix(unit: str, precision: str) -> str:
     return "compute.kernel_" if (unit, precision) == ("cpu", "fp32") else f"{unit}.{precision}."
 
 
-def _power_path(machine: Machine, precision: Precision) -> str:
+def power_path(placement: Placement) -> str:
+    """Where the machine's file has the power at which it runs the model."""
+    machine = placement.machine
+    precision = placement.precision
     rates = machine.rates_on(machine.unit)
     # A time that was measured may be in a precision for which the unit has no rates.
     priced = precision if precision in rates else next(iter(rates))

@@ -14,7 +14,7 @@ from devices.processor import processor_of
 from devices.specs.kernels import Precision
 from profiler.base.streams import Stream
 from profiler.models.data import data_of
-from profiler.models.layered.estimates import estimate
+from profiler.models.layered.estimates import estimate, power_path
 from profiler.models.layered.placing import Described, Placement, placed
 from profiler.models.model import Model, Signature
 from profiler.models.setup import Answer, Deployment, Setup, Side, Use
@@ -144,6 +144,7 @@ class PlacedNetwork(Deployment):
         self.notes += _placing_notes(source, self.placements, precision)
         self.notes += _operator_warnings(source, model, device)
         self._fixed_precision = precision if precision == "int8" else source.stated_precision
+        self._powers = {side: power_path(one) for side, one in self.placements.items()}
         self._encoding = source.scenario.transport.encoding
         self._stops: dict[int, Sequence[float]] = {}
 
@@ -218,7 +219,14 @@ class PlacedNetwork(Deployment):
         if cut < len(self.model.layers):
             works["server"] = self.model.tails[cut]
         estimates = [
-            estimate(setup.scenario, side, self.placements[side], work, self._fixed_precision)
+            estimate(
+                setup.scenario,
+                side,
+                self.placements[side],
+                work,
+                self._fixed_precision,
+                self._powers[side],
+            )
             for side, work in works.items()
         ]
         is_closed = setup.scenario.workload.is_self_limiting
