@@ -168,7 +168,7 @@ def _drawn_upkeeps(candidate: Candidate, cells: Sequence[Cell], count: int) -> d
     nominal = load_of_a_phone(cells, [cell.row["load"]["server"] or 0 for cell in cells])
     if not (candidate.servers and nominal):
         return {}
-    each = [np.resize(cell.draws["server_load"], count) for cell in cells if cell.draws]
+    each = [np.resize(cell.drawn_loads(), count) for cell in cells]
     loads = np.array([load_of_a_phone(cells, drawn) for drawn in np.transpose(each)])
     servers = np.maximum(np.round(candidate.servers * loads / nominal), 1)
     cost = candidate.cost_per_month

@@ -124,6 +124,12 @@ class Cell(NamedTuple):
             return np.array(self.survey["shifts"])
         return uses_in(self.draws, limits_of(self.scenario.require))
 
+    def drawn_loads(self) -> Array:
+        """On the server, in each draw. One that does not work says nothing of the load."""
+        assert self.draws
+        nominal = self.row["load"]["server"] or 0.0
+        return np.where(self.draws["works"], self.draws["server_load"], nominal)
+
     def ever_missed(self) -> list[Metric]:
         """The limits that it misses, or nearly, in some draw."""
         assert self.draws

@@ -112,3 +112,10 @@ def test_the_first_token_bounds_the_load_of_a_language_models_server(no_draws):
     phones = planned(scenario=chat)["phones_per_server"]
     within, beyond = (fleet(times * phones, {}, chat)["first_token_s"] for times in (1, 1.25))
     assert within["p95"] <= 0.5 < beyond["p95"]
+
+
+def test_a_draw_in_which_nothing_connects_does_not_shrink_the_range_of_servers(little_effort):
+    link = {"base": "wired", "rtt": "20 ms", "sources": {"rtt": {"range": [0.5, 20]}}}
+    server = planned({"link": link, "transport.timeout": "100 ms"})
+    assert server["chance"] < 0.9
+    assert server["ranges"]["servers"][0] > 0.9 * server["servers"]

@@ -12,6 +12,7 @@ from profiler.analysis import study
 from profiler.analysis.draws import Allowance
 from profiler.analysis.places import all_places
 from profiler.analysis.search import probe
+from profiler.results.document import answers_of
 
 NORMAL = NormalDist()
 RTTS = {"p10": "50 ms", "p50": "100 ms", "p90": "200 ms"}
@@ -88,3 +89,27 @@ def test_the_share_on_a_varying_link_is_that_of_simulating_many_places():
     (plan,) = profiler.decide(scenario)["strategies"]
     assert 0.2 < np.mean(met) < 0.8
     assert plan["users_passing"] == pytest.approx(np.mean(met), abs=0.08)
+
+
+def test_on_a_local_network_everyone_is_in_one_place():
+    keys = {"link": "wifi", "model": {"kind": "exchange"}, "require": {"latency_p95": "1 s"}}
+    results = study.study_users(profiler.load_scenario(keys))
+    assert results.warnings == []
+    assert answers_of(results)[0].users.required == 1
+
+
+@pytest.mark.slow
+def test_a_looser_limit_never_lowers_the_chance():
+    keys = {
+        "link": "lte",
+        "model": {"kind": "exchange", "request": "20 kB", "reply": "1 kB"},
+        "workload": {"inferences": 30, "interval": "1 s"},
+    }
+    chances = []
+    for limit in ("500 ms", "800 ms", "1.7 s"):
+        require = {"latency_p95": limit, "users": "70 %"}
+        chances.append(
+            profiler.decide(profiler.load_scenario(keys | {"require": require}))["chance"]
+        )
+    assert chances == sorted(chances)
+    assert chances[0] < chances[-1]
