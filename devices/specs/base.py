@@ -10,10 +10,10 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    ModelWrapValidatorHandler,
     PositiveFloat,
     model_validator,
 )
+from pydantic.functional_validators import ModelWrapValidatorHandler
 
 FORMAT_VERSION = 1
 
