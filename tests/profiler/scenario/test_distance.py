@@ -123,7 +123,7 @@ def test_percentiles_set_the_median_and_the_places(mobile):
 
 def test_a_plain_value_keeps_the_places_unless_the_server_is_local(mobile):
     assert mobile({"link.rtt": "50 ms"}).places.rtt.p90 == 2
-    assert mobile({"server.distance": "local"}).places.rtt is None
+    assert mobile({"server.distance": "local"}).places is None
 
 
 @pytest.mark.parametrize(
