@@ -159,8 +159,15 @@ def with_draws(entrant: Entrant) -> Entrant:
     if most is not None and straddles(ranges.get("cost_per_month", [0, 0]), most):
         undecided.append("cost_per_month")
     passes = passes and chance >= require.confidence
-    found = replace(candidate, chance=chance, passes=passes, ranges=ranges, undecided=undecided)
-    return entrant._replace(candidate=replace(found, draws=len(served)))
+    found = replace(
+        candidate,
+        chance=chance,
+        draws=len(served),
+        passes=passes,
+        ranges=ranges,
+        undecided=undecided,
+    )
+    return entrant._replace(candidate=found)
 
 
 def _drawn_upkeeps(candidate: Candidate, cells: Sequence[Cell], count: int) -> dict[str, Array]:

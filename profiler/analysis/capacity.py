@@ -80,7 +80,7 @@ class _Tenant:
         """One run has its own luck, so a place's is allowed as much room as that user has."""
         if not self.cell.survey:
             return 1.0
-        return self._use_in(self._row_in(Crowd(), self._place)) / self.use
+        return self.cell.use_in(self._row_in(Crowd(), self._place)) / self.use
 
     @cached_property
     def _server(self) -> CrowdedServer | CrowdedBatcher | None:
@@ -95,7 +95,7 @@ class _Tenant:
 
     def holds(self, turns: Sequence[Turn]) -> bool:
         """Whether it then still meets the budget."""
-        return self._use_in(self._row_in(Crowd(turns), self._place)) <= self._most_use
+        return self.cell.use_in(self._row_in(Crowd(turns), self._place)) <= self._most_use
 
     def may_storm(self, load: float, turns: Sequence[Turn]) -> bool:
         """Whether a burst, twice the worst in `turns`, could start retries that never die down."""
@@ -104,9 +104,6 @@ class _Tenant:
             return False
         row = self.row([Turn(2 * turns[-1].wait_s, 2 * turns[-1].delay_s)])
         return row["timeouts"] > row["completed"] / 2
-
-    def _use_in(self, row: Row) -> float:
-        return self.cell._replace(trial=self.cell.trial | {"row": row}).use
 
     def _row_in(self, crowd: Crowd, place: Place = _MEDIAN) -> Row:
         setup, name, size, _ = self._brief

@@ -90,10 +90,14 @@ class Cell(NamedTuple):
     @property
     def use(self) -> float:
         """The largest share of a limit that it uses. It is infinite if it does not work."""
-        if self.row["problems"]:
+        return self.use_in(self.row)
+
+    def use_in(self, row: Row) -> float:
+        """The same for another row of its strategy."""
+        if row["problems"]:
             return math.inf
         limits = limits_of(self.scenario.require)
-        return max((metric.use_of(self.row, limit) for metric, limit in limits.items()), default=0)
+        return max((metric.use_of(row, limit) for metric, limit in limits.items()), default=0)
 
     @property
     def survey(self) -> Survey | None:

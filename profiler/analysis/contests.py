@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from profiler.analysis.cells import Cell, cost_of
-from profiler.analysis.draws import is_clear
+from profiler.analysis.draws import is_clear, lead_of
 from profiler.analysis.influence import Influence, influences
 from profiler.engine.rows.spread import half_width
 from profiler.results.answer import SURE
@@ -16,7 +16,8 @@ from profiler.results.metrics import JUDGED, Metric
 from profiler.results.rows import Row, distinct
 from protocol.wire import Array
 
-_EQUAL = 1e-9
+EQUAL = 1e-9
+"""Figures that differ by a smaller share are the same."""
 _NOTABLE_LOSS = 0.01
 """A winner that is this much less accurate than a rival is only one side of a trade-off."""
 
@@ -27,7 +28,7 @@ def winner_of(rows: Sequence[Row], metric: Metric) -> str:
     first, *others = (cost_of(row, metric) for row in ranked)
     if first == math.inf:
         return NONE
-    is_tie = others and math.isclose(first, others[0], rel_tol=_EQUAL)
+    is_tie = others and math.isclose(first, others[0], rel_tol=EQUAL)
     return TIE if is_tie else ranked[0]["strategy"]
 
 
@@ -68,7 +69,7 @@ def _is_tie(best: Cell, second: Cell, metric: Metric) -> bool:
     differences = np.atleast_1d(first - other)
     margin = half_width(differences) if len(differences) > 1 else 0.0
     gap = second.cost(metric) - best.cost(metric)
-    rounding = _EQUAL * second.cost(metric)
+    rounding = EQUAL * second.cost(metric)
     # One long stall widens the margin, though the same side is ahead in every batch.
     is_always_ahead = np.all(gap - differences > rounding)
     return gap <= margin + rounding and not is_always_ahead
@@ -77,13 +78,12 @@ def _is_tie(best: Cell, second: Cell, metric: Metric) -> bool:
 def lead_over(best: Cell, rival: Cell, metric: Metric) -> Array:
     """How far the best is ahead, from -1 to 1, in each draw that both have."""
     count = min(best.drawn, rival.drawn)
-    ours, theirs = (np.minimum(cell.drawn_costs(metric)[:count], 1e300) for cell in (best, rival))
-    return np.asarray((theirs - ours) / np.maximum(theirs + ours, 1e-300))
+    return lead_of(best.drawn_costs(metric)[:count], rival.drawn_costs(metric)[:count])
 
 
 def _ahead(best: Cell, rivals: Sequence[Cell], metric: Metric, count: int) -> Array:
     """For each rival, whether the best is ahead in each draw. A pair that stopped early repeats."""
-    each = [np.resize(lead_over(best, rival, metric) >= -_EQUAL, count) for rival in rivals]
+    each = [np.resize(lead_over(best, rival, metric) >= -EQUAL, count) for rival in rivals]
     return np.reshape(each, (len(rivals), count))
 
 

@@ -17,7 +17,6 @@ from profiler.scenario.schema import Require
 from protocol.wire import Array
 
 _ENDLESS = 1e300
-_ACCURACY = METRICS["accuracy"]
 _GROWING = ("latency_s", "first_token_s")
 """The fields that grow with the length of a run that is overloaded."""
 
@@ -148,6 +147,12 @@ def draw(
         spent += effort
         for one in going_on:
             one.extend(count)
+
+
+def lead_of(ours: Array | float, theirs: Array | float) -> Array:
+    """How far our figure is under theirs, from -1 to 1. Two that are infinite are level."""
+    ours, theirs = np.minimum(ours, _ENDLESS), np.minimum(theirs, _ENDLESS)
+    return np.asarray((theirs - ours) / np.maximum(theirs + ours, 1 / _ENDLESS))
 
 
 def is_clear(outcomes: Sequence[bool] | Array) -> bool:

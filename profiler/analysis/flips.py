@@ -12,6 +12,7 @@ import numpy as np
 from profiler.analysis.axis import Axis
 from profiler.analysis.cells import cost_of
 from profiler.analysis.contests import winner_of
+from profiler.analysis.draws import lead_of
 from profiler.analysis.influence import influences
 from profiler.analysis.search import Shift, boundary, is_noisy, probe
 from profiler.analysis.unknowns import ROUNDS, Shifter, unknowns_of
@@ -58,8 +59,8 @@ class Search:
 
     def lead(self, value: float, metric: Metric) -> float:
         """By how much the device is better than the rival, from -1 to 1."""
-        ours, theirs = (min(cost_of(row, metric), 1e300) for row in self.rows(value))
-        return (theirs - ours) / (theirs + ours or 1)
+        ours, theirs = (cost_of(row, metric) for row in self.rows(value))
+        return float(lead_of(ours, theirs))
 
     @property
     def is_noisy(self) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 
 from profiler.analysis.candidates import Entrant, drawn_means
 from profiler.analysis.cells import Cell
-from profiler.analysis.contests import standings, threats
-from profiler.analysis.draws import is_clear
+from profiler.analysis.contests import EQUAL, standings, threats
+from profiler.analysis.draws import is_clear, lead_of
 from profiler.analysis.influence import at_bad_end, influences, risk_of
 from profiler.analysis.unknowns import Unknown
 from profiler.results.answer import SURE
@@ -19,7 +19,6 @@ from profiler.results.names import plain_name
 Paths = Callable[[Cell, str], str | None]
 """From a constant's path in one segment to what `--set` takes for that segment's phone or link."""
 _MOST_RISKS = 5
-_EQUAL = 1e-9
 _Name = tuple[str, str]
 _FEW_INPUTS = Risk(
     what="the luck of the inputs on which accuracy was measured",
@@ -77,14 +76,12 @@ def rival_of(choice: Entrant, others: Sequence[Entrant], metric: Metric) -> Riva
         cells = [*choice.cells, *other.cells]
         count = min(cell.drawn for cell in cells)
         if count:
-            ours, theirs = (
-                np.minimum(drawn_means(one.cells, metric, count), 1e300) for one in (choice, other)
-            )
-            found.append(((ours - theirs) / np.maximum(ours + theirs, 1e-300), other, cells))
+            ours, theirs = (drawn_means(one.cells, metric, count) for one in (choice, other))
+            found.append((lead_of(theirs, ours), other, cells))
     if not found:
         return None
-    leads, other, cells = max(found, key=lambda each: float(np.mean(each[0] > _EQUAL)))
-    chance = float(np.mean(leads > _EQUAL))
+    leads, other, cells = max(found, key=lambda each: float(np.mean(each[0] > EQUAL)))
+    chance = float(np.mean(leads > EQUAL))
     if chance <= 1 - SURE:
         return None
     unknowns = {
