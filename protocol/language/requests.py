@@ -10,6 +10,10 @@ class Prompt(NamedTuple):
 
     tokens: int
     answer_tokens: int
+    conversation: int | None = None
+    """A prompt begins with the earlier prompts and answers that have the same number."""
+    system_tokens: int = 0
+    """So many of its first tokens are the same in every prompt."""
 
 
 class Served(NamedTuple):

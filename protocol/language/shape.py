@@ -10,6 +10,15 @@ _QUERIES_FOR_EACH_KEY = 4
 _MOST_QUANTISED_BITS = 12
 
 
+class Chunk(NamedTuple):
+    """The part of a prompt that one pass reads."""
+
+    tokens: int
+    after: int = 0
+    """The prompt's earlier tokens, which are in the cache."""
+    is_last: bool = True
+
+
 class Shape(NamedTuple):
     """All that the speed and the memory of a model depend on."""
 
@@ -29,15 +38,19 @@ class Shape(NamedTuple):
 
     def memory_bytes(self, tokens: float) -> float:
         """The weights, and the cache for so many tokens."""
-        return self.size_bytes + tokens * self.kv_bytes
+        return self.size_bytes + self.cache_bytes(tokens)
 
-    def one_pass(self, answering: int, context: float, prompts: Sequence[int] = ()) -> Work:
+    def cache_bytes(self, tokens: float) -> float:
+        """Of one sequence of so many tokens."""
+        return tokens * self.kv_bytes
+
+    def one_pass(self, answering: int, context: float, prompts: Sequence[Chunk] = ()) -> Work:
         """A pass makes a token for each of some answers, and reads some new prompts.
 
         `context` is how many tokens those answers have in the cache, in all.
         """
-        tokens = answering + sum(prompts)
-        pairs = context + sum(prompt * prompt for prompt in prompts) / 2
+        tokens = answering + sum(chunk.tokens for chunk in prompts)
+        pairs = context + sum(one.tokens * (one.after + one.tokens / 2) for one in prompts)
         active = (self.active_parameters or self.parameters) - self.looked_up
         attention = self.attention_macs or _QUERIES_FOR_EACH_KEY * self.kv_bytes / 2
         is_wide = 8 * self.size_bytes > _MOST_QUANTISED_BITS * self.parameters

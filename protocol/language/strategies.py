@@ -12,7 +12,7 @@ from protocol.cold import ColdHost
 from protocol.deciding.sides import Answered
 from protocol.host import Host, Work
 from protocol.language.requests import Begun, Prompt, Served, Streamed
-from protocol.language.shape import Shape
+from protocol.language.shape import Chunk, Shape
 from protocol.strategy import LoadOf, Strategy, Transport
 
 
@@ -40,7 +40,7 @@ class OnDevice(Strategy):
     @override
     async def infer(self, host: Host, x: Prompt | None) -> Begun:
         prompt = x or self.usual
-        work = self.shape.one_pass(0, 0, [prompt.tokens])
+        work = self.shape.one_pass(0, 0, [Chunk(prompt.tokens)])
         await host.step("prefill", work, _nothing, stops=self._stops)
         return _Decoding(host, self.shape, prompt)
 

@@ -6,7 +6,7 @@ from pytest import approx
 import profiler
 from devices.language import passes_s
 from devices.specs.language import TokenRates
-from protocol.language.shape import Shape
+from protocol.language.shape import Chunk, Shape
 from tools.refit.language import plan
 from tools.refit.language.phones import machine_of
 from tools.refit.plan import PEAKS
@@ -20,8 +20,8 @@ def rates(**more):
 
 def test_the_weights_are_read_again_for_each_chunk_of_a_prompt():
     chunked = rates(chunk=128, **{"pass": "1 ms"})
-    assert passes_s(chunked, GIGABYTE.one_pass(0, 0, [100])) == approx(0.011)
-    assert passes_s(chunked, GIGABYTE.one_pass(0, 0, [512])) == approx(4 * 0.011)
+    assert passes_s(chunked, GIGABYTE.one_pass(0, 0, [Chunk(100)])) == approx(0.011)
+    assert passes_s(chunked, GIGABYTE.one_pass(0, 0, [Chunk(512)])) == approx(4 * 0.011)
     assert passes_s(chunked, GIGABYTE.decoding(512, 1000)) == approx(1000 * 0.011)
 
 

@@ -22,7 +22,7 @@ from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.overlay import MODELS, covers
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
-from protocol.language.shape import Shape
+from protocol.language.shape import Chunk, Shape
 
 _UNKNOWN_POWERS: dict[Unit, tuple[float, tuple[float, float]]] = {
     "cpu": (15, (0.15, 10)),
@@ -232,7 +232,7 @@ def _measured(
 
 def _request_s(fit: Fit, shape: Shape) -> float:
     prompt, answer = _USUAL_REQUEST
-    works = shape.one_pass(0, 0, [prompt]), shape.decoding(prompt, answer)
+    works = shape.one_pass(0, 0, [Chunk(prompt)]), shape.decoding(prompt, answer)
     return sum(passes_s(fit.rates, work) for work in works)
 
 

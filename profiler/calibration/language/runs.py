@@ -12,7 +12,7 @@ from profiler.models.llm.known import KNOWN
 from profiler.models.llm.shapes import shape_of
 from profiler.scenario.kinds.llm import LlmModel
 from protocol.host import Work
-from protocol.language.shape import Shape
+from protocol.language.shape import Chunk, Shape
 
 _PARAMETERS = (1e3, 1e14)
 _BITS = (1, 33)
@@ -44,7 +44,7 @@ class Timed(NamedTuple):
         parts = []
         if rate.prompt_tokens:
             # The new tokens also attend to all that are there.
-            prefill = self.shape.one_pass(0, 0, [rate.prompt_tokens])
+            prefill = self.shape.one_pass(0, 0, [Chunk(rate.prompt_tokens)])
             pair = self.shape.one_pass(1, 1).pass_attention_macs
             earlier = depth * rate.prompt_tokens * pair
             parts += [prefill, Work(pass_macs=earlier, pass_attention_macs=earlier)]

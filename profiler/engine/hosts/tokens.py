@@ -91,7 +91,7 @@ class TokenStream:
         if connection is None:
             return
         await until(trip.in_s)
-        job = self._server.submit(trip.in_s, *self._prompt)
+        job = self._server.submit(trip.in_s, self._prompt.tokens, self._prompt.answer_tokens)
         self._job = job
         self._phone.world.count_generation(self._server.share_s(job) if job else None)
         if job is None:

@@ -24,7 +24,7 @@ from profiler.base.streams import Stream
 from profiler.engine.workload import Seat
 from profiler.scenario.schema import Scenario
 from protocol.host import ServerHost, Work
-from protocol.language.shape import Shape
+from protocol.language.shape import Chunk, Shape
 
 T = TypeVar("T")
 
@@ -165,7 +165,7 @@ def _generator(server: Machine, shape: Shape) -> Batcher | Hosted:
     rates = getattr(server.language, server.unit)
 
     def pass_s(answering: int, context: float, prompts: Sequence[int]) -> float:
-        work = shape.one_pass(answering, context, prompts)
+        work = shape.one_pass(answering, context, [Chunk(tokens) for tokens in prompts])
         return server.model_slowdown * passes_s(rates, work, server.gpus)
 
     cache_bytes = server.language_memory_bytes - shape.size_bytes

@@ -23,7 +23,7 @@ from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from protocol.language.requests import Prompt, Served
-from protocol.language.shape import Shape
+from protocol.language.shape import Chunk, Shape
 from protocol.language.strategies import OnDevice, OnServer, ToTheEnd
 from protocol.strategy import Strategy
 
@@ -113,7 +113,7 @@ class _Placed(Deployment):
         super().__init__(shape_of(source.spec, source.which), source.built_in)
         prompts = source.prompts
         self.inputs = prompts if len(prompts) > 1 else None
-        self.longest = max(map(sum, prompts))
+        self.longest = max(prompt.tokens + prompt.answer_tokens for prompt in prompts)
         self._usual = _mean(prompts)
         self._spec = source.spec
         self._is_live = is_live
@@ -153,8 +153,11 @@ class _Placed(Deployment):
 
     def _usual_s(self, machine: Machine, unit: Unit) -> float:
         assert machine.language
-        tokens, answer_tokens = self._usual
-        works = self.model.one_pass(0, 0, [tokens]), self.model.decoding(tokens, answer_tokens - 1)
+        tokens, answer_tokens = self._usual.tokens, self._usual.answer_tokens
+        works = (
+            self.model.one_pass(0, 0, [Chunk(tokens)]),
+            self.model.decoding(tokens, answer_tokens - 1),
+        )
         return sum(passes_s(machine.language.rates()[unit], work, machine.gpus) for work in works)
 
     @override
@@ -218,7 +221,9 @@ class _Placed(Deployment):
 
 
 def _mean(prompts: Sequence[Prompt]) -> Prompt:
-    return Prompt(*(round(fmean(lengths)) for lengths in zip(*prompts, strict=True)))
+    tokens = fmean(prompt.tokens for prompt in prompts)
+    answer_tokens = fmean(prompt.answer_tokens for prompt in prompts)
+    return Prompt(round(tokens), round(answer_tokens))
 
 
 def served_name(spec: LlmModel) -> str:

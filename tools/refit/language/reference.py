@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from protocol import Work
-from protocol.language.shape import Shape
+from protocol.language.shape import Chunk, Shape
 from tools.refit.language import plan
 
 PROMPT_TOKENS = 200
@@ -93,7 +93,7 @@ def _speed(row: dict[str, str]) -> Speed:
     shape = Shape(parameters, size_bytes, _kv_bytes(row["model"]))
     tokens = int(row["tokens"] or _UNSTATED_TOKENS)
     if row["phase"] == "prefill":
-        work = shape.one_pass(0, 0, [tokens])
+        work = shape.one_pass(0, 0, [Chunk(tokens)])
     else:
         work = shape.decoding(int(row["prompt_tokens"] or _UNSTATED_TOKENS), tokens)
     machine = plan.TIMED[row["device"]]

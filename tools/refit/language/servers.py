@@ -6,6 +6,7 @@ import numpy as np
 
 from devices.language import passes_s
 from devices.specs.language import TokenRates
+from protocol.language.shape import Chunk
 from tools.refit.language import plan
 from tools.refit.language.phones import machine_of
 from tools.refit.language.reference import PROMPT_TOKENS, Batch, Speed
@@ -35,7 +36,7 @@ def intervals_s(rates: TokenRates, row: Batch, batch: float) -> tuple[float, flo
     prompts = batch / row.answer_tokens
 
     def pass_s(new: int) -> float:
-        work = row.shape.one_pass(answering, context, [PROMPT_TOKENS] * new)
+        work = row.shape.one_pass(answering, context, [Chunk(PROMPT_TOKENS)] * new)
         return passes_s(rates, work, row.gpus)
 
     fewer = int(prompts)
