@@ -6,13 +6,13 @@ tokens could be made, comes back then, and has the server catch up.
 
 import math
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
 from itertools import accumulate, count, islice
 from typing import NamedTuple
 
-PassTime = Callable[[int, float, Sequence[int]], float]
+PassTime = Callable[[int, float, Sequence[tuple[int, int, bool]]], float]
 """The seconds of a pass, from the answers that it extends, their context, and the new prompts.
 
 It is linear in the context.
@@ -31,6 +31,29 @@ class Job:
     first_s: float = math.inf
     last_s: float = math.inf
     first_pass: int = 0
+    conversation: Hashable = None
+    system_tokens: int = 0
+    cached: int = 0
+    """The tokens of its prompt that were found in the cache, once it has started."""
+
+    def chunk(self) -> tuple[int, int, bool]:
+        """What is left to read."""
+        return self.prompt - self.cached, self.cached, True
+
+
+class _Prefixes:
+    def __init__(self) -> None:
+        self._system_tokens = 0
+        self._tokens: dict[Hashable, int] = {}
+
+    def find(self, job: Job) -> None:
+        shared = min(job.system_tokens, self._system_tokens)
+        job.cached = min(max(self._tokens.get(job.conversation, 0), shared), job.prompt - 1)
+        self._system_tokens = job.system_tokens
+
+    def keep(self, job: Job, made: int) -> None:
+        if job.conversation is not None:
+            self._tokens[job.conversation] = job.prompt + made - 1
 
 
 class Progress(NamedTuple):
@@ -60,6 +83,7 @@ class Batcher:
         self._running: list[tuple[int, int, Job]] = []
         """A heap, by the pass that ends each."""
         self._order = count()
+        self._prefixes = _Prefixes()
         self._context = 0
         self._passes = 0
         self._time_s = 0.0
@@ -69,11 +93,18 @@ class Batcher:
         self._lines: dict[int, tuple[float, float]] = {}
         """By the size of the batch: a pass's seconds with no context, and for each token of it."""
 
-    def submit(self, time_s: float, prompt: int, answer: int) -> Job | None:
+    def submit(
+        self,
+        time_s: float,
+        prompt: int,
+        answer: int,
+        conversation: Hashable = None,
+        system_tokens: int = 0,
+    ) -> Job | None:
         """None if the queue is full."""
         self.catch_up(time_s)
         self._time_s = max(self._time_s, time_s)
-        job = Job(prompt, answer)
+        job = Job(prompt, answer, conversation=conversation, system_tokens=system_tokens)
         self._waiting.append(job)
         if self._places is not None and len(self._waiting) - self._admissible() > self._places:
             self._waiting.pop()
@@ -112,14 +143,14 @@ class Batcher:
         # A full batch takes at least a pass, so the far end of a long queue need not look often.
         batches_ahead = self._waiting.index(job) // self._max_batch
         ahead_s = max(batches_ahead - 1, 0) * self._decoding_s(1, 0)
-        return self._time_s + ahead_s + self._pass_s(0, 0, [job.prompt])
+        return self._time_s + ahead_s + self._pass_s(0, 0, [(1, 0, True)])
 
     def share_s(self, job: Job) -> float:
         """The server's time that it takes when the batch is as full as it can be."""
         batch = max(min(self._max_batch, int(self._cache_tokens // (job.prompt + job.answer))), 1)
         context = batch * (job.prompt + job.answer / 2)
         decoding_s = self._pass_s(batch, context, ())
-        prefill_s = self._pass_s(batch - 1, context * (batch - 1) / batch, [job.prompt])
+        prefill_s = self._pass_s(batch - 1, context * (batch - 1) / batch, [job.chunk()])
         return prefill_s - decoding_s + job.answer * decoding_s / batch
 
     def catch_up(self, time_s: float) -> None:
@@ -162,13 +193,14 @@ class Batcher:
         while self._waiting and self._fits(self._waiting[0]):
             job = self._waiting.popleft()
             job.started_s = self._time_s
+            self._prefixes.find(job)
             job.first_pass = self._passes
             self._free_tokens -= job.prompt + job.answer
             heappush(self._running, (self._passes + job.answer - 1, next(self._order), job))
             admitted.append(job)
         prompts = [job.prompt for job in admitted]
         self._prefill_from_s = self._time_s
-        self._time_s += self._pass_s(answering, self._context, prompts)
+        self._time_s += self._pass_s(answering, self._context, [job.chunk() for job in admitted])
         self._context += answering + sum(prompts) + len(prompts)
         for job in admitted:
             job.first_s = self._time_s
@@ -189,6 +221,7 @@ class Batcher:
         self._context -= job.prompt + self._made(job)
         self._free_tokens += job.prompt + job.answer
         job.last_s = self._time_s
+        self._prefixes.keep(job, self._made(job))
 
 
 class Hosted:
@@ -197,12 +230,24 @@ class Hosted:
     def __init__(self, first_token_s: float, tokens_per_s: float) -> None:
         self._first_token_s = first_token_s
         self._tokens_per_s = tokens_per_s
+        self._prefixes = _Prefixes()
         self._time_s = 0.0
 
-    def submit(self, time_s: float, prompt: int, answer: int) -> Job | None:
+    def submit(
+        self,
+        time_s: float,
+        prompt: int,
+        answer: int,
+        conversation: Hashable = None,
+        system_tokens: int = 0,
+    ) -> Job | None:
         """Its whole course is known at once."""
         job = Job(prompt, answer, time_s, time_s + self._first_token_s)
         job.last_s = self.earliest_s(job, answer)
+        job.conversation = conversation
+        job.system_tokens = system_tokens
+        self._prefixes.find(job)
+        self._prefixes.keep(job, answer)
         return job
 
     def cancel(self, job: Job) -> None:

@@ -5,7 +5,7 @@ phone's requests, which takes no longer for a million other phones than for ten.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import cycle
 from statistics import fmean
@@ -108,7 +108,14 @@ class CrowdedBatcher(Hosted):
         return job
 
     @override
-    def submit(self, time_s: float, prompt: int, answer: int) -> Job | None:
+    def submit(
+        self,
+        time_s: float,
+        prompt: int,
+        answer: int,
+        conversation: Hashable = None,
+        system_tokens: int = 0,
+    ) -> Job | None:
         alone = self._alone(prompt, answer)
         self._jobs.append(alone)
         self._crowd.server = self

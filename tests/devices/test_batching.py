@@ -10,7 +10,7 @@ from devices.batching import Batcher
 
 
 def pass_s(answering, context, prompts):
-    return 0.01 + 0.001 * answering + 1e-5 * context + 1e-4 * sum(prompts)
+    return 0.01 + 0.001 * answering + 1e-5 * context + 1e-4 * sum(one[0] for one in prompts)
 
 
 def pass_by_pass(requests, max_batch, cache_tokens):
@@ -28,7 +28,7 @@ def pass_by_pass(requests, max_batch, cache_tokens):
             if sum(sum(requests[one][1:]) for one in [*running, waiting[0]]) > cache_tokens:
                 break
             running.append(waiting.pop(0))
-        now_s += pass_s(answering, context, [requests[one][1] for one in running[answering:]])
+        now_s += pass_s(answering, context, [requests[one][1:] for one in running[answering:]])
         for one in running:
             times_s[one].append(now_s)
         running = [one for one in running if len(times_s[one]) < requests[one][2]]

@@ -164,8 +164,8 @@ def _generator(server: Machine, shape: Shape) -> Batcher | Hosted:
         return Hosted(server.api.first_token_s, server.api.tokens_per_s)
     rates = getattr(server.language, server.unit)
 
-    def pass_s(answering: int, context: float, prompts: Sequence[int]) -> float:
-        work = shape.one_pass(answering, context, [Chunk(tokens) for tokens in prompts])
+    def pass_s(answering: int, context: float, prompts: Sequence[tuple[int, int, bool]]) -> float:
+        work = shape.one_pass(answering, context, [Chunk(*chunk) for chunk in prompts])
         return server.model_slowdown * passes_s(rates, work, server.gpus)
 
     cache_bytes = server.language_memory_bytes - shape.size_bytes
