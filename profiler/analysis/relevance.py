@@ -233,7 +233,7 @@ def _of_machine(side: str, model: Model) -> Iterator[_Idle]:
 def _of_model(model: Model, command: str) -> Iterator[_Idle]:
     spec = model.spec
     if command != "measure":
-        yield _Idle(model.which, ["served_as"], "it is for `measure`")
+        yield _Idle(model.which, ["served_as", "reasoning_effort"], "it is for `measure`")
     if getattr(spec, "requests", None):
         yield _Idle(model.which, ["prompt_tokens", "answer_tokens"], "the requests are in a file")
     has_only_shapes = all(entry.features for entry in model.scenario.datasets)

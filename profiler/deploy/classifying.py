@@ -27,6 +27,9 @@ from protocol.live.client import LiveHost
 from protocol.live.connections import Connection
 from protocol.strategy import Strategy, Transport
 
+_STARTING_S = 1.5
+"""A script may start the server and its client together."""
+
 
 class Classified(TypedDict):
     """What `classify` found, as --json gives it."""
@@ -109,8 +112,8 @@ async def infer_all(
     assert strategy.call
     if transport_of(access.url) == "tcp" and strategy.call.transport.encoding == "json":
         raise InputError("--encoding: bare TCP cannot delimit JSON; use a binary encoding")
-    # This makes a wrong address fail at once, and not after all the retries.
-    await reach(access, strategy.call.transport.timeout_s)
+    # This makes a wrong address fail soon, and not after all the retries.
+    await reach(access, strategy.call.transport.timeout_s, _STARTING_S)
     connection = Connection(access, strategy.call)
     host = LiveHost(connection)
     answers = []

@@ -14,6 +14,7 @@ from protocol.errors import LinkDown
 
 SCHEMES = {"ws": "websocket", "wss": "websocket", "http": "http", "https": "http", "tcp": "tcp"}
 _STATS_S = 2.0
+_KNOCK_S = 0.1
 
 
 class Access(NamedTuple):
@@ -90,14 +91,18 @@ def _endpoint(url: str) -> tuple[str | None, int, bool]:
     return address.hostname, address.port or (443 if secure else 80), secure
 
 
-async def reach(access: Access, timeout_s: float) -> None:
-    """Raise `LinkDown` unless something listens at the address."""
+async def reach(access: Access, timeout_s: float, starting_s: float = 0) -> None:
+    """Raise `LinkDown` unless something listens at the address, or does so within `starting_s`."""
     host, port, _ = _endpoint(access.url)
     try:
         _, writer = await asyncio.wait_for(asyncio.open_connection(host, port), timeout_s)
     except OSError as error:
-        raise unreachable(access.url, error) from None
-    writer.close()
+        if starting_s <= 0 or isinstance(error, TimeoutError):
+            raise unreachable(access.url, error) from None
+        await asyncio.sleep(_KNOCK_S)
+        await reach(access, timeout_s, starting_s - _KNOCK_S)
+    else:
+        writer.close()
 
 
 async def server_stats(access: Access) -> dict[str, Any] | None:

@@ -1,6 +1,7 @@
 """The streamed chat completions of OpenAI's API: a request as bytes, and a reply from bytes."""
 
 import json
+from codecs import BOM_UTF8
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -17,22 +18,52 @@ DIALECTS: tuple[tuple[str, dict[str, Any]], ...] = (
 """The key for the answer's length, and further keys. Some endpoints refuse those that they lack."""
 _MOST_BYTES_FOR_A_TOKEN = 1_000_000
 _SPARE_CHUNKS = 1000
-_IDLE_FIELDS = (b"", b"event", b"id", b"retry")
+_IDLE_FIELDS = (b"", b"id", b"retry")
+_WHOLE_TEXT = "stop length eos eos_token end_turn stop_sequence max_tokens model_length tool_calls"
+_WHOLE = _WHOLE_TEXT.split()
+"""The values of `finish_reason` for an answer that the model ended. With any other it has failed."""
 _Count = Annotated[int, Field(ge=0, le=10**9)]
 
 
-def request_body(model: str, text: str, answer_tokens: int, dialect: int) -> bytes:
+def request_body(
+    model: str, text: str, answer_tokens: int, dialect: int, reasoning_effort: str | None = None
+) -> bytes:
     """`dialect` is a place in `DIALECTS`."""
     length_key, further = DIALECTS[dialect]
     messages = [{"role": "user", "content": text}]
     request = {"model": model, "messages": messages, "stream": True, length_key: answer_tokens}
+    if reasoning_effort:
+        request["reasoning_effort"] = reasoning_effort
     return json.dumps(request | further, separators=(",", ":")).encode()
 
 
+class _Part(BaseModel):
+    text: str = ""
+    thinking: "_Content" = None
+
+
+_Content = str | list[_Part] | None
+
+
+def _characters_in(content: _Content) -> int:
+    if isinstance(content, list):
+        return sum(len(part.text) + _characters_in(part.thinking) for part in content)
+    return len(content or "")
+
+
 class _Delta(BaseModel):
-    content: str | None = None
+    content: _Content = None
     reasoning_content: str | None = None
     reasoning: str | None = None
+
+    @property
+    def has_reasoning(self) -> bool:
+        parts = self.content if isinstance(self.content, list) else []
+        return bool(self.reasoning_content or self.reasoning or any(one.thinking for one in parts))
+
+    @property
+    def characters(self) -> int:
+        return _characters_in(self.content) + len(self.reasoning_content or self.reasoning or "")
 
 
 class _Choice(BaseModel):
@@ -97,14 +128,19 @@ class Reply:
         self._first_characters = 0
         self._shows_reasoning = False
         self._line = b""
+        self._event = b""
         self._bytes_since_text = 0
+
+    @property
+    def hidden_tokens(self) -> int:
+        """Of reasoning that the endpoint counted, and did not send."""
+        details = self.usage.completion_tokens_details
+        return (details.reasoning_tokens or 0) if details and not self._shows_reasoning else 0
 
     @property
     def tokens(self) -> int:
         """By the endpoint's count, without any reasoning that it hid; or else one for each chunk."""
-        details = self.usage.completion_tokens_details
-        hidden = details.reasoning_tokens if details and not self._shows_reasoning else 0
-        shown = (self.usage.completion_tokens or 0) - (hidden or 0)
+        shown = (self.usage.completion_tokens or 0) - self.hidden_tokens
         return shown if shown > 0 else self.chunks
 
     @property
@@ -119,7 +155,7 @@ class Reply:
         *lines, self._line = (self._line + (data or b"\n")).split(b"\n")
         for line in lines:
             if not self.is_over:
-                self._read(line.strip())
+                self._read(line.removeprefix(BOM_UTF8).strip())
         if self._bytes_since_text > _MOST_BYTES_FOR_A_TOKEN:
             raise BadMessage(f"sent over {_MOST_BYTES_FOR_A_TOKEN:,} bytes with no token in them")
         if self.chunks > 2 * self._asked_tokens + _SPARE_CHUNKS:
@@ -131,24 +167,40 @@ class Reply:
 
     def _read(self, line: bytes) -> None:
         field, _, value = line.partition(b":")
-        if field in _IDLE_FIELDS:
-            return
-        if field != b"data":
+        value = value.strip()
+        if field == b"event" or not line:
+            self._event = value
+        elif field == b"data":
+            self._read_data(value)
+        elif field not in _IDLE_FIELDS:
             raise BadMessage("did not answer with a stream of server-sent events")
-        if value.strip() == b"[DONE]":
+
+    def _read_data(self, data: bytes) -> None:
+        if self._event == b"error":
+            self._fail(complaint_in(data))
+        elif data == b"[DONE]":
             self.is_whole = True
             self.is_over = True
-        elif value:
+        elif data:
             try:
-                self._take(_Chunk.model_validate_json(value))
-            except ValidationError:
-                raise BadMessage("sent an event that is not JSON of a chat completion") from None
+                self._take(data)
+            except BadMessage:
+                # An event with a name of its own, such as `ping`, may hold anything.
+                if self._event in (b"", b"message"):
+                    raise
 
-    def _take(self, chunk: _Chunk) -> None:
+    def _fail(self, complaint: str) -> None:
+        self.complaint = complaint
+        self.is_whole = False
+        self.is_over = True
+
+    def _take(self, data: bytes) -> None:
+        try:
+            chunk = _Chunk.model_validate_json(data)
+        except ValidationError:
+            raise BadMessage("sent an event that is not JSON of a chat completion") from None
         if chunk.error is not None:
-            self.complaint = chunk.complaint
-            self.is_whole = False
-            self.is_over = True
+            self._fail(chunk.complaint)
             return
         if chunk.choices is None and chunk.usage is None:
             raise BadMessage("sent an event with neither `choices` nor `usage`")
@@ -157,12 +209,13 @@ class Reply:
         if not chunk.choices:
             return
         choice = chunk.choices[0]
+        if choice.finish_reason and choice.finish_reason.lower() not in _WHOLE:
+            self._fail(f"finish_reason: {choice.finish_reason}")
+            return
         self.is_whole |= bool(choice.finish_reason)
         delta = choice.delta or _Delta()
-        reasoning = delta.reasoning_content or delta.reasoning or ""
-        self._shows_reasoning |= bool(reasoning)
-        characters = len(delta.content or "") + len(reasoning)
-        if characters:
+        self._shows_reasoning |= delta.has_reasoning
+        if characters := delta.characters:
             self.chunks += 1
             self._characters += characters
             self._first_characters = self._first_characters or characters

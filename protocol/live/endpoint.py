@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from email.utils import mktime_tz, parsedate_tz
 from textwrap import shorten
 
 import aiohttp
@@ -28,6 +29,14 @@ class NoAnswer(LinkDown):
     """The endpoint was reached, but it was busy, failed or said nothing. A retry may work."""
 
 
+class Busy(NoAnswer):
+    """The endpoint has too many requests, or is not ready yet."""
+
+
+class HiddenReasoning(NoAnswer):
+    """The model spent all of its answer's tokens on reasoning that it did not send."""
+
+
 class NotAccepted(Refused):
     """The endpoint found fault with what the request holds."""
 
@@ -42,6 +51,13 @@ def quoted(text: str, key: str | None) -> str:
     return shorten(" ".join(safe), _MOST_QUOTED)
 
 
+def _retry_after_s(header: str) -> float:
+    """The header `Retry-After` gives seconds or a date."""
+    if date := parsedate_tz(header):
+        return mktime_tz(date) - time.time()
+    return float(header) if header.replace(".", "", 1).isdecimal() else 0.0
+
+
 class EndpointConnection:
     """It opens when first used. The address of `access` is that of the route itself."""
 
@@ -51,6 +67,7 @@ class EndpointConnection:
         self.bytes_down = 0
         self.opened = 0
         """How many times it has begun to connect."""
+        self._welcome_s = 0.0
         tracing = aiohttp.TraceConfig()
         tracing.on_connection_create_start.append(self._count_opening)
         self._tls = access.tls()
@@ -63,6 +80,16 @@ class EndpointConnection:
             auto_decompress=False,
             trace_configs=[tracing],
         )
+
+    def pause_s(self, timeout_s: float) -> float:
+        """What is left of the pause that the endpoint asked for, or `NoAnswer` if it is too long."""
+        left_s = max(self._welcome_s - time.perf_counter(), 0.0)
+        if left_s > timeout_s:
+            raise NoAnswer(
+                f"{self.access.url} asked for a pause (Retry-After) of more than "
+                f"{timeout_s:g} s (transport.timeout)"
+            )
+        return left_s
 
     async def post(self, body: bytes) -> aiohttp.ClientResponse:
         """Send a request, and wait for the head of its response."""
@@ -82,6 +109,9 @@ class EndpointConnection:
                 raise
             return await self.post(body)  # the endpoint had just closed the kept connection
         self.bytes_up += len(body)
+        if response.status != 200:
+            pause_s = _retry_after_s(response.headers.get("Retry-After", ""))
+            self._welcome_s = time.perf_counter() + pause_s
         return response
 
     async def close(self) -> None:
@@ -112,13 +142,23 @@ class Answering:
         self._response: aiohttp.ClientResponse | None = None
 
     async def begin(self, body: bytes) -> None:
-        """Send the request, and wait for the first token, or for the end if there is none."""
+        """Send the request, and wait for the first token."""
         async with self._explaining():
             self._response = await self._connection.post(body)
             if self._response.status != 200:
                 raise await self._refusal(self._response)
             while not (self.reply.chunks or self.reply.is_over):
                 await self._read()
+        if self.reply.chunks:
+            return
+        await self.finish()
+        if hidden := self.reply.hidden_tokens:
+            raise HiddenReasoning(
+                f"{self._url} spent {hidden:,} tokens on hidden reasoning, and had none left for "
+                "an answer. Set model.reasoning_effort to the least that the model takes, such as "
+                "none or minimal, or raise model.answer_tokens to cover the reasoning too"
+            )
+        raise NoAnswer(f"{self._url} gave an answer with no text")
 
     async def finish(self) -> None:
         """Wait for the end of the answer."""
@@ -199,7 +239,7 @@ class Answering:
             body += await response.content.readany()
         what = f"answered HTTP {status}{self._saying(complaint_in(body))}"
         if status in (408, 429) or status >= 500:
-            return self._failure(NoAnswer, what)
+            return self._failure(Busy if status in (429, 503) else NoAnswer, what)
         kind = NotAccepted if status in (400, 422) else Refused
         return kind(
             f"the endpoint {what}. Check the address, the model's name (`served_as`) "

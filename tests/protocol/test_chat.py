@@ -34,3 +34,16 @@ def test_reasoning_counts_only_if_it_is_streamed():
 
 def test_a_long_first_token_is_still_one():
     assert read(text("Certainly"), text("!"), ending(completion_tokens=2)).later_tokens == 1
+
+
+def test_a_byte_order_mark_and_events_with_other_names_are_passed_over():
+    ping = b'event: ping\ndata: {"type": "ping"}\n\n'
+    reply = read(b"\xef\xbb", b"\xbf" + text("a"), ping, text("b"), ending())
+    assert (reply.chunks, reply.is_whole) == (2, True)
+
+
+def test_content_may_come_in_parts():
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}
+    end = ending(completion_tokens=2, completion_tokens_details={"reasoning_tokens": 1})
+    reply = read(text([thinking]), text([{"type": "text", "text": "a"}]), end)
+    assert (reply.chunks, reply.tokens, reply.hidden_tokens) == (2, 2, 0)

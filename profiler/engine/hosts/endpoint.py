@@ -61,15 +61,16 @@ class EndpointHost(MeasuredHost):
     async def generate(self, model: Served, prompt: Prompt, timeout_s: float) -> Begun:
         """As `StreamingHost.generate`."""
         body = self._asker.body(model.name, prompt)
+        with self._waiting():
+            pause_s = self._endpoint.pause_s(timeout_s)
+        if pause_s:
+            await self.sleep(pause_s)
         opened = self._endpoint.opened
         answering = Answering(self._endpoint, prompt.answer_tokens, timeout_s, self.received)
         self._is_further = False
         self.sending(len(body))
         with self._waiting():
             await answering.begin(body)
-            if not answering.reply.chunks:
-                await answering.finish()
-                raise NoAnswer(f"{self._endpoint.access.url} gave an answer with no text")
         exchange = Exchange(prompt, answering.reply, 0 < opened < self._endpoint.opened)
         return _Rest(self, answering, exchange)
 

@@ -1,5 +1,6 @@
 """Words requests so that an endpoint takes them, counts them as meant and finds none in a cache."""
 
+import asyncio
 from collections.abc import Iterator
 from random import Random
 from statistics import fmean
@@ -9,7 +10,14 @@ from protocol.errors import LinkDown, StreamBroken
 from protocol.language.requests import Prompt
 from protocol.live.access import Access
 from protocol.live.chat import DIALECTS, Reply, request_body
-from protocol.live.endpoint import Answering, EndpointConnection, NotAccepted, quoted
+from protocol.live.endpoint import (
+    Answering,
+    Busy,
+    EndpointConnection,
+    HiddenReasoning,
+    NotAccepted,
+    quoted,
+)
 
 _WORDS_TEXT = (
     "air arm art bag bed big box boy bus car cat cup day dog ear egg end eye far few fly fun "
@@ -24,6 +32,7 @@ _TASK_TOKENS = 10
 _TRIAL_WORDS = (8, 72)
 _TRIAL_ANSWER_TOKENS = 16
 _TRIAL_ATTEMPTS = 3
+_FIRST_BACKOFF_S = 0.2
 _LIKELY_TOKENS_A_WORD = (0.5, 6)
 _WORTH_A_NOTE = 0.05
 
@@ -31,12 +40,14 @@ _WORTH_A_NOTE = 0.05
 class Asking:
     """For one model at one endpoint."""
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Access, reasoning_effort: str | None = None) -> None:
         self.exchanges: list[Exchange] = []
         self._access = access
         # Not from the scenario's seed, or a second run would find its prompts in the cache.
         self._random = Random()
+        self._reasoning_effort = reasoning_effort
         self._dialect = 0
+        self._trial_tokens = _TRIAL_ANSWER_TOKENS
         self._fixed_tokens: float = _TASK_TOKENS
         self._tokens_a_word = 1.0
 
@@ -45,10 +56,20 @@ class Asking:
         words = round((prompt.tokens - self._fixed_tokens) / self._tokens_a_word)
         return self._body(model, max(words, 1), prompt.answer_tokens)
 
-    async def try_out(self, model: str, timeout_s: float) -> None:
-        """Learn from two short requests which keys it takes, and how it counts a prompt."""
+    async def try_out(self, model: str, timeout_s: float, answer_tokens: int) -> None:
+        """Learn from two short requests which keys it takes, and how it counts a prompt.
+
+        A model that hides its reasoning gets one more, with room for a whole answer.
+        """
         few, many = _TRIAL_WORDS
-        short = (await self._trial(model, few, timeout_s)).usage.prompt_tokens
+        try:
+            reply = await self._trial(model, few, timeout_s)
+        except HiddenReasoning:
+            if answer_tokens <= self._trial_tokens:
+                raise
+            self._trial_tokens = answer_tokens
+            reply = await self._trial(model, few, timeout_s)
+        short = reply.usage.prompt_tokens
         if not short:
             return
         long = (await self._trial(model, many, timeout_s)).usage.prompt_tokens or 0
@@ -77,27 +98,38 @@ class Asking:
 
     def _body(self, model: str, words: int, answer_tokens: int) -> bytes:
         text = " ".join(self._random.choices(WORDS, k=words)) + TASK
-        return request_body(model, text, answer_tokens, self._dialect)
+        return request_body(model, text, answer_tokens, self._dialect, self._reasoning_effort)
 
     async def _trial(self, model: str, words: int, timeout_s: float) -> Reply:
+        """An endpoint that is busy, as while it loads its model, gets until the timeout."""
         failures = 0
-        while True:
-            connection = EndpointConnection(self._access)
-            answering = Answering(connection, _TRIAL_ANSWER_TOKENS, timeout_s)
-            try:
-                await answering.begin(self._body(model, words, _TRIAL_ANSWER_TOKENS))
-                await answering.finish()
-                return answering.reply
-            except NotAccepted:
-                if self._dialect == len(DIALECTS) - 1:
+        patience_s = timeout_s
+        connection = EndpointConnection(self._access)
+        try:
+            while True:
+                answering = Answering(connection, self._trial_tokens, timeout_s)
+                try:
+                    await answering.begin(self._body(model, words, self._trial_tokens))
+                    await answering.finish()
+                    return answering.reply
+                except NotAccepted:
+                    if self._dialect == len(DIALECTS) - 1:
+                        raise
+                    self._dialect += 1
+                except HiddenReasoning:
                     raise
-                self._dialect += 1
-            except (LinkDown, StreamBroken):
-                failures += 1
-                if failures == _TRIAL_ATTEMPTS:
-                    raise
-            finally:
-                await connection.close()
+                except (LinkDown, StreamBroken) as error:
+                    pause_s = connection.pause_s(timeout_s)
+                    if isinstance(error, Busy):
+                        pause_s = max(pause_s, _FIRST_BACKOFF_S * 2**failures)
+                    failures += 1
+                    patience_s -= pause_s
+                    has_time = isinstance(error, Busy) and patience_s >= 0
+                    if failures >= _TRIAL_ATTEMPTS and not has_time:
+                        raise
+                    await asyncio.sleep(pause_s)
+        finally:
+            await connection.close()
 
 
 def _on_answers(exchanges: list[Exchange]) -> Iterator[str]:
@@ -108,6 +140,11 @@ def _on_answers(exchanges: list[Exchange]) -> Iterator[str]:
         yield (
             f"The endpoint's answers had {given:,.1f} tokens on average, where {asked:,.1f} were "
             "asked for. Latency, energy and bytes are those of the answers as they came."
+        )
+    if hidden := fmean(reply.hidden_tokens for reply in replies):
+        yield (
+            f"The model hid {hidden:,.1f} tokens of reasoning in an answer on average. "
+            "Their time is part of the wait for the first token."
         )
     if not all(reply.usage.completion_tokens for reply in replies):
         yield (

@@ -1,6 +1,7 @@
 """A row of results from an OpenAI-compatible endpoint."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 from profiler.base.errors import RunError
 from profiler.engine.hosts.endpoint import EndpointHost
@@ -10,6 +11,7 @@ from profiler.engine.measuring.bench import Bench, LiveFleet
 from profiler.engine.measuring.readings import Readings
 from profiler.engine.tally import Tally
 from profiler.models.llm.model import served_name
+from profiler.models.llm.prompts import prompts_of
 from profiler.models.setup import Setup
 from profiler.results.rows import Row
 from profiler.scenario.kinds.llm import LlmModel
@@ -20,12 +22,17 @@ from protocol.live.endpoint import EndpointConnection
 from protocol.strategy import Strategy
 
 
+class _Asked(NamedTuple):
+    model: str
+    reasoning_effort: str | None
+
+
 class EndpointBench(Bench):
     """Its cases are those that `at_endpoint` gives."""
 
     @cached_property
-    def _askings(self) -> dict[str, Asking]:
-        """By the model's name, for those that have been tried out."""
+    def _askings(self) -> dict[_Asked, Asking]:
+        """For the models that have been tried out."""
         return {}
 
     def _reach(self, access: Access) -> None:
@@ -34,14 +41,16 @@ class EndpointBench(Bench):
     async def _row(self, setup: Setup, strategy: str, access: Access | None) -> Row:
         assert access
         transport = setup.scenario.transport
-        model = _model_of(setup.scenario)
-        if model not in self._askings:
-            self._askings[model] = Asking(access)
+        asked = _asked_in(setup.scenario)
+        model = asked.model
+        if asked not in self._askings:
+            self._askings[asked] = Asking(access, asked.reasoning_effort)
+            longest = _longest_answer(setup.scenario)
             try:
-                await self._askings[model].try_out(model, transport.timeout_s)
+                await self._askings[asked].try_out(model, transport.timeout_s, longest)
             except (Timeout, LinkDown) as error:
                 raise RunError(str(error)) from None
-        asking = self._askings[model]
+        asking = self._askings[asked]
         asking.exchanges.clear()
         row = await super()._row(setup, strategy, access)
         self.notes += asking.notes(model, keeps_connection=transport.connection == "keep")
@@ -53,7 +62,7 @@ class EndpointBench(Bench):
         assert access
         scenario = setup.scenario
         connection = EndpointConnection(access, keep=scenario.transport.connection == "keep")
-        return EndpointHost(scenario, tally, connection, pace, self._askings[_model_of(scenario)])
+        return EndpointHost(scenario, tally, connection, pace, self._askings[_asked_in(scenario)])
 
     async def _measure(
         self, fleet: LiveFleet, scenario: Scenario, access: Access | None
@@ -64,7 +73,12 @@ class EndpointBench(Bench):
         return spent
 
 
-def _model_of(scenario: Scenario) -> str:
+def _asked_in(scenario: Scenario) -> _Asked:
     spec = scenario.server_model or scenario.model
     assert isinstance(spec, LlmModel)
-    return served_name(spec)
+    return _Asked(served_name(spec), spec.reasoning_effort)
+
+
+def _longest_answer(scenario: Scenario) -> int:
+    assert isinstance(scenario.model, LlmModel)
+    return max(prompt.answer_tokens for prompt in prompts_of(scenario, scenario.model))

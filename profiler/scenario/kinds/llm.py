@@ -108,6 +108,8 @@ class LlmModel(Spec):
     """
     served_as: str | None = None
     """`measure` asks an endpoint for the model by this name. By default it uses `name`."""
+    reasoning_effort: str | None = None
+    """`measure` asks an endpoint for this much reasoning, such as `none` or `minimal`."""
 
     @override
     def check(self) -> None:

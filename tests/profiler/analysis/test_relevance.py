@@ -130,6 +130,7 @@ CHANGES = {
     "model.token_size": ["90B"],
     "model.envelope": ["9B"],
     "model.served_as": ["mine"],
+    "model.reasoning_effort": ["low"],
     "link.rtt": ["90ms"],
     "link.up": ["100kbit/s"],
     "link.down": ["100kbit/s"],

@@ -3,6 +3,7 @@
 import json
 import ssl
 import threading
+import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -17,8 +18,8 @@ def text(content, **more):
     return event(choices=[{"delta": {"content": content} | more}])
 
 
-def ending(**usage):
-    stop = event(choices=[{"delta": {}, "finish_reason": "length"}])
+def ending(reason="length", **usage):
+    stop = event(choices=[{"delta": {}, "finish_reason": reason}])
     return stop + (event(choices=[], usage=usage) if usage else b"") + DONE
 
 
@@ -42,6 +43,7 @@ class Call(BaseHTTPRequestHandler):
             "body": self.body,
             "up": len(raw),
             "down": 0,
+            "time_s": time.perf_counter(),
         }
         self.server.calls.append(self.seen)
         with suppress(OSError):

@@ -1,5 +1,7 @@
 """Endpoints that misbehave, mistakes in naming one, and the key."""
 
+import time
+from email.utils import formatdate
 from itertools import cycle, repeat
 
 import pytest
@@ -22,6 +24,19 @@ PASSING = {
         lambda call: call.stream([text("a"), event(error={"message": "no memory"}), DONE]),
         "broken_stream",
         "no memory",
+    ),
+    **{
+        f"ends in {reason}": (
+            lambda call, reason=reason: call.stream([text("a"), ending(reason)]),
+            "broken_stream",
+            f"finish_reason: {reason}",
+        )
+        for reason in ("error", "abort", "content_filter")
+    },
+    "names an error": (
+        lambda call: call.stream([text("a"), b"event: error\n" + event(message="full"), DONE]),
+        "broken_stream",
+        '("full")',
     ),
     "is busy": (lambda call: call.refuse(429, "slow down"), "no_answer", 'HTTP 429 ("slow down")'),
     "says nothing": (lambda call: call.stream([ending()]), "no_answer", "no text"),
@@ -57,6 +72,54 @@ def test_a_retry_mends_a_refusal(measure):
     with serving(lambda call: call.refuse(503) if call.number == 4 else well(call)) as server:
         _, results, _ = measure(server.url, "transport.retries=1")
     assert results["results"][0]["completed"] == 4
+
+
+@pytest.mark.parametrize(("refused", "retries"), [(0, 0), (4, 0), (4, 1)])
+def test_nothing_is_sent_during_a_pause_that_the_endpoint_asks_for(measure, refused, retries):
+    def behave(call):
+        return call.refuse(429, **{"Retry-After": "0.4"}) if call.number == refused else well(call)
+
+    with serving(behave) as server:
+        status, _, _ = measure(server.url, f"transport.retries={retries}", "transport.backoff=1ms")
+    before, after = server.calls[refused : refused + 2]
+    assert status == 0
+    assert after["time_s"] - before["time_s"] >= 0.4
+
+
+@pytest.mark.parametrize("pause", ["3600", formatdate(time.time() + 86_400, usegmt=True)], ids="sd")
+def test_a_pause_beyond_the_timeout_is_not_waited_for(measure, pause):
+    with serving(lambda call: call.refuse(429, **{"Retry-After": pause})) as server:
+        status, _, errors = measure(server.url)
+    assert (status, len(server.calls)) == (1, 1)
+    assert "Retry-After" in errors
+
+
+@pytest.mark.slow
+def test_an_endpoint_that_is_loading_its_model_is_waited_for(measure):
+    with serving(lambda call: call.refuse(503) if call.number < 3 else well(call)) as server:
+        assert measure(server.url)[0] == 0
+
+
+def reasoning_in_secret(call):
+    hidden = min(0 if call.body.get("reasoning_effort") == "none" else 40, call.asked)
+    details = {"reasoning_tokens": hidden}
+    end = ending(completion_tokens=call.asked, completion_tokens_details=details)
+    call.stream([*[text(" word")] * (call.asked - hidden), end])
+
+
+def test_a_model_that_only_reasons_in_secret_is_refused_before_the_run(measure):
+    with serving(reasoning_in_secret) as server:
+        status, _, errors = measure(server.url, "model.answer_tokens=30")
+    assert (status, len(server.calls)) == (1, 2)
+    assert "30 tokens on hidden reasoning" in errors
+
+
+@pytest.mark.parametrize("cure", ["model.reasoning_effort=none", "model.answer_tokens=50"])
+def test_each_cure_for_hidden_reasoning_works(measure, cure):
+    with serving(reasoning_in_secret) as server:
+        _, results, _ = measure(server.url, cure)
+    assert results["results"][0]["completed"] == 4
+    assert ("hid 40.0 tokens" in " ".join(results["notes"])) == ("answer_tokens" in cure)
 
 
 @pytest.mark.parametrize("fault", ["stalls", "breaks off", "is busy"])
