@@ -84,9 +84,22 @@ class Api(Spec):
     """The service then makes this many tokens a second."""
     prompt_price_usd: Money = 0
     """A million tokens of prompts cost this much."""
+    cached_price_usd: Money | None = None
+    """A million tokens of prompts cost this much if the service finds them in its cache. By default
+    that is `prompt_price`, less `cache_discount`.
+    """
+    cache_discount: Share = 0
+    """Where `cached_price` is not given, a cached token costs this much less than another."""
+    least_cached: Annotated[int, Field(ge=0)] = 0
+    """The service charges the full price unless it finds at least this many tokens in its cache."""
     answer_price_usd: Money = 0
     """A million tokens of answers cost this much."""
 
-    def price_usd(self, prompt_tokens: int, answer_tokens: int) -> float:
-        """Of one request."""
-        return (prompt_tokens * self.prompt_price_usd + answer_tokens * self.answer_price_usd) / 1e6
+    def price_usd(self, prompt_tokens: int, answer_tokens: int, cached_tokens: int = 0) -> float:
+        """Of one request. The cached tokens are among those of its prompt."""
+        cached = cached_tokens if cached_tokens >= self.least_cached else 0
+        cached_price_usd = self.cached_price_usd
+        if cached_price_usd is None:
+            cached_price_usd = self.prompt_price_usd * (1 - self.cache_discount)
+        prompt_usd = (prompt_tokens - cached) * self.prompt_price_usd + cached * cached_price_usd
+        return (prompt_usd + answer_tokens * self.answer_price_usd) / 1e6

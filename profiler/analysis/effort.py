@@ -19,6 +19,7 @@ from profiler.models.setup import Setup
 from profiler.results.metrics import JUDGED, METRICS, limits_of
 from profiler.results.rows import Row
 from profiler.scenario.schema import Scenario
+from profiler.scenario.sessions import has_history
 from profiler.scenario.settings import with_value, with_values
 
 Engine = Callable[[Setup, str, int | None], Run]
@@ -109,9 +110,8 @@ class Brief(NamedTuple):
         """Fewer sessions and replications, fewer inferences, and less of a session's middle."""
         workload = setup.scenario.workload
         each_phone = math.ceil(size / workload.phones)
-        inferences = (
-            workload.inferences if workload.session else min(workload.inferences, each_phone)
-        )
+        is_whole = workload.session or has_history(setup.scenario)
+        inferences = workload.inferences if is_whole else min(workload.inferences, each_phone)
         changes = {
             "inferences": inferences,
             "replications": min(workload.replications, math.ceil(each_phone / inferences)),

@@ -14,9 +14,11 @@ from profiler.models.layered.measurements import is_named
 from profiler.models.model import Model
 from profiler.results.metrics import limits_of
 from profiler.scenario.cases import cases
+from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.overlay import ENTRIES, covers, leaf_paths
 from profiler.scenario.schema import Scenario
 from profiler.scenario.segments import segments_of
+from profiler.scenario.sessions import has_history
 
 _PIPE = (
     "rtt",
@@ -34,6 +36,7 @@ _PIPE = (
 )
 _OF_TRAFFIC = (*_PIPE, "vary", "spread", "standard", "width", "streams", "phones_per_cell")
 _OF_SERVERS = ("distance", "workers", "queue", "price", "max_batch", "api")
+_OF_CACHED_TOKENS = ("cached_price", "cache_discount", "least_cached")
 _OF_CONNECTIONS = ("idle_timeout", "dns_ttl", "tls_work")
 _OF_PHONES = ("battery", "wifi", "heat", "idle", "awake", "loading")
 _FOR_A_MODEL = ("unit", "threads", "gpu", "npu", "language", "loading", "storage")
@@ -181,6 +184,8 @@ def _of_traffic(scenario: Scenario) -> Iterator[_Idle]:
         yield _Idle("transport", ["backoff"], "transport.retries is 0")
     if workload.session:
         yield _Idle("workload", ["warmup"], "a session starts afresh, with no warm-up")
+    if has_history(scenario):
+        yield _Idle("workload", ["warmup"], "a conversation starts afresh, with no warm-up")
     if workload.loop == "closed":
         yield _Idle("workload", ["when_busy"], "no input of a closed loop finds the phone busy")
 
@@ -230,12 +235,28 @@ def _of_machine(side: str, model: Model) -> Iterator[_Idle]:
         yield _Idle(side, others, f"{side}.unit is {unit}")
 
 
+def _of_requests(model: Model) -> Iterator[_Idle]:
+    asking = model.scenario.model
+    assert isinstance(asking, LlmModel)
+    if model.which == "server_model":
+        keys = ["prompt_tokens", "answer_tokens", "requests", "history", "system_tokens"]
+        yield _Idle(model.which, keys, "the server gets the requests of `model`")
+    if not (asking.history or asking.system_tokens):
+        reason = "prompts share nothing without model.history or model.system_tokens"
+        yield _Idle(model.which, ["prompt_cache"], reason)
+        yield _Idle("server.api", _OF_CACHED_TOKENS, reason)
+    elif not asking.prompt_cache:
+        yield _Idle("server.api", _OF_CACHED_TOKENS, "model.prompt_cache is false")
+
+
 def _of_model(model: Model, command: str) -> Iterator[_Idle]:
     spec = model.spec
     if command != "measure":
         yield _Idle(model.which, ["served_as", "reasoning_effort"], "it is for `measure`")
     if getattr(spec, "requests", None):
         yield _Idle(model.which, ["prompt_tokens", "answer_tokens"], "the requests are in a file")
+    if isinstance(spec, LlmModel):
+        yield from _of_requests(model)
     has_only_shapes = all(entry.features for entry in model.scenario.datasets)
     if spec.kind == "elm" and (has_only_shapes or not spec.train):
         yield _Idle(model.which, ["solver", "steepness"], "the model is not trained")

@@ -15,6 +15,7 @@ from profiler.engine.tally import Tally
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
 from profiler.models.setup import Setup
 from profiler.results.rows import Row
+from profiler.scenario.sessions import has_history
 
 LedgerFor = Callable[[Radio | None, Seat], Ledger]
 
@@ -32,6 +33,7 @@ def simulated(setup: Setup, strategy: str, excerpt: int | None = None) -> Run:
     scenario = setup.scenario
     tally = Tally()
     usage = Usage()
+    excerpt = None if has_history(scenario) else excerpt
     for replication in range(scenario.workload.replications):
         fleet = Fleet(setup, strategy, replication, lambda radio, _: Ledger(scenario, tally, radio))
         shortcut = Excerpt.of(scenario.workload, fleet.runs[0], excerpt)
@@ -52,6 +54,7 @@ class Fleet:
         self, setup: Setup, strategy: str, replication: int, ledger_for: LedgerFor
     ) -> None:
         self._workload = setup.scenario.workload
+        self._has_end = bool(self._workload.session) or has_history(setup.scenario)
         self.world = World(setup.scenario, evaluate=setup.evaluates and setup.inputs is not None)
         self.hosts: list[SimulatedHost] = []
         self.runs: list[PhoneRun] = []
@@ -77,7 +80,7 @@ class Fleet:
         host.ledger.close()
         # Phones that finish early keep up their load for the others, unless all finish together.
         in_step = (workload.loop, workload.arrivals) == ("open", "periodic")
-        if workload.phones > 1 and not (in_step or workload.session) and host.courier.has_calls:
+        if workload.phones > 1 and not (in_step or self._has_end) and host.courier.has_calls:
             await until(max(host.now_s, self.world.clock.now))
             self._unfinished -= 1
             if self._unfinished:

@@ -17,6 +17,7 @@ from profiler.models.sklearn.model import SklearnClassifier
 from profiler.scenario import plugins
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
+from profiler.scenario.sessions import has_history
 from profiler.scenario.settings import with_value
 from protocol.strategy import Plugin
 
@@ -107,7 +108,7 @@ class Models:
     @property
     def repeats(self) -> bool:
         """Whether each of the strategies does the same work in every inference."""
-        if "cascade" in self.strategies or "adaptive" in self.strategies:
+        if {"cascade", "adaptive"} & set(self.strategies) or has_history(self.scenario):
             return False
         return self.local.repeats and all(plugin.repeats for plugin in self._plugins())
 

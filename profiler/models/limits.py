@@ -199,9 +199,9 @@ def _traffic_of(model: Model, index: int) -> _Traffic:
 
 def _text_traffic(model: LanguageModel) -> _Traffic:
     spec = model.spec
-    prompts = model.prompts
-    asked = sum(prompt.tokens for prompt in prompts) / len(prompts)
-    answered = sum(prompt.answer_tokens for prompt in prompts) / len(prompts)
+    usual = model.usual
+    asked = usual.tokens
+    answered = usual.answer_tokens
     parts = math.ceil(answered / model.scenario.transport.tokens_per_message)
     is_wrapping = spec.envelope_bytes > asked * spec.token_size_bytes
     path = f"{model.which}.envelope" if is_wrapping else f"{model.which}.token_size"

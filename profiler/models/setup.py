@@ -98,7 +98,7 @@ class Deployment(ABC):
         """What a real server offers beyond the strategies that the scenario lists."""
         return []
 
-    def whole(self, strategy: Strategy) -> Strategy:
+    def whole(self, strategy: Strategy, setup: "Setup") -> Strategy:
         """The strategy, made to wait for all of an answer if it gives only the start of one."""
         return strategy
 
@@ -214,11 +214,11 @@ class Setup:
     def strategy(self, name: str, stream: Stream) -> Strategy:
         """A new instance for one phone, whose random choices come from `stream`."""
         if name in DECIDING:  # these already fall back on the phone's answer
-            return self.local.whole(self._deciding(name, stream))
+            return self.local.whole(self._deciding(name, stream), self)
         strategy = self._of_one_model(name, stream)
         if self.scenario.transport.fallback == "device" and strategy.asks_server:
             strategy = FallBack(strategy, self._of_one_model("device", stream))
-        return self.local.whole(strategy)
+        return self.local.whole(strategy, self)
 
     def _serving(self, name: str) -> Deployment:
         return self.remote if name == "server" else self.local

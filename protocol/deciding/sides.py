@@ -43,7 +43,7 @@ class Joined(Strategy):
 
 
 class ForOne(Strategy):
-    """One model's strategy, which takes `Inputs` and gives `Answered`."""
+    """One model's strategy, which takes `Inputs`, or one input for both, and gives `Answered`."""
 
     def __init__(self, which: Which, strategy: Strategy) -> None:
         self.which = which
@@ -72,5 +72,5 @@ class ForOne(Strategy):
     async def serve(self, host: Host, values: Array) -> Array:
         return await self.strategy.serve(host, values)
 
-    def _own(self, x: Inputs | None) -> Any:
-        return None if x is None else getattr(x, self.which)
+    def _own(self, x: Any) -> Any:
+        return getattr(x, self.which) if isinstance(x, Inputs) else x

@@ -14,6 +14,15 @@ class Prompt(NamedTuple):
     """A prompt begins with the earlier prompts and answers that have the same number."""
     system_tokens: int = 0
     """So many of its first tokens are the same in every prompt."""
+    history_tokens: int = 0
+    """So many come next, and are the conversation's earlier turns and their answers."""
+    seen: int = 0
+    """The server has been sent so many of its first tokens before, or made them, and may keep them."""
+
+    @property
+    def new_tokens(self) -> int:
+        """Those of this turn alone."""
+        return self.tokens - self.system_tokens - self.history_tokens
 
 
 class Served(NamedTuple):
@@ -27,6 +36,7 @@ class Served(NamedTuple):
     envelope_bytes: float
     """What a message has besides its text."""
     tokens_per_message: int
+    prompt_cache: bool = True
 
     def message_bytes(self, tokens: int) -> int:
         """The size of a request or of a part of its reply."""

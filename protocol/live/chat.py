@@ -2,7 +2,8 @@
 
 import json
 from codecs import BOM_UTF8
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -17,6 +18,8 @@ DIALECTS: tuple[tuple[str, dict[str, Any]], ...] = (
 )
 """The key for the answer's length, and further keys. Some endpoints refuse those that they lack."""
 _MOST_BYTES_FOR_A_TOKEN = 1_000_000
+_MOST_KEPT_FOR_A_TOKEN = 100
+"""Characters of an answer's text."""
 _SPARE_CHUNKS = 1000
 _IDLE_FIELDS = (b"", b"id", b"retry")
 _WHOLE_TEXT = "stop length eos eos_token end_turn stop_sequence max_tokens model_length tool_calls"
@@ -25,12 +28,27 @@ _WHOLE = _WHOLE_TEXT.split()
 _Count = Annotated[int, Field(ge=0, le=10**9)]
 
 
+class Said(NamedTuple):
+    """One message of a chat."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
 def request_body(
-    model: str, text: str, answer_tokens: int, dialect: int, reasoning_effort: str | None = None
+    model: str,
+    said: Sequence[Said],
+    answer_tokens: int,
+    dialect: int,
+    reasoning_effort: str | None = None,
+    *,
+    cache: bool = False,
 ) -> bytes:
     """`dialect` is a place in `DIALECTS`."""
     length_key, further = DIALECTS[dialect]
-    messages = [{"role": "user", "content": text}]
+    if cache and "cache_prompt" in further:
+        further = further | {"cache_prompt": True}
+    messages = [one._asdict() for one in said]
     request = {"model": model, "messages": messages, "stream": True, length_key: answer_tokens}
     if reasoning_effort:
         request["reasoning_effort"] = reasoning_effort
@@ -45,10 +63,10 @@ class _Part(BaseModel):
 _Content = str | list[_Part] | None
 
 
-def _characters_in(content: _Content) -> int:
+def _text_of(content: _Content) -> str:
     if isinstance(content, list):
-        return sum(len(part.text) + _characters_in(part.thinking) for part in content)
-    return len(content or "")
+        return "".join(_text_of(part.thinking) + part.text for part in content)
+    return content or ""
 
 
 class _Delta(BaseModel):
@@ -62,8 +80,8 @@ class _Delta(BaseModel):
         return bool(self.reasoning_content or self.reasoning or any(one.thinking for one in parts))
 
     @property
-    def characters(self) -> int:
-        return _characters_in(self.content) + len(self.reasoning_content or self.reasoning or "")
+    def text(self) -> str:
+        return (self.reasoning_content or self.reasoning or "") + _text_of(self.content)
 
 
 class _Choice(BaseModel):
@@ -83,6 +101,11 @@ class Usage(BaseModel):
     completion_tokens: _Count | None = None
     prompt_tokens_details: _Details | None = None
     completion_tokens_details: _Details | None = None
+
+    @property
+    def cached_tokens(self) -> int | None:
+        """Of the prompt, if the endpoint says."""
+        return self.prompt_tokens_details.cached_tokens if self.prompt_tokens_details else None
 
 
 class _Fault(BaseModel):
@@ -116,6 +139,8 @@ class Reply:
     def __init__(self, asked_tokens: int) -> None:
         self.chunks = 0
         """Those with text."""
+        self.texts: list[str] = []
+        """Of each of them, for a conversation's next prompt."""
         self.usage = Usage()
         self.model: str | None = None
         self.complaint: str | None = None
@@ -215,7 +240,9 @@ class Reply:
         self.is_whole |= bool(choice.finish_reason)
         delta = choice.delta or _Delta()
         self._shows_reasoning |= delta.has_reasoning
-        if characters := delta.characters:
+        if characters := len(delta.text):
+            room = _MOST_KEPT_FOR_A_TOKEN * self._asked_tokens - self._characters
+            self.texts.append(delta.text[: max(room, 0)])
             self.chunks += 1
             self._characters += characters
             self._first_characters = self._first_characters or characters

@@ -29,10 +29,11 @@ class Exchange(NamedTuple):
 class Asker(Protocol):
     """Words the requests of all phones, and hears what came of them."""
 
-    exchanges: list[Exchange]
+    def body(self, model: Served, prompt: Prompt) -> bytes:
+        """A request whose new tokens have not been sent before."""
 
-    def body(self, model: str, prompt: Prompt) -> bytes:
-        """A request that has not been sent before."""
+    def answered(self, exchange: Exchange) -> None:
+        """Its conversation goes on from here."""
 
 
 class EndpointHost(MeasuredHost):
@@ -60,7 +61,7 @@ class EndpointHost(MeasuredHost):
 
     async def generate(self, model: Served, prompt: Prompt, timeout_s: float) -> Begun:
         """As `StreamingHost.generate`."""
-        body = self._asker.body(model.name, prompt)
+        body = self._asker.body(model, prompt)
         with self._waiting():
             pause_s = self._endpoint.pause_s(timeout_s)
         if pause_s:
@@ -79,12 +80,14 @@ class EndpointHost(MeasuredHost):
         with self._waiting():
             await answering.finish()
             self._answered_s = self.now_s - (time.perf_counter() - answering.latest_s)
-        self._asker.exchanges.append(exchange)
+        self._asker.answered(exchange)
         reply = exchange.reply
         if self._api:
             prompt_tokens = reply.usage.prompt_tokens or exchange.prompt.tokens
             answer_tokens = reply.usage.completion_tokens or reply.tokens
-            self.ledger.counts.price_usd += self._api.price_usd(prompt_tokens, answer_tokens)
+            cached = min(reply.usage.cached_tokens or 0, prompt_tokens)
+            price_usd = self._api.price_usd(prompt_tokens, answer_tokens, cached)
+            self.ledger.counts.price_usd += price_usd
         return 1 + reply.later_tokens
 
     @override

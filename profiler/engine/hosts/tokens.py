@@ -91,7 +91,9 @@ class TokenStream:
         if connection is None:
             return
         await until(trip.in_s)
-        job = self._server.submit(trip.in_s, self._prompt.tokens, self._prompt.answer_tokens)
+        prompt = self._prompt
+        shared = (prompt.conversation, prompt.system_tokens) if self._model.prompt_cache else ()
+        job = self._server.submit(trip.in_s, prompt.tokens, prompt.answer_tokens, *shared)
         self._job = job
         self._phone.world.count_generation(self._server.share_s(job) if job else None)
         if job is None:
@@ -179,5 +181,6 @@ class TokenStream:
 
     def _charge(self, tokens: int) -> None:
         api = self._phone.world.scenario.server.api
-        if api:
-            self._phone.ledger.counts.price_usd += api.price_usd(self._prompt.tokens, tokens)
+        if api and self._job:
+            price_usd = api.price_usd(self._prompt.tokens, tokens, self._job.cached)
+            self._phone.ledger.counts.price_usd += price_usd

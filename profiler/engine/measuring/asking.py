@@ -1,15 +1,15 @@
-"""Words requests so that an endpoint takes them, counts them as meant and finds none in a cache."""
+"""Words requests so that an endpoint takes them, counts them as meant and caches only what it should."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 from statistics import fmean
 
 from profiler.engine.hosts.endpoint import Exchange
 from protocol.errors import LinkDown, StreamBroken
-from protocol.language.requests import Prompt
+from protocol.language.requests import Prompt, Served
 from protocol.live.access import Access
-from protocol.live.chat import DIALECTS, Reply, request_body
+from protocol.live.chat import DIALECTS, Reply, Said, request_body
 from protocol.live.endpoint import (
     Answering,
     Busy,
@@ -49,12 +49,60 @@ class Asking:
         self._dialect = 0
         self._trial_tokens = _TRIAL_ANSWER_TOKENS
         self._fixed_tokens: float = _TASK_TOKENS
+        """What a lone message has besides its random words."""
+        self._turn_tokens: float = _TASK_TOKENS
+        """The same, for one that follows others."""
         self._tokens_a_word = 1.0
+        self._system: list[Said] = []
+        self._histories: dict[int, list[Said]] = {}
+        self._unanswered: dict[int, Said] = {}
 
-    def body(self, model: str, prompt: Prompt) -> bytes:
-        """A request that has not been sent before."""
-        words = round((prompt.tokens - self._fixed_tokens) / self._tokens_a_word)
-        return self._body(model, max(words, 1), prompt.answer_tokens)
+    def body(self, model: Served, prompt: Prompt) -> bytes:
+        """A request whose new tokens have not been sent before."""
+        number = prompt.conversation
+        history = [] if number is None else self._histories.setdefault(number, [])
+        earlier = [*self._system, *history]
+        fixed_tokens = self._turn_tokens if earlier else self._fixed_tokens
+        new = self._question(self._words_for(prompt.new_tokens - fixed_tokens))
+        if number is not None:
+            self._unanswered[number] = new
+        if earlier and not model.prompt_cache:
+            # Few endpoints can be told not to cache, but none finds a prompt that starts anew.
+            earlier[0] = self._reworded(earlier[0])
+        cache = model.prompt_cache and bool(earlier or number is not None)
+        return self._body(model.name, [*earlier, new], prompt.answer_tokens, cache=cache)
+
+    def answered(self, exchange: Exchange) -> None:
+        """Its conversation goes on from the endpoint's own words, which are in its cache."""
+        self.exchanges.append(exchange)
+        number = exchange.prompt.conversation
+        if number is not None:
+            answer = Said("assistant", "".join(exchange.reply.texts))
+            self._histories[number] += [self._unanswered.pop(number), answer]
+
+    async def start_row(
+        self, model: str, timeout_s: float, *, history: bool, system_tokens: int, cache: bool
+    ) -> None:
+        """Forget earlier rows, and learn how it counts a further turn.
+
+        The endpoint is also shown the system prompt, as other users would have done.
+        """
+        self.exchanges.clear()
+        self._histories.clear()
+        self._unanswered.clear()
+        self._system = []
+        few = _TRIAL_WORDS[0]
+        if history or system_tokens:
+            said = [self._question(few), Said("assistant", self._words(few)), self._question(few)]
+            if counted := (await self._trial(model, said, timeout_s)).usage.prompt_tokens:
+                added = counted - self._fixed_tokens - len(said) * few * self._tokens_a_word
+                self._turn_tokens = max(added, 0)
+        if not system_tokens:
+            return
+        opening_tokens = max(self._fixed_tokens - self._turn_tokens, 0)
+        words = self._words_for(system_tokens - opening_tokens)
+        self._system = [Said("system", self._words(words))]
+        await self._trial(model, [*self._system, self._question(few)], timeout_s, cache=cache)
 
     async def try_out(self, model: str, timeout_s: float, answer_tokens: int) -> None:
         """Learn from two short requests which keys it takes, and how it counts a prompt.
@@ -63,16 +111,17 @@ class Asking:
         """
         few, many = _TRIAL_WORDS
         try:
-            reply = await self._trial(model, few, timeout_s)
+            reply = await self._trial(model, [self._question(few)], timeout_s)
         except HiddenReasoning:
             if answer_tokens <= self._trial_tokens:
                 raise
             self._trial_tokens = answer_tokens
-            reply = await self._trial(model, few, timeout_s)
+            reply = await self._trial(model, [self._question(few)], timeout_s)
         short = reply.usage.prompt_tokens
         if not short:
             return
-        long = (await self._trial(model, many, timeout_s)).usage.prompt_tokens or 0
+        reply = await self._trial(model, [self._question(many)], timeout_s)
+        long = reply.usage.prompt_tokens or 0
         tokens_a_word = (long - short) / (many - few)
         least, most = _LIKELY_TOKENS_A_WORD
         if least <= tokens_a_word <= most:
@@ -96,11 +145,27 @@ class Asking:
                 "To predict that, set transport.connection=new."
             )
 
-    def _body(self, model: str, words: int, answer_tokens: int) -> bytes:
-        text = " ".join(self._random.choices(WORDS, k=words)) + TASK
-        return request_body(model, text, answer_tokens, self._dialect, self._reasoning_effort)
+    def _words_for(self, tokens: float) -> int:
+        return max(round(tokens / self._tokens_a_word), 1)
 
-    async def _trial(self, model: str, words: int, timeout_s: float) -> Reply:
+    def _words(self, count: int) -> str:
+        return " ".join(self._random.choices(WORDS, k=count))
+
+    def _question(self, words: int) -> Said:
+        return Said("user", self._words(words) + TASK)
+
+    def _reworded(self, said: Said) -> Said:
+        """As long as it was."""
+        words = len(said.content.removesuffix(TASK).split())
+        return self._question(words) if said.role == "user" else Said(said.role, self._words(words))
+
+    def _body(self, model: str, said: Sequence[Said], answer_tokens: int, *, cache: bool) -> bytes:
+        effort = self._reasoning_effort
+        return request_body(model, said, answer_tokens, self._dialect, effort, cache=cache)
+
+    async def _trial(
+        self, model: str, said: Sequence[Said], timeout_s: float, *, cache: bool = False
+    ) -> Reply:
         """An endpoint that is busy, as while it loads its model, gets until the timeout."""
         failures = 0
         patience_s = timeout_s
@@ -109,7 +174,7 @@ class Asking:
             while True:
                 answering = Answering(connection, self._trial_tokens, timeout_s)
                 try:
-                    await answering.begin(self._body(model, words, self._trial_tokens))
+                    await answering.begin(self._body(model, said, self._trial_tokens, cache=cache))
                     await answering.finish()
                     return answering.reply
                 except NotAccepted:
@@ -168,7 +233,10 @@ def _on_prompts(exchanges: list[Exchange]) -> Iterator[str]:
             f"The endpoint counted {given:,.1f} tokens in a prompt on average, "
             f"where {asked:,.1f} were meant."
         )
-    details = [usage.prompt_tokens_details for usage in usages]
-    cached = fmean((one and one.cached_tokens) or 0 for one in details)
-    if cached > _WORTH_A_NOTE * given:
-        yield f"The endpoint found {cached / given:.0%} of the prompts' tokens in its cache."
+    seen = fmean(one.prompt.seen for one in counted) / asked
+    cached = fmean(usage.cached_tokens or 0 for usage in usages) / given
+    if seen and all(usage.cached_tokens is None for usage in usages):
+        yield "The endpoint did not say how many of the prompts' tokens it found in its cache."
+    elif abs(cached - seen) > _WORTH_A_NOTE:
+        meant = f", where it had seen {seen:.0%} before" if seen else ""
+        yield f"The endpoint found {cached:.0%} of the prompts' tokens in its cache{meant}."

@@ -42,19 +42,29 @@ class EndpointBench(Bench):
         assert access
         transport = setup.scenario.transport
         asked = _asked_in(setup.scenario)
-        model = asked.model
+        try:
+            asking = await self._ready(setup.scenario, asked, access)
+        except (Timeout, LinkDown) as error:
+            raise RunError(str(error)) from None
+        row = await super()._row(setup, strategy, access)
+        self.notes += asking.notes(asked.model, keeps_connection=transport.connection == "keep")
+        return row
+
+    async def _ready(self, scenario: Scenario, asked: _Asked, access: Access) -> Asking:
+        timeout_s = scenario.transport.timeout_s
         if asked not in self._askings:
             self._askings[asked] = Asking(access, asked.reasoning_effort)
-            longest = _longest_answer(setup.scenario)
-            try:
-                await self._askings[asked].try_out(model, transport.timeout_s, longest)
-            except (Timeout, LinkDown) as error:
-                raise RunError(str(error)) from None
-        asking = self._askings[asked]
-        asking.exchanges.clear()
-        row = await super()._row(setup, strategy, access)
-        self.notes += asking.notes(model, keeps_connection=transport.connection == "keep")
-        return row
+            await self._askings[asked].try_out(asked.model, timeout_s, _longest_answer(scenario))
+        spec = scenario.model
+        assert isinstance(spec, LlmModel)
+        await self._askings[asked].start_row(
+            asked.model,
+            timeout_s,
+            history=spec.history,
+            system_tokens=spec.system_tokens,
+            cache=spec.prompt_cache,
+        )
+        return self._askings[asked]
 
     def _host(
         self, setup: Setup, access: Access | None, tally: Tally, strategy: Strategy, pace: Pace

@@ -1,8 +1,6 @@
 """A language model: where each side runs it, and whether it fits there."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 
 from typing_extensions import override
 
@@ -14,18 +12,22 @@ from profiler.base.streams import Stream
 from profiler.models.layered.estimates import waiting_w
 from profiler.models.layered.measurements import base_name
 from profiler.models.llm import searching
-from profiler.models.llm.prompts import prompts_of
+from profiler.models.llm.prompts import longest_conversation, prompts_of, turns_of, usual_prompt
 from profiler.models.llm.shapes import files_of, notes_on, shape_of
 from profiler.models.model import Model, Signature
 from profiler.models.setup import Answer, Deployment, Setup, Side, Use
 from profiler.results.rows import BY_LLAMA_BENCH, Estimate, ModelFacts, Timing
-from profiler.scenario.kinds.llm import LlmModel
+from profiler.scenario.kinds.llm import MOST_TOKENS, LlmModel
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
+from protocol.language.conversation import Chat
 from protocol.language.requests import Prompt, Served
 from protocol.language.shape import Chunk, Shape
-from protocol.language.strategies import OnDevice, OnServer, ToTheEnd
+from protocol.language.strategies import Chatting, OnDevice, OnServer
 from protocol.strategy import Strategy
+
+_MOST_TURNS_UNASKED = 50
+"""A longer run with no sessions was hardly meant as one conversation."""
 
 
 class LanguageModel(Model):
@@ -39,15 +41,20 @@ class LanguageModel(Model):
         return _name(self.spec)
 
     @property
-    def _asking(self) -> LlmModel:
+    def asking(self) -> LlmModel:
         """Two language models get the same requests, which are those of `model`."""
         first = self.scenario.model
         return first if isinstance(first, LlmModel) else self.spec
 
     @property
     def prompts(self) -> tuple[Prompt, ...]:
-        """In the order of asking. If all are alike, there is just one."""
-        return prompts_of(self.scenario, self._asking)
+        """Each turn's own tokens, in the order of asking. If all are alike, there is just one."""
+        return prompts_of(self.scenario, self.asking)
+
+    @property
+    def usual(self) -> Prompt:
+        """A whole prompt of the mean lengths."""
+        return usual_prompt(self.prompts, turns_of(self.scenario), self.asking.system_tokens)
 
     @property
     @override
@@ -57,7 +64,7 @@ class LanguageModel(Model):
     @property
     @override
     def files(self) -> list[Path]:
-        return [*files_of(self.spec), *filter(None, [self._asking.requests])]
+        return [*files_of(self.spec), *filter(None, [self.asking.requests])]
 
     @override
     def deployed(self, index: int, use: Use) -> Deployment:
@@ -65,14 +72,29 @@ class LanguageModel(Model):
 
     @override
     def check(self) -> None:
+        turns = turns_of(self.scenario)
+        if turns > _MOST_TURNS_UNASKED and not self.scenario.workload.session:
+            raise SettingError(
+                "model.history",
+                f"with no sessions, all {turns:,} workload.inferences would be one conversation, but "
+                f"the limit is {_MOST_TURNS_UNASKED}; say how many turns one has, as in "
+                "--set workload.session.inferences=6",
+            )
         placed = _Placed(self, is_live=False)
+        if placed.longest > MOST_TOKENS and turns > 1:
+            raise SettingError(
+                "model.history",
+                f"a conversation of {turns:,} turns grows to {placed.longest:,} tokens, but the limit "
+                f"is {MOST_TOKENS:,}; make workload.session shorter",
+            )
         server = self.scenario.server
         needed_bytes = placed.model.memory_bytes(placed.longest)
         room_bytes = server.language_memory_bytes
         if self.runs_on_server and not server.api and needed_bytes > room_bytes:
+            longest = "conversation" if turns > 1 else "request"
             raise SettingError(
                 "server.gpus",
-                f"the weights and the longest request's cache take {SIZE.show(needed_bytes)}, but "
+                f"the weights and the longest {longest}'s cache take {SIZE.show(needed_bytes)}, but "
                 f"{server.title} has {SIZE.show(room_bytes)} for them; give it more `gpus`, or use "
                 "a smaller model",
             )
@@ -113,14 +135,22 @@ class _Placed(Deployment):
         super().__init__(shape_of(source.spec, source.which), source.built_in)
         prompts = source.prompts
         self.inputs = prompts if len(prompts) > 1 else None
-        self.longest = max(prompt.tokens + prompt.answer_tokens for prompt in prompts)
-        self._usual = _mean(prompts)
+        turns = turns_of(source.scenario)
+        self._asking = source.asking
+        self.longest = self._asking.system_tokens + longest_conversation(prompts, turns)
+        self._usual = source.usual
+        self._prompt_cache = self._asking.prompt_cache and source.spec.prompt_cache
         self._spec = source.spec
         self._is_live = is_live
         if source.runs_on_device:
             self.machines["device"] = self._placed(source.scenario, "device")
         if source.runs_on_server:
             self.machines["server"] = self._placed(source.scenario, "server")
+        if turns > 1 and not source.scenario.workload.session:
+            self.notes.append(
+                f"With no sessions, the {turns} inferences are one conversation. To give its turns, "
+                "set workload.session.inferences."
+            )
         if is_live:
             return
         self.notes += notes_on(source.spec, source.which)
@@ -154,8 +184,9 @@ class _Placed(Deployment):
     def _usual_s(self, machine: Machine, unit: Unit) -> float:
         assert machine.language
         tokens, answer_tokens = self._usual.tokens, self._usual.answer_tokens
+        read = self._usual.new_tokens if self._prompt_cache else tokens
         works = (
-            self.model.one_pass(0, 0, [Chunk(tokens)]),
+            self.model.one_pass(0, 0, [Chunk(read, tokens - read)]),
             self.model.decoding(tokens, answer_tokens - 1),
         )
         return sum(passes_s(machine.language.rates()[unit], work, machine.gpus) for work in works)
@@ -163,7 +194,7 @@ class _Placed(Deployment):
     @override
     def strategy(self, name: str, setup: Setup, stream: Stream) -> Strategy:
         if name == "device":
-            return OnDevice(self.model, self._usual, self.longest)
+            return OnDevice(self.model, self.longest, prompt_cache=self._prompt_cache)
         spec = self._spec
         served = Served(
             shape=self.model,
@@ -171,12 +202,19 @@ class _Placed(Deployment):
             token_bytes=spec.token_size_bytes,
             envelope_bytes=spec.envelope_bytes,
             tokens_per_message=setup.scenario.transport.tokens_per_message,
+            prompt_cache=self._prompt_cache,
         )
-        return OnServer(served, self._usual, setup.transport)
+        return OnServer(served, setup.transport)
 
     @override
-    def whole(self, strategy: Strategy) -> Strategy:
-        return ToTheEnd(strategy)
+    def whole(self, strategy: Strategy, setup: Setup) -> Strategy:
+        session = setup.scenario.workload.session
+        chat = Chat(
+            history=self._asking.history,
+            system_tokens=self._asking.system_tokens,
+            starts_cold=bool(session and session.cold),
+        )
+        return Chatting(strategy, chat, Prompt(self._usual.new_tokens, self._usual.answer_tokens))
 
     @override
     def memory_allowed_bytes(self, device: Machine) -> float | None:
@@ -218,12 +256,6 @@ class _Placed(Deployment):
             "power_range": list((source and source.range) or (1.0, 1.0)),
             "waiting_w": waiting_w(scenario, side),
         }
-
-
-def _mean(prompts: Sequence[Prompt]) -> Prompt:
-    tokens = fmean(prompt.tokens for prompt in prompts)
-    answer_tokens = fmean(prompt.answer_tokens for prompt in prompts)
-    return Prompt(round(tokens), round(answer_tokens))
 
 
 def served_name(spec: LlmModel) -> str:

@@ -1,8 +1,10 @@
 """The lengths of a run's requests: numbers, distributions, or the rows of a file."""
 
+import math
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from profiler.datasets.sheets import Line, read_sheet
 from profiler.scenario.kinds.llm import MOST_TOKENS, Lengths, LlmModel
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
+from profiler.scenario.sessions import has_history, in_whole_sessions
 from protocol.language.requests import Prompt
 from protocol.wire import Array
 
@@ -21,13 +24,42 @@ _ANSWER_COLUMNS = ("answer_tokens", "output_tokens", "completion_tokens", "Gener
 _score_of = NormalDist().inv_cdf
 
 
+def turns_of(scenario: Scenario) -> int:
+    """Of one conversation. Without history, each request stands alone."""
+    return in_whole_sessions(scenario).workload.inferences if has_history(scenario) else 1
+
+
+def longest_conversation(prompts: Sequence[Prompt], turns: int) -> int:
+    """The tokens of its turns and their answers. Conversations take the prompts in order."""
+    lengths = [prompt.tokens + prompt.answer_tokens for prompt in prompts]
+    if len(lengths) == 1:
+        return turns * lengths[0]
+    return max(sum(lengths[first : first + turns]) for first in range(0, len(lengths), turns))
+
+
+def usual_prompt(prompts: Sequence[Prompt], turns: int, system_tokens: int) -> Prompt:
+    """A whole prompt of the mean lengths, halfway through a conversation."""
+    tokens = round(fmean(prompt.tokens for prompt in prompts))
+    answer_tokens = round(fmean(prompt.answer_tokens for prompt in prompts))
+    history_tokens = (turns - 1) * (tokens + answer_tokens) // 2
+    return Prompt(
+        tokens=system_tokens + history_tokens + tokens,
+        answer_tokens=answer_tokens,
+        system_tokens=system_tokens,
+        history_tokens=history_tokens,
+    )
+
+
 def prompts_of(scenario: Scenario, spec: LlmModel) -> tuple[Prompt, ...]:
-    """In the order of asking. If all are alike, there is just one."""
-    workload = scenario.workload
+    """Each turn's own tokens, in the order of asking. If all are alike, there is just one."""
+    workload = in_whole_sessions(scenario).workload
     count = min(workload.inferences * workload.phones * workload.replications, _MOST_DRAWN)
+    turns = turns_of(scenario)
+    count = math.ceil(count / turns) * turns
     if spec.requests:
         try:
-            return _sampled(spec.requests, spec.requests.stat().st_mtime_ns, count, scenario.seed)
+            stamp = spec.requests.stat().st_mtime_ns
+            return _sampled(spec.requests, stamp, count, turns, scenario.seed)
         except OSError as error:
             raise SettingError("model.requests", f"{spec.requests}: {error.strerror}") from None
         except InputError as error:
@@ -63,12 +95,15 @@ def _quantiles(lengths: int | Lengths, count: int) -> Array:
 
 
 @lru_cache(maxsize=16)
-def _sampled(path: Path, stamp: int, count: int, seed: int) -> tuple[Prompt, ...]:
-    """In a seeded order, so that a short run is a fair sample of a long file."""
+def _sampled(path: Path, stamp: int, count: int, turns: int, seed: int) -> tuple[Prompt, ...]:
+    """In a seeded order, so that a short run is a fair sample of a long file.
+
+    A conversation's turns are rows that follow one another. The last may go on at the file's top.
+    """
     rows = _read(path, stamp)
-    return tuple(
-        rows[place] for place in generator(seed, "requests").permutation(len(rows))[:count]
-    )
+    order = generator(seed, "requests").permutation(math.ceil(len(rows) / turns))
+    firsts = order[: count // turns] * turns
+    return tuple(rows[(first + turn) % len(rows)] for first in firsts for turn in range(turns))
 
 
 @lru_cache(maxsize=4)

@@ -7,6 +7,7 @@ from profiler.scenario.problems import SettingError
 _RANGES = {
     "prompt_tokens": (1, 8192),
     "answer_tokens": (1, 4096),
+    "system_tokens": (0, 8192),
     "parameters": (10**8, 7 * 10**10),
     "bits": (2, 16),
 }

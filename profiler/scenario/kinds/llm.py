@@ -93,12 +93,24 @@ class LlmModel(Spec):
     shape, at 16 bits for each value.
     """
     prompt_tokens: Length = 512
-    """Each prompt has this many tokens. Give a number or a distribution."""
+    """Each prompt has this many tokens, besides the system prompt and the history. Give a number or
+    a distribution.
+    """
     answer_tokens: Length = 128
     """Each answer has this many tokens. Give a number or a distribution."""
     requests: File | None = None
     """This CSV file lists real requests in the columns `prompt_tokens` and `answer_tokens`. It
     takes the place of those two keys.
+    """
+    history: bool = False
+    """With `true`, each session is one conversation: a prompt follows all the earlier ones and their
+    answers. With no `workload.session`, a phone's whole run is one.
+    """
+    system_tokens: Annotated[int, Field(ge=0, le=MOST_TOKENS)] = 0
+    """Every prompt begins with the same system prompt, of this many tokens."""
+    prompt_cache: bool = True
+    """Each side keeps what it has seen of the system prompt and the history, and reads only the
+    rest. Under `server_model`, `false` turns off the server's cache alone.
     """
     token_size_bytes: Size = 4
     """The text of one token has this size."""
