@@ -5,20 +5,25 @@ phone's requests, which takes no longer for a million other phones than for ten.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import cycle
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import chain, cycle
+from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
 from typing_extensions import override
 
-from devices.batching import Batcher, Hosted, Job
+from devices.batching import Batcher, Job
+from devices.hosted import Hosted
 from devices.processor import Processor
 from devices.server import Server
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _LONG_S = 1e9
+_MOST_TRIES = 16
 
 
 class Turn(NamedTuple):
@@ -26,8 +31,8 @@ class Turn(NamedTuple):
 
     wait_s: float = 0.0
     """Until a worker takes it up, or its first token comes. It is infinite if it is turned away."""
-    delay_s: float = 0.0
-    """How much later its reply ends, or that of a language model's answer of the usual length."""
+    token_s: float = 0.0
+    """How much longer each further token of a language model's answer takes."""
 
 
 class Crowd:
@@ -75,8 +80,8 @@ class CrowdedServer(Server):
         """The time of the whole server that one of its requests takes."""
         return fmean(self._services_s) / self.processor.machine.workers
 
-    def play(self, arrivals_s: Iterable[float]) -> Iterator[Turn]:
-        """What requests like its own would meet, if they reached a real server at these times."""
+    def play(self, arrivals_s: Iterable[float], phones: Sequence[int]) -> Iterator[Turn]:
+        """What requests like its own would meet on a real server, whichever phones sent them."""
         server = Server(self.processor)
         for arrival_s, service_s in zip(arrivals_s, cycle(self._services_s)):
             start_s = server.admit(arrival_s)
@@ -84,11 +89,15 @@ class CrowdedServer(Server):
                 yield Turn(math.inf, math.inf)
             else:
                 server.release(start_s, start_s + service_s)
-                yield Turn(start_s - arrival_s, start_s - arrival_s)
+                yield Turn(start_s - arrival_s)
 
 
 class CrowdedBatcher(Hosted):
-    """A language model's server, on which each answer starts and ends as late as its turn says."""
+    """A language model's server, on which each answer is as late and as slow as its turn says.
+
+    A conversation is always found in its cache. The turns have the time that a real server takes
+    to read again those that the crowd has pushed out.
+    """
 
     def __init__(self, new_batcher: Callable[[], Batcher], crowd: Crowd) -> None:
         super().__init__(0.0, 1.0)
@@ -98,11 +107,10 @@ class CrowdedBatcher(Hosted):
         self._alone = cache(self._course_alone)
         earlier = crowd.server
         self._jobs: list[Job] = earlier._jobs if isinstance(earlier, type(self)) else []
-        """Its requests, each as it would go on an empty server."""
 
-    def _course_alone(self, prompt: int, answer: int) -> Job:
+    def _course_alone(self, prompt: int, answer: int, cached: int) -> Job:
         batcher = self._new_batcher()
-        job = batcher.submit(0.0, prompt, answer)
+        job = batcher.submit(0.0, prompt, answer, system_tokens=cached)
         assert job
         batcher.catch_up(_LONG_S)
         return job
@@ -115,16 +123,20 @@ class CrowdedBatcher(Hosted):
         answer: int,
         conversation: Hashable = None,
         system_tokens: int = 0,
+        seen: int | None = None,
     ) -> Job | None:
-        alone = self._alone(prompt, answer)
-        self._jobs.append(alone)
+        job = super().submit(time_s, prompt, answer, conversation, system_tokens, seen)
+        assert job
+        self._jobs.append(job)
         self._crowd.server = self
-        wait_s, delay_s = self._crowd.next_turn()
+        wait_s, token_s = self._crowd.next_turn()
         if wait_s == math.inf:
             return None
-        start_s = time_s + wait_s
-        last_s = time_s + alone.last_s + (max(delay_s, wait_s) if answer > 1 else wait_s)
-        return Job(prompt, answer, start_s, start_s + alone.first_s, last_s)
+        alone = self._alone(prompt, answer, job.cached)
+        job.started_s = time_s + wait_s
+        job.first_s = job.started_s + alone.first_s
+        job.last_s = job.started_s + alone.last_s + (answer - 1) * token_s
+        return job
 
     @override
     def token_s(self, job: Job) -> float:
@@ -134,22 +146,76 @@ class CrowdedBatcher(Hosted):
     def share_s(self, job: Job) -> float:
         return self._empty.share_s(job)
 
-    @property
+    @cached_property
     def mean_share_s(self) -> float:
         """The time of the whole server that one of its requests takes."""
         return fmean(map(self.share_s, self._jobs))
 
-    def play(self, arrivals_s: Iterable[float]) -> Iterator[Turn]:
-        """What requests like its own would meet, if they reached a real server at these times."""
+    def play(self, arrivals_s: Iterable[float], phones: Sequence[int]) -> Iterator[Turn]:
+        """What requests like its own would meet on a real server, if these phones sent them."""
         batcher = self._new_batcher()
-        submitted = [
-            (arrival_s, alone, batcher.submit(arrival_s, alone.prompt, alone.answer))
-            for arrival_s, alone in zip(arrivals_s, cycle(self._jobs))
-        ]
-        batcher.catch_up(submitted[-1][0] + _LONG_S)
-        for arrival_s, alone, job in submitted:
+        script = _by_conversation(self._jobs)
+        if script[0].conversation is None:
+            phones = [0] * len(phones)
+        random = Random(0)
+        users = {
+            phone: _User(batcher, script, random.randrange(len(script)))
+            for phone in dict.fromkeys(reversed(phones))
+        }
+        played = []
+        for arrival_s, phone in zip(arrivals_s, phones, strict=True):
+            batcher.catch_up(arrival_s)
+            user = users[phone]
+            if user.is_waiting:
+                # It cannot go on before it has its answer, so another asks in its place.
+                others = (users[other] for other in random.choices(phones, k=_MOST_TRIES))
+                user = next((other for other in others if not other.is_waiting), user)
+            played.append((arrival_s, *user.ask(arrival_s)))
+        batcher.catch_up(played[-1][0] + _LONG_S)
+        for arrival_s, own, job in played:
             if job is None:
                 yield Turn(math.inf, math.inf)
-            else:
-                wait_s = job.first_s - arrival_s - alone.first_s
-                yield Turn(max(wait_s, 0), max(job.last_s - arrival_s - alone.last_s, 0))
+                continue
+            alone = self._alone(own.prompt, own.answer, own.cached)
+            wait_s = job.first_s - arrival_s - alone.first_s
+            yield Turn(max(wait_s, 0), max(self.token_s(job) - self.token_s(alone), 0))
+
+
+class _User:
+    """One of a crowd, who goes round and round the requests of a script from some place in it."""
+
+    def __init__(self, batcher: Batcher, script: Sequence[Job], place: int) -> None:
+        self._batcher = batcher
+        self._script = script
+        self._place = place
+        self._latest: Job | None = None
+        own = script[place]
+        batcher.remember(replace(own, conversation=self._conversation()))
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a turn of its conversation is under way."""
+        job = self._latest
+        return bool(job and job.conversation is not None and job.last_s == math.inf)
+
+    def ask(self, time_s: float) -> tuple[Job, Job | None]:
+        """The script's next request, and what becomes of it."""
+        self._place += 1
+        own = self._script[self._place % len(self._script)]
+        conversation = self._conversation()
+        self._latest = self._batcher.submit(
+            time_s, own.prompt, own.answer, conversation, own.system_tokens, own.seen
+        )
+        return own, self._latest
+
+    def _conversation(self) -> Hashable:
+        lap, place = divmod(self._place, len(self._script))
+        conversation = self._script[place].conversation
+        return None if conversation is None else (self, lap, conversation)
+
+
+def _by_conversation(jobs: Sequence[Job]) -> list[Job]:
+    conversations = defaultdict(list)
+    for job in jobs:
+        conversations[job.conversation].append(job)
+    return list(chain.from_iterable(conversations.values()))

@@ -82,6 +82,8 @@ class Api(Spec):
     """
     tokens_per_s: Annotated[float, Field(gt=0, le=1e6)]
     """The service then makes this many tokens a second."""
+    cache_lifetime_s: Time = 300
+    """The service keeps a conversation in its prompt cache for this long after an answer."""
     prompt_price_usd: Money = 0
     """A million tokens of prompts cost this much."""
     cached_price_usd: Money | None = None

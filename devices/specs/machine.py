@@ -402,6 +402,10 @@ class Machine(Entry):
     """
     max_batch: Annotated[int, Field(ge=1, le=100_000)] = 1
     """As a server of a language model, the machine makes at most this many answers at once."""
+    batch_tokens: Count | None = None
+    """As a server of a language model, the machine takes at most this many tokens in a pass, and
+    reads a longer prompt in chunks. By default there is no limit.
+    """
     api: Api | None = None
     """This turns the machine into a hosted service for language models. Its own speed then does not
     count.

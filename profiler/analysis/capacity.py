@@ -102,7 +102,7 @@ class _Tenant:
         attempts = 1 + self.cell.scenario.transport.retries
         if not turns or attempts == 1 or load * attempts <= MOST_LOAD:
             return False
-        row = self.row([Turn(2 * turns[-1].wait_s, 2 * turns[-1].delay_s)])
+        row = self.row([Turn(2 * turns[-1].wait_s, 2 * turns[-1].token_s)])
         return row["timeouts"] > row["completed"] / 2
 
     def _row_in(self, crowd: Crowd, place: Place = _MEDIAN) -> Row:
@@ -137,7 +137,8 @@ class _Tenant:
         else:
             # A phone does not meet its own requests.
             arrivals_s = np.cumsum(random.exponential(gap_s / (phones - 1), count))
-            played = np.array(list(server.play(arrivals_s.tolist())))
+            senders = random.integers(math.ceil(phones), size=count)
+            played = np.array(list(server.play(arrivals_s.tolist(), senders.tolist())))
             turns = np.sort(played[count // 10 : -count // 10], axis=0)
         step = math.ceil(len(turns) / _MOST_TURNS)
         return [Turn(*turn) for turn in turns[step // 2 :: step].tolist()]
@@ -149,7 +150,8 @@ def _periodic_turns(server: CrowdedServer | CrowdedBatcher, phases: Array, gap_s
     # Each phasing has a period to warm up in, one that counts, and one to drain in.
     periods = 3 * np.arange(phasings).reshape(-1, 1, 1) + [[0], [1]]
     arrivals_s = (periods + np.sort(phases)[:, np.newaxis]) * gap_s
-    played = np.array(list(server.play(arrivals_s.ravel().tolist())))
+    senders = np.arange(arrivals_s.size) % phones
+    played = np.array(list(server.play(arrivals_s.ravel().tolist(), senders.tolist())))
     counted = np.sort(played.reshape(phasings, 2, phones, 2)[:, 1], axis=1)
     return np.asarray(np.sort(counted, axis=0)[int(_SAFE_PHASINGS * phasings)])
 

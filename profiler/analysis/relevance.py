@@ -35,8 +35,8 @@ _PIPE = (
     "upload_wait",
 )
 _OF_TRAFFIC = (*_PIPE, "vary", "spread", "standard", "width", "streams", "phones_per_cell")
-_OF_SERVERS = ("distance", "workers", "queue", "price", "max_batch", "api")
-_OF_CACHED_TOKENS = ("cached_price", "cache_discount", "least_cached")
+_OF_SERVERS = ("distance", "workers", "queue", "price", "max_batch", "batch_tokens", "api")
+_OF_CACHED_TOKENS = ("cached_price", "cache_discount", "least_cached", "cache_lifetime")
 _OF_CONNECTIONS = ("idle_timeout", "dns_ttl", "tls_work")
 _OF_PHONES = ("battery", "wifi", "heat", "idle", "awake", "loading")
 _FOR_A_MODEL = ("unit", "threads", "gpu", "npu", "language", "loading", "storage")
@@ -219,7 +219,8 @@ def _of_machine(side: str, model: Model) -> Iterator[_Idle]:
         if side == "server":
             yield _Idle(side, ["workers"], "server.max_batch counts a language model's answers")
     else:
-        yield _Idle(side, ["language", "gpus", "max_batch", "api"], "there is no language model")
+        of_language = ["language", "gpus", "max_batch", "batch_tokens", "api"]
+        yield _Idle(side, of_language, "there is no language model")
     if side == "server" and getattr(model.spec, "server_weights", None) != "reload":
         yield _Idle(side, ["storage"], "the server keeps its weights in memory")
         if kind != "llm":

@@ -26,9 +26,9 @@ def test_a_batching_server_with_models_left_out(shared):
     assert errors["Batching, dense models in chat", "p90"] < 0.35
 
 
-@pytest.mark.parametrize(("task", "max_batch"), [("lm-arena-chat", 32), ("gpqa", 64)])
+@pytest.mark.parametrize(("task", "max_batch"), [("lm-arena-chat", 32), ("gpqa", 16)])
 def test_a_simulated_closed_loop_takes_the_time_that_is_fitted(shared, task, max_batch):
-    """The long answers fill the cache's memory, so that fewer than `max_batch` run at once."""
+    """These batches fit in the memory, so no answer is evicted."""
     rows = reference.batches(shared)
     row = next(one for one in rows if one[:2] == (task, "h100") and one.max_batch == max_batch)
     rates = servers.Fitter(rows).fit("h100")

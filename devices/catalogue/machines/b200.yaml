@@ -79,7 +79,8 @@ sources:
   gpu.int8.call: {basis: assumed, range: [0.4, 6], source: 'Launching about a hundred kernels, and copying the input and output'}
   gpu.int8.power: {basis: assumed, range: [0.4, 1.67], source: 60% of its 1000 W}
   gpu.int8.error: {basis: assumed, range: [1, 1.5], source: No latency on this GPU was fitted}
-  max_batch: {basis: assumed, range: [0.25, 4], source: A usual setting of vLLM}
+  max_batch: {basis: published, source: 'vLLM''s default max_num_seqs on this GPU, in engine/arg_utils.py'}
+  batch_tokens: {basis: published, source: 'vLLM''s default max_num_batched_tokens on this GPU, in engine/arg_utils.py'}
   language.gpu: {basis: measured, range: [0.44, 2.29], source: Fitted to models of 10 sizes in vLLM's runs on the ML.ENERGY leaderboard}
   language.gpu.power: {basis: measured, range: [0.6, 1.35], source: The median of one GPU in vLLM's runs on the ML.ENERGY leaderboard}
   language.gpu.error: {basis: measured, range: [1, 1.5], source: The p90 with whole models left out}
@@ -95,4 +96,5 @@ language:
     power: 720 W
     error: 2.29
   memory_share: 96 %
-max_batch: 256
+max_batch: 1024
+batch_tokens: 8192

@@ -58,7 +58,8 @@ sources:
   gpu.int8.call: {basis: assumed, range: [0.4, 6], source: 'Launching about a hundred kernels, and copying the input and output'}
   gpu.int8.power: {basis: assumed, range: [0.4, 1.67], source: 60% of its 72 W}
   gpu.int8.error: {basis: assumed, range: [1, 1.5], source: No latency on this GPU was fitted}
-  max_batch: {basis: assumed, range: [0.25, 4], source: A usual setting of vLLM}
+  max_batch: {basis: published, source: 'vLLM''s default max_num_seqs on this GPU, in engine/arg_utils.py'}
+  batch_tokens: {basis: published, source: 'vLLM''s default max_num_batched_tokens on this GPU, in engine/arg_utils.py'}
   language.gpu: {basis: assumed, range: [0.67, 1.5], source: 'Fitted to llama.cpp on an RTX 4000 Ada, which has the same chip, in Dai''s GPU-Benchmarks-on-LLM-Inference; the memory rate is scaled by their bandwidths'}
   language.gpu.sequence: {basis: assumed, range: [0.5, 2], source: As the H100}
   language.gpu.shard: {basis: assumed, range: [0.5, 3], source: 'Twice the H100''s, as it has no NVLink'}
@@ -79,3 +80,4 @@ language:
     error: 1.5
   memory_share: 90 %
 max_batch: 256
+batch_tokens: 2048

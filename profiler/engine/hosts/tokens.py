@@ -92,7 +92,8 @@ class TokenStream:
             return
         await until(trip.in_s)
         prompt = self._prompt
-        shared = (prompt.conversation, prompt.system_tokens) if self._model.prompt_cache else ()
+        reuse = prompt.conversation, prompt.system_tokens, prompt.seen
+        shared = reuse if self._model.prompt_cache else ()
         job = self._server.submit(trip.in_s, prompt.tokens, prompt.answer_tokens, *shared)
         self._job = job
         self._phone.world.count_generation(self._server.share_s(job) if job else None)
@@ -128,7 +129,7 @@ class TokenStream:
                 before = made
             if self._is_over or self._sent == job.answer:
                 return
-            if not made.tokens or made.time_s > clock.now:
+            if made.tokens < job.answer or made.time_s > clock.now:
                 await until(max(self._next_look_s(job, made), clock.now))
             if self._is_over:
                 return

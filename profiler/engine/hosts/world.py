@@ -6,9 +6,10 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from devices.batching import Batcher, Hosted
+from devices.batching import Batcher, Limits
 from devices.clock import Clock, Timed
 from devices.crowds import CrowdedBatcher, CrowdedServer
+from devices.hosted import Hosted
 from devices.language import passes_s
 from devices.network.framing import Framing
 from devices.network.link import Network, network_for
@@ -16,6 +17,7 @@ from devices.network.pipes import TracePipe
 from devices.network.switch import SwitchingNetwork
 from devices.network.varying import STEADY, Courses
 from devices.network.wifi import Cell
+from devices.prefixes import Memory
 from devices.processor import Processor, processor_of
 from devices.radio import Radio, states_of
 from devices.server import Server
@@ -161,14 +163,16 @@ class World:
 
 def _generator(server: Machine, shape: Shape) -> Batcher | Hosted:
     if server.api:
-        return Hosted(server.api.first_token_s, server.api.tokens_per_s)
+        return Hosted(
+            server.api.first_token_s, server.api.tokens_per_s, server.api.cache_lifetime_s
+        )
     rates = getattr(server.language, server.unit)
 
     def pass_s(answering: int, context: float, prompts: Sequence[tuple[int, int, bool]]) -> float:
         work = shape.one_pass(answering, context, [Chunk(*chunk) for chunk in prompts])
         return server.model_slowdown * passes_s(rates, work, server.gpus)
 
-    cache_bytes = server.language_memory_bytes - shape.size_bytes
-    cache_tokens = min(cache_bytes / (shape.kv_bytes or 1e-9), 1e15)
-    new_batcher = partial(Batcher, pass_s, server.max_batch, cache_tokens, server.queue)
+    memory = Memory(server.language_memory_bytes - shape.size_bytes, shape.cache_bytes)
+    limits = Limits(server.max_batch, server.batch_tokens or math.inf, server.queue)
+    new_batcher = partial(Batcher, pass_s, memory, limits)
     return CrowdedBatcher(new_batcher, server.crowd) if server.crowd else new_batcher()

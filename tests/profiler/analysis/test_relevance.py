@@ -188,6 +188,7 @@ OF_MACHINES = {
     "distance": ["local"],
     "gpus": ["2"],
     "max_batch": [*CROWD, "1"],
+    "batch_tokens": ["8"],
     "api": ["{first_token: 1 s, tokens_per_s: 9}"],
 }
 for side in ("device", "server"):

@@ -122,7 +122,7 @@ def test_a_saturated_batch_shares_each_reading_of_the_weights():
     assert row["latency_s"]["mean"] == approx(101 * 0.01 + 8 * 0.0001 * 300, rel=0.015)
 
 
-@pytest.mark.parametrize("limit", [{"server.max_batch": 1}, {"model.kv_per_token": "20 MB"}])
+@pytest.mark.parametrize("limit", [{"server.max_batch": 1}, {"model.kv_per_token": "25 MB"}])
 def test_requests_queue_for_a_place_or_for_the_cache(limit):
     workload = {"phones": 4, "loop": "closed", "interval": "0 s", "inferences": 5}
     settings = limit | {"strategies": ["server"], "link.rtt": "0 s"}

@@ -26,7 +26,6 @@ _HEATED = "iphone17pro"
 _BOARD_W = 2.8
 """A Raspberry Pi 400's peak of 6 W at the wall, less the catalogue's idle board."""
 _L4_W = 70.0
-_GPU_BATCH = 256
 _ROUGH = [0.5, 1.5]
 
 
@@ -206,7 +205,6 @@ def _put_gpus(trees: dict[str, Tree], rows: list[Batch], alone: list[Speed]) -> 
     for name in plan.SERVERS:
         share = f"{100 * plan.MEMORY_SHARES[name]:.0f} %"
         _put_share(trees[name], share, [0.85, 1.04], "vLLM's usual 90% of its real size, recalled")
-        _put_batch(trees[name], _GPU_BATCH, "A usual setting of vLLM")
 
 
 def _put_l4(tree: Tree, rows: list[Speed], h100: TokenRates) -> None:
