@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from devices.specs.machine import Machine
-from devices.specs.units import SIZE
 from profiler.calibration.language.machines import LanguageSummary, with_rates
+from profiler.calibration.language.models import model_keys
 from profiler.calibration.language.runs import Timed, runs_of
 from profiler.logs.answers import of_model
 from profiler.logs.records import TokenRate
@@ -27,7 +27,8 @@ def of_token_rates(rates: Sequence[TokenRate], request: Request) -> Draft:
     test = runs[0].tests[0]
     is_foreign = any(_NO_PHONE_HAS.search(rate.backend) for rate in rates)
     side = "server" if is_foreign and not request.device else "device"
-    model = _model(test)
+    model = model_keys(test.rate)
+    assert model
     phone = examples.timed_phone(request) if side == "device" else examples.PHONE
     settings = language.settings_for(model, test.shape, request)
     blank = load_unchecked(
@@ -45,19 +46,6 @@ def of_token_rates(rates: Sequence[TokenRate], request: Request) -> Draft:
     return Draft(read, assumed, settings, "predict")
 
 
-def _model(test: Timed) -> dict[str, object]:
-    shape = test.shape
-    keys: dict[str, object] = {
-        "name": test.rate.model,
-        "parameters": round(shape.parameters),
-        "size": SIZE.write(round(shape.size_bytes)),
-        "kv_per_token": SIZE.write(round(shape.kv_bytes)),
-    }
-    if shape.active_parameters:
-        keys["active_parameters"] = round(shape.active_parameters)
-    return keys
-
-
 def _machines_assumed(side: str, is_foreign: bool) -> list[str]:
     if side == "server":
         return [
@@ -72,7 +60,7 @@ def _machines_assumed(side: str, is_foreign: bool) -> list[str]:
 
 
 def _model_assumed(test: Timed, rates: Sequence[TokenRate], summary: LanguageSummary) -> list[str]:
-    sentences = [f"The log gives no cache size, so it is that of {test.cache_of}."]
+    sentences = [f"The log does not list the model's layers, so they are those of {test.cache_of}."]
     if len({rate.model for rate in rates}) > 1:
         sentences.append("The scenario has the first of the log's models. --model names another.")
     sentences += [note for unit in summary["units"] for note in unit["notes"]]

@@ -1,13 +1,18 @@
 """A language model's size, and the work of one pass through it."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from protocol.host import Work
 
-_QUERIES_FOR_EACH_KEY = 4
-"""Of grouped-query attention, where the heads are not known."""
 _MOST_QUANTISED_BITS = 12
+_BESIDE_WINDOW_TOKENS = 512
+"""llama.cpp keeps room for a chunk of a prompt beside a window."""
+_WINDOW_STEP_TOKENS = 256
+"""It rounds their sum up to a multiple of this."""
 
 
 class Chunk(NamedTuple):
@@ -19,22 +24,96 @@ class Chunk(NamedTuple):
     is_last: bool = True
 
 
-class Shape(NamedTuple):
+class Weights(NamedTuple):
+    """Those of a model that are used in one way."""
+
+    parameters: float = 0
+    size_bytes: float = 0
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether they are not quantised."""
+        return 8 * self.size_bytes > _MOST_QUANTISED_BITS * self.parameters
+
+
+_NONE = Weights()
+
+
+class Attention(NamedTuple):
+    """What one token of context costs in a layer, or in several like layers together."""
+
+    added_bytes: float
+    """To the cache. A layer that shares another's cache adds nothing."""
+    read_bytes: float
+    macs: float
+    """For one token to attend to it."""
+    kv_heads: int
+    """The parts into which the cache can be divided. A latent cache is one."""
+    window: int | None = None
+    """Only so many of the latest tokens are attended to."""
+
+    def held(self, tokens: float) -> float:
+        """How many of a sequence's tokens the cache has room for."""
+        if not self.window:
+            return tokens
+        steps = math.ceil((self.window + _BESIDE_WINDOW_TOKENS) / _WINDOW_STEP_TOKENS)
+        return min(tokens, steps * _WINDOW_STEP_TOKENS)
+
+    def seen(self, tokens: float) -> float:
+        """How many earlier tokens a token attends to, if there are so many."""
+        return min(tokens, self.window) if self.window else tokens
+
+    def pairs(self, start: float, end: float) -> float:
+        """The sum of `seen` over the tokens between two places in a sequence."""
+        first = self.seen(start)
+        last = self.seen(end)
+        return (end - start) * last - (last - first) ** 2 / 2
+
+
+@dataclass(frozen=True)
+class Shape:
     """All that the speed and the memory of a model depend on."""
 
-    parameters: float
-    size_bytes: float
-    kv_bytes: float
-    """What each token of context adds to the cache."""
-    active_parameters: float | None = None
-    """Those that one token uses, in a mixture of experts."""
-    expert_share: float | None = None
+    dense: Weights
+    """Every token passes through these."""
+    output: Weights = _NONE
+    """Only a token whose successor is wanted passes through these."""
+    experts: Weights = _NONE
+    tables: Weights = _NONE
+    """A token reads only its own row of these, as of an embedding that is not tied."""
+    expert_share: float = 1
     """The share of the experts that one token uses."""
-    looked_up: float = 0
-    """Parameters of which a token reads only its own row, as in an embedding that is not tied."""
-    attention_macs: float | None = None
-    """For one token to attend to one other, in all layers."""
+    attention: tuple[Attention, ...] = ()
+    state_bytes: float = 0
+    """What linear attention and convolutions keep for a sequence, however long it is."""
     layers: int = 32
+    expert_layers: int = 0
+    """Those of the layers that have experts."""
+
+    @property
+    def weights(self) -> dict[str, Weights]:
+        """Each part, by the name of its field."""
+        return {name: getattr(self, name) for name in ("dense", "output", "experts", "tables")}
+
+    @cached_property
+    def parameters(self) -> float:
+        """Of all the weights."""
+        return sum(part.parameters for part in self.weights.values())
+
+    @cached_property
+    def size_bytes(self) -> float:
+        """Of all the weights."""
+        return sum(part.size_bytes for part in self.weights.values())
+
+    @property
+    def active_parameters(self) -> float:
+        """All but the experts that a token does not use."""
+        return self.parameters - self.experts.parameters * (1 - self.expert_share)
+
+    @property
+    def kv_bytes(self) -> float:
+        """What a token adds to the cache while no window is full."""
+        return sum(layers.added_bytes for layers in self.attention)
 
     def memory_bytes(self, tokens: float) -> float:
         """The weights, and the cache for so many tokens."""
@@ -42,43 +121,72 @@ class Shape(NamedTuple):
 
     def cache_bytes(self, tokens: float) -> float:
         """Of one sequence of so many tokens."""
-        return tokens * self.kv_bytes
+        size_bytes = self.state_bytes
+        for layers in self.attention:
+            size_bytes += layers.added_bytes * layers.held(tokens)
+        return size_bytes
+
+    def cache_copies(self, gpus: int) -> float:
+        """How many times the cache is held, as each GPU needs a whole key-value head."""
+        held = sum(one.added_bytes * max(1, gpus / one.kv_heads) for one in self.attention)
+        return held / self.kv_bytes if held else 1
 
     def one_pass(self, answering: int, context: float, prompts: Sequence[Chunk] = ()) -> Work:
         """A pass makes a token for each of some answers, and reads some new prompts.
 
         `context` is how many tokens those answers have in the cache, in all.
         """
-        tokens = answering + sum(chunk.tokens for chunk in prompts)
-        pairs = context + sum(one.tokens * (one.after + one.tokens / 2) for one in prompts)
-        active = (self.active_parameters or self.parameters) - self.looked_up
-        attention = self.attention_macs or _QUERIES_FOR_EACH_KEY * self.kv_bytes / 2
-        is_wide = 8 * self.size_bytes > _MOST_QUANTISED_BITS * self.parameters
-        is_mixture = (self.active_parameters or self.parameters) < self.parameters
-        weight_bytes = self._weights_read(tokens)
-        return Work(
-            passes=1,
-            pass_sequences=answering + len(prompts),
-            pass_macs=tokens * active + pairs * attention,
-            pass_bytes=weight_bytes + context * self.kv_bytes,
-            pass_tokens=tokens,
-            pass_wide_macs=tokens * active * is_wide,
-            pass_mixture_bytes=weight_bytes * is_mixture,
-            pass_attention_macs=pairs * attention,
-        )
+        tokens = outputs = answering
+        for chunk in prompts:
+            tokens += chunk.tokens
+            outputs += chunk.is_last
+        cache_bytes = attention_macs = 0.0
+        for layers in self.attention:
+            read = pairs = answering * layers.seen(context / answering) if answering else 0
+            for chunk in prompts:
+                read += layers.seen(chunk.after)
+                pairs += layers.pairs(chunk.after, chunk.after + chunk.tokens)
+            cache_bytes += read * layers.read_bytes
+            attention_macs += pairs * layers.macs
+        return self._pass(answering + len(prompts), tokens, outputs, cache_bytes, attention_macs)
 
     def decoding(self, prompt: int, tokens: int) -> Work:
         """The passes that make so many tokens after an answer's first, as the cache grows."""
-        middle = self.one_pass(1, prompt + (tokens + 1) / 2)
-        return Work(*(count * tokens for count in middle))
+        cache_bytes = attention_macs = 0.0
+        for layers in self.attention:
+            seen = layers.pairs(prompt + 0.5, prompt + 0.5 + tokens) / (tokens or 1)
+            cache_bytes += seen * layers.read_bytes
+            attention_macs += seen * layers.macs
+        mean = self._pass(1, 1, 1, cache_bytes, attention_macs)
+        return Work(*(count * tokens for count in mean))
 
-    def _weights_read(self, tokens: float) -> float:
+    def _pass(
+        self, sequences: int, tokens: int, outputs: int, cache_bytes: float, attention_macs: float
+    ) -> Work:
         """Each token picks its experts at random, and an expert is read once for all that do."""
-        read = self.parameters - self.looked_up
-        active = self.active_parameters or self.parameters
-        if active < self.parameters:
-            # Without the share, half of what a token uses is taken to be common to all.
-            share = self.expert_share or active / (2 * self.parameters - active)
-            experts = (self.parameters - active) / (1 - share)
-            read -= experts * (1 - share) ** tokens
-        return read * self.size_bytes / self.parameters
+        token_macs, wide_token_macs, wide_output_macs = self._macs
+        weight_bytes = self.dense.size_bytes + (self.output.size_bytes if outputs else 0)
+        weight_bytes += self.experts.size_bytes * (1 - (1 - self.expert_share) ** tokens)
+        return Work(
+            passes=1,
+            pass_sequences=sequences,
+            pass_macs=tokens * token_macs + outputs * self.output.parameters + attention_macs,
+            pass_bytes=weight_bytes + cache_bytes + sequences * self.state_bytes,
+            pass_tokens=tokens,
+            pass_wide_macs=tokens * wide_token_macs + outputs * wide_output_macs,
+            pass_mixture_bytes=weight_bytes * (self.expert_share < 1),
+            pass_attention_macs=attention_macs,
+        )
+
+    @cached_property
+    def _macs(self) -> tuple[float, float, float]:
+        """Of a token, of those the ones with wide weights, and the wide ones of an output.
+
+        Each four-byte value of a state is updated and then read, which is two multiply-adds.
+        """
+        in_experts = self.experts.parameters * self.expert_share
+        return (
+            self.dense.parameters + in_experts + self.state_bytes / 2,
+            self.dense.parameters * self.dense.is_wide + in_experts * self.experts.is_wide,
+            self.output.parameters * self.output.is_wide,
+        )

@@ -6,12 +6,12 @@ from pytest import approx
 import profiler
 from devices.language import passes_s
 from devices.specs.language import TokenRates
-from protocol.language.shape import Chunk, Shape
+from protocol.language.shape import Chunk, Shape, Weights
 from tools.refit.language import plan
 from tools.refit.language.phones import machine_of
 from tools.refit.plan import PEAKS
 
-GIGABYTE = Shape(parameters=1e9, size_bytes=1e9, kv_bytes=0)
+GIGABYTE = Shape(Weights(parameters=1e9, size_bytes=1e9))
 
 
 def rates(**more):
@@ -28,13 +28,13 @@ def test_the_weights_are_read_again_for_each_chunk_of_a_prompt():
 def test_only_weights_that_are_not_quantised_take_the_wide_time():
     slower = rates(memory_rate=None, mac="1 ps", wide_mac="4 ps")
     assert passes_s(slower, GIGABYTE.one_pass(1, 0)) == approx(0.001)
-    assert passes_s(slower, GIGABYTE._replace(size_bytes=2e9).one_pass(1, 0)) == approx(0.004)
+    assert passes_s(slower, Shape(Weights(1e9, 2e9)).one_pass(1, 0)) == approx(0.004)
 
 
 def test_gpus_share_a_mixture_less_well_than_a_dense_model():
     uneven = rates(mixture_byte="5 ps")
     # So many tokens use every expert.
-    mixture = GIGABYTE._replace(active_parameters=2e8).one_pass(1000, 0)
+    mixture = Shape(Weights(), experts=GIGABYTE.dense, expert_share=0.2).one_pass(1000, 0)
     assert passes_s(uneven, mixture) == approx(0.01)
     assert passes_s(uneven, mixture, gpus=4) == approx((0.01 + 2 * 0.005) / 4)
     assert passes_s(uneven, GIGABYTE.one_pass(1000, 0), gpus=4) == approx(0.01 / 4)

@@ -1,29 +1,16 @@
 """Sorts llama-bench's tests into the ways in which they ran, and gives each its model's shape."""
 
-import math
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from devices.specs.kernels import Unit
 from profiler.base.errors import InputError
+from profiler.calibration.language.models import identify
 from profiler.logs.records import TokenRate
-from profiler.models.llm.known import KNOWN
-from profiler.models.llm.shapes import shape_of
-from profiler.scenario.kinds.llm import LlmModel
 from protocol.host import Work
 from protocol.language.shape import Chunk, Shape
 
-_PARAMETERS = (1e3, 1e14)
-_BITS = (1, 33)
-"""For each parameter. A file of fp32 has a little over 32."""
-_SAME_PARAMETERS = 0.005
-"""A table rounds them to two decimals."""
 _ALL_LAYERS = 99
-_ACTIVE = re.compile(r"\bA(\d+(?:\.\d+)?)([BM])\b")
-_MIXTURE = re.compile(
-    r"moe|\dx\d+(\.\d+)?B\b|\dx\d+E\b|gpt-oss|deepseek2|dbrx|arctic|grok|llama4", re.IGNORECASE
-)
 _BUILD = ("build_commit", "build_number")
 
 
@@ -43,11 +30,7 @@ class Timed(NamedTuple):
         end = depth + rate.prompt_tokens
         parts = []
         if rate.prompt_tokens:
-            # The new tokens also attend to all that are there.
-            prefill = self.shape.one_pass(0, 0, [Chunk(rate.prompt_tokens)])
-            pair = self.shape.one_pass(1, 1).pass_attention_macs
-            earlier = depth * rate.prompt_tokens * pair
-            parts += [prefill, Work(pass_macs=earlier, pass_attention_macs=earlier)]
+            parts.append(self.shape.one_pass(0, 0, [Chunk(rate.prompt_tokens, depth)]))
         if rate.generated_tokens:
             parts.append(self.shape.decoding(end, rate.generated_tokens))
         return Work(*map(sum, zip(*parts, strict=True)))
@@ -69,10 +52,11 @@ def runs_of(rates: Sequence[TokenRate], known: Sequence[Shape]) -> tuple[list[Ru
     groups: list[list[Timed]] = []
     mixtures = []
     for rate in rates:
-        test = _timed(rate, known)
-        if test is None:
+        model = identify(rate, known)
+        if model is None:
             mixtures.append(rate.model)
             continue
+        test = Timed(rate, *model)
         alike = (one for one in groups if all(_ran_alike(rate, old.rate) for old in one))
         group = next(alike, None)
         if group is None:
@@ -80,7 +64,8 @@ def runs_of(rates: Sequence[TokenRate], known: Sequence[Shape]) -> tuple[list[Ru
         else:
             group.append(test)
     notes = [
-        f"{name} is a mixture of experts, and the log does not say how much of it a token uses."
+        f"{name} is a mixture of experts or has large tables, and the log does not say how "
+        "much of it a token uses."
         for name in dict.fromkeys(mixtures)
     ]
     if not groups:
@@ -98,38 +83,6 @@ def _check_one_machine(rates: Sequence[TokenRate]) -> None:
         raise InputError(
             f"these tests ran on several machines: {'; '.join(machines)}. Calibrate each by itself"
         )
-
-
-def _timed(rate: TokenRate, known: Sequence[Shape]) -> Timed | None:
-    """None for a mixture of experts whose active part is not known."""
-    is_possible = _PARAMETERS[0] <= rate.parameters <= _PARAMETERS[1]
-    if not (is_possible and _BITS[0] <= 8 * rate.size_bytes / rate.parameters <= _BITS[1]):
-        raise InputError(
-            f"{rate.file}: {rate.model} cannot have {rate.parameters:,.0f} parameters in "
-            f"{rate.size_bytes:,.0f} bytes; correct its rows, or run llama-bench again"
-        )
-    for shape in known:
-        if _is_of(rate, shape):
-            return Timed(rate, shape._replace(size_bytes=rate.size_bytes), cache_of=None)
-    # Counts alone, so that a scenario with the same counts gives the log's speeds back.
-    counts = {"kind": "llm", "parameters": round(rate.parameters), "size": f"{rate.size_bytes} B"}
-    shape = shape_of(LlmModel.model_validate(counts))
-    for name, one in KNOWN.items():
-        twin = one.architecture.shape(8 * rate.size_bytes / rate.parameters)
-        if _is_of(rate, twin):
-            shape = shape._replace(kv_bytes=twin.kv_bytes, active_parameters=twin.active_parameters)
-            return Timed(rate, shape, cache_of=name)
-    named = _ACTIVE.search(rate.model)
-    active = float(named[1]) * (1e9 if named[2] == "B" else 1e6) if named else 0
-    if 0 < active < rate.parameters:
-        shape = shape._replace(active_parameters=active)
-    elif _MIXTURE.search(rate.model):
-        return None
-    return Timed(rate, shape, cache_of="a usual model of its size")
-
-
-def _is_of(rate: TokenRate, shape: Shape) -> bool:
-    return math.isclose(shape.parameters, rate.parameters, rel_tol=_SAME_PARAMETERS)
 
 
 def _settings(rate: TokenRate) -> dict[str, str]:

@@ -1,11 +1,18 @@
-"""Counts a transformer's parameters and cache from its dimensions."""
+"""Puts a model's shape together from its tensors and layers, whatever file listed them."""
 
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
 
-from protocol.language.shape import Shape
+from protocol.language.shape import Attention, Shape, Weights
 
-CACHE_VALUE_BYTES = 2
 COUNTS_CURE = "give `parameters`, `size` or `bits`, and `kv_per_token` in place of the file"
+MOST_LAYERS = 1000
+_CACHE_VALUE_BYTES = 2
+_STATE_VALUE_BYTES = 4
+
+Use = Literal["dense", "output", "experts", "tables"]
+"""The part of a `Shape` that a tensor belongs to."""
 
 
 class Described(NamedTuple):
@@ -17,99 +24,58 @@ class Described(NamedTuple):
     """If its size is a guess, the rest of a sentence that starts with "The weights"."""
 
 
-class Experts(NamedTuple):
-    """The feed-forward part of a mixture of experts."""
+class Layer(NamedTuple):
+    """What matters of a layer besides its weights. One without attention has no heads."""
 
-    number: int
-    used: int
-    """By each token."""
-    width: int
-    layers: int
-    """Those that have experts. The others are dense."""
-    shared_width: int = 0
-    """Of the experts that every token uses, together."""
-
-
-class Latent(NamedTuple):
-    """Attention that caches one short vector in place of the keys and values."""
-
-    rank: int
-    query_rank: int
-    """Zero if the queries are not compressed."""
-    rotary: int
-    """The part of a key that holds its position."""
-    value: int
+    heads: int = 0
+    kv_heads: int = 0
+    key: int = 0
+    value: int = 0
+    """Both are the sizes for one head."""
+    window: int | None = None
+    is_latent: bool = False
+    """The values are a part of the keys, so only those are cached."""
+    is_shared: bool = False
+    """It reads the cache of an earlier layer."""
+    state: int = 0
+    """The values that it keeps, however long the sequence is."""
+    has_experts: bool = False
 
 
-class Architecture(NamedTuple):
-    """A decoder. Biases and extra norms, about a thousandth of a model, are left out."""
-
-    layers: int
-    hidden: int
-    heads: int
-    kv_heads: int
-    head_size: int
-    feed_forward: int
-    vocabulary: int
-    is_tied: bool
-    """Whether the output layer is the embedding."""
-    is_gated: bool = True
-    positions: int = 0
-    """Rows of a learned table of positions."""
-    experts: Experts | None = None
-    latent: Latent | None = None
-
-    def shape(self, bits: float) -> Shape:
-        """With so many bits for each parameter."""
-        embedding = self.vocabulary * self.hidden
-        looked_up = self.positions * self.hidden + (0 if self.is_tied else embedding)
-        norms = (2 * self.layers + 1) * self.hidden
-        attention = self.layers * self._attention_parameters()
-        common = embedding + looked_up + norms + attention
-        parameters = common + self._feed_forward_parameters(used_only=False)
-        active = common + self._feed_forward_parameters(used_only=True)
-        is_sparse = active < parameters
-        latent = self.latent
-        cached = latent.rank + latent.rotary if latent else 2 * self.kv_heads * self.head_size
-        value_size = latent.value if latent else self.head_size
-        experts = self.experts
-        return Shape(
-            parameters=parameters,
-            size_bytes=parameters * bits / 8,
-            kv_bytes=self.layers * cached * CACHE_VALUE_BYTES,
-            active_parameters=active if is_sparse else None,
-            expert_share=experts.used / experts.number if experts and is_sparse else None,
-            looked_up=looked_up,
-            attention_macs=self.layers * self.heads * (self.head_size + value_size),
-            layers=self.layers,
-        )
-
-    def _attention_parameters(self) -> int:
-        if not self.latent:
-            return 2 * self.hidden * self.head_size * (self.heads + self.kv_heads)
-        rank, query_rank, rotary, value = self.latent
-        width = self.heads * self.head_size
-        queries = query_rank * (self.hidden + width) if query_rank else self.hidden * width
-        down = self.hidden * (rank + rotary)
-        up = rank * self.heads * (self.head_size - rotary + value)
-        return queries + down + up + self.heads * value * self.hidden
-
-    def _feed_forward_parameters(self, used_only: bool) -> int:
-        each = (3 if self.is_gated else 2) * self.hidden
-        experts = self.experts
-        if not experts:
-            return self.layers * each * self.feed_forward
-        width = experts.shared_width + experts.width * (
-            experts.used if used_only else experts.number
-        )
-        router = self.hidden * experts.number
-        dense = (self.layers - experts.layers) * each * self.feed_forward
-        return dense + experts.layers * (each * width + router)
+def scan_state(inner: int, size: int, groups: int, kernel: int) -> int:
+    """Of a Mamba or gated delta layer: a matrix, and the latest inputs of its convolution."""
+    return inner * size + max(kernel - 1, 0) * (inner + 2 * groups * size)
 
 
-def window_note(name: str, tokens: int) -> str:
-    """For a model of which some layers see only the latest tokens."""
-    return (
-        f"{name} has a sliding window of {tokens:,} tokens, which is not modelled. For longer "
-        "requests, the cache's memory and time are overstated."
+def assemble(
+    tensors: Iterable[tuple[Use, Weights]], layers: Sequence[Layer], expert_share: float
+) -> Shape:
+    """Like layers are added up, so that a pass is quick to price."""
+    parts: dict[Use, Weights] = dict.fromkeys(("dense", "output", "experts", "tables"), Weights())
+    for use, (parameters, size_bytes) in tensors:
+        so_far = parts[use]
+        parts[use] = Weights(so_far.parameters + parameters, so_far.size_bytes + size_bytes)
+    alike = Counter(one._replace(has_experts=False) for one in layers if one.heads and one.kv_heads)
+    return Shape(
+        dense=parts["dense"],
+        output=parts["output"],
+        experts=parts["experts"],
+        tables=parts["tables"],
+        expert_share=expert_share,
+        attention=tuple(_attention(layer, count) for layer, count in alike.items()),
+        state_bytes=sum(layer.state for layer in layers) * _STATE_VALUE_BYTES,
+        layers=len(layers),
+        expert_layers=sum(layer.has_experts for layer in layers),
+    )
+
+
+def _attention(layer: Layer, count: int) -> Attention:
+    cached = layer.key if layer.is_latent else layer.key + layer.value
+    read_bytes = count * layer.kv_heads * cached * _CACHE_VALUE_BYTES
+    return Attention(
+        added_bytes=0 if layer.is_shared else read_bytes,
+        read_bytes=read_bytes,
+        macs=count * layer.heads * (layer.key + layer.value),
+        kv_heads=layer.kv_heads,
+        window=layer.window,
     )

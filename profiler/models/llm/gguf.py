@@ -4,14 +4,35 @@ import re
 from pathlib import Path
 
 from profiler.base.errors import InputError
-from profiler.models.llm.architecture import CACHE_VALUE_BYTES, COUNTS_CURE, Described, window_note
+from profiler.models.llm.architecture import (
+    COUNTS_CURE,
+    MOST_LAYERS,
+    Described,
+    Layer,
+    Use,
+    assemble,
+    scan_state,
+)
 from profiler.models.llm.gguf_header import Header, Tensor, read_header
-from protocol.language.shape import Shape
+from protocol.language.shape import Shape, Weights
 
 _PART = re.compile(r"(.*)-\d{5}-of-(\d{5})(\.gguf)", re.IGNORECASE | re.DOTALL)
 _NOT_DECODERS = re.compile(r"clip|whisper|t5.*|.*bert.*")
-_ALWAYS_LOOKED_UP = {"per_layer_token_embd.weight", "position_embd.weight"}
-_MOST_LAYERS = 10_000
+_IN_LAYER = re.compile(r"blk\.(\d{1,9})\.([a-z]+(?:_output)?)")
+_TABLES = {"token_embd.weight", "per_layer_token_embd.weight", "position_embd.weight"}
+_WINDOWED = {
+    "afmoe": {"attention.sliding_window_pattern": 4},
+    "cohere2": {"attention.sliding_window_pattern": 4},
+    "exaone4": {"attention.sliding_window_pattern": 4},
+    "gemma2": {"attention.sliding_window_pattern": 2, "attention.sliding_window": 4096},
+    "gemma3": {"attention.sliding_window_pattern": 6},
+    "gemma3n": {"attention.sliding_window_pattern": 5},
+    "gpt-oss": {"attention.sliding_window_pattern": 2},
+    "llama4": {"attention.sliding_window_pattern": 4, "attention.sliding_window": 8192},
+    "olmo2": {"attention.sliding_window_pattern": 4},
+    "plamo3": {"attention.sliding_window_pattern": 8},
+}
+"""What llama.cpp takes where a file does not say. Without a pattern, it ignores a window."""
 
 
 class _Settings:
@@ -22,31 +43,24 @@ class _Settings:
         self.all = header.settings
         self.family = str(self.all.get("general.architecture"))
 
-    def has(self, start: str) -> bool:
-        """Whether any key starts so."""
-        return any(key.startswith(f"{self.family}.{start}") for key in self.all)
+    def get(self, name: str, default: int | None = None) -> object:
+        """As it is in the file."""
+        usual = _WINDOWED.get(self.family, {}).get(name, default)
+        return self.all.get(f"{self.family}.{name}", usual)
 
-    def counts(self, name: str, default: int | None = None, most: int = 10**7) -> list[int]:
-        """One for all layers, or one for each."""
-        key = f"{self.family}.{name}"
-        value = self.all.get(key, default)
-        values = value if isinstance(value, list) and value else [value]
-        counts = [each for each in values if isinstance(each, int) and 0 <= each <= most]
-        if len(counts) < len(values):
+    def count(
+        self, name: str, default: int | None = None, layer: int = 0, most: int = 10**7
+    ) -> int:
+        """A file has one for all layers, or one for each."""
+        value = self.get(name, default)
+        own = value[layer] if isinstance(value, list) and layer < len(value) else value
+        if not isinstance(own, int | float) or not 0 <= own <= most or own % 1:
+            key = f"{self.family}.{name}"
             found = "missing" if value is None else f"{value!r:.40}"
             raise InputError(
                 f"{self.path}: {key!r:.80} is {found}; download the file again, or {COUNTS_CURE}"
             )
-        return counts
-
-    def count(self, name: str, default: int | None = None, most: int = 10**7) -> int:
-        """The greatest, if the layers differ."""
-        return max(self.counts(name, default, most))
-
-    def mean(self, name: str) -> float:
-        """Over the layers."""
-        counts = self.counts(name)
-        return sum(counts) / len(counts)
+        return int(own)
 
 
 def parts_of(path: Path) -> list[Path]:
@@ -80,58 +94,84 @@ def read_gguf(path: Path) -> Described:
             f"{path}: not a whole model that generates text, but an adapter, an encoder or a "
             "vocabulary; name the language model's own file"
         )
-    notes = _notes(path.name, settings)
-    if not all(header.has_weights for header in headers):
-        notes.append(f"{path.name} is only a header. The sizes are those that it lists.")
-    return Described(_shape(settings, tensors), tuple(notes))
+    note = f"{path.name} is only a header. The sizes are those that it lists."
+    is_whole = all(header.has_weights for header in headers)
+    return Described(_shape(settings, tensors), () if is_whole else (note,))
 
 
 def _shape(settings: _Settings, tensors: list[Tensor]) -> Shape:
-    parameters = sum(tensor.values for tensor in tensors)
+    blocks = max(settings.count("block_count", most=MOST_LAYERS), 1)
+    # The last blocks may be for drafting further tokens, which a plain pass does not do.
+    count = blocks - settings.count("nextn_predict_layers", 0, most=blocks - 1)
     is_tied = all(tensor.name != "output.weight" for tensor in tensors)
-    looked_up = _ALWAYS_LOOKED_UP | (set() if is_tied else {"token_embd.weight"})
-    in_experts = sum(tensor.values for tensor in tensors if "_exps." in tensor.name)
-    share = None
-    if in_experts:
+    output = "token_embd.weight" if is_tied else "output.weight"
+    modules: list[set[str]] = [set() for _ in range(count)]
+    weights: list[tuple[Use, Weights]] = []
+    for tensor in tensors:
+        use: Use = "experts" if "_exps." in tensor.name else "dense"
+        found = _IN_LAYER.match(tensor.name)
+        if tensor.name == output:
+            use = "output"
+        elif tensor.name in _TABLES or (found and int(found[1]) >= count):
+            use = "tables"
+        elif found:
+            modules[int(found[1])] |= {found[2], use}
+        weights.append((use, Weights(tensor.values, tensor.size_bytes)))
+    share = 1.0
+    if any(use == "experts" for use, _ in weights):
         experts = max(settings.count("expert_count"), 1)
         share = max(settings.count("expert_used_count", most=experts), 1) / experts
-    layers = max(settings.count("block_count", most=_MOST_LAYERS), 1)
-    cached, macs = _attention(settings)
-    return Shape(
-        parameters=parameters,
-        size_bytes=sum(tensor.size_bytes for tensor in tensors),
-        kv_bytes=layers * cached * CACHE_VALUE_BYTES,
-        active_parameters=parameters - in_experts * (1 - share) if share else None,
-        expert_share=share,
-        looked_up=sum(tensor.values for tensor in tensors if tensor.name in looked_up),
-        attention_macs=layers * macs,
-        layers=layers,
-    )
-
-
-def _attention(settings: _Settings) -> tuple[float, float]:
-    """In a mean layer: the values that a token caches, and the multiply-adds to attend to it."""
-    heads = settings.mean("attention.head_count")
-    if not heads:
-        return 0, 0
-    usual = settings.count("embedding_length") // settings.count("attention.head_count")
-    size = sum(settings.count(f"attention.{part}_length", usual) for part in ("key", "value"))
-    rank = settings.count("attention.kv_lora_rank", 0)
-    if rank:
-        return rank + settings.count("rope.dimension_count"), heads * size
-    is_grouped = settings.has("attention.head_count_kv")
-    kv_heads = settings.mean("attention.head_count_kv") if is_grouped else heads
-    return kv_heads * size, heads * size
-
-
-def _notes(name: str, settings: _Settings) -> list[str]:
-    notes = []
-    window = settings.count("attention.sliding_window", 0)
-    if window:
-        notes.append(window_note(name, window))
-    if any(map(settings.has, ("ssm.", "wkv.", "shortconv.", "attention.shared_kv_layers"))):
-        notes.append(
-            f"{name} has layers with a state or a shared cache, which are not modelled. "
-            "Set `kv_per_token` if you know what a token adds to its memory."
+    first_shared = count - settings.count("attention.shared_kv_layers", 0, most=count)
+    layers = [
+        _layer(settings, index, own)._replace(
+            is_shared=index >= first_shared, has_experts="experts" in own
         )
-    return notes
+        for index, own in enumerate(modules)
+    ]
+    return assemble(weights, layers, share)
+
+
+def _layer(settings: _Settings, index: int, modules: set[str]) -> Layer:
+    """`modules` has its tensors' uses and first words. It may have a state and attention."""
+    count = settings.count
+    is_linear = (index + 1) % max(count("full_attention_interval", 1), 1)
+    if is_linear or "ssm" in modules:
+        names = ("inner_size", "state_size", "group_count", "conv_kernel")
+        state = scan_state(*(count(f"ssm.{name}", 0) for name in names))
+    elif "shortconv" in modules:
+        state = count("embedding_length") * max(count("shortconv.l_cache") - 1, 0)
+    elif "time" in modules:
+        rows = count("wkv.head_size") + count("token_shift_count", 2)
+        state = count("embedding_length") * rows
+    else:
+        return _attention(settings, index)
+    has_both = "attn_output" in modules and count("attention.head_count_kv", 0, index)
+    layer = _attention(settings, index) if has_both and not is_linear else Layer()
+    return layer._replace(state=state)
+
+
+def _attention(settings: _Settings, index: int) -> Layer:
+    count = settings.count
+    heads = count("attention.head_count", layer=index)
+    if not heads:
+        return Layer()
+    window = count("attention.sliding_window", 0, index) if _slides(settings, index) else 0
+    key = count("attention.key_length", count("embedding_length") // heads)
+    value = count("attention.value_length", count("embedding_length") // heads)
+    if window:
+        key = count("attention.key_length_swa", key)
+        value = count("attention.value_length_swa", value)
+    if count("attention.key_length_mla", 0) and count("attention.value_length_mla", 0):
+        rank = count("attention.kv_lora_rank")
+        key = rank + count("rope.dimension_count")
+        return Layer(heads, 1, key, rank, window or None, is_latent=True)
+    return Layer(heads, count("attention.head_count_kv", heads, index), key, value, window or None)
+
+
+def _slides(settings: _Settings, index: int) -> bool:
+    """The pattern is a flag for each layer, or the period at which a layer sees everything."""
+    name = "attention.sliding_window_pattern"
+    pattern = settings.count(name, 1, index)
+    if isinstance(settings.get(name), list):
+        return bool(pattern)
+    return pattern == 0 or (index + 1) % pattern != 0

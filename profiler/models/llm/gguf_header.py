@@ -22,9 +22,9 @@ _BLOCKS = {
     15: (256, 292), 16: (256, 66), 17: (256, 74), 18: (256, 98), 19: (256, 50), 20: (32, 18),
     21: (256, 110), 22: (256, 82), 23: (256, 136), 24: (1, 1), 25: (1, 2), 26: (1, 4), 27: (1, 8),
     28: (1, 8), 29: (256, 56), 30: (1, 2), 34: (256, 54), 35: (256, 66), 39: (32, 17),
-    40: (64, 36), 41: (128, 18),
+    40: (64, 36), 41: (128, 18), 42: (64, 18), 43: (1, 1),
 }
-"""For each type of tensor, the values and the bytes of one block, as in the package gguf 0.19."""
+"""For each type of tensor, the values and the bytes of one block, as in llama.cpp."""
 # fmt: on
 _MOST_SETTINGS = 10_000
 _MOST_TENSORS = 100_000

@@ -1,8 +1,10 @@
 """The shape of a scenario's language model: that of its name or file, with its counts laid over."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from devices.specs.units import SIZE
 from profiler.base.errors import InputError
@@ -10,15 +12,18 @@ from profiler.models.llm.architecture import COUNTS_CURE, Described
 from profiler.models.llm.config import read_config
 from profiler.models.llm.gguf import parts_of, read_gguf
 from profiler.models.llm.gguf_header import MAGIC
-from profiler.models.llm.known import KNOWN
+from profiler.models.llm.known import KNOWN, USUAL_BITS, known_shape
 from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.problems import SettingError, suggestion
-from protocol.language.shape import Shape
+from protocol.language.shape import Attention, Shape, Weights
 
-_USUAL_BITS = 4.9
-"""Of Llama 3 8B in llama.cpp's Q4_K_M: 4.92 GB for 8.03 billion parameters."""
-_USUAL_SIZE = f"are taken to have {_USUAL_BITS} bits each, as in a Q4_K_M file."
-_USUAL = Shape(parameters=8e9, size_bytes=1e9 * _USUAL_BITS, kv_bytes=131_072)
+_USUAL_SIZE = "are taken to have {:.2g} bits each, as in a usual GGUF file."
+_USUAL_PARAMETERS = 8e9
+_USUAL_KV_BYTES = 131_072
+"""Both are of Llama 3 8B."""
+_USUAL_KV_HEADS = 8
+_MACS_FOR_EACH_KV_BYTE = 2
+"""With four queries for each key."""
 _POSSIBLE_BITS = (0.97, 33)
 """From 1 to 32, with room for rounded figures."""
 
@@ -26,14 +31,15 @@ _POSSIBLE_BITS = (0.97, 33)
 def shape_of(spec: LlmModel, path: str = "model") -> Shape:
     """Raises `SettingError` if the keys under this path do not give a whole and possible one."""
     described = _described(spec, path)
-    shape = described.shape if described else _USUAL
-    if spec.parameters:
+    shape = described.shape if described else _counted(spec)
+    if described and spec.parameters:
         shape = scaled(shape, spec.parameters)
-    if spec.size_bytes or spec.bits:
-        size_bytes = spec.size_bytes or shape.parameters * (spec.bits or 0) / 8
-        shape = shape._replace(size_bytes=size_bytes)
-    if spec.kv_per_token_bytes is not None:
-        shape = shape._replace(kv_bytes=spec.kv_per_token_bytes)
+    if spec.bits:
+        shape = _with_bits(shape, spec.bits)
+    if spec.size_bytes:
+        shape = resized(shape, spec.size_bytes)
+    if described and spec.kv_per_token_bytes is not None:
+        shape = _with_cache(shape, spec.kv_per_token_bytes)
     if spec.active_parameters:
         shape = _with_active(shape, spec.active_parameters, path)
     bits = 8 * shape.size_bytes / shape.parameters
@@ -53,21 +59,29 @@ def scaled(shape: Shape, parameters: float) -> Shape:
     With grouped-query attention the cache grows with the layers, and not with their width.
     """
     factor = parameters / shape.parameters
-    return shape._replace(
-        parameters=parameters,
-        size_bytes=shape.size_bytes * factor,
-        kv_bytes=shape.kv_bytes * factor ** (1 / 3),
-        active_parameters=shape.active_parameters and shape.active_parameters * factor,
-        looked_up=shape.looked_up * factor,
-        attention_macs=shape.attention_macs and shape.attention_macs * factor ** (2 / 3),
+    depth = factor ** (1 / 3)
+    attention = tuple(
+        one._replace(
+            added_bytes=one.added_bytes * depth,
+            read_bytes=one.read_bytes * depth,
+            macs=one.macs * depth**2,
+        )
+        for one in shape.attention
     )
+    state_bytes = shape.state_bytes * depth**2
+    return replace(_times(shape, factor, factor), attention=attention, state_bytes=state_bytes)
+
+
+def resized(shape: Shape, size_bytes: float) -> Shape:
+    """The same model in so many bytes, of which each part keeps its share."""
+    return _times(shape, 1, size_bytes / shape.size_bytes)
 
 
 def notes_on(spec: LlmModel, path: str = "model") -> list[str]:
-    """What had to be assumed about the shape, and what is not modelled."""
+    """What had to be assumed about the shape."""
     described = _described(spec, path)
     notes = list(described.notes) if described else []
-    size_note = described.size_note if described else _USUAL_SIZE
+    size_note = described.size_note if described else _USUAL_SIZE.format(USUAL_BITS)
     if size_note and not (spec.size_bytes or spec.bits):
         whose = f" of {spec.name}" if spec.name else ""
         notes.append(f"The weights{whose} {size_note} Set `bits` or `size` if yours differ.")
@@ -90,15 +104,64 @@ def files_of(spec: LlmModel) -> list[Path]:
     return parts_of(spec.file) if spec.file else []
 
 
+def _counted(spec: LlmModel) -> Shape:
+    """Counts do not say which weights are the output layer, so every token passes through all."""
+    parameters = spec.parameters or _USUAL_PARAMETERS
+    kv_bytes = spec.kv_per_token_bytes
+    if kv_bytes is None:
+        kv_bytes = _USUAL_KV_BYTES * (parameters / _USUAL_PARAMETERS) ** (1 / 3)
+    attention = Attention(kv_bytes, kv_bytes, _MACS_FOR_EACH_KV_BYTE * kv_bytes, _USUAL_KV_HEADS)
+    return Shape(Weights(parameters, parameters * USUAL_BITS / 8), attention=(attention,))
+
+
+def _times(shape: Shape, parameters: float, size: float) -> Shape:
+    parts: dict[str, Any] = {
+        name: Weights(part.parameters * parameters, part.size_bytes * size)
+        for name, part in shape.weights.items()
+    }
+    return replace(shape, **parts)
+
+
+def _with_bits(shape: Shape, bits: float) -> Shape:
+    parts: dict[str, Any] = {
+        name: Weights(part.parameters, part.parameters * bits / 8)
+        for name, part in shape.weights.items()
+    }
+    return replace(shape, **parts)
+
+
+def _with_cache(shape: Shape, kv_bytes: float) -> Shape:
+    """Every token adds so much, whatever the windows. The arithmetic stays as it is."""
+    uncached = [one._replace(added_bytes=0, read_bytes=0) for one in shape.attention]
+    kv_heads = max((one.kv_heads for one in shape.attention), default=_USUAL_KV_HEADS)
+    return replace(shape, attention=(*uncached, Attention(kv_bytes, kv_bytes, 0, kv_heads)))
+
+
 def _with_active(shape: Shape, active: int, path: str) -> Shape:
-    if active > shape.parameters:
+    """Half of what a token uses is taken to be common to all tokens, the output layer first."""
+    tables = shape.tables
+    if active > round(shape.parameters):
         raise SettingError(f"{path}.active_parameters", "must be at most `parameters`")
-    if active <= shape.looked_up:
+    if active <= tables.parameters:
         raise SettingError(
             f"{path}.active_parameters",
-            f"must be more than the {shape.looked_up:,.0f} of the embedding, which it includes",
+            f"must be more than the {tables.parameters:,.0f} of the embedding, which it includes",
         )
-    return shape._replace(active_parameters=active, expert_share=None)
+    if active == round(shape.active_parameters):
+        return shape
+    read = shape.parameters - tables.parameters
+    each_bytes = (shape.size_bytes - tables.size_bytes) / read
+    common = (active - tables.parameters) / 2
+    output = min(shape.output.parameters, common)
+    experts = read - common
+    return replace(
+        shape,
+        dense=Weights(common - output, (common - output) * each_bytes),
+        output=Weights(output, output * each_bytes),
+        experts=Weights(experts, experts * each_bytes),
+        expert_share=min(common / experts, 1),
+        expert_layers=shape.expert_layers or shape.layers,
+    )
 
 
 def _described(spec: LlmModel, path: str) -> Described | None:
@@ -114,11 +177,12 @@ def _described(spec: LlmModel, path: str) -> Described | None:
             raise SettingError(f"{path}.file", text) from None
         except InputError as error:
             raise SettingError(f"{path}.file", str(error)) from None
-    known = KNOWN.get(re.sub(r"[ _]", "-", (spec.name or "").lower()))
-    if known:
-        is_assumed = known.source.basis == "assumed"
-        notes = (f"The shape of {spec.name} is assumed; its own `file` would settle it.",)
-        return Described(known.architecture.shape(_USUAL_BITS), notes * is_assumed, _USUAL_SIZE)
+    name = re.sub(r"[ _]", "-", (spec.name or "").lower())
+    if name in KNOWN:
+        shape = known_shape(name)
+        note = f"The shape of {spec.name} is assumed; its own `file` would settle it."
+        notes = (note,) if KNOWN[name].source.basis == "assumed" else ()
+        return Described(shape, notes, _USUAL_SIZE.format(8 * shape.size_bytes / shape.parameters))
     if spec.parameters:
         return None
     raise SettingError(

@@ -207,7 +207,8 @@ def test_a_scenario_gives_the_logs_speeds_back(calibrate, side, flags):
 
 
 def test_a_well_known_model_has_its_own_cache(calibrate):
-    notes = calibrate(TABLE.replace("512.00 MiB | 1.00 B", "3.56 GiB | 6.74 B"))["notes"]
+    log = TABLE.replace("mine | 512.00 MiB | 1.00 B", "llama 7B Q4_0 | 3.56 GiB | 6.74 B")
+    notes = calibrate(log)["notes"]
     assert "524 kB" in notes[0]
 
 

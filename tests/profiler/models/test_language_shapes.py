@@ -84,7 +84,8 @@ def test_a_name_gives_the_shape_and_says_what_bits_it_takes():
 
 def test_counts_lay_over_a_name():
     shape = shape_of(spec(name="qwen3-30b-a3b", parameters=10**10, bits=8, kv_per_token="1 kB"))
-    assert shape[:4] == approx((1e10, 1e10, 1000, 1.1e9), rel=0.01)
+    counts = shape.parameters, shape.size_bytes, shape.kv_bytes, shape.active_parameters
+    assert counts == approx((1e10, 1e10, 1000, 1.1e9), rel=0.01)
     with pytest.raises(InputError, match=r"model\.size: .*0\.0049 bits"):
         shape_of(spec(name="llama-3-8b", size="4.9 MB"))
 
@@ -95,18 +96,15 @@ def test_counts_lay_over_a_name():
         (SMOL, 134_515_008, None, 23_040),
         ({"model_type": "llava", "text_config": SMOL}, 134_515_008, None, 23_040),
         (GPT2, 124_439_808, None, 36_864),
-        (MIXTRAL, 46.7e9, approx(12.9e9, rel=0.01), 131_072),
-        (DEEPSEEK, 671e9, approx(37e9, rel=0.02), 70_272),
+        (MIXTRAL, 46.7e9, 12.9e9, 131_072),
+        (DEEPSEEK, 671e9, 37e9, 70_272),
     ],
 )
 def test_a_config_is_counted(tmp_path, document, parameters, active, kv_bytes):
     shape = shape_of(config(tmp_path, document))
     assert (shape.parameters, shape.size_bytes) == approx((parameters, 2 * parameters), rel=1e-3)
-    assert (shape.active_parameters, shape.kv_bytes) == (active, kv_bytes)
-
-
-def test_a_sliding_window_is_said_not_to_be_modelled(tmp_path):
-    assert "window of 512" in notes_on(config(tmp_path, SMOL | {"sliding_window": 512}))[0]
+    assert shape.active_parameters == approx(active or parameters, rel=0.02)
+    assert shape.kv_bytes == kv_bytes
 
 
 @pytest.mark.parametrize(
@@ -127,7 +125,8 @@ def test_a_gguf_file_whole_or_in_parts(tmp_path):
     whole = tmp_path / "m.gguf"
     whole.write_bytes(gguf())
     shape = shape_of(spec(file=whole))
-    assert shape == (20_992, 24_208, 256, 14_848, 0.25, 6400, 256, 2)
+    assert (shape.tables, shape.output) == ((6400, 12_800), (6400, 6800))
+    assert (shape.experts, shape.expert_share, shape.kv_bytes) == ((8192, 4608), 0.25, 256)
     first, second = (tmp_path / f"m-0000{part}-of-00002.gguf" for part in (1, 2))
     first.write_bytes(gguf(TENSORS[:1], **{"split.count": 2}))
     with pytest.raises(InputError, match=r"00002-of-00002\.gguf: cannot be read"):

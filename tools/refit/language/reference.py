@@ -4,6 +4,8 @@ from csv import DictReader
 from pathlib import Path
 from typing import NamedTuple
 
+from profiler.models.llm.shapes import shape_of
+from profiler.scenario.kinds.llm import LlmModel
 from protocol import Work
 from protocol.language.shape import Chunk, Shape
 from tools.refit.language import plan
@@ -90,7 +92,7 @@ def batches(shared: Path) -> list[Batch]:
 def _speed(row: dict[str, str]) -> Speed:
     parameters = float(row["parameters"])
     size_bytes = float(row["file_bytes"] or parameters * _UNSTATED_BITS / 8)
-    shape = Shape(parameters, size_bytes, _kv_bytes(row["model"]))
+    shape = _shape(row, parameters, size_bytes)
     tokens = int(row["tokens"] or _UNSTATED_TOKENS)
     if row["phase"] == "prefill":
         work = shape.one_pass(0, 0, [Chunk(tokens)])
@@ -109,9 +111,7 @@ def _batch(row: dict[str, str]) -> Batch:
         task=row["task"],
         machine=plan.TIMED[row["device"]],
         gpus=int(row["gpus"]),
-        shape=Shape(
-            parameters, size_bytes, _kv_bytes(row["model"]), float(row["active_parameters"])
-        ),
+        shape=_shape(row, parameters, size_bytes),
         max_batch=int(row["max_batch"]),
         batch=batch,
         answer_tokens=round(float(row["mean_output_tokens"])),
@@ -119,6 +119,17 @@ def _batch(row: dict[str, str]) -> Batch:
         mean_s=batch / float(row["output_tokens_per_s"]),
         gpu_w=float(row["gpu_power_w"]) / int(row["gpus"]),
     )
+
+
+def _shape(row: dict[str, str], parameters: float, size_bytes: float) -> Shape:
+    counts = {
+        "kind": "llm",
+        "parameters": round(parameters),
+        "active_parameters": round(float(row.get("active_parameters") or parameters)),
+        "size": f"{size_bytes:.0f} B",
+        "kv_per_token": f"{_kv_bytes(row['model'])} B",
+    }
+    return shape_of(LlmModel.model_validate(counts))
 
 
 def _kv_bytes(model: str) -> int:

@@ -1,0 +1,95 @@
+"""Works out which model a llama-bench test ran, from its label and its counts."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from devices.specs.units import SIZE
+from profiler.base.errors import InputError
+from profiler.logs.records import TokenRate
+from profiler.models.llm.known import KNOWN, known_shape
+from profiler.models.llm.shapes import resized, shape_of
+from profiler.scenario.kinds.llm import LlmModel
+from protocol.language.shape import Shape
+
+_PARAMETERS = (1e3, 1e14)
+_BITS = (1, 33)
+"""For each parameter. A file of fp32 has a little over 32."""
+_SAME_PARAMETERS = 0.005
+"""A table rounds them to two decimals."""
+_FAMILY_LETTERS = 3
+"""llama.cpp and transformers start a family's name alike, and end it differently."""
+_ACTIVE = re.compile(r"\bA(\d+(?:\.\d+)?)([BM])\b")
+_EFFECTIVE = re.compile(r"gemma-?(\w+)[ -](e\d+b)\b")
+_PARTLY_READ = re.compile(
+    r"moe|\dx\d+(\.\d+)?B\b|\dx\d+E\b|\bE\d+B\b|gemma3n|gpt-oss|deepseek2|dbrx|arctic|grok|llama4",
+    re.IGNORECASE,
+)
+
+
+class Identified(NamedTuple):
+    """The shape that a test's model is taken to have."""
+
+    shape: Shape
+    cache_of: str | None
+    """The model whose layers it is assumed to have, unless the scenario gives its shape."""
+
+
+def identify(rate: TokenRate, known: Sequence[Shape]) -> Identified | None:
+    """A model with the parameters of a `known` one has its shape.
+
+    None if a token uses only a part of the model, and nothing says how much.
+    """
+    is_possible = _PARAMETERS[0] <= rate.parameters <= _PARAMETERS[1]
+    if not (is_possible and _BITS[0] <= 8 * rate.size_bytes / rate.parameters <= _BITS[1]):
+        raise InputError(
+            f"{rate.file}: {rate.model} cannot have {rate.parameters:,.0f} parameters in "
+            f"{rate.size_bytes:,.0f} bytes; correct its rows, or run llama-bench again"
+        )
+    for shape in known:
+        if size_bytes := _size_as(shape, rate):
+            return Identified(resized(shape, size_bytes), cache_of=None)
+    keys = model_keys(rate)
+    if keys is None:
+        return None
+    spec = LlmModel.model_validate({"kind": "llm", **keys})
+    cache_of = spec.name if spec.name in KNOWN else "a usual model of its size"
+    return Identified(shape_of(spec), cache_of)
+
+
+def model_keys(rate: TokenRate) -> dict[str, object] | None:
+    """What a scenario says to have this test's model, and so to get the log's speeds back."""
+    label = rate.model.lower()
+    counts = {"parameters": round(rate.parameters), "size": SIZE.write(round(rate.size_bytes))}
+    effective = _EFFECTIVE.search(label)
+    if effective and (name := f"gemma-{effective[1]}-{effective[2]}") in KNOWN:
+        size_bytes = _size_as(known_shape(name), rate)
+        return {"name": name, **({"size": SIZE.write(round(size_bytes))} if size_bytes else counts)}
+    family = [
+        name
+        for name, one in KNOWN.items()
+        if label[:_FAMILY_LETTERS] in (name[:_FAMILY_LETTERS], one.family[:_FAMILY_LETTERS])
+    ]
+    for name in sorted(family, key=lambda one: abs(known_shape(one).parameters - rate.parameters)):
+        if size_bytes := _size_as(known_shape(name), rate):
+            return {"name": name, "size": SIZE.write(round(size_bytes))}
+    named = _ACTIVE.search(rate.model)
+    active = float(named[1]) * (1e9 if named[2] == "B" else 1e6) if named else 0
+    if 1e3 <= active < rate.parameters:
+        return {"name": rate.model, **counts, "active_parameters": round(active)}
+    return None if _PARTLY_READ.search(rate.model) else {"name": rate.model, **counts}
+
+
+def _size_as(shape: Shape, rate: TokenRate) -> float | None:
+    """The bytes of the test's weights, if it has this shape.
+
+    Some files hold a tied embedding twice. A token reads only one of them, so one is counted.
+    """
+    if math.isclose(shape.parameters, rate.parameters, rel_tol=_SAME_PARAMETERS):
+        return rate.size_bytes
+    twice = shape.parameters + shape.output.parameters
+    is_tied = shape.tables.parameters != shape.output.parameters
+    if is_tied and math.isclose(twice, rate.parameters, rel_tol=_SAME_PARAMETERS):
+        return rate.size_bytes * shape.parameters / twice
+    return None
