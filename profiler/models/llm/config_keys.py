@@ -44,8 +44,10 @@ FAMILIES: dict[str, dict[str, Any]] = {
     "gpt_oss": {"head_dim": 64, "sliding_window": 128, "sliding_window_pattern": 2},
     "lfm2": _TIED | {"conv_L_cache": 3, "block_auto_adjust_ff_dim": True},
     "lfm2_moe": _TIED | {"conv_L_cache": 3},
+    "llama4": {"sliding_window_pattern": 4, "attention_chunk_size": 8192, "n_shared_experts": 1},
     "minicpm": _TIED,
     "minicpm3": _TIED | {"compressed_cache": False},
+    "nemotron_h": _UNGATED | {"head_dim": 128},
     "smollm3": _TIED | _QWEN_2,
 }
 """Each `model_type` that can be counted, with its defaults. Two keys are our own: `gated_mlp` is
@@ -56,6 +58,7 @@ _OF_THE_WHOLE = (
     *("model_type", "tie_word_embeddings", "dtype", "torch_dtype"),
     *("quantization_config", "quantization", "compression_config"),
 )
+_LAYER_LETTERS = {"M": "mamba", "*": "attention", "-": "mlp", "E": "moe"}
 _LARGEST = 10_000_000
 
 
@@ -70,6 +73,12 @@ class Config:
         if isinstance(inner, dict):
             keys = {key: keys[key] for key in _OF_THE_WHOLE if key in keys} | _stated(inner)
         self.family = str(keys.get("model_type", "")).removesuffix("_text")
+        pattern = keys.get("hybrid_override_pattern")
+        kinds = keys.get("layers_block_type")
+        if isinstance(pattern, str):
+            kinds = [_LAYER_LETTERS.get(letter, letter) for letter in pattern]
+        if isinstance(kinds, list):
+            keys = {"layer_types": kinds, "num_hidden_layers": len(kinds)} | keys
         self.keys = FAMILIES.get(self.family, {}) | keys
 
     def count(self, *names: str, default: int | None = None, most: int = _LARGEST) -> int:
@@ -86,6 +95,14 @@ class Config:
         if type(value) not in (int, float) or not least <= value <= most or value % 1:
             raise self.wrong(name, value, f"a whole number from {least} to {most:,}")
         return int(value)
+
+    def of_layer(self, index: int) -> "Config":
+        """With the keys that one layer has of its own."""
+        layers = self.keys.get("per_layer_config", {})
+        if not isinstance(layers, dict) or not all(isinstance(o, dict) for o in layers.values()):
+            raise self.wrong("per_layer_config", layers, "the settings of layers, by number")
+        own = (keys for number, keys in layers.items() if number.lstrip("0") == str(index or ""))
+        return Config(self._origin, self.keys | next(own, {}))
 
     def flag(self, name: str, default: bool = False) -> bool:
         """A key that is true or false."""

@@ -12,6 +12,9 @@ from protocol.language.shape import Shape, Weights
 
 Bits = Callable[[str], float]
 """Of each weight of a module, by its name in transformers, such as `layers.0.mlp.up_proj`."""
+_WITHOUT_MIXER = ("mlp", "moe")
+"""In Nemotron-H, a layer is either one of these or a mixer alone."""
+_WINDOW_KEYS = ("sliding_window", "attention_chunk_size")
 
 
 def decoder_shape(config: Config, bits: Bits) -> Shape:
@@ -31,8 +34,8 @@ class _Decoder:
         self._first_shared = self._layers - shared
         is_mixture = config.flag("enable_moe_block", True)
         names = ("num_experts", "num_local_experts", "n_routed_experts")
-        is_needed = config.keys.get("num_experts_per_tok")
-        self._experts = is_mixture * count(*names, default=None if is_needed else 0)
+        is_missing = "num_experts_per_tok" in config.keys and config.keys.keys().isdisjoint(names)
+        self._experts = is_mixture * count(*names, default=None if is_missing else 0)
         self._tensors: list[tuple[Use, Weights]] = []
 
     def shape(self) -> Shape:
@@ -40,7 +43,8 @@ class _Decoder:
         layers = []
         for index in range(self._layers):
             layers.append(self._mixer(index)._replace(has_experts=self._has_experts(index)))
-            self._feed_forward(index)
+            if self._config.family != "nemotron_h" or self._kind(index) in _WITHOUT_MIXER:
+                self._feed_forward(index)
         share = 1.0
         if self._experts:
             used = self._count("num_experts_per_tok", "top_k_experts", most=self._experts)
@@ -77,9 +81,13 @@ class _Decoder:
         match kind := self._kind(index):
             case "full_attention" | "attention" if "kv_lora_rank" in self._config.keys:
                 return self._latent_attention(f"{module}.self_attn")
-            case "full_attention" | "attention" | "sliding_attention":
-                return self._attention(index, is_sliding=kind == "sliding_attention")
-            case "linear_attention" | "mamba" if "mamba_d_state" in self._config.keys:
+            case "full_attention" | "attention":
+                return self._attention(index, is_sliding=False)
+            case "sliding_attention" | "chunked_attention":
+                return self._attention(index, is_sliding=True)
+            case "mlp" | "moe":
+                return Layer()
+            case "linear_attention" | "mamba" if "linear_key_head_dim" not in self._config.keys:
                 return self._mamba(f"{module}.mamba")
             case "linear_attention":
                 return self._gated_delta(f"{module}.linear_attn")
@@ -103,15 +111,16 @@ class _Decoder:
         period = count("sliding_window_pattern", default=0)
         is_full = period and (index + 1) % period == 0
         is_early = index < count("max_window_layers", default=0)
-        has_window = config.flag("use_sliding_window", True) and count("sliding_window", default=0)
+        has_window = config.flag("use_sliding_window", True) and count(*_WINDOW_KEYS, default=0)
         return "sliding_attention" if has_window and not (is_full or is_early) else "full_attention"
 
     def _attention(self, index: int, is_sliding: bool) -> Layer:
-        config, count, hidden, heads = self._config, self._count, self._hidden, self._heads
-        size = count("head_dim", default=hidden // heads)
+        config = self._config.of_layer(index)
+        count, hidden, heads = config.count, self._hidden, self._heads
+        size = count("attention_head_dim", "head_dim", default=hidden // heads)
         kv_heads = count("num_key_value_heads", default=heads, most=heads)
         keys_are_values = config.flag("attention_k_eq_v") and not is_sliding
-        if not is_sliding:
+        if not is_sliding and "per_layer_config" not in config.keys:
             size = count("global_head_dim", default=size)
         if keys_are_values:
             kv_heads = count("num_global_key_value_heads", default=kv_heads, most=heads)
@@ -125,7 +134,7 @@ class _Decoder:
             v_proj=0 if keys_are_values else keys,
             o_proj=queries,
         )
-        window = count("sliding_window", default=0) if is_sliding else 0
+        window = count(*_WINDOW_KEYS, default=0) if is_sliding else 0
         return Layer(heads, kv_heads, size, size, window or None, is_shared=is_shared)
 
     def _latent_attention(self, module: str) -> Layer:
@@ -165,12 +174,13 @@ class _Decoder:
 
     def _mamba(self, module: str) -> Layer:
         count, hidden = self._count, self._hidden
-        inner = count("mamba_expand") * hidden
-        groups = count("mamba_n_groups")
-        size = count("mamba_d_state")
-        inputs = 2 * (inner + groups * size) + count("mamba_n_heads")
+        heads = count("mamba_n_heads", "mamba_num_heads")
+        inner = heads * count("mamba_head_dim", default=0) or count("mamba_expand") * hidden
+        groups = count("mamba_n_groups", "n_groups")
+        size = count("mamba_d_state", "ssm_state_size")
+        inputs = 2 * (inner + groups * size) + heads
         self._add(module, in_proj=hidden * inputs, out_proj=inner * hidden)
-        return Layer(state=scan_state(inner, size, groups, count("mamba_d_conv")))
+        return Layer(state=scan_state(inner, size, groups, count("mamba_d_conv", "conv_kernel")))
 
     def _feed_forward(self, index: int) -> None:
         count = self._count
@@ -178,20 +188,28 @@ class _Decoder:
         shared = count("shared_expert_intermediate_size", "shared_intermediate_size", default=0)
         if not self._has_experts(index):
             # Granite's hybrids without experts keep only the shared one.
-            self._mlp(module, shared if shared and not self._experts else self._width(index))
+            width = shared if shared and not self._experts else self._width(index)
+            self._mlp(module, count("intermediate_size_mlp", default=width))
             return
         width = count("moe_intermediate_size", "expert_intermediate_size", default=0)
         width = width or self._width(index)
         shared += width * count("n_shared_experts", default=0)
+        shared = count("moe_shared_expert_intermediate_size", default=0) or shared
         if self._config.flag("enable_moe_block"):
             self._mlp(module, self._width(index))
         self._add(module, gate=self._hidden * self._experts)
-        self._mlp(f"{module}.experts.0", self._experts * width, "experts")
+        latent = count("moe_latent_size", default=0)
+        self._add(module, latent_proj=2 * self._hidden * latent)
+        self._mlp(f"{module}.experts.0", self._experts * width, "experts", latent)
         self._mlp(f"{module}.shared_expert", shared)
 
     def _has_experts(self, index: int) -> bool:
+        if self._config.family == "nemotron_h":
+            return self._kind(index) == "moe"
         first = self._count("first_k_dense_replace", "num_dense_layers", default=0)
-        step = self._count("decoder_sparse_step", "moe_layer_freq", default=1)
+        step = self._count(
+            "decoder_sparse_step", "moe_layer_freq", "interleave_moe_layer_step", default=1
+        )
         is_dense = index < first or index in self._config.listed("mlp_only_layers")
         return bool(self._experts) and not is_dense and (index + 1) % step == 0
 
@@ -208,7 +226,7 @@ class _Decoder:
         is_doubled = config.flag("use_double_wide_mlp") and index >= self._first_shared
         return 2 * width if is_doubled else width
 
-    def _mlp(self, module: str, width: int, use: Use = "dense") -> None:
-        matrix = self._hidden * width
+    def _mlp(self, module: str, width: int, use: Use = "dense", inputs: int = 0) -> None:
+        matrix = (inputs or self._hidden) * width
         gate = matrix if self._config.flag("gated_mlp", True) else 0
         self._add(module, use, gate_proj=gate, up_proj=matrix, down_proj=matrix)

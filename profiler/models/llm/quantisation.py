@@ -65,6 +65,9 @@ def precision_of(config: Config) -> Precision:
     if not groups:
         return Precision(lambda _: 16, "is quantised in a way that is not known")
     skipped = [_Modules(config, stated[key]) for key in _SKIP_KEYS if stated.get(key)]
+    if isinstance(rules := stated.get("dynamic"), dict):
+        # GPTQ leaves out the modules whose pattern follows "-:".
+        skipped.append(_Modules(config, [f"re{rule[1:]}" for rule in rules if rule[:2] == "-:"]))
     has_head = stated.get("lm_head") is True or ("config_groups" in stated and "ignore" in stated)
 
     def bits(module: str) -> float:
@@ -88,7 +91,9 @@ def _groups(config: Config, stated: dict[str, Any]) -> list[tuple[_Modules, floa
             if isinstance(group, dict) and isinstance(weights := group.get("weights"), dict)
         ]
     bits = _method_bits(config, stated)
-    targets = ["experts"] if stated.get("quant_method") == "mxfp4" else ["Linear"]
+    targets = (
+        ["experts"] if config.family == "gpt_oss" and bits == _FP4_BITS["mxfp4"] else ["Linear"]
+    )
     return [(_Modules(config, targets), bits)] if bits else []
 
 
