@@ -247,7 +247,8 @@ class Radio:
         # The first entry claims the time, at no power of its own, so the second adds only joules.
         self.book(start_s, end_s, TAIL, count * gap_j)
         burst_j = burst_s * self.states.active_w + extra_j
-        self.book(start_s + gap_s, end_s, RECEIVE, count * burst_j)
+        after_s = max(start_s + gap_s, math.nextafter(start_s, end_s))  # even with no gap
+        self.book(after_s, end_s, RECEIVE, count * burst_j)
 
     def settle(self, time_s: float) -> None:
         """Bring `energy_j` up to this time."""

@@ -159,7 +159,14 @@ class Host(Protocol):
         """Send `request`, and yield each part of its reply. `CallInParts.parts` does this for you.
 
         It raises the errors of `exchange`, and `timeout_s` applies to each part. If you stop
-        reading, the rest of the reply still arrives and is charged.
+        reading, the rest of a call's reply still arrives and is charged.
+        """
+
+    def show(self, parts: int = 1) -> None:
+        """Say that the user has just been shown this many more parts of the answer, such as words.
+
+        The row then has the time to the first part, and the time between parts. A strategy that
+        calls this must set `shows_parts`, and do not call it inside a race.
         """
 
     async def race(self, first: Entry[T], second: Entry[T]) -> Winner[T]:
@@ -190,6 +197,10 @@ class ServerHost:
     def stream(self, request: Message, timeout_s: float) -> AsyncIterator[Message]:
         """Raise `LinkDown`, because a server has no server to ask."""
         raise LinkDown("a server has no server of its own")
+
+    def show(self, parts: int = 1) -> None:
+        """Raise `ModelError`, because a server has no user."""
+        raise ModelError("a server's half cannot show an answer: yield its parts to the phone")
 
     async def race(self, first: Entry[T], second: Entry[T]) -> Winner[T]:
         """Close both entries and raise `ModelError`, because a server's half has one worker."""

@@ -50,6 +50,8 @@ class Strategy(ABC):
 
     `predict` then works out the cost of a few inferences in place of all of them.
     """
+    shows_parts: bool = False
+    """Set this to True if the strategy gives its answer in parts, with `Host.show`."""
     fallbacks: int = 0
     """This counts the times that the phone answered because the server did not."""
 
@@ -174,6 +176,7 @@ class FallBack(Strategy):
         self.load_work = max(local, remote, key=lambda one: one.memory_bytes).load_work
         self.repeats = remote.repeats and local.repeats
         self.private = remote.private and local.private
+        self.shows_parts = remote.shows_parts
         self._load = BackgroundLoad()
 
     async def start_cold(self, host: ColdHost, load_of: LoadOf) -> None:

@@ -1,55 +1,27 @@
 """One phone's way to the server: its connections, the radio that they wake, and the cell that they share."""
 
 import math
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
+from devices.clock import until
 from devices.network import tcp
-from devices.network.calm import NEVER, Calms
-from devices.network.framing import LOOKUP_BYTES, Framing
-from devices.network.route import HEADER_BYTES, Passage, Route
+from devices.network.framing import LOOKUP_BYTES
+from devices.network.route import HEADER_BYTES, Passage
 from devices.network.sending import send_message
+from devices.network.transfers import Network, Transfer, transfer_of
 from devices.network.uploads import upload_wait_s
-from devices.network.varying import STEADY, Courses
-from devices.network.wifi import Cell, Turns, turns_of
+from devices.network.wifi import Cell
 from devices.network.window import INITIAL_WINDOW, Delivery, Window
 from devices.radio import RECEIVE, TRANSMIT, Radio
-from devices.specs.link import Link, UploadWait
-from devices.specs.wifi import Channel
 
 UP, DOWN = 0, 1
 _ROUNDING_S = 1e-9
 _SHORTEST_RESTART_S = 0.2
 """No shorter pause shrinks a window."""
-_REMEMBERED_TRANSFERS, _REMEMBERED_NETWORKS = 512, 256
-_LEAST_BURST_S = 1e-18
-"""So that even bursts that take no time have shares."""
 _FIRST_WINDOW = Window()
-_PLAIN = Link.model_validate({"rtt": "0 s", "up": "1 bit/s", "down": "1 bit/s"})
-
-
-@dataclass(slots=True)
-class Transfer:
-    """A message's passage, with times from its start."""
-
-    size: int
-    arrival_s: float
-    last_sent_s: float
-    window: Window
-    forward_free_s: float
-    backward_free_s: float
-    over_s: float
-    """When the last of its packets and acknowledgements has left the link."""
-    wire_s: float
-    bursts: list[tuple[float, float, float]]
-    """When each starts and ends at the phone, and its share of the time in all of them."""
-    turns: Turns
-    sent: float
-    received: float
-    """By the phone: seconds on the air for Wi-Fi, bytes otherwise."""
 
 
 class Sent(NamedTuple):
@@ -60,78 +32,16 @@ class Sent(NamedTuple):
     framed: bool
 
 
-class Network:
-    """What all phones on a link have in common.
+class Train(NamedTuple):
+    """Messages that follow one of the same size down."""
 
-    It remembers each transfer that it works out, for as long as the link stays as it is.
-    """
-
-    def __init__(
-        self, link: Link, framing: Framing, *, idle_restart: bool = True, courses: Courses = STEADY
-    ) -> None:
-        self.link, self.framing, self.idle_restart = link, framing, idle_restart
-        self.routes = Route(link, up=True, courses=courses), Route(link, up=False, courses=courses)
-        self.steady = link.steady
-        self._calms = Calms(link)
-        self._calm = NEVER
-        self._known: dict[Hashable, Transfer] = {}
-        """Those that lay wholly within that calm."""
-
-    def recall(self, key: Hashable, start_s: float) -> Transfer | None:
-        """A known transfer, if it would go the same way from this time."""
-        from_s, to_s = self._calm
-        transfer = self._known.get(key)
-        return transfer if transfer and from_s <= start_s < to_s - transfer.over_s else None
-
-    def calm_until_s(self, time_s: float) -> float:
-        """When the link next changes. That is at once if it never rests."""
-        return math.inf if self.steady else self._calms.around(time_s).to_s
-
-    def remember(self, key: Hashable, start_s: float, transfer: Transfer) -> None:
-        """Keep a transfer, unless the link changed while it was under way."""
-        from_s, to_s = self._calm
-        if not from_s <= start_s < to_s or len(self._known) > _REMEMBERED_TRANSFERS:
-            self._calm = self._calms.around(start_s)
-            self._known.clear()
-        if start_s + transfer.over_s < self._calm.to_s:
-            self._known[key] = transfer
-
-
-def network_for(link: Link, framing: Framing, *, idle_restart: bool) -> Network:
-    """Runs over the same steady link share one network, and with it what it remembers."""
-    if not link.steady:
-        return Network(link, framing, idle_restart=idle_restart)
-    return _steady_network(
-        link.rtt_s,
-        link.up_bps,
-        link.down_bps,
-        link.queue,
-        link.mcs,
-        link.channel,
-        link.upload_wait,
-        framing,
-        idle_restart,
-    )
-
-
-@lru_cache(maxsize=_REMEMBERED_NETWORKS)
-def _steady_network(
-    rtt_s: float,
-    up_bps: float,
-    down_bps: float,
-    queue: int,
-    mcs: int | None,
-    channel: Channel,
-    upload_wait: UploadWait | None,
-    framing: Framing,
-    idle_restart: bool,
-) -> Network:
-    link = _PLAIN.model_copy(
-        update={"rtt_s": rtt_s, "up_bps": up_bps, "down_bps": down_bps, "queue": queue, "mcs": mcs}
-        | channel._asdict()
-        | {"upload_wait": upload_wait}
-    )
-    return Network(link, framing, idle_restart=idle_restart)
+    ready_s: Iterable[float]
+    """When each is handed over. It is infinite for one that is not made by the time of asking."""
+    period_s: float
+    known: int
+    """So many are already known to come one in each period."""
+    until_s: float
+    """Whoever waits for them must hear of them by about this time."""
 
 
 class TcpConnection:
@@ -277,13 +187,16 @@ class PhoneLink:
         connection.delivered_s[way] = arrival_s
         return arrival_s
 
-    def send_train(self, connection: TcpConnection, sent: Sent, period_s: float, most: int) -> int:
+    def send_train(self, connection: TcpConnection, sent: Sent, train: Train) -> int:
         """Send more messages down like the latest, one in each period, in one step.
 
         It returns their number, which covers only those that would go just as that one did.
         """
+        _, period_s, most, _ = train
+        if most < 1 or period_s >= _SHORTEST_RESTART_S:
+            return 0
         calm_s = self.network.calm_until_s(sent.time_s) - sent.time_s
-        if self.cell or calm_s <= period_s or period_s >= _SHORTEST_RESTART_S:
+        if calm_s <= period_s:
             return 0
         window = connection.windows[DOWN]
         transfer = self._transfer(connection, DOWN, sent.time_s, sent.size, sent.framed, window)
@@ -302,12 +215,68 @@ class PhoneLink:
             if not radio.listens_after(gap_s):
                 return 0
             radio.book_train(last_s - first_s, gap_s, count, _extra_j(radio, transfer))
-        shift_s = count * period_s
+        self._move_on(connection, count * period_s)
+        return count
+
+    async def send_in_turns(
+        self, connection: TcpConnection, sent: Sent, train: Train, now_s: float
+    ) -> int:
+        """As `send_train`, in a cell.
+
+        Each message takes its own turn on the air, as it does in `send`. All else is done once.
+        """
+        cell = self.cell
+        assert cell
+        calm_until_s = self.network.calm_until_s(sent.time_s)
+        if calm_until_s <= now_s:
+            return 0
+        window = connection.windows[DOWN]
+        transfer = self._transfer(connection, DOWN, sent.time_s, sent.size, sent.framed, window)
+        began_s = connection.last_sent_s[DOWN] - transfer.last_sent_s
+        is_behind = connection.delivered_s[DOWN] > began_s + transfer.arrival_s + _ROUNDING_S
+        if is_behind or transfer.window != window or len(transfer.turns) != 1:
+            return 0
+        ((offset_s, held_s),) = transfer.turns
+        ((first_s, last_s, _),) = transfer.bursts
+        burst_s = last_s - first_s
+        spacing_s = transfer.forward_free_s
+        ends_by_s = min(train.until_s, calm_until_s - transfer.over_s)
+        radio = self._radio
+        count = 0
+        gaps_s = 0.0
+        longest_gap_s = 0.0
+        left_s = began_s  # when the latest left the server, as if it had met its delay there
+        for ready_s in train.ready_s:
+            start_s = ready_s if ready_s > left_s + spacing_s else left_s + spacing_s
+            gap_s = start_s - left_s - burst_s
+            if start_s >= ends_by_s:
+                break
+            if gap_s > longest_gap_s:
+                dozes = radio and not radio.listens_after(gap_s)
+                if dozes or start_s - left_s >= _SHORTEST_RESTART_S:
+                    break
+                longest_gap_s = gap_s
+            if start_s + offset_s > now_s:
+                now_s = start_s + offset_s
+            await until(now_s)
+            if cell.free_s > train.until_s:
+                break
+            left_s = start_s + cell.take_turn(self, now_s, held_s, False)
+            count += 1
+            if gap_s > 0:
+                gaps_s += gap_s
+        if count and radio:
+            bursts_s = left_s - began_s - gaps_s
+            radio.book_train(bursts_s / count, gaps_s / count, count, _extra_j(radio, transfer))
+        self._move_on(connection, left_s - began_s)
+        return count
+
+    def _move_on(self, connection: TcpConnection, shift_s: float) -> None:
+        """Leave things as if the latest message down had gone so much later."""
         self._pipe_free_s[DOWN] += shift_s
         connection.last_sent_s[DOWN] += shift_s
         connection.free_s[DOWN] += shift_s
         connection.delivered_s[DOWN] += shift_s
-        return count
 
     def _transfer(
         self,
@@ -326,7 +295,7 @@ class PhoneLink:
         if transfer is None:
             payload = network.framing.size(size, up=way == UP) if framed else size
             passage, delivery = send_message(partial(self._passage, way, start_s), window, payload)
-            transfer = _summary(passage, way, size, delivery)
+            transfer = transfer_of(passage, size, delivery, up=way == UP)
             network.remember(key, start_s, transfer)
         elif transfer.window is window and framed and network.steady:
             connection.settled[way] = transfer
@@ -358,7 +327,8 @@ class PhoneLink:
             passage = self._passage(way, time_s)
             landing = passage.send(0, 0, 1, size, size)
             arrival_s = math.inf if landing.lost else landing.last_s
-            transfer = _summary(passage, way, size, Delivery(arrival_s, 0, _FIRST_WINDOW))
+            delivery = Delivery(arrival_s, 0, _FIRST_WINDOW)
+            transfer = transfer_of(passage, size, delivery, up=way == UP)
             self.network.remember((way, size), time_s, transfer)
         if not transfer.bursts:  # it was lost on its way down, before it reached the air
             return math.inf
@@ -382,42 +352,3 @@ def _book(radio: Radio, transfer: Transfer, way: int, start_s: float, delay_s: f
     extra_j = _extra_j(radio, transfer)
     for first_s, last_s, share in transfer.bursts:
         radio.book(start_s + first_s, start_s + last_s + delay_s, state, extra_j * share)
-
-
-def _summary(passage: Passage, way: int, size: int, delivery: Delivery) -> Transfer:
-    data = passage.sent_bytes
-    acks = passage.ack_bytes
-    turns: Turns = ()
-    if passage.airings:
-        turns = turns_of(passage.airings)
-        data = sum(airing.sender_s for airing in passage.airings)
-        acks = sum(airing.receiver_s for airing in passage.airings)
-    sent, received = (data, acks) if way == UP else (acks, data)
-    arrival_s, last_sent_s, window = delivery
-    forward_free_s = passage.forward_free_s
-    backward_free_s = passage.backward_free_s
-    over_s = max(arrival_s, forward_free_s, backward_free_s)
-    return Transfer(
-        size,
-        arrival_s,
-        last_sent_s,
-        window,
-        forward_free_s,
-        backward_free_s,
-        over_s,
-        passage.wire_s,
-        _with_shares(passage.bursts),
-        turns,
-        sent,
-        received,
-    )
-
-
-def _with_shares(bursts: list[tuple[float, float]]) -> list[tuple[float, float, float]]:
-    total_s = 0.0
-    for first_s, last_s in bursts:
-        total_s += last_s - first_s + _LEAST_BURST_S
-    return [
-        (first_s, last_s, (last_s - first_s + _LEAST_BURST_S) / total_s)
-        for first_s, last_s in bursts
-    ]

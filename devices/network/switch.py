@@ -4,8 +4,8 @@ from collections.abc import Hashable
 
 from typing_extensions import override
 
-from devices.network.link import Network, Transfer
 from devices.network.pipes import Pipe
+from devices.network.transfers import Network, Transfer
 from devices.network.varying import Course, Courses
 from devices.radio import Radio
 from devices.specs.link import Link

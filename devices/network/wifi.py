@@ -23,6 +23,7 @@ _AIFS_S = _SIFS_S + 3 * _SLOT_S
 _WINDOW = 16
 _DOUBLINGS = 6
 _ACCESS_S = _AIFS_S + (_WINDOW - 1) / 2 * _SLOT_S
+_BACKOFF_S = _ACCESS_S - _AIFS_S
 _MAC_BYTES = 44  # header, checksum, delimiter and padding of each packet
 # The limits of one aggregate.
 _MOST_BYTES = {"802.11n": 65_535, "802.11ac": 1_048_575}
@@ -107,7 +108,7 @@ class Air:
         contests = min(max(accesses - quiet, 0), replies)
         acks_s = replies * self._preamble_s + acks * self._ack_s
         # The two sides' backoffs overlap, so a reply pays for none of its own.
-        reply_s = acks_s / replies + self._gap_s - (_ACCESS_S - _AIFS_S) if replies else 0.0
+        reply_s = acks_s / replies + self._gap_s - _BACKOFF_S if replies else 0.0
         sender_s = payload_s + accesses * self._preamble_s
         collided_s = contests / (_WINDOW - 1) * sender_s / accesses
         busy_s = (
@@ -157,7 +158,7 @@ class Cell:
 
     def __init__(self) -> None:
         self.busy_s = 0.0
-        self._free_s = 0.0
+        self.free_s = 0.0
         self._holder: object = None
         """The phone that took the latest turn."""
         self._free_of_others_s = 0.0
@@ -172,28 +173,33 @@ class Cell:
         A phone's own airtime is already in its transfers' times, so it never waits for itself. A
         transfer that follows another of the same sender takes no turn before `from_s`.
         """
-        ends_s = self._uplink_ends_s
         delay_s = 0.0
         for offset_s, held_s in turns:
             ready_s = start_s + offset_s + delay_s
             if ready_s < from_s:
                 ready_s = from_s
             await until(ready_s)
-            while ends_s and ends_s[0] <= ready_s + _INSTANT_S:
-                ends_s.popleft()
-            if phone is not self._holder:
-                self._holder = phone
-                self._free_of_others_s = self._free_s
-            if self._free_of_others_s > ready_s + _INSTANT_S:
-                # Each phone with something to send contends, and the access point does so once.
-                contenders = len(ends_s) + up + 1
-                lost_s = _ACCESS_S - _AIFS_S + held_s * collision_waste(contenders)
-                delay_s += self._free_s - ready_s + lost_s
-                held_s += lost_s
-            if ready_s > self._free_s:
-                self._free_s = ready_s
-            self._free_s += held_s
-            self.busy_s += held_s
-            if up:
-                ends_s.append(self._free_s)
+            delay_s += self.take_turn(phone, ready_s, held_s, up)
+        return delay_s
+
+    def take_turn(self, phone: object, ready_s: float, held_s: float, up: bool) -> float:
+        """Give a phone the channel, which it wants from the clock's time, and return its delay."""
+        ends_s = self._uplink_ends_s
+        while ends_s and ends_s[0] <= ready_s + _INSTANT_S:
+            ends_s.popleft()
+        free_s = self.free_s
+        if phone is not self._holder:
+            self._holder = phone
+            self._free_of_others_s = free_s
+        delay_s = 0.0
+        if self._free_of_others_s > ready_s + _INSTANT_S:
+            # Each phone with something to send contends, and the access point does so once.
+            contenders = len(ends_s) + up + 1
+            lost_s = _BACKOFF_S + held_s * collision_waste(contenders)
+            delay_s = free_s - ready_s + lost_s
+            held_s += lost_s
+        self.free_s = (ready_s if ready_s > free_s else free_s) + held_s
+        self.busy_s += held_s
+        if up:
+            ends_s.append(self.free_s)
         return delay_s

@@ -12,8 +12,8 @@ from devices.processor import CPU, Cost
 from devices.radio import STATE_NAMES, Radio
 from profiler.engine.tally import Counts, Tally, add_to
 from profiler.scenario.schema import Scenario
+from protocol.errors import ModelError
 from protocol.host import Message
-from protocol.language.requests import Streamed
 
 Parts = defaultdict[str, float]
 """Seconds by what they were spent on."""
@@ -71,8 +71,10 @@ class Ledger:
         "_awake_s",
         "_awake_w",
         "_counted_idle_w",
+        "_first_shown_s",
         "_opening",
         "_settled_s",
+        "_shown",
         "_storage_j",
         "_units_j",
         "_used_j",
@@ -98,7 +100,6 @@ class Ledger:
     ) -> None:
         device = scenario.device
         self.tally = tally
-        tally.streams = scenario.model.kind == "llm"
         self.series = tally.new_series()
         self.radio = radio
         self.charges_stack = not (radio and radio.states.includes_stack)
@@ -118,6 +119,9 @@ class Ledger:
         self._used_j = 0.0
         self._settled_s = 0.0
         self._opening: _Opening | None = None
+        self._shown = 0
+        """The parts of the current answer that the user has."""
+        self._first_shown_s = 0.0
 
     # What hosts say.
 
@@ -175,6 +179,14 @@ class Ledger:
         self.spend("download", ready_s, back_s - ready_s)
         self.spend("stack", back_s, arrival.receiving_s)
 
+    def shown(self, time_s: float, parts: int) -> None:
+        """The user was shown more parts of the answer."""
+        if not self.tally.streams:
+            raise ModelError("a strategy that calls `host.show` must set `shows_parts = True`")
+        if not self._shown:
+            self._first_shown_s = time_s
+        self._shown += parts
+
     def new_parts(self) -> Parts:
         """An empty record, such as each entry of a race puts in the place of `parts`."""
         return defaultdict(float)
@@ -207,9 +219,11 @@ class Ledger:
         died_s = self.drain.died_s
         if died_s is not None and died_s < end_s:
             failure = "battery"
+        tally = self.tally
+        if tally.streams:
+            self._enter_parts(arrival_s, math.nan if failure else end_s)
         if self._opening is None:
             return failure
-        tally = self.tally
         arrivals_s, latencies_s, energies_j, _, _ = self.series
         arrivals_s.append(arrival_s)
         idle_j = self._counted_idle_w * (until_s - start_s)
@@ -232,16 +246,16 @@ class Ledger:
     def _sleeps_s(self, free_s: float, until_s: float) -> float:
         return free_s if self.works_until_s <= free_s else min(self.works_until_s, until_s)
 
-    def streamed(self, arrival_s: float, end_s: float, answer: Streamed | None) -> None:
-        """The measured inference that was just entered had this answer in tokens, or failed."""
-        first_s = math.nan
-        interval_s = math.nan
-        if answer:
-            first_s = answer.first_s - arrival_s
-            if answer.tokens > 1:
-                interval_s = (end_s - answer.first_s) / (answer.tokens - 1)
-        self.series.first_tokens_s.append(first_s)
-        self.series.token_intervals_s.append(interval_s)
+    def _enter_parts(self, arrival_s: float, end_s: float) -> None:
+        """An answer of which nothing was shown comes whole, at its end. A failure's end is NaN."""
+        later = self._shown - 1
+        first_s = self._first_shown_s if self._shown and not math.isnan(end_s) else end_s
+        self._shown = 0
+        if self._opening:
+            self.series.first_tokens_s.append(first_s - arrival_s)
+            self.series.token_intervals_s.append(
+                (end_s - first_s) / later if later > 0 else math.nan
+            )
 
     def never_begun(self, count: int, arrival_s: float) -> None:
         """So many inferences were still to come when the battery died."""

@@ -73,7 +73,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.streams = False
-        """Whether the answers come token by token."""
+        """Whether the answers come in parts, such as tokens."""
         self.series: list[Series] = []
         self.latency_parts_s: defaultdict[str, float] = defaultdict(float)
         self.energy_parts_j: defaultdict[str, float] = defaultdict(float)

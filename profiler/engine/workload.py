@@ -73,6 +73,7 @@ class PhoneRun:
         workload = setup.scenario.workload
         self.strategy = strategy
         self.host = host
+        host.ledger.tally.streams = strategy.shows_parts
         self.arrivals = Arrivals(setup.scenario, *seat)
         self.done = 0
         """Inferences so far, measured or not."""
@@ -142,9 +143,7 @@ class PhoneRun:
 
             ledger.counts.fallbacks = strategy.fallbacks
             failure = ledger.enter(arrival_s, end_s, free_s, start_s, failure)
-            if measured and ledger.tally.streams:
-                ledger.streamed(arrival_s, end_s, None if failure else answer)
-            elif inputs is not None and measured and not failure:
+            if inputs is not None and measured and not failure:
                 ledger.tally.answers.append(Answer(row, answer))
             if dropped_s:
                 ledger.drop(dropped_s)

@@ -1,6 +1,6 @@
 """The phone runs its own model and asks the server at once."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from typing import Any, cast
 
 from typing_extensions import override
@@ -58,9 +58,16 @@ class _WhileWaiting:
     async def exchange(self, request: Message, timeout_s: float) -> Any:
         return await self._unless_beaten(self._host.exchange(request, timeout_s))
 
-    async def generate(self, *request: Any) -> Any:
-        """A language model's race is for the first token."""
-        return await self._unless_beaten(cast(Any, self._host).generate(*request))
+    async def stream(self, request: Message, timeout_s: float) -> AsyncIterator[Message]:
+        """The race is for the first part."""
+        parts = self._host.stream(request, timeout_s)
+
+        async def first() -> Message:
+            return await anext(parts)
+
+        yield await self._unless_beaten(first())
+        async for part in parts:
+            yield part
 
     async def _unless_beaten(self, reply: Entry[Any]) -> Any:
         winner = await self._host.race(reply, self._rival())

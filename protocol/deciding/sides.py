@@ -53,6 +53,7 @@ class ForOne(Strategy):
         self.load_work = strategy.load_work
         self.repeats = strategy.repeats
         self.private = strategy.private
+        self.shows_parts = strategy.shows_parts
 
     @property
     @override

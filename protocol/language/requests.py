@@ -1,7 +1,8 @@
 """What is asked of a language model, and what comes back."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
+from protocol.host import Message
 from protocol.language.shape import Shape
 
 
@@ -43,6 +44,37 @@ class Served(NamedTuple):
         return max(round(self.envelope_bytes + tokens * self.token_bytes), 1)
 
 
+class PromptRequest(Message):
+    """A prompt on its way to a server, by `Host.stream`. Each part of the reply is `Tokens`.
+
+    The server stops answering if the phone stops waiting for a part.
+    """
+
+    model: Served
+    prompt: Prompt
+
+    @classmethod
+    def of(cls, model: Served, prompt: Prompt) -> Self:
+        """The request that asks this model."""
+        request = cls(0, model.message_bytes(prompt.tokens))
+        request.model = model
+        request.prompt = prompt
+        return request
+
+
+class Tokens(Message):
+    """A part of an answer. A host may join all that follow the first into one."""
+
+    tokens: int
+
+    @classmethod
+    def of(cls, tokens: int, size: int = 0) -> Self:
+        """A part with so many."""
+        part = cls(0, size)
+        part.tokens = tokens
+        return part
+
+
 class Begun(Protocol):
     """An answer whose first token has come."""
 
@@ -51,11 +83,3 @@ class Begun(Protocol):
 
         Any that came together with the first count as one with it.
         """
-
-
-class Streamed(NamedTuple):
-    """A whole answer."""
-
-    first_s: float
-    """When its first token came, by the host's clock."""
-    tokens: int

@@ -4,27 +4,19 @@ Each gives its answer as `Begun` at the first token, so a strategy that decides 
 `Chatting` then waits for the rest.
 """
 
-from typing import Any, NamedTuple, Protocol, cast
+from collections.abc import AsyncIterator
+from typing import NamedTuple
 
 from typing_extensions import override
 
 from protocol.cold import ColdHost
 from protocol.deciding.sides import Answered, Inputs
-from protocol.host import Host, Work
+from protocol.errors import StreamBroken, Timeout
+from protocol.host import Host, Message, Work
 from protocol.language.conversation import Chat, Conversation, Turn
-from protocol.language.requests import Begun, Prompt, Served, Streamed
+from protocol.language.requests import Begun, Prompt, PromptRequest, Served, Tokens
 from protocol.language.shape import Chunk, Shape
 from protocol.strategy import LoadOf, Strategy, Transport
-
-
-class StreamingHost(Host, Protocol):
-    """A host that can ask a server for tokens."""
-
-    async def generate(self, model: Served, prompt: Prompt, timeout_s: float) -> Begun:
-        """Send a prompt and wait for the first token, or raise `Timeout` or `LinkDown`.
-
-        The timeout is for each part of the reply. If the caller is closed, the request is cancelled.
-        """
 
 
 class OnDevice(Strategy):
@@ -82,20 +74,28 @@ class OnServer(Strategy):
     async def infer(self, host: Host, x: Turn) -> Begun:
         prompt, seen = x
 
-        def attempt() -> Any:
+        async def attempt() -> Begun:
             sent = prompt._replace(seen=seen.server) if self.model.prompt_cache else prompt
             seen.server = prompt.tokens
-            return cast(StreamingHost, host).generate(self.model, sent, self.transport.timeout_s)
+            parts = host.stream(PromptRequest.of(self.model, sent), self.transport.timeout_s)
+            await anext(parts)
+            return _Streaming(parts, x)
 
-        return _Streaming(await self.transport.retrying(host, attempt), x)
+        return await self.transport.retrying(host, attempt)
 
 
 class _Streaming(NamedTuple):
-    begun: Begun
+    rest: AsyncIterator[Message]
     turn: Turn
 
     async def finish(self) -> int:
-        tokens = await self.begun.finish()
+        tokens = 1
+        try:
+            async for part in self.rest:
+                assert isinstance(part, Tokens)
+                tokens += part.tokens
+        except Timeout as error:
+            raise StreamBroken(str(error)) from None
         self.turn.seen.server += self.turn.prompt.answer_tokens
         return tokens
 
@@ -105,6 +105,8 @@ class Chatting(Strategy):
 
     `usual` is the turn wherever no input gives another.
     """
+
+    shows_parts = True
 
     def __init__(self, strategy: Strategy, chat: Chat, usual: Prompt) -> None:
         self.strategy = strategy
@@ -120,15 +122,16 @@ class Chatting(Strategy):
         await self.strategy.start_cold(host, load_of)
 
     @override
-    async def infer(self, host: Host, x: Prompt | Inputs | None) -> Streamed:
+    async def infer(self, host: Host, x: Prompt | Inputs | None) -> Answered | int:
         new = x.model if isinstance(x, Inputs) else x or self._usual
         answer = await self.strategy.infer(host, self._conversation.turn(new))
         self.fallbacks = self.strategy.fallbacks
-        first_s = host.now_s
+        host.show()
         begun: Begun = answer.value if isinstance(answer, Answered) else answer
         tokens = await begun.finish()
+        host.show(tokens - 1)
         self._conversation.answered(new)
-        return Streamed(first_s, tokens)
+        return Answered(answer.by, tokens) if isinstance(answer, Answered) else tokens
 
 
 def _nothing() -> None:

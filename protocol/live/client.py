@@ -100,6 +100,9 @@ class LiveHost:
                 return
             yield Message(request.id, len(data), data)
 
+    def show(self, parts: int = 1) -> None:
+        """Do nothing. A subclass that keeps accounts notes the time, as `Host.show` describes."""
+
     async def race(self, first: Entry[T], second: Entry[T]) -> Winner[T]:
         """Run two entries as asyncio tasks, as `Host.race` describes."""
         seconds = self.seconds

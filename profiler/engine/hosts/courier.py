@@ -9,7 +9,7 @@ from inspect import getattr_static
 from typing import Any
 
 from devices.clock import Task, Timed, until
-from devices.network.link import DOWN, UP, PhoneLink, Sent, TcpConnection
+from devices.network.link import DOWN, UP, PhoneLink, Sent, TcpConnection, Train
 from profiler.base.streams import Stream
 from profiler.engine.hosts.decks import delays_s, stretches
 from profiler.engine.hosts.world import World
@@ -214,6 +214,8 @@ class Courier:
     ) -> None:
         """Send one part down, and note when it arrives."""
         http = self._world.http
+        if self.background > 1 and part.ready_s > self._world.clock.now:
+            await until(part.ready_s)
         turns_from_s = self._world.clock.now if is_further else 0.0
         part.back_s = await self._link.send(
             connection, DOWN, part.ready_s, part.size, not (http and is_further), turns_from_s
@@ -221,18 +223,25 @@ class Courier:
         if part.back_s < math.inf:
             self._take_in(trip, part, http and not is_further)
 
-    def receive_train(
-        self, connection: TcpConnection, trip: Trip, period_s: float, most: int
+    async def receive_train(
+        self, connection: TcpConnection, trip: Trip, latest: Arrival, train: Train
     ) -> int:
-        """As `PhoneLink.send_train`, after the trip's latest part, which becomes the last of them."""
-        latest = trip.arrivals[-1]
-        sent = Sent(latest.ready_s, latest.size, framed=not self._world.http)
-        count = self._link.send_train(connection, sent, period_s, most) if self.is_alone else 0
-        if not count:
+        """Send as many parts like the latest as can go in one step, and return their number.
+
+        `latest` then has the arrival of the last of them.
+        """
+        link = self._link
+        # In a cell, a train lasts for longer than a processor that cools keeps one price.
+        if self.background > 1 or (link.cell and self._world.cools):
             return 0
-        self._take_in(trip, latest, False, count)
-        latest.ready_s += count * period_s
-        latest.back_s += count * period_s
+        sent = Sent(latest.ready_s, latest.size, framed=not self._world.http)
+        if link.cell:
+            count = await link.send_in_turns(connection, sent, train, self._world.clock.now)
+        else:
+            count = link.send_train(connection, sent, train)
+        if count:
+            self._take_in(trip, latest, False, count)
+            latest.back_s = connection.delivered_s[DOWN]
         return count
 
     async def refuse(self, connection: TcpConnection, trip: Trip) -> None:

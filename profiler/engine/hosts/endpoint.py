@@ -1,7 +1,7 @@
 """The host of a real client that asks an OpenAI-compatible endpoint for tokens."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -12,7 +12,8 @@ from profiler.engine.hosts.measured import MeasuredHost, Pace
 from profiler.engine.tally import Tally
 from profiler.scenario.schema import Scenario
 from protocol.errors import LinkDown, Timeout
-from protocol.language.requests import Begun, Prompt, Served
+from protocol.host import Message
+from protocol.language.requests import Prompt, PromptRequest, Served, Tokens
 from protocol.live.chat import Reply
 from protocol.live.endpoint import Answering, EndpointConnection, NoAnswer
 
@@ -59,9 +60,11 @@ class EndpointHost(MeasuredHost):
     def now_s(self) -> float:
         return super().now_s if self._answered_s is None else self._answered_s
 
-    async def generate(self, model: Served, prompt: Prompt, timeout_s: float) -> Begun:
-        """As `StreamingHost.generate`."""
-        body = self._asker.body(model, prompt)
+    @override
+    async def stream(self, request: Message, timeout_s: float) -> AsyncIterator[Message]:
+        assert isinstance(request, PromptRequest)
+        prompt = request.prompt
+        body = self._asker.body(request.model, prompt)
         with self._waiting():
             pause_s = self._endpoint.pause_s(timeout_s)
         if pause_s:
@@ -73,22 +76,19 @@ class EndpointHost(MeasuredHost):
         with self._waiting():
             await answering.begin(body)
         exchange = Exchange(prompt, answering.reply, 0 < opened < self._endpoint.opened)
-        return _Rest(self, answering, exchange)
-
-    async def rest_of(self, answering: Answering, exchange: Exchange) -> int:
-        """As `Begun.finish`."""
+        yield Tokens.of(1)
         with self._waiting():
             await answering.finish()
             self._answered_s = self.now_s - (time.perf_counter() - answering.latest_s)
         self._asker.answered(exchange)
         reply = exchange.reply
         if self._api:
-            prompt_tokens = reply.usage.prompt_tokens or exchange.prompt.tokens
+            prompt_tokens = reply.usage.prompt_tokens or prompt.tokens
             answer_tokens = reply.usage.completion_tokens or reply.tokens
             cached = min(reply.usage.cached_tokens or 0, prompt_tokens)
             price_usd = self._api.price_usd(prompt_tokens, answer_tokens, cached)
             self.ledger.counts.price_usd += price_usd
-        return 1 + reply.later_tokens
+        yield Tokens.of(reply.later_tokens)
 
     @override
     async def finish(self, end_s: float) -> float:
@@ -129,12 +129,3 @@ class EndpointHost(MeasuredHost):
             self._failed(error, start_s)
             raise
         self.seconds["exchange"] += self.now_s - start_s
-
-
-class _Rest(NamedTuple):
-    host: EndpointHost
-    answering: Answering
-    exchange: Exchange
-
-    async def finish(self) -> int:
-        return await self.host.rest_of(self.answering, self.exchange)

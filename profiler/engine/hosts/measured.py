@@ -10,7 +10,8 @@ from typing_extensions import override
 
 from devices.clock import run_alone
 from devices.network.framing import Framing
-from devices.network.link import DOWN, UP, Network, PhoneLink, TcpConnection
+from devices.network.link import DOWN, UP, PhoneLink, TcpConnection
+from devices.network.transfers import Network
 from devices.processor import processor_of
 from devices.radio import Radio, states_of
 from profiler.base.streams import Stream
@@ -124,6 +125,10 @@ class MeasuredHost(LiveHost):
     async def end_session(self, time_s: float) -> float:
         """Return `time_s`, since a real session has nothing left to settle."""
         return time_s
+
+    @override
+    def show(self, parts: int = 1) -> None:
+        self.ledger.shown(self.now_s, parts)
 
     @override
     def worked(self, work: Work, unit: str | None, start_s: float, took_s: float) -> None:

@@ -1,24 +1,23 @@
 """The host of a simulated or predicted phone: it prices each step, and times each message."""
 
-import itertools
 import math
 from bisect import bisect_left
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import TypeVar
 
-from devices.clock import by_deadline, until
+from devices.clock import Task, by_deadline, until
 from devices.processor import Cost
 from profiler.engine.hosts.courier import Courier, size_of
 from profiler.engine.hosts.decks import stretches
+from profiler.engine.hosts.parts import Reader, TripInParts
 from profiler.engine.hosts.racing import run_race
-from profiler.engine.hosts.tokens import TokenStream
+from profiler.engine.hosts.tokens import TokenSender
 from profiler.engine.hosts.world import World, checked_pause
 from profiler.engine.ledger import Arrival, Ledger, Trip
 from profiler.engine.workload import Seat
-from protocol import wire
 from protocol.errors import LinkDown, Timeout
 from protocol.host import Entry, Message, Winner, Work
-from protocol.language.requests import Begun, Prompt, Served
+from protocol.language.requests import PromptRequest
 from protocol.strategy import Strategy
 
 T = TypeVar("T")
@@ -153,34 +152,13 @@ class SimulatedHost:
             raise await self.timeout(max(deadline_s, trip.sent_s), timeout_s)
         return self.first_reply(trip)
 
-    async def stream(self, request: Message, timeout_s: float) -> AsyncIterator[Message]:
+    def stream(self, request: Message, timeout_s: float) -> AsyncIterator[Message]:
         """Send a request over the simulated link, and yield each part of the reply as it arrives."""
-        await until(self.now_s)
-        trip = self._hand_over(request)
-        travel = self.courier.travel(trip, trip.began_s + timeout_s)
-        task = self.courier.in_background(travel, trip.sent_s)
-        deadline_s = max(trip.began_s + timeout_s, trip.sent_s)
-        for place in itertools.count():
-            while len(trip.arrivals) <= place and task.wake_s <= deadline_s:
-                await until(task.wake_s)
-            if len(trip.arrivals) <= place or trip.arrivals[place].back_s > deadline_s:
-                raise await self.timeout(max(deadline_s, self.now_s), timeout_s)
-            arrival = trip.arrivals[place]
-            deadline_s = arrival.back_s + timeout_s
-            part = self.further_part(arrival) if place else self.first_reply(trip)
-            if part.data is not None and wire.is_end(part.data):
-                return
-            yield part
+        return Reader(self, request, timeout_s)
 
-    async def generate(self, model: Served, prompt: Prompt, timeout_s: float) -> Begun:
-        """Send a prompt to the server's language model, and return the answer once it has begun."""
-        await until(self.now_s)
-        trip = self._hand_over(Message(0, model.message_bytes(prompt.tokens)))
-        if self._races:
-            self.courier.raced.append(trip)
-        stream = TokenStream(self, trip, model, prompt, timeout_s)
-        await stream.begin()
-        return stream
+    def show(self, parts: int = 1) -> None:
+        """Tell the ledger that the user has more of the answer, as `Host.show` describes."""
+        self.ledger.shown(self.now_s, parts)
 
     async def race(self, first: Entry[T], second: Entry[T]) -> Winner[T]:
         """Run two entries at once in simulated time, as `Host.race` describes."""
@@ -235,6 +213,20 @@ class SimulatedHost:
         sending_s = processor.message_s(size, self.world.http, courier.connection is None)
         self.ledger.handle(self.now_s, sending_s, processor.one_core_w)
         return Trip(request, size, self.now_s, self.now_s + sending_s, [])
+
+    def send_off(self, request: Message, timeout_s: float) -> tuple[TripInParts, Task]:
+        """Start the trip of a request whose reply comes in parts, beside the inference."""
+        courier = self.courier
+        handed = self._hand_over(request)
+        trip = TripInParts(request, handed.size, handed.began_s, handed.sent_s, [])
+        trip.timeout_s = timeout_s
+        if self._races:
+            courier.raced.append(trip)
+        if isinstance(request, PromptRequest):
+            travel = TokenSender(self.world, courier, self.ledger, request, trip).travel()
+        else:
+            travel = courier.travel(trip, trip.began_s + timeout_s)
+        return trip, courier.in_background(travel, trip.sent_s)
 
     def first_reply(self, trip: Trip) -> Message:
         """Move on to when the trip's reply, or its first part, has been read."""

@@ -1,187 +1,171 @@
-"""Carries a prompt to a simulated server, and its tokens back as they are made."""
+"""A simulated server's answer to a prompt: when its tokens are made, and how they are sent."""
 
 import math
-from typing import Protocol
+from functools import partial
 
-from devices.batching import Job, Progress
-from devices.clock import until
-from devices.network.link import TcpConnection
+from devices.batching import Batcher, Job, Progress
+from devices.clock import Clock, until
+from devices.hosted import Hosted
+from devices.network.link import TcpConnection, Train
 from profiler.engine.hosts.courier import Courier
+from profiler.engine.hosts.parts import TripInParts
 from profiler.engine.hosts.world import World
-from profiler.engine.ledger import Arrival, Ledger, Trip
-from protocol.errors import StreamBroken, Timeout
-from protocol.host import Message
-from protocol.language.requests import Prompt, Served
+from profiler.engine.ledger import Arrival, Ledger
+from protocol.language.requests import PromptRequest, Tokens
 
 
-class _Phone(Protocol):
-    now_s: float
-    world: World
-    ledger: Ledger
-    courier: Courier
+class _Progress:
+    """When a job's tokens are made, as far as the server has been asked.
 
-    def first_reply(self, trip: Trip) -> Message: ...
-    def further_part(self, arrival: Arrival) -> Message: ...
-    async def timeout(self, end_s: float, timeout_s: float) -> Timeout: ...
+    The tokens between two looks are taken to have come evenly, but for a prefill that is under way.
+    """
+
+    def __init__(self, server: Batcher | Hosted, job: Job, clock: Clock) -> None:
+        self.tokens = 0
+        self.time_s = 0.0
+        self.token_s = 0.0
+        """The latest even stretch ends with so many tokens, at that time, and has this pace."""
+        self._server = server
+        self._job = job
+        self._clock = clock
+        self._seen: Progress | None = None
+        """What the latest look found, until the stretches have reached it."""
+
+    def made_s(self, tokens: int) -> float:
+        """When there are so many, or infinity if that is not known yet. Never ask for fewer."""
+        while tokens > self.tokens:
+            seen = self._seen
+            if seen is None:
+                self._server.catch_up(self._clock.now)
+                seen = self._server.progress(self._job)
+            made, time_s, held_from_s = seen
+            if made <= self.tokens:
+                return math.inf
+            if not self.tokens:
+                made, time_s = 1, self._job.first_s
+            elif held_from_s is not None and made > self.tokens + 1:
+                made, time_s = made - 1, held_from_s
+            self._seen = seen if made < seen.tokens else None
+            self.token_s = (time_s - self.time_s) / (made - self.tokens)
+            self.tokens = made
+            self.time_s = time_s
+        return self.time_s - (self.tokens - tokens) * self.token_s
 
 
-class TokenStream:
-    """One answer. Its first token comes alone, and the others in messages of a set number.
+class TokenSender:
+    """One answer. Its first token is sent alone, and the others in messages of a set number.
 
-    The server is asked how far it has got only a few times. The tokens since the time before are
-    then taken to have come evenly, but for a prefill that is under way, and are sent after the
-    event. That is not done where other traffic could get between them.
+    The phone reads those others as one part. Where no other traffic could get between them, the
+    server is asked only a few times how far it has got, and they are sent after the event.
     """
 
     def __init__(
-        self, phone: _Phone, trip: Trip, model: Served, prompt: Prompt, timeout_s: float
+        self,
+        world: World,
+        courier: Courier,
+        ledger: Ledger,
+        request: PromptRequest,
+        trip: TripInParts,
     ) -> None:
-        self._phone = phone
+        self._world = world
+        self._courier = courier
+        self._ledger = ledger
         self._trip = trip
-        self._model = model
-        self._prompt = prompt
-        self._timeout_s = timeout_s
-        self._server = phone.world.generator_of(model.shape)
-        self._job: Job | None = None
+        self._model = request.model
+        self._prompt = request.prompt
+        self._server = world.generator_of(request.model.shape)
         self._sent = 0
         """Tokens that have reached the phone."""
-        self._is_over = False
-        """Whether the phone has cancelled it, or it has stalled for longer than the timeout."""
-        self._task = phone.courier.in_background(self._travel(), trip.sent_s)
 
-    async def begin(self) -> None:
-        """Wait for the first token."""
+    async def travel(self) -> None:
+        """As `Courier.travel`. If the trip is cut, the server stops making tokens."""
+        courier = self._courier
         trip = self._trip
-        deadline_s = max(trip.began_s + self._timeout_s, trip.sent_s)
-        try:
-            while not trip.arrivals and self._task.wake_s <= deadline_s:
-                await until(self._task.wake_s)
-            if not trip.arrivals or trip.arrivals[0].back_s > deadline_s:
-                raise await self._phone.timeout(deadline_s, self._timeout_s)
-            self._phone.first_reply(trip)
-            if self._phone.courier.background > 1:
-                await until(self._phone.now_s)  # in a race, it may have lost by then
-        except BaseException:
-            self._is_over = True
-            raise
-
-    async def finish(self) -> int:
-        """As `Begun.finish`."""
-        arrivals = self._trip.arrivals
-        assert self._job
-        while self._task.wake_s <= arrivals[-1].back_s + self._timeout_s:
-            # Nothing can happen to the phone before the last token is made, or it gives up.
-            last_s = self._server.earliest_s(self._job, self._job.answer)
-            await until(max(self._task.wake_s, min(last_s, arrivals[-1].back_s + self._timeout_s)))
-        if self._sent < self._prompt.answer_tokens:
-            self._is_over = True
-            error = await self._phone.timeout(
-                arrivals[-1].back_s + self._timeout_s, self._timeout_s
-            )
-            raise StreamBroken(f"after {self._sent} tokens, {error}")
-        if len(arrivals) > 1:
-            self._phone.further_part(arrivals[-1])
-        return self._sent
-
-    async def _travel(self) -> None:
-        courier = self._phone.courier
-        trip = self._trip
-        deadline_s = trip.began_s + self._timeout_s
+        prompt = self._prompt
+        deadline_s = trip.began_s + trip.timeout_s
         connection = await courier.deliver(trip, deadline_s)
         if connection is None:
             return
         await until(trip.in_s)
-        prompt = self._prompt
         reuse = prompt.conversation, prompt.system_tokens, prompt.seen
         shared = reuse if self._model.prompt_cache else ()
         job = self._server.submit(trip.in_s, prompt.tokens, prompt.answer_tokens, *shared)
-        self._job = job
-        self._phone.world.count_generation(self._server.share_s(job) if job else None)
+        self._world.count_generation(self._server.share_s(job) if job else None)
         if job is None:
             trip.started_s = trip.in_s
             await courier.refuse(connection, trip)
         else:
-            await self._stream(connection, job)
+            await self._send_all(connection, job)
             self._server.cancel(job)
-            self._charge(self._server.progress(job).tokens if self._is_over else job.answer)
-        if job and self._sent < job.answer:
-            courier.drop(connection, self._phone.world.clock.now)
+            self._charge(job)
+        if job and not trip.is_whole:
+            courier.drop(connection, self._world.clock.now)
         else:
             await courier.put_away(connection, trip, deadline_s)
 
-    async def _stream(self, connection: TcpConnection, job: Job) -> None:
-        server = self._server
-        clock = self._phone.world.clock
-        before: Progress | None = None
+    async def _send_all(self, connection: TcpConnection, job: Job) -> None:
+        trip = self._trip
+        clock = self._world.clock
+        each = self._model.tokens_per_message
+        progress = _Progress(self._server, job, clock)
         while True:
-            server.catch_up(clock.now)
-            made = server.progress(job)
-            if made.tokens and not before:
-                before = Progress(1, job.first_s)
-                self._trip.started_s = job.started_s
-                await self._send(connection, max(job.first_s, clock.now), 1)
-            if before and made.held_from_s is not None and made.tokens > before.tokens + 1:
-                held = Progress(made.tokens - 1, made.held_from_s)
-                await self._send_between(connection, before, held)
-                before = held
-            if before and made.tokens > before.tokens:
-                await self._send_between(connection, before, made)
-                before = made
-            if self._is_over or self._sent == job.answer:
-                return
-            if made.tokens < job.answer or made.time_s > clock.now:
-                await until(max(self._next_look_s(job, made), clock.now))
-            if self._is_over:
+            tokens = min(each, job.answer - self._sent) if self._sent else 1
+            ready_s = progress.made_s(self._sent + tokens)
+            if ready_s < math.inf and not self._sent:
+                trip.started_s = job.started_s
+                await self._send(connection, max(ready_s, clock.now), tokens)
+                trip.earliest_s = partial(self._server.earliest_s, job, job.answer)
+            elif ready_s < math.inf:
+                latest = await self._send(connection, ready_s, tokens)
+                await self._send_alike(connection, latest, progress)
+            elif not trip.is_cut:
+                await until(max(self._next_look_s(job, self._sent + tokens), clock.now))
+            if trip.is_cut or trip.is_whole:
                 return
 
-    def _next_look_s(self, job: Job, made: Progress) -> float:
+    def _next_look_s(self, job: Job, due: int) -> float:
         """Before the phone could take the silence for a stall, and before the last token."""
-        phone = self._phone
-        due = min(self._sent + self._model.tokens_per_message, job.answer) if made.tokens else 1
         next_s = self._server.earliest_s(job, due)
-        if not (made.tokens and phone.courier.is_alone):
+        if not (self._sent and self._courier.is_alone):
             return next_s
-        latest_s = max(next_s, phone.world.clock.now + self._timeout_s / 4)
+        latest_s = max(next_s, self._world.clock.now + self._trip.timeout_s / 4)
         return min(self._server.earliest_s(job, job.answer), latest_s)
 
-    async def _send_between(
-        self, connection: TcpConnection, before: Progress, made: Progress
-    ) -> None:
-        """Every message that has been filled since the last look."""
-        courier = self._phone.courier
-        each = self._model.tokens_per_message
-        token_s = (made.time_s - before.time_s) / (made.tokens - before.tokens)
-        while not self._is_over:
-            tokens = min(each, self._prompt.answer_tokens - self._sent)
-            if not 0 < tokens <= made.tokens - self._sent:
-                return
-            ready_s = made.time_s - (made.tokens - self._sent - tokens) * token_s
-            await self._send(connection, ready_s, tokens)
-            # The last is sent singly, to be the arrival that the phone waits for.
-            alike = (made.tokens - self._sent) // each - 1
-            period_s = each * token_s
-            is_regular = alike > 0 and not self._is_over and period_s < self._timeout_s
-            if is_regular:
-                self._sent += each * courier.receive_train(connection, self._trip, period_s, alike)
-
-    async def _send(self, connection: TcpConnection, ready_s: float, tokens: int) -> None:
-        phone = self._phone
-        arrivals = self._trip.arrivals
-        size = self._model.message_bytes(tokens)
-        part = Arrival(Message(0, size), size, ready_s)
-        if phone.courier.background > 1 and ready_s > phone.world.clock.now:
-            await until(ready_s)
-        await phone.courier.receive(connection, self._trip, part, is_further=bool(arrivals))
-        waited_s = part.back_s - arrivals[-1].back_s if arrivals else 0.0
-        if part.back_s == math.inf or waited_s > self._timeout_s:
-            self._is_over = True
-            return
+    async def _send(self, connection: TcpConnection, ready_s: float, tokens: int) -> Arrival:
+        trip = self._trip
+        is_further = self._sent > 0
+        part = Arrival(None, self._model.message_bytes(tokens), ready_s)
+        await self._courier.receive(connection, trip, part, is_further=is_further)
+        if part.back_s == math.inf or (is_further and part.back_s - trip.heard_s > trip.timeout_s):
+            trip.is_cut = True
+            return part
         self._sent += tokens
-        del arrivals[1:]  # only the first and the latest are kept
-        arrivals.append(part)
+        trip.is_whole = self._sent == self._prompt.answer_tokens
+        trip.heard_s = part.back_s
+        if trip.is_whole or not is_further:
+            part.message = Tokens.of(self._sent - 1 if is_further else 1, part.size)
+            trip.arrivals.append(part)
+        return part
 
-    def _charge(self, tokens: int) -> None:
-        api = self._phone.world.scenario.server.api
-        if api and self._job:
-            price_usd = api.price_usd(self._prompt.tokens, tokens, self._job.cached)
-            self._phone.ledger.counts.price_usd += price_usd
+    async def _send_alike(
+        self, connection: TcpConnection, latest: Arrival, progress: _Progress
+    ) -> None:
+        """Offer the courier the full messages that follow. The answer's last always goes singly."""
+        trip = self._trip
+        if trip.is_cut or trip.is_whole:
+            return
+        each = self._model.tokens_per_message
+        period_s = each * progress.token_s
+        known = (progress.tokens - self._sent) // each - 1 if period_s < trip.timeout_s else 0
+        ends = range(self._sent + each, self._prompt.answer_tokens, each)
+        train = Train(
+            map(progress.made_s, ends), period_s, known, trip.heard_s + trip.timeout_s / 4
+        )
+        self._sent += each * await self._courier.receive_train(connection, trip, latest, train)
+        trip.heard_s = latest.back_s
+
+    def _charge(self, job: Job) -> None:
+        api = self._world.scenario.server.api
+        if api:
+            tokens = self._server.progress(job).tokens if self._trip.is_cut else job.answer
+            self._ledger.counts.price_usd += api.price_usd(self._prompt.tokens, tokens, job.cached)

@@ -12,9 +12,9 @@ from devices.crowds import CrowdedBatcher, CrowdedServer
 from devices.hosted import Hosted
 from devices.language import passes_s
 from devices.network.framing import Framing
-from devices.network.link import Network, network_for
 from devices.network.pipes import TracePipe
 from devices.network.switch import SwitchingNetwork
+from devices.network.transfers import Network, network_for
 from devices.network.varying import STEADY, Courses
 from devices.network.wifi import Cell
 from devices.prefixes import Memory

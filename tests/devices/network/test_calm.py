@@ -5,7 +5,8 @@ import pytest
 from devices.clock import run_alone
 from devices.network.calm import ALWAYS, NEVER, Calms
 from devices.network.framing import Framing
-from devices.network.link import DOWN, UP, Network, PhoneLink
+from devices.network.link import DOWN, UP, PhoneLink
+from devices.network.transfers import Network
 from devices.network.varying import STEADY, STEP_S, Courses
 from devices.specs.link import Link
 

@@ -80,6 +80,17 @@ class InParts(Base):
         return 0
 
 
+class Showing(InParts):
+    name = "showing"
+    shows_parts = True
+
+    async def infer(self, host, x):
+        async for _ in self.counter.parts(host, np.array([0])):
+            host.show()
+        await host.sleep(SLOW_S)
+        return 0
+
+
 class FirstPart(InParts):
     name = "first-part"
 

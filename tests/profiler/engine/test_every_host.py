@@ -17,6 +17,7 @@ PLUGIN = Path(__file__).with_name("every_host.py")
 STRATEGIES = [
     "two-calls",
     "in-parts",
+    "showing",
     "first-part",
     "stalling",
     "device-wins",
@@ -74,6 +75,16 @@ def test_a_reply_comes_in_parts(rows):
     row = rows["in-parts"]
     assert row["bytes_down"] == PARTS * REPLY_BYTES + END_BYTES
     assert row["latency_s"]["mean"] > PARTS * QUICK_S
+
+
+def test_any_strategy_that_shows_its_answer_in_parts_has_a_time_to_the_first(rows):
+    row = rows["showing"]
+    first_s = row["first_token_s"]["mean"]
+    rest_s = (PARTS - 1) * row["token_interval_s"]["mean"]
+    assert first_s > QUICK_S
+    assert rest_s > 0.9 * SLOW_S
+    assert first_s + rest_s == approx(row["latency_s"]["mean"])
+    assert "first_token_s" not in rows["in-parts"]
 
 
 def test_parts_that_nobody_reads_are_charged_and_never_taken_for_the_next_reply(rows):

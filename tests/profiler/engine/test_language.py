@@ -161,6 +161,31 @@ def test_a_train_of_messages_costs_what_they_do_singly(link, each, transport):
     assert quick["bytes_down"] == 404 + 200 * (1 + -(-100 // each))
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"link.power_save": False},
+        {"transport": {"kind": "http", "tokens_per_message": 2}},
+        {"link.outages": [{"at": "1.3 s", "duration": "0.4 s"}]},
+        {"server.api": API | {"tokens_per_s": 4}},  # the radio dozes between tokens
+        {"link.mcs": 0, "model.envelope": "1200 B"},  # more than the channel can carry
+        {"link.mcs": 0, "model.envelope": "1200 B", "transport.timeout": "100 ms"},
+    ],
+)
+def test_trains_in_a_shared_cell_cost_what_their_messages_do_singly(changes):
+    workload = {"phones": 8, "inferences": 2, "interval": "1 s", "arrivals": "poisson"}
+    settings = {"link": "wifi", "strategies": ["server"], "workload": workload} | changes
+    (quick,) = rows_of(settings).values()
+    with mock.patch.object(PhoneLink, "send_in_turns", return_value=0) as offered:
+        (slow,) = rows_of(settings).values()
+    assert offered.called
+    assert (quick["failures"], quick["bytes_down"]) == (slow["failures"], slow["bytes_down"])
+    assert times_s(quick) == approx(times_s(slow), rel=5e-3)  # ties for the air may fall otherwise
+    for name in ("energy_parts_j", "load"):
+        assert quick[name] == approx(slow[name], rel=1e-2)
+
+
 def test_a_stream_keeps_the_radio_listening_and_its_tail_starts_after_the_last_token():
     radio = {
         "promotion": {"time": "0 s", "power": "0 W"},
