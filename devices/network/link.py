@@ -40,8 +40,8 @@ class Train(NamedTuple):
     period_s: float
     known: int
     """So many are already known to come one in each period."""
-    until_s: float
-    """Whoever waits for them must hear of them by about this time."""
+    timeout_s: float
+    """Of whoever waits for each. A train ends well before they could take it for a stall."""
 
 
 class TcpConnection:
@@ -240,7 +240,8 @@ class PhoneLink:
         ((first_s, last_s, _),) = transfer.bursts
         burst_s = last_s - first_s
         spacing_s = transfer.forward_free_s
-        ends_by_s = min(train.until_s, calm_until_s - transfer.over_s)
+        ends_by_s = min(began_s + train.timeout_s / 4, calm_until_s - transfer.over_s)
+        most_wait_s = offset_s + train.timeout_s / 2
         radio = self._radio
         count = 0
         gaps_s = 0.0
@@ -259,7 +260,7 @@ class PhoneLink:
             if start_s + offset_s > now_s:
                 now_s = start_s + offset_s
             await until(now_s)
-            if cell.free_s > train.until_s:
+            if cell.free_s > left_s + most_wait_s:
                 break
             left_s = start_s + cell.take_turn(self, now_s, held_s, False)
             count += 1

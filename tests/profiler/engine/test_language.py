@@ -181,7 +181,7 @@ def test_trains_in_a_shared_cell_cost_what_their_messages_do_singly(changes):
         (slow,) = rows_of(settings).values()
     assert offered.called
     assert (quick["failures"], quick["bytes_down"]) == (slow["failures"], slow["bytes_down"])
-    assert times_s(quick) == approx(times_s(slow), rel=5e-3)  # ties for the air may fall otherwise
+    assert times_s(quick) == approx(times_s(slow), rel=1e-3)
     for name in ("energy_parts_j", "load"):
         assert quick[name] == approx(slow[name], rel=1e-2)
 
