@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypedDict
+from statistics import fmean
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from devices.specs.kernels import Precision
+from devices.specs.kernels import Precision, Unit
 from devices.specs.machine import Machine
 from devices.specs.units import SIZE, TIME
 from profiler.base.errors import InputError
@@ -17,7 +18,13 @@ from profiler.logs.records import Benchmark
 from profiler.logs.samples import times_of
 from profiler.models.checks import check_case
 from profiler.models.kinds import models_of
-from profiler.models.layered.measurements import as_run, base_name, is_named, named_machine
+from profiler.models.layered.measurements import (
+    as_run,
+    base_name,
+    has_fp16,
+    is_named,
+    named_machine,
+)
 from profiler.models.layered.network import Network
 from profiler.models.layered.placing import Described
 from profiler.scenario.cases import cases
@@ -32,6 +39,9 @@ STAND_IN_TIME = "model.measured=[{device: pixel4, latency: 10 ms}]"
 _SAME_MODEL = ("model.precision", "model.cut", "model.objective", "model.weights")
 _QUANTISED = re.compile(r"int8|quant", re.IGNORECASE)
 _SIZE_FACTOR = 1.6
+_SAME_SIZE = 1.05
+_SAME_TIME = 2
+"""Runs that name neither model nor unit are no repeats if they differ by more than this factor."""
 _PROFILE_SHARES = (0.7, 1.3)
 """Of the whole model's time. Operators that add up to less or more are not the whole model."""
 
@@ -49,6 +59,8 @@ class Timed(TypedDict):
     runs: int | None
     mean_s: float
     p95_s: float | None
+    load_s: float | None
+    first_inference_s: float | None
     notes: list[str]
 
 
@@ -56,6 +68,14 @@ class BenchmarkSummary(TypedDict):
     """What was taken from benchmark tools' logs, as --json gives it."""
 
     benchmarks: list[Timed]
+    left_out: list[str]
+    """Those of the notes that name runs which were not used."""
+    notes: list[str]
+
+
+class _Run(NamedTuple):
+    benchmark: Benchmark
+    entry: Measurement
     notes: list[str]
 
 
@@ -75,13 +95,10 @@ def with_benchmarks(
     _check_model(scenario)
     chosen = _of_one_model(benchmarks, model)
     name, machine = _machine(scenario, on)
-    entries = []
-    timed = []
-    for benchmark in chosen:
-        entry, notes = _entry(scenario, benchmark, name, machine, flag)
-        entries.append(entry)
-        timed.append(_timed(benchmark, entry, notes))
-    notes = []
+    runs, left_out = _repeats([_run(scenario, one, name, machine, flag) for one in chosen])
+    entries = [run.entry for run in runs]
+    timed = [_timed(*run) for run in runs]
+    notes = list(left_out)
     if not on:
         notes.append(
             f"No log names the phone, so the scenario's {machine.title} was taken; "
@@ -105,7 +122,44 @@ def with_benchmarks(
             check_case(case.scenario)
     except SettingError as error:
         raise InputError(f"{chosen[0].file}: with this measurement, {error}") from None
-    return scenario, BenchmarkSummary(benchmarks=timed, notes=notes)
+    return scenario, BenchmarkSummary(benchmarks=timed, left_out=left_out, notes=notes)
+
+
+def _repeats(runs: Sequence[_Run]) -> tuple[list[_Run], list[str]]:
+    """Entries of one setting are averaged, so each setting keeps only the runs of one way.
+
+    That is the quickest of the ways whose unit the log names. The notes name the others.
+    """
+    settings: dict[object, dict[str, list[_Run]]] = {}
+    for run in runs:
+        one = run.benchmark
+        way = ", ".join(filter(None, (one.tool, one.unit, one.delegate, *one.settings)))
+        settings.setdefault(run.entry.setting, {}).setdefault(way, []).append(run)
+    kept = []
+    notes = []
+    for ways in settings.values():
+        means_s = {way: fmean(run.entry.latency_s for run in ways[way]) for way in ways}
+        best, *others = sorted(
+            ways, key=lambda way: (not ways[way][0].benchmark.unit, means_s[way])
+        )
+        _check_alike([run.benchmark for run in ways[best]])
+        kept += ways[best]
+        notes += [
+            f"A time of {TIME.show(means_s[way])} ({way}) was left out, as it is no repeat of "
+            f"the {TIME.show(means_s[best])} that was taken ({best}). To use it, give it alone."
+            for way in others
+        ]
+    return kept, notes
+
+
+def _check_alike(repeats: Sequence[Benchmark]) -> None:
+    times_s = [one.statistics.mean_s for one in repeats if not (one.model or one.unit)]
+    if times_s and max(times_s) > _SAME_TIME * min(times_s):
+        raise InputError(
+            f"{repeats[-1].file}: runs of {TIME.show(min(times_s))} and {TIME.show(max(times_s))} "
+            "are too unlike to be repeats, and the log does not say how they differ; "
+            "give the runs of one model and one unit at a time"
+        )
 
 
 def with_entries(
@@ -162,7 +216,14 @@ def _of_one_model(benchmarks: Sequence[Benchmark], wanted: str | None) -> list[B
         raise InputError(
             f"{files}: several models were timed; choose one with --model: {', '.join(names)}"
         )
-    return [one for one in benchmarks if one.model in (None, *names)]
+    chosen = [one for one in benchmarks if one.model in (None, *names)]
+    sizes = [one.file_bytes for one in chosen if one.file_bytes]
+    if sizes and max(sizes) > _SAME_SIZE * min(sizes):
+        raise InputError(
+            f"{files}: models of {SIZE.show(min(sizes))} and {SIZE.show(max(sizes))} were timed "
+            "under one name; give the runs of one"
+        )
+    return chosen
 
 
 def _machine(scenario: Scenario, on: str | None) -> tuple[str, Machine]:
@@ -186,13 +247,21 @@ def _side(scenario: Scenario, machine: Machine) -> str:
     return "server" if machine is scenario.server else "device"
 
 
-def _entry(
-    scenario: Scenario, benchmark: Benchmark, name: str, machine: Machine, flag: str
-) -> tuple[Measurement, list[str]]:
+def _unit(benchmark: Benchmark, machine: Machine, usual: Machine) -> Unit:
+    """The log's, or else the scenario's. A delegate that chooses is there to use an accelerator."""
+    if benchmark.unit:
+        return benchmark.unit
+    if usual.unit != "best" and ("unit" in usual.model_fields_set or not benchmark.delegate):
+        return usual.unit
+    accelerators: tuple[Unit, ...] = ("npu", "gpu") if benchmark.delegate else ()
+    return next((unit for unit in accelerators if machine.rates_on(unit)), "cpu")
+
+
+def _run(scenario: Scenario, benchmark: Benchmark, name: str, machine: Machine, flag: str) -> _Run:
     notes = list(benchmark.notes)
     _check_times(benchmark)
     usual: Machine = getattr(scenario, _side(scenario, machine))
-    unit = benchmark.unit or ("cpu" if usual.unit == "best" else usual.unit)
+    unit = _unit(benchmark, machine, usual)
     threads = (benchmark.threads or usual.threads) if unit == "cpu" else 1
     if not benchmark.unit:
         notes.append(f"The log does not name the unit, so {unit} was taken.")
@@ -207,25 +276,32 @@ def _entry(
             f"Name the machine that ran it with {flag}"
         ) from None
     precision = benchmark.precision or _precision(scenario, machine)
-    if not benchmark.precision:
+    if benchmark.uses_fp16 and precision != "int8" and has_fp16(machine):
+        precision = "fp16"
+        notes.append("This tool runs a float model in fp16 wherever it can, so fp16 was taken.")
+    elif not benchmark.precision:
         notes.append(f"The log does not name the precision, so {precision} was taken.")
-        if precision != "int8" and _QUANTISED.search(benchmark.model or ""):
-            notes.append(f"Warning: the name {benchmark.model} suggests int8.")
+    if precision != "int8" and _QUANTISED.search(benchmark.model or ""):
+        notes.append(f"Warning: the name {benchmark.model} suggests int8.")
     notes += _notes_on_size(scenario, benchmark)
     spread = in_milliseconds(times_of(benchmark.statistics))
     if not spread:
         notes.append("The log gives no spread, so p95 will equal the mean and may be too low.")
     layers_s, note = _layer_times_s(scenario, benchmark)
+    load_s = benchmark.load_s
+    first_s = benchmark.first_inference_s if load_s else None
     entry = Measurement.model_construct(
         device=name,
         unit=unit,
         precision=precision,
         threads=threads,
         latency_s=rounded(benchmark.statistics.mean_s, 7),
+        load_s=rounded(load_s, 7) if load_s else None,
+        first_inference_s=rounded(first_s, 7) if first_s else None,
         spread=spread,
         layers_s=layers_s,
     )
-    return entry, [*notes, *note]
+    return _Run(benchmark, entry, [*notes, *note])
 
 
 def _check_times(benchmark: Benchmark) -> None:
@@ -236,7 +312,8 @@ def _check_times(benchmark: Benchmark) -> None:
     in_order = [low_s, *middle_s, high_s] == sorted([low_s, *middle_s, high_s])
     is_between = low_s * 0.999 <= statistics.mean_s <= high_s * 1.001
     is_positive = all(0 < time_s < TIME.most for time_s in (low_s, high_s, *statistics.times_s))
-    if not (in_order and is_between and is_positive):
+    is_bounded = max(benchmark.load_s or 0, benchmark.first_inference_s or 0) < TIME.most
+    if not (in_order and is_between and is_positive and is_bounded):
         raise InputError(
             f"{benchmark.file}: its times are zero or contradict each other; "
             "save the tool's output as it is"
@@ -295,6 +372,8 @@ def _timed(benchmark: Benchmark, entry: Measurement, notes: list[str]) -> Timed:
         runs=benchmark.statistics.runs,
         mean_s=entry.latency_s,
         p95_s=p95_of(times) / 1000 if times else None,
+        load_s=entry.load_s,
+        first_inference_s=entry.first_inference_s,
         notes=notes,
     )
 

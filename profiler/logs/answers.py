@@ -43,17 +43,17 @@ def _no_one_model(rates: Sequence[TokenRate], fault: str) -> InputError:
 
 
 def whole_answers(rates: Sequence[TokenRate], model: str | None = None) -> list[Benchmark]:
-    """One for each number of threads. `model` names the one to take, if there are several."""
+    """One for each unit and number of threads. `model` names the one to take, if there are several."""
     rates = of_model(rates, model)
     if len({rate.model for rate in rates}) > 1:
         raise _no_one_model(rates, "They are of several models")
-    if len({(rate.size_bytes, rate.parameters, rate.settings) for rate in rates}) > 1:
-        raise _unusable(rates, "They differ in their files or settings. Keep the rows of one")
-    counts = dict.fromkeys(rate.threads for rate in rates)
-    return [_answer([rate for rate in rates if rate.threads == threads]) for threads in counts]
+    ways = dict.fromkeys((rate.unit, rate.threads) for rate in rates)
+    return [_answer([rate for rate in rates if (rate.unit, rate.threads) == way]) for way in ways]
 
 
 def _answer(rates: list[TokenRate]) -> Benchmark:
+    if len({(rate.size_bytes, rate.parameters, rate.settings) for rate in rates}) > 1:
+        raise _unusable(rates, "They differ in their files or settings. Keep the rows of one")
     parts = _parts(rates)
     times = [_time(repeats) for repeats in parts]
     mean_s = sum(time.mean_s for time in times)
@@ -70,6 +70,8 @@ def _answer(rates: list[TokenRate]) -> Benchmark:
         "A blackbox is scaled to other machines as a vision network is, which does not suit a "
         "language model. `kind: llm` gives other lengths, other models and the first token.",
     ]
+    if first.doubt:
+        notes.append(first.doubt)
     if std_s:
         notes.append("Its spread is taken to be log-normal, with the log's standard deviation.")
     context = first.depth_tokens + prompt
@@ -86,6 +88,8 @@ def _answer(rates: list[TokenRate]) -> Benchmark:
         unit=first.unit,
         threads=first.threads if first.unit in ("cpu", None) else None,
         notes=tuple(notes),
+        file_bytes=first.size_bytes,
+        delegate=first.backend,
     )
 
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from profiler.base.errors import InputError
+from profiler.base.files import MAX_FILE_BYTES
 from profiler.logs import llama_bench, ncnn, ort_perf, ort_profile, power, tflite
+from profiler.logs.lines import TOO_LONG
 from profiler.logs.records import BadLog, Reading
 
 _HEAD_CHARACTERS = 2_000_000
-"""A tool's lines may come late in a phone's whole log."""
 _FIGURE_COLUMN = re.compile(
     r"""(?:^|[,;\t|"'])[ \xa0]*(?:latency|energy)(?:[_ ](?:m?s|m?j))?[ \xa0]*(?:$|[,;\t|"'(\[])""",
     re.IGNORECASE | re.MULTILINE,
@@ -22,7 +23,7 @@ class Format(NamedTuple):
 
     name: str
     recognises: Callable[[str], bool]
-    """Is given the start of a file."""
+    """Is given a part of a file."""
     read: Callable[[Path], Sequence[Reading]]
     """Gives at least one record, or raises `BadLog`."""
 
@@ -38,26 +39,38 @@ FORMATS: tuple[Format, ...] = (
 """The first that recognises a file reads it."""
 
 
+def format_of(path: Path) -> Format | None:
+    """A tool's lines may come late in a phone's whole log, so all of one is searched."""
+    for size in (_HEAD_CHARACTERS, MAX_FILE_BYTES):
+        text = _start(path, size)
+        known = next((one for one in FORMATS if one.recognises(text)), None)
+        if known or len(text) < size:
+            break
+    return known
+
+
 def read_log(path: Path) -> Sequence[Reading] | None:
     """What a tool's log says, or None if the file is the user's own table of measurements."""
-    head = _head(path)
-    for known in FORMATS:
-        if known.recognises(head):
-            try:
-                return known.read(path)
-            except BadLog as error:
-                place = f"{path}, line {error.line}" if error.line else path
-                raise InputError(f"{place}: read as {known.name}, {error}. {_read()}") from None
+    known = format_of(path)
+    if known:
+        try:
+            return known.read(path)
+        except BadLog as error:
+            place = f"{path}, line {error.line}" if error.line else path
+            raise InputError(f"{place}: read as {known.name}, {error}. {_read()}") from None
+    head = _start(path, _HEAD_CHARACTERS)
     if _FIGURE_COLUMN.search(head):
         return None
     cause = "no measurements were found in it" if head.strip() else "the file is empty"
+    if path.stat().st_size > MAX_FILE_BYTES:
+        cause = f"no measurements were found in its start, and {TOO_LONG}"
     raise InputError(f"{path}: {cause}. {_read()}")
 
 
-def _head(path: Path) -> str:
+def _start(path: Path, characters: int) -> str:
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return file.read(_HEAD_CHARACTERS)
+            return file.read(characters)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
 

@@ -8,15 +8,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from devices.specs.kernels import Unit
-from profiler.base.files import read_text
-from profiler.logs.lines import COLOUR
+from profiler.logs.lines import COLOUR, printed_by
 from profiler.logs.records import BadLog, TokenRate
 
 NAME = "llama-bench"
 _Row = tuple[int, Mapping[str, object]]
 """A line's number, and one test's fields under the names that the JSON format uses."""
 
-_TABLE_HEADER = re.compile(r"^[ \t]*\|\s*model\s*\|.*\|\s*t/s\s*\|", re.MULTILINE)
+_TABLE_HEADER = re.compile(r"\|\s*model\s*\|.*\|\s*t/s\s*\|")
 _FIELD = re.compile(r"\bmodel_n_params\b", re.IGNORECASE)
 _TEST = re.compile(r"(?:pp ?(\d+))?\+?(?:tg ?(\d+))?(?: @ d(\d+))?")
 _RATE = re.compile(r"([\d.]+)(?: *[^\d., ][^\d]*([\d.]+))?")
@@ -28,11 +27,21 @@ _TABLE_NAMES = {
     "backend": "backends",
     "threads": "n_threads",
     "ngl": "n_gpu_layers",
+    "dev": "devices",
+    "fa": "flash_attn",
+    "sm": "split_mode",
+    "nkvo": "no_kv_offload",
+    "nopo": "no_op_offload",
+    "mmap": "use_mmap",
+    "ts": "tensor_split",
+    "ot": "tensor_buft_overrides",
 }
 _NOT_SETTINGS = re.compile(r"model_|avg_|stddev_|samples_|test_time|n_(prompt|gen|depth|threads)$")
-_ON_CPU = {"cpu", "blas", "rpc"}
-_ON_GPU = {"cuda", "hip", "rocm", "metal", "mtl", "vulkan", "opencl", "sycl", "musa", "kompute"}
+_ON_CPU = {"cpu", "blas", "none", "zendnn"}
+_TAKE_PROMPTS = {"cuda", "hip", "rocm", "metal", "mtl", "vulkan", "sycl", "musa", "cann"}
+"""These backends take over large matrix products, even of layers that they were not given."""
 _ON_NPU = {"htp", "hexagon", "cann"}
+_ON_GPU = _TAKE_PROMPTS - _ON_NPU | {"opencl", "gpuopencl", "webgpu", "kompute"}
 _CUT_OFF = "it is cut off or damaged; run llama-bench again"
 _LARGEST = 1e18
 
@@ -45,7 +54,9 @@ def recognises(head: str) -> bool:
 
 def read(path: Path) -> list[TokenRate]:
     """A record for each test. Other lines, such as those of standard error, are passed over."""
-    text = unicodedata.normalize("NFKC", COLOUR.sub("", read_text(path)))
+    lines = {line.number: line.text for line in printed_by(path, recognises)}
+    text = "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1))
+    text = unicodedata.normalize("NFKC", text)
     if _TABLE_HEADER.search(text):
         rows = _from_table(text)
     elif re.search(r'"model_n_params"\s*:', text):
@@ -70,7 +81,7 @@ def _from_table(text: str) -> Iterator[_Row]:
     names: list[str] = []
     for line, content in enumerate(text.split("\n"), 1):
         cells = content.split("|")[1:-1]
-        if _TABLE_HEADER.match(content):
+        if _TABLE_HEADER.match(content.lstrip()):
             names = cells
         elif names and content.lstrip().startswith("|") and content.strip("|-: \t"):
             yield line, _table_fields(_named(names, cells, line), line)
@@ -161,13 +172,15 @@ def _record(path: Path, fields: Mapping[str, object], line: int) -> TokenRate:
     if not fields.get("model_type"):
         raise BadLog("this row names no model, so it is not a test; remove it", line)
     backend = _backend(fields)
+    unit, doubt = _unit(backend, fields)
     rate = TokenRate(
         file=path,
         model=str(fields["model_type"]),
         size_bytes=number("model_size"),
         parameters=number("model_n_params"),
         backend=backend,
-        unit=_unit(backend, fields),
+        unit=unit,
+        doubt=doubt,
         threads=round(number("n_threads", 0)) or None,
         prompt_tokens=round(number("n_prompt")),
         generated_tokens=round(number("n_gen")),
@@ -190,13 +203,21 @@ def _backend(fields: Mapping[str, object]) -> str:
     return str(fields.get("backends") or ",".join(flagged) or "CPU")
 
 
-def _unit(backend: str, fields: Mapping[str, object]) -> Unit | None:
-    """The backends are those that were built in. One runs only if it was given layers."""
-    others = set(re.findall(r"\w+", backend.lower())) - _ON_CPU
-    if not others or str(fields.get("n_gpu_layers")) == "0":
-        return "cpu"
-    if fields.get("gpu_info") == "":  # it found no device, or is too old to name one
-        return None
-    if others <= _ON_GPU:
-        return "gpu"
-    return "npu" if others <= _ON_NPU else None
+def _unit(backend: str, fields: Mapping[str, object]) -> tuple[Unit | None, str | None]:
+    """With the doubt about it. Of the backends that were built in, `devices` names those to use."""
+    devices = str(fields.get("devices") or "auto")
+    offered = backend.replace("RPC", "") if devices.lower() == "auto" else devices
+    others = set(re.findall(r"[a-z]+", offered.lower())) - _ON_CPU
+    found_none = fields.get("gpu_info") == "" and devices == "auto"  # or is too old to name one
+    if not others:
+        return "cpu", None
+    if str(fields.get("n_gpu_layers")) == "0":
+        if found_none or str(fields.get("no_op_offload")) == "1" or not others & _TAKE_PROMPTS:
+            return "cpu", None
+        return "cpu", (
+            f"With `-ngl 0`, {offered} may still do much of the work of a prompt, so the first "
+            "token's time may not be the CPU's alone. `--device none` times the CPU alone."
+        )
+    if not found_none and (others <= _ON_GPU or others <= _ON_NPU):
+        return "gpu" if others <= _ON_GPU else "npu", None
+    return None, f"The log does not show what {offered} ran on. `--device NAME` makes it do so."

@@ -15,9 +15,9 @@ _LAYER = re.compile(r"(\w+) (\S+) (\d+(?:\.\d+)?)(ms|us)(?: \||$)")
 _SMALL_CORES = "With powersave = 1 it ran on the small cores, but it is taken as the fastest ones."
 
 
-def recognises(head: str) -> bool:
-    """Whether this is the start of its log."""
-    return bool(re.search(r"loop_count = \d|min =\s*[\d.]+\s+max =\s*[\d.]+\s+avg =", head))
+def recognises(text: str) -> bool:
+    """Whether this is a part of its log."""
+    return bool(re.search(r"loop_count = \d|min =\s*[\d.]+\s+max =\s*[\d.]+\s+avg =", text))
 
 
 def read(path: Path) -> list[Benchmark]:
@@ -26,7 +26,7 @@ def read(path: Path) -> list[Benchmark]:
     layers: list[OperatorTime] = []
     found = []
     unfinished = None
-    for line in lines_of(path):
+    for line in lines_of(path, recognises):
         setting = _SETTING.search(line.text)
         layer = _LAYER.search(line.text)
         result = _RESULT.search(line.text)
@@ -68,6 +68,8 @@ def _benchmark(
         precision="int8" if name.endswith("_int8") else None,
         operators=_timed(layers, runs or 1),
         notes=(_SMALL_CORES,) if settings.get("powersave") == 1 else (),
+        settings=tuple(f"{key} = {settings.get(key)}" for key in ("powersave", "gpu_device")),
+        uses_fp16=True,
     )
 
 

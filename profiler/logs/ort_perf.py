@@ -4,26 +4,30 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from profiler.logs.lines import NUMBER, Line, first, lines_of
+from profiler.logs.delegates import Ran, delegated
+from profiler.logs.lines import NUMBER, Line, figure, first, lines_of
 from profiler.logs.records import BadLog, Benchmark, Statistics
 
 NAME = "onnxruntime_perf_test"
-_AVERAGE = re.compile(rf"Average inference time cost(?: total)?: ?({NUMBER}) ms")
+_AVERAGE = re.compile(rf"Average (?:inference )?time cost(?: total)?: ?({NUMBER}) ms")
+_COMMAND = r"onnxruntime_perf_test\S* "
 _OPENING = re.compile(
-    r"Setting intra_op|Session creation time cost|Total inference (?:time cost|requests)"
+    rf"{_COMMAND}|Setting intra_op|Session creation time cost"
+    r"|Total (?:inference )?(?:time cost|requests|iterations)"
 )
 _PERCENTILES = (50, 90, 95, 99)
 _ALL_CORES = "Unless it is given -x, this tool uses every core."
 
 
-def recognises(head: str) -> bool:
-    """Whether this is the start of its log."""
-    return "inference time cost" in head or "Session creation time cost" in head
+def recognises(text: str) -> bool:
+    """Whether this is a part of its log."""
+    is_older = "Average time cost:" in text and "Total iterations:" in text
+    return is_older or "inference time cost" in text or "Session creation time cost" in text
 
 
 def read(path: Path) -> list[Benchmark]:
     """Each run of the tool in the file."""
-    return [_benchmark(path, run) for run in _runs(lines_of(path))]
+    return [_benchmark(path, run) for run in _runs(lines_of(path, recognises))]
 
 
 def _runs(lines: list[Line]) -> Iterator[list[Line]]:
@@ -42,12 +46,22 @@ def _runs(lines: list[Line]) -> Iterator[list[Line]]:
 
 def _benchmark(path: Path, run: list[Line]) -> Benchmark:
     threads = first(run, r"Setting intra_op_num_threads to ([1-9]\d*)")
+    # Only the command, if it was saved with the output, names the model and the provider.
+    model = first(run, rf"{_COMMAND}.*?(\S+\.(?:onnx|ort))\b")
+    provider = first(run, rf"{_COMMAND}(?:.* )?-e (\w+)")
+    backend = first(run, rf"{_COMMAND}.*backend_(?:path|type)\|(?:\S*/)?(?:lib)?(?:Qnn)?(\w+)")
+    ran = delegated(provider[1], backend[1] if backend else None) if provider else Ran(None)
     return Benchmark(
         path,
         NAME,
         _statistics(run),
+        model=model[1] if model else None,
+        unit=ran.unit,
         threads=int(threads[1]) if threads else None,
-        notes=() if threads else (_ALL_CORES,),
+        notes=ran.notes if threads else (*ran.notes, _ALL_CORES),
+        delegate=ran.delegate,
+        load_s=figure(run, r"Session creation time cost: ?# s"),
+        first_inference_s=figure(run, r"First inference time cost: ?# ms", 1e-3),
     )
 
 
@@ -59,7 +73,7 @@ def _statistics(run: list[Line]) -> Statistics:
             "short; save all of the output",
             run[-1].number,
         )
-    requests = first(run, r"Total inference requests: ?(\d+)")
+    requests = first(run, r"Total (?:inference requests|iterations): ?(\d+)")
     statistics = Statistics(float(average[1]) / 1000, int(requests[1]) if requests else None)
     if not first(run, r"\bRuns: ?\d|Min Latency"):
         return statistics

@@ -7,23 +7,13 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from devices.specs.kernels import Unit
+from profiler.logs.delegates import Ran, delegated, unit_named
 from profiler.logs.records import BadLog, Benchmark, OperatorTime, Statistics
 
 NAME = "onnxruntime's profile JSON"
 _MOST_BYTES = 200_000_000
 _SUFFIX = "_kernel_time"
-_UNITS: dict[str, Unit] = {
-    "CPU": "cpu",
-    "Xnnpack": "cpu",
-    "ACL": "cpu",
-    "Dnnl": "cpu",
-    "CUDA": "gpu",
-    "Tensorrt": "gpu",
-    "Dml": "gpu",
-    "WebGpu": "gpu",
-    "QNN": "npu",
-}
+_LOADING = ("model_loading_uri", "model_loading_array", "session_initialization")
 _INTEGER = re.compile(r"QLinear(Conv|MatMul)|QGemm|Integer|DynamicQuantizeMatMul")
 _OVERHEAD = "Profiling slows a model a little, most of all one with many small nodes."
 _US = 1e-6
@@ -44,7 +34,7 @@ def recognises(head: str) -> bool:
 
 
 def read(path: Path) -> list[Benchmark]:
-    """The session's runs, without the first, which is cold."""
+    """The session's runs. The first is cold, and is kept apart."""
     events = _events(path)
     runs = sorted((one for one in events if one.name == "model_run"), key=lambda one: one.start_us)
     if len(runs) < 2:
@@ -58,16 +48,19 @@ def read(path: Path) -> list[Benchmark]:
     ]
     times_s = tuple(run.length_us * _US for run in warm)
     operators = _operators(nodes, len(warm))
-    unit, notes = _unit(nodes)
+    ran = _ran(nodes)
     benchmark = Benchmark(
         path,
         NAME,
         Statistics(fmean(times_s), len(times_s), times_s=times_s),
-        unit=unit,
+        unit=ran.unit,
         threads=max((node.threads for node in nodes if node.threads), default=None),
         precision="int8" if any(_INTEGER.search(one.kind) for one in operators) else None,
         operators=operators,
-        notes=("The first run is cold, and was left out.", _OVERHEAD, *notes),
+        notes=(_OVERHEAD, *ran.notes),
+        delegate=ran.delegate,
+        load_s=sum(one.length_us for one in events if one.name in _LOADING) * _US or None,
+        first_inference_s=runs[0].length_us * _US,
     )
     return [benchmark]
 
@@ -105,16 +98,10 @@ def _operators(nodes: list[_Event], runs: int) -> tuple[OperatorTime, ...]:
     return tuple(OperatorTime(*key, total_us * _US / runs) for key, total_us in totals_us.items())
 
 
-def _unit(nodes: list[_Event]) -> tuple[Unit | None, list[str]]:
+def _ran(nodes: list[_Event]) -> Ran:
     providers = Counter(node.provider for node in nodes if node.provider)
-    others = [name for name, _ in providers.most_common() if _UNITS.get(name) != "cpu"]
-    if not others:
-        return "cpu" if providers else None, []
-    name = others[0]
-    notes = [] if name in _UNITS else [f"The provider {name} ran it, on a unit of its own choice."]
-    if len(providers) > 1:
-        notes.append(
-            f"{name} ran only a part of the model. The time covers all of it, "
-            "but its energy is counted as if one unit did it all."
-        )
-    return _UNITS.get(name), notes
+    names = [name for name, _ in providers.most_common()]
+    if not names:
+        return Ran(None)
+    name = next((name for name in names if unit_named(name) != "cpu"), names[0])
+    return delegated(name, part="a part of the model" if len(names) > 1 else None)

@@ -27,12 +27,15 @@ _UNITS = {
 }
 _WALL_CLOCK = "utc"
 _MAIN = r"\bmain[ _](?:avg[ _])?"
-_HEADER = re.compile(rf"{_MAIN}(?:power|current)\s*\(", re.IGNORECASE)
+_HEADER = re.compile(rf"{_MAIN}(?:power|current)\s*\(|\bmain\s*\(mA\)", re.IGNORECASE)
+_LIBRARY_NAMES = {"main(ma)": "Main Current (mA)", "time(ms)": "Time (s)"}
+"""What the headings of Monsoon's Python library mean. It writes seconds under `Time(ms)`."""
+_IN_SECONDS = "Monsoon's Python library writes seconds under `Time(ms)`, so they were read so."
 _COLUMN = re.compile(
     rf"(?:(?:wall[- _]clock[ _])?(time)(?:stamp)?|.*{_MAIN}(power|current|voltage))\s*\((.*)\)",
     re.IGNORECASE,
 )
-_OTHER_CHANNEL = re.compile(r"\b(?:usb|aux|adc)\b.*(?:power|current)", re.IGNORECASE)
+_OTHER_CHANNEL = re.compile(r"\b(?:usb|aux|adc)\b.*(?:power|current|\(mA\))", re.IGNORECASE)
 _Lines = Iterator[tuple[int, list[str]]]
 
 
@@ -104,7 +107,9 @@ def read(path: Path) -> list[PowerTrace]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         lines = _rows(iter(partial(file.readline, _LONGEST_LINE), ""))
         header_line, names = next(lines)
-        columns = _columns(names, header_line)
+        keys = ["".join(name.lower().split()) for name in names]
+        meant = _LIBRARY_NAMES if "main(ma)" in keys else {}
+        columns = _columns(list(map(meant.get, keys, names)), header_line)
         curve = _Curve()
         samples = _integrate(_samples(lines, len(names), columns), curve)
     if not curve.steps:
@@ -112,7 +117,7 @@ def read(path: Path) -> list[PowerTrace]:
     curve.close()
     if curve.energies_j[-1] <= 0:
         raise BadLog("its main channel shows no power; export the channel that fed the phone")
-    notes = []
+    notes = [_IN_SECONDS] if meant and "time(ms)" in keys else []
     others = [name for name in names if _OTHER_CHANNEL.search(name)]
     if others:
         notes.append(f"Only the main channel was read, and not {', '.join(others)}.")
@@ -232,7 +237,8 @@ def _reader_of(column: _Column) -> Callable[[list[str]], float]:
     def number(cells: list[str]) -> float:
         cell = cells[place]
         try:
-            value = float(cell.replace(",", "."))
+            # Under NumPy 2, Monsoon's library writes np.float64(0.5).
+            value = float(cell.replace(",", ".").removeprefix("np.float64(").removesuffix(")"))
         except ValueError:
             value = _LARGEST
         if not abs(value) < _LARGEST:

@@ -54,6 +54,14 @@ class Benchmark(NamedTuple):
     """What else the user should know of this run."""
     file_bytes: float | None = None
     """Of the model."""
+    delegate: str | None = None
+    """What the runtime handed the model to."""
+    settings: tuple[str, ...] = ()
+    """What else sets its speed. Runs that differ in these are no repeats of each other."""
+    uses_fp16: bool = False
+    """Whether the runtime takes a float model to fp16 wherever it can."""
+    load_s: float | None = None
+    first_inference_s: float | None = None
 
 
 class TokenRate(NamedTuple):
@@ -77,6 +85,8 @@ class TokenRate(NamedTuple):
     """Of the test, if the log gives it."""
     settings: tuple[tuple[str, str], ...] = ()
     """The other fields, such as the size of a batch."""
+    doubt: str | None = None
+    """Why the test may not be of its unit alone."""
 
     @property
     def test(self) -> str:

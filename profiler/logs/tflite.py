@@ -1,108 +1,142 @@
-"""TFLite's and LiteRT's `benchmark_model`, as it prints in a shell or through logcat."""
+"""TFLite's and LiteRT's `benchmark_model`, and LiteRT's `litert-benchmark`."""
 
 import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from devices.specs.kernels import Unit
-from profiler.logs.lines import NUMBER, Line, first, lines_of
+from profiler.logs.delegates import Ran, delegated, unit_named
+from profiler.logs.lines import NUMBER, Line, figure, first, lines_of
 from profiler.logs.records import BadLog, Benchmark, OperatorTime, Statistics
 
 NAME = "TFLite's benchmark_model"
-_LOGCAT = re.compile(r"^.{0,80}?\b[VDIWEF][ /] *tflite\w* *(?:\( *\d+\))? *:")
-_SUMMARY = re.compile(
-    rf"[Ii]nference timings in us:.*(?:Inference \(avg\)|no stats|, Inference): *({NUMBER})"
+_MARKS = (
+    "nference timings in us:",
+    "Running benchmark for at least",
+    "Inference (avg):",
+    "benchmark_litert_model",
 )
+_TIMINGS = r"[Ii]nference timings in us:.*(?:Inference \(avg\)|no stats|, Inference): *#"
+_RESULT = re.compile(r"nference timings in us:|Model initialization:|Inference \(avg\): \S+ ms")
 _COUNTS = re.compile(r"(?<!\): )\bcount=\d+ (?:first|curr)=")
-_OPENING = re.compile(
-    r"STARTING!|Min num runs:|Num threads:|Graph: \[|Loaded model|Replacing \d|Running benchmark"
+_START = re.compile(r"STARTING!|benchmark_litert_model: Model: ")
+_GRAPH = re.compile(
+    r"(?:Graph: \[|Loaded model |Loading model from: |litert_model: Model: )(.+?)\]?$"
 )
-_REPLACED = re.compile(r"Replacing (\d+)(?: out of (\d+))? node\(s\) with delegate \((.+?)\)")
+_OPENING = re.compile(r"Min num runs:|Num threads:|Replacing \d|Running benchmark|Use \w+ ?: \[")
+_SETTING = re.compile(r"[A-Za-z#][\w -]*: \[.+\]$")
+_NO_EFFECT = re.compile(
+    r"runs|graph|threads|verbose|profil|available|memory|file|: \[.*\] \[", re.IGNORECASE
+)
+_REPLACED = re.compile(r"Replacing ([1-9]\d*)(?: out of (\d+))? node\(s\) with delegate \((.+?)\)")
 _APPLIED = re.compile(
-    r"[Aa]pplied (\w+) delegate(?:\.|$|, and the model graph will be (completely|partially))"
+    r"[Aa]pplied (\w+) delegate(?:\.|$|, and the model graph will be (?:completely|partially))"
 )
-_UNITS: dict[str, Unit] = {"gpu|metal": "gpu", "hexagon|qnn|edgetpu|neuron": "npu"}
-_ON_THE_CPU = re.compile(r"xnnpack|flex", re.IGNORECASE)
+_NOT_REGISTERED = {
+    "gpu": "GPU accelerator could not be loaded",
+    "npu": "NPU accelerator could not be loaded|Failed to apply compiler plugins",
+}
 _PERCENTILES = {"p5": 5, "median": 50, "p95": 95}
 _US = 1e-6
+_MS = 1e-3
+_ROUNDING_S = 0.01 * _MS
 
 
-def recognises(head: str) -> bool:
-    """Whether this is the start of its log."""
-    marks = ("nference timings in us:", "Running benchmark for at least", "STARTING!", "Graph: [")
-    return any(mark in head for mark in marks)
+def recognises(text: str) -> bool:
+    """Whether this is a part of its log."""
+    return any(mark in text for mark in _MARKS)
 
 
 def read(path: Path) -> list[Benchmark]:
-    """Each run of the tool in the file."""
-    return [_benchmark(path, run) for run in _runs(lines_of(path))]
+    """Each run of the tool in the file. A model goes by its file's name, unless two share one."""
+    found = [_benchmark(path, run) for run in _runs(lines_of(path, recognises))]
+    names = {one.model: re.split(r"[/\\]", one.model)[-1] for one in found if one.model}
+    if len(set(names.values())) < len(names):
+        return found
+    return [one._replace(model=names.get(one.model or "")) for one in found]
 
 
 def _runs(lines: list[Line]) -> Iterator[list[Line]]:
     run: list[Line] = []
-    is_over = False
+    results: set[str] = set()
     has_begun = False
     for line in lines:
-        is_summary = bool(_SUMMARY.search(line.text))
-        opens = bool(is_summary or _OPENING.search(line.text) or _COUNTS.search(line.text))
-        if (is_over and opens) or (has_begun and "STARTING!" in line.text):
+        result = _RESULT.search(line.text)
+        kind = result[0].partition(":")[0] if result else None
+        opens = any(mark.search(line.text) for mark in (_START, _GRAPH, _OPENING, _COUNTS))
+        if (results and opens) or kind in results or (has_begun and _START.search(line.text)):
             yield run
             run = []
-            is_over = False
-        has_begun = has_begun or opens
-        is_over = is_over or is_summary
+            results = set()
+        if kind:
+            results.add(kind)
+        has_begun = has_begun or opens or bool(kind)
         run.append(line)
     yield run
 
 
 def _benchmark(path: Path, run: list[Line]) -> Benchmark:
     statistics = _statistics(run)
-    graph = first(run, r"Graph: \[(.+)\]") or first(run, r"Loaded model (.+)")
-    threads = first(run, r"(?:Num threads|#threads used for CPU inference): \[([1-9]\d*)\]")
-    size = first(run, rf"input model file size \(MB\): ({NUMBER})")
-    unit, notes = _unit(run)
+    graph = first(run, _GRAPH)
+    threads = first(run, r"(?:Num threads|#threads used for CPU inference): \[?([1-9]\d*)")
+    ran = _ran(run)
     operators = _operators(run)
+    notes = list(ran.notes)
     if operators is None:
         notes.append("Its operator profile is cut short, as logcat does to long messages.")
+    flags = (found[0] for line in run if (found := _SETTING.search(line.text)))
     return Benchmark(
         path,
         NAME,
         statistics,
-        model=re.split(r"[/\\]", graph[1].strip())[-1] if graph else None,
-        unit=unit,
+        model=graph[1].strip() if graph else None,
+        unit=ran.unit,
         threads=int(threads[1]) if threads else None,
         operators=operators or (),
         notes=tuple(notes),
-        file_bytes=float(size[1]) * 1e6 if size else None,
+        file_bytes=figure(run, r"input model file size \(MB\): #", 1e6)
+        or figure(run, r"Model size: # MB", 2**20),
+        delegate=ran.delegate,
+        settings=tuple(flag for flag in flags if not _NO_EFFECT.search(flag)),
+        load_s=figure(run, r"timings in us:.*Init: #", _US)
+        or figure(run, r"Model initialization: # ms", _MS),
+        first_inference_s=figure(run, r"First inference: #", _US)
+        or figure(run, r"Warmup \(first\): # ms", _MS)
+        or figure(run, r"(?<!\): )\bcount=\d+ (?:first|curr)=#", _US),
     )
 
 
 def _statistics(run: list[Line]) -> Statistics:
     """The first line of counts is the warm-up's, so only one that has the final mean is taken."""
-    summary = first(run, _SUMMARY)
-    if not summary:
+    mean_s = figure(run, _TIMINGS, _US) or figure(run, r"Inference \(avg\): # ms", _MS)
+    if mean_s is None:
         raise BadLog(
-            "a run ends before its line of `Inference timings in us`, so it failed or the log is "
-            "cut short; save all of the output, or remove that run",
+            "a run ends before its `Inference (avg)`, so it failed or the log is cut short; "
+            "save all of the output, or remove that run",
             run[-1].number,
         )
-    mean_s = float(summary[1]) * _US
     counted = [line for line in run if _COUNTS.search(line.text)]
-    if not counted:
-        return Statistics(mean_s)
-    pairs = re.findall(rf"(\w+)=({NUMBER})", counted[-1].text)
-    times_s = {key: float(value) * _US for key, value in pairs}
-    if not math.isclose(times_s.get("avg", times_s.get("curr", 0)), mean_s, rel_tol=1e-3):
-        raise BadLog(
-            "these counts and the `Inference timings` below them disagree, so the log is cut "
-            "short; save all of the output",
-            counted[-1].number,
-        )
+    if counted:
+        pairs = re.findall(rf"(\w+)=({NUMBER})", counted[-1].text)
+        times_s = {key: float(value) * _US for key, value in pairs}
+        runs = figure(counted[-1:], "count=#")
+        counted_s = times_s.get("avg", times_s.get("curr", 0))
+        if not math.isclose(counted_s, mean_s, rel_tol=1e-3, abs_tol=_ROUNDING_S):
+            raise BadLog(
+                "these counts and the `Inference (avg)` below them disagree, so the log is cut "
+                "short; save all of the output",
+                counted[-1].number,
+            )
+        mean_s = counted_s
+    else:
+        block = "".join(f"{line.text}\n" for line in run)
+        pairs = re.findall(rf"Inference \((\w+)\): ({NUMBER})(?: ms|(?<=\.\d\d)\n)", block)
+        times_s = {key: float(value) * _MS for key, value in pairs}
+        runs = figure(run, r"Inference \(avg\): \S+ ms \(# runs")
     percentiles = [(rank, times_s[key]) for key, rank in _PERCENTILES.items() if key in times_s]
     return Statistics(
         mean_s,
-        runs=int(float(dict(pairs)["count"])),
+        runs=int(runs) if runs else None,
         std_s=times_s.get("std"),
         min_s=times_s.get("min"),
         max_s=times_s.get("max"),
@@ -110,38 +144,46 @@ def _statistics(run: list[Line]) -> Statistics:
     )
 
 
-def _unit(run: list[Line]) -> tuple[Unit | None, list[str]]:
+def _ran(run: list[Line]) -> Ran:
     """The flags say only what was asked for. What ran is in the delegates' own lines."""
+    is_partial = first(run, "will be partially executed|Fully accelerated: False")
+    some = "a part of the model" if is_partial else None
+    parts: dict[str, str | None] = {}
+    replaced = [found.groups() for line in run if (found := _REPLACED.search(line.text))]
+    for taken, nodes, name in sorted(replaced, key=lambda groups: -int(groups[0])):
+        part = f"{taken} of the {nodes} nodes" if nodes else some
+        parts.setdefault(name, None if taken == nodes else part)
     for line in run:
-        replaced = _REPLACED.search(line.text)
-        if replaced and int(replaced[1]) and not _ON_THE_CPU.search(replaced[3]):
-            taken, nodes, name = replaced.groups()
-            is_partial = taken != nodes if nodes else first(run, "will be partially executed")
-            share = f"{taken} of the {nodes} nodes" if nodes else "a part of the model"
-            return _delegated(name, share if is_partial else None)
-    for line in run:
-        applied = _APPLIED.search(line.text)
-        if applied and not _ON_THE_CPU.search(applied[1]):
-            share = "a part of the model"
-            return _delegated(applied[1], share if applied[2] == "partially" else None)
-    if not first(run, "Loaded model|Initialized session"):
-        return None, []
-    asked = first(run, r"Use (gpu|NNAPI|nnapi|Hexagon|hexagon|CoreML) ?: \[1\]")
-    if asked:
-        return "cpu", [f"It asked for {asked[1]}, but no delegate took the model: the CPU ran it."]
-    return "cpu", []
+        if applied := _APPLIED.search(line.text):
+            parts.setdefault(applied[1], some)
+    if first(run, "Restored original execution plan"):
+        parts = {}
+    for name, part in parts.items():
+        if unit_named(name) != "cpu":
+            return delegated(name, _backend(run, name), part)
+
+    flag = first(run, r"(?i)Use (gpu|npu|nnapi|hexagon|coreml) ?: \[1\]|Accelerators: ([GN]PU)")
+    asked = (flag[1] or flag[2]).lower() if flag else None
+    # LiteRT 2 names its delegates only in a verbose log, but always says when it lacks one.
+    if asked in _NOT_REGISTERED and not replaced and first(run, "Model initialization:"):
+        is_dispatched = asked == "npu" and first(run, r"dispatch\w*\.cc")
+        if is_dispatched or not first(run, _NOT_REGISTERED[asked]):
+            return delegated(f"LiteRT's {asked.upper()} accelerator", part=some)
+    if not (parts or first(run, "Loaded model|Initialized session|Accelerators: ")):
+        return Ran(None)
+    note = f"It asked for {asked}, but no delegate took the model: the CPU ran it."
+    return Ran("cpu", next(iter(parts), None), (note,) if asked else ())
 
 
-def _delegated(name: str, share: str | None) -> tuple[Unit | None, list[str]]:
-    units = (unit for mark, unit in _UNITS.items() if re.search(mark, name, re.IGNORECASE))
-    unit = next(units, None)
-    notes = [] if unit else [f"The delegate {name} ran it, on a unit of its own choice."]
-    if share:
-        notes.append(
-            f"{name} ran only {share}, and the CPU the rest. The time covers both, "
-            "but its energy is counted as if one unit did it all."
-        )
-    return unit, notes
+def _backend(run: list[Line], delegate: str) -> str | None:
+    """What a delegate that can use several units was told to use."""
+    if "nnapi" in delegate.lower():
+        told = first(run, r"(?i)accelerator name: \[([^\]]+)\]")
+        return told[1] if told else None
+    told = first(run, r"delegate options: \[.*\bbackend(?:_type|s)? ?[:=] ?(\w+)")
+    if not (told or unit_named(delegate)):
+        told = first(run, r"delegate path: \[(?:.*/)?(.+)\]")
+    return told[1] if told else None
 
 
 def _operators(run: list[Line]) -> tuple[OperatorTime, ...] | None:
@@ -151,13 +193,13 @@ def _operators(run: list[Line]) -> tuple[OperatorTime, ...] | None:
         return ()
     profile = run[starts[0] :] if starts else []
     if not first(profile, "nodes observed"):
-        if any(_LOGCAT.match(line.text) for line in run):
+        if any(line.process is not None for line in run):
             return None
         raise BadLog("the operator profile is cut short; save all of the output", run[-1].number)
     columns: list[str] = []
     operators = []
     for line in profile:
-        text = _LOGCAT.sub("", line.text).strip().removeprefix("INFO: ")
+        text = line.text.removeprefix("INFO: ")
         if not columns:
             columns = re.findall(r"\[(.+?)\]", text) if "[avg ms]" in text else []
             continue

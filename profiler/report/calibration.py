@@ -62,9 +62,10 @@ def _show_benchmarks(console: Console, summary: BenchmarkSummary) -> None:
         if one["unit"] == "cpu":
             how += f", {one['threads']} thread{'s' if one['threads'] > 1 else ''}"
         words = [Path(one["file"]).name, one["model"] or numbers.BLANK, one["device"], how]
-        times = [numbers.seconds(one["mean_s"]), numbers.seconds(one["p95_s"])]
+        times_s = one["mean_s"], one["p95_s"], one["load_s"], one["first_inference_s"]
+        times = map(numbers.seconds, times_s)
         cells.append([*words, one["runs"] or numbers.BLANK, *times])
-    headers = ["log", "model", "machine", "ran as", "runs", "mean", "p95"]
+    headers = ["log", "model", "machine", "ran as", "runs", "mean", "p95", "load", "first"]
     console.print(table(headers, cells, left=4, title="Now in model.measured"))
     notes: dict[str, list[str]] = {}
     for one in summary["benchmarks"]:

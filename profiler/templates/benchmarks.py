@@ -30,6 +30,7 @@ def of_benchmarks(benchmarks: Sequence[Benchmark], request: Request) -> Draft:
     timed = summary["benchmarks"]
     assumed = [
         *dict.fromkeys(note for run in timed for note in run["notes"]),
+        *summary["left_out"],
         "model.measured must say how the log's model really ran.",
         f"The log gives no sizes, so the input was taken as {_SIZES['input']} and the output as "
         f"{_SIZES['output']}. Correct them, since the server's figures rest on them.",

@@ -8,7 +8,7 @@ from profiler.base.errors import InputError
 from profiler.base.spelling import closest
 from profiler.datasets.named import all_names
 from profiler.logs import power
-from profiler.logs.formats import FORMATS
+from profiler.logs.formats import format_of
 from profiler.models.llm.gguf_header import MAGIC
 from profiler.models.llm.known import KNOWN
 from profiler.templates.records import Source
@@ -112,7 +112,8 @@ def _of_file(path: Path, has_label: bool) -> Source:
     if suffix == ".gguf" or start.startswith(MAGIC):
         return Source("llm", path.name, path)
     head = start.decode("utf-8-sig", "replace")
-    tool = next((known.name for known in FORMATS if known.recognises(head)), None)
+    known = format_of(path)
+    tool = known.name if known else None
     if tool not in (None, power.NAME):
         return Source("log", path.name, path)
     if has_label:

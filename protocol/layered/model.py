@@ -174,6 +174,8 @@ class Layered:
     """Whether the device loads its layers anew for each inference."""
     reply: Boundary | None = None
     """What the server sends back, if that is not the last layer's output. It can only be priced."""
+    is_load_timed: bool = False
+    """Whether the device's time to prepare it was measured."""
 
     def boundary(self, cut: int) -> Boundary:
         """What crosses this cut."""
@@ -221,9 +223,12 @@ def kernel_work(macs: float, weights: float, outputs: float, op: Operator = "con
     )
 
 
-def loading_work(size: float) -> Work:
-    """Reading so many bytes of weights, and readying them for the unit that will run them."""
-    return Work(read_bytes=size, preparations=1, prepared_bytes=size)
+def loading_work(size: float, *, is_timed: bool = False) -> Work:
+    """Reading so many bytes of weights, and readying them for the unit that will run them.
+
+    A preparation that was timed includes the read.
+    """
+    return Work(read_bytes=0 if is_timed else size, preparations=1, prepared_bytes=size)
 
 
 def timed_work(seconds: float, precision: str = "fp32") -> Work:

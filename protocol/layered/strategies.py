@@ -64,7 +64,8 @@ class Cut(Strategy):
         self._tail = model.tails[cut]
         weight_bytes = head.weights * BYTES_PER_VALUE
         self.memory_bytes = weight_bytes + head.largest_bytes
-        self.load_work: Work = loading_work(weight_bytes) if cut else Work()
+        load = loading_work(weight_bytes, is_timed=model.is_load_timed)
+        self.load_work: Work = load if cut else Work()
         self._element = _element_of(transport.encoding)
         self._sent = model.boundary(cut)
         self._answer = model.reply or model.boundary(self.last)

@@ -195,7 +195,7 @@ def _measured(
     shape = runs[0].tests[0].shape
     fitted.sort(key=lambda one: (not one.fit.has_both_phases, _request_s(one.fit, shape)))
     chosen: dict[Unit, _Fitted] = {}
-    for one in fitted:
+    for one in sorted(fitted, key=lambda one: one.run.is_in_doubt):
         best = chosen.setdefault(one.run.unit, one)
         if best is not one:
             notes.append(_left_out(one, best, shape))
@@ -223,7 +223,7 @@ def _measured(
         notes.append(f"The tests are taken to have run on all {machine.gpus} of its `gpus`.")
     changes: dict[str, object] = {
         "language": language,
-        "unit": fitted[0].run.unit,
+        "unit": next(one.run.unit for one in fitted if chosen[one.run.unit] is one),
         "sources": sources,
     }
     changes |= {"api": None} if machine.api else {}
@@ -238,7 +238,9 @@ def _request_s(fit: Fit, shape: Shape) -> float:
 
 def _left_out(one: _Fitted, best: _Fitted, shape: Shape) -> str:
     why = "they do not time both prefill and decoding"
-    if one.fit.has_both_phases == best.fit.has_both_phases:
+    if one.run.is_in_doubt and not best.run.is_in_doubt:
+        why = f"they may not be of the {one.run.unit} alone"
+    elif one.fit.has_both_phases == best.fit.has_both_phases:
         ratio = _request_s(one.fit, shape) / _request_s(best.fit, shape)
         why = f"a usual request takes {ratio:.2f} times as long that way"
     return (

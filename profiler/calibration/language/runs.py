@@ -11,7 +11,19 @@ from protocol.host import Work
 from protocol.language.shape import Chunk, Shape
 
 _ALL_LAYERS = 99
-_BUILD = ("build_commit", "build_number")
+_DEFAULTS = {
+    "devices": "auto",
+    "n_batch": "2048",
+    "n_ubatch": "512",
+    "type_k": "f16",
+    "type_v": "f16",
+    "flash_attn": "0",
+    "no_kv_offload": "0",
+    "no_op_offload": "0",
+    "n_cpu_moe": "0",
+    "tensor_buft_overrides": "none",
+}
+"""What a table means by having no such column."""
 
 
 class Timed(NamedTuple):
@@ -44,6 +56,11 @@ class Run(NamedTuple):
     """The backend, and the settings that tell it from the others."""
     tests: list[Timed]
     notes: list[str]
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether another unit may have done some of the work."""
+        return bool(self.tests[0].rate.doubt)
 
 
 def runs_of(rates: Sequence[TokenRate], known: Sequence[Shape]) -> tuple[list[Run], list[str]]:
@@ -87,10 +104,10 @@ def _check_one_machine(rates: Sequence[TokenRate]) -> None:
 
 def _settings(rate: TokenRate) -> dict[str, str]:
     """Spelled in one way, whatever the format."""
-    stated = {"backend": rate.backend, **dict(rate.settings)}
+    stated = {"backend": rate.backend, **_DEFAULTS, **dict(rate.settings)}
     if rate.threads:
         stated["threads"] = str(rate.threads)
-    found = {name: _plain(value) for name, value in stated.items() if name not in _BUILD}
+    found = {name: _plain(value) for name, value in stated.items() if name != "build_number"}
     layers = found.get("n_gpu_layers", "")
     if layers == "-1" or (layers.isdecimal() and float(layers) >= _ALL_LAYERS):
         found["n_gpu_layers"] = "all"
@@ -108,6 +125,8 @@ def _ran_alike(one: TokenRate, other: TokenRate) -> bool:
     """A table names only the settings that are not the default, and other formats name all."""
     first = _settings(one)
     second = _settings(other)
+    if one.unit != other.unit:
+        return False
     if not (one.mean_s or other.mean_s or "cpu_info" in first | second):
         return first == second
     return all(first[name] == second[name] for name in first.keys() & second.keys())
@@ -124,16 +143,13 @@ def _run(tests: list[Timed], everything: Sequence[TokenRate]) -> Run:
         and (name == "threads" or any(other.get(name) != value for other in others))
     ]
     unit = first.unit or "gpu"
-    notes = []
+    notes = [first.doubt] if first.doubt else []
     if not first.unit:
-        notes.append(f"The log does not show what {first.backend} ran on; a GPU was assumed.")
+        notes.append("A GPU was assumed.")
     layers = own.get("n_gpu_layers", "all")
     if unit != "cpu" and layers != "all":
         notes.append(
             f"At most {layers} layers were on the {unit}. If a model has more, the rates hold "
             "only for models that are divided in the same proportion."
         )
-    builds = {dict(test.rate.settings).get("build_commit") for test in tests} - {None}
-    if len(builds) > 1:
-        notes.append("The tests are of several builds of llama.cpp, whose speeds may differ.")
     return Run(unit, ", ".join([first.backend, *telling]), tests, notes)

@@ -1,9 +1,11 @@
 """`model.measured`: a time from one machine, used there or scaled to another."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -12,7 +14,7 @@ from devices import catalogue
 from devices.kernels import stand_in
 from devices.processor import Processor
 from devices.specs.kernels import Precision, Rates
-from devices.specs.machine import Machine
+from devices.specs.machine import Loading, Machine, Preparation
 from profiler.base.errors import InputError
 from profiler.models.layered.spreads import spread_of
 from profiler.scenario.kinds.layered import Measurement
@@ -20,7 +22,7 @@ from profiler.scenario.overlay import entry
 from profiler.scenario.problems import SettingError, from_validation
 from profiler.scenario.schema import Scenario
 from protocol.host import Work
-from protocol.layered.model import in_precision, total
+from protocol.layered.model import in_precision, loading_work, total
 
 TYPICAL = Work(kernel_macs=600e6, kernel_depthwise=10e6, kernel_weights=5e6, kernel_outputs=4.5e6)
 """A mid-sized mobile vision network. It stands for a model whose counts are not known."""
@@ -32,6 +34,7 @@ LIKE_ERROR = 1.5
 """
 UNLIKE_ERROR = 4.1
 """The same, when it is also scaled to another unit or precision."""
+_BEFORE_FP16 = re.compile(r"Krait|Kryo 2\d\d|Cortex-A(7|9|15|17|35|53|57|72|73)\b")
 
 
 class KnownTime(NamedTuple):
@@ -41,6 +44,8 @@ class KnownTime(NamedTuple):
     is_exact: bool
     """Whether it was measured just so, and not scaled."""
     factor: float
+    precision: Precision
+    """That of the time."""
     spread: tuple[float, ...] = ()
     """Equally likely times, of which only the ratios count."""
     layers_s: tuple[float, ...] = ()
@@ -69,7 +74,12 @@ class _Setting(NamedTuple):
         return offered[stand_in(self.precision, offered)]
 
     def price_s(self, counts: Work) -> float:
-        return Processor(self.machine)[in_precision(counts, self.precision)].seconds
+        """A CPU that has fp16, but no rates for it, is halfway between fp32 and int8."""
+        processor = Processor(self.machine)
+        is_between = self.precision == "fp16" and _has_unrated_fp16(self.machine)
+        precisions = ("fp32", "int8") if is_between else (self.precision,)
+        prices_s = [processor[in_precision(counts, one)].seconds for one in precisions]
+        return math.sqrt(math.prod(prices_s)) if is_between else prices_s[0]
 
     def typical_taking(self, seconds: float) -> Work:
         """The typical network, resized to take this long here, as a call's cost does not grow."""
@@ -108,10 +118,10 @@ def measured_time(
         return None
     path = f"{which}.measured"
     at_top_clock = machine.model_copy(update={"clock_hz": None})
-    target = _Setting(at_top_clock, precision if stated else as_run(precision, machine))
     timings = [
         _timing(scenario, f"{path}.{index}", one, precision) for index, one in enumerate(measured)
     ]
+    target = _Setting(at_top_clock, precision if stated else _chosen(precision, machine, timings))
     least = min(timing.setting.distance_to(target) for timing in timings)
     nearest = [timing for timing in timings if timing.setting.distance_to(target) == least]
     # Phones vary alike, but neither a phone nor a server says how the other varies.
@@ -121,7 +131,8 @@ def measured_time(
     spread = spread_of([timing.entry for timing in alike])
     if not any(least):
         mean_s = sum(timing.seconds for timing in nearest) / len(nearest)
-        return KnownTime(mean_s, True, 1.0, spread, _layer_times_s(nearest, len(counts), path))
+        layers_s = _layer_times_s(nearest, len(counts), path)
+        return KnownTime(mean_s, True, 1.0, target.precision, spread, layers_s)
 
     whole = total(counts)
     is_counted = whole.kernel_macs and in_precision(whole, "fp32") != TYPICAL
@@ -137,7 +148,74 @@ def measured_time(
     other_unit, other_precision, *_ = least
     errors = [UNLIKE_ERROR if other_unit or other_precision else LIKE_ERROR]
     errors += [target.rates.error, *(timing.setting.rates.error for timing in nearest)]
-    return KnownTime(math.prod(scaled_s) ** (1 / len(scaled_s)), False, max(errors), spread)
+    mean_s = math.prod(scaled_s) ** (1 / len(scaled_s))
+    return KnownTime(mean_s, False, max(errors), target.precision, spread)
+
+
+def _chosen(precision: Precision, machine: Machine, timings: Sequence[_Timing]) -> Precision:
+    """A float model runs in fp16 if the unit can, and it was so timed in a way more like this."""
+    usual = as_run(precision, machine)
+    if usual != "fp32" or not has_fp16(machine):
+        return usual
+
+    def distance(choice: Precision) -> tuple[bool, bool, bool, bool]:
+        target = _Setting(machine, choice)
+        return min(timing.setting.distance_to(target) for timing in timings)
+
+    other_unit, other_precision, other_machine, _ = distance("fp16")
+    is_telling = not (other_unit or other_precision or (other_machine and machine.unit != "cpu"))
+    return "fp16" if is_telling and distance("fp16") < distance("fp32") else usual
+
+
+def _has_unrated_fp16(machine: Machine) -> bool:
+    """Only ARM CPUs list their kinds of core, and those have had fp16 since ARMv8.2."""
+    cores = [cluster.name or "" for cluster in machine.cpu.clusters]
+    is_recent = bool(cores) and not any(map(_BEFORE_FP16.search, cores))
+    return machine.unit == "cpu" and is_recent and not machine.cpu.fp16
+
+
+def has_fp16(machine: Machine) -> bool:
+    """Whether its unit can work in fp16."""
+    return "fp16" in machine.rates_on(machine.unit) or _has_unrated_fp16(machine)
+
+
+def measured_loading(
+    scenario: Scenario, machine: Machine, precision: Precision, size: float
+) -> Loading | None:
+    """The phone's loading, reading included, if a cold start was timed on this kind of unit.
+
+    The machines' own figures divide the time between its fixed part and the `size` in bytes, and
+    scale it from one phone to another.
+    """
+    target = _Setting(machine, precision)
+    timings = [
+        _timing(scenario, f"model.measured.{index}", one, precision)
+        for index, one in enumerate(getattr(scenario.model, "measured", ()))
+        if one.load_s is not None and one.unit == machine.unit
+    ]
+    own_s = _loading_s(machine, size)
+    scaled: dict[tuple[bool, ...], list[float]] = {}
+    for setting, _, one in timings:
+        source = setting.machine
+        is_same = base_name(source) == base_name(machine)
+        is_rated = all(getattr(each.loading, one.unit, None) for each in (source, machine))
+        if is_same or (is_rated and _loading_s(source, size)):
+            scale = 1 if is_same else own_s / _loading_s(source, size)
+            _, other_precision, _, other_threads = setting.distance_to(target)
+            distance = not is_same, other_precision, other_threads
+            scaled.setdefault(distance, []).append((one.cold_start_s or 0) * scale)
+    if not scaled:
+        return None
+    seconds = fmean(scaled[min(scaled)])
+    fixed_s = seconds * _loading_s(machine, 0) / own_s if own_s else seconds
+    byte_s = (seconds - fixed_s) / size if size else 0
+    preparation = Preparation.model_construct(fixed_s=fixed_s, byte_s=byte_s)
+    return Loading().model_copy(update={machine.unit: preparation})
+
+
+def _loading_s(machine: Machine, size: float) -> float:
+    processor = Processor(machine.model_copy(update={"clock_hz": None}))
+    return processor[loading_work(size)].seconds - processor[Work()].seconds
 
 
 def _layer_times_s(timings: Sequence[_Timing], layers: int, path: str) -> tuple[float, ...]:

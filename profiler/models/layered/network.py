@@ -125,9 +125,8 @@ class PlacedNetwork(Deployment):
         model = source.counted(index)
         reloads = spec.weights == "reload"
         weight_bytes = sum(layer.weights for layer in model.layers) * BYTES_PER_VALUE
-        reload = loading_work(weight_bytes) if reloads else Work()
         counts = [layer.on_device for layer in model.layers]
-        described = Described(counts, source.stated_precision, reload)
+        described = Described(counts, source.stated_precision, weight_bytes, reloads)
         device = placed(source, "device", described, source.layer_times_s("device", model))
         server = placed(source, "server", described, source.layer_times_s("server", model))
         layers = tuple(
@@ -136,7 +135,8 @@ class PlacedNetwork(Deployment):
                 model.layers, device.works, server.works, strict=True
             )
         )
-        super().__init__(replace(model, layers=layers, reloads=reloads), source.built_in)
+        model = replace(model, layers=layers, reloads=reloads, is_load_timed=device.is_load_timed)
+        super().__init__(model, source.built_in)
         self.placements: dict[Side, Placement] = {"device": device, "server": server}
         self.machines = {"device": device.machine, "server": server.machine}
         self.cut = 0 if spec.cut == "best" else spec.cut
@@ -202,7 +202,7 @@ class PlacedNetwork(Deployment):
 
     @override
     def loading(self, size: float) -> Work:
-        return loading_work(size)
+        return loading_work(size, is_timed=self.model.is_load_timed)
 
     @override
     def further_halves(self) -> list[Strategy]:
@@ -244,8 +244,9 @@ def _placing_notes(
             by_energy = side == "device" and source.spec.objective == "energy"
             goal = "energy" if by_energy else "latency"
             yield f"`unit: best` picked the {machine.unit} of {machine.title}, for {goal}."
+        offered = machine.rates_on(machine.unit)
         is_used = side == "device" or source.runs_on_server
-        if is_used and placement.precision != precision:
+        if is_used and placement.precision != precision and precision not in offered:
             yield (
                 f"The {machine.unit} of {machine.title} has no rates for {precision}, "
                 f"so the model is timed there as {placement.precision}."

@@ -7,12 +7,12 @@ from devices.kernels import error_of, precisions_in, stand_in
 from devices.processor import Processor
 from devices.specs.kernels import Precision, Unit
 from devices.specs.machine import Machine
-from profiler.models.layered.measurements import measured_time
+from profiler.models.layered.measurements import has_fp16, measured_loading, measured_time
 from profiler.models.model import Model
 from profiler.models.setup import Side
 from profiler.scenario.problems import SettingError
 from protocol.host import Work
-from protocol.layered.model import timed_work, total
+from protocol.layered.model import loading_work, timed_work, total
 
 Method = Literal["measured", "scaled", "counts"]
 
@@ -27,8 +27,9 @@ class Described(NamedTuple):
     """Of each layer."""
     precision: Precision | None
     """The one that the scenario states, if it does."""
-    reload: Work = Work()
-    """What the device does to load it, if that is for each inference."""
+    weight_bytes: float = 0
+    reloads: bool = False
+    """Whether the device loads it for each inference."""
 
     @property
     def main_precision(self) -> Precision:
@@ -49,6 +50,8 @@ class Placement(NamedTuple):
     method: Method
     factor: float
     """Nine in ten real times are within this factor of the price."""
+    is_load_timed: bool = False
+    """Whether the machine's `loading` is from a measurement, which includes the read."""
 
 
 def placed(
@@ -67,8 +70,12 @@ def placed(
     ]
     by_energy = side == "device" and source.spec.objective == "energy"
     price = _energy_j if by_energy else _time_s
-    reload = [model.reload] if side == "device" else []
-    return min(candidates, key=lambda one: price(one._replace(works=[*reload, *one.works])))
+
+    def with_reload(one: Placement) -> Placement:
+        load = loading_work(model.weight_bytes, is_timed=one.is_load_timed)
+        return one._replace(works=[load, *one.works]) if model.reloads and side == "device" else one
+
+    return min(candidates, key=lambda one: price(with_reload(one)))
 
 
 def _time_s(placement: Placement) -> float:
@@ -95,6 +102,23 @@ def _on_unit(
     model: Described,
     times_s: Sequence[float | None],
 ) -> Placement:
+    warm = _warm(source, side, machine, model, times_s)
+    if (side, source.which) != ("device", "model"):
+        return warm
+    loading = measured_loading(source.scenario, machine, warm.precision, model.weight_bytes)
+    if not loading:
+        return warm
+    timed = warm.machine.model_copy(update={"loading": loading})
+    return warm._replace(machine=timed, is_load_timed=True)
+
+
+def _warm(
+    source: Model,
+    side: Side,
+    machine: Machine,
+    model: Described,
+    times_s: Sequence[float | None],
+) -> Placement:
     assert machine.unit != "best"
     offered = machine.rates_on(machine.unit)
     if not offered:
@@ -115,6 +139,10 @@ def _on_unit(
         stated=bool(model.precision),
         which=source.which,
     )
+    # A unit may have no rates for the fp16 that it was timed in.
+    is_in_fp16 = bool(known and known.precision == "fp16" and has_fp16(machine))
+    if is_in_fp16 and machine.unit == "cpu":
+        wanted = precision = "fp16"
     if known and known.spread:
         machine = machine.model_copy(update={"spread": known.spread})
     if known and known.layers_s:
@@ -125,7 +153,7 @@ def _on_unit(
         return Placement(machine, wanted, _shared_out(known.seconds, works, machine), "measured", 1)
     if all_timed:
         return Placement(machine, wanted, works, "measured", 1)
-    if side == "server" or source.runs_on_device:
+    if (side == "server" or source.runs_on_device) and not is_in_fp16:
         _check(source, side, machine, model)
     if known:
         works = _shared_out(known.seconds, works, machine)

@@ -40,7 +40,9 @@ def without_spread(scenario: Scenario) -> Scenario:
         return scenario
     means = []
     for alike in by_setting(scenario.model.measured):
-        mean = {"latency_s": fmean(one.latency_s for one in alike), "spread": ()}
+        mean: dict[str, object] = {"latency_s": fmean(one.latency_s for one in alike), "spread": ()}
+        starts_s = [one.cold_start_s for one in alike if one.cold_start_s is not None]
+        mean |= {"load_s": fmean(starts_s) if starts_s else None, "first_inference_s": None}
         means.append(alike[-1].model_copy(update=mean))
     return with_value(scenario, "model.measured", tuple(means))
 

@@ -69,6 +69,14 @@ class Measurement(Spec):
     """The model ran on this many CPU threads."""
     latency_s: PositiveTime
     """One inference took this long on average."""
+    load_s: Time | None = None
+    """The runtime took this long to load and prepare the model. It replaces the phone's `storage`
+    and `loading` in a cold start.
+    """
+    first_inference_s: Time | None = None
+    """The first inference after the load took this long. What it took beyond `latency` counts as
+    part of the cold start.
+    """
     spread: tuple[PositiveFloat, ...] = ()
     """This lists the times of single runs, in any unit, and simulated inferences then vary as they
     do. Only the ratios between them count.
@@ -81,6 +89,15 @@ class Measurement(Spec):
     def check(self) -> None:
         if self.layers_s and not any(self.layers_s):
             raise ValueError("layers: at least one must take some time")
+        if self.first_inference_s is not None and self.load_s is None:
+            raise ValueError("first_inference: give the time of the `load` before it too")
+
+    @property
+    def cold_start_s(self) -> float | None:
+        """How much later than a warm answer the first one comes."""
+        if self.load_s is None:
+            return None
+        return self.load_s + max((self.first_inference_s or 0) - self.latency_s, 0)
 
     @property
     def setting(self) -> tuple[str, Unit, Precision | None, int]:

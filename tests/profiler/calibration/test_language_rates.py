@@ -151,6 +151,24 @@ def test_no_speeds_make_a_rate_free_or_negative(calibrate):
         assert any("misses a test" in note for note in unit["notes"])
 
 
+def test_a_run_whose_unit_is_in_doubt_never_displaces_one_whose_unit_is_named(calibrate):
+    build = {"backends": "Vulkan,HTP", "n_gpu_layers": 99}
+    summary = calibrate(
+        both(SMALL, slower=0.1, **build) + both(SMALL, slower=0.2, **build | {"n_gpu_layers": 0}),
+        *(both(SMALL, **build, devices=name) for name in ("none", "Vulkan0", "HTP0")),
+    )
+    speeds = {unit["unit"]: unit["tests"][0]["tokens_per_s"] for unit in summary["units"]}
+    assert speeds == dict.fromkeys(("cpu", "gpu", "npu"), speeds["npu"])
+
+
+@pytest.mark.parametrize("other", [{"flash_attn": 1}, {"type_k": "q8_0"}, {"devices": "none"}])
+def test_a_table_is_of_the_default_settings(calibrate, other):
+    summary = calibrate(
+        TABLE, both(LARGE, backends="CUDA", n_gpu_layers=-1, cpu_info="One", **other)
+    )
+    assert {len(unit["tests"]) for unit in summary["units"]} == {2}
+
+
 def test_threads_and_gpu_layers_are_told_apart_and_the_quickest_is_kept(calibrate):
     gpu = {"backends": "Vulkan", "n_gpu_layers": 99}
     summary = calibrate(

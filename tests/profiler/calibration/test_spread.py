@@ -11,9 +11,10 @@ import profiler
 from profiler.analysis.search import probe
 from profiler.engine.predicting import predicted
 from profiler.engine.simulating import simulated
+from profiler.models.layered.spreads import without_spread
 from profiler.scenario.settings import with_value
 from tests.profiler.calibration.samples import PLAIN
-from tests.profiler.logs.printed import NCNN, OPERATORS, ORT, profile, tflite
+from tests.profiler.logs.printed import NCNN, OLDER_ORT, OPERATORS, ORT, litert, profile, tflite
 from tests.protocol.layered.graphs import residual
 
 EIGHT_MS = (29, 31, 32, 33, 33, 34.6, 56, 61)
@@ -147,10 +148,96 @@ def test_a_file_of_another_size_than_the_weights_is_warned_of(calibrate):
 
 
 def test_two_logs_of_one_setting_are_one_distribution(calibrate):
-    text = "Inference timings in us: Inference (avg): {}\n"
+    text = "Graph: [net.tflite]\nInference timings in us: Inference (avg): {}\n"
     scenario, _ = calibrate(PHONE, [text.format(20000), text.format(60000)])
     latency_s = row_of(scenario)["latency_s"]
     assert (latency_s["mean"], latency_s["p95"]) == approx((0.04, 0.06), rel=0.005)
+
+
+ON_NNAPI = "Replacing 9 out of 9 node(s) with delegate (TfLiteNnapiDelegate) node"
+ON_THE_GPU = "Replacing 9 out of 9 node(s) with delegate (LITERT_CL) node"
+
+
+def run_of(ms, lines=""):
+    return f"STARTING!\nLoaded model net.tflite\n{lines}\nInference (avg): {ms} ms\n"
+
+
+@pytest.mark.parametrize(
+    ("device", "log", "times"),
+    [
+        ({"unit": "cpu"}, run_of(250) + run_of(93, ON_NNAPI), [("cpu", 0.25)]),
+        ({}, run_of(250) + run_of(93, ON_NNAPI), [("cpu", 0.25), ("npu", 0.093)]),
+        (
+            {},
+            run_of(250, "Use xnnpack: [0]") + run_of(90) + run_of(80),
+            [("cpu", 0.09), ("cpu", 0.08)],
+        ),
+        (
+            {},
+            run_of(30, f"GPU backend: [gl]\n{ON_THE_GPU}") + run_of(20, ON_THE_GPU),
+            [("gpu", 0.02)],
+        ),
+    ],
+)
+def test_only_repeats_share_a_setting(calibrate, device, log, times):
+    scenario, summary = calibrate(PHONE | {"device": {"base": "pixel6", **device}}, [log])
+    assert [(one.unit, one.latency_s) for one in scenario.model.measured] == times
+    assert len(summary["left_out"]) == log.count("STARTING") - len(times)
+
+
+def test_runs_that_may_be_of_other_models_are_refused(calibrate):
+    folders = [run_of(9).replace("net.", f"{folder}/net.") for folder in "ab"]
+    assert "--model: a/net.tflite, b/net.tflite" in calibrate(PHONE, ["".join(folders)])
+    sizes = [run_of(9, f"The input model file size (MB): {size}") for size in (4, 16)]
+    assert "under one name" in calibrate(PHONE, sizes)
+    assert "too unlike" in calibrate(PHONE, [OLDER_ORT + OLDER_ORT.replace(":40", ":11")])
+
+
+@pytest.mark.parametrize("model", [TABLE, BLACKBOX | {"memory": "900 MB"}])
+@pytest.mark.parametrize(
+    ("log", "cold_s"),
+    [(tflite(), 0.0009 + 1.2), (litert(ON_THE_GPU), 0.3 + 0.09), (ORT, 0.11 + 0.07)],
+    ids=["tflite", "litert", "onnxruntime"],
+)
+def test_a_cold_session_starts_with_the_logs_load_and_first_inference(
+    calibrate, model, log, cold_s
+):
+    workload = {"interval": "9 s", "session": {"inferences": 2, "per_day": 1, "cold": True}}
+    scenario, _ = calibrate(PHONE | {"model": model, "workload": workload}, [log])
+    row = row_of(without_spread(scenario))
+    assert row["cold_start_s"] == approx(cold_s - 0.04, abs=2e-4)
+    assert row["latency_s"]["mean"] == approx((cold_s + 0.04) / 2, abs=2e-4)
+
+
+def test_a_timed_load_is_scaled_to_another_phone_and_not_to_another_unit():
+    entry = {"device": "pixel6", "unit": "gpu", "latency": "1 s", "load": "5 s"}
+
+    def cold_s(phone, unit, **measured):
+        device = {"base": phone, "unit": unit}
+        scenario = profiler.load_scenario(PHONE | {"device": device, "model": TABLE | measured})
+        return row_of(scenario)["cold_start_s"]
+
+    slower = cold_s("galaxy-a03s", "gpu") / cold_s("pixel6", "gpu")
+    assert cold_s("galaxy-a03s", "gpu", measured=[entry]) == approx(5 * slower, rel=0.01)
+    assert cold_s("pixel6", "cpu", measured=[entry]) == cold_s("pixel6", "cpu")
+
+
+@pytest.mark.parametrize("model", [TABLE, BLACKBOX])
+def test_benchncnn_is_timed_in_fp16_on_a_cpu_that_has_it(calibrate, model):
+    def calibrated(device):
+        return calibrate(PHONE | {"device": device, "model": model}, [NCNN], "--model", "small")[0]
+
+    def mean_s(scenario, precision):
+        return row_of(with_value(scenario, "model.precision", precision))["latency_s"]["mean"]
+
+    scenario = calibrated("pixel8")
+    assert row_of(scenario)["estimates"][0]["method"] == "measured"
+    assert (mean_s(scenario, None), mean_s(scenario, "fp16")) == approx((0.007, 0.007), rel=0.02)
+    # It is halfway between them, but for the pace at which each precision runs a blackbox.
+    assert mean_s(scenario, "int8") * mean_s(scenario, "fp32") == approx(0.007**2, rel=0.15)
+    assert mean_s(scenario, "int8") < 0.006
+    for device, precision in (("pixel8", "fp16"), ("nexus6p", "fp32"), ("raspberry-pi-4", "fp32")):
+        assert calibrated(device).model.measured[0].precision == precision
 
 
 def test_what_is_ambiguous_is_refused_with_the_flag_that_settles_it(calibrate):

@@ -23,6 +23,16 @@ P95 Latency: 0.066 s
 P99 Latency: 0.066 s
 P999 Latency: 0.066 s
 """
+OLDER_ORT = "Total time cost:0.8\nTotal iterations:20\nAverage time cost:40 ms\n"
+RESULTS = """========== BENCHMARK RESULTS ==========
+Model initialization: 300.00 ms
+Warmup (first):       90.00 ms
+Warmup (avg):         52.00 ms (5 runs)
+Inference (avg):      40.00 ms (50 runs)
+Inference (min):      33.00 ms
+Inference (max):      70.00 ms
+Inference (std):      8.00
+"""
 NCNN_HEADER = "loop_count = 4\nnum_threads = 2\npowersave = 0\ngpu_device = -1\ncooling_down = 1\n"
 NCNN = f"""{NCNN_HEADER}\
                small  min =    6.00  max =    9.00  avg =    7.00
@@ -44,6 +54,20 @@ count=50 first=41000 curr=36000 min=33000 max=70000 avg=40000 std=8000 p5=33500 
 
 Inference timings in us: Init: 900, First inference: 1200000, Warmup (avg): 231429, Inference (avg): 40000
 """
+
+
+def litert(delegate=""):
+    return tflite(delegate=delegate).partition("Inference timings")[0] + RESULTS
+
+
+def litert_benchmark(accelerators="CPU", runtime=""):
+    said = "2026-03-14 09:26:53 INFO benchmark_litert_model:"
+    return f"""{said} Model:           /models/net.tflite
+{said} Model size:      2.00 MB
+{said} Accelerators:    {accelerators}
+{said} Num threads:     2
+{runtime}
+{RESULTS}"""
 
 
 def profile(operators=OPERATORS):

@@ -10,9 +10,25 @@ from profiler import InputError
 from profiler.logs.formats import FORMATS, read_log
 from profiler.logs.records import Statistics
 from profiler.logs.samples import times_of
-from tests.profiler.logs.printed import NCNN, NCNN_HEADER, ORT, profile, tflite, through_logcat
+from tests.profiler.logs.printed import (
+    NCNN,
+    NCNN_HEADER,
+    OLDER_ORT,
+    ORT,
+    RESULTS,
+    litert,
+    litert_benchmark,
+    profile,
+    tflite,
+    through_logcat,
+)
 
 GPU = "VERBOSE: Replacing {} out of 49 node(s) with delegate (TfLiteGpuDelegateV2) node"
+ALL_TO = "Replacing 9 out of 9 node(s) with delegate ({}) node"
+NNAPI = "NNAPI accelerator name: [{}]\n" + ALL_TO.format("TfLiteNnapiDelegate")
+QNN = "External delegate options: [log_level:0;backend_type:{}]\n" + ALL_TO.format(
+    "TfLiteQnnDelegate"
+)
 
 
 @pytest.fixture
@@ -64,6 +80,7 @@ def test_benchmark_model_gives_the_timed_runs_and_each_operator_once(read, saved
         ("Average inference timings in us: Warmup: 91000, Init: 4100, Inference: 80000", 0.08),
         ("count=1 curr=2950340\nInference timings in us: Inference (avg): 2.95034e+06", 2.95034),
         ("Total inference requests:5\nAverage inference time cost:12.5 ms", 0.0125),
+        (OLDER_ORT, 0.04),
     ],
 )
 def test_older_and_shorter_forms_are_read(read, text, mean_s):
@@ -79,6 +96,18 @@ def test_older_and_shorter_forms_are_read(read, text, mean_s):
         (GPU.format(30), "gpu", "only 30 of the 49 nodes"),
         ("Replacing 9 out of 9 node(s) with delegate (TfLiteXNNPackDelegate) node", "cpu", ""),
         ("Replacing 9 out of 9 node(s) with delegate (TfLiteNnapiDelegate)", None, "own choice"),
+        (ALL_TO.format("LITERT_CL"), "gpu", ""),
+        (ALL_TO.format("LITERT_WEBGPU"), "gpu", ""),
+        (ALL_TO.format("DispatchDelegate"), "npu", ""),
+        (ALL_TO.format("TfLiteCoreMlDelegate"), "npu", "is taken to have"),
+        (NNAPI.format("google-edgetpu"), "npu", ""),
+        (NNAPI.format("qti-gpu"), "gpu", ""),
+        (NNAPI.format("nnapi-reference"), "cpu", ""),
+        (NNAPI.format("qti-default"), None, "own choice"),
+        (QNN.format("gpu"), "gpu", ""),
+        (QNN.format("htp"), "npu", ""),
+        ("External delegate path: [/gpu/libvx_delegate.so]\nApplied EXTERNAL delegate.", "npu", ""),
+        (GPU.format(49) + "\nRestored original execution plan after failure.", "cpu", ""),
         (
             "Use gpu: [1]\nThough GPU delegate is explicitly applied, the model graph will not be "
             "executed by the delegate.",
@@ -91,6 +120,49 @@ def test_the_unit_is_the_one_that_ran_and_not_the_one_asked_for(read, delegate, 
     (found,) = read(tflite(delegate=delegate))
     assert found.unit == unit
     assert note in found.notes[0] if note else not found.notes
+
+
+@pytest.mark.parametrize("text", [litert(), litert_benchmark(), RESULTS, through_logcat(litert())])
+def test_the_block_of_results_is_read_with_or_without_counts(read, text):
+    for found in (*read(text), *read(text * 2)):
+        assert found.statistics[:5] == approx((0.04, 50, 0.008, 0.033, 0.07))
+        assert (found.load_s, found.first_inference_s) == approx((0.3, 0.09))
+    assert (len(read(text * 2)), len(read(tflite() + RESULTS))) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("accelerators", "runtime", "unit"),
+    [
+        ("CPU", "NPU accelerator could not be loaded", "cpu"),
+        ("GPU | CPU", "NPU accelerator could not be loaded", "gpu"),
+        ("GPU | CPU", "GPU accelerator could not be loaded", "cpu"),
+        ("NPU | CPU", "", "npu"),
+        ("NPU | CPU", "Failed to apply compiler plugins", "cpu"),
+        ("NPU | CPU", "Failed to apply compiler plugins\n[litert_dispatch.cc:9] Loading", "npu"),
+    ],
+)
+def test_litert_benchmark_runs_on_the_cpu_if_it_lacks_the_unit(read, accelerators, runtime, unit):
+    (found,) = read(litert_benchmark(accelerators, runtime))
+    assert (found.model, found.unit, found.threads) == ("net.tflite", unit, 2)
+    assert found.file_bytes == 2 * 2**20
+
+
+@pytest.mark.parametrize(
+    "prefix", ["03-14 09:26:53.589  {0}  {0} I tflite  : ", "I/tflite  ( {0}): "]
+)
+def test_a_tool_is_found_deep_in_a_logcat_among_other_apps_models(read, prefix):
+    other = f"{prefix.format(77)}{GPU.format(49)}{' and so on' * 300}".encode() + b"\xff\n"
+    own = [f"{prefix.format(4021)}{line}\n".encode() for line in tflite().splitlines()]
+    (found,) = read(other * 700 + other.join(own))
+    assert (found.unit, found.statistics.mean_s) == ("cpu", approx(0.04))
+
+
+def test_a_saved_command_names_what_perf_test_ran(read):
+    command = "$ ./onnxruntime_perf_test -e {} -r 20 net.onnx\n"
+    providers = ("cpu", "nnapi", "qnn -i 'backend_path|libQnnGpu.so'")
+    found = read("".join(command.format(provider) + ORT for provider in providers))
+    assert [one.unit for one in found] == ["cpu", None, "gpu"]
+    assert {one.model for one in found} == {"net.onnx"}
 
 
 def test_runs_in_one_file_keep_their_own_settings(read):
@@ -112,6 +184,7 @@ def test_a_profile_loses_its_cold_run(read):
     (found,) = read(events([900_000, 30_000, 50_000]))
     assert found.statistics.times_s == approx((0.03, 0.05))
     assert (found.unit, found.operators[0].seconds) == ("cpu", approx(0.03999))
+    assert (found.load_s, found.first_inference_s) == approx((0.0009, 0.9))
     assert read(events([9000, 3000], "QNNExecutionProvider"))[0].unit == "npu"
 
 
@@ -134,6 +207,7 @@ def test_benchncnn_gives_each_model_and_leaves_out_the_layers_warm_up(read):
         b"\x89PNG\r\n\x1a\n\x00\xff",
         tflite().partition("count=50")[0],
         tflite()[:-3],
+        litert().partition("Inference (avg)")[0],
         tflite() + profile()[:500],
         tflite()[:200] + "\n" + tflite(),
         ORT[:150],
@@ -151,7 +225,9 @@ def test_a_truncated_empty_or_foreign_log_is_named_with_the_formats(read, text):
     assert all(known.name in str(raised.value) for known in FORMATS)
 
 
-@pytest.mark.parametrize("text", [tflite(), ORT, NCNN_HEADER + NCNN.splitlines()[5]])
+@pytest.mark.parametrize(
+    "text", [tflite(), litert(), RESULTS, ORT, NCNN_HEADER + NCNN.splitlines()[5]]
+)
 def test_no_cut_of_a_log_gives_another_mean(read, text):
     mean_s = read(text)[0].statistics.mean_s
     for end in range(len(text)):

@@ -128,6 +128,40 @@ def test_the_unit_is_the_backend_that_was_given_layers(tmp_path, backend, layers
 
 
 @pytest.mark.parametrize(
+    ("device", "unit"),
+    [
+        ("none", "cpu"),
+        ("GPUOpenCL", "gpu"),
+        ("HTP0/HTP1", "npu"),
+        ("GPUOpenCL/HTP0", None),
+        ("auto", None),
+    ],
+)
+def test_the_device_that_is_named_ran_it(tmp_path, device, unit):
+    text = table(row("tg8", "1 ± 0", backend="OpenCL,HTP", setting=device), setting="dev")
+    fields = TESTS[0] | {"backends": "OpenCL,HTP", "devices": device}
+    values = quoted(fields, '"', ",")
+    for form in (text, json.dumps(fields), f"{','.join(fields)}\n{values}\n"):
+        assert read(tmp_path, form)[0].unit == unit
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_in_doubt"),
+    [
+        ({}, True),
+        ({"devices": "none"}, False),
+        ({"no_op_offload": 1}, False),
+        ({"backends": "OpenCL"}, False),
+    ],
+)
+def test_a_gpu_with_no_layers_may_still_take_the_prompt(tmp_path, fields, is_in_doubt):
+    (rate,) = read(
+        tmp_path, json.dumps(TESTS[0] | {"backends": "CUDA", "n_gpu_layers": 0} | fields)
+    )
+    assert (rate.unit, bool(rate.doubt)) == ("cpu", is_in_doubt)
+
+
+@pytest.mark.parametrize(
     ("text", "cure"),
     [
         (table(PROMPT, row("tg128", "9 ± 0", model="gemma 2B")), "gemma 2B.*several models"),

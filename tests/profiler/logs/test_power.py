@@ -57,6 +57,14 @@ def read(folder, text):
     return trace
 
 
+@pytest.mark.parametrize("number", ["{}", "np.float64({})"])
+def test_monsoons_library_writes_seconds_under_milliseconds(tmp_path, number):
+    rows = "".join(f"{number},{number},9,4.0,\n".format(second, 250) for second in range(3))
+    trace = read(tmp_path, f"Time(ms),Main(mA),USB(mA),Main Voltage(V),\n{rows}")
+    assert (trace.duration_s, trace.energies_j[-1]) == pytest.approx((3, 3))
+    assert "USB(mA)" in trace.notes[1]
+
+
 @pytest.mark.parametrize("form", SAME)
 def test_each_form_gives_the_same_energy(tmp_path, form):
     trace = read(tmp_path, SAME[form])

@@ -33,6 +33,11 @@ def test_the_phone_takes_the_time_in_the_log(start, log, flags, mean_s):
     assert row["latency_s"]["mean"] == pytest.approx(mean_s, rel=0.03)
 
 
+def test_the_load_and_the_first_inference_make_the_cold_start(start):
+    _, scenario = start(write("bench.log", printed.litert_benchmark()), "--device", "pixel6")
+    assert device_row(scenario)["cold_start_s"] == pytest.approx(0.3 + 0.09 - 0.04, abs=2e-4)
+
+
 def test_the_measurements_are_those_that_calibrate_writes(start, command):
     log = write("bench.log", printed.tflite(threads=2) + printed.tflite(delegate=ON_THE_GPU))
     _, scenario = start(log, "--device", "pixel6")
