@@ -13,7 +13,7 @@ from profiler.logs.records import BadLog, Reading
 
 _HEAD_CHARACTERS = 2_000_000
 _FIGURE_COLUMN = re.compile(
-    r"""(?:^|[,;\t|"'])[ \xa0]*(?:latency|energy)(?:[_ ](?:m?s|m?j))?[ \xa0]*(?:$|[,;\t|"'(\[])""",
+    r"""(?:^|[,;\t|"']) *(?:latency|energy)(?:[_ ](?:m?s|m?j))? *(?:$|[,;\t|"'(\[])""",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -70,7 +70,7 @@ def read_log(path: Path) -> Sequence[Reading] | None:
 def _start(path: Path, characters: int) -> str:
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return file.read(characters)
+            return file.read(characters).replace("\xa0", " ")
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
 

@@ -211,8 +211,9 @@ def _unit(backend: str, fields: Mapping[str, object]) -> tuple[Unit | None, str 
     found_none = fields.get("gpu_info") == "" and devices == "auto"  # or is too old to name one
     if not others:
         return "cpu", None
-    if str(fields.get("n_gpu_layers")) == "0":
-        if found_none or str(fields.get("no_op_offload")) == "1" or not others & _TAKE_PROMPTS:
+    if str(fields.get("n_gpu_layers")) in ("0", "0.0"):
+        keeps_off = str(fields.get("no_op_offload")) in ("1", "1.0", "True")
+        if found_none or keeps_off or not others & _TAKE_PROMPTS:
             return "cpu", None
         return "cpu", (
             f"With `-ngl 0`, {offered} may still do much of the work of a prompt, so the first "

@@ -109,7 +109,7 @@ def read(path: Path) -> list[PowerTrace]:
         header_line, names = next(lines)
         keys = ["".join(name.lower().split()) for name in names]
         meant = _LIBRARY_NAMES if "main(ma)" in keys else {}
-        columns = _columns(list(map(meant.get, keys, names)), header_line)
+        columns = _columns(names, list(map(meant.get, keys, names)), header_line)
         curve = _Curve()
         samples = _integrate(_samples(lines, len(names), columns), curve)
     if not curve.steps:
@@ -150,11 +150,11 @@ def _rows(lines: Iterator[str]) -> _Lines:
         raise BadLog(f"it is not CSV ({error})", first + reader.line_num - 1) from None
 
 
-def _columns(names: list[str], line: int) -> dict[str, _Column]:
+def _columns(names: list[str], meanings: list[str], line: int) -> dict[str, _Column]:
     """By the quantity that each holds."""
     columns: dict[str, _Column] = {}
     for place, name in enumerate(names):
-        found = _COLUMN.fullmatch(name.strip())
+        found = _COLUMN.fullmatch(meanings[place].strip())
         if not found:
             continue
         quantity = (found[1] or found[2]).lower()
