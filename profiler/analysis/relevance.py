@@ -221,6 +221,10 @@ def _of_machine(side: str, model: Model) -> Iterator[_Idle]:
     else:
         of_language = ["language", "gpus", "max_batch", "batch_tokens", "api"]
         yield _Idle(side, of_language, "there is no language model")
+    if side == "device" and kind == "blackbox" and not model.scenario.population:
+        loads = [one for one in getattr(model.spec, "measured", ()) if one.load_s is not None]
+        if any(one.unit == unit and is_named(model.scenario.device, one.device) for one in loads):
+            yield _Idle(side, ["loading"], "model.measured gives the time of the load")
     if side == "server" and getattr(model.spec, "server_weights", None) != "reload":
         yield _Idle(side, ["storage"], "the server keeps its weights in memory")
         if kind != "llm":

@@ -48,8 +48,7 @@ _LARGEST = 1e18
 
 def recognises(head: str) -> bool:
     """Whether a file has llama-bench's table, or one of its fields."""
-    head = COLOUR.sub("", head)
-    return bool(_TABLE_HEADER.search(head) or _FIELD.search(head))
+    return "model_n_params" in head.lower() or bool(_TABLE_HEADER.search(COLOUR.sub("", head)))
 
 
 def read(path: Path) -> list[TokenRate]:
@@ -217,8 +216,8 @@ def _unit(backend: str, fields: Mapping[str, object]) -> tuple[Unit | None, str 
             return "cpu", None
         return "cpu", (
             f"With `-ngl 0`, {offered} may still do much of the work of a prompt, so the first "
-            "token's time may not be the CPU's alone. `--device none` times the CPU alone."
+            "token's time may not be the CPU's alone. `llama-bench -dev none` times the CPU alone."
         )
     if not found_none and (others <= _ON_GPU or others <= _ON_NPU):
         return "gpu" if others <= _ON_GPU else "npu", None
-    return None, f"The log does not show what {offered} ran on. `--device NAME` makes it do so."
+    return None, f"The log does not show what {offered} ran on; `llama-bench -dev` does."

@@ -99,7 +99,7 @@ class _Curve:
 
 def recognises(head: str) -> bool:
     """Whether a file names the current or power of a meter's main channel."""
-    return bool(_HEADER.search(head))
+    return "main" in head.lower() and bool(_HEADER.search(head))
 
 
 def read(path: Path) -> list[PowerTrace]:

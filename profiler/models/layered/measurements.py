@@ -13,12 +13,13 @@ from pydantic import ValidationError
 from devices import catalogue
 from devices.kernels import stand_in
 from devices.processor import Processor
+from devices.specs.base import Source
 from devices.specs.kernels import Precision, Rates
 from devices.specs.machine import Loading, Machine, Preparation
 from profiler.base.errors import InputError
 from profiler.models.layered.spreads import spread_of
 from profiler.scenario.kinds.layered import Measurement
-from profiler.scenario.overlay import entry
+from profiler.scenario.overlay import covers, entry
 from profiler.scenario.problems import SettingError, from_validation
 from profiler.scenario.schema import Scenario
 from protocol.host import Work
@@ -34,6 +35,8 @@ LIKE_ERROR = 1.5
 """
 UNLIKE_ERROR = 4.1
 """The same, when it is also scaled to another unit or precision."""
+_TIMED_LOAD = Source(basis="measured", source="The load under model.measured")
+_SCALED_LOAD = Source(basis="assumed", source="Scaled from another phone's load", range=(0.4, 2.5))
 _BEFORE_FP16 = re.compile(r"Krait|Kryo 2\d\d|Cortex-A(7|9|15|17|35|53|57|72|73)\b")
 
 
@@ -179,10 +182,10 @@ def has_fp16(machine: Machine) -> bool:
     return "fp16" in machine.rates_on(machine.unit) or _has_unrated_fp16(machine)
 
 
-def measured_loading(
+def with_timed_load(
     scenario: Scenario, machine: Machine, precision: Precision, size: float
-) -> Loading | None:
-    """The phone's loading, reading included, if a cold start was timed on this kind of unit.
+) -> Machine | None:
+    """The phone, with a `loading` that includes the read, if a cold start was timed on this kind of unit.
 
     The machines' own figures divide the time between its fixed part and the `size` in bytes, and
     scale it from one phone to another.
@@ -206,11 +209,16 @@ def measured_loading(
             scaled.setdefault(distance, []).append((one.cold_start_s or 0) * scale)
     if not scaled:
         return None
-    seconds = fmean(scaled[min(scaled)])
+    nearest = min(scaled)
+    seconds = fmean(scaled[nearest])
     fixed_s = seconds * _loading_s(machine, 0) / own_s if own_s else seconds
     byte_s = (seconds - fixed_s) / size if size else 0
     preparation = Preparation.model_construct(fixed_s=fixed_s, byte_s=byte_s)
-    return Loading().model_copy(update={machine.unit: preparation})
+    loading = Loading().model_copy(update={machine.unit: preparation})
+    is_scaled, *_ = nearest
+    sources = {path: one for path, one in machine.sources.items() if not covers("loading", path)}
+    sources[f"loading.{machine.unit}"] = _SCALED_LOAD if is_scaled else _TIMED_LOAD
+    return machine.model_copy(update={"loading": loading, "sources": sources})
 
 
 def _loading_s(machine: Machine, size: float) -> float:

@@ -7,7 +7,7 @@ from devices.kernels import error_of, precisions_in, stand_in
 from devices.processor import Processor
 from devices.specs.kernels import Precision, Unit
 from devices.specs.machine import Machine
-from profiler.models.layered.measurements import has_fp16, measured_loading, measured_time
+from profiler.models.layered.measurements import has_fp16, measured_time, with_timed_load
 from profiler.models.model import Model
 from profiler.models.setup import Side
 from profiler.scenario.problems import SettingError
@@ -105,11 +105,8 @@ def _on_unit(
     warm = _warm(source, side, machine, model, times_s)
     if (side, source.which) != ("device", "model"):
         return warm
-    loading = measured_loading(source.scenario, machine, warm.precision, model.weight_bytes)
-    if not loading:
-        return warm
-    timed = warm.machine.model_copy(update={"loading": loading})
-    return warm._replace(machine=timed, is_load_timed=True)
+    timed = with_timed_load(source.scenario, warm.machine, warm.precision, model.weight_bytes)
+    return warm._replace(machine=timed, is_load_timed=True) if timed else warm
 
 
 def _warm(

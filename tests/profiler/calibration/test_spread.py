@@ -206,6 +206,8 @@ def test_a_cold_session_starts_with_the_logs_load_and_first_inference(
     scenario, _ = calibrate(PHONE | {"model": model, "workload": workload}, [log])
     row = row_of(without_spread(scenario))
     assert row["cold_start_s"] == approx(cold_s - 0.04, abs=2e-4)
+    (judged,) = profiler.predict(scenario).rows
+    assert judged["ranges"]["cold_start"] == approx([cold_s - 0.04] * 2, abs=2e-4)
     assert row["latency_s"]["mean"] == approx((cold_s + 0.04) / 2, abs=2e-4)
 
 
