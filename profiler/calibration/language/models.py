@@ -18,8 +18,8 @@ _BITS = (1, 33)
 """For each parameter. A file of fp32 has a little over 32."""
 _SAME_PARAMETERS = 0.005
 """A table rounds them to two decimals."""
-_FAMILY_LETTERS = 3
-"""llama.cpp and transformers start a family's name alike, and end it differently."""
+_LABELS = {"olmo3": "olmo2", "deepseek_v3": "deepseek2", "gpt_oss": "gpt-oss"}
+"""llama.cpp's names for families. Any other is that of transformers, without underscores."""
 _ACTIVE = re.compile(r"\bA(\d+(?:\.\d+)?)([BM])\b")
 _EFFECTIVE = re.compile(r"gemma-?(\w+)[ -](e\d+b)\b")
 _PARTLY_READ = re.compile(
@@ -69,9 +69,9 @@ def model_keys(rate: TokenRate) -> dict[str, object] | None:
     family = [
         name
         for name, one in KNOWN.items()
-        if label[:_FAMILY_LETTERS] in (name[:_FAMILY_LETTERS], one.family[:_FAMILY_LETTERS])
+        if label.partition(" ")[0] == _LABELS.get(one.family, one.family.replace("_", ""))
     ]
-    for name in sorted(family, key=lambda one: abs(known_shape(one).parameters - rate.parameters)):
+    for name in family:
         if size_bytes := _size_as(known_shape(name), rate):
             return {"name": name, "size": SIZE.write(round(size_bytes))}
     named = _ACTIVE.search(rate.model)

@@ -142,16 +142,18 @@ def _with_active(shape: Shape, active: int, path: str) -> Shape:
     tables = shape.tables
     if active > round(shape.parameters):
         raise SettingError(f"{path}.active_parameters", "must be at most `parameters`")
-    if active <= tables.parameters:
+    # Makers count an untied embedding as active, but not the larger tables of Gemma's E models.
+    embedding = tables.parameters if tables.parameters <= shape.output.parameters else 0
+    if active <= embedding:
         raise SettingError(
             f"{path}.active_parameters",
-            f"must be more than the {tables.parameters:,.0f} of the embedding, which it includes",
+            f"must be more than the {embedding:,.0f} of the embedding, which it includes",
         )
-    if active == round(shape.active_parameters):
-        return shape
     read = shape.parameters - tables.parameters
     each_bytes = (shape.size_bytes - tables.size_bytes) / read
-    common = (active - tables.parameters) / 2
+    common = min(active - embedding, read) / 2
+    if active == round(shape.active_parameters):
+        return shape
     output = min(shape.output.parameters, common)
     experts = read - common
     return replace(
@@ -159,8 +161,8 @@ def _with_active(shape: Shape, active: int, path: str) -> Shape:
         dense=Weights(common - output, (common - output) * each_bytes),
         output=Weights(output, output * each_bytes),
         experts=Weights(experts, experts * each_bytes),
-        expert_share=min(common / experts, 1),
-        expert_layers=shape.expert_layers or shape.layers,
+        expert_share=common / experts,
+        expert_layers=(shape.expert_layers or shape.layers) if common < experts else 0,
     )
 
 

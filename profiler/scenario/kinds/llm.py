@@ -85,8 +85,8 @@ class LlmModel(Spec):
     this or `bits`, but not both.
     """
     bits: Annotated[float, Field(ge=1, le=32)] | None = None
-    """Each parameter takes this many bits. With neither `bits` nor `size`, a GGUF file has its real
-    size, a config has the bits of its `dtype` or else 16, and any other model has 4.9 bits.
+    """Each parameter takes this many bits. With neither `bits` nor `size`, each weight of a file
+    has the bits that the file states, and any other model has those of its usual GGUF file.
     """
     kv_per_token_bytes: Size | None = None
     """Each token of context adds this much to the key-value cache. By default it follows from the

@@ -1,6 +1,7 @@
 """A language model's shape from its name, a config.json or a GGUF file, and searches along it."""
 
 import json
+import pickle
 import struct
 from random import Random
 
@@ -11,6 +12,7 @@ import profiler
 from profiler import InputError
 from profiler.models.llm.shapes import notes_on, shape_of
 from profiler.scenario.kinds.llm import LlmModel
+from protocol.language.shape import Chunk
 from tests.profiler.engine.test_language import BASE
 
 SMOL = {
@@ -35,6 +37,9 @@ DEEPSEEK |= {"q_lora_rank": 1536, "qk_nope_head_dim": 128, "qk_rope_head_dim": 6
 DEEPSEEK |= {"v_head_dim": 128}
 GPT2 = {"model_type": "gpt2", "n_embd": 768, "n_head": 12, "n_layer": 12, "n_positions": 1024}
 GPT2 |= {"vocab_size": 50257}
+AWQ = {"quant_method": "awq", "bits": 4, "group_size": 128}
+INT4 = {"targets": ["Linear"], "weights": {"num_bits": 4, "group_size": 128}}
+INT8 = {"targets": ["re:.*self_attn.*"], "weights": {"num_bits": 8}}
 SETTINGS = {"block_count": 2, "embedding_length": 64, "attention.head_count": 4}
 SETTINGS |= {"attention.head_count_kv": 2, "expert_count": 4, "expert_used_count": 1}
 # Name, dimensions, type and bytes: F16, Q8_0 and Q4_0.
@@ -113,12 +118,108 @@ def test_a_config_is_counted(tmp_path, document, parameters, active, kv_bytes):
         (SMOL | {"model_type": "mamba"}, "cannot be counted.*`parameters`"),
         (SMOL | {"vocab_size": None}, "vocab_size is missing"),
         (SMOL | {"num_hidden_layers": -1}, "num_hidden_layers is -1"),
+        (SMOL | {"layer_types": ["conv"]}, "layer_types .* a list of 30"),
+        (SMOL | {"layer_types": ["new"] * 30}, r"layer_types\[0\] is 'new'"),
+        (SMOL | {"quantization_config": AWQ | {"bits": "four"}}, "bits is 'four'"),
+        (SMOL | {"quantization_config": AWQ | {"ignore": ["re:(.*)*x"]}}, "few repeats"),
         ([1], "not a model's config"),
     ],
 )
 def test_a_config_that_cannot_be_counted(tmp_path, document, message):
     with pytest.raises(InputError, match=f"model.file: .*config.json: .*{message}"):
         shape_of(config(tmp_path, document))
+
+
+@pytest.mark.parametrize(
+    ("stated", "embedding", "attention", "feed_forward"),
+    [
+        (AWQ, 16, 4 + 20 / 128, 4 + 20 / 128),
+        (AWQ | {"modules_to_not_convert": ["self_attn"]}, 16, 16, 4 + 20 / 128),
+        (AWQ | {"modules_to_not_convert": ["model.layers.*.mlp"]}, 16, 4 + 20 / 128, 16),
+        (AWQ | {"modules_to_not_convert": ["visual.layers.0.mlp"]}, 16, 4.156, 4.156),
+        (
+            AWQ | {"quant_method": "gptq", "group_size": -1, "dynamic": {"-:.*attn.*": {}}},
+            16,
+            16,
+            4,
+        ),
+        ({"config_groups": {"a": INT4}, "ignore": ["lm_head"]}, 16, 4.125, 4.125),
+        ({"config_groups": {"a": INT4, "b": INT8}}, 16, 8, 4.125),
+        ({"quant_method": "bitsandbytes", "load_in_4bit": True}, 16, 4.5, 4.5),
+        ({"quant_method": "bitsandbytes", "load_in_8bit": True}, 16, 8, 8),
+        ({"quant_method": "fp8"}, 16, 8, 8),
+        ({"bits": 4, "group_size": 64}, 4.5, 4.5, 4.5),
+        ({"bits": 4, "group_size": 64, "model.embed_tokens": False}, 16, 4.5, 4.5),
+    ],
+)
+def test_each_weight_of_a_quantised_config_has_its_own_bits(
+    tmp_path, stated, embedding, attention, feed_forward
+):
+    shape = shape_of(config(tmp_path, SMOL | {"quantization_config": stated}))
+    bits = 49_152 * 576 * embedding
+    bits += 30 * 2 * 576 * (576 + 192) * attention
+    bits += 30 * 3 * 576 * 1536 * feed_forward
+    assert shape.size_bytes == approx(bits / 8, rel=2e-3)
+
+
+def test_an_unknown_quantisation_is_said_to_be_unknown(tmp_path):
+    model = config(tmp_path, SMOL | {"quantization_config": {"quant_method": "new"}})
+    assert "in a way that is not known" in notes_on(model)[0]
+
+
+def test_the_output_layer_runs_once_for_a_prompt():
+    shape = shape_of(spec(name="llama-3.2-1b", bits=8))
+    output = 128_256 * 2048
+    whole, early = (shape.one_pass(0, 0, [Chunk(100, is_last=last)]) for last in (True, False))
+    body_macs = 100 * (shape.parameters - output)
+    assert whole.pass_macs - whole.pass_attention_macs == body_macs + output
+    assert early.pass_macs - early.pass_attention_macs == body_macs
+    assert whole.pass_bytes - early.pass_bytes == output
+
+
+def test_a_token_reads_neither_a_table_nor_unused_experts():
+    gemma = shape_of(spec(name="gemma-4-e2b", bits=8))
+    assert gemma.one_pass(1, 0).pass_bytes == gemma.size_bytes - 262_144 * 35 * 256
+    # Its maker's count of effective parameters leaves the table out.
+    effective = shape_of(spec(name="gemma-4-e2b", bits=8, active_parameters=2_300_000_000))
+    assert effective.one_pass(1, 0).pass_bytes == approx(gemma.one_pass(1, 0).pass_bytes)
+    assert shape_of(spec(name="gpt-oss-20b")).one_pass(1, 0).pass_bytes == approx(2.56e9, rel=0.01)
+
+
+@pytest.mark.parametrize("name", ["gemma-3-1b", "gemma-4-e2b", "qwen3.5-2b", "gpt-oss-20b"])
+def test_work_does_not_depend_on_how_it_is_divided(name):
+    shape = shape_of(spec(name=name))
+    assert {shape} == {pickle.loads(pickle.dumps(shape))}
+    random = Random(1)
+    for _ in range(5):
+        first, second = random.randint(1, 700), random.randint(1, 700)
+        chunks = [Chunk(first, is_last=False), Chunk(second, after=first)]
+        whole = shape.one_pass(0, 0, [Chunk(first + second)])
+        assert shape.one_pass(0, 0, chunks).pass_macs == approx(whole.pass_macs)
+        passes = [shape.one_pass(1, first + token + 1) for token in range(second)]
+        totals = [sum(counts) for counts in zip(*passes, strict=True)]
+        assert list(shape.decoding(first, second)) == approx(totals, rel=1e-5)
+
+
+def test_a_window_bounds_what_a_token_reads_and_a_shared_cache_is_read_by_every_layer():
+    shape = shape_of(spec(name="gemma-4-e2b"))
+    read_bytes = shape.one_pass(1, 4096).pass_bytes - shape.one_pass(1, 0).pass_bytes
+    assert read_bytes == approx(28 * 512 * 1024 + 7 * 4096 * 2048)
+    assert shape.cache_bytes(4096) == 12 * 1024 * 1024 + 3 * 4096 * 2048
+    assert shape_of(spec(name="gemma-4-e2b", kv_per_token="1 kB")).cache_bytes(4096) == 4_096_000
+
+
+@pytest.mark.parametrize(
+    ("name", "copies"), [("llama-3-8b", 1), ("qwen3-30b-a3b", 2), ("deepseek-v3", 8)]
+)
+def test_eight_gpus_copy_a_cache_that_has_fewer_heads(name, copies):
+    assert shape_of(spec(name=name)).cache_copies(8) == copies
+
+
+def test_the_newest_types_of_tensor(tmp_path):
+    tensors = [("token_embd.weight", (64, 100), 42, 1800), ("output.weight", (64, 100), 43, 6400)]
+    (tmp_path / "m.gguf").write_bytes(gguf(tensors))
+    assert shape_of(spec(file=tmp_path / "m.gguf")).size_bytes == 8200
 
 
 def test_a_gguf_file_whole_or_in_parts(tmp_path):
