@@ -221,7 +221,7 @@ def _of_machine(side: str, model: Model) -> Iterator[_Idle]:
     else:
         of_language = ["language", "gpus", "max_batch", "batch_tokens", "api"]
         yield _Idle(side, of_language, "there is no language model")
-    if side == "device" and kind == "blackbox" and not model.scenario.population:
+    if side == "device" and kind == "blackbox":
         loads = [one for one in getattr(model.spec, "measured", ()) if one.load_s is not None]
         if any(one.unit == unit and is_named(model.scenario.device, one.device) for one in loads):
             yield _Idle(side, ["loading"], "model.measured gives the time of the load")

@@ -23,6 +23,8 @@ _FIGURES = {
 }
 _SHORTENED = ("model", "link", "workload")
 _ALSO_SHORTENED = ("device.clock", "dataset.features", "model.weights", "transport.encoding")
+_WAYS = ("unit", "threads", "num_threads", "precision", "delegate", "backend", "provider", "model")
+"""Rows that differ in one of these columns are no repeats of each other."""
 MAX_ROWS = 5000
 
 
@@ -36,6 +38,11 @@ class Measurement(NamedTuple):
     strategy: str
     figures: dict[str, float]
     """Latency, energy or both, in SI units."""
+
+    @property
+    def case(self) -> str:
+        """The same for repeats of one run."""
+        return repr((sorted(self.settings.items()), self.dataset, self.strategy))
 
 
 def read_measurements(path: Path, scenario: Scenario) -> tuple[list[Measurement], list[str]]:
@@ -55,8 +62,21 @@ def read_measurements(path: Path, scenario: Scenario) -> tuple[list[Measurement]
             found.append(_measurement(line, paths, scenario))
         except SettingError as error:
             raise InputError(f"{line.place}: {error}") from None
+    _check_repeats(lines, found)
     used = {*paths, *_FIGURES, "dataset", "strategy"}
     return found, [name for name in columns if name not in used]
+
+
+def _check_repeats(lines: list[Line], rows: list[Measurement]) -> None:
+    firsts: dict[str, Line] = {}
+    for line, row in zip(lines, rows, strict=True):
+        first = firsts.setdefault(row.case, line)
+        for name in _WAYS:
+            if line.cells.get(name) != first.cells.get(name):
+                raise InputError(
+                    f"{line.place}: column {name}: this row would be averaged with unlike ones; "
+                    "keep the rows of one, or name a setting by its whole path, as in device.unit"
+                )
 
 
 def _check_columns(file: Path, columns: list[str], paths: list[str], scenario: Scenario) -> None:

@@ -112,8 +112,7 @@ def calibrated(
 def _cases(scenario: Scenario, rows: Sequence[Measurement]) -> list[_Case]:
     groups: dict[str, list[Measurement]] = {}
     for row in rows:
-        key = repr((sorted(row.settings.items()), row.dataset, row.strategy))
-        groups.setdefault(key, []).append(row)
+        groups.setdefault(row.case, []).append(row)
     cases = []
     for alike in groups.values():
         values: dict[str, list[float]] = {}

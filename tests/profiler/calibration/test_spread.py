@@ -185,6 +185,12 @@ def test_only_repeats_share_a_setting(calibrate, device, log, times):
     assert len(summary["left_out"]) == log.count("STARTING") - len(times)
 
 
+def test_a_tables_rows_of_other_units_are_not_averaged(calibrate):
+    assert "column unit" in calibrate(PHONE, ["unit,latency_ms\ncpu,250\ngpu,93\n"])
+    scenario, _ = calibrate(PHONE, ["device.unit,delegate,latency_ms\ncpu,a,250\ngpu,b,93\n"])
+    assert [one.unit for one in scenario.model.measured] == ["cpu", "gpu"]
+
+
 def test_runs_that_may_be_of_other_models_are_refused(calibrate):
     folders = [run_of(9).replace("net.", f"{folder}/net.") for folder in "ab"]
     assert "--model: a/net.tflite, b/net.tflite" in calibrate(PHONE, ["".join(folders)])
