@@ -85,6 +85,14 @@ class Work(NamedTuple):
     """This many of `pass_bytes` are the weights of a mixture of experts."""
     pass_attention_macs: float = 0
     """This many of `pass_macs` belong to attention between tokens."""
+    pass_eight_bit_macs: float = 0
+    """This many of `pass_macs` use weights of about 8 bits."""
+    pass_mixture_layers: float = 0
+    """The passes go through this many layers of a mixture of experts."""
+    pass_cache_bytes: float = 0
+    """This many of `pass_bytes` are keys and values."""
+    pass_head_bytes: float = 0
+    """This many of `pass_cache_bytes` are those of one key-value head, which GPUs cannot share."""
 
 
 class Message(NamedTuple):

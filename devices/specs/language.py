@@ -22,12 +22,16 @@ class TokenRates(Spec):
     """One multiply-add takes this long."""
     wide_mac_s: Time | None = None
     """One multiply-add with a weight of 16 bits or more takes this long. By default it is `mac`."""
+    eight_bit_speedup: Annotated[float, Field(ge=1, le=100)] = 1
+    """A multiply-add with a weight of about 8 bits is this many times as quick as `mac`."""
     chunk: Count | None = None
     """The processor takes at most this many tokens at once. It reads the weights again for each
     further chunk of a prompt.
     """
     attention_s: Time = 0
     """One multiply-add of attention takes this much longer than one with a weight."""
+    overlap: Share = 0
+    """Of a pass's reading and its arithmetic, this share of the shorter is done during the longer."""
     pass_s: Time = 0
     """Each pass takes this fixed time."""
     sequence_s: Time = 0
@@ -37,6 +41,14 @@ class TokenRates(Spec):
     mixture_byte_s: Time = 0
     """Each doubling of `gpus` adds this time for each byte of a mixture of experts, which the GPUs
     share unevenly.
+    """
+    mixture_layer_s: Time = 0
+    """Each doubling of `gpus` adds this time for each layer of a mixture of experts, where the GPUs
+    wait for the one whose experts have the most to do.
+    """
+    mixture_token_s: Time = 0
+    """Each doubling of `gpus` adds this time for each token in each layer of a mixture, as tokens
+    are sent to their experts and back.
     """
     power_w: Power = 0
     """The processor and its memory draw this power during a pass."""

@@ -37,7 +37,7 @@ _SLOWDOWN = "model_slowdown"
 _DESCRIPTIONS = ("error", "pace", "clock_hz", "_v")
 """How the names end of numbers that a range beside them does not cover."""
 _RATES = ("_bps", "_per_s")
-_SHARES = ("loss", "parallel", "_share", "stall", "scaling", "quick", "charge")
+_SHARES = ("loss", "parallel", "_share", "stall", "scaling", "quick", "charge", "overlap")
 _UNIT_RATES = (
     "compute.kernel_",
     "cpu.fp16",

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from protocol.host import Work
 
 _MOST_QUANTISED_BITS = 12
+_LEAST_EIGHT_BITS = 7.5
 _BESIDE_WINDOW_TOKENS = 512
 """llama.cpp keeps room for a chunk of a prompt beside a window."""
 _WINDOW_STEP_TOKENS = 256
@@ -34,6 +35,24 @@ class Weights(NamedTuple):
     def is_wide(self) -> bool:
         """Whether they are not quantised."""
         return 8 * self.size_bytes > _MOST_QUANTISED_BITS * self.parameters
+
+    @property
+    def is_eight_bit(self) -> bool:
+        """Whether they take about a byte each."""
+        return 8 * self.size_bytes > _LEAST_EIGHT_BITS * self.parameters and not self.is_wide
+
+
+class _Macs(NamedTuple):
+    """Multiply-adds, and how many of them have weights of each width."""
+
+    total: float
+    wide: float
+    eight_bit: float
+
+
+def _macs_of(weights: Weights, share: float = 1) -> _Macs:
+    total = weights.parameters * share
+    return _Macs(total, total * weights.is_wide, total * weights.is_eight_bit)
 
 
 _NONE = Weights()
@@ -140,53 +159,70 @@ class Shape:
         for chunk in prompts:
             tokens += chunk.tokens
             outputs += chunk.is_last
-        cache_bytes = attention_macs = 0.0
+        cache_bytes = head_bytes = attention_macs = 0.0
         for layers in self.attention:
             read = pairs = answering * layers.seen(context / answering) if answering else 0
             for chunk in prompts:
                 read += layers.seen(chunk.after)
                 pairs += layers.pairs(chunk.after, chunk.after + chunk.tokens)
             cache_bytes += read * layers.read_bytes
+            head_bytes += read * layers.read_bytes / layers.kv_heads
             attention_macs += pairs * layers.macs
-        return self._pass(answering + len(prompts), tokens, outputs, cache_bytes, attention_macs)
+        sequences = answering + len(prompts)
+        return self._pass(sequences, tokens, outputs, cache_bytes, head_bytes, attention_macs)
 
     def decoding(self, prompt: int, tokens: int) -> Work:
         """The passes that make so many tokens after an answer's first, as the cache grows."""
-        cache_bytes = attention_macs = 0.0
+        cache_bytes = head_bytes = attention_macs = 0.0
         for layers in self.attention:
             seen = layers.pairs(prompt + 0.5, prompt + 0.5 + tokens) / (tokens or 1)
             cache_bytes += seen * layers.read_bytes
+            head_bytes += seen * layers.read_bytes / layers.kv_heads
             attention_macs += seen * layers.macs
-        mean = self._pass(1, 1, 1, cache_bytes, attention_macs)
+        mean = self._pass(1, 1, 1, cache_bytes, head_bytes, attention_macs)
         return Work(*(count * tokens for count in mean))
 
     def _pass(
-        self, sequences: int, tokens: int, outputs: int, cache_bytes: float, attention_macs: float
+        self,
+        sequences: int,
+        tokens: int,
+        outputs: int,
+        cache_bytes: float,
+        head_bytes: float,
+        attention_macs: float,
     ) -> Work:
         """Each token picks its experts at random, and an expert is read once for all that do."""
-        token_macs, wide_token_macs, wide_output_macs = self._macs
+        token = self._token_macs
+        output = self._output_macs
+        is_mixture = self.expert_share < 1
         weight_bytes = self.dense.size_bytes + (self.output.size_bytes if outputs else 0)
         weight_bytes += self.experts.size_bytes * (1 - (1 - self.expert_share) ** tokens)
         return Work(
             passes=1,
             pass_sequences=sequences,
-            pass_macs=tokens * token_macs + outputs * self.output.parameters + attention_macs,
+            pass_macs=tokens * token.total + outputs * output.total + attention_macs,
             pass_bytes=weight_bytes + cache_bytes + sequences * self.state_bytes,
             pass_tokens=tokens,
-            pass_wide_macs=tokens * wide_token_macs + outputs * wide_output_macs,
-            pass_mixture_bytes=weight_bytes * (self.expert_share < 1),
+            pass_wide_macs=tokens * token.wide + outputs * output.wide,
+            pass_mixture_bytes=weight_bytes * is_mixture,
             pass_attention_macs=attention_macs,
+            pass_eight_bit_macs=tokens * token.eight_bit + outputs * output.eight_bit,
+            pass_mixture_layers=self.expert_layers * is_mixture,
+            pass_cache_bytes=cache_bytes,
+            pass_head_bytes=head_bytes,
         )
 
     @cached_property
-    def _macs(self) -> tuple[float, float, float]:
-        """Of a token, of those the ones with wide weights, and the wide ones of an output.
-
-        Each four-byte value of a state is updated and then read, which is two multiply-adds.
-        """
-        in_experts = self.experts.parameters * self.expert_share
-        return (
-            self.dense.parameters + in_experts + self.state_bytes / 2,
-            self.dense.parameters * self.dense.is_wide + in_experts * self.experts.is_wide,
-            self.output.parameters * self.output.is_wide,
+    def _token_macs(self) -> _Macs:
+        """Each four-byte value of a state is updated and then read, which is two multiply-adds."""
+        dense = _macs_of(self.dense)
+        experts = _macs_of(self.experts, self.expert_share)
+        return _Macs(
+            total=dense.total + experts.total + self.state_bytes / 2,
+            wide=dense.wide + experts.wide,
+            eight_bit=dense.eight_bit + experts.eight_bit,
         )
+
+    @cached_property
+    def _output_macs(self) -> _Macs:
+        return _macs_of(self.output)

@@ -1,28 +1,27 @@
-"""The catalogue's rates for language models, with every model of a size left out of the fit."""
+"""The catalogue's rates for language models, with whole models left out of the fit."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 import profiler
 from devices.specs.language import TokenRates
-from devices.specs.units import TIME
+from profiler.models.llm.shapes import shape_of
+from profiler.scenario.kinds.llm import LlmModel
 from tools.refit.language import phones, plan, reference, servers
-from tools.refit.language.files import written
+from tools.refit.language.files import factor_of, servers_error, written
 from tools.refit.language.reference import PROMPT_TOKENS, Batch, Speed
 
 Figure = tuple[str, str, float, float | None]
-TARGETS = (0.15, 0.35)
+TARGETS = (0.12, 0.35)
 _SIMULATED_EVERY = 5
 _MOST_SIMULATED_PHONES = 128
 PARTS: dict[str, Callable[[Batch], bool]] = {
-    "dense models in chat": lambda row: (
-        row.task != "gpqa" and row.shape.active_parameters == row.shape.parameters
-    ),
-    "mixtures in chat": lambda row: (
-        row.task != "gpqa" and row.shape.active_parameters < row.shape.parameters
-    ),
+    "dense models in chat": lambda row: row.task != "gpqa" and row.shape.expert_share == 1,
+    "mixtures in chat": lambda row: row.task != "gpqa" and row.shape.expert_share < 1,
     "long answers on an H100": lambda row: (row.task, row.machine) == ("gpqa", "h100"),
     "long answers on a B200": lambda row: (row.task, row.machine) == ("gpqa", "b200"),
 }
@@ -37,7 +36,7 @@ def figures(shared: Path) -> Iterator[Figure]:
 
 
 def batches_left_out(shared: Path) -> list[tuple[Batch, TokenRates]]:
-    """Each run of a batching server, with the rates of a fit that never saw its model."""
+    """Each run of a batching server, with the rates of a fit that never saw its family."""
     rows = reference.batches(shared)
     return list(zip(rows, servers.Fitter(rows).left_out(), strict=True))
 
@@ -54,9 +53,43 @@ def server_figures(left_out: Sequence[tuple[Batch, TokenRates]]) -> Iterator[Fig
     yield from _spread("Batching, the median time between tokens", medians, TARGETS)
     means = [mean_s / row.mean_s for row, _, mean_s in priced]
     yield from _spread("Batching, the mean time between tokens", means, TARGETS)
+    is_stalled = np.array(servers.stalled([row for row, _ in left_out]))
+    yield from _spread("Batching, without the stalled runs", np.array(medians)[~is_stalled])
     for name, is_in in PARTS.items():
         ratios = [median_s / row.median_s for row, median_s, _ in priced if is_in(row)]
         yield from _spread(f"Batching, {name}", ratios)
+    ratios = [servers.priced_s(rates, _counted(row))[0] / row.median_s for row, rates in left_out]
+    yield from _spread("Batching, models given only by their counts", ratios)
+    for machine in ("h100", "b200"):
+        yield _outside_range(machine, [pair for pair in left_out if pair[0].machine == machine])
+
+
+def _counted(row: Batch) -> Batch:
+    shape = row.shape
+    counts = {
+        "kind": "llm",
+        "parameters": round(shape.parameters),
+        "active_parameters": round(shape.active_parameters),
+        "size": f"{shape.size_bytes:.0f} B",
+        "kv_per_token": f"{shape.kv_bytes:.0f} B",
+    }
+    return row._replace(shape=shape_of(LlmModel.model_validate(counts)))
+
+
+def _outside_range(machine: str, own: Sequence[tuple[Batch, TokenRates]]) -> Figure:
+    """Each family is held against the `error` that the other families give."""
+    outside = 0
+    for family in {row.model.family for row, _ in own}:
+        error = servers_error([pair for pair in own if pair[0].model.family != family])
+        outside += sum(
+            servers_error([pair]) > error for pair in own if pair[0].model.family == family
+        )
+    return (
+        f"Batching, outside the {machine}'s range ({len(own)})",
+        "share",
+        outside / len(own),
+        None,
+    )
 
 
 def simulated_figures(left_out: Sequence[tuple[Batch, TokenRates]]) -> Iterator[Figure]:
@@ -78,8 +111,6 @@ def simulated_figures(left_out: Sequence[tuple[Batch, TokenRates]]) -> Iterator[
 
 def simulated_s(row: Batch, rates: TokenRates, answer_tokens: int | dict[str, int]) -> float:
     """The mean time between tokens that `profiler run` gives."""
-    shape = row.shape
-    free = dict.fromkeys(("pass", "sequence", "shard", "mixture_byte"), TIME.show(0))
     document = {
         "device": "ideal",
         "link": "wired",
@@ -87,14 +118,10 @@ def simulated_s(row: Batch, rates: TokenRates, answer_tokens: int | dict[str, in
             "base": row.machine,
             "gpus": row.gpus,
             "max_batch": row.max_batch,
-            "language": {"gpu": free | written(rates)},
+            "language": {"gpu": written(rates)},
         },
         "model": {
             "kind": "llm",
-            "parameters": int(shape.parameters),
-            "active_parameters": int(shape.active_parameters),
-            "size": f"{shape.size_bytes:.0f} B",
-            "kv_per_token": f"{shape.kv_bytes} B",
             "prompt_tokens": PROMPT_TOKENS,
             "answer_tokens": answer_tokens,
         },
@@ -102,7 +129,12 @@ def simulated_s(row: Batch, rates: TokenRates, answer_tokens: int | dict[str, in
         "transport": {"timeout": "1 h"},
         "workload": {"phones": row.max_batch, "loop": "closed", "interval": "0 s", "inferences": 2},
     }
-    return profiler.simulate(profiler.load_scenario(document)).rows[0]["token_interval_s"]["mean"]
+    with TemporaryDirectory() as folder:
+        config = Path(folder) / "config.json"
+        config.write_text(json.dumps(row.model.config))
+        document["model"]["file"] = str(config)
+        (result,) = profiler.simulate(profiler.load_scenario(document)).rows
+    return result["token_interval_s"]["mean"]
 
 
 def phone_figures(shared: Path) -> Iterator[Figure]:
@@ -118,6 +150,11 @@ def phone_figures(shared: Path) -> Iterator[Figure]:
             yield from _spread(f"Phones' {name}, {unit.upper()}", ratios)
         ratios = [ratio for row, ratio in by_phone if row.phase == phase]
         yield from _spread(f"Phones' {name}, with the phone left out", ratios)
+    outside = [
+        factor_of([ratio]) > getattr(phones.machine_of(row.machine).language, row.unit).error
+        for row, ratio in by_model
+    ]
+    yield f"Phones, outside their ranges ({len(rows)})", "share", float(np.mean(outside)), None
 
 
 def _spread(

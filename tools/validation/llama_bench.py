@@ -1,18 +1,18 @@
 """From llama-bench's tests of two models on a machine, the other models and lengths on it.
 
 Each log is written from published speeds, and goes through `profiler calibrate`. The other models
-are then given only by their counts.
+are then given by their well-known names, or else their counts, and the sizes of their files.
 """
 
 import contextlib
 import io
 from itertools import combinations
 
-import numpy as np
 import pandas as pd
 
 import profiler
 from tests.profiler.commands import status_of
+from tools.refit.language.models import keys_of
 
 MACHINE = ["source", "device", "processor", "runtime"]
 FILE = ["model", "quantisation"]
@@ -23,12 +23,11 @@ MOST_PAIRS = 6
 
 
 def speeds(shared):
-    """The rows that give a model's counts, with its cache where that is known."""
+    """The rows that give a model's counts."""
     folder = shared / "reference/language-models"
     rows = pd.read_csv(folder / "llm_speed.csv").dropna(subset=["parameters", "file_bytes"])
-    caches = pd.read_csv(folder / "llm_shapes.csv").set_index("model").kv_bytes_per_token_fp16
     rows = rows.fillna({"tokens": UNSTATED_TOKENS, "prompt_tokens": 0})
-    return rows.assign(kv=rows.model.map(caches), is_llama=rows.runtime.str.contains("llama.cpp"))
+    return rows.assign(is_llama=rows.runtime.str.contains("llama.cpp"))
 
 
 def log_of(rows):
@@ -57,10 +56,7 @@ def calibrated(rows, folder):
 def predicted_speed(machine, row):
     is_prefill = row.phase == "prefill"
     model = {
-        "kind": "llm",
-        "parameters": int(row.parameters),
-        "size": f"{row.file_bytes:.0f} B",
-        "kv_per_token": None if np.isnan(row.kv) else f"{row.kv:.0f} B",
+        **keys_of(row.model, row.parameters, row.file_bytes),
         "prompt_tokens": int(row.tokens if is_prefill else max(row.prompt_tokens, 1)),
         "answer_tokens": 2 if is_prefill else int(row.tokens),
     }

@@ -81,20 +81,23 @@ sources:
   gpu.int8.error: {basis: assumed, range: [1, 1.5], source: No latency on this GPU was fitted}
   max_batch: {basis: published, source: 'vLLM''s default max_num_seqs on this GPU, in engine/arg_utils.py'}
   batch_tokens: {basis: published, source: 'vLLM''s default max_num_batched_tokens on this GPU, in engine/arg_utils.py'}
-  language.gpu: {basis: measured, range: [0.44, 2.29], source: Fitted to models of 10 sizes in vLLM's runs on the ML.ENERGY leaderboard}
+  language.gpu: {basis: measured, range: [0.53, 1.9], source: Fitted to 7 families of models in vLLM's runs on the ML.ENERGY leaderboard}
+  language.gpu.eight_bit_speedup: {basis: assumed, range: [0.5, 1], source: 'Its recalled peak in FP8, over that in 16 bits'}
   language.gpu.power: {basis: measured, range: [0.6, 1.35], source: The median of one GPU in vLLM's runs on the ML.ENERGY leaderboard}
-  language.gpu.error: {basis: measured, range: [1, 1.5], source: The p90 with whole models left out}
+  language.gpu.error: {basis: measured, range: [1, 1.5], source: The p90 with whole families left out}
   language.memory_share: {basis: assumed, range: [0.85, 1.04], source: 'vLLM''s usual 90% of its real size, recalled'}
 language:
   gpu:
-    memory_rate: 4490 GB/s
-    mac: 0.00117 ps
-    pass: 2.28 ms
-    sequence: 33.2 us
-    shard: 601 us
-    mixture_byte: 0.0784 ps
+    memory_rate: 4830 GB/s
+    mac: 0.00119 ps
+    eight_bit_speedup: 2
+    pass: 2.19 ms
+    sequence: 32.7 us
+    shard: 1.01 ms
+    mixture_layer: 41.6 us
+    mixture_token: 123 ns
     power: 720 W
-    error: 2.29
+    error: 1.9
   memory_share: 96 %
 max_batch: 1024
 batch_tokens: 8192

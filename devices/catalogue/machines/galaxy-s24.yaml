@@ -206,13 +206,15 @@ sources:
   language.cpu: {basis: measured, range: [0.67, 1.5], source: 'Fitted to models of 4 sizes in ExecuTorch, LiteRT-LM, React Native ExecuTorch'}
   language.cpu.error: {basis: measured, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
+  language.cpu.attention: {basis: assumed, range: [0.3, 2], source: 'The cache is not quantised, so as `wide_mac`'}
+  language.cpu.overlap: {basis: assumed, range: [0.5, 1], source: Timed CPUs read 16-bit weights as fast as 4-bit}
   language.cpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its four cores in convolutions, plus memory as on the iPhone 17 Pro'}
   language.cpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.gpu: {basis: measured, range: [0.5, 2.0], source: Fitted to models of 1 size in LiteRT-LM}
+  language.gpu: {basis: measured, range: [0.48, 2.07], source: Fitted to models of 1 size in LiteRT-LM}
   language.gpu.error: {basis: measured, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.gpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
   language.gpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.npu: {basis: measured, range: [0.57, 1.75], source: Fitted to models of 2 sizes in Qualcomm AI Hub}
+  language.npu: {basis: measured, range: [0.58, 1.73], source: Fitted to models of 2 sizes in Qualcomm AI Hub}
   language.npu.error: {basis: measured, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.npu.chunk: {basis: assumed, range: [0.5, 4], source: As in Qualcomm AI Hub's compiled models}
   language.npu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
@@ -227,13 +229,15 @@ loading:
 heat: {time_constant: 42.3 s, sustained: 2.83 W}
 language:
   cpu:
-    memory_rate: 63.6 GB/s
-    mac: 3.13 ps
-    wide_mac: 14.1 ps
-    pass: 835 us
+    memory_rate: 46.4 GB/s
+    mac: 3.95 ps
+    wide_mac: 17.8 ps
+    attention: 13.8 ps
+    overlap: 100 %
+    pass: 4.04 ms
     power: 8.1 W
     heat_share: 69 %
     error: 1.5
-  gpu: {memory_rate: 30.4 GB/s, mac: 0.499 ps, pass: 1.69 ms, power: 6.3 W, heat_share: 69 %, error: 2.0}
-  npu: {memory_rate: 38.3 GB/s, mac: 0.136 ps, chunk: 128, pass: 658 us, power: 6.3 W, heat_share: 69 %, error: 1.75}
+  gpu: {memory_rate: 30.1 GB/s, mac: 0.712 ps, pass: 1.75 ms, power: 6.3 W, heat_share: 69 %, error: 2.07}
+  npu: {memory_rate: 38 GB/s, mac: 0.148 ps, chunk: 128, pass: 672 us, power: 6.3 W, heat_share: 69 %, error: 1.73}
   memory_share: 55 %

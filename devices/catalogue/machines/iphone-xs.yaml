@@ -176,12 +176,14 @@ sources:
   npu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
   compute.kernel_dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.int8.dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}
+  language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
+  language.cpu.attention: {basis: assumed, range: [0.3, 2], source: 'The cache is not quantised, so as `wide_mac`'}
+  language.cpu.overlap: {basis: assumed, range: [0.5, 1], source: Timed CPUs read 16-bit weights as fast as 4-bit}
   language.cpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its four cores in convolutions, plus memory as on the iPhone 17 Pro'}
   language.cpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 90% of its recalled bandwidth, and 52% of the speed of its recalled peak'}
+  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 92% of its recalled bandwidth, and 38% of the speed of its recalled peak'}
   language.gpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.gpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
   language.gpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
@@ -195,12 +197,14 @@ loading:
 heat: {time_constant: 42.3 s, sustained: 2.83 W}
 language:
   cpu:
-    memory_rate: 23 GB/s
-    mac: 13.4 ps
-    wide_mac: 19 ps
-    pass: 546 us
+    memory_rate: 17.1 GB/s
+    mac: 26 ps
+    wide_mac: 37 ps
+    attention: 11 ps
+    overlap: 100 %
+    pass: 910 us
     power: 6.1 W
     heat_share: 69 %
     error: 2.5
-  gpu: {memory_rate: 30.6 GB/s, mac: 3.51 ps, pass: 1 ms, power: 4.6 W, heat_share: 69 %, error: 2.5}
+  gpu: {memory_rate: 31.2 GB/s, mac: 4.84 ps, pass: 1.03 ms, power: 4.6 W, heat_share: 69 %, error: 2.5}
   memory_share: 60 %

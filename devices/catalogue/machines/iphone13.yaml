@@ -176,17 +176,19 @@ sources:
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone-xs gpu fp16, widened'}
   npu.fp16.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 7 transformers in the latencies in the MobileNetV4 paper}
   compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
-  language.cpu: {basis: measured, range: [0.63, 1.59], source: Fitted to models of 2 sizes in React Native ExecuTorch}
+  language.cpu: {basis: measured, range: [0.59, 1.69], source: Fitted to models of 2 sizes in React Native ExecuTorch}
   language.cpu.error: {basis: measured, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.cpu.mac: {basis: assumed, range: [0.4, 2.5], source: 'No prefill was timed here, so it leans on other phones'' share of a recalled peak'}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
+  language.cpu.attention: {basis: assumed, range: [0.3, 2], source: 'The cache is not quantised, so as `wide_mac`'}
+  language.cpu.overlap: {basis: assumed, range: [0.5, 1], source: Timed CPUs read 16-bit weights as fast as 4-bit}
   language.cpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its four cores in convolutions, plus memory as on the iPhone 17 Pro'}
   language.cpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 90% of its recalled bandwidth, and 52% of the speed of its recalled peak'}
+  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 92% of its recalled bandwidth, and 38% of the speed of its recalled peak'}
   language.gpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.gpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
   language.gpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.npu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 62% of its recalled bandwidth, and 36% of the speed of its recalled peak'}
+  language.npu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 61% of its recalled bandwidth, and 33% of the speed of its recalled peak'}
   language.npu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.npu.chunk: {basis: assumed, range: [0.5, 4], source: As in Qualcomm AI Hub's compiled models}
   language.npu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
@@ -201,13 +203,15 @@ loading:
 heat: {time_constant: 42.3 s, sustained: 2.83 W}
 language:
   cpu:
-    memory_rate: 18.3 GB/s
-    mac: 2.64 ps
-    wide_mac: 11.9 ps
-    pass: 562 us
+    memory_rate: 13.6 GB/s
+    mac: 5.46 ps
+    wide_mac: 24.6 ps
+    attention: 19.1 ps
+    overlap: 100 %
+    pass: 963 us
     power: 6.9 W
     heat_share: 69 %
-    error: 1.59
-  gpu: {memory_rate: 30.6 GB/s, mac: 1.61 ps, pass: 1 ms, power: 4.6 W, heat_share: 69 %, error: 2.5}
-  npu: {memory_rate: 21.3 GB/s, mac: 0.354 ps, chunk: 128, pass: 625 us, power: 4.6 W, heat_share: 69 %, error: 2.5}
+    error: 1.69
+  gpu: {memory_rate: 31.2 GB/s, mac: 2.22 ps, pass: 1.03 ms, power: 4.6 W, heat_share: 69 %, error: 2.5}
+  npu: {memory_rate: 20.9 GB/s, mac: 0.381 ps, chunk: 128, pass: 638 us, power: 4.6 W, heat_share: 69 %, error: 2.5}
   memory_share: 60 %

@@ -193,9 +193,11 @@ sources:
   npu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
   npu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
   compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
-  language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}
+  language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
+  language.cpu.attention: {basis: assumed, range: [0.3, 2], source: 'The cache is not quantised, so as `wide_mac`'}
+  language.cpu.overlap: {basis: assumed, range: [0.5, 1], source: Timed CPUs read 16-bit weights as fast as 4-bit}
   language.cpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its four cores in convolutions, plus memory as on the iPhone 17 Pro'}
   language.cpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
   language.gpu: {basis: measured, range: [0.67, 1.5], source: Fitted to models of 3 sizes in apple-silicon-llm-bench}
@@ -203,7 +205,7 @@ sources:
   language.gpu.mac: {basis: assumed, range: [0.4, 2.5], source: 'No prefill was timed here, so it leans on other phones'' share of a recalled peak'}
   language.gpu.power: {basis: assumed, range: [0.65, 1.4], source: 'Known only roughly: one 5% step of its battery''s gauge when throttled, over the speed that it kept'}
   language.gpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.npu: {basis: measured, range: [0.44, 2.3], source: Fitted to models of 1 size in apple-silicon-llm-bench}
+  language.npu: {basis: measured, range: [0.44, 2.29], source: Fitted to models of 1 size in apple-silicon-llm-bench}
   language.npu.error: {basis: measured, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.npu.mac: {basis: assumed, range: [0.4, 2.5], source: 'No prefill was timed here, so it leans on other phones'' share of a recalled peak'}
   language.npu.chunk: {basis: assumed, range: [0.5, 4], source: As in Qualcomm AI Hub's compiled models}
@@ -219,13 +221,15 @@ loading:
 heat: {time_constant: 42.3 s, sustained: 2.83 W, gpu_sustained: 2.83 W, npu_sustained: 1.25 W}
 language:
   cpu:
-    memory_rate: 51.9 GB/s
-    mac: 1.81 ps
-    wide_mac: 8.15 ps
-    pass: 546 us
+    memory_rate: 38.4 GB/s
+    mac: 3.52 ps
+    wide_mac: 15.9 ps
+    attention: 12.3 ps
+    overlap: 100 %
+    pass: 910 us
     power: 8.1 W
     heat_share: 69 %
     error: 2.5
-  gpu: {memory_rate: 67.5 GB/s, mac: 0.459 ps, pass: 789 us, power: 6.6 W, heat_share: 69 %, error: 1.5}
-  npu: {memory_rate: 63.4 GB/s, mac: 0.147 ps, chunk: 128, pass: 608 us, power: 6.6 W, heat_share: 30 %, error: 2.3}
+  gpu: {memory_rate: 68.7 GB/s, mac: 0.617 ps, pass: 816 us, power: 6.6 W, heat_share: 69 %, error: 1.5}
+  npu: {memory_rate: 63.3 GB/s, mac: 0.158 ps, chunk: 128, pass: 620 us, power: 6.6 W, heat_share: 30 %, error: 2.29}
   memory_share: 60 %

@@ -63,19 +63,21 @@ sources:
   language.gpu: {basis: assumed, range: [0.67, 1.5], source: 'Fitted to llama.cpp on an RTX 4000 Ada, which has the same chip, in Dai''s GPU-Benchmarks-on-LLM-Inference; the memory rate is scaled by their bandwidths'}
   language.gpu.sequence: {basis: assumed, range: [0.5, 2], source: As the H100}
   language.gpu.shard: {basis: assumed, range: [0.5, 3], source: 'Twice the H100''s, as it has no NVLink'}
-  language.gpu.mixture_byte: {basis: assumed, range: [0.5, 2], source: 'The H100''s, scaled by their memory rates'}
+  language.gpu.mixture_layer: {basis: assumed, range: [0.5, 3], source: 'Twice the H100''s, as it has no NVLink'}
+  language.gpu.mixture_token: {basis: assumed, range: [0.5, 3], source: 'Twice the H100''s, as it has no NVLink'}
   language.gpu.power: {basis: assumed, range: [0.7, 1.03], source: Nearly its limit of 72 W}
   language.gpu.error: {basis: assumed, range: [1, 1.5], source: No model was timed on an L4}
   language.memory_share: {basis: assumed, range: [0.85, 1.04], source: 'vLLM''s usual 90% of its real size, recalled'}
 language:
   gpu:
     memory_rate: 285 GB/s
-    mac: 0.0357 ps
-    attention: 0.34 ps
-    pass: 2.03 ms
-    sequence: 42.1 us
-    shard: 1.86 ms
-    mixture_byte: 0.942 ps
+    mac: 0.0412 ps
+    attention: 0.334 ps
+    pass: 3.19 ms
+    sequence: 47.5 us
+    shard: 2.02 ms
+    mixture_layer: 83.2 us
+    mixture_token: 246 ns
     power: 70 W
     error: 1.5
   memory_share: 90 %

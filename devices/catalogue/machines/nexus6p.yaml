@@ -155,12 +155,14 @@ sources:
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of galaxy-a03s cpu int8, widened'}
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of mi8se gpu fp16, widened'}
   compute.kernel_dense_output: {basis: assumed, range: [0.61, 1.65], source: 'That of mi8se cpu fp32, times 1.50: a guess from the chips'' generations'}
-  language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}
+  language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
+  language.cpu.attention: {basis: assumed, range: [0.3, 2], source: 'The cache is not quantised, so as `wide_mac`'}
+  language.cpu.overlap: {basis: assumed, range: [0.5, 1], source: Timed CPUs read 16-bit weights as fast as 4-bit}
   language.cpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its four cores in convolutions, plus memory as on the iPhone 17 Pro'}
   language.cpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 40% of its recalled bandwidth, and 50% of the speed of its recalled peak'}
+  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 40% of its recalled bandwidth, and 35% of the speed of its recalled peak'}
   language.gpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.gpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
   language.gpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
@@ -173,12 +175,14 @@ loading:
 heat: {time_constant: 42.3 s, sustained: 2.83 W}
 language:
   cpu:
-    memory_rate: 17.3 GB/s
-    mac: 43.6 ps
-    wide_mac: 61.5 ps
-    pass: 546 us
+    memory_rate: 12.8 GB/s
+    mac: 84.9 ps
+    wide_mac: 120 ps
+    attention: 34.8 ps
+    overlap: 100 %
+    pass: 910 us
     power: 6.7 W
     heat_share: 69 %
     error: 2.5
-  gpu: {memory_rate: 10.3 GB/s, mac: 9.99 ps, pass: 1.69 ms, power: 3.5 W, heat_share: 69 %, error: 2.5}
+  gpu: {memory_rate: 10.2 GB/s, mac: 14.3 ps, pass: 1.75 ms, power: 3.5 W, heat_share: 69 %, error: 2.5}
   memory_share: 55 %

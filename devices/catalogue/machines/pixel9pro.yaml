@@ -185,12 +185,14 @@ sources:
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel7 gpu fp16, widened'}
   npu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel8 npu int8, widened'}
   compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.79: by CoreMark and clock'}
-  language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}
+  language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
+  language.cpu.attention: {basis: assumed, range: [0.3, 2], source: 'The cache is not quantised, so as `wide_mac`'}
+  language.cpu.overlap: {basis: assumed, range: [0.5, 1], source: Timed CPUs read 16-bit weights as fast as 4-bit}
   language.cpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its four cores in convolutions, plus memory as on the iPhone 17 Pro'}
   language.cpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 40% of its recalled bandwidth, and 50% of the speed of its recalled peak'}
+  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 40% of its recalled bandwidth, and 35% of the speed of its recalled peak'}
   language.gpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.gpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
   language.gpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
@@ -204,12 +206,14 @@ loading:
 heat: {time_constant: 42.3 s, sustained: 2.83 W}
 language:
   cpu:
-    memory_rate: 46.2 GB/s
-    mac: 2.87 ps
-    wide_mac: 12.9 ps
-    pass: 546 us
+    memory_rate: 34.2 GB/s
+    mac: 5.58 ps
+    wide_mac: 25.2 ps
+    attention: 19.6 ps
+    overlap: 100 %
+    pass: 910 us
     power: 7.6 W
     heat_share: 69 %
     error: 2.5
-  gpu: {memory_rate: 27.5 GB/s, mac: 1.18 ps, pass: 1.69 ms, power: 4.6 W, heat_share: 69 %, error: 2.5}
+  gpu: {memory_rate: 27.3 GB/s, mac: 1.68 ps, pass: 1.75 ms, power: 4.6 W, heat_share: 69 %, error: 2.5}
   memory_share: 55 %

@@ -73,13 +73,17 @@ sources:
   language.cpu.power: {basis: assumed, range: [0.5, 1.5], source: 'The peak at the wall of a Raspberry Pi 400 in Geerling''s ai-benchmarks, less `idle`'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: As on a phone that was not timed}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
+  language.cpu.attention: {basis: assumed, range: [0.3, 2], source: 'The cache is not quantised, so as `wide_mac`'}
+  language.cpu.overlap: {basis: assumed, range: [0.5, 1], source: Timed CPUs read 16-bit weights as fast as 4-bit}
   language.memory_share: {basis: assumed, range: [0.8, 1.1], source: 'A guess at what Linux leaves, with no desktop'}
 language:
   cpu:
-    memory_rate: 4.1 GB/s
-    mac: 37.2 ps
-    wide_mac: 51.2 ps
-    pass: 547 us
+    memory_rate: 3.28 GB/s
+    mac: 61.7 ps
+    wide_mac: 84.9 ps
+    attention: 23.2 ps
+    overlap: 100 %
+    pass: 911 us
     power: 2.8 W
     error: 2.5
   memory_share: 85 %

@@ -179,16 +179,18 @@ sources:
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
   npu.int8.dense_output: {basis: measured, range: [0.21, 4.83], source: Fitted to 1 transformers in Qualcomm AI Hub's TFLite latencies}
   compute.kernel_dense_output: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
-  language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 68% of its recalled bandwidth, and 80% of the speed of its int8 convolutions on four cores'}
+  language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
+  language.cpu.attention: {basis: assumed, range: [0.3, 2], source: 'The cache is not quantised, so as `wide_mac`'}
+  language.cpu.overlap: {basis: assumed, range: [0.5, 1], source: Timed CPUs read 16-bit weights as fast as 4-bit}
   language.cpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its four cores in convolutions, plus memory as on the iPhone 17 Pro'}
   language.cpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 40% of its recalled bandwidth, and 50% of the speed of its recalled peak'}
+  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 40% of its recalled bandwidth, and 35% of the speed of its recalled peak'}
   language.gpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.gpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
   language.gpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.npu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 62% of its recalled bandwidth, and 36% of the speed of its recalled peak'}
+  language.npu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 61% of its recalled bandwidth, and 33% of the speed of its recalled peak'}
   language.npu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.npu.chunk: {basis: assumed, range: [0.5, 4], source: As in Qualcomm AI Hub's compiled models}
   language.npu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
@@ -203,13 +205,15 @@ loading:
 heat: {time_constant: 42.3 s, sustained: 2.83 W}
 language:
   cpu:
-    memory_rate: 22.7 GB/s
-    mac: 2.96 ps
-    wide_mac: 18.5 ps
-    pass: 546 us
+    memory_rate: 16.8 GB/s
+    mac: 5.75 ps
+    wide_mac: 36.1 ps
+    attention: 30.3 ps
+    overlap: 100 %
+    pass: 910 us
     power: 5 W
     heat_share: 69 %
     error: 2.5
-  gpu: {memory_rate: 13.5 GB/s, mac: 1.67 ps, pass: 1.69 ms, power: 3.7 W, heat_share: 69 %, error: 2.5}
-  npu: {memory_rate: 21 GB/s, mac: 0.349 ps, chunk: 128, pass: 625 us, power: 3.7 W, heat_share: 69 %, error: 2.5}
+  gpu: {memory_rate: 13.4 GB/s, mac: 2.38 ps, pass: 1.75 ms, power: 3.7 W, heat_share: 69 %, error: 2.5}
+  npu: {memory_rate: 20.6 GB/s, mac: 0.376 ps, chunk: 128, pass: 638 us, power: 3.7 W, heat_share: 69 %, error: 2.5}
   memory_share: 55 %

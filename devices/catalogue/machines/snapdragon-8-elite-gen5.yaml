@@ -200,13 +200,15 @@ sources:
   language.cpu: {basis: assumed, range: [0.62, 1.62], source: 'Fitted to models of 1 size in LiteRT-LM, on the Snapdragon 8 Elite before it, which has the same memory'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
+  language.cpu.attention: {basis: assumed, range: [0.3, 2], source: 'The cache is not quantised, so as `wide_mac`'}
+  language.cpu.overlap: {basis: assumed, range: [0.5, 1], source: Timed CPUs read 16-bit weights as fast as 4-bit}
   language.cpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its four cores in convolutions, plus memory as on the iPhone 17 Pro'}
   language.cpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 40% of its recalled bandwidth, and 50% of the speed of its recalled peak'}
+  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 40% of its recalled bandwidth, and 35% of the speed of its recalled peak'}
   language.gpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.gpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
   language.gpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
-  language.npu: {basis: assumed, range: [0.43, 2.31], source: 'Fitted to models of 13 sizes in LiteRT-LM, Qualcomm AI Hub, on the Snapdragon 8 Elite before it, which has the same memory'}
+  language.npu: {basis: assumed, range: [0.43, 2.34], source: 'Fitted to models of 13 sizes in LiteRT-LM, Qualcomm AI Hub, on the Snapdragon 8 Elite before it, which has the same memory'}
   language.npu.error: {basis: assumed, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.npu.chunk: {basis: assumed, range: [0.5, 4], source: As in Qualcomm AI Hub's compiled models}
   language.npu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
@@ -221,13 +223,15 @@ loading:
 heat: {time_constant: 42.3 s, sustained: 2.83 W}
 language:
   cpu:
-    memory_rate: 68.4 GB/s
-    mac: 1.43 ps
-    wide_mac: 6.44 ps
-    pass: 539 us
+    memory_rate: 44.5 GB/s
+    mac: 3.46 ps
+    wide_mac: 15.6 ps
+    attention: 12.1 ps
+    overlap: 100 %
+    pass: 905 us
     power: 8.3 W
     heat_share: 69 %
     error: 1.62
-  gpu: {memory_rate: 34.2 GB/s, mac: 0.4 ps, pass: 1.69 ms, power: 7.1 W, heat_share: 69 %, error: 2.5}
-  npu: {memory_rate: 57.7 GB/s, mac: 0.107 ps, chunk: 128, pass: 6.5 ms, power: 7.1 W, heat_share: 69 %, error: 2.31}
+  gpu: {memory_rate: 33.9 GB/s, mac: 0.57 ps, pass: 1.75 ms, power: 7.1 W, heat_share: 69 %, error: 2.5}
+  npu: {memory_rate: 56.2 GB/s, mac: 0.114 ps, chunk: 128, pass: 6.3 ms, power: 7.1 W, heat_share: 69 %, error: 2.34}
   memory_share: 55 %

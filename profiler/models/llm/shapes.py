@@ -1,5 +1,6 @@
 """The shape of a scenario's language model: that of its name or file, with its counts laid over."""
 
+import math
 import re
 from dataclasses import replace
 from functools import lru_cache
@@ -19,8 +20,9 @@ from protocol.language.shape import Attention, Shape, Weights
 
 _USUAL_SIZE = "are taken to have {:.2g} bits each, as in a usual GGUF file."
 _USUAL_PARAMETERS = 8e9
+_USUAL_LAYERS = 32
 _USUAL_KV_BYTES = 131_072
-"""Both are of Llama 3 8B."""
+"""These are of Llama 3 8B."""
 _USUAL_KV_HEADS = 8
 _MACS_FOR_EACH_KV_BYTE = 2
 """With four queries for each key."""
@@ -156,13 +158,16 @@ def _with_active(shape: Shape, active: int, path: str) -> Shape:
         return shape
     output = min(shape.output.parameters, common)
     experts = read - common
+    # A mixture is about as deep as a dense model whose size is between its two counts.
+    like = math.sqrt(shape.parameters * active)
+    usual_layers = math.ceil(_USUAL_LAYERS * (like / _USUAL_PARAMETERS) ** (1 / 3))
     return replace(
         shape,
         dense=Weights(common - output, (common - output) * each_bytes),
         output=Weights(output, output * each_bytes),
         experts=Weights(experts, experts * each_bytes),
         expert_share=common / experts,
-        expert_layers=(shape.expert_layers or shape.layers) if common < experts else 0,
+        expert_layers=(shape.expert_layers or usual_layers) if common < experts else 0,
     )
 
 

@@ -27,6 +27,7 @@ _BOARD_W = 2.8
 """A Raspberry Pi 400's peak of 6 W at the wall, less the catalogue's idle board."""
 _L4_W = 70.0
 _ROUGH = [0.5, 1.5]
+_EIGHT_BIT = Cited("assumed", [0.5, 1], "Its recalled peak in FP8, over that in 16 bits")
 
 
 def refitted_language(shared: Path) -> dict[str, Tree]:
@@ -47,6 +48,11 @@ def refitted_language(shared: Path) -> dict[str, Tree]:
 def factor_of(ratios: Sequence[float]) -> float:
     """Nine in ten of these prices over times are within this factor of 1."""
     return math.exp(np.quantile(abs(np.log(ratios)), 0.9))
+
+
+def servers_error(left_out: Sequence[tuple[Batch, TokenRates]]) -> float:
+    """That factor for the mean time between tokens of these runs, each priced by its own rates."""
+    return factor_of([servers.priced_s(rates, row)[1] / row.mean_s for row, rates in left_out])
 
 
 def _put_phones(trees: dict[str, Tree], rows: list[Speed], shared: Path) -> None:
@@ -73,7 +79,7 @@ def _put_phones(trees: dict[str, Tree], rows: list[Speed], shared: Path) -> None
 def _timed(own: list[tuple[Speed, float]]) -> tuple[float, Sources]:
     """The error and the sources, from each row and its price over its time when left out."""
     rows = [row for row, _ in own]
-    sizes = len({row.shape.parameters for row in rows})
+    sizes = len({row.parameters for row in rows})
     error = factor_of([ratio for _, ratio in own])
     if sizes < plan.FEW_MODELS:
         error = max(error, plan.FEW_MODELS_ERROR)
@@ -109,7 +115,13 @@ def _untimed(usual: phones.Shares, unit: str, error: float) -> tuple[float, Sour
 def _kind_sources(unit: str) -> Sources:
     if unit == "cpu":
         text = "As much slower than `mac` as its fp32 convolutions are than its int8 ones"
-        return {"wide_mac": Cited("assumed", [0.3, 2], text)}
+        return {
+            "wide_mac": Cited("assumed", [0.3, 2], text),
+            "attention": Cited("assumed", [0.3, 2], "The cache is not quantised, so as `wide_mac`"),
+            "overlap": Cited(
+                "assumed", [0.5, 1], "Timed CPUs read 16-bit weights as fast as 4-bit"
+            ),
+        }
     if unit == "npu":
         return {"chunk": Cited("assumed", [0.5, 4], "As in Qualcomm AI Hub's compiled models")}
     return {}
@@ -190,18 +202,21 @@ def _put_gpus(trees: dict[str, Tree], rows: list[Batch], alone: list[Speed]) -> 
     fitter = servers.Fitter(rows)
     left_out = list(zip(rows, fitter.left_out(), strict=True))
     where = "vLLM's runs on the ML.ENERGY leaderboard"
-    for name in ("h100", "b200"):
+    fitted = fitter.fit()
+    for name, rates in fitted.items():
         own = [pair for pair in left_out if pair[0].machine == name]
-        error = factor_of([servers.priced_s(rates, row)[1] / row.mean_s for row, rates in own])
+        error = servers_error(own)
         fields = {"error": error, "power_w": median(row.gpu_w for row, _ in own)}
-        sizes = len({row.shape.parameters for row, _ in own})
+        families = len({row.model.family for row, _ in own})
+        text = f"Fitted to {families} families of models in {where}"
         sources = {
-            "": Cited("measured", _span(error), f"Fitted to models of {sizes} sizes in {where}"),
+            "": Cited("measured", _span(error), text),
+            "eight_bit_speedup": _EIGHT_BIT,
             "power": Cited("measured", [0.6, 1.35], f"The median of one GPU in {where}"),
-            "error": Cited("measured", [1, 1.5], "The p90 with whole models left out"),
+            "error": Cited("measured", [1, 1.5], "The p90 with whole families left out"),
         }
-        _put(trees[name], "gpu", fitter.fit(name).model_copy(update=fields), sources)
-    _put_l4(trees["l4"], alone, fitter.fit("h100"))
+        _put(trees[name], "gpu", rates.model_copy(update=fields), sources)
+    _put_l4(trees["l4"], alone, fitted["h100"])
     for name in plan.SERVERS:
         share = f"{100 * plan.MEMORY_SHARES[name]:.0f} %"
         _put_share(trees[name], share, [0.85, 1.04], "vLLM's usual 90% of its real size, recalled")
@@ -215,7 +230,8 @@ def _put_l4(tree: Tree, rows: list[Speed], h100: TokenRates) -> None:
         "memory_rate_bytes_per_s": rates.memory_rate_bytes_per_s / plan.L4_SLOWDOWN,
         "sequence_s": h100.sequence_s,
         "shard_s": 2 * h100.shard_s,
-        "mixture_byte_s": h100.mixture_byte_s * h100.memory_rate_bytes_per_s / bandwidth,
+        "mixture_layer_s": 2 * h100.mixture_layer_s,
+        "mixture_token_s": 2 * h100.mixture_token_s,
         "power_w": _L4_W,
         "error": plan.FEW_MODELS_ERROR,
     }
@@ -223,11 +239,13 @@ def _put_l4(tree: Tree, rows: list[Speed], h100: TokenRates) -> None:
         f"Fitted to llama.cpp on {plan.STAND_INS['l4']}, in {plan.CITATIONS[rows[0].source]}; "
         "the memory rate is scaled by their bandwidths"
     )
+    twice = Cited("assumed", [0.5, 3], "Twice the H100's, as it has no NVLink")
     sources = {
         "": Cited("assumed", _span(plan.FEW_MODELS_ERROR), text),
         "sequence": Cited("assumed", [0.5, 2], "As the H100"),
-        "shard": Cited("assumed", [0.5, 3], "Twice the H100's, as it has no NVLink"),
-        "mixture_byte": Cited("assumed", [0.5, 2], "The H100's, scaled by their memory rates"),
+        "shard": twice,
+        "mixture_layer": twice,
+        "mixture_token": twice,
         "power": Cited("assumed", [0.7, 1.03], "Nearly its limit of 72 W"),
         "error": Cited("assumed", [1, 1.5], "No model was timed on an L4"),
     }
@@ -272,7 +290,7 @@ def _written(field: str, value: float) -> str | float:
         return time_text(value)
     if field.endswith("_w"):
         return f"{float(f'{value:.2g}'):g} W"
-    return f"{100 * value:.0f} %" if field == "heat_share" else round(value, 2)
+    return f"{100 * value:.0f} %" if field in ("heat_share", "overlap") else round(value, 2)
 
 
 def _span(error: float) -> list[float]:

@@ -52,12 +52,18 @@ def peak_of(name: str, unit: str) -> float:
 
 
 def rates_of(shares: Shares, name: str, unit: str) -> TokenRates:
-    """On a CPU, weights that are not quantised are as much slower as its fp32 convolutions are."""
+    """On a CPU, what is not quantised is as much slower as its fp32 convolutions are.
+
+    That is attention, and weights of 16 bits. A CPU multiplies while it reads: the timed ones
+    decode as many bytes a second in 16 bits as in 4.
+    """
     mac_s = 1 / (shares.arithmetic * peak_of(name, unit))
     more = {}
     if unit == "cpu":
         machine = machine_of(name)
         more["wide_mac_s"] = mac_s * machine.compute.kernel_mac_s / machine.cpu.int8.mac_s
+        more["attention_s"] = more["wide_mac_s"] - mac_s
+        more["overlap"] = 1
     if unit == "npu":
         more["chunk"] = plan.NPU_CHUNK
     memory_rate = shares.memory * plan.CHIPS[name].bandwidth
@@ -109,9 +115,9 @@ def models_left_out(rows: Sequence[Speed]) -> list[float]:
 
     @cache
     def without(parameters: float, name: str, unit: str) -> TokenRates:
-        return fit([row for row in rows if row.shape.parameters != parameters], name, unit)
+        return fit([row for row in rows if row.parameters != parameters], name, unit)
 
-    return [_ratio(without(row.shape.parameters, row.machine, row.unit), row) for row in rows]
+    return [_ratio(without(row.parameters, row.machine, row.unit), row) for row in rows]
 
 
 def phones_left_out(rows: Sequence[Speed]) -> list[float]:

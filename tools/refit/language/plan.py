@@ -43,6 +43,8 @@ MEMORY_SHARES = {"l4": 0.9, "h100": 0.96, "b200": 0.96}
 BOARD = "raspberry-pi-4"
 CHIPS = PHONES | SERVERS | {BOARD: Chip(12.8e9), "desktop": Chip(51.2e9)}
 MOST_OF_PEAK = 0.95
+EIGHT_BIT_SPEEDUP = 2
+"""Each of the H100 and the B200 has twice the peak in FP8 that it has in 16 bits."""
 
 TIMED = {
     "Galaxy S24": "galaxy-s24",

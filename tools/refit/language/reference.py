@@ -1,42 +1,23 @@
-"""The published speeds of language models, with each model's shape as a user would count it."""
+"""The published speeds of language models."""
 
 from csv import DictReader
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from profiler.models.llm.shapes import shape_of
+from profiler.models.llm.shapes import resized, shape_of
 from profiler.scenario.kinds.llm import LlmModel
 from protocol import Work
 from protocol.language.shape import Chunk, Shape
-from tools.refit.language import plan
+from tools.refit.language import models, plan
 
 PROMPT_TOKENS = 200
 """The batching source gives no lengths of prompts."""
 _UNSTATED_TOKENS = 64
-_UNSTATED_BITS = 4.5
-_BITS = {"bfloat16": 16, "fp8": 8, "mxfp4": 4.25}
-_KV_BYTES = {
-    "Qwen3-8B": 147_456,
-    "Qwen3-14B": 163_840,
-    "Qwen3-30B": 98_304,
-    "Qwen3-235B": 192_512,
-    "DeepSeek-V3": 70_272,
-    "gemma-3-12b": 393_216,
-    "405B": 516_096,
-    "70B": 327_680,
-    "Maverick": 196_608,
-    "Nemotron": 24_576,
-    "gpt-oss-120b": 73_728,
-    "gpt-oss-20b": 49_152,
-    "Gemma 3 1B": 26_624,
-    "Llama 3.2 1B": 32_768,
-    "llama_v3_2_1b": 32_768,
-    "llama_v2": 524_288,
-}
-"""By a part of the name, recalled from the models' configurations. Others are as Llama 3 8B."""
-_USUAL_KV_BYTES = 131_072
+_EMBEDDED_TWICE = ("SpinQuant", "QAT+LoRA")
+"""ExecuTorch's files hold a tied embedding twice, at a byte a weight, and a token reads one copy."""
 _PARTLY_READ = ("gemma 3n", "gemma-4")
-"""No source says how much of these files a token reads."""
+"""No source says how the bytes of these files are divided between layers and tables."""
 
 
 class Speed(NamedTuple):
@@ -45,6 +26,8 @@ class Speed(NamedTuple):
     source: str
     machine: str
     unit: str
+    parameters: float
+    """As the source counts them. Models with the same count are left out of a fit together."""
     shape: Shape
     phase: str
     work: Work
@@ -57,6 +40,7 @@ class Batch(NamedTuple):
     task: str
     machine: str
     gpus: int
+    model: models.Served
     shape: Shape
     max_batch: int
     batch: float
@@ -91,8 +75,10 @@ def batches(shared: Path) -> list[Batch]:
 
 def _speed(row: dict[str, str]) -> Speed:
     parameters = float(row["parameters"])
-    size_bytes = float(row["file_bytes"] or parameters * _UNSTATED_BITS / 8)
-    shape = _shape(row, parameters, size_bytes)
+    keys = models.keys_of(row["model"], parameters, float(row["file_bytes"] or 0))
+    shape = shape_of(LlmModel.model_validate(keys))
+    if row["quantisation"] in _EMBEDDED_TWICE:
+        shape = resized(shape, shape.size_bytes - shape.output.parameters)
     tokens = int(row["tokens"] or _UNSTATED_TOKENS)
     if row["phase"] == "prefill":
         work = shape.one_pass(0, 0, [Chunk(tokens)])
@@ -100,18 +86,19 @@ def _speed(row: dict[str, str]) -> Speed:
         work = shape.decoding(int(row["prompt_tokens"] or _UNSTATED_TOKENS), tokens)
     machine = plan.TIMED[row["device"]]
     seconds = tokens / float(row["tokens_per_s"])
-    return Speed(row["source"], machine, row["processor"], shape, row["phase"], work, seconds)
+    unit = row["processor"]
+    return Speed(row["source"], machine, unit, parameters, shape, row["phase"], work, seconds)
 
 
 def _batch(row: dict[str, str]) -> Batch:
-    parameters = float(row["parameters"])
-    size_bytes = parameters * _BITS[row["precision"]] / 8
+    model, shape = _served(row["model"], row["precision"])
     batch = float(row["mean_batch"])
     return Batch(
         task=row["task"],
         machine=plan.TIMED[row["device"]],
         gpus=int(row["gpus"]),
-        shape=_shape(row, parameters, size_bytes),
+        model=model,
+        shape=shape,
         max_batch=int(row["max_batch"]),
         batch=batch,
         answer_tokens=round(float(row["mean_output_tokens"])),
@@ -121,16 +108,7 @@ def _batch(row: dict[str, str]) -> Batch:
     )
 
 
-def _shape(row: dict[str, str], parameters: float, size_bytes: float) -> Shape:
-    counts = {
-        "kind": "llm",
-        "parameters": round(parameters),
-        "active_parameters": round(float(row.get("active_parameters") or parameters)),
-        "size": f"{size_bytes:.0f} B",
-        "kv_per_token": f"{_kv_bytes(row['model'])} B",
-    }
-    return shape_of(LlmModel.model_validate(counts))
-
-
-def _kv_bytes(model: str) -> int:
-    return next((size for name, size in _KV_BYTES.items() if name in model), _USUAL_KV_BYTES)
+@cache
+def _served(name: str, precision: str) -> tuple[models.Served, Shape]:
+    model = models.served(name, precision)
+    return model, model.shape()

@@ -1,8 +1,11 @@
-"""Fits a GPU's rates to the times between tokens of a server that batches."""
+"""Fits GPUs' rates to the times between tokens of a server that batches."""
 
-from collections.abc import Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from scipy import optimize
 
 from devices.language import passes_s
 from devices.specs.language import TokenRates
@@ -12,17 +15,30 @@ from tools.refit.language.phones import machine_of
 from tools.refit.language.reference import PROMPT_TOKENS, Batch, Speed
 from tools.refit.rates import least_squares
 
-_TIMES = ("mac_s", "pass_s", "sequence_s", "shard_s", "mixture_byte_s")
+_OWN = {"byte_s": 1e-12, "mac_s": 1e-14, "sequence_s": 4e-5}
+_COMMON = {"pass_s": 2e-3, "shard_s": 1e-3, "mixture_layer_s": 3e-5, "mixture_token_s": 1e-7}
+"""The times that each GPU has for itself, and those that all have in common, with a first guess.
+
+The second kind is mostly the runtime's, and too few families show it to fit it to each GPU.
+"""
+_TIMES = [*_OWN, *_COMMON]
+_FITTED = ("h100", "b200")
+_OUTLIER = 0.15
+_STALLED = 2
 
 
-def rates_of(byte_s: float, *times_s: float) -> TokenRates:
-    """From the time of a byte, and the other times in the order of their fields."""
+def rates_of(times_s: Iterable[float]) -> TokenRates:
+    """From the times in the order of `_TIMES`."""
     times = dict(zip(_TIMES, map(float, times_s), strict=True))
-    memory_rate = 1 / float(byte_s) if byte_s else None
-    return TokenRates.model_construct(memory_rate_bytes_per_s=memory_rate, **times)
+    byte_s = times.pop("byte_s")
+    return TokenRates.model_construct(
+        memory_rate_bytes_per_s=1 / byte_s if byte_s else None,
+        eight_bit_speedup=plan.EIGHT_BIT_SPEEDUP,
+        **times,
+    )
 
 
-_UNIT_RATES = [rates_of(*row) for row in np.eye(1 + len(_TIMES))]
+_UNIT_RATES = [rates_of(row) for row in np.eye(len(_TIMES))]
 
 
 def intervals_s(rates: TokenRates, row: Batch, batch: float) -> tuple[float, float]:
@@ -49,7 +65,8 @@ def priced_s(rates: TokenRates, row: Batch) -> tuple[float, float]:
     machine = machine_of(row.machine)
     share = plan.MEMORY_SHARES[row.machine]
     room_bytes = row.gpus * machine.memory_bytes * share - row.shape.size_bytes
-    fitting = room_bytes / row.shape.kv_bytes // (PROMPT_TOKENS + row.answer_tokens)
+    each_bytes = row.shape.cache_bytes(PROMPT_TOKENS + row.answer_tokens / 2)
+    fitting = room_bytes // (each_bytes * row.shape.cache_copies(row.gpus))
     return intervals_s(rates, row, min(row.max_batch, fitting))
 
 
@@ -68,27 +85,64 @@ def fit_alone(rows: Sequence[Speed], machine: str, bandwidth: float) -> TokenRat
     return TokenRates.model_construct(memory_rate_bytes_per_s=1 / byte_s, **times)
 
 
+def stalled(rows: Sequence[Batch]) -> list[bool]:
+    """Whether each run is of a series that says nothing of its GPU, and so is not fitted.
+
+    In those, the B200's quickest run took over twice as long as the H100's of the same work.
+    """
+    quickest_s = defaultdict(lambda: math.inf)
+    for row in rows:
+        series = row.machine, row.shape, row.task, row.gpus
+        quickest_s[series] = min(quickest_s[series], row.median_s)
+    return [
+        quickest_s[row.machine, row.shape, row.task, row.gpus]
+        > _STALLED * quickest_s["h100", row.shape, row.task, row.gpus]
+        for row in rows
+    ]
+
+
 class Fitter:
     """The times are linear in the rates, so each row is priced once for each rate."""
 
     def __init__(self, rows: Sequence[Batch]) -> None:
         self._rows = rows
         priced = [[intervals_s(unit, row, row.batch) for unit in _UNIT_RATES] for row in rows]
-        self._features = np.array(priced).transpose(0, 2, 1)
+        self._features = np.zeros((len(rows), 2, len(_FITTED) * len(_OWN) + len(_COMMON)))
+        for features, row, times in zip(self._features, rows, priced, strict=True):
+            features[:, _columns(row.machine)] = np.transpose(times)
         self._targets = np.array([(row.median_s, row.mean_s) for row in rows])
         # Where most passes take in a prompt, the median has interference too.
         self._is_usable = np.array([(row.batch < row.answer_tokens / 2, True) for row in rows])
+        self._is_usable[stalled(rows)] = False
 
-    def fit(self, machine: str, without: float | None = None) -> TokenRates:
-        """`without` leaves out every model with so many parameters."""
-        kept = [row.machine == machine and row.shape.parameters != without for row in self._rows]
-        chip = plan.SERVERS[machine]
-        floors = np.array([1 / chip.bandwidth, 1 / chip.gpu, 0, 0, 0, 0]) / plan.MOST_OF_PEAK
-        used = self._is_usable & np.array(kept)[:, None]
-        return rates_of(*least_squares(self._features[used], self._targets[used], floors))
+    def fit(self, without: str | None = None) -> dict[str, TokenRates]:
+        """By machine. `without` leaves a family of models out, on every machine."""
+        kept = np.array([row.model.family != without for row in self._rows])
+        used = self._is_usable & kept[:, None]
+        shares = self._features[used] / self._targets[used][:, None]
+        guess = np.array(len(_FITTED) * [*_OWN.values()] + [*_COMMON.values()])
+        floors = np.zeros_like(guess)
+        for name in _FITTED:
+            chip = plan.SERVERS[name]
+            floors[_columns(name)[:2]] = 1 / chip.bandwidth, 1 / chip.gpu
+        found = optimize.least_squares(
+            lambda factors: np.log(shares @ (factors * guess)),
+            np.ones_like(guess),
+            bounds=(floors / plan.MOST_OF_PEAK / guess, np.inf),
+            loss="cauchy",
+            f_scale=_OUTLIER,
+            ftol=1e-12,
+        )
+        return {name: rates_of((found.x * guess)[_columns(name)]) for name in _FITTED}
 
     def left_out(self) -> list[TokenRates]:
-        """For each row, the rates of a fit that never saw its model."""
-        keys = [(row.machine, row.shape.parameters) for row in self._rows]
-        fits = {key: self.fit(*key) for key in set(keys)}
-        return [fits[key] for key in keys]
+        """For each row, the rates of a fit that never saw its family."""
+        fits = {family: self.fit(family) for family in {row.model.family for row in self._rows}}
+        return [fits[row.model.family][row.machine] for row in self._rows]
+
+
+def _columns(machine: str) -> list[int]:
+    """Where a machine's `_TIMES` are among the unknowns of the fit."""
+    own = _FITTED.index(machine) * len(_OWN)
+    common = len(_FITTED) * len(_OWN)
+    return [*range(own, own + len(_OWN)), *range(common, common + len(_COMMON))]
