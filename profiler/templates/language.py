@@ -17,14 +17,23 @@ from profiler.templates.records import Draft, Request, Source
 from protocol.language.shape import Shape
 
 SERVER = "h100"
-_PROMPT_TOKENS = 200
+_SYSTEM_TOKENS = 300
+_PROMPT_TOKENS = 50
 _ANSWER_TOKENS = 150
+_TURNS = 6
+_LONGEST_TOKENS = _SYSTEM_TOKENS + _TURNS * (_PROMPT_TOKENS + _ANSWER_TOKENS)
 LENGTHS_ASSUMED = (
-    f"A prompt has {_PROMPT_TOKENS} tokens and an answer {_ANSWER_TOKENS} "
-    "(see model.prompt_tokens and model.answer_tokens)."
+    f"It holds conversations of {_TURNS} turns, after a system prompt of {_SYSTEM_TOKENS} tokens. "
+    f"A turn has {_PROMPT_TOKENS} tokens and its answer {_ANSWER_TOKENS} "
+    "(see model and workload.session)."
 )
-_WORKLOAD = {"interval": "30 min", "inferences": 20}
-"""The pace leaves a phone time to answer and to cool."""
+_WORKLOAD = {
+    "inferences": 3 * _TURNS,
+    "loop": "closed",
+    "interval": "30 s",
+    "session": {"inferences": _TURNS, "per_day": 4},
+}
+"""The user reads each answer before writing the next prompt."""
 _OTHER_WAYS = "It was read as a language model. Give `init` any other model as an ONNX file."
 
 
@@ -61,16 +70,21 @@ def server_for(shape: Shape) -> dict[str, object]:
     """It has as many GPUs as the model needs, in a power of two."""
     each_bytes = Machine.model_validate(overlay.entry("server", SERVER)).language_memory_bytes
     gpus = 1
-    while gpus * each_bytes < shape.memory_bytes(_PROMPT_TOKENS + _ANSWER_TOKENS):
+    while gpus * each_bytes < shape.memory_bytes(_LONGEST_TOKENS):
         gpus *= 2
     return {"base": SERVER, "gpus": gpus}
 
 
 def settings_for(model: Mapping[str, object], shape: Shape, request: Request) -> Tree:
-    """A scenario in which the model answers requests of a usual length."""
-    lengths = {"prompt_tokens": _PROMPT_TOKENS, "answer_tokens": _ANSWER_TOKENS}
+    """A scenario in which the model holds conversations of a usual length."""
+    chat = {
+        "history": True,
+        "system_tokens": _SYSTEM_TOKENS,
+        "prompt_tokens": _PROMPT_TOKENS,
+        "answer_tokens": _ANSWER_TOKENS,
+    }
     return {
-        "model": {"kind": "llm", **model, **lengths},
+        "model": {"kind": "llm", **model, **chat},
         "strategies": ["device", "server"],
         **examples.surroundings(request, _WORKLOAD, {"first_token_p95": "2 s"}),
         "server": examples.in_a_region(server_for(shape)),

@@ -70,3 +70,17 @@ def test_it_does_the_work_that_was_asked_for_and_its_refusals_are_clear(measure,
 
     status, _, errors = measure(url, "model.prompt_tokens=5000")
     assert (status, "context size" in errors) == (1, True)
+
+
+@pytest.mark.parametrize("cache", [True, False])
+def test_its_cache_holds_a_conversation_unless_told_not_to(measure, port, monkeypatch, cache):
+    monkeypatch.setenv("SPLITWATT_TOKEN", KEY)
+    chat = ["model.history=true", "model.system_tokens=300", "workload.session.inferences=4"]
+    status, results, errors = measure(
+        f"http://127.0.0.1:{port}", *chat, f"model.prompt_cache={cache}"
+    )
+    assert status == 0, errors
+    assert "cache" not in " ".join(results["notes"])
+    # The trials have about 600 tokens. A whole prompt has 400, and 105 more at each turn.
+    read, _ = counted(port)
+    assert read - 600 == approx(4 * 100 if cache else 400 + 505 + 610 + 715, abs=120)

@@ -190,5 +190,21 @@ def test_crossovers(path, expected):
     ],
 )
 def test_a_hosted_service_has_a_price_for_cached_tokens(prices, cached_usd):
-    row = rows_of({"server.api": API | prices, "model.system_tokens": 0}, document=CHAT)["server"]
-    assert row["price_usd"] == approx((50 + 225 * cached_usd + 100 * 4) / 1e6, rel=2e-3)
+    row = rows_of({"server.api": API | prices}, document=CHAT)["server"]
+    assert row["price_usd"] == approx((50 + 525 * cached_usd + 100 * 4) / 1e6, rel=2e-3)
+
+
+@pytest.mark.slow
+def test_a_planned_fleet_counts_the_cache():
+    def phones_per_server(cache):
+        settings = {
+            "strategies": ["server"],
+            "population.users": 10**6,
+            "model.prompt_cache": cache,
+        }
+        budget = {"require.first_token_p95": "10 s", "model.answer_tokens": 1}
+        decision = profiler.decide(profiler.load_scenario(CHAT, settings | budget))
+        return decision["strategies"][0]["phones_per_server"]
+
+    # A turn has 50 new tokens of 427 on average. Its pass also reads the weights, for up to 8.
+    assert phones_per_server(True) > 4 * phones_per_server(False)

@@ -89,7 +89,8 @@ def test_llama_bench_gives_the_phone_the_rates_that_calibrate_fits(start, comman
     for key in ("memory_rate", "mac", "attention", "pass", "power"):
         path = f"language.cpu.{key}"
         assert scenario.device.source_of(path) == fitted.source_of(path)
-    row = device_row(profiler.load_scenario("llama.yaml", {"model.prompt_tokens": 512}))
+    alone = {"model.prompt_tokens": 512, "model.history": False, "model.system_tokens": 0}
+    row = device_row(profiler.load_scenario("llama.yaml", alone))
     assert row["first_token_s"]["mean"] == pytest.approx(512 / 128, rel=0.02)
 
 
