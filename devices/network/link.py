@@ -196,7 +196,7 @@ class PhoneLink:
         if most < 1 or period_s >= _SHORTEST_RESTART_S:
             return 0
         calm_s = self.network.calm_until_s(sent.time_s) - sent.time_s
-        if calm_s <= period_s:
+        if calm_s <= connection.delivered_s[DOWN] - sent.time_s + period_s:
             return 0
         window = connection.windows[DOWN]
         transfer = self._transfer(connection, DOWN, sent.time_s, sent.size, sent.framed, window)

@@ -36,6 +36,8 @@ class _Progress:
         while tokens > self.tokens:
             seen = self._seen
             if seen is None:
+                if self.time_s > self._clock.now:  # the latest token is still being made
+                    return math.inf
                 self._server.catch_up(self._clock.now)
                 seen = self._server.progress(self._job)
             made, time_s, held_from_s = seen
