@@ -12,7 +12,7 @@ from heapq import heappop, heappush
 from itertools import accumulate, count, islice
 from typing import NamedTuple
 
-from devices.passes import Chunk, Decoding, PassTime
+from devices.passes import Chunk, Passes
 from devices.prefixes import Memory, Prefixes
 
 
@@ -90,9 +90,8 @@ class Batcher:
     later reads again whatever of it was overwritten.
     """
 
-    def __init__(self, pass_s: PassTime, memory: Memory, limits: Limits) -> None:
-        self._pass_s = pass_s
-        self._decoding = Decoding(pass_s)
+    def __init__(self, times: Passes, memory: Memory, limits: Limits) -> None:
+        self._times = times
         self._memory = memory
         self._limits = limits
         self._prefixes = Prefixes(memory)
@@ -174,7 +173,7 @@ class Batcher:
         """
         if job.last_s < math.inf:
             return job.last_s
-        alone_s = self._decoding.alone_s
+        alone_s = self._times.alone_s
         place = self._answering.get(job)
         if place:
             made = self._made(job, place)
@@ -201,10 +200,10 @@ class Batcher:
             job.answer / fewest_passes if fewest_passes else math.inf,
         )
         batch = max(int(most), 1)
-        decoding_s = self._decoding.line(batch, batch * length).at(batch * length)
-        prefill_s = self._pass_s(batch - 1, (batch - 1) * length, [(unread, job.cached, True)])
+        decoding_s = self._times.line(batch, batch * length).at(batch * length)
+        prefill_s = self._times.one_s(batch - 1, (batch - 1) * length, [(unread, job.cached, True)])
         passes = job.answer / batch
-        chunking_s = max(fewest_passes - passes, 0) * self._decoding.alone_s(0)
+        chunking_s = max(fewest_passes - passes, 0) * self._times.alone_s(0)
         return prefill_s - decoding_s + passes * decoding_s + chunking_s
 
     def catch_up(self, time_s: float) -> None:
@@ -299,7 +298,7 @@ class Batcher:
                 reading_bytes = self._memory.own_bytes(self._read, job.system_tokens)
             self._prefixes.shrink_to(self._free_bytes - reading_bytes)
         self._prefill_from_s = self._time_s
-        self._time_s += self._pass_s(answering, context, chunks)
+        self._time_s += self._times.one_s(answering, context, chunks)
         for job in joined:
             job.first_s = min(job.first_s, self._time_s)
 
@@ -334,7 +333,7 @@ class Batcher:
     def _decode(self, time_s: float) -> None:
         """Many passes at once, as far as this time or the next change in the batch."""
         batch = len(self._answering)
-        line = self._decoding.line(batch, self._context)
+        line = self._times.line(batch, self._context)
         on_line = (line.most_context - self._context) // batch + 1
         passes = min(self._changes[0][0] - self._passes, on_line)
         if batch > 1 and passes * self._growth_bytes > self._free_bytes:

@@ -21,15 +21,15 @@ class Line(NamedTuple):
         return self.fixed_s + context * self.token_s
 
 
-class Decoding:
-    """Passes that only extend answers.
+class Passes:
+    """Those of one model on one server.
 
-    Their time is taken to be linear while the mean context lies between two powers of two. It bends
-    where a window fills, and windows are nearly always powers of two.
+    With no prompt, their time is taken to be linear while the mean context lies between two powers
+    of two. It bends where a window fills, and windows are nearly always powers of two.
     """
 
     def __init__(self, pass_s: PassTime) -> None:
-        self._pass_s = pass_s
+        self.one_s = pass_s
         self._lines: dict[tuple[int, int], Line] = {}
 
     def line(self, batch: int, context: int) -> Line:
@@ -38,8 +38,8 @@ class Decoding:
         if (batch, bits) not in self._lines:
             low = batch * (2**bits // 2)
             high = batch * 2**bits
-            low_s = self._pass_s(batch, low, ())
-            token_s = (self._pass_s(batch, high, ()) - low_s) / (high - low)
+            low_s = self.one_s(batch, low, ())
+            token_s = (self.one_s(batch, high, ()) - low_s) / (high - low)
             self._lines[batch, bits] = Line(low_s - low * token_s, token_s, high)
         return self._lines[batch, bits]
 

@@ -39,12 +39,23 @@ from protocol.wire import Array
 _SEED = 0
 _HEADROOM = 1.03
 """The limits must still hold at this many times the planned load."""
+_TOKEN_HEADROOM = 1.08
+"""The same for a language model. Its requests are dear to simulate, so fewer bear the plan out."""
 _PRECISION = 0.015
+_TOKEN_PRECISION = 0.075
+_CHECKING_SHARE = 0.5
+"""Of the effort, for each of the longer runs that check a language model's plan."""
+_STEP_DOWN = (0.88, 0.96)
 _STEPS = 8
+_WIDEST_STEP = 3
 _MOST_INFERENCES = 1000
 _MOST_IF_RANDOM = 5000
 _REQUESTS = 30_000
-_PROMPTS = 5000
+_FEWEST_PROMPTS = 2000
+_PROMPTS_AN_INFERENCE = 5
+"""A crowd's requests are cheaper to play than the phone's are to simulate."""
+_STRETCH = 2500
+"""Long answers fill the memory in rare spells, so a plan must hold for any so many requests."""
 _MOST_TURNS = 2000
 _FEWEST_PHASINGS = 10
 _SAFE_PHASINGS = 0.9
@@ -61,11 +72,13 @@ class _Tenant:
     def __init__(self, cell: Cell, effort: float, loss: float) -> None:
         """Where its users' places differ, waiting may cost it the share `loss` of them."""
         self.cell = cell
+        self._loss = loss
         self.load = cell.row["load"]["server"] or 0.0
         whole = setup_of(cell.task, cell.row, PRICED)
         whole = whole.unevaluated(cell.row["strategy"], cell.row["offloaded"] or 0.0)
         self._brief = _lengthened(whole, cell, effort)
         self._place = _MEDIAN
+        self._alone = cache(self._run_alone)
         self.is_served = cell.served > loss
         self.use = cell.use
         """Of the budget, by the user who must still be served."""
@@ -74,20 +87,24 @@ class _Tenant:
         elif self.is_served and is_random(cell.scenario) and not self.holds([]):
             # It passes only by the luck of its own run, so that run must be the judge.
             self._brief = Brief(whole, cell.row["strategy"], None)
+            self._alone.cache_clear()
 
     @cached_property
     def _most_use(self) -> float:
         """One run has its own luck, so a place's is allowed as much room as that user has."""
         if not self.cell.survey:
             return 1.0
-        return self.cell.use_in(self._row_in(Crowd(), self._place)) / self.use
+        return self.cell.use_in(self._alone(self._place)[0]) / self.use
 
-    @cached_property
-    def _server(self) -> CrowdedServer | CrowdedBatcher | None:
-        """It has the requests that this phone makes of a server that has room."""
+    @property
+    def makes_tokens(self) -> bool:
+        """Whether its server runs a language model."""
+        return self.cell.scenario.model.kind == "llm"
+
+    def _run_alone(self, place: Place) -> tuple[Row, CrowdedServer | CrowdedBatcher | None]:
+        """On a server that has room, and which then has a record of this phone's requests."""
         crowd = Crowd()
-        self._row_in(crowd)
-        return crowd.server
+        return self._row_in(crowd, place), crowd.server
 
     def row(self, turns: Sequence[Turn]) -> Row:
         """With the crowd's turns dealt to its requests."""
@@ -95,7 +112,26 @@ class _Tenant:
 
     def holds(self, turns: Sequence[Turn]) -> bool:
         """Whether it then still meets the budget."""
-        return self.cell.use_in(self._row_in(Crowd(turns), self._place)) <= self._most_use
+        return self._strain(turns) <= 1
+
+    def checked(self, load: float, effort: float) -> tuple["_Tenant", float]:
+        """The same tenant with a longer run, and this load or the lower one that it bears out."""
+        longer = _Tenant(self.cell, effort, self._loss)
+        idle = longer._strain([])
+        least, most = _STEP_DOWN
+        while idle < 1 and load > self.load:
+            strain = longer._strain(longer.turns_at(load * _TOKEN_HEADROOM))
+            if strain <= 1:
+                break
+            # Waits grow at least in proportion to the load, and far faster once memory runs out.
+            load *= min(max((1 - idle) / (strain - idle), least), most)
+            least *= least
+        return longer, max(load, self.load)
+
+    def _strain(self, turns: Sequence[Turn]) -> float:
+        """Up to 1, it meets the budget."""
+        row = self._row_in(Crowd(turns), self._place) if turns else self._alone(self._place)[0]
+        return self.cell.use_in(row) / self._most_use
 
     def may_storm(self, load: float, turns: Sequence[Turn]) -> bool:
         """Whether a burst, twice the worst in `turns`, could start retries that never die down."""
@@ -119,14 +155,17 @@ class _Tenant:
 
     def turns_at(self, load: float) -> list[Turn]:
         """What a request meets on a server that phones like this one keep so busy."""
-        server = self._server
-        phones = load / self.load
+        row, server = self._alone(_MEDIAN)
+        own_load = row["load"]["server"] or self.load
+        phones = load / own_load
         if not server or phones <= _HEADROOM:
             return []
-        count = _PROMPTS if isinstance(server, CrowdedBatcher) else _REQUESTS
+        count = _REQUESTS
+        if self.makes_tokens:
+            count = min(max(_PROMPTS_AN_INFERENCE * row["completed"], _FEWEST_PROMPTS), count)
         random = generator(_SEED, "crowd")
         workload = self.cell.scenario.workload
-        gap_s = server.mean_share_s / self.load
+        gap_s = server.mean_share_s / own_load
         """Between one phone's requests."""
         is_regular = (workload.loop, workload.arrivals) == ("open", "periodic")
         always_asks = gap_s * _ALWAYS < period_s(self.cell)
@@ -139,9 +178,17 @@ class _Tenant:
             arrivals_s = np.cumsum(random.exponential(gap_s / (phones - 1), count))
             senders = random.integers(math.ceil(phones), size=count)
             played = np.array(list(server.play(arrivals_s.tolist(), senders.tolist())))
-            turns = np.sort(played[count // 10 : -count // 10], axis=0)
+            steady = played[count // 10 : -count // 10]
+            turns = _worst_turns(steady, _STRETCH if self.makes_tokens else len(steady))
         step = math.ceil(len(turns) / _MOST_TURNS)
         return [Turn(*turn) for turn in turns[step // 2 :: step].tolist()]
+
+
+def _worst_turns(played: Array, length: int) -> Array:
+    """In rising order, each from the stretch of about this length in which it is worst."""
+    stretches = max(len(played) // length, 1)
+    whole = played[: len(played) - len(played) % stretches].reshape(stretches, -1, 2)
+    return np.asarray(np.sort(whole, axis=1).max(axis=0))
 
 
 def _periodic_turns(server: CrowdedServer | CrowdedBatcher, phases: Array, gap_s: float) -> Array:
@@ -193,7 +240,12 @@ def plan_servers(
 
         if not tenant.is_served or high <= heaviest.load or holds(high):
             return high
-        return boundary(holds, heaviest.load, high, _PRECISION)[0]
+        low = high / _WIDEST_STEP
+        while low > heaviest.load and not holds(low):
+            high = low
+            low /= _WIDEST_STEP
+        precision = _TOKEN_PRECISION if tenant.makes_tokens else _PRECISION
+        return boundary(holds, max(low, heaviest.load), high, precision)[0]
 
     def cells_at(load: float) -> list[Cell]:
         planned = cells.copy()
@@ -203,8 +255,15 @@ def plan_servers(
         return planned
 
     busiest = MOST_LOAD
-    for tenant in sorted(tenants.values(), key=lambda tenant: -tenant.use):
-        busiest = most_for(tenant, busiest)
+    tightest = None
+    for place, tenant in sorted(tenants.items(), key=lambda item: -item[1].use):
+        most = most_for(tenant, busiest)
+        if tenant.is_served and (most < busiest or tightest is None):
+            tightest = place
+        busiest = most
+    if tightest is not None and tenants[tightest].makes_tokens:
+        tenants[tightest], busiest = tenants[tightest].checked(busiest, _CHECKING_SHARE * effort)
+        turns_at = cache(tenants[tightest].turns_at)
     upkeep = upkeep_of(cells, busiest)
     active = active_phones(cells)
     # Whole servers leave some room. With no count of users, nothing is planned.

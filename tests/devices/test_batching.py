@@ -9,6 +9,7 @@ from pytest import approx
 
 from devices.batching import Batcher, Limits
 from devices.hosted import Hosted
+from devices.passes import Passes
 from devices.prefixes import Memory
 
 
@@ -28,7 +29,9 @@ def windowed_bytes(tokens):
 
 
 def batcher_of(room_bytes=math.inf, requests=16, tokens=math.inf, waiting=None):
-    return Batcher(pass_s, Memory(room_bytes, plain_bytes), Limits(requests, tokens, waiting))
+    return Batcher(
+        Passes(pass_s), Memory(room_bytes, plain_bytes), Limits(requests, tokens, waiting)
+    )
 
 
 @dataclass(eq=False)
@@ -168,7 +171,7 @@ def random_load(seed):
         cancel_s = arrival_s + random.choice([random.uniform(0, 3), math.inf, math.inf])
         requests.append(Request(arrival_s, prompt, answer, random.choice(conversations), cancel_s))
     PlainServer(cache_bytes, room_bytes, limits, system).run(requests)
-    return requests, Batcher(pass_s, Memory(room_bytes, cache_bytes), limits), system
+    return requests, Batcher(Passes(pass_s), Memory(room_bytes, cache_bytes), limits), system
 
 
 def check_progress(batcher, job, times_s):

@@ -17,6 +17,7 @@ from devices.network.switch import SwitchingNetwork
 from devices.network.transfers import Network, network_for
 from devices.network.varying import STEADY, Courses
 from devices.network.wifi import Cell
+from devices.passes import Passes
 from devices.prefixes import Memory
 from devices.processor import Processor, processor_of
 from devices.radio import Radio, states_of
@@ -172,7 +173,8 @@ def _generator(server: Machine, shape: Shape) -> Batcher | Hosted:
         work = shape.one_pass(answering, context, [Chunk(*chunk) for chunk in prompts])
         return server.model_slowdown * passes_s(rates, work, server.gpus)
 
-    memory = Memory(server.language_memory_bytes - shape.size_bytes, shape.cache_bytes)
+    room_bytes = (server.language_memory_bytes - shape.size_bytes) / shape.cache_copies(server.gpus)
+    memory = Memory(room_bytes, shape.cache_bytes)
     limits = Limits(server.max_batch, server.batch_tokens or math.inf, server.queue)
-    new_batcher = partial(Batcher, pass_s, memory, limits)
+    new_batcher = partial(Batcher, Passes(pass_s), memory, limits)
     return CrowdedBatcher(new_batcher, server.crowd) if server.crowd else new_batcher()

@@ -88,7 +88,9 @@ class LanguageModel(Model):
                 f"is {MOST_TOKENS:,}; make workload.session shorter",
             )
         server = self.scenario.server
-        needed_bytes = placed.model.memory_bytes(placed.longest)
+        shape = placed.model
+        cache_bytes = shape.cache_bytes(placed.longest) * shape.cache_copies(server.gpus)
+        needed_bytes = shape.size_bytes + cache_bytes
         room_bytes = server.language_memory_bytes
         if self.runs_on_server and not server.api and needed_bytes > room_bytes:
             longest = "conversation" if turns > 1 else "request"
