@@ -92,6 +92,23 @@ class CrowdedServer(Server):
                 yield Turn(start_s - arrival_s)
 
 
+class _Record:
+    """The requests of all of a phone's sessions, and how each would go on an empty server."""
+
+    def __init__(self, new_batcher: Callable[[], Batcher]) -> None:
+        self.new_batcher = new_batcher
+        self.empty = new_batcher()
+        self.jobs: list[Job] = []
+        self.alone = cache(self._course_alone)
+
+    def _course_alone(self, prompt: int, answer: int, cached: int) -> Job:
+        batcher = self.new_batcher()
+        job = batcher.submit(0.0, prompt, answer, system_tokens=cached)
+        assert job
+        batcher.catch_up(_LONG_S)
+        return job
+
+
 class CrowdedBatcher(Hosted):
     """A language model's server, on which each answer is as late and as slow as its turn says.
 
@@ -101,19 +118,11 @@ class CrowdedBatcher(Hosted):
 
     def __init__(self, new_batcher: Callable[[], Batcher], crowd: Crowd) -> None:
         super().__init__(0.0, 1.0)
-        self._new_batcher = new_batcher
-        self._empty = new_batcher()
         self._crowd = crowd
-        self._alone = cache(self._course_alone)
         earlier = crowd.server
-        self._jobs: list[Job] = earlier._jobs if isinstance(earlier, type(self)) else []
-
-    def _course_alone(self, prompt: int, answer: int, cached: int) -> Job:
-        batcher = self._new_batcher()
-        job = batcher.submit(0.0, prompt, answer, system_tokens=cached)
-        assert job
-        batcher.catch_up(_LONG_S)
-        return job
+        self._record: _Record = (
+            earlier._record if isinstance(earlier, type(self)) else _Record(new_batcher)
+        )
 
     @override
     def submit(
@@ -127,12 +136,12 @@ class CrowdedBatcher(Hosted):
     ) -> Job | None:
         job = super().submit(time_s, prompt, answer, conversation, system_tokens, seen)
         assert job
-        self._jobs.append(job)
+        self._record.jobs.append(job)
         self._crowd.server = self
         wait_s, token_s = self._crowd.next_turn()
         if wait_s == math.inf:
             return None
-        alone = self._alone(prompt, answer, job.cached)
+        alone = self._record.alone(prompt, answer, job.cached)
         job.started_s = time_s + wait_s
         job.first_s = job.started_s + alone.first_s
         job.last_s = job.started_s + alone.last_s + (answer - 1) * token_s
@@ -144,17 +153,17 @@ class CrowdedBatcher(Hosted):
 
     @override
     def share_s(self, job: Job) -> float:
-        return self._empty.share_s(job)
+        return self._record.empty.share_s(job)
 
     @cached_property
     def mean_share_s(self) -> float:
         """The time of the whole server that one of its requests takes."""
-        return fmean(map(self.share_s, self._jobs))
+        return fmean(map(self.share_s, self._record.jobs))
 
     def play(self, arrivals_s: Iterable[float], phones: Sequence[int]) -> Iterator[Turn]:
         """What requests like its own would meet on a real server, if these phones sent them."""
-        batcher = self._new_batcher()
-        script = _by_conversation(self._jobs)
+        batcher = self._record.new_batcher()
+        script = _by_conversation(self._record.jobs)
         if script[0].conversation is None:
             phones = [0] * len(phones)
         random = Random(0)
@@ -176,7 +185,7 @@ class CrowdedBatcher(Hosted):
             if job is None:
                 yield Turn(math.inf, math.inf)
                 continue
-            alone = self._alone(own.prompt, own.answer, own.cached)
+            alone = self._record.alone(own.prompt, own.answer, own.cached)
             wait_s = job.first_s - arrival_s - alone.first_s
             yield Turn(max(wait_s, 0), max(self.token_s(job) - self.token_s(alone), 0))
 

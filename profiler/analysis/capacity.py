@@ -39,13 +39,11 @@ from protocol.wire import Array
 _SEED = 0
 _HEADROOM = 1.03
 """The limits must still hold at this many times the planned load."""
-_TOKEN_HEADROOM = 1.08
-"""The same for a language model. Its requests are dear to simulate, so fewer bear the plan out."""
 _PRECISION = 0.015
 _TOKEN_PRECISION = 0.075
 _CHECKING_SHARE = 0.5
 """Of the effort, for each of the longer runs that check a language model's plan."""
-_STEP_DOWN = (0.88, 0.96)
+_STEP_DOWN = (0.88, 0.97)
 _STEPS = 8
 _WIDEST_STEP = 3
 _MOST_INFERENCES = 1000
@@ -120,7 +118,7 @@ class _Tenant:
         idle = longer._strain([])
         least, most = _STEP_DOWN
         while idle < 1 and load > self.load:
-            strain = longer._strain(longer.turns_at(load * _TOKEN_HEADROOM))
+            strain = longer._strain(longer.turns_at(load * _HEADROOM))
             if strain <= 1:
                 break
             # Waits grow at least in proportion to the load, and far faster once memory runs out.
