@@ -43,6 +43,8 @@ _PRECISION = 0.015
 _TOKEN_PRECISION = 0.075
 _CHECKING_SHARE = 0.5
 """Of the effort, for each of the longer runs that check a language model's plan."""
+_LEAST_LENGTHENING = 3
+"""A check that is not so many times as long as the search's runs would tell little more."""
 _STEP_DOWN = (0.88, 0.97)
 _STEPS = 8
 _WIDEST_STEP = 3
@@ -74,6 +76,7 @@ class _Tenant:
         self.load = cell.row["load"]["server"] or 0.0
         whole = setup_of(cell.task, cell.row, PRICED)
         whole = whole.unevaluated(cell.row["strategy"], cell.row["offloaded"] or 0.0)
+        self._whole = whole
         self._brief = _lengthened(whole, cell, effort)
         self._place = _MEDIAN
         self._alone = cache(self._run_alone)
@@ -114,6 +117,9 @@ class _Tenant:
 
     def checked(self, load: float, effort: float) -> tuple["_Tenant", float]:
         """The same tenant with a longer run, and this load or the lower one that it bears out."""
+        size = _lengthened(self._whole, self.cell, effort).size or 0
+        if size < _LEAST_LENGTHENING * self._alone(_MEDIAN)[0]["completed"]:
+            return self, load
         longer = _Tenant(self.cell, effort, self._loss)
         idle = longer._strain([])
         least, most = _STEP_DOWN
@@ -238,12 +244,13 @@ def plan_servers(
 
         if not tenant.is_served or high <= heaviest.load or holds(high):
             return high
+        if not tenant.makes_tokens:
+            return boundary(holds, heaviest.load, high, _PRECISION)[0]
         low = high / _WIDEST_STEP
         while low > heaviest.load and not holds(low):
             high = low
             low /= _WIDEST_STEP
-        precision = _TOKEN_PRECISION if tenant.makes_tokens else _PRECISION
-        return boundary(holds, max(low, heaviest.load), high, precision)[0]
+        return boundary(holds, max(low, heaviest.load), high, _TOKEN_PRECISION)[0]
 
     def cells_at(load: float) -> list[Cell]:
         planned = cells.copy()

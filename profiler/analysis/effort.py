@@ -153,7 +153,9 @@ def briefest(
     if known and known["size"]:
         return Brief.of(setup, name, known["size"]), known["effort"]
     size = max(_FEWEST_IF_RANDOM if random else _FEWEST, workload.phones)
-    if not strategy_for(setup, name, Seat()).repeats:
+    # A conversation's turns differ, but every conversation on one side has them all.
+    is_plain_chat = has_history(scenario) and name in ("device", "server")
+    if not (is_plain_chat or strategy_for(setup, name, Seat()).repeats):
         size = max(size, _FEWEST_IF_CHANGING)
     if _may_heat(scenario, nominal):
         size = max(size, _FEWEST_IF_WARM)
