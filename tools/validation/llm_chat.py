@@ -29,21 +29,31 @@ from tools.validation.llm_live import tell_load
 MODEL = (512, 4)
 """Its width and its layers."""
 SYSTEM_TOKENS = 300
-PROMPT_TOKENS = (50, 100)
-"""Of each turn of a chat. Flash attention on a CPU takes a slower path below 64."""
 ANSWER_TOKENS = 100
 TURNS = 6
 REPEATS = 3
-_TESTS = [
-    f"{lengths} -d {depth}"
-    for lengths in ("-p 64 -n 0", "-p 256 -n 0", "-p 0 -n 32")
-    for depth in (0, 768)
-]
-"""No test has the lengths of a turn."""
+_DEPTHS = (0, 768)
 _WORDS = range(300, 400)
 """Tokens of the model's vocabulary."""
 _HOST = "127.0.0.1"
 _LOADING_S = 60
+
+
+class Case(NamedTuple):
+    flash: bool
+    """Whether both programs use flash attention. By default only llama-server does."""
+    benched: tuple[int, ...]
+    """The lengths of llama-bench's prompts."""
+    turns: tuple[int, ...]
+    """For each chat, the new tokens of a turn."""
+
+
+CASES = (
+    Case(flash=True, benched=(64, 256), turns=(100, 50)),
+    # On a CPU, flash attention takes a much slower path for fewer than 64 tokens.
+    Case(flash=True, benched=(32, 48), turns=(50,)),
+    Case(flash=False, benched=(64, 256), turns=(100, 50)),
+)
 
 
 class Server(NamedTuple):
@@ -127,15 +137,16 @@ def bench(model, flash, test):
     return record | {"avg_ns": round(record["avg_ns"] * share), "avg_ts": record["avg_ts"] / share}
 
 
-def timed(model, flash):
+def timed(model, case):
     """llama-bench's tests, and the first tokens of a chat for each length of its turns."""
     random = Random(1)
-    records = {test: [] for test in _TESTS}
-    chats = {tokens: [] for tokens in PROMPT_TOKENS}
-    with serving(model, flash) as server:
+    lengths = [*(f"-p {tokens} -n 0" for tokens in case.benched), "-p 0 -n 32"]
+    records = {f"{one} -d {depth}": [] for one in lengths for depth in _DEPTHS}
+    chats = {tokens: [] for tokens in case.turns}
+    with serving(model, case.flash) as server:
         for _ in range(REPEATS):  # in turn, so that both meet the same machine
             for test, own in records.items():
-                own.append(bench(model, flash, test))
+                own.append(bench(model, case.flash, test))
             for tokens, own in chats.items():
                 own.append(chat(server, random, tokens))
     tell_load("chatting")
@@ -177,14 +188,15 @@ def predicted(document, strategy, prompt_tokens):
 
 def figures(folder: Path):
     model = llama.write_model(folder / "chat.gguf", *MODEL)
-    for flash in (False, True):
-        tests, chats = timed(model, flash)
+    for case in CASES:
+        tests, chats = timed(model, case)
+        way = f"flash attention {'on' if case.flash else 'off'}, from prompts of {case.benched}"
         document = calibrated(folder, model, tests)
         for tokens, real_s in chats.items():
-            case = f"{TURNS} turns of {tokens} tokens, flash attention {'on' if flash else 'off'}"
-            print(f"  {case}: llama.cpp {real_s.round(3)} s", file=sys.stderr)
+            name = f"{TURNS} turns of {tokens} tokens, {way}"
+            print(f"  {name}: llama.cpp {real_s.round(3)} s", file=sys.stderr)
             ours_s = {side: predicted(document, side, tokens) for side in ("device", "server")}
             for side, our_s in ours_s.items():
-                print(f"  {case}: {side} {our_s.round(3)} s", file=sys.stderr)
+                print(f"  {name}: {side} {our_s.round(3)} s", file=sys.stderr)
             errors = np.abs(np.array(list(ours_s.values())) / real_s - 1)
-            yield f"llama.cpp, first tokens of {case}", "worst", errors.max(), 0.2
+            yield f"llama.cpp, first tokens of {name}", "worst", errors.max(), 0.2
