@@ -43,8 +43,8 @@ _PRECISION = 0.015
 _TOKEN_PRECISION = 0.075
 _CHECKING_SHARE = 0.5
 """Of the effort, for each of the longer runs that check a language model's plan."""
-_LEAST_LENGTHENING = 3
-"""A check that is not so many times as long as the search's runs would tell little more."""
+_FEWEST_TO_CHECK = 500
+"""A run of fewer inferences is too rough to be worth its effort as a check."""
 _STEP_DOWN = (0.88, 0.97)
 _STEPS = 8
 _WIDEST_STEP = 3
@@ -118,7 +118,7 @@ class _Tenant:
     def checked(self, load: float, effort: float) -> tuple["_Tenant", float]:
         """The same tenant with a longer run, and this load or the lower one that it bears out."""
         size = _lengthened(self._whole, self.cell, effort).size or 0
-        if size < _LEAST_LENGTHENING * self._alone(_MEDIAN)[0]["completed"]:
+        if size < _FEWEST_TO_CHECK:
             return self, load
         longer = _Tenant(self.cell, effort, self._loss)
         idle = longer._strain([])
