@@ -35,7 +35,7 @@ class ModelError(ProtocolError):
 
 
 class UnknownOperator(ModelError):
-    """An ONNX model has an operator whose cost is neither known nor stated."""
+    """A model has an operator whose cost is neither known nor stated."""
 
 
 class OutOfPads(ProtocolError):

@@ -25,7 +25,7 @@ from protocol.layered.model import Tensors
 from protocol.wire import Array
 
 if TYPE_CHECKING:
-    from protocol.layered.onnx_model import LayeredOnnx
+    from protocol.layered.graph.chain import LayeredGraph
 
 _LEAST_RUNS = 5
 _MOST_RUNS = 100
@@ -40,7 +40,7 @@ _ESTIMATOR_PAUSE_S = 0.02
 """A model that runs now and then finds the caches colder than one in a tight loop does."""
 
 
-def onnx_models(scenario: Scenario) -> list["LayeredOnnx"]:
+def onnx_models(scenario: Scenario) -> list["LayeredGraph"]:
     """The distinct ONNX models of the cases, each with its device's number of threads."""
     found = [
         replace(model_of(model.spec), threads=case.device.threads)
@@ -51,14 +51,14 @@ def onnx_models(scenario: Scenario) -> list["LayeredOnnx"]:
     return list({(model.id, model.threads): model for model in found}.values())
 
 
-def time_layers(model: "LayeredOnnx", progress: Progress) -> list[float]:
+def time_layers(model: "LayeredGraph", progress: Progress) -> list[float]:
     """Time each layer alone, then scale the times so that they add up to those of the heads.
 
     Alone, a layer finds its weights in the cache, and loses what the runtime gains by fusing it
     with its neighbours. A head is timed in turns with the whole model, as a share of it, so that a
     change in the machine's speed cancels.
     """
-    from protocol.layered.onnx_model import made_up
+    from protocol.layered.graph.inputs import made_up
 
     count = len(model.layers)
     first = made_up(model.input, np.random.default_rng(0))
@@ -85,7 +85,7 @@ def time_layers(model: "LayeredOnnx", progress: Progress) -> list[float]:
 
 
 def _in_turns(
-    model: "LayeredOnnx", start: int, stops: list[int], tensors: Tensors, least_s: float
+    model: "LayeredGraph", start: int, stops: list[int], tensors: Tensors, least_s: float
 ) -> Array:
     """Seconds from `start` to each of `stops`: a row for each round, after one that warms up."""
 
@@ -102,7 +102,7 @@ def _in_turns(
     return np.array(rounds)
 
 
-def with_layer_times(machine: Machine, model: "LayeredOnnx", times_s: list[float]) -> Machine:
+def with_layer_times(machine: Machine, model: "LayeredGraph", times_s: list[float]) -> Machine:
     """The times themselves, for this model; and kernel constants fitted to them, for others.
 
     Those constants are for one thread in fp32, so no other timing changes them.

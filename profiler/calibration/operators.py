@@ -70,7 +70,7 @@ def _graph_slots(scenario: Scenario) -> list[_Slot]:
     model = models_of(scenario).local
     assert isinstance(model, OnnxGraph)
     runner = model.counted(0).runner
-    makers = {name: node for node in runner.graph.nodes for name in node.output if name}
+    makers = {name: node for node in runner.source.graph.nodes for name in node.output if name}
     slots = []
     for crossing in runner.crossing[1:]:
         nodes = []

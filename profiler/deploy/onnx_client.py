@@ -27,7 +27,7 @@ from protocol.strategy import Transport
 from protocol.wire import Array
 
 if TYPE_CHECKING:
-    from protocol.layered.onnx_model import LayeredOnnx
+    from protocol.layered.graph.chain import LayeredGraph
 
 _COMPARED_ROWS = 20
 """These first rows are also run in one piece, to see how far the encoding moves the output."""
@@ -77,7 +77,7 @@ def classify_tensors(
     }
 
 
-def _tensors(path: Path, model: "LayeredOnnx") -> _Inputs | None:
+def _tensors(path: Path, model: "LayeredGraph") -> _Inputs | None:
     """Read .npy for a model of one input, or .npz with an array named after each input."""
     names = list(model.runner.crossing[0])
     if path.suffix not in (".npy", ".npz") or not path.is_file():
@@ -123,7 +123,7 @@ def _column(array: Array, tensor: Tensor) -> Array:
 
 
 def _rows(
-    source: str, model: "LayeredOnnx", label: str | None, tell: Callable[[str], object]
+    source: str, model: "LayeredGraph", label: str | None, tell: Callable[[str], object]
 ) -> _Inputs:
     """Read a table with a column for each input value, and perhaps a label."""
     dataset = load_dataset(source, labelled=False)

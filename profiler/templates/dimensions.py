@@ -52,7 +52,7 @@ def _is_batch(name: str, inputs: list[_Input]) -> bool:
 
 def _inputs_of(path: Path) -> list[_Input]:
     try:
-        from protocol.layered.graph.files import ModelFile
+        from protocol.layered.onnx.files import ModelFile
     except ModelError as error:  # the extra is missing
         raise InputError(f"{path}: {error}") from None
     try:

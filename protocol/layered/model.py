@@ -29,6 +29,8 @@ class Tensor(NamedTuple):
     narrowable: bool = True
     usual: int | None = None
     """Of an input that must not be made up at random, such as a length: the value to give it."""
+    quantisation: tuple[float, int] | None = None
+    """The scale and the zero point of integers that stand for real numbers, if the file says."""
 
     @property
     def values(self) -> int:
@@ -117,17 +119,21 @@ class Layer(NamedTuple):
     """The memory that it adds, in float32 values."""
     output: Boundary
     operators: frozenset[str] = frozenset()
-    """The ONNX operators in it."""
+    """The operators in it, as its file names them."""
 
 
 class Binding(NamedTuple):
-    """What a user settles about an ONNX graph. The two sides of a cut must have the same."""
+    """What a user settles about a graph. The two sides of a cut must have the same."""
 
     dims: tuple[tuple[str, int], ...] = ()
     fixed: tuple[tuple[str, object], ...] = ()
     """Inputs that become constants, each with a number or nested tuples of numbers."""
     outputs: tuple[str, ...] = ()
     """The tensors that make the answer, if they are not the graph's own outputs."""
+    member: str | None = None
+    """Which model of a bundle is meant."""
+    signature: str | None = None
+    """Which of a TFLite model's signatures is meant."""
 
     @classmethod
     def of(
@@ -135,10 +141,12 @@ class Binding(NamedTuple):
         dims: Mapping[str, int],
         fixed: Mapping[str, object] | None = None,
         outputs: Sequence[str] = (),
+        member: str | None = None,
+        signature: str | None = None,
     ) -> "Binding":
         """From settings as a user gives them."""
         values = [(name, _frozen(value)) for name, value in sorted((fixed or {}).items())]
-        return cls(tuple(dims.items()), tuple(values), tuple(outputs))
+        return cls(tuple(dims.items()), tuple(values), tuple(outputs), member, signature)
 
 
 def _frozen(value: object) -> object:

@@ -1,108 +1,33 @@
-"""An ONNX graph as a chain of layers.
+"""An ONNX file as a chain of layers."""
 
-A layer is all that lies between two places where the graph can be cut.
-"""
-
-import hashlib
-import json
-import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from typing_extensions import override
-
-from protocol.layered.graph.counting import Counted, Counter
-from protocol.layered.graph.cutting import stretches
-from protocol.layered.graph.inputs import made_up
-from protocol.layered.graph.probing import active_nodes, probe
-from protocol.layered.graph.quantised import Fusions
-from protocol.layered.graph.sessions import Session
-from protocol.layered.graph.whole import Graph
-from protocol.layered.model import Binding, Boundary, Layer, Layered, Tensor, Tensors, total
-from protocol.layered.operators import RESHAPING
-
-__all__ = ["LayeredOnnx", "made_up", "read_bound"]
-
-_KEPT_SESSIONS = 3
+from protocol.layered.graph.chain import LayeredGraph, Source, in_layers
+from protocol.layered.graph.nodes import Graph, Node, Stored
+from protocol.layered.model import Binding
+from protocol.layered.onnx import nodes, whole
+from protocol.layered.onnx.probing import LENGTHS_PLACE, Probed, active_nodes, probe
+from protocol.layered.onnx.quantised import Fusions
+from protocol.layered.operators import (
+    INTEGER_FORMS,
+    MATRIX_PRODUCTS,
+    RECURRENT,
+    operands_of,
+    plain_name,
+)
 
 
-@dataclass(eq=False)
-class Runner:
-    """Runs the graph between two cuts. `crossing` has the tensors at each cut, by name."""
-
-    graph: Graph
-    crossing: list[dict[str, Tensor]]
-    _sessions: dict[tuple[int, int, int], Session] = field(default_factory=dict)
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def session(self, start: int, stop: int, threads: int) -> Session:
-        """The session from cut `start` to cut `stop`. The few used last are kept."""
-        with self._lock:
-            key = start, stop, threads
-            session = self._sessions.pop(key, None)
-            while len(self._sessions) >= _KEPT_SESSIONS:  # each holds its own copy of the weights
-                del self._sessions[next(iter(self._sessions))]
-            self._sessions[key] = session or self.graph.session(
-                self.crossing[start], self.crossing[stop], threads
-            )
-            return self._sessions[key]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class LayeredOnnx(Layered):
-    """A layered model that can be run, in onnxruntime.
-
-    Its `id` changes with the weights, the binding and the cuts, so two sides that share it agree on
-    what every cut means.
-    """
-
-    runner: Runner
-    notes: tuple[str, ...] = ()
-    threads: int = 1
-
-    @override
-    def run(self, start: int, stop: int, tensors: Tensors) -> Tensors:
-        return self.runner.session(start, stop, self.threads)(tensors)
-
-
-def read_bound(path: Path, binding: Binding, costs: Mapping[str, float] | None) -> LayeredOnnx:
-    """Read a graph, and divide it into layers.
-
-    `costs` gives multiply-adds for each output value, by operator or by node. With `costs` None the
-    model is only to be run: operators with no rule are let through, and its work means nothing.
-    """
-    graph = Graph(path, binding)
+def read_bound(path: Path, binding: Binding, costs: Mapping[str, float] | None) -> LayeredGraph:
+    """Read a graph, and divide it into layers. `in_layers` explains `costs`."""
+    graph = whole.Graph(path, binding)
     active = active_nodes(graph)
-    probed = probe(graph, active)
-    fusions = Fusions(active)
-    counter = Counter(graph, probed, costs or {}, fusions)
-    if costs is not None:
-        counter.check(active)
-    counted = counter.counted(active)
-    found = list(stretches(graph.inputs, active, probed, fusions))
-    layers = [_layer(counted[one.nodes], Boundary(one.crossing.values()), fusions) for one in found]
-    crossing = [dict(graph.inputs), *(one.crossing for one in found)]
-    return LayeredOnnx(
-        _id(graph, crossing),
-        Boundary(graph.inputs.values()),
-        tuple(layers),
-        runner=Runner(graph, crossing),
-        notes=(*counter.notes(active), *_notes(graph)),
-    )
+    described = _Describer(graph, active, probe(graph, active)).described()
+    source = Source(path, described, graph.session, graph.file.digests, graph.fixed, _notes(graph))
+    return in_layers(source, costs)
 
 
-def _id(graph: Graph, crossing: Sequence[Mapping[str, Tensor]]) -> str:
-    """Clients and machine files hold these ids, so what is hashed must keep its form."""
-    fixed = {name: value.tolist() for name, value in graph.fixed.items()}
-    cuts = [
-        [(name, form.shape, form.dtype, form.narrowable) for name, form in cut.items()]
-        for cut in crossing
-    ]
-    return hashlib.sha256(json.dumps([fixed, cuts]).encode() + graph.file.digests).hexdigest()[:16]
-
-
-def _notes(graph: Graph) -> list[str]:
+def _notes(graph: whole.Graph) -> list[str]:
     notes = [
         f"The input {name} says how long a sequence is. It is priced at full length; "
         f"to give another, set `fixed: {{{name}: LENGTH}}` under `model`."
@@ -114,21 +39,69 @@ def _notes(graph: Graph) -> list[str]:
     return notes
 
 
-def _layer(nodes: Sequence[Counted], output: Boundary, fusions: Fusions) -> Layer:
-    """These nodes as one layer, named after the one that does the most work."""
-    work = total([one.work for one in nodes])
-    weights = sum(one.weights for one in nodes)
-    own = [one for one in nodes if not fusions.is_part(one.node)] or nodes
-    main = max(
-        own,
-        key=lambda one: (
-            one.work.kernel_macs + one.work.macs + one.work.values,
-            one.work.kernel_outputs,
-            one.node.op_type not in RESHAPING,
-        ),
-    )
-    name = main.node.op_type
-    if len(own) > 1:
-        name += f" and {len(own) - 1} more"
-    operators = frozenset(one.node.op_type for one in nodes)
-    return Layer(name, work, work, weights, output, operators)
+class _Describer:
+    """Puts a graph that has been run in the records that all formats share."""
+
+    def __init__(self, graph: whole.Graph, active: Sequence[nodes.Node], probed: Probed) -> None:
+        self._graph = graph
+        self._active = active
+        self._probed = probed
+        self._fusions = Fusions(active)
+
+    def described(self) -> Graph:
+        graph, probed = self._graph, self._probed
+        read = {name for node in self._active for name in node.input if name}
+        in_file = graph.file.model.graph.node
+        return Graph(
+            title=str(graph.path),
+            inputs=graph.inputs,
+            outputs=probed.outputs,
+            nodes=[self._node(node) for node in self._active],
+            tensors=probed.tensors,
+            shapes=probed.shapes,
+            stored={name: Stored(*graph.stored_as(name)) for name in read - probed.tensors.keys()},
+            names={name for node in in_file for name in (node.name, node.op_type)},
+            functions=graph.file.functions,
+            fused=self._fusions.inside,
+        )
+
+    def _node(self, node: nodes.Node) -> Node:
+        return Node(
+            name=node.name,
+            label=node.op_type,
+            op_type=node.op_type,
+            input=tuple(node.input),
+            output=tuple(node.output),
+            attributes=nodes.attributes_of(node),
+            domain=node.domain,
+            precision=self._precision(node),
+            is_part=self._fusions.is_part(node),
+            share=self._share(node),
+        )
+
+    def _share(self, node: nodes.Node) -> float:
+        steps = self._probed.steps.get(nodes.input_at(node, LENGTHS_PLACE))
+        if steps is None or plain_name(node.op_type) not in RECURRENT:
+            return 1
+        return steps / self._probed.shapes[node.input[0]][0]
+
+    def _precision(self, node: nodes.Node) -> str:
+        """Integers of 16 bits are priced as fp16, and anything of 8 bits or fewer as int8."""
+        if node.op_type in INTEGER_FORMS:
+            return "int8"
+        widths = [self._quantised_bytes(name) for name in operands_of(node.op_type, node.input)[:2]]
+        # A runtime has kernels for narrow weights alone in a matrix product, but not in a convolution.
+        is_quantised = any if plain_name(node.op_type) in MATRIX_PRODUCTS else all
+        if len(widths) == 2 and widths[1] and is_quantised(widths):
+            return "int8" if max(widths) <= 1 else "fp16"
+        written = [self._probed.tensors[name].dtype for name in node.output if name]
+        return "fp16" if any("float16" in dtype for dtype in written) else "fp32"
+
+    def _quantised_bytes(self, name: str) -> float:
+        """Of one value of a tensor before it was dequantised, or 0 if it never was."""
+        if name not in self._probed.tensors:
+            return self._graph.stored_as(name)[1] if self._graph.is_dequantised(name) else 0
+        source = self._fusions.source_of(name)
+        if source is None:
+            return 0
+        return 2 if self._probed.tensors[source].dtype.endswith(("16", "32")) else 1

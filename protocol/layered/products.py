@@ -1,4 +1,9 @@
-"""The multiply-adds of each ONNX operator that has any."""
+"""The multiply-adds of each operator that has any.
+
+Three attributes are not ONNX's, and let another format state how its tensors are laid out.
+`weight_axes` puts a convolution's weights in ONNX's order, `K` is the number of inputs to each
+output of a matrix product, and `matrices` counts a recurrent layer's matrices of weights.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -39,6 +44,8 @@ class Product(NamedTuple):
 
 def _conv(use: Use) -> list[Product]:
     weights = use.inputs[1]
+    if "weight_axes" in use.attributes:
+        weights = tuple(weights[axis] for axis in use.attributes["weight_axes"])
     groups = use.attributes.get("group", 1)
     is_transposed = use.operator == "ConvTranspose"
     inputs_of_group = weights[0] // groups if is_transposed else weights[1]
@@ -53,12 +60,13 @@ def _matmul(use: Use) -> list[Product]:
     axis = -1
     if use.attributes.get("transA") and len(use.inputs[0]) > 1:
         axis = 0 if use.attributes.get("transBatchA") else -2
-    return [Product(use.written * use.inputs[0][axis], "dense")]
+    return [Product(use.written * (use.attributes.get("K") or use.inputs[0][axis]), "dense")]
 
 
 def _recurrent(use: Use) -> list[Product]:
-    weights = math.prod(use.inputs[1]) + math.prod(use.inputs[2])
-    return [Product(math.prod(use.inputs[0][:2]) * weights, "dense")]
+    matrices = use.inputs[1 : 1 + use.attributes.get("matrices", 2)]
+    weights = sum(map(math.prod, matrices))
+    return [Product(math.prod(use.inputs[0][:-1]) * weights, "dense")]
 
 
 def _einsum(use: Use) -> list[Product]:

@@ -116,7 +116,7 @@ def in_form(network, form, folder):
 
 def outcome(network, path):
     """Price it from a scenario, and run some cuts against `profiler serve FILE`."""
-    from protocol.layered.graph.files import data_files
+    from protocol.layered.onnx.files import data_files
     from tests.protocol.layered import graphs
 
     spec = {"kind": "onnx", "file": str(path), "dims": network.dims}

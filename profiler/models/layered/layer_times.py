@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from devices.specs.machine import Machine
 
 if TYPE_CHECKING:
-    from protocol.layered.onnx_model import LayeredOnnx
+    from protocol.layered.graph.chain import LayeredGraph
 
 
 def stored_times_s(
-    machine: Machine, model: "LayeredOnnx", outputs: Sequence[str]
+    machine: Machine, model: "LayeredGraph", outputs: Sequence[str]
 ) -> tuple[float, ...]:
     """Those for the machine's number of threads, or none. `outputs` are the scenario's choice."""
     if not machine.layer_times_s:
@@ -20,18 +20,18 @@ def stored_times_s(
     return next((machine.layer_times_s[key] for key in keys if key in machine.layer_times_s), ())
 
 
-def _ids(model: "LayeredOnnx", outputs: tuple[str, ...]) -> Iterator[str]:
+def _ids(model: "LayeredGraph", outputs: tuple[str, ...]) -> Iterator[str]:
     """Its id, and then the two that it had before. Only the model itself can tell what they were."""
     yield model.id
-    graph = model.runner.graph
+    source = model.runner.source
     inputs = ", ".join(
         f"{name!r}: Tensor(shape={form.shape}, dtype={form.dtype!r}, "
         f"narrowable={form.dtype == 'float32'})"
-        for name, form in graph.inputs.items()
+        for name, form in source.graph.inputs.items()
     )
-    fixed = [(name, value.tolist()) for name, value in graph.fixed.items()]
+    fixed = [(name, value.tolist()) for name, value in source.fixed.items()]
     chosen = f"{fixed}{outputs}" if fixed or outputs else ""
-    of_file = _digest(f"{{{inputs}}}{chosen}".encode() + graph.file.digests)
+    of_file = _digest(f"{{{inputs}}}{chosen}".encode() + source.digest)
     cuts = [[(name, *form[:3]) for name, form in cut.items()] for cut in model.runner.crossing]
     yield _digest(f"{of_file}{cuts}".encode())
     yield of_file

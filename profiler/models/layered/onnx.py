@@ -23,7 +23,7 @@ from protocol.layered.model import Binding, Boundary, Layered, Tensor, Tensors
 from protocol.wire import Array
 
 if TYPE_CHECKING:
-    from protocol.layered.onnx_model import LayeredOnnx
+    from protocol.layered.graph.chain import LayeredGraph
 
 _MADE_UP_ROWS = 4
 _LARGE_REPLY_BYTES = 100_000
@@ -52,7 +52,7 @@ class OnnxGraph(Network):
         return [key for key, value in given.items() if value is not None]
 
     @override
-    def counted(self, index: int) -> "LayeredOnnx":
+    def counted(self, index: int) -> "LayeredGraph":
         spec = self.spec
         try:
             model = model_of(spec)
@@ -107,13 +107,13 @@ class OnnxGraph(Network):
     @property
     @override
     def files(self) -> list[Path]:
-        from protocol.layered.graph.files import data_files
+        from protocol.layered.onnx.files import data_files
 
         return [self.spec.file, *data_files(self.spec.file), *super().files]
 
     @override
     def deployed(self, index: int, use: Use) -> Deployment:
-        from protocol.layered.onnx_model import made_up
+        from protocol.layered.graph.inputs import made_up
 
         deployment = _Runnable(self, index)
         if use.serving:
@@ -149,7 +149,7 @@ class OnnxGraph(Network):
             deployment.notes.append(_COUNTED.format(" and the ".join(sides)))
         return deployment
 
-    def _stale_times(self, model: "LayeredOnnx") -> Iterator[str]:
+    def _stale_times(self, model: "LayeredGraph") -> Iterator[str]:
         for side in ("device", "server"):
             timed = len(stored_times_s(getattr(self.scenario, side), model, self.spec.outputs))
             if timed and timed != len(model.layers):
@@ -159,7 +159,7 @@ class OnnxGraph(Network):
                     "again, and check any `model.cut` that you chose then."
                 )
 
-    def _notes(self, model: "LayeredOnnx") -> Iterator[str]:
+    def _notes(self, model: "LayeredGraph") -> Iterator[str]:
         yield from model.notes
         reply_bytes = model.boundary(len(model.layers)).size("float32")
         is_large = reply_bytes > max(_LARGE_REPLY_BYTES, model.input.size("float32"))
@@ -267,14 +267,14 @@ def as_inputs(rows: Array, boundary: Boundary) -> list[Tensors]:
 
 def onnx_model(
     path: Path, binding: Binding, operators: dict[str, float] | None = None
-) -> "LayeredOnnx":
+) -> "LayeredGraph":
     """With `operators` None, the model is only to be run, and an operator needs no cost rule."""
     stamp = path.stat().st_mtime_ns if path.exists() else None
     costs = None if operators is None else tuple(operators.items())
     return _read(path, binding, costs, stamp)
 
 
-def model_of(spec: OnnxModel) -> "LayeredOnnx":
+def model_of(spec: OnnxModel) -> "LayeredGraph":
     """The graph that a scenario describes."""
     return onnx_model(spec.file, Binding.of(spec.dims, spec.fixed, spec.outputs), spec.operators)
 
@@ -282,7 +282,7 @@ def model_of(spec: OnnxModel) -> "LayeredOnnx":
 @lru_cache(maxsize=4)
 def _read(
     path: Path, binding: Binding, operators: tuple[tuple[str, float], ...] | None, stamp: object
-) -> "LayeredOnnx":
+) -> "LayeredGraph":
     from protocol.layered.onnx_model import read_bound
 
     return read_bound(path, binding, None if operators is None else dict(operators))

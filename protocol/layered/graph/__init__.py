@@ -1,14 +1,1 @@
-"""ONNX graphs: reading, running, counting and cutting. Only this package imports the `onnx` extra."""
-
-from protocol.errors import ModelError
-
-try:
-    import onnx  # noqa: F401
-    import onnxruntime
-except ImportError:
-    raise ModelError(
-        "ONNX models need the extra `onnx`. In Splitwatt's folder, run: pip install '.[onnx]'"
-    ) from None
-
-# For a program that imported onnxruntime before `protocol` could set ORT_DISABLE_TELEMETRY.
-onnxruntime.disable_telemetry_events()
+"""A graph of operators, from a file of any format: its counts, its cuts and its layers."""

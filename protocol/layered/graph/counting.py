@@ -1,4 +1,4 @@
-"""The work and the memory of each node of an ONNX graph.
+"""The work and the memory of each node of a graph.
 
 The counts follow those to which the machines' rates were fitted. There a convolution, its
 normalisation and its activation write once, and the time of element-wise work and of copies is
@@ -12,17 +12,11 @@ from typing import NamedTuple
 from protocol.errors import ModelError, UnknownOperator
 from protocol.host import Work
 from protocol.layered.graph import learners
-from protocol.layered.graph.nodes import Node, attributes_of, input_at
-from protocol.layered.graph.probing import LENGTHS_PLACE, Probed
-from protocol.layered.graph.quantised import Fusions
-from protocol.layered.graph.whole import Graph
+from protocol.layered.graph.nodes import Graph, Node
 from protocol.layered.model import in_precision, kernel_work, total
 from protocol.layered.operators import (
     DOMAINS,
-    INTEGER_FORMS,
     LOOKUPS,
-    MATRIX_PRODUCTS,
-    RECURRENT,
     RESHAPING,
     RULES,
     WRITING,
@@ -46,19 +40,17 @@ class Counted(NamedTuple):
 
 
 class Counter(NamedTuple):
-    """Counts the nodes of a graph that has been run."""
+    """Counts the nodes of a graph."""
 
     graph: Graph
-    probed: Probed
     costs: Mapping[str, float]
     """Stated multiply-adds for each output value, by operator or by node."""
-    fusions: Fusions
 
-    def check(self, nodes: Sequence[Node]) -> None:
+    def check(self) -> None:
         """Every node needs a rule or a stated cost, and every stated cost must name something."""
-        path = self.graph.path
-        named = {name for node in self.graph.file.model.graph.node for name in _names(node)}
-        named |= {name for node in nodes for name in _names(node)} | self.graph.file.functions
+        path, nodes = self.graph.title, self.graph.nodes
+        named = {name for node in nodes for name in _names(node)}
+        named.update(self.graph.names, self.graph.functions)
         misspelt = {name for name in self.costs if plain_name(name) not in RULES} - named
         if misspelt:
             raise ModelError(
@@ -67,7 +59,7 @@ class Counter(NamedTuple):
             )
         unknown = [node for node in nodes if not _has_rule(node) and self._stated(node) is None]
         if unknown:
-            operators = sorted({node.op_type for node in unknown})
+            operators = sorted({node.label for node in unknown})
             example = ", ".join(f"{name}: NUMBER" for name in operators)
             raise UnknownOperator(
                 f"{path}: there is no cost rule for the operator {', '.join(operators)}; state the "
@@ -75,13 +67,13 @@ class Counter(NamedTuple):
                 f"{{{example}}}`, by operator or by node. {self._described(unknown[0])}"
             )
 
-    def notes(self, nodes: Sequence[Node]) -> Iterator[str]:
+    def notes(self) -> Iterator[str]:
         """Where a stated cost is not used, or is far from the rule that it replaces."""
-        for name in sorted(self.costs.keys() & self.graph.file.functions):
+        for name in sorted(self.costs.keys() & set(self.graph.functions)):
             yield f"`operators` is not used for {name}: it is a function, whose nodes are counted."
         by_rule = self._replace(costs={})
         for name in self.costs:
-            ruled = [node for node in nodes if name in _names(node) and _has_rule(node)]
+            ruled = [node for node in self.graph.nodes if name in _names(node) and _has_rule(node)]
             stated = sum(_operations(self._work(node)) for node in ruled)
             counted = sum(_operations(by_rule._work(node)) for node in ruled)
             if counted and not counted / 2 <= stated <= counted * 2:
@@ -90,8 +82,9 @@ class Counter(NamedTuple):
                     f"counts {counted:,.0f}. Remove it from `operators` to use the rule."
                 )
 
-    def counted(self, nodes: Sequence[Node]) -> list[Counted]:
+    def counted(self) -> list[Counted]:
         """Element-wise work is paid for only where there is more of it than the rates include."""
+        nodes = self.graph.nodes
         works = [self._work(node) for node in nodes]
         light = [self._is_light(node) for node in nodes]
         light_values = sum(
@@ -114,10 +107,10 @@ class Counter(NamedTuple):
 
     def _described(self, node: Node) -> str:
         def shapes(names: Sequence[str]) -> str:
-            return " and ".join(str(list(self.probed.shapes[name])) for name in names if name)
+            return " and ".join(str(list(self.graph.shapes[name])) for name in names if name)
 
         return (
-            f"The first, {node.name or node.op_type}, reads {shapes(node.input)} and writes "
+            f"The first, {node.name or node.label}, reads {shapes(node.input)} and writes "
             f"{shapes(node.output)}. A product takes as many as the inputs to each output value, "
             "and element-wise work takes 0."
         )
@@ -129,39 +122,38 @@ class Counter(NamedTuple):
 
     def _constants(self, names: Sequence[str]) -> dict[str, int]:
         return {
-            name: math.prod(self.probed.shapes[name])
+            name: math.prod(self.graph.shapes[name])
             for name in names
-            if name and name not in self.probed.tensors
+            if name and name not in self.graph.tensors
         }
 
     def _stored_bytes(self, node: Node) -> dict[str, float]:
         """Of each stored tensor that it reads, so that one which is tied to another counts once."""
         stored = {}
         for name, values in self._constants(node.input).items():
-            root, width = self.graph.stored_as(name)
+            root, width = self.graph.stored[name]
             # A constant whose type is not plain from the file is as wide as what its reader writes.
             stored[root] = values * (width or (2 if self._writes_fp16(node) else 4))
         if learners.is_learner(node):
-            stored[node.output[0]] = learners.price_of(node, self.probed.shapes).memory_bytes
+            stored[node.output[0]] = learners.price_of(node, self.graph.shapes).memory_bytes
         return stored
 
     def _writes_fp16(self, node: Node) -> bool:
-        return any("float16" in self.probed.tensors[name].dtype for name in node.output if name)
+        return any("float16" in self.graph.tensors[name].dtype for name in node.output if name)
 
     def _work(self, node: Node) -> Work:
-        if node.op_type in RESHAPING or self.fusions.is_part(node):
+        if node.op_type in RESHAPING or node.is_part:
             return Work()
         if learners.is_learner(node) and self._stated(node) is None:
-            return learners.price_of(node, self.probed.shapes).work
-        operands = operands_of(node.op_type, node.input) if _has_rule(node) else node.input
-        written = sum(math.prod(self.probed.shapes[name]) for name in node.output if name)
+            return learners.price_of(node, self.graph.shapes).work
+        operands = _operands(node)
+        written = sum(math.prod(self.graph.shapes[name]) for name in node.output if name)
         first, *others = self._products(node, operands, written)
         work = _kernel(first, self._weights_read(node, operands), written)
-        precision = self._precision(node, operands)
         between = "fp16" if self._writes_fp16(node) else "fp32"
         return total(
             [
-                in_precision(work, precision),
+                in_precision(work, node.precision),
                 *(in_precision(_kernel(one, 0, written), between) for one in others),
             ]
         )
@@ -172,9 +164,9 @@ class Counter(NamedTuple):
         if name in PRODUCTS and _has_rule(node):
             inputs = [*operands, *node.input[len(operands) :]]
             use = Use(
-                [self.probed.shapes.get(name, ()) for name in inputs],
-                [self.probed.shapes.get(name, ()) for name in node.output],
-                attributes_of(node),
+                [self.graph.shapes.get(name, ()) for name in inputs],
+                [self.graph.shapes.get(name, ()) for name in node.output],
+                node.attributes,
                 node.op_type,
                 node.domain,
             )
@@ -182,51 +174,32 @@ class Counter(NamedTuple):
         stated = self._stated(node)
         if stated is not None:
             return [Product(stated * written, products[0].kind)]
-        steps = self.probed.steps.get(input_at(node, LENGTHS_PLACE))
-        if name in RECURRENT and steps is not None:
-            share = steps / self.probed.shapes[node.input[0]][0]
-            return [products[0]._replace(macs=products[0].macs * share)]
-        return products
+        return [one._replace(macs=one.macs * node.share) for one in products]
 
     def _weights_read(self, node: Node, operands: Sequence[str]) -> int:
         if node.op_type in ("MatMulBnb4", "MatMulNBits"):
-            attributes = attributes_of(node)
-            return int(attributes["K"] * attributes["N"])
+            return int(node.attributes["K"] * node.attributes["N"])
         sizes = self._constants(operands).values()
         if plain_name(node.op_type) in LOOKUPS:
-            written = math.prod(self.probed.shapes[node.output[0]])
+            written = math.prod(self.graph.shapes[node.output[0]])
             return sum(min(size, written) for size in sizes)
         return sum(sizes)
-
-    def _precision(self, node: Node, operands: Sequence[str]) -> str:
-        """Integers of 16 bits are priced as fp16, and anything of 8 bits or fewer as int8."""
-        if node.op_type in INTEGER_FORMS:
-            return "int8"
-        widths = [self._quantised_bytes(name) for name in operands[:2]]
-        # A runtime has kernels for narrow weights alone in a matrix product, but not in a convolution.
-        is_quantised = any if plain_name(node.op_type) in MATRIX_PRODUCTS else all
-        if len(widths) == 2 and widths[1] and is_quantised(widths):
-            return "int8" if max(widths) <= 1 else "fp16"
-        return "fp16" if self._writes_fp16(node) else "fp32"
-
-    def _quantised_bytes(self, name: str) -> float:
-        """Of one value of a tensor before it was dequantised, or 0 if it never was."""
-        if name not in self.probed.tensors:
-            return self.graph.stored_as(name)[1] if self.graph.is_dequantised(name) else 0
-        source = self.fusions.source_of(name)
-        if source is None:
-            return 0
-        return 2 if self.probed.tensors[source].dtype.endswith(("16", "32")) else 1
 
 
 def _names(node: Node) -> list[str]:
     """Those by which `operators` may give a node's cost, with the one that prevails first."""
-    return [name for name in (node.name, node.op_type) if name]
+    return [name for name in (node.name, node.label) if name]
 
 
 def _has_rule(node: Node) -> bool:
     is_known = plain_name(node.op_type) in RULES and node.domain in DOMAINS
     return is_known or learners.is_learner(node)
+
+
+def _operands(node: Node) -> Sequence[str]:
+    if "matrices" in node.attributes:
+        return node.input[: 1 + node.attributes["matrices"]]
+    return operands_of(node.op_type, node.input) if _has_rule(node) else node.input
 
 
 def _operations(work: Work) -> float:

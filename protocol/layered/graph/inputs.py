@@ -2,19 +2,24 @@
 
 import reprlib
 from collections.abc import Mapping, Sequence
-from itertools import count, takewhile
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from protocol.errors import ModelError
-from protocol.layered.graph.nodes import UNSENDABLE, dtype_of
-from protocol.layered.graph.sessions import form_of
+from protocol.layered.graph.nodes import UNSENDABLE, form_of
 from protocol.layered.model import Tensor, Tensors
 from protocol.wire import Array
 
 MAX_INPUT_VALUES = 200_000_000
+
+
+class Input(NamedTuple):
+    """One input, as its file states it. An open axis goes by the name that `dims` has for it."""
+
+    name: str
+    axes: Sequence[int | str]
+    dtype: str
 
 
 def made_up(forms: Sequence[Tensor], rng: np.random.Generator) -> Tensors:
@@ -32,21 +37,19 @@ def made_up(forms: Sequence[Tensor], rng: np.random.Generator) -> Tensors:
     return tensors
 
 
-def bound(path: Path, inputs: Sequence[Any], dims: Mapping[str, int]) -> dict[str, Tensor]:
+def bound(path: str, inputs: Sequence[Input], dims: Mapping[str, int]) -> dict[str, Tensor]:
     """A dynamic dimension goes by its own name, or by INPUT[AXIS] if it has none."""
     forms = {}
     dynamic = []
     for item in inputs:
-        dtype = dtype_of(item.type.tensor_type.elem_type)
-        if dtype == UNSENDABLE:
+        if item.dtype == UNSENDABLE:
             raise ModelError(
                 f"{path}: the input {item.name!r} is not a tensor of numbers, each of a byte or "
                 "more; export the model from after the step that reads it"
             )
-        axes = _axes(path, item, dims)
-        dynamic += [axis for axis in axes if isinstance(axis, str)]
-        shape = [dims.get(axis, 0) if isinstance(axis, str) else axis for axis in axes]
-        forms[item.name] = form_of(shape, dtype)
+        dynamic += [axis for axis in item.axes if isinstance(axis, str)]
+        shape = [dims.get(axis, 0) if isinstance(axis, str) else axis for axis in item.axes]
+        forms[item.name] = form_of(shape, item.dtype)
     unbound = [name for name in dict.fromkeys(dynamic) if name not in dims]
     if unbound:
         example = ", ".join(f"{name!r}: 1" if "[" in name else f"{name}: 1" for name in unbound)
@@ -66,24 +69,7 @@ def bound(path: Path, inputs: Sequence[Any], dims: Mapping[str, int]) -> dict[st
     return forms
 
 
-def _axes(path: Path, item: Any, dims: Mapping[str, int]) -> list[int | str]:
-    kind = item.type.tensor_type
-    if kind.HasField("shape"):
-        return [
-            axis.dim_value if axis.dim_value > 0 else axis.dim_param or f"{item.name}[{place}]"
-            for place, axis in enumerate(kind.shape.dim)
-        ]
-    names = (f"{item.name}[{place}]" for place in count())
-    given: list[int | str] = list(takewhile(dims.__contains__, names))
-    if not given:
-        raise ModelError(
-            f"{path}: it does not state the shape of its input {item.name!r}; give every axis, as "
-            f"in `dims: {{'{item.name}[0]': 1, '{item.name}[1]': 64}}` under `model`, or with --dim"
-        )
-    return given
-
-
-def fixed_value(path: Path, name: str, value: object, inputs: Mapping[str, Tensor]) -> Array:
+def fixed_value(path: str, name: str, value: object, inputs: Mapping[str, Tensor]) -> Array:
     """The user's value for an input, in its shape and type. One number fills it."""
     if name not in inputs:
         raise ModelError(f"{path}: it has no input {name!r} to fix; it has: {', '.join(inputs)}")

@@ -6,7 +6,7 @@ from typing import Any
 
 from protocol import classical
 from protocol.classical import Priced
-from protocol.layered.graph.nodes import Node, attributes_of
+from protocol.layered.graph.nodes import Node
 from protocol.layered.operators import LEARNERS
 from protocol.layered.products import Shape
 
@@ -18,7 +18,7 @@ def is_learner(node: Node) -> bool:
 
 def price_of(node: Node, shapes: Mapping[str, Shape]) -> Priced:
     """For all the rows of its input."""
-    attributes = attributes_of(node)
+    attributes = node.attributes
     shape = shapes[node.input[0]]
     rows = math.prod(shape[:-1])
     written = sum(math.prod(shapes[name]) for name in node.output if name)

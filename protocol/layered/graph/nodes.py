@@ -1,108 +1,71 @@
-"""Small questions about nodes and their types of number."""
+"""The records in which each format's reader describes a graph.
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
+Operators go by ONNX's names, and take ONNX's order of inputs, whichever format they came from.
+"""
 
-import ml_dtypes
-import numpy as np
-import onnx
-from onnx import helper
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-Node = Any
+from protocol.layered.model import Tensor
+from protocol.layered.products import Shape
 
-NARROW_FLOATS: dict[str, np.dtype[Any]] = {
-    "BFLOAT16": np.dtype(ml_dtypes.bfloat16),
-    "FLOAT8E4M3FN": np.dtype(ml_dtypes.float8_e4m3fn),
-    "FLOAT8E4M3FNUZ": np.dtype(ml_dtypes.float8_e4m3fnuz),
-    "FLOAT8E5M2": np.dtype(ml_dtypes.float8_e5m2),
-    "FLOAT8E5M2FNUZ": np.dtype(ml_dtypes.float8_e5m2fnuz),
-}
-"""ONNX's floats that NumPy lacks, by ONNX's name for them."""
-_TYPE_NAMES = {number: name for name, number in onnx.TensorProto.DataType.items()}
-_PACKED_BYTES = {"INT4": 0.5, "UINT4": 0.5, "FLOAT4E2M1": 0.5, "INT2": 0.25, "UINT2": 0.25}
 UNSENDABLE = "void"
 """Stands for the type of what no message can hold: text, sequences and parts of bytes."""
 
 
-def dtype_of(element: int) -> str:
-    """NumPy's name for one of ONNX's types."""
-    name = _TYPE_NAMES.get(element, "UNDEFINED")
-    if name in NARROW_FLOATS:
-        return NARROW_FLOATS[name].name
-    if name in (*_PACKED_BYTES, "STRING", "UNDEFINED"):
-        return UNSENDABLE
-    return str(helper.tensor_dtype_to_np_dtype(element).name)
+class Node(NamedTuple):
+    """One use of an operator. An optional input that is absent has an empty name."""
+
+    name: str
+    label: str
+    """What the file calls the operator, and so what the user does."""
+    op_type: str
+    input: Sequence[str]
+    output: Sequence[str]
+    attributes: Mapping[str, Any]
+    domain: str = ""
+    precision: str = "fp32"
+    is_part: bool = False
+    """Whether it does no work of its own, as a runtime fuses it with another."""
+    is_joined: bool = False
+    """Whether it must run on the same side as the next node."""
+    share: float = 1
+    """Of a recurrent layer: the share of its steps that are run."""
 
 
-def element_of(dtype: str) -> int:
-    """ONNX's number for one of NumPy's types."""
-    for name, narrow in NARROW_FLOATS.items():
-        if narrow.name == dtype:
-            return int(onnx.TensorProto.DataType.Value(name))
-    return int(helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+class Stored(NamedTuple):
+    """What a constant is made of."""
+
+    root: str
+    """Constants with the same root share their memory."""
+    width: float
+    """The bytes of one value, or 0 if that is not plain from the file."""
 
 
-def width_of(element: int) -> float:
-    """The bytes of one value."""
-    name = _TYPE_NAMES.get(element, "UNDEFINED")
-    return _PACKED_BYTES.get(name) or np.dtype(dtype_of(element)).itemsize
+class Graph(NamedTuple):
+    """A graph in which every shape is known."""
+
+    title: str
+    """How a message names its file."""
+    inputs: dict[str, Tensor]
+    outputs: dict[str, Tensor]
+    nodes: Sequence[Node]
+    """Those that the outputs need and that depend on the input's values, in running order."""
+    tensors: Mapping[str, Tensor]
+    """The inputs, and what those nodes write. All others are constants."""
+    shapes: Mapping[str, Shape]
+    """Of those tensors, and of the constants that are read with them."""
+    stored: Mapping[str, Stored]
+    """For each of those constants."""
+    names: Collection[str]
+    """Of all the file's nodes and operators, needed or not."""
+    functions: Collection[str] = ()
+    """The operators that were replaced by the nodes inside them."""
+    fused: Collection[str] = ()
+    """The tensors that a runtime never writes, so that no cut may fall on them."""
 
 
-def attributes_of(node: Node) -> dict[str, Any]:
-    """A node's attributes as Python values, by name."""
-    return {attribute.name: helper.get_attribute_value(attribute) for attribute in node.attribute}
-
-
-def input_at(node: Node, place: int) -> str:
-    """The name of an optional input, which is empty if the node lacks it."""
-    return str(node.input[place]) if place < len(node.input) else ""
-
-
-def subgraphs_of(node: Node) -> list[onnx.GraphProto]:
-    """The graphs that a node holds, as a branch or a loop does."""
-    return [one.g for one in node.attribute if one.type == onnx.AttributeProto.GRAPH]
-
-
-def with_inner(nodes: Iterable[Node]) -> Iterator[Node]:
-    """These nodes, and those of the graphs that they hold."""
-    for node in nodes:
-        yield node
-        for graph in subgraphs_of(node):
-            yield from with_inner(graph.node)
-
-
-def own_names(graph: onnx.GraphProto) -> set[str]:
-    """The tensors that a graph defines, as against those that it takes from around it."""
-    names = {item.name for item in [*graph.input, *graph.initializer]}
-    return names | {name for node in graph.node for name in node.output if name}
-
-
-def reads_of(node: Node) -> set[str]:
-    """The tensors that a node reads, with those that its own graphs take from around it."""
-    names = set(node.input)
-    for graph in subgraphs_of(node):
-        inner = {item.name for item in graph.output}.union(*map(reads_of, graph.node))
-        names |= inner - own_names(graph)
-    return names - {""}
-
-
-def needed_for(
-    nodes: Sequence[Node], names: Iterable[str], given: Collection[str] = ()
-) -> list[Node]:
-    """The nodes that make these tensors, short of those `given`. All are in running order."""
-    wanted = set(names)
-    needed = []
-    for node in reversed(nodes):
-        if any(name in wanted and name not in given for name in node.output):
-            needed.append(node)
-            wanted |= reads_of(node)
-    return needed[::-1]
-
-
-def made_from(nodes: Sequence[Node], names: Iterable[str]) -> set[str]:
-    """These tensors, and all that depend on their values and not just on their shapes."""
-    reached = set(names)
-    for node in nodes:
-        if node.op_type not in ("Shape", "Size") and not reached.isdisjoint(node.input):
-            reached.update(name for name in node.output if name)
-    return reached
+def form_of(shape: Iterable[int], dtype: str) -> Tensor:
+    """Any float that has values follows the transport's encoding."""
+    sizes = tuple(shape)
+    return Tensor(sizes, dtype, "float" in dtype and all(sizes))

@@ -7,8 +7,7 @@ from pytest import approx
 import profiler
 from profiler.calibration import model_times as layers
 from protocol import Work
-
-onnx_model = pytest.importorskip("protocol.layered.onnx_model")
+from protocol.layered.graph import inputs
 
 
 class Model:
@@ -28,7 +27,7 @@ class Model:
 def timed(monkeypatch):
     def time_layers(model):
         monkeypatch.setattr(layers, "time", SimpleNamespace(perf_counter=lambda: model.now))
-        monkeypatch.setattr(onnx_model, "made_up", lambda *_: None)
+        monkeypatch.setattr(inputs, "made_up", lambda *_: None)
         return np.array(layers.time_layers(model, lambda *_: None))
 
     return time_layers

@@ -69,7 +69,7 @@ def test_an_operator_with_no_rule_needs_a_scenario_by_hand(refusal):
 
 
 def test_the_missing_extra_is_named(refusal, monkeypatch):
-    for name in [name for name in sys.modules if name.startswith("protocol.layered.graph")]:
+    for name in [name for name in sys.modules if name.startswith("protocol.layered.onnx")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "onnx", None)
     assert "net.onnx: ONNX models need the extra" in refusal(write("net.onnx", b"\x08\x08"))

@@ -8,9 +8,10 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from protocol.errors import ModelError
-from protocol.layered.graph.files import data_files
+from protocol.layered.graph.inputs import made_up
 from protocol.layered.model import Binding, Boundary, Tensor
-from protocol.layered.onnx_model import made_up, read_bound
+from protocol.layered.onnx.files import data_files
+from protocol.layered.onnx_model import read_bound
 from tests.protocol.layered import graphs
 from tests.protocol.layered.graphs import (
     assert_cuts_hold,

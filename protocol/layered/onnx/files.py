@@ -13,7 +13,7 @@ from google.protobuf.message import DecodeError
 from onnx import external_data_helper, numpy_helper
 
 from protocol.errors import ModelError
-from protocol.layered.graph.nodes import subgraphs_of, width_of, with_inner
+from protocol.layered.onnx.nodes import subgraphs_of, width_of, with_inner
 
 MAX_BYTES = 2_000_000_000
 """With its weights: the most that one protobuf message holds."""

@@ -8,10 +8,12 @@ import numpy as np
 from onnx import numpy_helper
 
 from protocol.errors import ModelError
-from protocol.layered.graph import rewriting
-from protocol.layered.graph.files import ModelFile
 from protocol.layered.graph.inputs import bound, fixed_value, made_up
-from protocol.layered.graph.nodes import (
+from protocol.layered.model import Binding, Tensor
+from protocol.layered.onnx import rewriting
+from protocol.layered.onnx.files import ModelFile
+from protocol.layered.onnx.inputs import stated
+from protocol.layered.onnx.nodes import (
     Node,
     attributes_of,
     input_at,
@@ -21,8 +23,7 @@ from protocol.layered.graph.nodes import (
     subgraphs_of,
     width_of,
 )
-from protocol.layered.graph.sessions import Runtime, Session
-from protocol.layered.model import Binding, Tensor
+from protocol.layered.onnx.sessions import Runtime, Session
 from protocol.layered.operators import RESHAPING
 from protocol.wire import Array
 
@@ -41,9 +42,10 @@ class Graph:
         self._runtime = Runtime(path, self.file.model)
         self.weights = {tensor.name: tensor for tensor in stored.initializer}
         free = [item for item in stored.input if item.name not in self.weights]
-        self.inputs = bound(path, free, dict(binding.dims))
+        dims = dict(binding.dims)
+        self.inputs = bound(str(path), [stated(path, item, dims) for item in free], dims)
         self.fixed = {
-            name: fixed_value(path, name, value, self.inputs) for name, value in binding.fixed
+            name: fixed_value(str(path), name, value, self.inputs) for name, value in binding.fixed
         }
         for name, value in self.fixed.items():
             del self.inputs[name]
@@ -137,12 +139,12 @@ class Graph:
         ordered = rewriting.in_running_order(self.path, nodes, {*self.inputs, *self.weights})
         return needed_for(ordered, self.outputs)
 
-    def _check_outputs(self, stated: list[str]) -> None:
+    def _check_outputs(self, own: list[str]) -> None:
         known = {*self.inputs, *self.weights}.union(*(node.output for node in self.nodes))
         for name in self.outputs:
             if not name or name not in known:
                 raise ModelError(
-                    f"{self.path}: it makes no tensor {name!r}; its outputs are: {', '.join(stated)}"
+                    f"{self.path}: it makes no tensor {name!r}; its outputs are: {', '.join(own)}"
                 )
 
     def _settle_branches(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from protocol.layered.graph.nodes import Node
+from protocol.layered.onnx.nodes import Node
 from protocol.layered.operators import RESHAPING
 
 _CONVERSIONS = ("QuantizeLinear", "DequantizeLinear", "DynamicQuantizeLinear")

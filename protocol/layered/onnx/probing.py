@@ -8,16 +8,16 @@ import numpy as np
 
 from protocol.errors import ModelError
 from protocol.layered.graph.inputs import made_up
-from protocol.layered.graph.nodes import (
-    UNSENDABLE,
+from protocol.layered.graph.nodes import UNSENDABLE
+from protocol.layered.model import Tensor, Tensors
+from protocol.layered.onnx.nodes import (
     Node,
     attributes_of,
     input_at,
     made_from,
     needed_for,
 )
-from protocol.layered.graph.whole import Graph
-from protocol.layered.model import Tensor, Tensors
+from protocol.layered.onnx.whole import Graph
 from protocol.layered.operators import RECURRENT, SIZE_OPERANDS, plain_name
 from protocol.layered.products import Shape
 from protocol.wire import Array

@@ -10,7 +10,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from protocol.errors import ModelError
-from protocol.layered.graph.nodes import (
+from protocol.layered.onnx.nodes import (
     Node,
     attributes_of,
     input_at,

@@ -12,8 +12,9 @@ import onnxruntime
 from onnx import helper, numpy_helper
 
 from protocol.errors import ModelError
-from protocol.layered.graph.nodes import NARROW_FLOATS, UNSENDABLE, Node, dtype_of, element_of
+from protocol.layered.graph.nodes import UNSENDABLE, form_of
 from protocol.layered.model import Tensor
+from protocol.layered.onnx.nodes import NARROW_FLOATS, Node, dtype_of, element_of
 from protocol.wire import Array
 
 _LARGE_VALUES = 100_000
@@ -149,11 +150,6 @@ class Session:
 
 def _scales_read(graph: onnx.GraphProto) -> Counter[str]:
     return Counter(node.input[1] for node in graph.node if node.op_type == "DequantizeLinear")
-
-
-def form_of(shape: Sequence[int], dtype: str) -> Tensor:
-    """Any float that has values follows the transport's encoding."""
-    return Tensor(tuple(shape), dtype, "float" in dtype and all(shape))
 
 
 def _form(value: Any) -> Tensor:

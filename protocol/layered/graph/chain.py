@@ -1,0 +1,130 @@
+"""A graph as a chain of layers.
+
+A layer is all that lies between two places where the graph can be cut.
+"""
+
+import hashlib
+import json
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from typing_extensions import override
+
+from protocol.layered.graph.counting import Counted, Counter
+from protocol.layered.graph.cutting import stretches
+from protocol.layered.graph.nodes import Graph
+from protocol.layered.model import Boundary, Layer, Layered, Tensor, Tensors, total
+from protocol.layered.operators import RESHAPING
+from protocol.wire import Array
+
+_KEPT_SESSIONS = 3
+
+Session = Callable[[Tensors], Tensors]
+Loader = Callable[[Mapping[str, Tensor], Mapping[str, Tensor], int], Session]
+"""Readies the part of a graph from some tensors to others, on so many threads."""
+
+
+class Source(NamedTuple):
+    """What a format's reader makes of a file."""
+
+    path: Path
+    graph: Graph
+    load: Loader
+    digest: bytes
+    fixed: Mapping[str, Array]
+    notes: Sequence[str] = ()
+
+
+@dataclass(eq=False)
+class Runner:
+    """Runs the graph between two cuts. `crossing` has the tensors at each cut, by name."""
+
+    source: Source
+    crossing: list[dict[str, Tensor]]
+    _sessions: dict[tuple[int, int, int], Session] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def session(self, start: int, stop: int, threads: int) -> Session:
+        """The session from cut `start` to cut `stop`. The few used last are kept."""
+        with self._lock:
+            key = start, stop, threads
+            session = self._sessions.pop(key, None)
+            while len(self._sessions) >= _KEPT_SESSIONS:  # each holds its own copy of the weights
+                del self._sessions[next(iter(self._sessions))]
+            self._sessions[key] = session or self.source.load(
+                self.crossing[start], self.crossing[stop], threads
+            )
+            return self._sessions[key]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LayeredGraph(Layered):
+    """A layered model that can be run, in its format's own runtime.
+
+    Its `id` changes with the weights, the binding and the cuts, so two sides that share it agree on
+    what every cut means.
+    """
+
+    runner: Runner
+    notes: tuple[str, ...] = ()
+    threads: int = 1
+
+    @override
+    def run(self, start: int, stop: int, tensors: Tensors) -> Tensors:
+        return self.runner.session(start, stop, self.threads)(tensors)
+
+
+def in_layers(source: Source, costs: Mapping[str, float] | None) -> LayeredGraph:
+    """Divide a graph into layers, and count their work.
+
+    `costs` gives multiply-adds for each output value, by operator or by node. With `costs` None the
+    model is only to be run: operators with no rule are let through, and its work means nothing.
+    """
+    graph = source.graph
+    counter = Counter(graph, costs or {})
+    if costs is not None:
+        counter.check()
+    counted = counter.counted()
+    found = list(stretches(graph))
+    layers = [_layer(counted[one.nodes], Boundary(one.crossing.values())) for one in found]
+    crossing = [dict(graph.inputs), *(one.crossing for one in found)]
+    return LayeredGraph(
+        _id(source, crossing),
+        Boundary(graph.inputs.values()),
+        tuple(layers),
+        runner=Runner(source, crossing),
+        notes=(*counter.notes(), *source.notes),
+    )
+
+
+def _id(source: Source, crossing: Sequence[Mapping[str, Tensor]]) -> str:
+    """Clients and machine files hold these ids, so what is hashed must keep its form."""
+    fixed = {name: value.tolist() for name, value in source.fixed.items()}
+    cuts = [
+        [(name, form.shape, form.dtype, form.narrowable) for name, form in cut.items()]
+        for cut in crossing
+    ]
+    return hashlib.sha256(json.dumps([fixed, cuts]).encode() + source.digest).hexdigest()[:16]
+
+
+def _layer(nodes: Sequence[Counted], output: Boundary) -> Layer:
+    """These nodes as one layer, named after the one that does the most work."""
+    work = total([one.work for one in nodes])
+    weights = sum(one.weights for one in nodes)
+    own = [one for one in nodes if not one.node.is_part] or nodes
+    main = max(
+        own,
+        key=lambda one: (
+            one.work.kernel_macs + one.work.macs + one.work.values,
+            one.work.kernel_outputs,
+            one.node.op_type not in RESHAPING,
+        ),
+    )
+    name = main.node.label
+    if len(own) > 1:
+        name += f" and {len(own) - 1} more"
+    operators = frozenset(one.node.label for one in nodes)
+    return Layer(name, work, work, weights, output, operators)
