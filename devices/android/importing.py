@@ -12,7 +12,7 @@ from devices.android.draft import ROUGH, Draft, watts
 from devices.android.examples import is_example
 from devices.android.profile import ProfileError, read_profile
 from devices.android.radios import add_wifi, cellular_link
-from devices.catalogue import entries
+from devices.catalogue import entries, machine_for
 from devices.specs.base import Count, Spec, key_of
 from devices.specs.machine import Machine
 from devices.specs.units import SIZE, TIME, ByteRate, Charge, PositiveTime, Size, Voltage
@@ -52,7 +52,7 @@ class Known(Spec):
             )
         if self.memory_bytes == 0:
             raise ValueError("memory: must be above zero")
-        if self.like is not None and self.like not in _phones():
+        if self.like is not None and machine_for(self.like) not in _phones():
             phones = _phones()
             raise ValueError(
                 f"like: {self.like!r} is not a phone in the catalogue; use one of: "
@@ -86,7 +86,8 @@ def import_profile(path: Path, known: Known) -> Imported:
     """Raises `ProfileError` if the profile cannot be used."""
     profile = read_profile(path)
     cluster, others = choose_cluster(profile, known.cluster)
-    like = _catalogued(known.like or ("pixel5" if cluster.shared_key else "nexus6"))
+    usual = "pixel5" if cluster.shared_key else "nexus6"
+    like = _catalogued(machine_for(known.like or usual) or usual)
     draft = Draft(profile, known.voltage_v, like)
     draft.put("description", f"Cluster {cluster.number} of the Android power profile {path.name}.")
     _add_cpu(draft, cluster, known.cores)

@@ -330,6 +330,10 @@ class Machine(Entry):
     draws.
     """
 
+    aliases: tuple[str, ...] = ()
+    """A machine of the catalogue also goes by these names: those of its chip, and its model
+    numbers. In your own file they are only a label.
+    """
     cpu: Cpu
     """This describes the cores and their clock steps."""
     clock_hz: Clock | None = None

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from devices.catalogue import machine_for
 from devices.specs.kernels import Precision, Unit
 from devices.specs.machine import Machine
 from devices.specs.units import SIZE, TIME
@@ -230,9 +231,10 @@ def _machine(scenario: Scenario, on: str | None) -> tuple[str, Machine]:
     if on not in (None, "device", "server"):
         name = Measurement.model_validate({"device": on, "latency": "1 s"}).device
         try:
-            return name, named_machine(scenario, name, "--on")
+            named = named_machine(scenario, name, "--on")
         except SettingError as error:
             raise InputError(f"--on: {error.text}") from None
+        return base_name(named) if machine_for(name) == base_name(named) else name, named
     side = on or "device"
     if side in _swept(scenario):
         raise InputError(

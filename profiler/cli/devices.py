@@ -24,14 +24,14 @@ def _keys_of(reference: str) -> set[str]:
     """The keys of a catalogue entry or a file, with those of its bases."""
     from devices.catalogue import entries
     from profiler.scenario.documents import read_document
-    from profiler.scenario.overlay import find
+    from profiler.scenario.overlay import catalogue_name, find
 
     catalogue = entries("machines") | entries("links")
     keys: set[str] = set()
     seen = set()
     base: object = reference
     while base and isinstance(base, str):
-        path = find(base, catalogue, "device or link")
+        path = find(catalogue_name(base), catalogue, "device or link")
         if path.resolve() in seen:
             break
         seen.add(path.resolve())
@@ -120,7 +120,9 @@ def list_all(as_json: Json = False) -> None:
 def show(
     name: Annotated[
         str,
-        typer.Argument(metavar="NAME_OR_FILE", help="A name from `devices list`, or a YAML file."),
+        typer.Argument(
+            metavar="NAME_OR_FILE", help="A name from `devices list`, a chip, or a YAML file."
+        ),
     ],
     as_json: Json = False,
     as_yaml: Annotated[
@@ -131,6 +133,7 @@ def show(
 
     Example: profiler devices show pixel6 --yaml > my-phone.yaml
     """
+    from devices.catalogue import entries
     from devices.specs.link import Link
     from profiler.report.constants import constants, show_constants
     from profiler.report.terminal import say
@@ -138,6 +141,7 @@ def show(
     if as_json and as_yaml:
         raise InputError("give --json or --yaml, not both")
     entry = _load(name)
+    name = entry.name
     if as_yaml:
         from profiler.report.exports.yaml_files import entry_yaml
 
@@ -154,6 +158,8 @@ def show(
         out = console()
         say(out, f"{name}: {entry.description}" if entry.description else name)
         if not isinstance(entry, Link):
+            if entry.aliases and name in entries("machines"):
+                say(out, f"It also goes by {', '.join(entry.aliases)}.")
             say(out, f"It has {entry.cpu.describe()}.")
             say(out, f"Its units are {_units_text(entry)}.")
         show_constants(out, constants(entry))

@@ -13,7 +13,7 @@ from devices.specs.units import CLOCK, POWER
 from profiler.report.terminal import say
 
 CONSTANT_HEADERS = ("constant", "value", "basis", "range", "source")
-_NOT_CONSTANTS = {*Entry.model_fields, "calibration", "taken_s"}
+_NOT_CONSTANTS = {*Entry.model_fields, "aliases", "calibration", "taken_s"}
 _WIFI_ONLY = ("standard", "width", "streams", "power_save", "sleep_after", "beacon")
 _WIDEST = 31
 """A cell that is longer than this, such as a trace's path, does not widen its column."""

@@ -36,6 +36,14 @@ def shipped_scenarios() -> dict[str, Path]:
     return {path.stem: path for path in sorted(shipped_folder().glob("*.yaml"))}
 
 
+def catalogue_name(reference: Any) -> Any:
+    """A machine's own name in place of its chip's, or of another spelling. A file wins over those."""
+    if not isinstance(reference, str) or os.path.isfile(path_of(reference)):  # noqa: PTH113
+        return reference
+    name = catalogue.machine_for(str(reference))
+    return reference if name in (None, reference) else name
+
+
 def find(reference: object, known: dict[str, Path], what: str, place: str | None = None) -> Path:
     """The file that a name or a path refers to. A name wins over a file of that name."""
     where = f"{place}: {what}" if place else what
@@ -51,9 +59,13 @@ def find(reference: object, known: dict[str, Path], what: str, place: str | None
         raise InputError(f"{where}: {path} is a folder; name a file, or one of: {', '.join(known)}")
     if path.suffix or path.name != name:
         raise InputError(f"{where}: there is no file {path}")
-    raise InputError(
-        f"{where}: {name!r} is neither a file nor a known name; {suggestion(name, known)}"
-    )
+    near = [
+        f"{alias!r} ({machine})"
+        for alias, machine in catalogue.near_aliases(name).items()
+        if machine in known
+    ]
+    hint = f"did you mean {' or '.join(near)}?" if near else suggestion(name, known)
+    raise InputError(f"{where}: {name!r} is neither a file nor a known name; {hint}")
 
 
 def merged(under: Any, over: Any) -> Any:
@@ -138,6 +150,7 @@ def _entry_in_file(key: str, reference: object, place: str | None, depth: int) -
     """The entry that a catalogue name or a path refers to, with that as its name."""
     shelf, _ = ENTRIES[key]
     known = catalogue.entries(shelf)
+    reference = reference if key == "link" else catalogue_name(reference)
     path = find(reference, known, key, getattr(reference, "place", place))
     catalogued = str(reference) in known
     document = json.loads(_catalogued(path)) if catalogued else read_document(path)
@@ -206,7 +219,10 @@ def _population_over(under: Tree, over: Tree) -> Tree:
                 name: one if isinstance(one, dict) else {"share": one}
                 for name, one in kept[key].items()
             }
-            result[key] = merged(members, over[key])
+            spelt = {catalogue_name(name): name for name in members}
+            for name, settings in over[key].items():
+                members = merged(members, {spelt.get(catalogue_name(name), name): settings})
+            result[key] = members
     return result
 
 
@@ -251,6 +267,7 @@ def _bases(key: str, reference: Any) -> list[str]:
     known = catalogue.entries(ENTRIES[key][0])
     if isinstance(reference, dict):
         return _bases(key, reference.get("base", ENTRIES[key][1]))
+    reference = reference if key == "link" else catalogue_name(reference)
     if str(reference) in known:
         return [str(reference)]
     path = find(reference, known, key)

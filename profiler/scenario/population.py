@@ -14,6 +14,7 @@ from devices.specs.units import SHARE, Share
 from profiler.base.errors import InputError
 from profiler.datasets.sheets import Line, read_sheet
 from profiler.scenario.documents import Tree
+from profiler.scenario.overlay import catalogue_name
 
 MOST_SEGMENTS = 2000
 _ROUNDING = 0.0011
@@ -81,7 +82,7 @@ class Population(Spec):
     """
 
     devices: dict[str, Member] = Field(default_factory=dict)
-    """This maps each phone, by catalogue name or file, to its share of the users. The shares must
+    """This maps each phone, by catalogue name, chip or file, to its share of the users. The shares must
     sum to 100%. Without it, all users have the scenario's `device`.
     """
     links: dict[str, Member] = Field(default_factory=dict)
@@ -102,7 +103,12 @@ class Population(Spec):
     def _with_whole_paths(cls, shares: Any) -> Any:
         if not isinstance(shares, dict):
             return shares
-        return {_anchored(name): share for name, share in shares.items()}
+        spelt: dict[str, Any] = {}
+        for name in shares:
+            first = spelt.setdefault(_anchored(name), name)
+            if first != name:
+                raise ValueError(f"{first} and {name} are both {_anchored(name)}; join the two")
+        return {anchored: shares[name] for anchored, name in spelt.items()}
 
     @override
     def check(self) -> None:
@@ -142,7 +148,9 @@ def _anchored(name: Any, folder: Any = None) -> str:
     """A file's path is made whole, so that the resolved scenario runs from any folder."""
     is_named = any(str(name) in catalogue.entries(shelf) for shelf in ("machines", "links"))
     path = folder / str(name) if folder else path_of(name if isinstance(name, str) else str(name))
-    return str(path.absolute()) if path.suffix and not is_named else str(name)
+    if is_named:
+        return str(name)
+    return str(path.absolute()) if path.suffix else str(catalogue_name(name))
 
 
 def _check_whole(whose: str, shares: Iterable[float]) -> None:

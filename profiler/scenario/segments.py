@@ -19,7 +19,7 @@ from profiler.scenario.settings import setting_at
 
 _FOR_ALL = {"device": ("unit", "threads"), "link": ("vary", "background")}
 """These say how the app runs, so they apply to every segment, whatever the base."""
-_LABELS = ("version", "name", "description", "sources", "calibration", "rtt_by_distance")
+_LABELS = ("version", "name", "description", "aliases", "sources", "calibration", "rtt_by_distance")
 
 
 class Segment(NamedTuple):

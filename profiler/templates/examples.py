@@ -45,6 +45,7 @@ def link_of(request: Request) -> str:
 def _entry(key: str, name: str, scenario: Path) -> str:
     shelf, _ = overlay.ENTRIES[key]
     known = catalogue.entries(shelf)
+    name = name if key == "link" else overlay.catalogue_name(name)
     path = overlay.find(name, known, f"--{key}")
     if name in known:
         return name

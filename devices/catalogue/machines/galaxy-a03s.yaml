@@ -1,5 +1,6 @@
 version: 1
 description: 'Samsung Galaxy A03s (2021), Helio P35.'
+aliases: [Helio P35, MT6765, SM-A037F, SM-A037G, SM-A037M, SM-A037U]
 cpu:
   cores: 8
   active: 171 mW

@@ -1,5 +1,6 @@
 version: 1
 description: 'Samsung Galaxy S24 (2024), Snapdragon 8 Gen 3.'
+aliases: [Snapdragon 8 Gen 3, SM8650, pineapple, SM-S921U, SM-S921U1, SM-S921W, SM-S9210]
 cpu:
   cores: 8
   active: 133 mW

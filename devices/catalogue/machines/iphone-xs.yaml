@@ -1,5 +1,6 @@
 version: 1
 description: 'Apple iPhone XS (2018), A12.'
+aliases: [A12]
 cpu:
   cores: 6
   active: 28 mW

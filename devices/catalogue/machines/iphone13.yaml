@@ -1,5 +1,6 @@
 version: 1
 description: 'Apple iPhone 13 (2021), A15.'
+aliases: [A15]
 cpu:
   cores: 6
   active: 28 mW

@@ -1,5 +1,6 @@
 version: 1
 description: 'Apple iPhone 17 Pro (2025), A19 Pro.'
+aliases: [A19 Pro]
 cpu:
   cores: 6
   active: 133 mW

@@ -1,5 +1,6 @@
 version: 1
 description: 'Xiaomi Mi 8 SE (2018), Snapdragon 710.'
+aliases: [Snapdragon 710, SDM710]
 cpu:
   cores: 8
   active: 171 mW

@@ -1,5 +1,6 @@
 version: 1
 description: 'Google Nexus 6 (2014), 4 x Krait 450, running plain Java loops. The phone of the ELM paper.'
+aliases: [Snapdragon 805, APQ8084]
 cpu:
   cores: 4
   steps:

@@ -1,5 +1,6 @@
 version: 1
 description: 'Google Nexus 6P (2015), Snapdragon 810.'
+aliases: [Snapdragon 810, MSM8994]
 cpu:
   cores: 8
   steps:

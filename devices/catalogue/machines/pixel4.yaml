@@ -1,5 +1,6 @@
 version: 1
 description: 'Google Pixel 4 (2019), Snapdragon 855.'
+aliases: [Snapdragon 855, SM8150, msmnile]
 cpu:
   cores: 8
   active: 171 mW

@@ -1,5 +1,6 @@
 version: 1
 description: 'Google Pixel 5 (2020), Snapdragon 765G.'
+aliases: [Snapdragon 765G, SM7250]
 cpu:
   cores: 8
   active: 171 mW

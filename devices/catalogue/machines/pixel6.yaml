@@ -1,5 +1,6 @@
 version: 1
 description: 'Google Pixel 6 (2021), Tensor.'
+aliases: [Tensor, Tensor G1, GS101]
 cpu:
   cores: 8
   active: 28 mW

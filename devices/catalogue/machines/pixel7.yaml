@@ -1,5 +1,6 @@
 version: 1
 description: 'Google Pixel 7 (2022), Tensor G2.'
+aliases: [Tensor G2, GS201]
 cpu:
   cores: 8
   active: 28 mW

@@ -1,5 +1,6 @@
 version: 1
 description: 'Google Pixel 8 (2023), Tensor G3.'
+aliases: [Tensor G3, zuma]
 cpu:
   cores: 9
   active: 133 mW

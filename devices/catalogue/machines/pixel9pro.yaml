@@ -1,5 +1,6 @@
 version: 1
 description: 'Google Pixel 9 Pro (2024), Tensor G4.'
+aliases: [Tensor G4, zumapro]
 cpu:
   cores: 8
   active: 133 mW

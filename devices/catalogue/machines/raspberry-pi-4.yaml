@@ -1,5 +1,6 @@
 version: 1
 description: 'Raspberry Pi 4 Model B, 4 x Cortex-A72 at 1.8 GHz, on mains power.'
+aliases: [BCM2711]
 cpu:
   cores: 4
   clusters:

@@ -1,5 +1,6 @@
 version: 1
 description: 'Qualcomm''s mid-range reference phone (2025), Snapdragon 7 Gen 4.'
+aliases: [SM7750]
 cpu:
   cores: 8
   active: 133 mW

@@ -1,5 +1,6 @@
 version: 1
 description: 'Qualcomm''s flagship reference phone (2025), Snapdragon 8 Elite Gen 5.'
+aliases: [SM8850]
 cpu:
   cores: 8
   active: 133 mW

@@ -242,7 +242,10 @@ def base_name(machine: Machine) -> str:
 
 def is_named(machine: Machine, name: str) -> bool:
     """Whether a measurement's `device` means this machine."""
-    return name in (machine.name, base_name(machine)) or _is_same_file(name, base_name(machine))
+    own = base_name(machine)
+    if name in (machine.name, own) or _is_same_file(name, own):
+        return True
+    return catalogue.machine_for(name) == own
 
 
 def as_run(precision: Precision, machine: Machine) -> Precision:

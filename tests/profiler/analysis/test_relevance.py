@@ -201,7 +201,17 @@ CONDITIONAL = {
 }
 """These are always weighed, but change a result only if it reaches a bound or has a rival."""
 FOR_USERS = ("require.users", "require.cost_per_month", "server.price")
-LABELS = ("version", "name", "description", "sources", "calibration", "kind", "scope", "sweep")
+LABELS = (
+    "version",
+    "name",
+    "description",
+    "aliases",
+    "sources",
+    "calibration",
+    "kind",
+    "scope",
+    "sweep",
+)
 UNTRIED = ("layer_times", "layers", "train", "file", "dims", "fixed", "outputs", "operators")
 UNTRIED += ("estimator", "params", "members", "distil")
 """They say what a model is, or need a trained one. The tests of each kind of model have them."""
