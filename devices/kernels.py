@@ -119,7 +119,7 @@ def phases_of(rates: Rates, work: Counts, threads: Threads) -> Phases:
         weights_s=threaded(work.kernel_weights * rates.weight_s, rates.memory_parallel),
         outputs_s=threaded(work.kernel_outputs * rates.output_s, rates.memory_parallel)
         + dense_outputs(work) * rates.dense_output_s,
-        call_s=rates.call_s if is_counted else 0.0,
+        call_s=rates.call_s * (work.kernel_calls or 1) if is_counted else 0.0,
     )
 
 

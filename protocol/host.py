@@ -67,6 +67,8 @@ class Work(NamedTuple):
     """This much of the sum of `kernel_macs` and `kernel_seconds` is in fp16."""
     kernel_int8: float = 0
     """This much of the same sum is in int8. The rest is in fp32."""
+    kernel_calls: float = 0
+    """The runtime is called this many times to run those kernels. Zero means once."""
     passes: float = 0
     """The step makes this many passes through a language model. Each `pass_` count is a total over
     them.

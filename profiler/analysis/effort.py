@@ -68,7 +68,7 @@ def is_random(scenario: Scenario) -> bool:
         or has_spread(scenario)
         or "cascade" in models.strategies
         or models.needs_values
-        or not models.local.repeats
+        or not all(model.repeats for model in models.each)
     )
 
 

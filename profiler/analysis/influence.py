@@ -70,7 +70,9 @@ def at_bad_end(influence: Influence, count: int) -> Array:
 def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: float) -> Risk:
     """`scenario` is that of one phone on one link. `path` is what `--set` takes for this unknown."""
     setting = None
-    if unknown.timing:
+    if unknown.timing and ".stages." in unknown.timing.get("of", ""):
+        measure = f"time one run of it there, and add that to {unknown.timing['of']}.measured"
+    elif unknown.timing:
         tool = "llama-bench" if unknown.timing.get("of") == BY_LLAMA_BENCH else "a benchmark"
         measure = f"run {tool} there, and give its log to the calibrate command, with --from"
     elif unknown.of_place is not None:

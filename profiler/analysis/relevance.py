@@ -15,6 +15,7 @@ from profiler.models.model import Model
 from profiler.results.metrics import limits_of
 from profiler.scenario.cases import cases
 from profiler.scenario.kinds.llm import LlmModel
+from profiler.scenario.kinds.pipeline import parts_of
 from profiler.scenario.overlay import ENTRIES, covers, leaf_paths
 from profiler.scenario.schema import Scenario
 from profiler.scenario.segments import segments_of
@@ -147,6 +148,7 @@ def _of_strategies(scenario: Scenario) -> Iterator[_Idle]:
         # A scenario that was written out in full may say `latency` without being asked to.
         if (
             scenario.device.unit != "best"
+            and all(getattr(one, "unit", None) != "best" for one in parts_of(scenario.model))
             and getattr(scenario.model, "objective", None) == "energy"
         ):
             yield _Idle("model", ["objective"], "there is no cut or unit to pick")
@@ -154,7 +156,7 @@ def _of_strategies(scenario: Scenario) -> Iterator[_Idle]:
 
 def _is_yardstick(scenario: Scenario, side: str) -> bool:
     """Whether a time was measured on that machine, whose rates then scale it to the other."""
-    specs = (scenario.model, scenario.server_model)
+    specs = (*parts_of(scenario.model), *parts_of(scenario.server_model))
     measured = [one for spec in specs for one in getattr(spec, "measured", ())]
     return any(is_named(getattr(scenario, side), one.device) for one in measured)
 
@@ -211,7 +213,9 @@ def _of_link(scenario: Scenario) -> Iterator[_Idle]:
 def _of_machine(side: str, model: Model) -> Iterator[_Idle]:
     unit = getattr(model.scenario, side).unit
     kind = model.spec.kind
-    others = [one for one in ("gpu", "npu") if unit not in (one, "best")]
+    of_stages = [getattr(one, "unit", None) for one in parts_of(model.spec) if side == "device"]
+    used = {one or unit for one in of_stages} or {unit}
+    others = [one for one in ("gpu", "npu") if used.isdisjoint((one, "best"))]
     if kind == "llm":
         reason = f"a language model runs at the rates under {side}.language"
         yield _Idle(side, ["gpu", "npu"], reason)

@@ -161,7 +161,7 @@ def _place_of(scenario: Scenario) -> Iterator[Unknown]:
 
 def constants_behind(scenario: Scenario, row: Row, swept: CaseValues) -> Iterator[Unknown]:
     """Each group of numbers that has a source and that the row may use, with or without a range."""
-    estimates = {estimate["side"]: estimate for estimate in estimates_of(row)}
+    estimates = {(one["side"], one.get("stage")): one for one in estimates_of(row)}
     for estimate in estimates.values():
         if estimate["factor"] > 1:
             yield _model_time(scenario, estimate)
@@ -204,6 +204,10 @@ def _model_time(scenario: Scenario, estimate: Estimate) -> Unknown:
     source = Source(basis=fitted.basis if fitted else "measured", range=(1 / factor, factor))
     path = f"{side}.{prefix[:-1]}"
     leaf = Leaf(path, (side, _SLOWDOWN))
+    if "stage" in estimate:
+        which = estimate["timing"]["of"].partition(".")[0]
+        path = f"{side}.{estimate['timing']['of']}"
+        leaf = Leaf(path, (which, "stages", estimate["stage"], f"{side}_slowdown"))
     return Unknown(path, base_name(machine), (leaf,), source, estimate["timing"])
 
 

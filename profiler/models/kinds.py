@@ -9,6 +9,7 @@ from profiler.models.elm import LearningMachine
 from profiler.models.exchange import BareExchange
 from profiler.models.layered.blackbox import Blackbox
 from profiler.models.layered.onnx import OnnxGraph
+from profiler.models.layered.pipeline import Pipeline
 from profiler.models.layered.table import LayerTable
 from profiler.models.llm.model import LanguageModel
 from profiler.models.model import Model, Signature
@@ -28,8 +29,10 @@ _KINDS: dict[str, type[Model]] = {
     "layers": LayerTable,
     "llm": LanguageModel,
     "onnx": OnnxGraph,
+    "pipeline": Pipeline,
     "sklearn": SklearnClassifier,
 }
+Pipeline.kinds = _KINDS
 _SHARES = ("options.cascade.threshold", "options.cascade.share")
 _QUALITY_UNKNOWN = (
     "The phone and the server have different models. Splitwatt does not judge the quality of their "
@@ -110,7 +113,8 @@ class Models:
         """Whether each of the strategies does the same work in every inference."""
         if {"cascade", "adaptive"} & set(self.strategies) or has_history(self.scenario):
             return False
-        return self.local.repeats and all(plugin.repeats for plugin in self._plugins())
+        are_alike = all(model.repeats for model in self.each)
+        return are_alike and all(plugin.repeats for plugin in self._plugins())
 
     def _plugins(self) -> Iterator[type[Plugin]]:
         own = (name for name in self.strategies if name not in self.built_in)

@@ -16,6 +16,7 @@ from profiler.models.kinds import models_of
 from profiler.models.layered.blackbox import Blackbox
 from profiler.models.layered.network import Network
 from profiler.models.layered.onnx import OnnxGraph
+from profiler.models.layered.pipeline import Pipeline
 from profiler.models.llm.model import LanguageModel
 from profiler.models.model import Model
 from profiler.scenario.kinds.sklearn import Estimator
@@ -191,6 +192,8 @@ def _traffic_of(model: Model, index: int) -> _Traffic:
         return _text_traffic(model)
     if isinstance(model, Network):
         return _tensor_traffic(model, model.counted(index))
+    if isinstance(model, Pipeline):
+        return _staged_traffic(model)
     data = data_of(model.scenario, index)
     features = _Message("dataset.features", _FLOAT_BYTES * data.features)
     scores = getattr(model.spec, "hidden", data.dataset.classes)
@@ -227,6 +230,19 @@ def _tensor_traffic(network: Network, model: Layered) -> _Traffic:
     if stated_bytes is not None:
         reply = _Message(f"{network.which}.reply", stated_bytes)
     return _Traffic(max(sent[0], chosen, key=_size), reply)
+
+
+def _staged_traffic(pipeline: Pipeline) -> _Traffic:
+    """Every cut may be tried with the most runs. The usual inference is taken to send its input."""
+    model = pipeline.priced.model
+    encoding = pipeline.scenario.transport.encoding
+    most = model.possible_runs[-1]
+    for cut, place in enumerate(model.places[:-1]):
+        path = f"{pipeline.which}.stages.{place.stage}"
+        _check_size(pipeline.scenario.link, _Message(path, model.size(cut, most, encoding)))
+    request = _Message(f"{pipeline.which}.stages.0", model.size(0, most, encoding))
+    last = f"{pipeline.which}.stages.{len(model.stages) - 1}"
+    return _Traffic(request, _Message(last, model.reply(most).size("float32")))
 
 
 def _path_at(network: Network, cut: int) -> str:

@@ -90,7 +90,7 @@ class Deployment(ABC):
         """`device`, with the places at which a race can stop it, if the model has any."""
         return self.strategy("device", setup, stream)
 
-    def thrifty_cuts(self, transport: Transport) -> list[Strategy]:
+    def thrifty_cuts(self, setup: "Setup") -> list[Strategy]:
         """A few ways to divide the model that send less than its input, for `adaptive` to try."""
         return []
 
@@ -137,8 +137,8 @@ class Setup:
         self.local = local
         self.remote = remote
         self.model = local.model
-        self.evaluates = local.evaluates
-        self.inputs = local.inputs if remote is local else _paired(local.inputs, remote.inputs)
+        self.evaluates = local.evaluates and remote.evaluates
+        self.inputs = local.inputs if remote is local else _paired(local, remote)
         """In the order of sending. Without them, steps are priced but not evaluated."""
         self.notes = list(dict.fromkeys(local.notes + remote.notes))
         self.warnings = list(dict.fromkeys(local.warnings + remote.warnings))
@@ -245,7 +245,7 @@ class Setup:
         if name == "race":
             return Race(local, remote)
         if name == "adaptive":
-            cuts = [self._for("model", cut) for cut in self.local.thrifty_cuts(self.transport)]
+            cuts = [self._for("model", cut) for cut in self.local.thrifty_cuts(self)]
             return Adaptive(local, remote, cuts, self.scenario.options.adaptive.probe_every_s)
         if self.has_scores and self.inputs is not None:
             return Cascade(local, remote, self.own_threshold())
@@ -317,11 +317,13 @@ class Setup:
         return {"estimates": estimates, "closed_loop": self.scenario.workload.is_self_limiting}
 
 
-def _paired(local: Sequence[Any] | None, remote: Sequence[Any] | None) -> Sequence[Any] | None:
-    if local is None or remote is None:
+def _paired(local: Deployment, remote: Deployment) -> Sequence[Any] | None:
+    """Made-up inputs may differ in number, and steps that are only priced need none."""
+    given = [one.inputs for one in (local, remote) if one.inputs is not None]
+    if len(given) < (2 if local.evaluates and remote.evaluates else 1):
         return None
-    # Made-up inputs may differ in number.
-    return list(map(Inputs, local, islice(cycle(remote), len(local))))
+    pairs = map(Inputs, cycle(local.inputs or [None]), cycle(remote.inputs or [None]))
+    return list(islice(pairs, max(map(len, given))))
 
 
 def _given_by(which: Which, answers: list[Answer]) -> list[Answer]:

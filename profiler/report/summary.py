@@ -23,6 +23,7 @@ _KINDS = {
     "layers": "a neural network",
     "onnx": "a neural network",
     "blackbox": "a model with measured times",
+    "pipeline": "a pipeline of models",
     "llm": "a language model",
     "sklearn": "a scikit-learn classifier",
     "exchange": "an exchange of messages",

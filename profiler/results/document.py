@@ -217,7 +217,8 @@ def _flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
         elif key == "estimates":
             for estimate in value:
                 figures = {name: estimate[name] for name in _ESTIMATE_COLUMNS}
-                yield from _flattened(figures, f"estimates.{estimate['side']}.")
+                stage = f"stages.{estimate['stage']}." if "stage" in estimate else ""
+                yield from _flattened(figures, f"estimates.{estimate['side']}.{stage}")
         elif isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{key}.")
         elif isinstance(value, list):

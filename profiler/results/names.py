@@ -10,6 +10,7 @@ _WAYS = {"rtt": "round-trip time", "up": "upload rate", "down": "download rate"}
 # In a name, {owner} becomes "the phone" or "the server", and {unit} becomes "CPU", "GPU" or "NPU".
 _OF_MACHINES = {
     rf"compute\.kernel|{_UNIT}\.(?:fp32|fp16|int8)|language\.\w+": "the model's time on {owner}",
+    r"\w*model\.stages\.(?P<stage>\d+)": "the time of stage {stage} on {owner}",
     _RATES + "power": "the power of {owner}'s {unit} while it runs the model",
     _RATES + "mac": "{owner}'s time for a convolution",
     _RATES + "depthwise": "{owner}'s time for a depthwise convolution",
@@ -110,6 +111,7 @@ def plain_name(path: str, entry: str = "") -> str:
                 entry=entry,
                 owner=entry or _OWNERS.get(owner),
                 unit=(parts.get("unit") or "cpu").upper(),
+                stage=parts.get("stage"),
                 way=_WAYS.get(parts.get("way", "")),
             )
     return path

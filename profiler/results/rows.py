@@ -69,7 +69,7 @@ class Timing(TypedDict):
     precision: str
     threads: int
     of: NotRequired[str]
-    """`server_model`, if the entry belongs there; or `BY_LLAMA_BENCH`."""
+    """`server_model` or the path of a stage, if the entry belongs there; or `BY_LLAMA_BENCH`."""
 
 
 class Estimate(TypedDict):
@@ -93,6 +93,8 @@ class Estimate(TypedDict):
     """Its plausible ends, as multiples."""
     waiting_w: float
     """What else the phone draws for as long as this side works."""
+    stage: NotRequired[int]
+    """Of a pipeline, which has an estimate for each. The figures are for all of the stage's runs."""
 
 
 class Throttling(TypedDict):

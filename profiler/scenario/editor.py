@@ -70,8 +70,9 @@ def json_schema() -> Tree:
         value = parts["Link"]["properties"][key]
         percentiles = {"type": "object", "additionalProperties": {"anyOf": value["anyOf"]}}
         parts["Link"]["properties"][key] = _widened(value, percentiles)
-    table = parts["LayersModel"]["properties"]
-    table["layers"] = _widened(table["layers"], text)
+    for name in ("LayersModel", "LayersStage"):
+        table = parts[name]["properties"]
+        table["layers"] = _widened(table["layers"], text)
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "Splitwatt scenario",

@@ -17,6 +17,7 @@ from devices.specs.units import Energy, Money, PositiveTime, Quantity, Share, Si
 from profiler.scenario.documents import Tree
 from profiler.scenario.kinds.layered import BlackboxModel, LayersModel, OnnxModel
 from profiler.scenario.kinds.llm import LlmModel
+from profiler.scenario.kinds.pipeline import PipelineModel
 from profiler.scenario.kinds.sklearn import SklearnModel
 from profiler.scenario.options import Options
 from profiler.scenario.plugins import PluginFile
@@ -137,7 +138,14 @@ class ExchangeModel(Spec):
 
 
 Model = Annotated[
-    ElmModel | ExchangeModel | LayersModel | OnnxModel | BlackboxModel | SklearnModel | LlmModel,
+    ElmModel
+    | ExchangeModel
+    | LayersModel
+    | OnnxModel
+    | BlackboxModel
+    | PipelineModel
+    | SklearnModel
+    | LlmModel,
     Field(discriminator="kind"),
 ]
 

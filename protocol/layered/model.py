@@ -218,6 +218,14 @@ def total(works: Sequence[Work]) -> Work:
     return Work(*map(sum, zip(*works, strict=True)))
 
 
+def repeated(work: Work, times: float) -> Work:
+    """The same work so many times, each with a call of its own to the runtime."""
+    if times == 1:
+        return work
+    calls = times if work.kernel_macs or work.kernel_weights or work.kernel_outputs else 0
+    return Work(*[count * times for count in work])._replace(kernel_calls=calls)
+
+
 def kernel_work(macs: float, weights: float, outputs: float, op: Operator = "conv") -> Work:
     """The work of one operator, in fp32."""
     # A matrix times one vector waits for its weights, and pays for those. Only more uses are dense.

@@ -35,12 +35,13 @@ def crossing_at(model: Layered, cut: int, encoding: Encoding) -> Crossing:
     packed = model.compression
     if packed and not cut:
         return Crossing(packed.size, Work(seconds=packed.encode_s), Work(seconds=packed.decode_s))
-    element = _element_of(encoding)
+    element = element_of(encoding)
     work = model.boundary(cut).work(element)
     return Crossing(model.boundary(cut).size(element), work, work)
 
 
-def _element_of(encoding: Encoding) -> Element:
+def element_of(encoding: Encoding) -> Element:
+    """The type in which tensors are sent."""
     return "float32" if encoding == "json" else encoding
 
 
@@ -66,7 +67,7 @@ class Cut(Strategy):
         self.memory_bytes = weight_bytes + head.largest_bytes
         load = loading_work(weight_bytes, is_timed=model.is_load_timed)
         self.load_work: Work = load if cut else Work()
-        self._element = _element_of(transport.encoding)
+        self._element = element_of(transport.encoding)
         self._sent = model.boundary(cut)
         self._answer = model.reply or model.boundary(self.last)
         self._answer_work = self._answer.work("float32")

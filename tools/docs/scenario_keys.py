@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 from devices.specs.base import Entry, Spec, key_of
 from profiler.base.docstrings import attribute_docstrings
 from profiler.scenario.editor import ENTRY_BASE, SCENARIO_BASE
+from profiler.scenario.kinds.pipeline import Stage
 from profiler.scenario.overlay import ENTRIES
 from profiler.scenario.problems import models_in
 from profiler.scenario.schema import Scenario
@@ -77,7 +78,7 @@ def sections() -> dict[type[Spec], Section]:
 
 
 def _visit(holder: FieldInfo, path: str, found: dict[type[Spec], Section]) -> None:
-    for kind in models_in(holder.annotation):
+    for kind in map(_as_shown, models_in(holder.annotation)):
         is_new = kind not in found
         section = found.setdefault(kind, Section(kind))
         if path not in section.paths:
@@ -86,6 +87,11 @@ def _visit(holder: FieldInfo, path: str, found: dict[type[Spec], Section]) -> No
             kind.model_rebuild()
             for name, inner in kind.model_fields.items():
                 _visit(inner, f"{path}.{key_of(name)}", found)
+
+
+def _as_shown(kind: type[Spec]) -> type[Spec]:
+    """Each kind of stage has the keys of its model, which are on the page already."""
+    return Stage if issubclass(kind, Stage) else kind
 
 
 def page() -> str:
@@ -114,7 +120,7 @@ def _blocks(section: Section, found: dict[type[Spec], Section]) -> Iterator[str]
 
 def _table(kind: type[Spec], found: dict[type[Spec], Section]) -> str:
     def link(words: str, group: type[Spec]) -> str:
-        return markdown.link_to_heading(words, found[group].heading)
+        return markdown.link_to_heading(words, found[_as_shown(group)].heading)
 
     rows = []
     if kind is Scenario or issubclass(kind, Entry):
@@ -128,6 +134,8 @@ def _table(kind: type[Spec], found: dict[type[Spec], Section]) -> str:
         if kind is Scenario:
             default = _DEFAULTS_FROM_LOADING.get(name, default)
             allowed = _OTHER_FORMS.get(name, "{}").format(allowed)
+        if name == "stages":
+            allowed = f"a list of {link('groups of keys', Stage)}"
         rows.append([code(key_of(name)), default, allowed, meanings[name]])
     return markdown.table(_HEADERS, rows)
 

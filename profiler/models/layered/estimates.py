@@ -26,18 +26,20 @@ def estimate(
     `power` is the placement's `power_path`.
     """
     machine: Machine = getattr(scenario, side)
-    cost = processor_of(machine)[work]
+    processor = processor_of(machine)
+    unit = placement.machine.unit
+    cost = (processor if unit == machine.unit else processor.on(unit))[work]
     timing = Timing(
         device=base_name(machine),
-        unit=machine.unit,
+        unit=unit,
         precision=fixed or placement.precision,
-        threads=machine.threads if machine.unit == "cpu" else 1,
+        threads=machine.threads if unit == "cpu" else 1,
     )
     source = machine.source_of(power) if side == "device" else None
     return {
         "side": side,
         "method": placement.method,
-        "unit": machine.unit,
+        "unit": unit,
         "precision": placement.precision,
         "seconds": cost.seconds,
         "joules": cost.unit_j,

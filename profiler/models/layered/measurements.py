@@ -222,8 +222,13 @@ def with_timed_load(
 
 
 def _loading_s(machine: Machine, size: float) -> float:
+    return loading_s(machine, loading_work(size))
+
+
+def loading_s(machine: Machine, work: Work) -> float:
+    """What a load takes at the top clock, beyond the cost of any step."""
     processor = Processor(machine.model_copy(update={"clock_hz": None}))
-    return processor[loading_work(size)].seconds - processor[Work()].seconds
+    return processor[work].seconds - processor[Work()].seconds
 
 
 def _layer_times_s(timings: Sequence[_Timing], layers: int, path: str) -> tuple[float, ...]:

@@ -89,16 +89,8 @@ class Network(Model):
 
     @override
     def check(self) -> None:
-        if self.scenario.transport.encoding == "json":
-            raise SettingError(
-                "transport.encoding", "tensors are sent as float32, float16 or uint8, not as JSON"
-            )
         for index in range(self.count):
-            last = len(PlacedNetwork(self, index).model.layers)
-            if self.spec.cut != "best" and self.spec.cut > last:
-                raise self.mistake(
-                    "cut", f"this model has {last} layers; use 0 to {last}, or `best`"
-                )
+            check_cut(self, len(PlacedNetwork(self, index).model.layers))
 
     @override
     def signature(self, index: int) -> Signature:
@@ -143,7 +135,7 @@ class PlacedNetwork(Deployment):
         precision = described.main_precision
         self.notes += _placing_notes(source, self.placements, precision)
         self.warnings += _operator_warnings(source, model, device)
-        self._fixed_precision = precision if precision == "int8" else source.stated_precision
+        self.fixed_precision = precision if precision == "int8" else source.stated_precision
         self._powers = {side: power_path(one) for side, one in self.placements.items()}
         self._encoding = source.scenario.transport.encoding
         self._stops: dict[int, Sequence[float]] = {}
@@ -174,20 +166,16 @@ class PlacedNetwork(Deployment):
         return self._stoppable(len(self.model.layers), setup.transport)
 
     @override
-    def thrifty_cuts(self, transport: Transport) -> list[Strategy]:
-        return [self._stoppable(cut, transport) for cut in self._halving_cuts]
-
-    @cached_property
-    def _halving_cuts(self) -> list[int]:
-        """The earliest cuts that each send at most half of what the one before does."""
-        chosen = self.cuts[:1]
-        for place in self.cuts[1:-1]:
-            if place["sent_bytes"] <= chosen[-1]["sent_bytes"] / 2:
-                chosen.append(place)
-        return [place["cut"] for place in chosen[1 : 1 + _MOST_THRIFTY_CUTS]]
+    def thrifty_cuts(self, setup: Setup) -> list[Strategy]:
+        return [self._stoppable(cut, setup.transport) for cut in halving_cuts(self.cuts)]
 
     def _stoppable(self, cut: int, transport: Transport) -> Strategy:
-        """A runtime can be stopped between two operators."""
+        strategy = Cut(self.model, cut, transport)
+        strategy.stops = self.stops_at(cut)
+        return strategy
+
+    def stops_at(self, cut: int) -> Sequence[float]:
+        """The shares of a head's time at which a runtime can be stopped, between two operators."""
         if cut not in self._stops:
             processor = processor_of(self.machines["device"])
             *ends_s, whole_s = (
@@ -196,9 +184,7 @@ class PlacedNetwork(Deployment):
             shares = {end_s / whole_s for end_s in ends_s if end_s < whole_s}
             # `Strategy.routes` would search a list for calls.
             self._stops[cut] = array("d", sorted(shares))
-        strategy = Cut(self.model, cut, transport)
-        strategy.stops = self._stops[cut]
-        return strategy
+        return self._stops[cut]
 
     @override
     def loading(self, size: float) -> Work:
@@ -224,13 +210,32 @@ class PlacedNetwork(Deployment):
                 side,
                 self.placements[side],
                 work,
-                self._fixed_precision,
+                self.fixed_precision,
                 self._powers[side],
             )
             for side, work in works.items()
         ]
         is_closed = setup.scenario.workload.is_self_limiting
         return {"cut": cut, "estimates": estimates, "closed_loop": is_closed}
+
+
+def check_cut(source: Model, last: int) -> None:
+    """Raise `SettingError` unless the model has the scenario's cut, and can send what crosses it."""
+    if source.scenario.transport.encoding == "json":
+        raise SettingError(
+            "transport.encoding", "tensors are sent as float32, float16 or uint8, not as JSON"
+        )
+    if source.spec.cut != "best" and source.spec.cut > last:
+        raise source.mistake("cut", f"this model has {last} layers; use 0 to {last}, or `best`")
+
+
+def halving_cuts(cuts: Sequence[CutPlace]) -> list[int]:
+    """The earliest cuts that each send at most half of what the one before does."""
+    chosen = list(cuts[:1])
+    for place in cuts[1:-1]:
+        if place["sent_bytes"] <= chosen[-1]["sent_bytes"] / 2:
+            chosen.append(place)
+    return [place["cut"] for place in chosen[1 : 1 + _MOST_THRIFTY_CUTS]]
 
 
 def _placing_notes(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from profiler.scenario.kinds.layered import LayeredModel, Measurement
+from profiler.scenario.kinds.pipeline import PipelineModel
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value, with_values
 
@@ -15,10 +16,13 @@ def has_spread(scenario: Scenario) -> bool:
     """Whether some measured time differs from one inference to the next."""
     if scenario.device.spread or scenario.server.spread or len(scenario.link.delays_s) > 1:
         return True
-    return _varies(scenario.model) or _varies(scenario.server_model)
+    return varies(scenario.model) or varies(scenario.server_model)
 
 
-def _varies(model: object) -> bool:
+def varies(model: object) -> bool:
+    """Whether the times that were measured of a model differ from one inference to the next."""
+    if isinstance(model, PipelineModel):
+        return any(map(varies, model.stages))
     if not isinstance(model, LayeredModel):
         return False
     is_repeated = len(by_setting(model.measured)) < len(model.measured)
@@ -38,13 +42,19 @@ def without_spread(scenario: Scenario) -> Scenario:
     scenario = with_values(scenario, steady)
     if not isinstance(scenario.model, LayeredModel):
         return scenario
+    return with_value(scenario, "model", _steady(scenario.model))
+
+
+def _steady(model: LayeredModel) -> LayeredModel:
+    if isinstance(model, PipelineModel):
+        return model.model_copy(update={"stages": tuple(map(_steady, model.stages))})
     means = []
-    for alike in by_setting(scenario.model.measured):
+    for alike in by_setting(model.measured):
         mean: dict[str, object] = {"latency_s": fmean(one.latency_s for one in alike), "spread": ()}
         starts_s = [one.cold_start_s for one in alike if one.cold_start_s is not None]
         mean |= {"load_s": fmean(starts_s) if starts_s else None, "first_inference_s": None}
         means.append(alike[-1].model_copy(update=mean))
-    return with_value(scenario, "model.measured", tuple(means))
+    return with_value(model, "measured", tuple(means))
 
 
 def by_setting(measured: Sequence[Measurement]) -> list[list[Measurement]]:

@@ -4,24 +4,21 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from statistics import NormalDist, fmean
-
-import numpy as np
+from statistics import fmean
 
 from profiler.base.errors import InputError
 from profiler.base.streams import generator
 from profiler.datasets.sheets import Line, read_sheet
+from profiler.models.lengths import quantiles
 from profiler.scenario.kinds.llm import MOST_TOKENS, Lengths, LlmModel
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from profiler.scenario.sessions import has_history, in_whole_sessions
 from protocol.language.requests import Prompt
-from protocol.wire import Array
 
 _MOST_DRAWN = 10_000
 _PROMPT_COLUMNS = ("prompt_tokens", "input_tokens", "ContextTokens")
 _ANSWER_COLUMNS = ("answer_tokens", "output_tokens", "completion_tokens", "GeneratedTokens")
-_score_of = NormalDist().inv_cdf
 
 
 def turns_of(scenario: Scenario) -> int:
@@ -74,24 +71,10 @@ def _drawn(
     prompt: int | Lengths, answer: int | Lengths, count: int, seed: int
 ) -> tuple[Prompt, ...]:
     columns = [
-        generator(seed, "lengths", name).permutation(_quantiles(lengths, count)).tolist()
+        generator(seed, "lengths", name).permutation(quantiles(lengths, count)).tolist()
         for name, lengths in (("prompt", prompt), ("answer", answer))
     ]
     return tuple(map(Prompt, *columns))
-
-
-def _quantiles(lengths: int | Lengths, count: int) -> Array:
-    """Evenly spaced ones, so that a short run has the distribution's mean."""
-    if isinstance(lengths, int):
-        return np.full(count, lengths)
-    shares = (np.arange(count) + 0.5) / count
-    high = lengths.high or MOST_TOKENS
-    if lengths.median and lengths.p90:
-        scores = np.array([_score_of(share) for share in shares]) / _score_of(0.9)
-        tokens = np.rint(lengths.median * (lengths.p90 / lengths.median) ** scores)
-    else:
-        tokens = np.floor(lengths.low + shares * (high + 1 - lengths.low))
-    return np.asarray(np.clip(tokens, lengths.low, high).astype(int))
 
 
 @lru_cache(maxsize=16)

@@ -42,17 +42,21 @@ class Lengths(Spec):
             raise ValueError("high: must be at least the low")
 
 
-def _number_or_lengths(value: Any) -> Any:
-    """Checks it as one or the other, so that a mistake is not reported for both."""
-    kind: Any = Lengths if isinstance(value, dict | Lengths) else Tokens
-    try:
-        return TypeAdapter(kind).validate_python(value)
-    except ValidationError as error:
-        problem = from_validation(error, kind)
-        raise ValueError(str(problem) if problem.path else problem.text) from None
+def number_or(distribution: type[Lengths], number: Any) -> BeforeValidator:
+    """Checks a value as one or the other, so that a mistake is not reported for both."""
+
+    def checked(value: Any) -> Any:
+        kind = distribution if isinstance(value, dict | Lengths) else number
+        try:
+            return TypeAdapter(kind).validate_python(value)
+        except ValidationError as error:
+            problem = from_validation(error, kind)
+            raise ValueError(str(problem) if problem.path else problem.text) from None
+
+    return BeforeValidator(checked)
 
 
-Length = Annotated[int | Lengths, BeforeValidator(_number_or_lengths)]
+Length = Annotated[int | Lengths, number_or(Lengths, Tokens)]
 
 
 class LlmModel(Spec):
