@@ -93,9 +93,8 @@ class _Tenant:
     @cached_property
     def _most_use(self) -> float:
         """One run has its own luck, so a place's is allowed as much room as that user has."""
-        if not self.cell.survey:
-            return 1.0
-        return self.cell.use_in(self._alone(self._place)[0]) / self.use
+        own_use = self.cell.survey and self.cell.use_in(self._alone(self._place)[0])
+        return own_use / self.use if own_use else 1.0
 
     @property
     def makes_tokens(self) -> bool:
