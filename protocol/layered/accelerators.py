@@ -1,4 +1,4 @@
-"""The ONNX operators that a phone's GPU or NPU is unlikely to run.
+"""The operators that a phone's GPU or NPU is unlikely to run.
 
 The GPU's list has those with no counterpart in the check that LiteRT's GPU delegate makes
 (`gpu_compatibility.cc`). The NPU's has those missing from the table of onnxruntime's QNN execution
@@ -10,12 +10,14 @@ more.
 from collections.abc import Iterable
 
 from protocol.layered.operators import LEARNERS, RULES, plain_name
+from protocol.layered.tflite_names import ONNX_NAMES
 
 _ON_NEITHER = {
     "Acos",
     "Attention",
     "DFT",
     "DeformConv",
+    "DetectionPostProcess",
     "GRU",
     "GatherElements",
     "GatherND",
@@ -24,6 +26,7 @@ _ON_NEITHER = {
     "IsNaN",
     "LSTM",
     "MultiHeadAttention",
+    "RFFT2D",
     "RNN",
     "RoiAlign",
     "STFT",
@@ -59,14 +62,18 @@ _UNLIKELY = {
         "OneHot",
     },
 }
+_MADE_FOR_GPUS = ("Resampler", "TransformTensor", "TransformTensorBilinear")
+"""Of MediaPipe's custom operators, those whose ONNX counterpart a GPU lacks."""
 
 
 def unlikely_on(unit: str, operators: Iterable[str]) -> list[str]:
     """Those of `operators` that the unit is unlikely to run. Any with no cost rule is among them."""
     if unit not in _UNLIKELY:
         return []
+    supported = (*LEARNERS, *(_MADE_FOR_GPUS if unit == "gpu" else ()))
+    plain = {name: ONNX_NAMES.get(name) or plain_name(name) for name in operators}
     return sorted(
         name
-        for name in set(operators).difference(LEARNERS)
-        if {name, plain_name(name)} & _UNLIKELY[unit] or plain_name(name) not in RULES
+        for name in plain.keys() - supported
+        if {name, plain[name]} & _UNLIKELY[unit] or plain[name] not in RULES
     )

@@ -167,6 +167,16 @@ def _fourier(use: Use) -> list[Product]:
     bins = output[axis]
     points = max(2 * (bins - 1) if use.attributes.get("onesided", is_short_time) else bins, 2)
     transforms = use.written / (bins * output[-1])
+    return _transforms(transforms, points)
+
+
+def _real_fourier(use: Use) -> list[Product]:
+    """TFLite's is over the last two axes, and writes complex numbers."""
+    *batch, rows, bins = use.outputs[0]
+    return _transforms(math.prod(batch), max(rows * 2 * (bins - 1), 2))
+
+
+def _transforms(transforms: float, points: int) -> list[Product]:
     if points.bit_count() > 1:
         points = 1 << (2 * points - 2).bit_length()
         transforms *= 3
@@ -181,8 +191,10 @@ PRODUCTS: dict[str, Callable[[Use], list[Product]]] = {
     **dict.fromkeys(("DFT", "STFT"), _fourier),
     "Attention": _attention,
     "CDist": _matmul,
+    "DetectionPostProcess": lambda use: [Product(sum(map(math.prod, use.inputs[:2])), "other")],
     "Einsum": _einsum,
     "GridSample": _grid_sample,
     "LRN": lambda use: [Product(use.written * use.attributes["size"], "other")],
+    "RFFT2D": _real_fourier,
     "RoiAlign": _roi_align,
 }
