@@ -1,5 +1,6 @@
 """Makes entries of `model.measured` from benchmark tools' logs, and says what it had to assume."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -29,7 +30,7 @@ from profiler.models.layered.measurements import (
 from profiler.models.layered.network import Network
 from profiler.models.layered.placing import Described
 from profiler.scenario.cases import cases
-from profiler.scenario.kinds.layered import Measurement
+from profiler.scenario.kinds.layered import GraphModel, Measurement, TfliteModel
 from profiler.scenario.problems import SettingError, suggestion
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value
@@ -94,7 +95,7 @@ def with_benchmarks(
     Unless `keep` is set, the scenario's own entries are dropped. Errors call `on` by `flag`.
     """
     _check_model(scenario)
-    chosen = _of_one_model(benchmarks, model)
+    chosen = of_one_model(benchmarks, model)
     name, machine = _machine(scenario, on)
     runs, left_out = _repeats([_run(scenario, one, name, machine, flag) for one in chosen])
     entries = [run.entry for run in runs]
@@ -106,7 +107,9 @@ def with_benchmarks(
             "--on names another machine."
         )
     if not all(one.unit and one.threads and one.precision for one in chosen):
-        precision = "the ONNX file" if scenario.model.kind == "onnx" else "model.precision"
+        precision = (
+            "the model's file" if isinstance(scenario.model, GraphModel) else "model.precision"
+        )
         side = _side(scenario, machine)
         notes.append(
             f"What a log leaves out comes from {side}.unit, {side}.threads and {precision}."
@@ -193,7 +196,7 @@ def _check_model(scenario: Scenario) -> None:
     if scenario.server_model or not isinstance(models_of(scenario).local, Network):
         raise InputError(
             f"a benchmark's log times a neural network, but model.kind is {scenario.model.kind}; "
-            "use layers, onnx or blackbox, as the scenario one-measurement does"
+            "use layers, onnx, tflite or blackbox, as the scenario one-measurement does"
         )
     for path in _swept(scenario):
         if path.partition(".")[0] == "model" and path not in _SAME_MODEL:
@@ -204,7 +207,7 @@ def _swept(scenario: Scenario) -> list[str]:
     return [path for grid in scenario.sweep for path in grid]
 
 
-def _of_one_model(benchmarks: Sequence[Benchmark], wanted: str | None) -> list[Benchmark]:
+def of_one_model(benchmarks: Sequence[Benchmark], wanted: str | None) -> list[Benchmark]:
     """A log that names no model is taken to be of the same one."""
     names = list(dict.fromkeys(one.model for one in benchmarks if one.model))
     files = ", ".join(dict.fromkeys(str(one.file) for one in benchmarks))
@@ -328,7 +331,21 @@ def _network(scenario: Scenario) -> Network:
     return model
 
 
+def is_size_of(file: Path, timed_bytes: float | None) -> bool:
+    """Whether a log's size, if it has one, may be this file's. Some round it to 0.01 MB."""
+    size = file.stat().st_size
+    return math.isclose(size, timed_bytes or size, rel_tol=0.01, abs_tol=6000)
+
+
 def _notes_on_size(scenario: Scenario, benchmark: Benchmark) -> Iterator[str]:
+    model = scenario.model
+    if isinstance(model, TfliteModel) and model.file.suffix != ".task":
+        if not is_size_of(model.file, benchmark.file_bytes):
+            yield (
+                f"Warning: the file that was timed has {SIZE.show(benchmark.file_bytes or 0)}, but "
+                f"{model.file.name} has {SIZE.show(model.file.stat().st_size)}. Is it the same model?"
+            )
+        return
     layers = _network(scenario).counted(0).layers
     own_bytes = sum(layer.weights for layer in layers) * BYTES_PER_VALUE
     timed_bytes = benchmark.file_bytes

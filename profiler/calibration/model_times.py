@@ -1,4 +1,4 @@
-"""Times a scenario's ONNX and scikit-learn models on this machine, as `measure` would run them."""
+"""Times a scenario's graphs and scikit-learn models on this machine, as `measure` would run them."""
 
 import time
 from dataclasses import replace
@@ -14,7 +14,7 @@ from profiler.base.progress import Progress
 from profiler.calibration.changes import Change, applied, rounded
 from profiler.calibration.linear import costs_of
 from profiler.models.kinds import models_of
-from profiler.models.layered.onnx import OnnxGraph, model_of
+from profiler.models.layered.graph import GraphFile, model_of
 from profiler.models.setup import Deployment, Use
 from profiler.models.sklearn.model import SklearnClassifier
 from profiler.scenario.cases import cases
@@ -40,13 +40,13 @@ _ESTIMATOR_PAUSE_S = 0.02
 """A model that runs now and then finds the caches colder than one in a tight loop does."""
 
 
-def onnx_models(scenario: Scenario) -> list["LayeredGraph"]:
-    """The distinct ONNX models of the cases, each with its device's number of threads."""
+def graph_models(scenario: Scenario) -> list["LayeredGraph"]:
+    """The distinct graphs of the cases, each with its device's number of threads."""
     found = [
         replace(model_of(model.spec), threads=case.device.threads)
         for _, case in cases(scenario)
         for model in models_of(case).each
-        if isinstance(model, OnnxGraph)
+        if isinstance(model, GraphFile)
     ]
     return list({(model.id, model.threads): model for model in found}.values())
 
@@ -120,7 +120,7 @@ def with_layer_times(machine: Machine, model: "LayeredGraph", times_s: list[floa
     if model.threads > 1 or not is_fp32 or not fitted.keys() & _KERNELS[:2]:
         return machine
     source = Source(
-        basis="measured", source="Fitted to the layers of one model, in onnxruntime", range=(0.5, 2)
+        basis="measured", source="Fitted to the layers of one model, in its runtime", range=(0.5, 2)
     )
     changes = [
         Change(f"{table}.{name}", rounded(seconds, 3), source)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from profiler.logs.records import OperatorTime
 from profiler.models.kinds import models_of
-from profiler.models.layered.onnx import OnnxGraph
-from profiler.scenario.kinds.layered import LayersModel, OnnxModel
+from profiler.models.layered.graph import GraphFile
+from profiler.scenario.kinds.layered import GraphModel, LayersModel
 from profiler.scenario.schema import Scenario
 
 _LEAST_NAMED = 0.8
@@ -52,7 +52,7 @@ def matched(operators: Sequence[OperatorTime], scenario: Scenario) -> Matched:
 
 def _slots(scenario: Scenario) -> list[_Slot]:
     model = scenario.model
-    if isinstance(model, OnnxModel):
+    if isinstance(model, GraphModel):
         return _graph_slots(scenario)
     if not isinstance(model, LayersModel):
         raise Unmatched("a blackbox has no layers")
@@ -68,7 +68,7 @@ def _slots(scenario: Scenario) -> list[_Slot]:
 def _graph_slots(scenario: Scenario) -> list[_Slot]:
     """A layer's nodes are those that its outputs need, and that no earlier layer has."""
     model = models_of(scenario).local
-    assert isinstance(model, OnnxGraph)
+    assert isinstance(model, GraphFile)
     runner = model.counted(0).runner
     makers = {name: node for node in runner.source.graph.nodes for name in node.output if name}
     slots = []

@@ -41,7 +41,7 @@ def calibrate(
             metavar="[SCENARIO]",
             help=(
                 "With --from, this scenario is fitted to your measurements. "
-                "Without it, the scenario's ONNX or scikit-learn models are timed here."
+                "Without it, the scenario's ONNX, TFLite or scikit-learn models are timed here."
             ),
         ),
     ] = None,
@@ -210,11 +210,11 @@ def _this_machine(
     if access:
         asyncio.run(reach(access, 10))
     scenario = load_scenario(source, settings) if source else None
-    models = model_times.onnx_models(scenario) if scenario else []
+    models = model_times.graph_models(scenario) if scenario else []
     estimators = model_times.estimators_in(scenario) if scenario else []
     if scenario and not (models or estimators):
         raise InputError(
-            "this scenario has no ONNX model to time, and none of scikit-learn; "
+            "this scenario has no ONNX or TFLite model to time, and none of scikit-learn; "
             "to fit it to measurements, add --from CSV"
         )
     if scenario and scenario.device.calibration:

@@ -19,9 +19,11 @@ from profiler.cli.shared import (
     Insecure,
     Json,
     Label,
+    Member,
     Outputs,
     Plugins,
     Settings,
+    Signature,
     binding_of,
     emit,
     progress,
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from protocol.strategy import Strategy
 
 app = typer.Typer()
+_FOR_TFLITE = "--member and --signature are for TFLite files; leave them out"
 Solver = Annotated[
     Literal["ridge", "pinv"],
     typer.Option(help="How the output layer is fitted. pinv is the paper's method."),
@@ -112,7 +115,7 @@ def serve(
         list[str],
         typer.Argument(
             metavar="FILE_OR_SCENARIO...",
-            help="Server files, ONNX models, or scenarios to be measured.",
+            help="Server files, ONNX or TFLite models, or scenarios to be measured.",
         ),
     ],
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
@@ -152,6 +155,8 @@ def serve(
     dims: Dims = None,
     fixed: Fixed = None,
     outputs: Outputs = None,
+    member: Member = None,
+    signature: Signature = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Write the addresses as one line of JSON.")
     ] = False,
@@ -170,12 +175,18 @@ def serve(
     from threadpoolctl import threadpool_limits
 
     from profiler.deploy import serving
+    from profiler.scenario.kinds.layered import graph_kind
     from protocol.live.service import Limits, Service
 
-    if settings and all(source.endswith((".safetensors", ".onnx")) for source in sources):
+    kinds = list(map(graph_kind, sources))
+    if settings and all(graph_kind(one) or one.endswith(".safetensors") for one in sources):
         raise InputError("--set changes a scenario, and a server file is not one")
-    if (fixed or outputs) and not any(source.endswith(".onnx") for source in sources):
-        raise InputError("--fix and --output are for ONNX files; a scenario has its own keys")
+    if (fixed or outputs) and not any(kinds):
+        raise InputError(
+            "--fix and --output are for ONNX and TFLite files; a scenario has its own keys"
+        )
+    if (member or signature) and "tflite" not in kinds:
+        raise InputError(_FOR_TFLITE)
     secret = token()
     tls = serving.tls_context(cert, key)
     if tcp_port is not None and (secret or tls):
@@ -199,10 +210,10 @@ def serve(
                 Path(folder),
                 settings or (),
                 plugins or (),
-                binding_of(dims, fixed, outputs),
+                binding_of(dims, fixed, outputs, member, signature),
             )
         if not follow_parent:
-            _name_onnx_models(halves)
+            _name_graphs(halves)
         limits = Limits(max_connections, idle_seconds, workers)
         service = Service([*serving.link_probes(), *halves], limits, secret)
         with threadpool_limits(1):
@@ -211,17 +222,20 @@ def serve(
             )
 
 
-def _name_onnx_models(halves: Sequence["Strategy"]) -> None:
+def _name_graphs(halves: Sequence["Strategy"]) -> None:
     """A client in another language needs a model's id, and cannot work it out."""
     models = [half.call.model for half in halves if half.call and half.call.op.startswith("tail-")]
     for model in dict.fromkeys(models):
-        tell(f"Serving the ONNX model {model}")
+        tell(f"Serving the model {model}")
 
 
 @app.command()
 def classify(
     device_file: Annotated[
-        Path, typer.Argument(help="The device.safetensors that `train` wrote, or an ONNX model.")
+        Path,
+        typer.Argument(
+            help="The device.safetensors that `train` wrote, or an ONNX or TFLite model."
+        ),
     ],
     dataset: DatasetArgument,
     server: Annotated[
@@ -238,14 +252,17 @@ def classify(
         int | None,
         typer.Option(
             min=0,
-            help="Split an ONNX model: run this many layers here, and show their output to the server.",
+            help="Split a neural network: run this many layers here, and show their output to the server.",
         ),
     ] = None,
     dims: Dims = None,
     fixed: Fixed = None,
     outputs: Outputs = None,
+    member: Member = None,
+    signature: Signature = None,
     label: Annotated[
-        str | None, typer.Option(help="With an ONNX model, the name or number of the label column.")
+        str | None,
+        typer.Option(help="With a neural network, the name or number of the label column."),
     ] = None,
     encoding: Encoding = "float32",
     timeout: Annotated[
@@ -267,26 +284,30 @@ def classify(
     """
     from profiler.deploy.classifying import Unfinished, classify_rows
     from profiler.engine.measuring.address import access_to
+    from profiler.scenario.kinds.layered import graph_kind
     from protocol.elm.files import load_device
     from protocol.strategy import Transport
 
-    is_onnx = device_file.suffix == ".onnx"
-    if is_onnx and (cut is None or strategy == "masked"):
+    kind = graph_kind(device_file)
+    if (member or signature) and kind != "tflite":
+        raise InputError(_FOR_TFLITE)
+    if kind and (cut is None or strategy == "masked"):
         raise InputError(
-            "an ONNX model cannot be masked. To split it, which shows the server the tensor at the "
-            "cut and the answer, give --cut N; `profiler predict` shows the cuts"
+            "a neural network cannot be masked. To split it, which shows the server the tensor at "
+            "the cut and the answer, give --cut N; `profiler predict` shows the cuts"
         )
-    masked = not is_onnx and strategy != "split"
+    masked = not kind and strategy != "split"
     access = access_to(server, token(), ca, unmasked=not masked, insecure=insecure)
     transport = Transport(encoding, timeout, retries, backoff_s=0.1)
-    if is_onnx:
-        from profiler.deploy.onnx_client import classify_tensors
+    if kind:
+        from profiler.deploy.graph_client import classify_tensors
 
         assert cut is not None
         with progress("Classifying") as update:
             found = classify_tensors(
+                kind,
                 device_file,
-                binding_of(dims, fixed, outputs),
+                binding_of(dims, fixed, outputs, member, signature),
                 cut,
                 dataset,
                 access,
@@ -297,9 +318,9 @@ def classify(
             )
     else:
         if cut is not None or dims or label:
-            raise InputError("--cut, --dim and --label are for ONNX models")
+            raise InputError("--cut, --dim and --label are for ONNX and TFLite models")
         if fixed or outputs:
-            raise InputError("--fix and --output are for ONNX models")
+            raise InputError("--fix and --output are for ONNX and TFLite models")
         part = load_device(device_file, passphrase)
         try:
             with progress("Classifying") as update:

@@ -18,7 +18,9 @@ from profiler.cli.shared import (
     Force,
     Json,
     Label,
+    Member,
     Outputs,
+    Signature,
     binding_of,
     console,
     emit,
@@ -35,10 +37,10 @@ _WIDTH = 80
 
 @app.command()
 def init(
-    file: Annotated[
-        str | None,
+    files: Annotated[
+        list[str] | None,
         typer.Argument(
-            metavar="[FILE]",
+            metavar="[FILE]...",
             help="A model, a benchmark's log or a dataset; or a .yaml name for the starter.",
         ),
     ] = None,
@@ -66,18 +68,20 @@ def init(
     dims: Dims = None,
     fixed: Fixed = None,
     outputs: Outputs = None,
+    member: Member = None,
+    signature: Signature = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Write a scenario for your model, benchmark log or dataset.
 
-    FILE is an ONNX or GGUF file, a Hugging Face config.json or its folder, a CSV table of layers, a
-    benchmark tool's log, or a dataset. With none of these, a commented starter is written, with a
-    JSON Schema beside it for your editor.
+    FILE is an ONNX, TFLite or GGUF file, a .task bundle, a Hugging Face config.json or its folder, a
+    CSV table of layers, a benchmark tool's log, or a dataset. A network may be followed by its logs.
+    With no FILE, a commented starter is written, with a JSON Schema beside it for your editor.
 
     Example: profiler init model.onnx
 
-    Example: profiler init benchmark.log --device pixel6
+    Example: profiler init model.tflite benchmark.log --device pixel6
 
     Example: profiler init mine.yaml
     """
@@ -88,7 +92,12 @@ def init(
         scenario_for,
     )
 
-    has_flags = any([device, link, label, model, dims, fixed, outputs, file and out])
+    file = files[0] if files else None
+    more = tuple(files[1:]) if files else ()
+    for name in filter(is_scenario, more):
+        raise InputError(f"{name}: to name the scenario, write --out {name}")
+    binding = binding_of(dims, fixed, outputs, member, signature)
+    has_flags = any([device, link, label, model, *binding, more, file and out])
     if file is None or (is_scenario(file) if has_flags else is_starter_name(file)):
         if has_flags:
             raise InputError(
@@ -106,8 +115,7 @@ def init(
     from profiler.templates.records import Request
 
     assert file is not None
-    binding = binding_of(dims, fixed, outputs)
-    request = Request(file, out or scenario_for(file), device, link, label, model, binding)
+    request = Request(file, out or scenario_for(file), device, link, label, model, binding, more)
     _show(_write_scenario(request, force), request.out, as_json)
 
 
@@ -135,10 +143,11 @@ def _write_scenario(request: "Request", force: bool) -> "Start":
     from profiler.templates.drafts import check_inputs_are_spared, start_from
     from profiler.templates.sources import recognised
 
-    source = recognised(request.source, has_label=bool(request.label))
-    check_inputs_are_spared(source, request)
+    names = (request.source, *request.more)
+    sources = [recognised(name, has_label=bool(request.label)) for name in names]
+    check_inputs_are_spared(sources, request)
     with _place_for(request.out, force):
-        start = start_from(source, request, to_yaml)
+        start = start_from(sources, request, to_yaml)
         write_file(request.out, start.text)
     return start
 

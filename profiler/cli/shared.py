@@ -51,16 +51,22 @@ Plugins = Annotated[
 Dims = Annotated[
     list[str] | None,
     typer.Option(
-        "--dim", metavar="NAME=SIZE", help="Give a size to a dynamic dimension of an ONNX model."
+        "--dim", metavar="NAME=SIZE", help="Give a size to a dynamic dimension of a model file."
     ),
 ]
 Fixed = Annotated[
     list[str] | None,
-    typer.Option("--fix", metavar="NAME=VALUE", help="Give an input of an ONNX model one value."),
+    typer.Option("--fix", metavar="NAME=VALUE", help="Give an input of a model file one value."),
 ]
 Outputs = Annotated[
     list[str] | None,
-    typer.Option("--output", metavar="TENSOR", help="Answer with this tensor of an ONNX model."),
+    typer.Option("--output", metavar="TENSOR", help="Answer with this tensor of a model file."),
+]
+Member = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Take this model from a .task bundle.")
+]
+Signature = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Run this signature of a TFLite model.")
 ]
 Details = Annotated[
     bool,
@@ -123,9 +129,13 @@ def token() -> str | None:
 
 
 def binding_of(
-    dims: list[str] | None, fixed: list[str] | None, outputs: list[str] | None
+    dims: list[str] | None,
+    fixed: list[str] | None,
+    outputs: list[str] | None,
+    member: str | None,
+    signature: str | None,
 ) -> "Binding":
-    """Read the values of --dim, --fix and --output."""
+    """Read the values of the flags that settle a graph."""
     from protocol.layered.model import Binding
 
     sizes = {}
@@ -141,7 +151,7 @@ def binding_of(
             values[name] = [float(one) for one in json.loads(f"[{value.strip('[] ')}]")]
         except (OverflowError, TypeError, ValueError):
             raise InputError("--fix: write it as NAME=VALUE, like photo_size=480,640") from None
-    return Binding.of(sizes, values, outputs or ())
+    return Binding.of(sizes, values, outputs or (), member, signature)
 
 
 def writable(path: Path, *, force: bool) -> Path:

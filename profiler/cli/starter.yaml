@@ -25,7 +25,7 @@ datasets:
   - {name: sensors, features: 561, classes: 6}
 
 model:
-  kind: elm           # The other kinds are onnx, layers, blackbox, llm, sklearn and exchange.
+  kind: elm           # The other kinds are onnx, tflite, layers, blackbox, llm, sklearn and exchange.
   hidden: 1000
   weights: resident   # With reload, they are read from flash for each inference.
 

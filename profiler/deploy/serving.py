@@ -14,10 +14,11 @@ from typing import NoReturn
 from profiler.base.errors import InputError, RunError
 from profiler.engine.measuring.own_server import check_servable
 from profiler.models.kinds import models_of
+from profiler.models.layered.graph import graph_model
 from profiler.models.layered.network import every_cut
-from profiler.models.layered.onnx import onnx_model
 from profiler.models.loading import load_scenario
 from profiler.models.setup import Use
+from profiler.scenario.kinds.layered import graph_kind
 from profiler.sweeps.tasks import sharing_models, tasks_of
 from protocol.elm.files import load_server
 from protocol.elm.model import Elm
@@ -38,12 +39,12 @@ def server_halves(
     plugins: Sequence[Path],
     binding: Binding,
 ) -> list[Strategy]:
-    """List what a server file or an ONNX model offers, or all that a scenario asks of a server."""
+    """List what a server file or a graph offers, or all that a scenario asks of a server."""
     if source.endswith(".safetensors"):
         elm = Elm.for_server(load_server(Path(source)))
         return [Split(elm, Transport(), lambda count: 0), Masked(elm, Transport(), _no_pads)]
-    if source.endswith(".onnx"):
-        return every_cut(onnx_model(Path(source), binding))
+    if kind := graph_kind(source):
+        return every_cut(graph_model(kind, Path(source), binding))
     scenario = load_scenario(source, settings, plugins=plugins)
     use = Use("live", folder, serving=True)
     check_servable(scenario)

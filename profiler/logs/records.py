@@ -62,6 +62,9 @@ class Benchmark(NamedTuple):
     """Whether the runtime takes a float model to fp16 wherever it can."""
     load_s: float | None = None
     first_inference_s: float | None = None
+    signature: str | None = None
+    input_shapes: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    """Those that the tool was told to use, each with its input's name."""
 
 
 class TokenRate(NamedTuple):

@@ -79,6 +79,7 @@ def _benchmark(path: Path, run: list[Line]) -> Benchmark:
     statistics = _statistics(run)
     graph = first(run, _GRAPH)
     threads = first(run, r"(?:Num threads|#threads used for CPU inference): \[?([1-9]\d*)")
+    signature = first(run, r"Signature to run: \[(.+)\]")
     ran = _ran(run)
     operators = _operators(run)
     notes = list(ran.notes)
@@ -103,7 +104,18 @@ def _benchmark(path: Path, run: list[Line]) -> Benchmark:
         first_inference_s=figure(run, r"First inference: #", _US)
         or figure(run, r"Warmup \(first\): # ms", _MS)
         or figure(run, r"(?<!\): )\bcount=\d+ (?:first|curr)=#", _US),
+        signature=signature[1] if signature else None,
+        input_shapes=_input_shapes(run),
     )
+
+
+def _input_shapes(run: list[Line]) -> tuple[tuple[str, tuple[int, ...]], ...]:
+    names = first(run, r"Input layers: \[(.+)\]")
+    shapes = first(run, r"Input shapes: \[(\d{1,9}(?:[,:]\d{1,9})*)\]")
+    if not (names and shapes):
+        return ()
+    sizes = (tuple(map(int, shape.split(","))) for shape in shapes[1].split(":"))
+    return tuple(zip(names[1].split(","), sizes, strict=False))
 
 
 def _statistics(run: list[Line]) -> Statistics:

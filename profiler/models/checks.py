@@ -38,7 +38,7 @@ def check_case(scenario: Scenario) -> None:
         raise SettingError(
             "device.unit",
             f"the kind {scenario.model.kind} runs on the CPU alone; "
-            "other units are for the kinds layers, onnx, blackbox and llm",
+            "other units are for the kinds layers, onnx, tflite, blackbox and llm",
         )
     models.check()
     if scenario.require.first_token_p95_s and scenario.model.kind != "llm":

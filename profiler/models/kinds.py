@@ -8,7 +8,7 @@ from profiler.models.data import entries_of
 from profiler.models.elm import LearningMachine
 from profiler.models.exchange import BareExchange
 from profiler.models.layered.blackbox import Blackbox
-from profiler.models.layered.onnx import OnnxGraph
+from profiler.models.layered.graph import GraphFile
 from profiler.models.layered.pipeline import Pipeline
 from profiler.models.layered.table import LayerTable
 from profiler.models.llm.model import LanguageModel
@@ -28,9 +28,10 @@ _KINDS: dict[str, type[Model]] = {
     "exchange": BareExchange,
     "layers": LayerTable,
     "llm": LanguageModel,
-    "onnx": OnnxGraph,
+    "onnx": GraphFile,
     "pipeline": Pipeline,
     "sklearn": SklearnClassifier,
+    "tflite": GraphFile,
 }
 Pipeline.kinds = _KINDS
 _SHARES = ("options.cascade.threshold", "options.cascade.share")

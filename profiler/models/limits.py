@@ -14,8 +14,8 @@ from profiler.models.data import data_of
 from profiler.models.exchange import BareExchange
 from profiler.models.kinds import models_of
 from profiler.models.layered.blackbox import Blackbox
+from profiler.models.layered.graph import GraphFile
 from profiler.models.layered.network import Network
-from profiler.models.layered.onnx import OnnxGraph
 from profiler.models.layered.pipeline import Pipeline
 from profiler.models.llm.model import LanguageModel
 from profiler.models.model import Model
@@ -249,7 +249,7 @@ def _path_at(network: Network, cut: int) -> str:
     """The setting that decides the size of what crosses this cut."""
     if network.spec.compressed and not cut:
         key = "compressed.size"
-    elif isinstance(network, OnnxGraph):
+    elif isinstance(network, GraphFile):
         key = "dims"
     elif not cut:
         key = "input"

@@ -22,6 +22,7 @@ _KINDS = {
     "elm": "an extreme learning machine",
     "layers": "a neural network",
     "onnx": "a neural network",
+    "tflite": "a neural network",
     "blackbox": "a model with measured times",
     "pipeline": "a pipeline of models",
     "llm": "a language model",

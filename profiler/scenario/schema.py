@@ -15,7 +15,7 @@ from devices.specs.machine import Machine
 from devices.specs.spread import Places
 from devices.specs.units import Energy, Money, PositiveTime, Quantity, Share, Size, Time
 from profiler.scenario.documents import Tree
-from profiler.scenario.kinds.layered import BlackboxModel, LayersModel, OnnxModel
+from profiler.scenario.kinds.layered import BlackboxModel, LayersModel, OnnxModel, TfliteModel
 from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.kinds.pipeline import PipelineModel
 from profiler.scenario.kinds.sklearn import SklearnModel
@@ -142,6 +142,7 @@ Model = Annotated[
     | ExchangeModel
     | LayersModel
     | OnnxModel
+    | TfliteModel
     | BlackboxModel
     | PipelineModel
     | SklearnModel
@@ -352,7 +353,7 @@ class Scenario(Spec):
     strategies: tuple[str, ...] = ()
     """These ways to run an inference are compared. Choose from `device`, `split`, `server`,
     `masked` (for an ELM only), `cascade`, `race`, `adaptive` and the names of your plugins. If you
-    list none, an ELM, a table of layers or an ONNX model gets `[device, split]`, an exchange gets
+    list none, an ELM, a table of layers, an ONNX or a TFLite model gets `[device, split]`, an exchange gets
     `[server]`, and the other kinds get `[device, server]`. So does a scenario with a
     `server_model`, unless it is an exchange.
     """

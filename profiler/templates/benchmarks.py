@@ -1,29 +1,139 @@
-"""A scenario for a network that is known only by a benchmark tool's log."""
+"""A scenario for a network that a benchmark tool has timed, with its file or without."""
 
+import os
+import shlex
 from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from devices.specs.units import SIZE, TIME
-from profiler.calibration.benchmarks import STAND_IN_TIME, Timed, with_benchmarks
+from profiler.base.errors import InputError
+from profiler.calibration.benchmarks import (
+    STAND_IN_TIME,
+    Timed,
+    is_size_of,
+    of_one_model,
+    with_benchmarks,
+)
 from profiler.logs.records import Benchmark
 from profiler.models.loading import load_scenario
 from profiler.scenario.documents import Tree
+from profiler.scenario.kinds.layered import graph_kind
 from profiler.templates import examples
-from profiler.templates.records import Draft, Request
+from profiler.templates.dimensions import inputs_of
+from profiler.templates.networks import members_of, of_network, unit_assumed
+from profiler.templates.paths import as_argument
+from profiler.templates.records import Draft, Request, Source
 
 _SIZES = {"input": "150 kB", "output": "4 kB"}
 """A 224 x 224 colour image with a byte for each value, and 1,000 scores."""
 
 
+class _Taken(NamedTuple):
+    """What some runs of a tool add to a scenario."""
+
+    read: str
+    assumed: list[str]
+    measured: list[Tree]
+    device: Tree
+
+
 def of_benchmarks(benchmarks: Sequence[Benchmark], request: Request) -> Draft:
-    """A blackbox that has each run of the tool as a measurement."""
-    blank = {"device": examples.timed_phone(request), "model": {"kind": "blackbox", **_SIZES}}
+    """The model that the log names, if its file is at hand; or else a blackbox."""
+    examples.timed_phone(request)
+    chosen = of_one_model(benchmarks, request.model)
+    name = next((one.model for one in chosen if one.model), None)
+    size = next((one.file_bytes for one in chosen if one.file_bytes), None)
+    source = _found(name or "", size, chosen[0].file)
+    if source:
+        try:
+            draft = of_timed_network(source, chosen, request)
+        except InputError as error:
+            advice = f"The log's model was found, but was left out. {error}"
+        else:
+            found = f"The log names {name}, and {source.path} was taken to be that file."
+            return draft._replace(assumed=[found, *draft.assumed])
+    else:
+        file = name if name and graph_kind(name) else "MODEL.tflite"
+        logs = [as_argument(path) for path in dict.fromkeys(one.file for one in chosen)]
+        command = ["profiler", "init", file, *logs, "--device", str(request.device), "--force"]
+        advice = f"The model's file would give both, and its cuts: `{shlex.join(command)}`."
+    model: Tree = {"kind": "blackbox", "name": name or chosen[0].file.stem, **_SIZES}
     # A blackbox has no layers to lay the operators' times on.
-    wholes = [benchmark._replace(operators=()) for benchmark in benchmarks]
+    taken = _taken(model, [one._replace(operators=()) for one in chosen], request)
+    assumed = [
+        *taken.assumed,
+        f"The log gives no sizes, so the input was taken as {_SIZES['input']} and the output as "
+        f"{_SIZES['output']}. Correct them, since the server's figures rest on them. {advice}",
+    ]
+    memory = {"memory": SIZE.write(round(size))} if size else {}
+    settings = {
+        "model": model | memory | {"measured": taken.measured},
+        "strategies": ["device", "server"],
+        **examples.surroundings(request),
+        "device": taken.device,
+    }
+    return Draft(taken.read, assumed, settings, "predict")
+
+
+def of_timed_network(source: Source, benchmarks: Sequence[Benchmark], request: Request) -> Draft:
+    """The file gives the sizes and the cuts, and the logs give the times."""
+    assert source.path
+    examples.timed_phone(request)
+    names = {one.model for one in benchmarks}
+    own = request.binding.member or source.name
+    chosen = of_one_model(benchmarks, request.model or (own if own in names else None))
+    request = _as_it_ran(source, chosen, request)
+    draft = of_network(source, request)
+    model = draft.settings["model"]
+    taken = _taken(model | {"file": str(source.path.absolute())}, chosen, request)
+    assumed = [sentence for sentence in draft.assumed if sentence != unit_assumed(request)]
+    settings = draft.settings | {
+        "model": model | {"measured": taken.measured},
+        "device": taken.device,
+    }
+    return Draft(f"{draft.read} {taken.read}", assumed + taken.assumed, settings, draft.command)
+
+
+def _found(name: str, size: float | None, log: Path) -> Source | None:
+    """The file of that name and size, beside the log or in the working folder."""
+    name = PureWindowsPath(name).name  # It takes both kinds of slash.
+    kind = graph_kind(name)
+    for path in (log.parent / name, Path(name)):
+        is_there = os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises for a long name
+        if kind and is_there and is_size_of(path, size):
+            return Source(kind, name, path)
+    return None
+
+
+def _as_it_ran(source: Source, benchmarks: Sequence[Benchmark], request: Request) -> Request:
+    """A log may name a bundle's model and a signature, and give sizes to open dimensions."""
+    if source.kind != "tflite":
+        return request
+    assert source.path
+    run = benchmarks[0]
+    binding = request.binding
+    member = run.model if run.model in members_of(source.path) else None
+    binding = binding._replace(
+        member=binding.member or member, signature=binding.signature or run.signature
+    )
+    shapes = dict(run.input_shapes)
+    dims = dict(binding.dims)
+    for name, axes in inputs_of(source.kind, source.path, binding):
+        for axis, size in zip(axes, shapes.get(name, ()), strict=False):
+            if size != (dims.setdefault(axis, size) if isinstance(axis, str) else axis):
+                raise InputError(
+                    f"{run.file}: it timed {name} as {' x '.join(map(str, shapes[name]))}, which is "
+                    f"not its shape here; time {source.name} with the shape that your app uses"
+                )
+    return request._replace(binding=binding._replace(dims=tuple(dims.items())))
+
+
+def _taken(model: Tree, benchmarks: Sequence[Benchmark], request: Request) -> _Taken:
     scenario, summary = with_benchmarks(
-        load_scenario(blank, [STAND_IN_TIME]),
-        wholes,
+        load_scenario({"device": request.device, "model": model}, [STAND_IN_TIME]),
+        benchmarks,
         on="device",
-        model=request.model,
         keep=False,
         flag="--device",
     )
@@ -32,8 +142,6 @@ def of_benchmarks(benchmarks: Sequence[Benchmark], request: Request) -> Draft:
         *dict.fromkeys(note for run in timed for note in run["notes"]),
         *summary["left_out"],
         "model.measured must say how the log's model really ran.",
-        f"The log gives no sizes, so the input was taken as {_SIZES['input']} and the output as "
-        f"{_SIZES['output']}. Correct them, since the server's figures rest on them.",
         "The server was not timed, so its time is scaled from the phone's.",
     ]
     phone = examples.phone_of(request)
@@ -46,22 +154,10 @@ def of_benchmarks(benchmarks: Sequence[Benchmark], request: Request) -> Draft:
         for entry in scenario.to_dict()["model"]["measured"]
     ]
     name = next((run["model"] for run in timed if run["model"]), None)
-    settings = {
-        "model": _model(name, benchmarks) | {"measured": measured},
-        "strategies": ["device", "server"],
-        **examples.surroundings(request),
-        "device": device,
-    }
     ways = "; ".join(dict.fromkeys(map(_way, timed)))
     first = benchmarks[0]
     read = f"In {first.file.name}, {first.tool} timed {name or 'a model'} at {ways}."
-    return Draft(read, assumed, settings, "predict")
-
-
-def _model(name: str | None, benchmarks: Sequence[Benchmark]) -> Tree:
-    model = {"kind": "blackbox", "name": name or benchmarks[0].file.stem, **_SIZES}
-    sizes = [one.file_bytes for one in benchmarks if one.model == name and one.file_bytes]
-    return model | {"memory": SIZE.write(round(sizes[0]))} if sizes else model
+    return _Taken(read, assumed, measured, device)
 
 
 def _way(run: Timed) -> str:

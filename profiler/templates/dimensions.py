@@ -1,4 +1,4 @@
-"""Tells the batch of an ONNX model from the dynamic dimensions that only its user knows."""
+"""Tells the batch of a model from the dynamic dimensions that only its user knows."""
 
 import re
 import shlex
@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from profiler.base.errors import InputError
 from protocol.errors import ModelError
+from protocol.layered.model import Binding
 
 _BATCH = re.compile(r"batch([ _-]?(size|dim))?", re.IGNORECASE)
 _BATCH_IF_FIRST = re.compile(r".*batch.*|[nb]|bs|none|\?|unk_+\d+|.*\[0\]", re.IGNORECASE)
 """Short names, the names that exporters make up, and an axis that has no name."""
 
 
-class _Input(NamedTuple):
+class Input(NamedTuple):
     """One input of a graph. A dynamic axis goes by the name that `dims` has for it."""
 
     name: str
@@ -24,12 +25,11 @@ class _Input(NamedTuple):
         return f"{self.name} is {' x '.join(map(str, self.axes))}"
 
 
-def batches_of(path: Path, given: Mapping[str, int]) -> dict[str, int]:
+def batches_of(path: Path, inputs: list[Input], given: Mapping[str, int]) -> dict[str, int]:
     """The size 1 for each batch that has no size yet.
 
     A model's time grows with any other dimension, so one that has no size is an error.
     """
-    inputs = _inputs_of(path)
     dynamic = [axis for one in inputs for axis in one.axes if isinstance(axis, str)]
     unbound = [name for name in dict.fromkeys(dynamic) if name not in given]
     unknown = [name for name in unbound if not _is_batch(name, inputs)]
@@ -43,19 +43,23 @@ def batches_of(path: Path, given: Mapping[str, int]) -> dict[str, int]:
     return dict.fromkeys(unbound, 1)
 
 
-def _is_batch(name: str, inputs: list[_Input]) -> bool:
+def _is_batch(name: str, inputs: list[Input]) -> bool:
     """The only axis of a vector is its length, as in a clip of sound."""
     holders = [one.axes for one in inputs if name in one.axes]
     is_first = all(len(axes) > 1 and name not in axes[1:] for axes in holders)
     return bool(_BATCH.fullmatch(name) or (is_first and _BATCH_IF_FIRST.fullmatch(name)))
 
 
-def _inputs_of(path: Path) -> list[_Input]:
+def inputs_of(kind: str, path: Path, binding: Binding) -> list[Input]:
+    """As the file states them."""
     try:
+        if kind == "tflite":
+            from protocol.layered.tflite.inputs import axes_of
+
+            stated = axes_of(path, binding.member, binding.signature)
+            return [Input(*one) for one in stated.items()]
         from protocol.layered.onnx.files import ModelFile
-    except ModelError as error:  # the extra is missing
-        raise InputError(f"{path}: {error}") from None
-    try:
+
         graph = ModelFile(path).model.graph
     except ModelError as error:
         raise InputError(str(error)) from None
@@ -67,5 +71,5 @@ def _inputs_of(path: Path) -> list[_Input]:
             for place, axis in enumerate(item.type.tensor_type.shape.dim)
         ]
         if item.name not in weights:
-            inputs.append(_Input(item.name, axes))
+            inputs.append(Input(item.name, axes))
     return inputs

@@ -1,9 +1,9 @@
 """From a request to the text of a scenario that is known to load."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from profiler.base.errors import InputError
 from profiler.logs.formats import read_log
@@ -12,23 +12,17 @@ from profiler.models.kinds import models_of
 from profiler.models.loading import load_scenario
 from profiler.scenario.documents import Tree, parse
 from profiler.templates import examples
-from profiler.templates.benchmarks import of_benchmarks
+from profiler.templates.benchmarks import of_benchmarks, of_timed_network
 from profiler.templates.datasets import of_dataset
 from profiler.templates.language import of_language_model
-from profiler.templates.networks import of_onnx, of_table
+from profiler.templates.networks import of_network
 from profiler.templates.paths import as_argument
-from profiler.templates.records import Draft, Request, Source
+from profiler.templates.records import CALLED, Draft, Request, Source
 from profiler.templates.sources import TAKES
 from profiler.templates.text import comment
 from profiler.templates.token_rates import of_token_rates
 
-_CALLED = {
-    "onnx": "an ONNX model",
-    "layers": "a table of layers",
-    "llm": "a language model",
-    "log": "a benchmark's log",
-    "dataset": "a dataset",
-}
+_Reading = TypeVar("_Reading", Benchmark, TokenRate)
 _IN_A_REGION = "The server is in a cloud region (see server.distance)."
 _COMMENTS = {
     "device": "Change the phone, the link and the server to yours: see `profiler devices list`.",
@@ -53,13 +47,15 @@ class Start(NamedTuple):
     """Quoted for a shell."""
 
 
-def start_from(source: Source, request: Request, to_yaml: Callable[[Tree], str]) -> Start:
+def start_from(
+    sources: Sequence[Source], request: Request, to_yaml: Callable[[Tree], str]
+) -> Start:
     """Nothing is written, but the folder of `request.out` must be there."""
-    _check_flags(source, request)
+    _check_flags(sources, request)
     # A mistyped name is reported before a large model is read.
     examples.phone_of(request)
     examples.link_of(request)
-    draft = _draft(source, request)
+    draft = _draft(sources, request)
     assumed = [*draft.assumed, _IN_A_REGION]
     lines = [*comment(draft.read), *comment("Assumed:", *assumed)]
     for line in to_yaml({"version": 1, **draft.settings}).splitlines():
@@ -72,9 +68,9 @@ def start_from(source: Source, request: Request, to_yaml: Callable[[Tree], str])
     return Start(text, draft.read, assumed, command)
 
 
-def check_inputs_are_spared(source: Source, request: Request) -> None:
+def check_inputs_are_spared(sources: Sequence[Source], request: Request) -> None:
     """The scenario may not take the place of a file that it is made from, under any name."""
-    named = (source.path, request.device, request.link)
+    named = (*(source.path for source in sources), request.device, request.link)
     _check_not_among(request.out, [Path(name) for name in named if name])
 
 
@@ -88,42 +84,55 @@ def _check_not_among(out: Path, inputs: list[Path]) -> None:
             raise InputError(f"{out}: this is an input, so it is never replaced; use another --out")
 
 
-def _check_flags(source: Source, request: Request) -> None:
+def _check_flags(sources: Sequence[Source], request: Request) -> None:
     flags = (
-        ("--label", request.label, "dataset"),
-        ("--model", request.model, "log"),
-        ("--dim", request.binding.dims, "onnx"),
-        ("--fix", request.binding.fixed, "onnx"),
-        ("--output", request.binding.outputs, "onnx"),
+        ("--label", request.label, ["dataset"]),
+        ("--model", request.model, ["log"]),
+        ("--dim", request.binding.dims, ["onnx", "tflite"]),
+        ("--fix", request.binding.fixed, ["onnx", "tflite"]),
+        ("--output", request.binding.outputs, ["onnx", "tflite"]),
+        ("--member", request.binding.member, ["tflite"]),
+        ("--signature", request.binding.signature, ["tflite"]),
     )
-    for flag, value, kind in flags:
-        if value and source.kind != kind:
+    for flag, value, kinds in flags:
+        if value and not any(source.kind in kinds for source in sources):
             hint = " The scenario is named with --out." if flag == "--output" else ""
             raise InputError(
-                f"{request.source}: this is {_CALLED[source.kind]}, and {flag} is for "
-                f"{_CALLED[kind]}; leave it out.{hint}"
+                f"{request.source}: this is {CALLED[sources[0].kind]}, and {flag} is for "
+                f"{' or '.join(CALLED[kind] for kind in kinds)}; leave it out.{hint}"
             )
 
 
-def _draft(source: Source, request: Request) -> Draft:
+def _draft(sources: Sequence[Source], request: Request) -> Draft:
+    logs = [source.path for source in sources if source.path and source.kind == "log"]
+    models = [source for source in sources if source.kind != "log"]
+    if not models:
+        return _of_logs(logs, request)
+    source = models[0]
+    if source.kind not in ("onnx", "tflite") and len(sources) > 1:
+        raise InputError(f"{source.name}: this is {CALLED[source.kind]}; give it to `init` alone")
+    if len(models) > 1:
+        raise InputError(f"{models[1].name}: give `init` one model, and any logs of it")
+    if logs:
+        return of_timed_network(source, _readings(logs, Benchmark), request)
     if source.kind == "dataset":
         return of_dataset(source, request)
     if source.kind == "llm":
         return of_language_model(source, request)
-    assert source.path
-    if source.kind == "onnx":
-        return of_onnx(source.path, request)
-    if source.kind == "layers":
-        return of_table(source.path, request)
-    return _of_log(source.path, request)
+    return of_network(source, request)
 
 
-def _of_log(path: Path, request: Request) -> Draft:
-    readings = read_log(path) or ()
-    benchmarks = [reading for reading in readings if isinstance(reading, Benchmark)]
-    if benchmarks:
-        return of_benchmarks(benchmarks, request)
-    rates = [reading for reading in readings if isinstance(reading, TokenRate)]
-    if rates:
-        return of_token_rates(rates, request)
-    raise InputError(f"{path}: no benchmark tool's output was found in it. {TAKES}.")
+def _of_logs(paths: Sequence[Path], request: Request) -> Draft:
+    if any(isinstance(reading, Benchmark) for reading in read_log(paths[0]) or ()):
+        return of_benchmarks(_readings(paths, Benchmark), request)
+    return of_token_rates(_readings(paths, TokenRate), request)
+
+
+def _readings(paths: Sequence[Path], kind: type[_Reading]) -> list[_Reading]:
+    readings = []
+    for path in paths:
+        own = [reading for reading in read_log(path) or () if isinstance(reading, kind)]
+        if not own:
+            raise InputError(f"{path}: no benchmark tool's output was found in it. {TAKES}.")
+        readings += own
+    return readings

@@ -1,16 +1,17 @@
-"""A scenario for a neural network that can be cut: an ONNX file or a table of layers."""
+"""A scenario for a neural network that can be cut: an ONNX or TFLite file, or a table of layers."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 from devices.specs.units import SIZE
 from profiler.base.errors import InputError
-from profiler.models.layered.onnx import onnx_model
+from profiler.models.layered.graph import graph_model
+from profiler.scenario.documents import Tree
 from profiler.scenario.table.entries import LayerEntry, table_notes, table_rows, table_warnings
 from profiler.templates import examples
-from profiler.templates.dimensions import batches_of
+from profiler.templates.dimensions import batches_of, inputs_of
 from profiler.templates.paths import reference
-from profiler.templates.records import Draft, Request
+from profiler.templates.records import CALLED, Draft, Request, Source
 from profiler.templates.text import counted
 from protocol.errors import ModelError, UnknownOperator
 
@@ -18,19 +19,29 @@ _SERVER = {"base": "desktop", "price": "0.40 USD/h"}
 _IMAGE_VALUES = 224 * 224 * 3
 _BY_HAND = (
     "\n`init` has no flag for that key. Write a scenario that has it, starting with "
-    "`model: {kind: onnx, file: FILE}`."
+    "`model: {kind: KIND, file: FILE}`."
 )
 
 
-def of_onnx(path: Path, request: Request) -> Draft:
+def of_network(source: Source, request: Request) -> Draft:
+    """From a graph's file, or from a table."""
+    assert source.path
+    if source.kind == "layers":
+        return _of_table(source.path, request)
+    if source.member:
+        request = request._replace(binding=request.binding._replace(member=source.member))
+    return _of_graph(source.kind, source.path, request)
+
+
+def _of_graph(kind: str, path: Path, request: Request) -> Draft:
     """A batch is bound to 1. Any other dynamic dimension needs a size from the user."""
     given = request.binding
-    batches = batches_of(path, dict(given.dims))
+    batches = batches_of(path, inputs_of(kind, path, given), dict(given.dims))
     binding = given._replace(dims=(*batches.items(), *given.dims))
     try:
-        graph = onnx_model(path.absolute(), binding, {})
+        graph = graph_model(kind, path.absolute(), binding, {})
     except ModelError as error:
-        hint = _BY_HAND if isinstance(error, UnknownOperator) else ""
+        hint = _BY_HAND.replace("KIND", kind) if isinstance(error, UnknownOperator) else ""
         raise InputError(f"{error}{hint}") from None
     sent = SIZE.show(graph.input.size("float32"))
     reply = SIZE.show(graph.boundary(len(graph.layers)).size("float32"))
@@ -38,16 +49,22 @@ def of_onnx(path: Path, request: Request) -> Draft:
     assumed += [
         f"The input travels uncompressed, as {sent}, and the reply as {reply} "
         "(see model.compressed and model.reply).",
-        _unit_assumed(request),
+        unit_assumed(request),
     ]
-    stated = {"dims": dict(binding.dims), "fixed": dict(binding.fixed), "outputs": binding.outputs}
-    model: dict[str, object] = {"kind": "onnx", "file": reference(path, request.out)}
+    stated: Tree = {
+        "dims": dict(binding.dims),
+        "fixed": dict(binding.fixed),
+        "outputs": binding.outputs,
+    }
+    stated |= {"member": binding.member, "signature": binding.signature}
+    model: dict[str, object] = {"kind": kind, "file": reference(path, request.out)}
     model |= {key: value for key, value in stated.items() if value}
-    read = f"{path.name} is an ONNX model of {counted(len(graph.layers), 'layer')}."
+    name = f"In {path.name}, {binding.member}" if binding.member else path.name
+    read = f"{name} is {CALLED[kind]} of {counted(len(graph.layers), 'layer')}."
     return _draft(read, assumed, model, request)
 
 
-def of_table(path: Path, request: Request) -> Draft:
+def _of_table(path: Path, request: Request) -> Draft:
     """A table does not give the size of its input, so that of a usual image stands in."""
     try:
         entries: list[LayerEntry] = table_rows(str(path.absolute()))
@@ -61,7 +78,7 @@ def of_table(path: Path, request: Request) -> Draft:
         "The table does not give the input's size, so a 224 x 224 colour image was taken. "
         "Correct model.input_values, since the server's figures rest on it.",
         "The model is in fp32 (see model.precision).",
-        _unit_assumed(request),
+        unit_assumed(request),
     ]
     if any(entry.device_time_s is not None for entry in entries):
         assumed.append("Its device_time holds for every phone, whichever it was measured on.")
@@ -76,7 +93,18 @@ def of_table(path: Path, request: Request) -> Draft:
     return _draft(read, assumed, model, request)
 
 
-def _unit_assumed(request: Request) -> str:
+def members_of(path: Path) -> list[str]:
+    """The models in a bundle, or none for a plain TFLite file."""
+    try:
+        from protocol.layered.tflite.bundles import members
+
+        return members(path)
+    except ModelError as error:
+        raise InputError(str(error)) from None
+
+
+def unit_assumed(request: Request) -> str:
+    """How the phone runs a model that nobody has timed."""
     phone = examples.machine_of(request)
     way = examples.way_of_running(phone.unit, phone.threads)
     return f"The phone runs it on {way} (see device.unit and device.threads)."

@@ -9,7 +9,7 @@ from profiler.base.errors import InputError
 SCENARIO_SUFFIXES = (".yaml", ".yml")
 STARTER_MARK = "# yaml-language-server:"
 _INPUT_SUFFIXES = {
-    *(".onnx", ".gguf", ".tflite", ".pt", ".pth", ".safetensors"),
+    *(".onnx", ".gguf", ".tflite", ".lite", ".task", ".pt", ".pth", ".safetensors"),
     *(".csv", ".tsv", ".arff", ".libsvm", ".svm", ".data", ".npz", ".gz"),
     *(".log", ".txt", ".md", ".jsonl"),
 }

@@ -6,6 +6,16 @@ from typing import Literal, NamedTuple
 from profiler.scenario.documents import Tree
 from protocol.layered.model import Binding
 
+CALLED = {
+    "onnx": "an ONNX model",
+    "tflite": "a TFLite model",
+    "layers": "a table of layers",
+    "llm": "a language model",
+    "log": "a benchmark's log",
+    "dataset": "a dataset",
+}
+"""What sentences call each kind of source."""
+
 
 class Request(NamedTuple):
     """The arguments of `init`. None stands for a flag that was not given."""
@@ -19,16 +29,20 @@ class Request(NamedTuple):
     model: str | None = None
     """Which to take from a log of several."""
     binding: Binding = Binding()
+    more: tuple[str, ...] = ()
+    """The files that were given after the source."""
 
 
 class Source(NamedTuple):
     """What a request's source turned out to be."""
 
-    kind: Literal["onnx", "layers", "llm", "log", "dataset"]
+    kind: Literal["onnx", "tflite", "layers", "llm", "log", "dataset"]
     name: str
     """What sentences call it."""
     path: Path | None
     """None for a name that Splitwatt knows."""
+    member: str | None = None
+    """Which model of a bundle it is."""
 
 
 class Draft(NamedTuple):

@@ -11,23 +11,23 @@ from profiler.logs import power
 from profiler.logs.formats import format_of
 from profiler.models.llm.gguf_header import MAGIC
 from profiler.models.llm.known import KNOWN
+from profiler.scenario.kinds.layered import graph_kind
 from profiler.templates.records import Source
 
 TAKES = (
-    "`init` takes an ONNX or GGUF file, a config.json, a benchmark's log, a dataset, or a table "
-    "of layers with the columns macs and values"
+    "`init` takes an ONNX, TFLite or GGUF file, a config.json, a benchmark's log, a dataset, or a "
+    "table of layers with the columns macs and values"
 )
 _HEAD_BYTES = 2_000_000
 """A tool's lines may come late in a phone's whole log."""
 _HEADER_LINES = 30
 """A table's header may come after a title and comments."""
 _CONFIG = "config.json"
-_TFLITE = (
-    "a TFLite file is not read. Run TFLite's benchmark_model on it on a phone, save the output, "
-    "and give that log to `profiler init`"
-)
+_TFLITE_MARK = b"TFL3"
 _CURES = {
-    ".tflite .lite .litertlm .task": _TFLITE,
+    ".litertlm": (
+        "a LiteRT-LM file is not read. Give the language model's config.json, or its name"
+    ),
     ".pt .pth .ckpt .pte .ptl": (
         "a PyTorch file is not read. Export the model with torch.onnx.export, and give the ONNX "
         "file. For a language model, give its config.json"
@@ -41,7 +41,7 @@ _CURES = {
         "language model's config.json, or the log of benchncnn"
     ),
     ".h5 .keras .pb": (
-        "a TensorFlow or Keras file is not read. Convert it with tf2onnx, and give the ONNX file"
+        "a TensorFlow or Keras file is not read. Convert it to TFLite, or to ONNX with tf2onnx"
     ),
     ".mlmodel .mlpackage .mlmodelc": (
         "a Core ML model is not read. Export the model that it was made from to ONNX, and give "
@@ -105,10 +105,11 @@ def _in_folder(folder: Path) -> Source:
 def _of_file(path: Path, has_label: bool) -> Source:
     start = _start_of(path)
     suffix = path.suffix.lower()
-    if start[4:8] == b"TFL3":
-        raise InputError(f"{path}: {_TFLITE}.")
-    if suffix == ".onnx":
-        return Source("onnx", path.name, path)
+    kind = graph_kind(path)
+    if kind == "onnx" and start[4:8] == _TFLITE_MARK:
+        raise InputError(f"{path}: this is a TFLite file; give it a name that ends in .tflite")
+    if kind or start[4:8] == _TFLITE_MARK:
+        return Source(kind or "tflite", path.name, path)
     if suffix == ".gguf" or start.startswith(MAGIC):
         return Source("llm", path.name, path)
     head = start.decode("utf-8-sig", "replace")

@@ -82,6 +82,15 @@ class Boundary(tuple[Tensor, ...]):
         narrowed = sum(tensor.values for tensor in self if tensor.is_narrowed(element))
         return Work(values=self.size(element) / 4, converted=narrowed)
 
+    def real(self, tensors: Tensors) -> Tensors:
+        """The tensors, with the quantised ones turned into the numbers that they stand for."""
+        found = list(tensors)
+        for place, spec in enumerate(self):
+            if spec.quantisation:
+                scale, zero_point = spec.quantisation
+                found[place] = (found[place].astype(np.float64) - zero_point) * scale
+        return found
+
     def pack(self, tensors: Tensors, element: Element) -> Array:
         """The tensors' bytes, one after another."""
         parts = []

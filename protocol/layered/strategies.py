@@ -97,7 +97,7 @@ class Cut(Strategy):
     @override
     async def infer_scored(self, host: Host, x: Tensors) -> Scored:
         answer = await self.infer(host, x)
-        return Scored(answer, top_probability(answer))
+        return Scored(answer, top_probability(self._answer.real(answer)))
 
     @override
     async def serve(self, host: Host, values: Array) -> Array:

@@ -40,6 +40,7 @@ _OTHER_FORMS = {
 _GUIDES = {
     "`model` with `kind: layers`": ("how-to/neural-networks.md", "how-to/phones.md"),
     "`model` with `kind: onnx`": ("how-to/neural-networks.md",),
+    "`model` with `kind: tflite`": ("how-to/neural-networks.md",),
     "`model` with `kind: blackbox`": ("how-to/phones.md",),
     "`model` with `kind: sklearn`": ("how-to/scikit-learn-models.md",),
     "`model` with `kind: llm`": ("how-to/language-models.md",),

@@ -12,7 +12,7 @@ import numpy as np
 import profiler
 from profiler.deploy.classifying import infer_all
 from profiler.engine.measuring.address import access_to
-from profiler.models.layered.onnx import model_of
+from profiler.models.layered.graph import model_of
 from protocol.layered.strategies import Cut
 from protocol.strategy import Transport
 from tests.protocol.processes import served

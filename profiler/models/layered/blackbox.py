@@ -29,7 +29,7 @@ class Blackbox(Network):
     @override
     def check_use(self, use: Use) -> None:
         if use.depth == "live":
-            text = "a blackbox has nothing to run for real; use `run`, or `kind: onnx`"
+            text = "a blackbox has nothing to run for real; use `run`, or an ONNX or TFLite file"
             raise self.mistake("kind", text)
 
     def signature(self, index: int) -> Signature:

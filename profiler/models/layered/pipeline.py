@@ -202,7 +202,8 @@ class PlacedPipeline(Deployment):
         for number, (network, placed) in enumerate(zip(source.stages, self._placed, strict=True)):
             spec = source.spec.stages[number]
             takes = spec.takes or takes_of(spec, placed.model, before)
-            name = network.spec.name or getattr(spec, "file", Path(f"stage {number}")).stem
+            file = getattr(spec, "file", Path(f"stage {number}"))
+            name = network.spec.name or Path(getattr(spec, "member", None) or file).stem
             is_repeated = spec.repeat not in (None, 1)
             if not spec.takes and (spec.repeat is not None or takes != "output"):
                 self.notes.append(note_on(f"{self._which}.stages.{number}", takes))
@@ -216,7 +217,7 @@ class PlacedPipeline(Deployment):
                 model=as_handed_over(spec, placed.model, before, takes),
                 takes=takes,
                 is_divisible=takes == "crop" or (takes == "output" and not is_repeated),
-                weights_id=(getattr(spec, "file", number), units["device"]),
+                weights_id=(file, getattr(spec, "member", None), units["device"]),
                 largest_bytes=[head.largest_bytes for head in placed.model.heads],
                 loading=partial(_loading, placed.placements["device"], units["device"]),
                 stops=placed.stops_at,

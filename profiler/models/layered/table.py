@@ -80,7 +80,7 @@ class LayerTable(Network):
         if use.depth == "live":
             raise self.mistake(
                 "kind",
-                "a table of layers has nothing to run for real; use `run`, or `kind: onnx`",
+                "a table of layers has nothing to run for real; use `run`, or an ONNX or TFLite file",
             )
 
 

@@ -10,6 +10,7 @@ from pydantic import (
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
+    ValidationInfo,
     field_validator,
 )
 from typing_extensions import override
@@ -22,6 +23,13 @@ from profiler.scenario.kinds.sklearn import NOT_UNPICKLED, PICKLES
 from profiler.scenario.table.entries import LayerEntry, table_rows
 
 MAX_LAYERS = 2000
+GraphKind = Literal["onnx", "tflite"]
+_GRAPH_KINDS: dict[str, GraphKind] = {
+    ".onnx": "onnx",
+    ".tflite": "tflite",
+    ".lite": "tflite",
+    ".task": "tflite",
+}
 
 
 def _cut(value: object) -> object:
@@ -185,17 +193,18 @@ def _one_or_more(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-class OnnxModel(LayeredModel):
-    """A neural network can be read from an ONNX file, and then also run for real.
+def graph_kind(file: str | Path) -> GraphKind | None:
+    """`onnx` or `tflite`, if the file is named as one of those."""
+    return _GRAPH_KINDS.get(Path(file).suffix.lower())
 
-    The file states its own precision.
-    """
 
-    kind: Literal["onnx"]
-    """This selects an ONNX file."""
+class GraphModel(LayeredModel):
+    """A model whose file holds a graph of operators."""
+
+    kind: str
     file: File
-    """The model is read from this file. Its external data must lie in the same folder, or both must
-    be links into one folder, as in the Hugging Face cache.
+    """The model is read from this file. An ONNX file's external data must lie in the same folder, or
+    both must be links into one folder, as in the Hugging Face cache.
     """
     dims: dict[str, NonNegativeInt] = Field(default_factory=dict)
     """This gives a size to each dynamic dimension of the inputs, as in `{batch_size: 1}`. A
@@ -220,7 +229,34 @@ class OnnxModel(LayeredModel):
 
     @field_validator("file")
     @classmethod
-    def _not_a_pickle(cls, file: Path) -> Path:
+    def _of_this_kind(cls, file: Path, info: ValidationInfo) -> Path:
         if file.suffix.lower() in PICKLES:
             raise ValueError(NOT_UNPICKLED)
+        if graph_kind(file) not in (None, info.data.get("kind")):
+            raise ValueError(f"{file.name} is of another format; write `kind: {graph_kind(file)}`")
         return file
+
+
+class OnnxModel(GraphModel):
+    """A neural network can be read from an ONNX file, and then also run for real.
+
+    The file states its own precision.
+    """
+
+    kind: Literal["onnx"]
+    """This selects an ONNX file."""
+
+
+class TfliteModel(GraphModel):
+    """A neural network can be read from a TFLite file, or from a MediaPipe `.task` bundle of them,
+    and then also run for real.
+
+    The file states its own precision.
+    """
+
+    kind: Literal["tflite"]
+    """This selects a TFLite file or a bundle."""
+    member: str | None = None
+    """This names one model of a bundle that has several, as in `hand_detector.tflite`."""
+    signature: str | None = None
+    """This names the signature to run, in a file that has several, as in `decode`."""

@@ -7,7 +7,13 @@ from typing_extensions import override
 
 from devices.specs.base import Spec
 from devices.specs.kernels import Unit
-from profiler.scenario.kinds.layered import BlackboxModel, LayeredModel, LayersModel, OnnxModel
+from profiler.scenario.kinds.layered import (
+    BlackboxModel,
+    LayeredModel,
+    LayersModel,
+    OnnxModel,
+    TfliteModel,
+)
 from profiler.scenario.kinds.llm import Lengths, number_or
 
 MOST_RUNS = 100_000
@@ -54,6 +60,10 @@ class OnnxStage(Stage, OnnxModel):
     """A stage can be an ONNX file."""
 
 
+class TfliteStage(Stage, TfliteModel):
+    """A stage can be a TFLite file, or one model of a bundle."""
+
+
 class LayersStage(Stage, LayersModel):
     """A stage can be a table of layers. With no size for its input, it takes the last one's output."""
 
@@ -62,7 +72,7 @@ class BlackboxStage(Stage, BlackboxModel):
     """A stage can be a blackbox, whose sizes and times are those of one run."""
 
 
-AnyStage = OnnxStage | LayersStage | BlackboxStage
+AnyStage = OnnxStage | TfliteStage | LayersStage | BlackboxStage
 
 
 class PipelineModel(LayeredModel):

@@ -213,7 +213,7 @@ LABELS = (
     "sweep",
 )
 UNTRIED = ("layer_times", "layers", "train", "file", "dims", "fixed", "outputs", "operators")
-UNTRIED += ("estimator", "params", "members", "distil", "stages")
+UNTRIED += ("estimator", "params", "members", "distil", "stages", "member", "signature")
 """They say what a model is, or need a trained one. The tests of each kind of model have them."""
 COMMANDS = {"run": profiler.simulate, "predict": profiler.predict, "decide": study_users}
 

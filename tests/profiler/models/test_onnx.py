@@ -12,8 +12,8 @@ from sklearn.datasets import load_digits
 from sklearn.linear_model import RidgeClassifier
 
 import profiler
-from profiler.calibration.model_times import onnx_models, with_layer_times
-from profiler.models.layered.onnx import classes_of
+from profiler.calibration.model_times import graph_models, with_layer_times
+from profiler.models.layered.graph import classes_of
 from protocol.layered.model import Boundary, Layer, Layered, Tensor
 from tests.protocol.layered import graphs
 from tests.protocol.layered.graphs import given, node, normal, residual, save
@@ -196,7 +196,9 @@ def test_a_fall_back_gives_the_answer_of_the_whole_model(folder, closed_port):
 
 def test_layer_times_are_used_for_their_own_model_alone(folder):
     loaded = profiler.load_scenario(scenario(folder / "skip.onnx", device="ideal", server="ideal"))
-    machine = with_layer_times(loaded.device, onnx_models(loaded)[0], [0.002048, 0.001024, 0.00032])
+    machine = with_layer_times(
+        loaded.device, graph_models(loaded)[0], [0.002048, 0.001024, 0.00032]
+    )
     settings = {"device": machine.model_dump(mode="json", by_alias=True), "model.cut": 2}
     same, other = (
         profiler.predict(profiler.load_scenario(scenario(folder / name), settings))
@@ -322,7 +324,7 @@ def test_reloading_is_priced_but_not_measured(folder):
     row = profiler.predict(reloading).rows[0]
     assert row["latency_parts_s"]["load"] == approx(row["cold_start_s"])
     assert row["cold_start_s"] > 0
-    with pytest.raises(profiler.InputError, match="keeps an ONNX model loaded"):
+    with pytest.raises(profiler.InputError, match="keeps the model loaded"):
         profiler.measure(reloading)
 
 

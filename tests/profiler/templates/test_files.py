@@ -65,8 +65,8 @@ def test_an_input_is_never_replaced(refusal):
 @pytest.mark.parametrize(
     ("name", "content", "cure"),
     [
-        ("m.tflite", b"\x1c\0\0\0TFL3", "benchmark_model"),
-        ("renamed.onnx", b"\x1c\0\0\0TFL3", "benchmark_model"),
+        ("m.tflite", b"\x1c\0\0\0TFL3", "damaged"),
+        ("renamed.onnx", b"\x1c\0\0\0TFL3", "ends in .tflite"),
         ("m.pt", b"PK\x03\x04", "torch.onnx.export"),
         ("m.safetensors", b"\x02\0\0\0\0\0\0\0{}", "config.json"),
         ("empty.onnx", b"", "is empty"),

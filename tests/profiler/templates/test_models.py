@@ -72,7 +72,7 @@ def test_the_missing_extra_is_named(refusal, monkeypatch):
     for name in [name for name in sys.modules if name.startswith("protocol.layered.onnx")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "onnx", None)
-    assert "net.onnx: ONNX models need the extra" in refusal(write("net.onnx", b"\x08\x08"))
+    assert "ONNX models need the extra" in refusal(write("net.onnx", b"\x08\x08"))
 
 
 def test_a_table_states_the_input_that_it_lacks(start):

@@ -1,4 +1,4 @@
-"""`model.kind: onnx`: a real graph, counted for pricing and run in onnxruntime."""
+"""The kinds `onnx` and `tflite`: a real graph, counted for pricing and run in its own runtime."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,11 +12,13 @@ from typing_extensions import override
 from devices.specs.machine import Machine
 from profiler.base.streams import generator
 from profiler.models.data import data_of, labels_of
+from profiler.models.layered.inputs import as_inputs
 from profiler.models.layered.layer_times import stored_times_s
 from profiler.models.layered.network import Network, PlacedNetwork
 from profiler.models.setup import Answer, Deployment, Setup, Side, Use
 from profiler.results.rows import ModelFacts, OutputShift
-from profiler.scenario.kinds.layered import OnnxModel
+from profiler.scenario.kinds.layered import GraphModel, TfliteModel
+from profiler.scenario.kinds.pipeline import MOST_STAGES
 from profiler.scenario.problems import SettingError
 from protocol.errors import ModelError
 from protocol.layered.model import Binding, Boundary, Layered, Tensor, Tensors
@@ -34,16 +36,16 @@ _COUNTED = (
 )
 
 
-class OnnxGraph(Network):
-    """An ONNX graph, with the rows of each dataset as its inputs if there are any."""
+class GraphFile(Network):
+    """A graph of operators, with the rows of each dataset as its inputs if there are any."""
 
     runs_threads = True
-    spec: OnnxModel
+    spec: GraphModel
 
     @property
     @override
     def _usual_name(self) -> str:
-        return self.spec.file.stem
+        return Path(getattr(self.spec, "member", None) or self.spec.file).stem
 
     @property
     def _stated_sizes(self) -> list[str]:
@@ -87,7 +89,7 @@ class OnnxGraph(Network):
             text = "`measure` runs the model on this machine's CPU; use --set device.unit=cpu"
             raise SettingError("device.unit", text)
         if use.depth == "live" and not use.serving and self.spec.weights == "reload":
-            text = "`measure` keeps an ONNX model loaded; use `run`, or model.weights=resident"
+            text = "`measure` keeps the model loaded; use `run`, or model.weights=resident"
             raise self.mistake("weights", text)
         for key in self._stated_sizes if use.depth == "live" else ():
             text = (
@@ -107,6 +109,8 @@ class OnnxGraph(Network):
     @property
     @override
     def files(self) -> list[Path]:
+        if self.spec.kind != "onnx":
+            return [self.spec.file, *super().files]
         from protocol.layered.onnx.files import data_files
 
         return [self.spec.file, *data_files(self.spec.file), *super().files]
@@ -121,9 +125,11 @@ class OnnxGraph(Network):
         data = data_of(self.scenario, index) if self.scenario.datasets else None
         if data and data.dataset.rows and use.depth != "priced" and not self._stated_sizes:
             held = data.rows.held_out
-            deployment.inputs = as_inputs(
-                data.encoder.transform(data.dataset, held), deployment.model.input
-            )
+            rows = data.encoder.transform(data.dataset, held)
+            try:
+                deployment.inputs = as_inputs(rows, deployment.model.input)
+            except ModelError as error:
+                raise SettingError(f"datasets.{index}", f"{data.name}: {error}") from None
             truth = classes_of(labels_of(data.dataset), deployment.model)
             if truth is None:
                 deployment.notes.append(
@@ -187,7 +193,7 @@ class _Runnable(PlacedNetwork):
         if answers and self.inputs is not None:
             latest = dict(answers)
             whole = [self.model.run(0, len(self.model.layers), self.inputs[row]) for row in latest]
-            facts["output_shift"] = shift(list(latest.values()), whole)
+            facts["output_shift"] = shift(list(latest.values()), whole, self.model)
         return facts
 
 
@@ -212,7 +218,7 @@ def classes_of(labels: Array, model: Layered) -> Array | None:
         labels = labels.astype(float)
         names, places = np.unique(labels, return_inverse=True)
     if output.values == 1:
-        if output.is_float:
+        if output.is_float or output.quantisation:
             return None
         return labels if numbered else places
     if output.values not in output.shape:
@@ -222,8 +228,11 @@ def classes_of(labels: Array, model: Layered) -> Array | None:
     return places if len(names) == output.values else None
 
 
-def shift(answers: list[Tensors], whole: list[Tensors]) -> OutputShift:
+def shift(answers: list[Tensors], whole: list[Tensors], model: Layered) -> OutputShift:
     """How far a split's outputs are from those of the model in one piece."""
+    output = model.boundary(len(model.layers))
+    answers = list(map(output.real, answers))
+    whole = list(map(output.real, whole))
     ours = _flattened(answers)
     theirs = _flattened(whole)
     same = [class_of(a) == class_of(b) for a, b in zip(answers, whole, strict=True)]
@@ -248,41 +257,37 @@ def _if_finite(value: float) -> float | None:
     return value if np.isfinite(value) else None
 
 
-def as_inputs(rows: Array, boundary: Boundary) -> list[Tensors]:
-    """A row's features fill the model's inputs in order, unscaled."""
-    sizes = [tensor.values for tensor in boundary]
-    if rows.shape[1] != sum(sizes):
-        raise ModelError(
-            f"it has {rows.shape[1]:,} features, but the model's input takes {sum(sizes):,} values"
-        )
-    edges = np.cumsum(sizes)[:-1]
-    return [
-        [
-            part.astype(tensor.dtype).reshape(tensor.shape)
-            for part, tensor in zip(np.split(row, edges), boundary, strict=True)
-        ]
-        for row in rows
-    ]
-
-
-def onnx_model(
-    path: Path, binding: Binding, operators: dict[str, float] | None = None
+def graph_model(
+    kind: str, path: Path, binding: Binding, operators: dict[str, float] | None = None
 ) -> "LayeredGraph":
     """With `operators` None, the model is only to be run, and an operator needs no cost rule."""
     stamp = path.stat().st_mtime_ns if path.exists() else None
     costs = None if operators is None else tuple(operators.items())
-    return _read(path, binding, costs, stamp)
+    return _read(kind, path, binding, costs, stamp)
 
 
-def model_of(spec: OnnxModel) -> "LayeredGraph":
+def model_of(spec: GraphModel) -> "LayeredGraph":
     """The graph that a scenario describes."""
-    return onnx_model(spec.file, Binding.of(spec.dims, spec.fixed, spec.outputs), spec.operators)
+    binding = Binding.of(spec.dims, spec.fixed, spec.outputs)
+    if isinstance(spec, TfliteModel):
+        binding = binding._replace(member=spec.member, signature=spec.signature)
+    return graph_model(spec.kind, spec.file, binding, spec.operators)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2 * MOST_STAGES)
 def _read(
-    path: Path, binding: Binding, operators: tuple[tuple[str, float], ...] | None, stamp: object
+    kind: str,
+    path: Path,
+    binding: Binding,
+    operators: tuple[tuple[str, float], ...] | None,
+    stamp: object,
 ) -> "LayeredGraph":
-    from protocol.layered.onnx_model import read_bound
+    """Each reader needs only its own extra."""
+    costs = None if operators is None else dict(operators)
+    if kind == "onnx":
+        from protocol.layered import onnx_model
 
-    return read_bound(path, binding, None if operators is None else dict(operators))
+        return onnx_model.read_bound(path, binding, costs)
+    from protocol.layered import tflite_model
+
+    return tflite_model.read_bound(path, binding, costs)

@@ -1,4 +1,4 @@
-"""Classifying with an ONNX model whose tail runs on a server."""
+"""Classifying with an ONNX or TFLite model whose tail runs on a server."""
 
 import asyncio
 import zipfile
@@ -17,7 +17,8 @@ from profiler.datasets.loading import load_dataset
 from profiler.datasets.roles import LABEL_NAMES, counts_rows
 from profiler.deploy.classifying import Classified, infer_all
 from profiler.models.data import labels_of
-from profiler.models.layered.onnx import as_inputs, class_of, classes_of, onnx_model, shift
+from profiler.models.layered.graph import class_of, classes_of, graph_model, shift
+from profiler.models.layered.inputs import as_inputs, quantised
 from protocol.errors import ModelError
 from protocol.layered.model import Binding, Tensor, Tensors
 from protocol.layered.strategies import Cut
@@ -40,6 +41,7 @@ class _Inputs(NamedTuple):
 
 
 def classify_tensors(
+    kind: str,
     path: Path,
     binding: Binding,
     cut: int,
@@ -56,7 +58,7 @@ def classify_tensors(
     A label is the place of the largest value in the model's first output. If that output is one
     number, the label is that number.
     """
-    model = onnx_model(path, binding)
+    model = graph_model(kind, path, binding)
     last = len(model.layers)
     if cut > last or transport.encoding == "json":
         raise InputError(
@@ -69,11 +71,11 @@ def classify_tensors(
         answers = asyncio.run(infer_all(strategy, inputs, access, progress))
     else:
         answers = [run_alone(strategy.infer(LiveHost(), x)) for x in inputs]
-    labels = [class_of(answer) for answer in answers]
+    labels = [class_of(model.boundary(last).real(answer)) for answer in answers]
     return {
         "labels": labels,
         "accuracy": None if truth is None else float(np.mean(labels == truth)),
-        "output_shift": shift(answers[:_COMPARED_ROWS], whole),
+        "output_shift": shift(answers[:_COMPARED_ROWS], whole, model),
     }
 
 
@@ -101,7 +103,7 @@ def _tensors(path: Path, model: "LayeredGraph") -> _Inputs | None:
         if len({len(column) for column in columns}) > 1:
             raise ValueError("its arrays differ in their number of rows")
         return _Inputs([list(row) for row in zip(*columns, strict=True)])
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+    except (OSError, ValueError, EOFError, ModelError, zipfile.BadZipFile) as error:
         wanted = ", ".join(
             f"{name} {tensor.shape}" for name, tensor in zip(names, model.input, strict=True)
         )
@@ -116,6 +118,7 @@ def _column(array: Array, tensor: Tensor) -> Array:
         raise ValueError(f"it has the shape {array.shape}")
     if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
         raise ValueError("it holds values that are not finite numbers")
+    array = quantised(array, tensor)
     column = array.astype(tensor.dtype)
     if not tensor.is_float and not np.array_equal(column, array):
         raise ValueError(f"it holds values that are not {tensor.dtype}")
