@@ -106,7 +106,8 @@ def phases_of(rates: Rates, work: Counts, threads: Threads) -> Phases:
     convolutions_s = (work.kernel_macs - special) * rates.mac_s
     convolutions_s += work.kernel_depthwise * _or(rates.depthwise_s, rates.mac_s)
     grouped_s = work.kernel_grouped * _or(rates.grouped_s, rates.mac_s)
-    dense_s = work.kernel_dense * _or(rates.dense_s, rates.mac_s)
+    dense_s = work.kernel_dense * _or(rates.dense_s, rates.mac_s) + work.kernel_heads * rates.head_s
+    reading_s = work.kernel_weights * rates.weight_s + work.kernel_streamed * rates.streamed_s
 
     def threaded(seconds: float, parallel: float | None) -> float:
         return seconds * threads.share_of_time(rates.parallel if parallel is None else parallel)
@@ -116,7 +117,7 @@ def phases_of(rates: Rates, work: Counts, threads: Threads) -> Phases:
         macs_s=threaded(convolutions_s, rates.parallel)
         + threaded(grouped_s, rates.grouped_parallel)
         + threaded(dense_s, rates.dense_parallel),
-        weights_s=threaded(work.kernel_weights * rates.weight_s, rates.memory_parallel),
+        weights_s=threaded(reading_s, rates.memory_parallel),
         outputs_s=threaded(work.kernel_outputs * rates.output_s, rates.memory_parallel)
         + dense_outputs(work) * rates.dense_output_s,
         call_s=rates.call_s * (work.kernel_calls or 1) if is_counted else 0.0,

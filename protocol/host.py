@@ -59,6 +59,10 @@ class Work(NamedTuple):
     """The matrix products of `kernel_dense` write this many values. Zero means that it is not
     known.
     """
+    kernel_streamed: float = 0
+    """This many of `kernel_macs` multiply a matrix by one vector, so each reads a new value."""
+    kernel_heads: float = 0
+    """Attention multiplies this many separate pairs of matrices: two for each head and window."""
     kernel_depthwise: float = 0
     """This many of `kernel_macs` belong to depthwise convolutions."""
     kernel_grouped: float = 0

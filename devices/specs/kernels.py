@@ -36,6 +36,11 @@ class Rates(Spec):
     """
     weight_s: Time = 0
     """Reading one weight takes this long."""
+    streamed_s: Time = 0
+    """Each multiply-add of a matrix by one vector, as in a decoder's step, takes this much longer.
+
+    It uses each value once, so no arithmetic hides the wait for memory.
+    """
     output_s: Time = 0
     """Writing one activation takes this long."""
     dense_output_s: Time = 0
@@ -44,6 +49,8 @@ class Rates(Spec):
     This pays for what a transformer does between products: normalising, GELU, softmax and
     transposing.
     """
+    head_s: Time = 0
+    """Each separate product in attention takes this fixed time. A head has two in each window."""
     call_s: Time = 0
     """Each run of the model, or of a part of it, takes this fixed time."""
     parallel: Share | None = None

@@ -141,6 +141,8 @@ class Compute(Spec):
     """
     kernel_weight_s: Time = 0
     """Reading one weight takes this long."""
+    kernel_streamed_s: Time = 0
+    """Each multiply-add of a matrix by one vector, as in a decoder's step, takes this much longer."""
     kernel_output_s: Time = 0
     """Writing one activation takes this long."""
     kernel_depthwise_s: Time | None = None
@@ -154,6 +156,8 @@ class Compute(Spec):
     """Each value that a matrix product writes takes this much longer, on one thread. This pays for
     what a transformer does between products.
     """
+    kernel_head_s: Time = 0
+    """Each separate product in attention takes this fixed time. A head has two in each window."""
     kernel_call_s: Time = 0
     """Each run of the model, or of a part of it, takes this fixed time."""
     kernel_parallel: Share | None = None

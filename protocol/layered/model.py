@@ -243,6 +243,7 @@ def kernel_work(macs: float, weights: float, outputs: float, op: Operator = "con
         kernel_weights=weights,
         kernel_outputs=outputs,
         kernel_dense=max(macs - weights, 0) if op == "dense" else 0,
+        kernel_streamed=macs if op == "dense" and macs <= weights else 0,
         kernel_depthwise=macs if op == "depthwise" else 0,
         kernel_grouped=macs if op == "grouped" else 0,
     )

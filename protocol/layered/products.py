@@ -40,6 +40,8 @@ class Product(NamedTuple):
     kind: Operator
     written: int | None = None
     """If it is not all the operator's outputs."""
+    heads: int = 0
+    """The separate pairs of matrices that it multiplies, if it reads no weights."""
 
 
 def _conv(use: Use) -> list[Product]:
@@ -60,7 +62,8 @@ def _matmul(use: Use) -> list[Product]:
     axis = -1
     if use.attributes.get("transA") and len(use.inputs[0]) > 1:
         axis = 0 if use.attributes.get("transBatchA") else -2
-    return [Product(use.written * (use.attributes.get("K") or use.inputs[0][axis]), "dense")]
+    macs = use.written * (use.attributes.get("K") or use.inputs[0][axis])
+    return [Product(macs, "dense", heads=math.prod(use.outputs[0][:-2]))]
 
 
 def _recurrent(use: Use) -> list[Product]:
@@ -93,7 +96,8 @@ def _einsum(use: Use) -> list[Product]:
             if is_kept or (index in before and index in operand):
                 products *= size
         macs += products
-    return [Product(macs, "dense" if macs > use.written else "other")]
+    heads = math.prod(sizes[index] for index in sizes if all(index in one for one in operands))
+    return [Product(macs, "dense", heads=heads) if macs > use.written else Product(macs, "other")]
 
 
 def _indices(term: str, shape: Shape) -> dict[str, int]:
@@ -103,11 +107,12 @@ def _indices(term: str, shape: Shape) -> dict[str, int]:
     return dict(zip([*before, *hidden, *after], shape, strict=True))
 
 
-def _attending(queries: int, results: int, rows: int, keys: int) -> list[Product]:
+def _attending(queries: int, results: int, rows: int, keys: int, tokens: int) -> list[Product]:
     """Scores, then sums: `queries` and `results` count values, and `rows` tokens x heads."""
+    heads = rows // max(tokens, 1)
     return [
-        Product(queries * keys, "dense", rows * keys),
-        Product(results * keys, "dense", results),
+        Product(queries * keys, "dense", rows * keys, heads),
+        Product(results * keys, "dense", results, heads),
     ]
 
 
@@ -117,14 +122,14 @@ def _attention(use: Use) -> list[Product]:
     if use.domain != "com.microsoft":
         keys = use.inputs[1][-2] + _cached(use.input(4))
         rows = math.prod(first[:-1]) * (use.attributes["q_num_heads"] if len(first) == 3 else 1)
-        return _attending(math.prod(first), use.written, rows, keys)
+        return _attending(math.prod(first), use.written, rows, keys, first[-2])
     tokens = math.prod(first[:-1])
     width = use.inputs[1][1]
     keys = first[1] + _cached(use.input(8 if use.operator == "QAttention" else 4))
     queries = tokens * use.attributes.get("qkv_hidden_sizes", [width // 3])[0]
     projection = Product(tokens * first[-1] * width, "dense", tokens * width)
     rows = tokens * use.attributes["num_heads"]
-    return [projection, *_attending(queries, use.written, rows, keys)]
+    return [projection, *_attending(queries, use.written, rows, keys, first[1])]
 
 
 def _attention_by_heads(use: Use) -> list[Product]:
@@ -137,7 +142,7 @@ def _attention_by_heads(use: Use) -> list[Product]:
         keys = min(keys, _cached(use.outputs[1]))  # the cache may be a buffer that is written into
     queries = math.prod(query) if use.input(1) else use.written
     rows = math.prod(query[:2]) * use.attributes["num_heads"]
-    return _attending(queries, use.written, rows, keys)
+    return _attending(queries, use.written, rows, keys, query[1])
 
 
 def _cached(past: Shape) -> int:

@@ -12,7 +12,9 @@ from devices.specs.machine import Machine
 from profiler.report.constants import constants
 from profiler.scenario.overlay import covers, entry
 from protocol import Work
-from tools.refit.plan import PEAKS
+from protocol.layered.model import in_precision, kernel_work
+from tools.refit.language.plan import PHONES
+from tools.refit.plan import MATRIX_UNITS, PEAKS
 
 REAL = [name for name in (*entries("machines"), *entries("links")) if name != "ideal"]
 
@@ -86,8 +88,12 @@ def test_no_core_does_more_than_it_could(name):
     for precision, rates in machine.rates_on("cpu").items():
         a_cycle = getattr(PEAKS[clusters[0].name], precision) if clusters else 32
         least_s = 1 / (a_cycle * machine.cpu.steps[-1].clock_hz)
-        for seconds in (rates.mac_s, rates.depthwise_s, rates.grouped_s, rates.dense_s):
+        for seconds in (rates.mac_s, rates.depthwise_s, rates.grouped_s):
             assert seconds is None or seconds >= 0.995 * least_s
+        if clusters and clusters[0].name in MATRIX_UNITS:
+            least_s *= a_cycle / getattr(MATRIX_UNITS[clusters[0].name], precision)
+            assert rates.dense_parallel == 0
+        assert rates.dense_s is None or rates.dense_s >= 0.995 * least_s
     if clusters:
         assert sum(cluster.cores for cluster in clusters) == machine.cpu.cores
         assert clusters[0].clock_hz == pytest.approx(machine.cpu.steps[-1].clock_hz, rel=0.001)
@@ -108,6 +114,31 @@ def test_ideal_runs_anything_for_nothing(unit):
     ideal = load("ideal")
     assert list(ideal.rates_on(unit)) == ["fp32", "fp16", "int8"]
     assert Processor(ideal, unit)[Work(kernel_macs=1e9)][:3] == (0, 0, 0)
+
+
+@pytest.mark.parametrize("name", PHONES)
+def test_no_decoder_reads_faster_than_the_memory_could(name):
+    phone = load(name)
+    step = kernel_work(1e9, 1e9, 1e5, "dense")
+    for unit in phone.units:
+        for precision in phone.rates_on(unit):
+            size = 1e9 * {"fp32": 4, "fp16": 2, "int8": 1}[precision]
+            seconds = Processor(phone, unit)[in_precision(step, precision)].seconds
+            assert seconds > size / PHONES[name].bandwidth, (unit, precision)
+
+
+def test_the_galaxy_s26_has_the_rates_of_its_chip():
+    phone, chip = load("galaxy-s26"), load("snapdragon-8-elite-gen5")
+    for unit in chip.units:
+        assert phone.rates_on(unit) == chip.rates_on(unit)
+
+
+def test_streamed_values_and_heads_add_their_times_only_where_they_have_rates():
+    work = Work(kernel_macs=1e6, kernel_weights=1e6, kernel_streamed=1e6, kernel_heads=100)
+    older = {"mac": "1 ns", "weight": "2 ns"}
+    for keys, seconds in ((older, 0.003), (older | {"streamed": "4 ns", "head": "10 us"}, 0.008)):
+        kernels = Kernels({"fp32": Rates.model_validate(keys)}, {"fp32": 1}, Threads())
+        assert kernels.cost(work).seconds == pytest.approx(seconds)
 
 
 def test_each_phase_draws_its_own_power():

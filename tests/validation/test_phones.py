@@ -1,9 +1,13 @@
+import math
+
 import pytest
 import yaml
 
 from devices.catalogue import entries
+from devices.kernels import error_of
 from devices.processor import Processor
-from tools.refit import files, reference
+from profiler.models.layered.table import row_work
+from tools.refit import files, ranges, reference
 from tools.validation import phones
 
 
@@ -22,11 +26,44 @@ def test_rewriting_a_file_keeps_keys_that_are_not_fitted():
 @pytest.mark.slow
 def test_error_from_counts_with_families_left_out(shared):
     found = phones.counts_figures(phones.LeftOut(shared))
-    errors = {(check.split(" (")[0], statistic): error for check, statistic, error, _ in found}
-    assert errors["From counts, CPU and GPU", "median"] < 0.12
-    assert errors["From counts, other CNNs on a CPU", "p90"] < 0.40
-    assert errors["From counts, CNNs on a GPU", "p90"] < 0.40
-    assert errors["From counts, transformers", "median"] < 0.40
+    targeted = [(check, error, target) for check, _, error, target in found if target]
+    assert len(targeted) == 9
+    for check, error, target in targeted:
+        assert error < target, check
+
+
+def test_each_graph_has_its_published_time_under_ai_hubs_name(shared):
+    times_s = {
+        (run.model, run.setting): run.seconds
+        for run in reference.runs(shared)
+        if run.source == "aihub"
+    }
+    for row in reference.table(shared, "graph_latency"):
+        if row["source"] == "aihub":
+            found_s = times_s[row["graph"], (row["device"], "npu", "fp16")]
+            assert found_s == pytest.approx(float(row["latency_s"]), rel=0.05), row["graph"]
+
+
+def test_decoders_and_segformer_are_inside_their_shipped_ranges_on_an_npu(shared):
+    families = ("decoder", "segformer")
+    runs = [
+        run
+        for run in reference.runs(shared)
+        if run.family in families and run.setting.unit == "npu"
+    ]
+    assert len(runs) > 10
+    for run in runs:
+        rates = phones.shipped(run.setting.machine).rates_on("npu")[run.setting.precision]
+        assert ranges.miss(run, rates) < math.log(error_of(rates, run.work)), run
+
+
+@pytest.mark.parametrize("name", ["pixel4", "galaxy-s24", "iphone17pro"])
+def test_a_transformer_as_one_row_of_a_table_takes_about_as_long_as_its_graph(name):
+    graph = reference.stored_counts()["vit-base-patch16-224"]
+    row = row_work(graph.kernel_macs, graph.kernel_weights, 1000, "dense")
+    for unit in phones.shipped(name).units:
+        processor = Processor(phones.shipped(name), unit)
+        assert processor[row].seconds == pytest.approx(processor[graph].seconds, rel=0.2)
 
 
 @pytest.mark.parametrize("unit", ["cpu", "gpu"])

@@ -1,6 +1,5 @@
 """Puts fitted rates into machine files, and keeps every other key."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,8 +8,8 @@ import yaml
 from devices.catalogue import entries
 from devices.specs.base import key_of
 from devices.specs.kernels import Rates
-from tools.refit import energy, fit, plan, ranges, reference, sustained, wifi
-from tools.refit.rates import SHARES, TIMES, UNSEEN_DENSE
+from tools.refit import energy, fit, plan, products, ranges, reference, sustained, wifi
+from tools.refit.rates import SHARES, TIMES
 from tools.refit.reference import Run, Setting
 
 Tree = dict[str, Any]
@@ -30,17 +29,18 @@ def refitted(shared: Path) -> dict[str, Tree]:
     runs = reference.runs(shared)
     whole = fit.fit(runs)
     errors = ranges.errors(ranges.misses(ranges.cases(shared), fit.Folds(runs)))
-    rates = fit.with_derived(
-        {key: own.model_copy(update=errors[key]) for key, own in whole.rates.items()}
-    )
-    names = sorted({setting.machine for setting in rates})
+    rates = {key: own.model_copy(update=errors[key]) for key, own in whole.rates.items()}
+    names = sorted({setting.machine for setting in rates}.union(plan.TWINS))
     trees = {name: yaml.safe_load(entries("machines")[name].read_text()) for name in names}
     metered = energy.fit_powers(reference.convolutions(shared), rates)
     for setting, own in rates.items():
         if setting.unit == "dsp":
             continue
-        powered = own.model_copy(update=energy.powers_of(setting, metered))
-        _put(trees[setting.machine], setting, powered, _sources(setting, rates, runs))
+        sources = _sources(setting, rates, runs)
+        twins = [twin for twin, original in plan.TWINS.items() if original == setting.machine]
+        for name in (setting.machine, *twins):
+            powered = own.model_copy(update=energy.powers_of(setting, metered))
+            _put(trees[name], setting, powered, sources)
     for name, slowdowns in whole.slowdowns.items():
         for index, slowdown in list(enumerate(slowdowns.values()))[1:]:
             trees[name]["cpu"]["clusters"][index]["slowdown"] = round(slowdown, 2)
@@ -57,23 +57,16 @@ def _sources(setting: Setting, rates: dict[Setting, Rates], runs: list[Run]) -> 
     """By field. That of "" covers the fields that have none of their own."""
     error = rates[setting].error
     span = [round(1 / error, 2), round(error, 2)]
-    own = [run for run in runs if run.setting == setting and run.work]
-    if own:
-        kinds = Counter(bool(work.kernel_dense) for work in {run.work for run in own})
+    own = [run for run in runs if run.setting == setting and run.work and not run.is_outdated]
+    if setting in plan.FITTED:
+        cnns = {run.work for run in own if not run.work.kernel_dense}
         where = plan.CITATIONS[own[0].source]
-        main = Cited("measured", span, f"Fitted to {kinds[False]} CNNs in {where}")
+        main = Cited("measured", span, f"Fitted to {len(cnns)} CNNs in {where}")
         relative = plan.FITTED[setting]
         if relative:
             main = main._replace(source=f"{main.source}, leaning towards {' '.join(relative)}")
         sources = {"": main}
         wide = [min(span[0], 0.5), max(span[1], 2)]
-        if kinds[True]:
-            text = f"Fitted to {kinds[True]} transformers in {where}"
-            sources["dense_s"] = Cited("measured", wide, text)
-        else:
-            text = f"No transformer was timed here, so {UNSEEN_DENSE:g} times `mac`"
-            sources["dense_s"] = Cited("assumed", [0.4, 4], text)
-        sources["dense_output_s"] = sources["dense_s"]
         if not any(run.work.kernel_grouped for run in own):
             text = (
                 f"In proportion to {' '.join(relative or ())}"
@@ -94,15 +87,50 @@ def _sources(setting: Setting, rates: dict[Setting, Rates], runs: list[Run]) -> 
         derived = plan.DERIVED[setting]
         named = " ".join(derived.relative)
         text = f"That of {named}, times {fit.factor_of(setting, rates):.2f}: {derived.reason}"
+        if any(not run.work.kernel_dense for run in own):
+            text += f", then corrected by a CNN in {plan.FEW_TIMES[own[0].source]}"
         sources = {"": Cited("assumed", span, text)}
         shares = Cited("assumed", [0.7, 1], f"As {named}")
         sources["pace"] = Cited("assumed", [0.8, 1.25], f"As {named}")
         sources["error"] = Cited("assumed", [1, 1.5], f"That of {named}, widened")
     sources["dense_error"] = sources["error"]
-    if sources.get("dense_s", sources[""]).basis == "assumed" and own:
-        sources["dense_error"] = Cited("assumed", [1, 1.5], "From the units where some were timed")
+    if setting in plan.CORRECTED:
+        sources["dense_error"] = Cited("measured", [1, 1.5], "Fitted with whole families left out")
+    elif setting.unit != "npu":
+        text = "No transformer was timed here on today's runtimes, so it covers TFLite 2.15's times"
+        sources["dense_error"] = Cited("assumed", [1, 1.5], text)
     sources |= dict.fromkeys(SHARES, shares)
+    sources |= _product_sources(setting, own)
     return sources | {key: Cited(*one) for key, one in energy.sources_of(setting).items()}
+
+
+def _product_sources(setting: Setting, runs: list[Run]) -> dict[str, Cited]:
+    """Of the rates of matrix products, from the unit's own runs."""
+    wide = [0.5, 2]
+    timed = {run.work for run in runs if run.work.kernel_dense}
+    where = runs and (plan.CITATIONS | plan.FEW_TIMES)[runs[0].source]
+    fitted = Cited("measured", wide, f"Fitted to {len(timed)} transformers in {where}")
+    if setting.unit == "npu":
+        sources = dict.fromkeys(["dense_s", "dense_output_s", "head_s"], fitted) if timed else {}
+        if timed and not any(work.kernel_heads for work in timed):
+            sources["head_s"] = Cited("assumed", wide, "In proportion to the Galaxy S24's")
+        if products.has_decoders(runs):
+            text = f"Fitted to Whisper's decoders in {where}"
+            return sources | {"streamed_s": Cited("measured", wide, text)}
+        text = f"Reading at {products.GUESS.memory:.0%} of its recalled bandwidth, less `weight`"
+        return sources | {"streamed_s": Cited("assumed", wide, text)}
+    dense = "As `mac`, since convolutions use the same kernel"
+    parallel = Cited("assumed", [0.7, 1], "As `parallel`")
+    if setting.unit == "gpu":
+        dense = "As in a language model's prefill on this GPU, and no slower than `mac`"
+    elif products.matrix_floor_s(setting):
+        dense = f"{plan.MATRIX_SHARE:.0%} of the recalled peak of its SME unit"
+        parallel = Cited("assumed", [1, 1], "Its cores share one SME unit")
+    return {
+        "dense_s": fitted if timed else Cited("assumed", wide, dense),
+        "dense_output_s": Cited("assumed", [0.5, 10], "As `output`; TFLite 2.15 took far longer"),
+        "dense_parallel": parallel,
+    }
 
 
 def _put(tree: Tree, setting: Setting, rates: Rates, sources: dict[str, Cited]) -> None:
@@ -128,7 +156,7 @@ def _put(tree: Tree, setting: Setting, rates: Rates, sources: dict[str, Cited]) 
 
 
 def _written(field: str, value: float) -> str | float:
-    if field in SHARES:
+    if field.endswith("parallel"):
         return f"{100 * value:.0f} %"
     if field.endswith("_w"):
         return f"{value:.3g} W"

@@ -6,35 +6,32 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import yaml
 
-from devices.catalogue import entries
 from devices.specs.kernels import Rates
 from profiler.models.layered.measurements import TYPICAL, beyond_call_s
-from tools.refit import plan
-from tools.refit.rates import CALL, TIMES, counts, fit_shares, fit_slowdowns, fit_times
+from tools.refit import plan, products
+from tools.refit.rates import (
+    CALL,
+    DENSE,
+    GROUPED,
+    MAC,
+    TIMES,
+    counts,
+    fit_shares,
+    fit_slowdowns,
+    fit_times,
+)
 from tools.refit.reference import Run, Setting
 
 _POLISHES = 10
 
 
 class Fit(NamedTuple):
-    """The rates of the settings that have rows."""
+    """The rates of every setting."""
 
     rates: dict[Setting, Rates]
     slowdowns: dict[str, dict[str, float]]
     """By machine, then by cluster, fastest first."""
-
-
-@cache
-def floor_s(setting: Setting) -> float:
-    """The least time that a multiply-add could take."""
-    if setting.unit != "cpu":
-        return 1 / plan.ACCELERATOR_PEAKS.get(" ".join(setting), np.inf)
-    cpu = yaml.safe_load(entries("machines")[setting.machine].read_text())["cpu"]
-    fastest = cpu["clusters"][0]
-    clock_hz = float(fastest["clock"].removesuffix(" MHz")) * 1e6
-    return 1 / (getattr(plan.PEAKS[fastest["name"]], setting.precision) * clock_hz)
 
 
 def fit(runs: Sequence[Run]) -> Fit:
@@ -42,18 +39,18 @@ def fit(runs: Sequence[Run]) -> Fit:
     by_setting = defaultdict(list)
     by_machine = defaultdict(list)
     for run in runs:
-        if run.work:
+        if run.work and not run.is_outdated:
             by_setting[run.setting].append(run)
-            by_machine[run.setting.machine].append(run)
+            if run.setting in plan.FITTED:
+                by_machine[run.setting.machine].append(run)
     slowdowns = {machine: fit_slowdowns(own) for machine, own in by_machine.items()}
     times = {}
     shares: dict[Setting, dict[str, float]] = {}
     for setting, relative in plan.FITTED.items():
-        own = by_setting[setting]
-        alone = [run for run in own if run.cores in ("", "1large")]
-        times[setting] = fit_times(alone, floor_s(setting), times.get(relative))
-        shares[setting] = fit_shares(own, times[setting], slowdowns[setting.machine])
-        shares[setting] = shares[setting] or shares.get(relative, {})
+        leaning = relative and tuple(times[relative])
+        clusters = tuple(slowdowns[setting.machine].items())
+        times[setting], own_shares = _fit_setting(tuple(by_setting[setting]), leaning, clusters)
+        shares[setting] = own_shares or shares.get(relative, {})
     paces = _paces(runs, times)
     rates = {
         setting: Rates.model_construct(
@@ -61,7 +58,23 @@ def fit(runs: Sequence[Run]) -> Fit:
         )
         for setting, own in times.items()
     }
+    for setting in plan.DERIVED:
+        rates[setting] = _derived(setting, rates)
+    rates = {
+        setting: products.completed(setting, own, by_setting[setting])
+        for setting, own in rates.items()
+    }
     return Fit(rates, {name: found for name, found in slowdowns.items() if len(found) > 1})
+
+
+@cache
+def _fit_setting(runs: tuple[Run, ...], relative: tuple | None, slowdowns: tuple):
+    """Its times and shares. Leaving a family out changes few settings, so these are kept."""
+    floors = np.zeros(len(TIMES))
+    floors[[MAC, GROUPED, DENSE]] = products.floor_s(runs[0].setting)
+    alone = [run for run in runs if run.cores in ("", "1large")]
+    times = fit_times(alone, floors, relative and np.array(relative))
+    return times, fit_shares(runs, times, dict(slowdowns))
 
 
 def _paces(runs: Sequence[Run], times: Mapping[Setting, np.ndarray]) -> dict[Setting, float]:
@@ -70,7 +83,7 @@ def _paces(runs: Sequence[Run], times: Mapping[Setting, np.ndarray]) -> dict[Set
     Sources share no models, so each one's median pace is taken as 1.
     """
     found = {}
-    for source in plan.CITATIONS:
+    for source in sorted({run.source for run in runs}.difference(plan.FEW_TIMES)):
         own = [run for run in runs if run.source == source and run.cores in ("", "1large")]
         settings = sorted({run.setting for run in own} & times.keys())
         models = {model: row for row, model in enumerate(sorted({run.model for run in own}))}
@@ -116,22 +129,13 @@ def is_unlearnable(run: Run) -> bool:
     return run.setting.unit == "cpu" and bool(run.work and run.work.kernel_grouped)
 
 
-def with_derived(fitted: Mapping[Setting, Rates]) -> dict[Setting, Rates]:
-    """Adds the settings that have no rows."""
-    rates = dict(fitted)
-    for setting, derived in plan.DERIVED.items():
-        relative = rates[derived.relative]
-        factor = factor_of(setting, rates)
-        times = {name: getattr(relative, name) * factor for name in TIMES}
-        for name in TIMES[:4]:
-            times[name] = max(times[name], floor_s(setting))
-        errors = {
-            name: float(np.exp(np.hypot(np.log(error), np.log(plan.DERIVED_ERROR))))
-            for name, error in (("error", relative.error), ("dense_error", relative.dense_error))
-            if error
-        }
-        rates[setting] = relative.model_copy(update=times | errors)
-    return rates
+def _derived(setting: Setting, rates: Mapping[Setting, Rates]) -> Rates:
+    relative = rates[plan.DERIVED[setting].relative]
+    factor = factor_of(setting, rates)
+    times = {name: getattr(relative, name) * factor for name in TIMES}
+    for name in TIMES[:4]:
+        times[name] = max(times[name], products.floor_s(setting))
+    return relative.model_copy(update=times)
 
 
 def factor_of(setting: Setting, rates: Mapping[Setting, Rates]) -> float:

@@ -21,6 +21,7 @@ PEAKS = {
     "Cortex-A76": Peak(8, 32),
     "Cortex-A720": Peak(8, 64),
     "Cortex-X1": Peak(16, 64),
+    "Cortex-X2": Peak(16, 128),
     "Cortex-X3": Peak(16, 128),
     "Cortex-X4": Peak(16, 128),
     "Oryon prime": Peak(16, 128),
@@ -28,6 +29,10 @@ PEAKS = {
     "A15 performance": Peak(16, 64),
     "A19 performance": Peak(16, 128),
 }
+MATRIX_UNITS = {"A19 performance": Peak(256, 512)}
+"""The SME unit that such cores share. It multiplies 16 floats by 16 others in a cycle."""
+MATRIX_SHARE = 0.35
+"""What it is taken to reach of that before any time is seen, as the phones' GPUs do."""
 ACCELERATOR_PEAKS = {
     "pixel4 gpu fp16": 1e12,
     "mi8se gpu fp16": 0.4e12,
@@ -37,6 +42,9 @@ ACCELERATOR_PEAKS = {
     "pixel4 dsp int8": 3.5e12,
     "pixel8 npu int8": 20e12,
     "iphone13 npu fp16": 15.8e12,
+    "snapdragon-8-elite-gen5 gpu fp16": 5e12,
+    "galaxy-s22 npu fp16": 8e12,
+    "galaxy-s22 npu int8": 16e12,
     "galaxy-s24 npu fp16": 12e12,
     "galaxy-s24 npu int8": 24e12,
     "snapdragon-7-gen4 npu int8": 15e12,
@@ -48,8 +56,13 @@ ACCELERATOR_PEAKS = {
 CITATIONS = {
     "qed": "the TFLite latencies of Li, Paolieri and Golubchik",
     "mnv4": "the latencies in the MobileNetV4 paper",
-    "aihub": "Qualcomm AI Hub's TFLite latencies",
+    "aihub": "the latencies of Qualcomm AI Hub 0.65",
 }
+FEW_TIMES = {
+    "rn-executorch": "React Native ExecuTorch's latencies",
+    "edge-compat": "edge-compat's LiteRT 2.2 latencies",
+}
+"""These sources time too few models to give a unit all its rates."""
 
 
 def _setting(text: str) -> Setting:
@@ -70,6 +83,8 @@ FITTED = {
         "galaxy-s24 npu int8": "galaxy-s24 npu fp16",
         "snapdragon-8-elite-gen5 npu fp16": "galaxy-s24 npu fp16",
         "snapdragon-8-elite-gen5 npu int8": "galaxy-s24 npu int8",
+        "galaxy-s22 npu fp16": "galaxy-s24 npu fp16",
+        "galaxy-s22 npu int8": "galaxy-s24 npu int8",
         "snapdragon-7-gen4 npu int8": "galaxy-s24 npu int8",
         "pixel8 npu int8": "galaxy-s24 npu int8",
         "iphone13 npu fp16": "galaxy-s24 npu fp16",
@@ -95,6 +110,7 @@ _BOTH = {
     "pixel7": ("pixel6", 0.98, "by the clocks of the same core"),
     "pixel8": ("pixel6", 0.83, _COREMARK),
     "pixel9pro": ("pixel6", 0.79, _COREMARK),
+    "galaxy-s22": ("pixel6", 0.93, "by the clocks of cores with the same vector pipes"),
     "galaxy-s24": ("pixel6", 0.72, _COREMARK),
     "snapdragon-8-elite-gen5": ("pixel6", 0.5, _GUESS),
     "iphone13": ("pixel6", 0.72, _GUESS),
@@ -119,6 +135,7 @@ _DERIVED = {
     "pixel6 gpu fp16": ("pixel7 gpu fp16", 1.1, _GUESS),
     "pixel8 gpu fp16": ("pixel7 gpu fp16", 0.85, _GUESS),
     "pixel9pro gpu fp16": ("pixel7 gpu fp16", 0.8, _GUESS),
+    "galaxy-s22 gpu fp16": ("pixel4 gpu fp16", 0.45, _GUESS),
     "galaxy-s24 gpu fp16": ("pixel4 gpu fp16", 0.3, _GUESS),
     "snapdragon-7-gen4 gpu fp16": ("pixel4 gpu fp16", 0.6, _GUESS),
     "snapdragon-8-elite-gen5 gpu fp16": ("pixel4 gpu fp16", 0.2, _GUESS),
@@ -136,6 +153,15 @@ DERIVED = {
     _setting(setting): Derived(_setting(relative), factor, reason)
     for setting, (relative, factor, reason) in _DERIVED.items()
 }
+CORRECTED = tuple(
+    map(
+        _setting,
+        ["galaxy-s24 cpu fp32", "iphone17pro cpu fp32", "snapdragon-8-elite-gen5 gpu fp16"],
+    )
+)
+"""Derived rates that a few times on today's runtimes then correct."""
+TWINS = {"galaxy-s26": "snapdragon-8-elite-gen5"}
+"""Phones that have the chip of another, and so its rates."""
 DERIVED_ERROR = 1.5
 """How far off a guessed factor may be. It is added to the relative's error in quadrature."""
 
@@ -145,7 +171,9 @@ GPU_POWERS = {
     "galaxy-a03s": 0.4,
     "mi8se": 0.5,
     "pixel5": 0.6,
+    "galaxy-s22": 1.5,
     "galaxy-s24": 1.5,
+    "galaxy-s26": 1.7,
     "snapdragon-8-elite-gen5": 1.7,
     "iphone-xs": 1.3,
     "iphone13": 1.3,

@@ -6,16 +6,15 @@ than any phone has, so it is learnt from all phones at once.
 """
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from devices.kernels import Threads, counted_s, is_like_transformer
+from devices.kernels import counted_s, is_like_transformer
 from devices.specs.kernels import Rates
-from tools.refit import fit, graphs, plan, reference
-from tools.refit.reference import Run, Setting, shipped
+from tools.refit import fit, plan, reference
+from tools.refit.reference import Run, Setting, threads_of
 
 COVERAGE = 0.9
 _PRIOR_FAMILIES = 3
@@ -26,9 +25,9 @@ def cases(shared: Path) -> list[Run]:
     """The times that a range answers for: any number of threads, from a table or an ONNX file."""
     return [
         run
-        for run in reference.runs(shared) + graphs.runs(shared)
+        for run in reference.runs(shared)
         if run.work
-        and run.setting in plan.FITTED
+        and (run.setting in plan.FITTED or run.setting in plan.CORRECTED)
         and run.takes_fastest_cores
         and not fit.is_unlearnable(run)
     ]
@@ -44,14 +43,9 @@ def unit_of(setting: Setting) -> str:
     return "npu" if setting.unit == "dsp" else setting.unit
 
 
-@cache
-def _threads(machine: str, number: int) -> Threads:
-    return Threads.of(shipped(machine).model_copy(update={"threads": number}))
-
-
 def miss(run: Run, rates: Rates) -> float:
     """The logarithm of the factor between the published time and the price."""
-    priced_s = counted_s(rates, run.work, _threads(run.setting.machine, run.threads))
+    priced_s = counted_s(rates, run.work, threads_of(run.setting.machine, run.threads))
     return abs(np.log(run.seconds / priced_s))
 
 
@@ -67,6 +61,7 @@ def misses(runs: Sequence[Run], folds: fit.Folds, *unseen: str) -> pd.DataFrame:
                     "setting": " ".join(run.setting),
                     "unit": unit_of(run.setting),
                     "name": error_name(run),
+                    "is_outdated": run.is_outdated,
                     "miss": miss(run, fitted.rates[run.setting]),
                 }
             )
@@ -110,12 +105,28 @@ def factors(rows: pd.DataFrame, settings: Sequence[Setting]) -> dict[Setting, fl
     return {setting: float(np.exp(multiple * means[" ".join(setting)])) for setting in settings}
 
 
+def _widened(factor: float) -> float:
+    return float(np.exp(np.hypot(np.log(factor), np.log(plan.DERIVED_ERROR))))
+
+
 def errors(rows: pd.DataFrame) -> dict[Setting, dict[str, float]]:
-    """The `error` and the `dense_error` of each fitted setting."""
-    settings = list(plan.FITTED)
-    plain = factors(rows[rows.name == "error"], settings)
-    dense = factors(rows[rows.name == "dense_error"], settings)
-    return {
-        setting: {"error": plain[setting], "dense_error": max(plain[setting], dense[setting])}
-        for setting in settings
-    }
+    """The `error` and the `dense_error` of each setting.
+
+    Nobody has shown that a CPU or a GPU gains from today's runtimes unless it was timed on one. The
+    range of the others therefore reaches as far as the old runtime's times.
+    """
+    timed = [*plan.FITTED, *plan.CORRECTED]
+    plain = factors(rows[rows.name == "error"], timed)
+    dense = factors(rows[(rows.name == "dense_error") & ~rows.is_outdated], timed)
+    old = rows[rows.is_outdated]
+    old_miss = np.quantile(old.miss, COVERAGE, weights=votes(old), method="inverted_cdf")
+    for setting, derived in plan.DERIVED.items():
+        plain[setting] = _widened(plain[derived.relative])
+        if setting not in plan.CORRECTED:
+            dense[setting] = _widened(dense[derived.relative])
+    found = {}
+    for setting, error in plain.items():
+        is_carried_over = setting.unit in ("cpu", "gpu") and setting not in plan.CORRECTED
+        old_error = float(np.exp(old_miss)) if is_carried_over else 1
+        found[setting] = {"error": error, "dense_error": max(error, dense[setting], old_error)}
+    return found

@@ -18,17 +18,16 @@ TIMES = (
     "weight_s",
     "output_s",
     "dense_output_s",
+    "streamed_s",
+    "head_s",
     "call_s",
 )
-MAC, DEPTHWISE, GROUPED, DENSE, WEIGHT, OUTPUT, DENSE_OUTPUT, CALL = range(len(TIMES))
+MAC, DEPTHWISE, GROUPED, DENSE, WEIGHT, OUTPUT, DENSE_OUTPUT, STREAMED, HEAD, CALL = range(10)
 SHARES = {
     "parallel": [MAC, DEPTHWISE],
     "grouped_parallel": [GROUPED],
-    "dense_parallel": [DENSE],
     "memory_parallel": [WEIGHT, OUTPUT],
 }
-UNSEEN_DENSE = 2.0
-"""A matrix product against a convolution, on a unit where no transformer was timed."""
 _NOISE = 0.15
 """The usual error of a price. Rows much further off than this count for less."""
 _LEANING = 0.15
@@ -39,8 +38,8 @@ _ROUNDS = 12
 def counts(work: Work) -> list[float]:
     """What each of the `TIMES` multiplies."""
     special = [work.kernel_depthwise, work.kernel_grouped, work.kernel_dense]
-    moved = [work.kernel_weights, work.kernel_outputs, dense_outputs(work)]
-    return [work.kernel_macs - sum(special), *special, *moved, 1]
+    moved = [work.kernel_weights, work.kernel_outputs, dense_outputs(work), work.kernel_streamed]
+    return [work.kernel_macs - sum(special), *special, *moved, work.kernel_heads, 1]
 
 
 def least_squares(features, targets, floors, prior=None, known=0, votes=1):
@@ -76,15 +75,14 @@ def _weights(priced, targets):
     return 1 / np.sqrt(priced * targets * (1 + outlying**2))
 
 
-def fit_times(runs: Sequence[Run], floor_s: float, relative=None):
-    """The `TIMES` of one core or accelerator: convolutional networks first, then transformers."""
+def fit_times(runs: Sequence[Run], floors, relative=None):
+    """The `TIMES` of one core or accelerator, from CNNs. An NPU's transformers then give the rest."""
     features = _with_outputs(np.array([counts(run.work) for run in runs]))
     seconds = np.array([run.seconds for run in runs])
     is_cnn = features[:, DENSE] == 0
     on_cpu = runs[0].setting.unit == "cpu"
     seen = [kind for kind in range(len(TIMES)) if features[is_cnn, kind].any()]
-    free = [kind for kind in seen if not (on_cpu and kind == CALL)]
-    floors = np.array([floor_s, 0, floor_s, floor_s, 0, 0, 0, 0])
+    free = [kind for kind in seen if kind != STREAMED and not (on_cpu and kind == CALL)]
 
     prior = None
     if relative is not None:
@@ -103,26 +101,30 @@ def fit_times(runs: Sequence[Run], floor_s: float, relative=None):
     if GROUPED not in free:
         times[GROUPED] = prior[GROUPED] if on_cpu and prior is not None else times[MAC]
 
-    products = [DENSE, DENSE_OUTPUT]
-    if not is_cnn.all():
+    products = [DENSE, DENSE_OUTPUT, HEAD]
+    is_decoder = features[:, STREAMED] > features[:, :WEIGHT].sum(axis=1) / 2
+    is_encoder = ~is_cnn & ~is_decoder
+    if is_encoder.any():
         # A product's multiply-add is no cheaper than a convolution's, which uses the same kernel.
         times[products] = least_squares(
-            features[~is_cnn][:, products],
-            seconds[~is_cnn],
-            np.array([times[MAC], 0]),
+            features[is_encoder][:, products],
+            seconds[is_encoder],
+            np.array([times[MAC], 0, 0]),
             None if prior is None else prior[products],
-            known=features[~is_cnn] @ times,
-            votes=_votes([run.family for run in runs if run.work.kernel_dense]),
+            known=features[is_encoder] @ times,
+            votes=votes_of([run for run, is_in in zip(runs, is_encoder, strict=True) if is_in]),
         )
-    elif relative is None:
-        times[DENSE] = times[MAC] * UNSEEN_DENSE
-    else:
+    elif relative is not None:
         times[products] = relative[products] * times[MAC] / relative[MAC]
+    if is_decoder.any():
+        beyond_s = seconds[is_decoder] - features[is_decoder] @ times
+        times[STREAMED] = np.median(beyond_s / features[is_decoder, STREAMED])
     return times
 
 
-def _votes(families: Sequence[str]):
+def votes_of(runs: Sequence[Run]):
     """Each family counts as one row, since its members are slow or fast together."""
+    families = [run.family for run in runs]
     return np.array([1 / families.count(family) for family in families])
 
 

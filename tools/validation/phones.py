@@ -6,6 +6,7 @@ from itertools import permutations
 import numpy as np
 
 import profiler
+from devices.kernels import is_like_transformer
 from devices.processor import Processor
 from devices.specs.kernels import Rates
 from profiler.models.layered.measurements import measured_time
@@ -13,6 +14,15 @@ from profiler.scenario.kinds.layered import Measurement
 from protocol.layered.model import in_precision
 from tools.refit import energy, fit, plan, reference
 from tools.refit.reference import Setting, shipped
+
+TARGETS = {
+    "CNNs on a CPU": (0.12, 0.40),
+    "CNNs on a GPU": (0.12, 0.40),
+    "Today's runtimes on a CPU or GPU": (0.35, None),
+    "CNNs on an NPU, from the file": (0.18, 0.51),
+    "Transformers on an NPU, from the file": (0.38, 0.70),
+}
+"""For the median and the p90."""
 
 
 def with_rates(setting, rates, threads=1):
@@ -77,7 +87,7 @@ class LeftOut:
         """Each two runs of one model on two phones, in both orders."""
         by_model = defaultdict(list)
         for run in self.runs:
-            if run.threads <= 2:
+            if run.threads <= 2 and run.source not in plan.FEW_TIMES:
                 by_model[run.source, run.model].append(run)
         for runs in by_model.values():
             for known, run in permutations(runs, 2):
@@ -98,27 +108,32 @@ def counts_ratios(left_out):
     return [(run, left_out.from_counts(run)) for run in left_out.runs if run.work]
 
 
+def group_of(run):
+    """The kind of case that a run is."""
+    if run.setting.unit == "npu":
+        return f"{'Transformers' if is_like_transformer(run.work) else 'CNNs'} on an NPU"
+    if run.is_outdated:
+        return "Transformers in TFLite 2.15"
+    if run.source in plan.FEW_TIMES:
+        return "Today's runtimes on a CPU or GPU"
+    if fit.is_unlearnable(run):
+        return "RegNet on a CPU"
+    return f"CNNs on a {run.setting.unit.upper()}"
+
+
 def counts_figures(left_out):
-    priced = counts_ratios(left_out)
-    main = [pair for pair in priced if pair[0].setting.unit != "npu"]
-    groups = {
-        "without RegNet on a CPU": lambda run: not fit.is_unlearnable(run),
-        "RegNet on a CPU": fit.is_unlearnable,
-        "other CNNs on a CPU": lambda run: (
-            run.setting.unit == "cpu" and not (run.work.kernel_dense or run.work.kernel_grouped)
-        ),
-        "CNNs on a GPU": lambda run: run.setting.unit == "gpu" and not run.work.kernel_dense,
-        "transformers": lambda run: run.work.kernel_dense,
-        "pixel6 in int8": lambda run: run.setting.machine == "pixel6",
-        "pixel6 in int8, CNNs": lambda run: (
-            run.setting.machine == "pixel6" and not run.work.kernel_dense
-        ),
-    }
-    found = spread("From counts, CPU and GPU", [ratio for _, ratio in main], (0.12, 0.40))
-    for name, belongs in groups.items():
-        found += spread(f"From counts, {name}", [ratio for run, ratio in main if belongs(run)])
-    on_npu = [ratio for run, ratio in priced if run.setting.unit == "npu"]
-    return found + spread("From counts, NPU", on_npu)
+    groups = defaultdict(list)
+    for run, ratio in counts_ratios(left_out):
+        group = group_of(run)
+        groups[group].append(ratio)
+        if run.setting.unit == "npu" and run.model in reference.stored_counts():
+            groups[f"{group}, from the file"].append(ratio)
+        if run.setting.unit == "npu" and run.family == "decoder":
+            groups["Decoders on an NPU"].append(ratio)
+    found = []
+    for group, ratios in sorted(groups.items()):
+        found += spread(f"From counts, {group}", ratios, TARGETS.get(group, (None, None)))
+    return found
 
 
 def _are_alike(known, run):

@@ -16,7 +16,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
 from PIL import Image
 
-from tools.refit import fit
 from tools.refit.language import phones as language_phones
 from tools.refit.language import servers
 from tools.validation import field, language, llama_bench, network, phones, radios
@@ -82,15 +81,7 @@ def _field_chances(shared: Path) -> Iterator[Point]:
 
 def _from_counts(shared: Path) -> Iterator[Point]:
     for run, ratio in phones.counts_ratios(phones.LeftOut(shared)):
-        if run.setting.unit == "npu":
-            group = "Any model on an NPU"
-        elif run.work.kernel_dense:
-            group = "Transformers"
-        elif fit.is_unlearnable(run):
-            group = "RegNet on a CPU"
-        else:
-            group = f"CNNs on a {run.setting.unit.upper()}"
-        yield Point(group, 1e3 * run.seconds, 1e3 * run.seconds * ratio)
+        yield Point(phones.group_of(run), 1e3 * run.seconds, 1e3 * run.seconds * ratio)
 
 
 def _from_another_phone(shared: Path) -> Iterator[Point]:

@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 
 from profiler.models.layered import measurements
-from tools.refit import graphs, plan, ranges
-from tools.refit.reference import shipped
+from tools.refit import ranges
 from tools.validation import phones
 
 KINDS = {"error": "CNNs", "dense_error": "transformers"}
@@ -52,7 +51,8 @@ class Unseen(phones.LeftOut):
         for run in self._cases:
             rates = self.rates(run)
             name = ranges.error_name(run)
-            rows.append(_row(run, KINDS[name], ranges.miss(run, rates), getattr(rates, name)))
+            kind = "transformers in TFLite 2.15" if run.is_outdated else KINDS[name]
+            rows.append(_row(run, kind, ranges.miss(run, rates), getattr(rates, name)))
         return pd.DataFrame(rows)
 
     def _scaled_row(self, known, run, counted):
@@ -94,17 +94,6 @@ def _constant_of(known, run):
     return "LIKE_ERROR" if known.setting[1:] == run.setting[1:] else "UNLIKE_ERROR"
 
 
-def derived_rows(shared):
-    """The few times of units whose rates are derived. Nothing of these units was fitted to them."""
-    rows = []
-    for run in graphs.runs(shared):
-        if run.setting in plan.DERIVED:
-            rates = shipped(run.setting.machine).rates_on(run.setting.unit)[run.setting.precision]
-            factor = getattr(rates, ranges.error_name(run))
-            rows.append(_row(run, "derived rates", ranges.miss(run, rates), factor))
-    return pd.DataFrame(rows)
-
-
 def summary(rows):
     """The share inside the range, by cases and with a vote for each family, and its usual factor."""
     inside = rows.miss <= np.log(rows.factor)
@@ -136,7 +125,6 @@ def figures(shared):
             found += _figures(f"Range {method}, {group}", own)
             for unit, of_unit in own.groupby("unit"):
                 found += _figures(f"Range {method}, {group}, {unit}", of_unit)
-    found += _figures("Range from counts, derived rates", derived_rows(shared))
     for name, factor in unseen.constants().items():
         found.append((name, "factor, less 1", factor - 1, None))
     return found

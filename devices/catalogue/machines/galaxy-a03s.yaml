@@ -26,12 +26,12 @@ cpu:
     parallel: 100 %
     dense_parallel: 100 %
     grouped_parallel: 0 %
-    memory_parallel: 39 %
+    memory_parallel: 38 %
     power: 0.696 W
     pace: 1.01
-    error: 1.28
-    dense_error: 3.35
-    dense_output: 49.3 ns
+    error: 1.29
+    dense_error: 3.53
+    dense_output: 5.89 ns
 compute:
   step: 2.47 us
   mac: 4.12 ns
@@ -53,28 +53,29 @@ compute:
   kernel_weight: 13.9 ns
   kernel_output: 7.39 ns
   kernel_parallel: 89 %
-  kernel_dense_parallel: 98 %
+  kernel_dense_parallel: 89 %
   kernel_grouped_parallel: 0 %
-  kernel_memory_parallel: 52 %
+  kernel_memory_parallel: 53 %
   kernel_power: 0.696 W
   kernel_pace: 0.96
-  kernel_error: 1.42
-  kernel_dense_error: 2.98
-  kernel_dense_output: 43.1 ns
+  kernel_error: 1.44
+  kernel_dense_error: 3.53
+  kernel_dense_output: 7.39 ns
 gpu:
   name: PowerVR GE8320
   fp16:
     mac: 42.4 ps
     depthwise: 55.9 ps
     grouped: 85.6 ps
-    dense: 84.8 ps
+    dense: 42.4 ps
     weight: 1.86 ns
     output: 3.59 ns
     call: 3.41 ms
     power: 1.13 W
     pace: 0.9
-    error: 1.3
-    dense_error: 7.57
+    error: 1.31
+    dense_error: 3.53
+    dense_output: 3.59 ns
 storage: {rate: 280 MB/s, sync: 5 ms}
 memory: 3 GB
 idle: 21.532 mW
@@ -119,30 +120,30 @@ sources:
   cpu.clusters: {basis: published, source: 'The phones'' description by Li, Paolieri and Golubchik'}
   cpu.clusters.1.slowdown: {basis: measured, range: [0.9, 1.25], source: 'The median against a large core, in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: measured, range: [0.7, 1.42], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_depthwise: {basis: measured, range: [0.7, 1.42], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_grouped: {basis: measured, range: [0.7, 1.42], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_weight: {basis: measured, range: [0.7, 1.42], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_output: {basis: measured, range: [0.7, 1.42], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_mac: {basis: measured, range: [0.7, 1.44], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_depthwise: {basis: measured, range: [0.7, 1.44], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_grouped: {basis: measured, range: [0.7, 1.44], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: measured, range: [0.7, 1.44], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_output: {basis: measured, range: [0.7, 1.44], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   compute.kernel_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
-  compute.kernel_dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   compute.kernel_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  cpu.int8: {basis: measured, range: [0.78, 1.28], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  cpu.int8.dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
+  cpu.int8: {basis: measured, range: [0.77, 1.29], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
   cpu.int8.parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
-  cpu.int8.dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   cpu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  gpu.fp16: {basis: measured, range: [0.77, 1.3], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  gpu.fp16.dense: {basis: assumed, range: [0.4, 4], source: 'No transformer was timed here, so 2 times `mac`'}
+  gpu.fp16: {basis: measured, range: [0.76, 1.31], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 0.4'}
   gpu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   gpu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
@@ -150,11 +151,12 @@ sources:
   loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  cpu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: From the units where some were timed}
-  compute.kernel_dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  cpu.int8.dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

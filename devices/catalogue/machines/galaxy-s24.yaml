@@ -27,14 +27,14 @@ cpu:
     weight: 125 ps
     output: 201 ps
     parallel: 100 %
-    dense_parallel: 94 %
+    dense_parallel: 100 %
     grouped_parallel: 0 %
-    memory_parallel: 33 %
+    memory_parallel: 32 %
     power: 3.41 W
     pace: 1.12
-    error: 2.71
-    dense_error: 8.25
-    dense_output: 2.7 ns
+    error: 2.78
+    dense_error: 3.53
+    dense_output: 201 ps
 compute:
   step: 514 ns
   mac: 856 ps
@@ -52,60 +52,65 @@ compute:
   kernel_mac: 25.9 ps
   kernel_depthwise: 25.9 ps
   kernel_grouped: 336 ps
-  kernel_dense: 25.9 ps
+  kernel_dense: 28.2 ps
   kernel_weight: 631 ps
   kernel_output: 375 ps
   kernel_parallel: 88 %
-  kernel_dense_parallel: 79 %
+  kernel_dense_parallel: 88 %
   kernel_grouped_parallel: 0 %
   kernel_memory_parallel: 66 %
   kernel_power: 3.41 W
   kernel_pace: 0.99
-  kernel_error: 1.91
-  kernel_dense_error: 3.45
-  kernel_dense_output: 3.64 ns
+  kernel_error: 1.92
+  kernel_dense_error: 3.65
+  kernel_dense_output: 375 ps
 gpu:
   name: Adreno 750
   fp16:
     mac: 2.3 ps
     depthwise: 2.3 ps
     grouped: 1.57 ps
-    dense: 4.6 ps
+    dense: 0.712 ps
     weight: 121 ps
     output: 65.8 ps
     call: 287 us
     power: 4.23 W
     pace: 0.98
-    error: 1.79
-    dense_error: 7.88
+    error: 1.8
+    dense_error: 3.53
+    dense_output: 65.8 ps
 npu:
   name: Hexagon
   fp16:
-    mac: 0.0833 ps
-    depthwise: 0.0833 ps
-    grouped: 0.0833 ps
-    dense: 0.0833 ps
-    weight: 19.2 ps
-    output: 63.5 ps
-    call: 320 us
+    mac: 0.109 ps
+    depthwise: 0.109 ps
+    grouped: 0.109 ps
+    dense: 0.109 ps
+    weight: 17.5 ps
+    output: 32.7 ps
+    call: 404 us
     power: 2 W
-    pace: 0.91
-    error: 1.55
-    dense_error: 3.59
-    dense_output: 126 ps
+    pace: 1.0
+    error: 1.53
+    dense_error: 2.32
+    dense_output: 92 ps
+    streamed: 32.1 ps
+    head: 1.2 us
   int8:
     mac: 0.0417 ps
     depthwise: 0.0417 ps
     grouped: 0.0417 ps
-    dense: 0.0417 ps
-    weight: 5.65 ps
-    output: 16.1 ps
-    call: 121 us
+    dense: 0.0519 ps
+    weight: 9.04 ps
+    output: 6.79 ps
+    call: 212 us
     power: 2 W
-    pace: 1.01
-    error: 2.25
-    dense_error: 3.22
-    dense_output: 121 ps
+    pace: 0.97
+    error: 2.33
+    dense_error: 3.55
+    dense_output: 60.1 ps
+    streamed: 12.7 ps
+    head: 1.91 us
 storage: {rate: 2.5 GB/s, sync: 5 ms}
 memory: 8 GB
 idle: 35.682 mW
@@ -154,40 +159,40 @@ sources:
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.3.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.3.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  npu.fp16: {basis: measured, range: [0.65, 1.55], source: Fitted to 14 CNNs in Qualcomm AI Hub's TFLite latencies}
+  npu.fp16: {basis: measured, range: [0.65, 1.53], source: Fitted to 13 CNNs in the latencies of Qualcomm AI Hub 0.65}
   npu.fp16.grouped: {basis: assumed, range: [0.5, 2], source: As `mac`}
-  npu.fp16.dense: {basis: measured, range: [0.5, 2], source: Fitted to 6 transformers in Qualcomm AI Hub's TFLite latencies}
+  npu.fp16.dense: {basis: measured, range: [0.5, 2], source: Fitted to 21 transformers in the latencies of Qualcomm AI Hub 0.65}
   npu.fp16.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   npu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  npu.int8: {basis: measured, range: [0.44, 2.25], source: 'Fitted to 7 CNNs in Qualcomm AI Hub''s TFLite latencies, leaning towards galaxy-s24 npu fp16'}
-  npu.int8.grouped: {basis: assumed, range: [0.44, 2.25], source: As `mac`}
-  npu.int8.dense: {basis: measured, range: [0.44, 2.25], source: Fitted to 1 transformers in Qualcomm AI Hub's TFLite latencies}
+  npu.int8: {basis: measured, range: [0.43, 2.33], source: 'Fitted to 11 CNNs in the latencies of Qualcomm AI Hub 0.65, leaning towards galaxy-s24 npu fp16'}
+  npu.int8.grouped: {basis: assumed, range: [0.43, 2.33], source: As `mac`}
+  npu.int8.dense: {basis: measured, range: [0.5, 2], source: Fitted to 3 transformers in the latencies of Qualcomm AI Hub 0.65}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   npu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_mac: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
-  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
-  compute.kernel_dense: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
-  compute.kernel_weight: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
-  compute.kernel_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  compute.kernel_dense: {basis: measured, range: [0.5, 2], source: Fitted to 3 transformers in React Native ExecuTorch's latencies}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
-  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 0.72: by CoreMark and clock'}
+  cpu.int8: {basis: assumed, range: [0.36, 2.78], source: 'That of pixel6 cpu int8, times 0.72: by CoreMark and clock'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
-  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.56, 1.79], source: 'That of pixel4 gpu fp16, times 0.30: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel4 gpu fp16, times 0.30: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1.5'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
@@ -198,12 +203,20 @@ sources:
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
   npu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   npu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
-  npu.fp16.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 6 transformers in Qualcomm AI Hub's TFLite latencies}
-  npu.int8.dense_output: {basis: measured, range: [0.44, 2.25], source: Fitted to 1 transformers in Qualcomm AI Hub's TFLite latencies}
-  compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: by CoreMark and clock'}
+  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  npu.fp16.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 21 transformers in the latencies of Qualcomm AI Hub 0.65}
+  npu.int8.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 3 transformers in the latencies of Qualcomm AI Hub 0.65}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  npu.fp16.streamed: {basis: measured, range: [0.5, 2], source: Fitted to Whisper's decoders in the latencies of Qualcomm AI Hub 0.65}
+  npu.fp16.head: {basis: measured, range: [0.5, 2], source: Fitted to 21 transformers in the latencies of Qualcomm AI Hub 0.65}
+  npu.int8.streamed: {basis: assumed, range: [0.5, 2], source: 'Reading at 60% of its recalled bandwidth, less `weight`'}
+  npu.int8.head: {basis: measured, range: [0.5, 2], source: Fitted to 3 transformers in the latencies of Qualcomm AI Hub 0.65}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: measured, range: [0.67, 1.5], source: 'Fitted to models of 4 sizes in ExecuTorch, LiteRT-LM, React Native ExecuTorch'}
   language.cpu.error: {basis: measured, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

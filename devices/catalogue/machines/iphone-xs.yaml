@@ -16,7 +16,7 @@ cpu:
     - {clock: 2490 MHz, power: 1900 mW}
   clusters:
     - {name: A12 performance, cores: 2, clock: 2490 MHz}
-    - {name: A12 efficiency, cores: 4, clock: 1520 MHz, slowdown: 4.72, power: 150 mW}
+    - {name: A12 efficiency, cores: 4, clock: 1520 MHz, slowdown: 4.74, power: 150 mW}
   int8:
     mac: 25.8 ps
     depthwise: 55.9 ps
@@ -25,14 +25,14 @@ cpu:
     weight: 525 ps
     output: 1.07 ns
     parallel: 95 %
-    dense_parallel: 75 %
+    dense_parallel: 95 %
     grouped_parallel: 0 %
     memory_parallel: 42 %
     power: 2.41 W
     pace: 1.03
-    error: 1.25
-    dense_error: 2.99
-    dense_output: 10.5 ns
+    error: 1.26
+    dense_error: 3.53
+    dense_output: 1.07 ns
 compute:
   step: 773 ns
   mac: 1.29 ns
@@ -53,44 +53,46 @@ compute:
   kernel_dense: 36.7 ps
   kernel_weight: 773 ps
   kernel_output: 747 ps
-  kernel_parallel: 70 %
-  kernel_dense_parallel: 57 %
+  kernel_parallel: 69 %
+  kernel_dense_parallel: 69 %
   kernel_grouped_parallel: 0 %
-  kernel_memory_parallel: 72 %
+  kernel_memory_parallel: 73 %
   kernel_power: 2.41 W
   kernel_pace: 1.05
-  kernel_error: 1.23
-  kernel_dense_error: 2.52
-  kernel_dense_output: 10.9 ns
+  kernel_error: 1.24
+  kernel_dense_error: 3.53
+  kernel_dense_output: 747 ps
 gpu:
   name: A12 GPU
   fp16:
     mac: 1.99 ps
     depthwise: 1.99 ps
     grouped: 3.3 ps
-    dense: 3.98 ps
+    dense: 1.99 ps
     weight: 177 ps
     output: 246 ps
     call: 638 us
     power: 3.67 W
     pace: 0.92
-    error: 1.38
-    dense_error: 7.57
+    error: 1.39
+    dense_error: 3.53
+    dense_output: 246 ps
 npu:
   name: Neural Engine
   fp16:
-    mac: 0.24 ps
-    depthwise: 0.24 ps
-    grouped: 0.24 ps
-    dense: 0.24 ps
-    weight: 89.3 ps
-    output: 166 ps
-    call: 1.04 ms
+    mac: 0.366 ps
+    depthwise: 0.366 ps
+    grouped: 0.366 ps
+    dense: 0.366 ps
+    weight: 103 ps
+    output: 123 ps
+    call: 1.09 ms
     power: 2 W
-    pace: 0.86
-    error: 1.94
-    dense_error: 6.2
-    dense_output: 86.3 ps
+    pace: 0.87
+    error: 1.82
+    dense_error: 6.44
+    dense_output: 87.5 ps
+    head: 4.35 us
 storage: {rate: 900 MB/s, sync: 5 ms}
 memory: 4 GB
 idle: 38.45 mW
@@ -135,34 +137,34 @@ sources:
   cpu.clusters: {basis: published, source: 'The phones'' description by Li, Paolieri and Golubchik'}
   cpu.clusters.1.slowdown: {basis: measured, range: [0.9, 1.25], source: 'The median against a large core, in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_depthwise: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_grouped: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_weight: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_output: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_mac: {basis: measured, range: [0.81, 1.24], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_depthwise: {basis: measured, range: [0.81, 1.24], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_grouped: {basis: measured, range: [0.81, 1.24], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: measured, range: [0.81, 1.24], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_output: {basis: measured, range: [0.81, 1.24], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   compute.kernel_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
-  compute.kernel_dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   compute.kernel_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  cpu.int8: {basis: measured, range: [0.8, 1.25], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  cpu.int8.dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
+  cpu.int8: {basis: measured, range: [0.79, 1.26], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
   cpu.int8.parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
-  cpu.int8.dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   cpu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  gpu.fp16: {basis: measured, range: [0.73, 1.38], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  gpu.fp16.dense: {basis: assumed, range: [0.4, 4], source: 'No transformer was timed here, so 2 times `mac`'}
+  gpu.fp16: {basis: measured, range: [0.72, 1.39], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1.3'}
   gpu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   gpu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  npu.fp16: {basis: assumed, range: [0.51, 1.94], source: 'That of iphone13 npu fp16, times 3.20: by Apple''s stated operations a second'}
+  npu.fp16: {basis: assumed, range: [0.55, 1.82], source: 'That of iphone13 npu fp16, times 3.20: by Apple''s stated operations a second'}
   npu.fp16.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As iphone13 npu fp16}
   npu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
@@ -171,12 +173,13 @@ sources:
   loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  cpu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: From the units where some were timed}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   npu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
-  compute.kernel_dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  cpu.int8.dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -25,14 +25,14 @@ cpu:
     weight: 125 ps
     output: 201 ps
     parallel: 100 %
-    dense_parallel: 94 %
+    dense_parallel: 100 %
     grouped_parallel: 0 %
-    memory_parallel: 33 %
+    memory_parallel: 32 %
     power: 3.01 W
     pace: 1.12
-    error: 2.71
-    dense_error: 8.25
-    dense_output: 2.7 ns
+    error: 2.78
+    dense_error: 3.53
+    dense_output: 201 ps
 compute:
   step: 515 ns
   mac: 859 ps
@@ -54,43 +54,46 @@ compute:
   kernel_weight: 631 ps
   kernel_output: 375 ps
   kernel_parallel: 88 %
-  kernel_dense_parallel: 79 %
+  kernel_dense_parallel: 88 %
   kernel_grouped_parallel: 0 %
   kernel_memory_parallel: 66 %
   kernel_power: 3.01 W
   kernel_pace: 0.99
-  kernel_error: 1.91
-  kernel_dense_error: 3.45
-  kernel_dense_output: 3.64 ns
+  kernel_error: 1.92
+  kernel_dense_error: 3.53
+  kernel_dense_output: 375 ps
 gpu:
   name: A15 GPU
   fp16:
     mac: 1.19 ps
     depthwise: 1.19 ps
     grouped: 1.98 ps
-    dense: 2.39 ps
+    dense: 1.19 ps
     weight: 106 ps
     output: 148 ps
     call: 383 us
     power: 3.67 W
     pace: 0.92
-    error: 1.68
-    dense_error: 7.88
+    error: 1.69
+    dense_error: 3.53
+    dense_output: 148 ps
 npu:
   name: Neural Engine
   fp16:
-    mac: 0.0751 ps
-    depthwise: 0.0751 ps
-    grouped: 0.0751 ps
-    dense: 0.0751 ps
-    weight: 27.9 ps
-    output: 51.9 ps
-    call: 324 us
+    mac: 0.114 ps
+    depthwise: 0.114 ps
+    grouped: 0.114 ps
+    dense: 0.114 ps
+    weight: 32.3 ps
+    output: 38.4 ps
+    call: 340 us
     power: 2 W
-    pace: 0.86
-    error: 1.69
-    dense_error: 5.92
-    dense_output: 27 ps
+    pace: 0.87
+    error: 1.55
+    dense_error: 6.16
+    dense_output: 27.3 ps
+    streamed: 65.4 ps
+    head: 1.36 us
 storage: {rate: 1.2 GB/s, sync: 5 ms}
 memory: 4 GB
 idle: 38.45 mW
@@ -135,34 +138,34 @@ sources:
   cpu.clusters: {basis: assumed, range: [0.9, 1.1], source: 'Recalled from the maker''s specifications, and not checked'}
   cpu.clusters.1.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  npu.fp16: {basis: measured, range: [0.59, 1.69], source: 'Fitted to 6 CNNs in the latencies in the MobileNetV4 paper, leaning towards galaxy-s24 npu fp16'}
+  npu.fp16: {basis: measured, range: [0.64, 1.55], source: 'Fitted to 6 CNNs in the latencies in the MobileNetV4 paper, leaning towards galaxy-s24 npu fp16'}
   npu.fp16.grouped: {basis: assumed, range: [0.5, 2], source: As `mac`}
   npu.fp16.dense: {basis: measured, range: [0.5, 2], source: Fitted to 7 transformers in the latencies in the MobileNetV4 paper}
   npu.fp16.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   npu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_mac: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
-  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
-  compute.kernel_dense: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
-  compute.kernel_weight: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
-  compute.kernel_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
-  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 0.72: a guess from the chips'' generations'}
+  cpu.int8: {basis: assumed, range: [0.36, 2.78], source: 'That of pixel6 cpu int8, times 0.72: a guess from the chips'' generations'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
-  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.6, 1.68], source: 'That of iphone-xs gpu fp16, times 0.60: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.59, 1.69], source: 'That of iphone-xs gpu fp16, times 0.60: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1.3'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As iphone-xs gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of iphone-xs gpu fp16, widened'}
@@ -172,11 +175,17 @@ sources:
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
   npu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone-xs gpu fp16, widened'}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   npu.fp16.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 7 transformers in the latencies in the MobileNetV4 paper}
-  compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.72: a guess from the chips'' generations'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  npu.fp16.streamed: {basis: assumed, range: [0.5, 2], source: 'Reading at 60% of its recalled bandwidth, less `weight`'}
+  npu.fp16.head: {basis: assumed, range: [0.5, 2], source: In proportion to the Galaxy S24's}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: measured, range: [0.59, 1.69], source: Fitted to models of 2 sizes in React Native ExecuTorch}
   language.cpu.error: {basis: measured, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.cpu.mac: {basis: assumed, range: [0.4, 2.5], source: 'No prefill was timed here, so it leans on other phones'' share of a recalled peak'}

@@ -21,18 +21,18 @@ cpu:
     mac: 3.84 ps
     depthwise: 3.84 ps
     grouped: 151 ps
-    dense: 3.84 ps
+    dense: 1.31 ps
     weight: 83.6 ps
     output: 134 ps
     parallel: 100 %
-    dense_parallel: 94 %
+    dense_parallel: 0 %
     grouped_parallel: 0 %
-    memory_parallel: 33 %
+    memory_parallel: 32 %
     power: 4.41 W
     pace: 1.12
-    error: 2.71
-    dense_error: 8.25
-    dense_output: 1.8 ns
+    error: 2.78
+    dense_error: 3.53
+    dense_output: 134 ps
 compute:
   step: 343 ns
   mac: 572 ps
@@ -50,60 +50,65 @@ compute:
   kernel_mac: 17.3 ps
   kernel_depthwise: 17.3 ps
   kernel_grouped: 224 ps
-  kernel_dense: 17.3 ps
+  kernel_dense: 2.59 ps
   kernel_weight: 420 ps
   kernel_output: 250 ps
   kernel_parallel: 88 %
-  kernel_dense_parallel: 79 %
+  kernel_dense_parallel: 0 %
   kernel_grouped_parallel: 0 %
   kernel_memory_parallel: 66 %
   kernel_power: 4.41 W
   kernel_pace: 0.99
-  kernel_error: 1.91
-  kernel_dense_error: 3.45
-  kernel_dense_output: 2.43 ns
+  kernel_error: 1.92
+  kernel_dense_error: 2.28
+  kernel_dense_output: 250 ps
 gpu:
   name: A19 Pro GPU
   fp16:
     mac: 0.597 ps
     depthwise: 0.597 ps
     grouped: 0.989 ps
-    dense: 1.19 ps
+    dense: 0.597 ps
     weight: 53.2 ps
     output: 73.8 ps
     call: 191 us
     power: 4.52 W
     pace: 0.92
-    error: 1.68
-    dense_error: 7.88
+    error: 1.69
+    dense_error: 3.53
+    dense_output: 73.8 ps
 npu:
   name: Neural Engine
   fp16:
-    mac: 0.0451 ps
-    depthwise: 0.0451 ps
-    grouped: 0.0451 ps
-    dense: 0.0451 ps
-    weight: 16.7 ps
-    output: 31.1 ps
-    call: 195 us
+    mac: 0.0686 ps
+    depthwise: 0.0686 ps
+    grouped: 0.0686 ps
+    dense: 0.0686 ps
+    weight: 19.4 ps
+    output: 23 ps
+    call: 204 us
     power: 2 W
-    pace: 0.86
-    error: 1.94
-    dense_error: 6.2
-    dense_output: 16.2 ps
+    pace: 0.87
+    error: 1.82
+    dense_error: 6.44
+    dense_output: 16.4 ps
+    streamed: 24 ps
+    head: 816 ns
   int8:
-    mac: 0.0338 ps
-    depthwise: 0.0338 ps
-    grouped: 0.0338 ps
-    dense: 0.0338 ps
-    weight: 12.6 ps
-    output: 23.3 ps
-    call: 146 us
+    mac: 0.0515 ps
+    depthwise: 0.0515 ps
+    grouped: 0.0515 ps
+    dense: 0.0515 ps
+    weight: 14.5 ps
+    output: 17.3 ps
+    call: 153 us
     power: 2 W
-    pace: 0.86
-    error: 1.94
-    dense_error: 6.2
-    dense_output: 12.1 ps
+    pace: 0.87
+    error: 1.82
+    dense_error: 6.44
+    dense_output: 12.3 ps
+    streamed: 7.16 ps
+    head: 612 ns
 storage: {rate: 1.6 GB/s, sync: 5 ms}
 memory: 12 GB
 idle: 35.682 mW
@@ -148,36 +153,36 @@ sources:
   cpu.clusters: {basis: assumed, range: [0.9, 1.1], source: 'Recalled from the maker''s specifications, and not checked'}
   cpu.clusters.1.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
-  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
-  compute.kernel_dense: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
-  compute.kernel_weight: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
-  compute.kernel_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_dense: {basis: measured, range: [0.5, 2], source: Fitted to 3 transformers in React Native ExecuTorch's latencies}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
-  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
+  compute.kernel_dense_parallel: {basis: assumed, range: [1, 1], source: Its cores share one SME unit}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 0.48: a guess from the chips'' generations'}
+  cpu.int8: {basis: assumed, range: [0.36, 2.78], source: 'That of pixel6 cpu int8, times 0.48: a guess from the chips'' generations'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
-  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
+  cpu.int8.dense_parallel: {basis: assumed, range: [1, 1], source: Its cores share one SME unit}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.6, 1.68], source: 'That of iphone-xs gpu fp16, times 0.30: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.59, 1.69], source: 'That of iphone-xs gpu fp16, times 0.30: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1.6'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As iphone-xs gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of iphone-xs gpu fp16, widened'}
-  npu.fp16: {basis: assumed, range: [0.51, 1.94], source: 'That of iphone13 npu fp16, times 0.60: a guess from the chips'' generations'}
+  npu.fp16: {basis: assumed, range: [0.55, 1.82], source: 'That of iphone13 npu fp16, times 0.60: a guess from the chips'' generations'}
   npu.fp16.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As iphone13 npu fp16}
   npu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
-  npu.int8: {basis: assumed, range: [0.51, 1.94], source: 'That of iphone13 npu fp16, times 0.45: a guess from the chips'' generations'}
+  npu.int8: {basis: assumed, range: [0.55, 1.82], source: 'That of iphone13 npu fp16, times 0.45: a guess from the chips'' generations'}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As iphone13 npu fp16}
   npu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
@@ -188,12 +193,18 @@ sources:
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As its GPU}
   heat.gpu_sustained: {basis: measured, range: [0.85, 1.6], source: Four runs kept 63% of their speed; this is that share of its power}
   heat.npu_sustained: {basis: measured, range: [0.85, 1.6], source: Four runs kept 63% of their speed; this is that share of its power}
-  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone-xs gpu fp16, widened'}
+  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   npu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
   npu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of iphone13 npu fp16, widened'}
-  compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.48: a guess from the chips'' generations'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 35% of the recalled peak of its SME unit}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  npu.fp16.streamed: {basis: assumed, range: [0.5, 2], source: 'Reading at 60% of its recalled bandwidth, less `weight`'}
+  npu.int8.streamed: {basis: assumed, range: [0.5, 2], source: 'Reading at 60% of its recalled bandwidth, less `weight`'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

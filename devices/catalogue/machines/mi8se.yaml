@@ -15,7 +15,7 @@ cpu:
     - {clock: 2200 MHz, power: 650 mW}
   clusters:
     - {name: Cortex-A75, cores: 2, clock: 2200 MHz}
-    - {name: Cortex-A55, cores: 6, clock: 1700 MHz, slowdown: 2.66, power: 150 mW}
+    - {name: Cortex-A55, cores: 6, clock: 1700 MHz, slowdown: 2.64, power: 150 mW}
   int8:
     mac: 71.6 ps
     depthwise: 353 ps
@@ -23,15 +23,15 @@ cpu:
     dense: 71.6 ps
     weight: 1.37 ns
     output: 3.34 ns
-    parallel: 98 %
-    dense_parallel: 100 %
+    parallel: 99 %
+    dense_parallel: 99 %
     grouped_parallel: 0 %
-    memory_parallel: 46 %
+    memory_parallel: 43 %
     power: 1.14 W
     pace: 1.04
-    error: 1.27
-    dense_error: 3.12
-    dense_output: 29.4 ns
+    error: 1.28
+    dense_error: 3.53
+    dense_output: 3.34 ns
 compute:
   step: 1.48 us
   mac: 2.47 ns
@@ -53,28 +53,29 @@ compute:
   kernel_weight: 3.31 ns
   kernel_output: 2.86 ns
   kernel_parallel: 94 %
-  kernel_dense_parallel: 100 %
+  kernel_dense_parallel: 94 %
   kernel_grouped_parallel: 0 %
   kernel_memory_parallel: 53 %
   kernel_power: 1.14 W
   kernel_pace: 0.99
-  kernel_error: 1.34
-  kernel_dense_error: 2.79
-  kernel_dense_output: 19.3 ns
+  kernel_error: 1.35
+  kernel_dense_error: 3.53
+  kernel_dense_output: 2.86 ns
 gpu:
   name: Adreno 616
   fp16:
     mac: 24.1 ps
     depthwise: 24.1 ps
     grouped: 26.5 ps
-    dense: 48.2 ps
+    dense: 8.15 ps
     weight: 495 ps
     output: 780 ps
     call: 2.16 ms
     power: 1.41 W
     pace: 1.03
-    error: 1.23
-    dense_error: 7.57
+    error: 1.24
+    dense_error: 3.53
+    dense_output: 780 ps
 storage: {rate: 280 MB/s, sync: 5 ms}
 memory: 4 GB
 idle: 21.532 mW
@@ -119,30 +120,30 @@ sources:
   cpu.clusters: {basis: published, source: 'The phones'' description by Li, Paolieri and Golubchik'}
   cpu.clusters.1.slowdown: {basis: measured, range: [0.9, 1.25], source: 'The median against a large core, in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: measured, range: [0.75, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_depthwise: {basis: measured, range: [0.75, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_grouped: {basis: measured, range: [0.75, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_weight: {basis: measured, range: [0.75, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_output: {basis: measured, range: [0.75, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_mac: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_depthwise: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_grouped: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_output: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   compute.kernel_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
-  compute.kernel_dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   compute.kernel_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  cpu.int8: {basis: measured, range: [0.79, 1.27], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  cpu.int8.dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
+  cpu.int8: {basis: measured, range: [0.78, 1.28], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
   cpu.int8.parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
-  cpu.int8.dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   cpu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  gpu.fp16: {basis: measured, range: [0.81, 1.23], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  gpu.fp16.dense: {basis: assumed, range: [0.4, 4], source: 'No transformer was timed here, so 2 times `mac`'}
+  gpu.fp16: {basis: measured, range: [0.81, 1.24], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 0.5'}
   gpu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   gpu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
@@ -150,11 +151,12 @@ sources:
   loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  cpu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: From the units where some were timed}
-  compute.kernel_dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  cpu.int8.dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
@@ -176,9 +178,9 @@ heat: {time_constant: 42.3 s, sustained: 2.83 W}
 language:
   cpu:
     memory_rate: 7.46 GB/s
-    mac: 63.6 ps
+    mac: 63.4 ps
     wide_mac: 116 ps
-    attention: 52.7 ps
+    attention: 52.6 ps
     overlap: 100 %
     pass: 910 us
     power: 2.9 W

@@ -34,12 +34,12 @@ cpu:
     parallel: 100 %
     dense_parallel: 100 %
     grouped_parallel: 0 %
-    memory_parallel: 39 %
+    memory_parallel: 38 %
     power: 2.07 W
     pace: 1.01
-    error: 1.61
-    dense_error: 3.58
-    dense_output: 54.2 ns
+    error: 1.62
+    dense_error: 3.53
+    dense_output: 6.48 ns
 compute:
   step: 2 us
   mac: 3.333 ns
@@ -61,28 +61,29 @@ compute:
   kernel_weight: 13.9 ns
   kernel_output: 7.39 ns
   kernel_parallel: 89 %
-  kernel_dense_parallel: 98 %
+  kernel_dense_parallel: 89 %
   kernel_grouped_parallel: 0 %
-  kernel_memory_parallel: 52 %
+  kernel_memory_parallel: 53 %
   kernel_power: 2.07 W
   kernel_pace: 0.96
-  kernel_error: 1.71
-  kernel_dense_error: 3.21
-  kernel_dense_output: 43.1 ns
+  kernel_error: 1.72
+  kernel_dense_error: 3.53
+  kernel_dense_output: 7.39 ns
 gpu:
   name: Adreno 420
   fp16:
     mac: 41 ps
     depthwise: 41 ps
     grouped: 45 ps
-    dense: 82 ps
+    dense: 19 ps
     weight: 842 ps
     output: 1.33 ns
     call: 3.67 ms
     power: 2.82 W
     pace: 1.03
     error: 1.58
-    dense_error: 7.88
+    dense_error: 3.53
+    dense_output: 1.33 ns
 storage: {rate: 27 MB/s, sync: 15 ms}
 memory: 3 GB
 idle: 23 mW
@@ -124,22 +125,22 @@ sources:
   battery.capacity: {basis: published, source: Its Android power profile}
   battery: {basis: assumed, source: 'The curve, resistance and cut-off of Qualcomm''s 3,000 mAh reference cell'}
   cpu.clusters: {basis: published, source: 'Hashimoto, Kaneda and Zhao, Table II, with its power profile''s top clock'}
-  compute.kernel_mac: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
-  compute.kernel_grouped: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
-  compute.kernel_dense: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
-  compute.kernel_weight: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
-  compute.kernel_output: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_mac: {basis: assumed, range: [0.58, 1.72], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.58, 1.72], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_grouped: {basis: assumed, range: [0.58, 1.72], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: assumed, range: [0.58, 1.72], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_output: {basis: assumed, range: [0.58, 1.72], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu fp32}
-  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu fp32}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu fp32}
   compute.kernel_memory_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu fp32}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As galaxy-a03s cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of galaxy-a03s cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.62, 1.61], source: 'That of galaxy-a03s cpu int8, times 1.10: a guess from the chips'' generations'}
+  cpu.int8: {basis: assumed, range: [0.62, 1.62], source: 'That of galaxy-a03s cpu int8, times 1.10: a guess from the chips'' generations'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu int8}
-  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu int8}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu int8}
   cpu.int8.memory_parallel: {basis: assumed, range: [0.7, 1], source: As galaxy-a03s cpu int8}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
@@ -153,10 +154,14 @@ sources:
   loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of galaxy-a03s cpu fp32, widened'}
-  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of galaxy-a03s cpu int8, widened'}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of mi8se gpu fp16, widened'}
-  compute.kernel_dense_output: {basis: assumed, range: [0.59, 1.71], source: 'That of galaxy-a03s cpu fp32, times 1.00: a guess from the chips'' generations'}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

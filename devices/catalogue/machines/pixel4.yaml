@@ -16,7 +16,7 @@ cpu:
   clusters:
     - {name: Cortex-A76, cores: 1, clock: 2840 MHz}
     - {name: Cortex-A76, cores: 3, clock: 2420 MHz, slowdown: 1.18, power: 720 mW}
-    - {name: Cortex-A55, cores: 4, clock: 1780 MHz, slowdown: 4.15, power: 150 mW}
+    - {name: Cortex-A55, cores: 4, clock: 1780 MHz, slowdown: 4.12, power: 150 mW}
   int8:
     mac: 13.1 ps
     depthwise: 145 ps
@@ -25,14 +25,14 @@ cpu:
     weight: 722 ps
     output: 1.25 ns
     parallel: 100 %
-    dense_parallel: 94 %
+    dense_parallel: 100 %
     grouped_parallel: 0 %
-    memory_parallel: 33 %
+    memory_parallel: 32 %
     power: 1.72 W
     pace: 1.03
-    error: 1.34
-    dense_error: 3.86
-    dense_output: 14.2 ns
+    error: 1.36
+    dense_error: 3.53
+    dense_output: 1.25 ns
 compute:
   step: 839 ns
   mac: 1.4 ns
@@ -54,32 +54,33 @@ compute:
   kernel_weight: 1.44 ns
   kernel_output: 855 ps
   kernel_parallel: 88 %
-  kernel_dense_parallel: 79 %
+  kernel_dense_parallel: 88 %
   kernel_grouped_parallel: 0 %
   kernel_memory_parallel: 66 %
   kernel_power: 1.72 W
   kernel_pace: 0.99
-  kernel_error: 1.35
-  kernel_dense_error: 3.0
-  kernel_dense_output: 8.29 ns
+  kernel_error: 1.36
+  kernel_dense_error: 3.53
+  kernel_dense_output: 855 ps
 gpu:
   name: Adreno 640
   fp16:
     mac: 7.66 ps
     depthwise: 7.66 ps
     grouped: 5.23 ps
-    dense: 15.3 ps
+    dense: 3.17 ps
     weight: 403 ps
     output: 219 ps
     call: 958 us
     power: 2.82 W
     pace: 0.98
-    error: 1.51
+    error: 1.53
     mac_draw: 1.68
     weight_draw: 0.36
     output_draw: 0.11
     call_draw: 0.0
-    dense_error: 7.57
+    dense_error: 3.53
+    dense_output: 219 ps
 storage: {rate: 600 MB/s, sync: 5 ms}
 memory: 6 GB
 idle: 21.532 mW
@@ -126,30 +127,30 @@ sources:
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.2.slowdown: {basis: measured, range: [0.9, 1.25], source: 'The median against a large core, in the TFLite latencies of Li, Paolieri and Golubchik'}
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_depthwise: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_grouped: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_weight: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  compute.kernel_output: {basis: measured, range: [0.74, 1.35], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_mac: {basis: measured, range: [0.73, 1.36], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_depthwise: {basis: measured, range: [0.73, 1.36], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_grouped: {basis: measured, range: [0.73, 1.36], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: measured, range: [0.73, 1.36], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  compute.kernel_output: {basis: measured, range: [0.73, 1.36], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
   compute.kernel_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
-  compute.kernel_dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   compute.kernel_power: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
   compute.kernel_pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   compute.kernel_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  cpu.int8: {basis: measured, range: [0.74, 1.34], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  cpu.int8.dense: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
+  cpu.int8: {basis: measured, range: [0.74, 1.36], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
   cpu.int8.parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
-  cpu.int8.dense_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.memory_parallel: {basis: measured, range: [0.85, 1], source: Fitted to the runs on several cores}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   cpu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  gpu.fp16: {basis: measured, range: [0.66, 1.51], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
-  gpu.fp16.dense: {basis: assumed, range: [0.4, 4], source: 'No transformer was timed here, so 2 times `mac`'}
+  gpu.fp16: {basis: measured, range: [0.65, 1.53], source: 'Fitted to 55 CNNs in the TFLite latencies of Li, Paolieri and Golubchik'}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
   gpu.fp16.power: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
   gpu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   gpu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
@@ -157,15 +158,16 @@ sources:
   loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  cpu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   gpu.fp16.mac_draw: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
   gpu.fp16.weight_draw: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
   gpu.fp16.output_draw: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
   gpu.fp16.call_draw: {basis: measured, range: [0.67, 1.5], source: 'Fitted to DeepEn2023''s metered convolutions, on a phone of the Pixel 4''s class'}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: From the units where some were timed}
-  compute.kernel_dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
-  cpu.int8.dense_output: {basis: measured, range: [0.5, 2], source: 'Fitted to 22 transformers in the TFLite latencies of Li, Paolieri and Golubchik'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -25,14 +25,14 @@ cpu:
     weight: 852 ps
     output: 1.47 ns
     parallel: 100 %
-    dense_parallel: 94 %
+    dense_parallel: 100 %
     grouped_parallel: 0 %
-    memory_parallel: 33 %
+    memory_parallel: 32 %
     power: 1.22 W
     pace: 1.03
-    error: 1.65
-    dense_error: 4.09
-    dense_output: 16.8 ns
+    error: 1.66
+    dense_error: 3.53
+    dense_output: 1.47 ns
 compute:
   step: 993 ns
   mac: 1.65 ns
@@ -54,43 +54,45 @@ compute:
   kernel_weight: 1.69 ns
   kernel_output: 1.01 ns
   kernel_parallel: 88 %
-  kernel_dense_parallel: 79 %
+  kernel_dense_parallel: 88 %
   kernel_grouped_parallel: 0 %
   kernel_memory_parallel: 66 %
   kernel_power: 1.22 W
   kernel_pace: 0.99
-  kernel_error: 1.66
-  kernel_dense_error: 3.22
-  kernel_dense_output: 9.79 ns
+  kernel_error: 1.67
+  kernel_dense_error: 3.53
+  kernel_dense_output: 1.01 ns
 gpu:
   name: Adreno 620
   fp16:
     mac: 13 ps
     depthwise: 13 ps
     grouped: 8.89 ps
-    dense: 26.1 ps
+    dense: 5.19 ps
     weight: 685 ps
     output: 373 ps
     call: 1.63 ms
     power: 1.69 W
     pace: 0.98
-    error: 1.79
-    dense_error: 7.88
+    error: 1.8
+    dense_error: 3.53
+    dense_output: 373 ps
 npu:
   name: Hexagon 696
   int8:
-    mac: 1.14 ps
-    depthwise: 1.14 ps
-    grouped: 1.14 ps
-    dense: 1.14 ps
-    weight: 151 ps
-    output: 439 ps
-    call: 1.43 ms
+    mac: 1.42 ps
+    depthwise: 1.42 ps
+    grouped: 1.42 ps
+    dense: 1.77 ps
+    weight: 302 ps
+    output: 192 ps
+    call: 1.51 ms
     power: 2 W
     pace: 1.0
-    error: 2.57
-    dense_error: 4.0
-    dense_output: 3.32 ns
+    error: 2.08
+    dense_error: 2.92
+    dense_output: 2.05 ns
+    head: 65.1 us
 storage: {rate: 600 MB/s, sync: 5 ms}
 memory: 8 GB
 idle: 21.532 mW
@@ -137,32 +139,32 @@ sources:
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.2.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  compute.kernel_mac: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
-  compute.kernel_grouped: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
-  compute.kernel_dense: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
-  compute.kernel_weight: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
-  compute.kernel_output: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_mac: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_grouped: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_output: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
-  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
   compute.kernel_memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.61, 1.65], source: 'That of pixel4 cpu int8, times 1.18: by the clocks of the same core'}
+  cpu.int8: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu int8, times 1.18: by the clocks of the same core'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu int8}
-  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu int8}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu int8}
   cpu.int8.memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu int8}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.56, 1.79], source: 'That of pixel4 gpu fp16, times 1.70: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel4 gpu fp16, times 1.70: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 0.6'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
-  npu.int8: {basis: assumed, range: [0.39, 2.57], source: 'That of pixel4 dsp int8, times 1.20: a guess from the chips'' generations'}
+  npu.int8: {basis: assumed, range: [0.48, 2.08], source: 'That of pixel4 dsp int8, times 1.20: a guess from the chips'' generations'}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 dsp int8}
   npu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 dsp int8, widened'}
@@ -171,11 +173,15 @@ sources:
   loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 cpu fp32, widened'}
-  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 cpu int8, widened'}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   npu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 dsp int8, widened'}
-  compute.kernel_dense_output: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 1.18: by the clocks of the same core'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

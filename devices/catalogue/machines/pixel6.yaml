@@ -34,14 +34,14 @@ cpu:
     weight: 174 ps
     output: 279 ps
     parallel: 100 %
-    dense_parallel: 94 %
+    dense_parallel: 100 %
     grouped_parallel: 0 %
-    memory_parallel: 33 %
+    memory_parallel: 32 %
     power: 1.73 W
     pace: 1.12
-    error: 2.49
-    dense_error: 7.93
-    dense_output: 3.74 ns
+    error: 2.56
+    dense_error: 3.53
+    dense_output: 279 ps
 compute:
   step: 712 ns
   mac: 1.19 ns
@@ -63,43 +63,45 @@ compute:
   kernel_weight: 876 ps
   kernel_output: 521 ps
   kernel_parallel: 88 %
-  kernel_dense_parallel: 79 %
+  kernel_dense_parallel: 88 %
   kernel_grouped_parallel: 0 %
   kernel_memory_parallel: 66 %
   kernel_power: 1.73 W
   kernel_pace: 0.99
-  kernel_error: 1.66
-  kernel_dense_error: 3.22
-  kernel_dense_output: 5.06 ns
+  kernel_error: 1.67
+  kernel_dense_error: 3.53
+  kernel_dense_output: 521 ps
 gpu:
   name: Mali-G78
   fp16:
     mac: 3.51 ps
     depthwise: 3.51 ps
     grouped: 3.51 ps
-    dense: 5.02 ps
+    dense: 2.04 ps
     weight: 180 ps
     output: 659 ps
     call: 8.09 ms
     power: 2.82 W
     pace: 1.06
-    error: 2.43
-    dense_error: 11.48
+    error: 2.48
+    dense_error: 3.53
+    dense_output: 659 ps
 npu:
   name: Edge TPU
   int8:
-    mac: 0.171 ps
-    depthwise: 0.171 ps
-    grouped: 0.171 ps
-    dense: 0.171 ps
-    weight: 38.2 ps
-    output: 45.3 ps
-    call: 779 us
+    mac: 0.152 ps
+    depthwise: 0.152 ps
+    grouped: 0.152 ps
+    dense: 0.152 ps
+    weight: 52.4 ps
+    output: 25.3 ps
+    call: 803 us
     power: 2 W
     pace: 0.98
-    error: 1.9
-    dense_error: 2.7
-    dense_output: 55.5 ps
+    error: 1.74
+    dense_error: 2.35
+    dense_output: 61.8 ps
+    head: 7.82 us
 storage: {rate: 1.2 GB/s, sync: 5 ms}
 memory: 8 GB
 idle: 38.45 mW
@@ -146,34 +148,34 @@ sources:
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.2.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  cpu.int8: {basis: measured, range: [0.4, 2.49], source: 'Fitted to 12 CNNs in the latencies in the MobileNetV4 paper, leaning towards pixel4 cpu int8'}
-  cpu.int8.grouped: {basis: assumed, range: [0.4, 2.49], source: In proportion to pixel4 cpu int8}
-  cpu.int8.dense: {basis: measured, range: [0.4, 2.49], source: Fitted to 8 transformers in the latencies in the MobileNetV4 paper}
+  cpu.int8: {basis: measured, range: [0.39, 2.56], source: 'Fitted to 12 CNNs in the latencies in the MobileNetV4 paper, leaning towards pixel4 cpu int8'}
+  cpu.int8.grouped: {basis: assumed, range: [0.39, 2.56], source: In proportion to pixel4 cpu int8}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
   cpu.int8.parallel: {basis: assumed, range: [0.85, 1], source: As pixel4 cpu int8}
-  cpu.int8.dense_parallel: {basis: assumed, range: [0.85, 1], source: As pixel4 cpu int8}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.85, 1], source: As pixel4 cpu int8}
   cpu.int8.memory_parallel: {basis: assumed, range: [0.85, 1], source: As pixel4 cpu int8}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   cpu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_mac: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
-  compute.kernel_grouped: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
-  compute.kernel_dense: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
-  compute.kernel_weight: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
-  compute.kernel_output: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
+  compute.kernel_mac: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
+  compute.kernel_grouped: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
+  compute.kernel_output: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
-  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
   compute.kernel_memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 cpu fp32, widened'}
-  gpu.fp16: {basis: assumed, range: [0.41, 2.43], source: 'That of pixel7 gpu fp16, times 1.10: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.4, 2.48], source: 'That of pixel7 gpu fp16, times 1.10: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel7 gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel7 gpu fp16, widened'}
-  npu.int8: {basis: assumed, range: [0.53, 1.9], source: 'That of pixel8 npu int8, times 1.50: a guess from the chips'' generations'}
+  npu.int8: {basis: assumed, range: [0.57, 1.74], source: 'That of pixel8 npu int8, times 1.50: a guess from the chips'' generations'}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel8 npu int8}
   npu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel8 npu int8, widened'}
@@ -182,12 +184,14 @@ sources:
   loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  cpu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 cpu fp32, widened'}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel7 gpu fp16, widened'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   npu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel8 npu int8, widened'}
-  cpu.int8.dense_output: {basis: measured, range: [0.4, 2.49], source: Fitted to 8 transformers in the latencies in the MobileNetV4 paper}
-  compute.kernel_dense_output: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.61: as their int8 multiply-adds are'}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -26,14 +26,14 @@ cpu:
     weight: 171 ps
     output: 273 ps
     parallel: 100 %
-    dense_parallel: 94 %
+    dense_parallel: 100 %
     grouped_parallel: 0 %
-    memory_parallel: 33 %
+    memory_parallel: 32 %
     power: 1.81 W
     pace: 1.12
-    error: 2.71
-    dense_error: 8.25
-    dense_output: 3.67 ns
+    error: 2.78
+    dense_error: 3.53
+    dense_output: 273 ps
 compute:
   step: 700 ns
   mac: 1.17 ns
@@ -55,43 +55,45 @@ compute:
   kernel_weight: 858 ps
   kernel_output: 511 ps
   kernel_parallel: 88 %
-  kernel_dense_parallel: 79 %
+  kernel_dense_parallel: 88 %
   kernel_grouped_parallel: 0 %
   kernel_memory_parallel: 66 %
   kernel_power: 1.81 W
   kernel_pace: 0.99
-  kernel_error: 1.91
-  kernel_dense_error: 3.45
-  kernel_dense_output: 4.96 ns
+  kernel_error: 1.92
+  kernel_dense_error: 3.53
+  kernel_dense_output: 511 ps
 gpu:
   name: Mali-G710
   fp16:
     mac: 3.19 ps
     depthwise: 3.19 ps
     grouped: 3.19 ps
-    dense: 4.56 ps
+    dense: 1.9 ps
     weight: 163 ps
     output: 599 ps
     call: 7.36 ms
     power: 2.82 W
     pace: 1.06
-    error: 2.2
-    dense_error: 11.1
+    error: 2.26
+    dense_error: 3.53
+    dense_output: 599 ps
 npu:
   name: Edge TPU
   int8:
-    mac: 0.143 ps
-    depthwise: 0.143 ps
-    grouped: 0.143 ps
-    dense: 0.143 ps
-    weight: 31.8 ps
-    output: 37.8 ps
-    call: 649 us
+    mac: 0.127 ps
+    depthwise: 0.127 ps
+    grouped: 0.127 ps
+    dense: 0.127 ps
+    weight: 43.6 ps
+    output: 21.1 ps
+    call: 669 us
     power: 2 W
     pace: 0.98
-    error: 1.9
-    dense_error: 2.7
-    dense_output: 46.3 ps
+    error: 1.74
+    dense_error: 2.35
+    dense_output: 51.5 ps
+    head: 6.52 us
 storage: {rate: 1.2 GB/s, sync: 5 ms}
 memory: 8 GB
 idle: 38.45 mW
@@ -138,34 +140,34 @@ sources:
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.2.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  gpu.fp16: {basis: measured, range: [0.45, 2.2], source: 'Fitted to 9 CNNs in the latencies in the MobileNetV4 paper, leaning towards pixel4 gpu fp16'}
-  gpu.fp16.grouped: {basis: assumed, range: [0.45, 2.2], source: As `mac`}
-  gpu.fp16.dense: {basis: measured, range: [0.45, 2.2], source: Fitted to 7 transformers in the latencies in the MobileNetV4 paper}
+  gpu.fp16: {basis: measured, range: [0.44, 2.26], source: 'Fitted to 9 CNNs in the latencies in the MobileNetV4 paper, leaning towards pixel4 gpu fp16'}
+  gpu.fp16.grouped: {basis: assumed, range: [0.44, 2.26], source: As `mac`}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1'}
   gpu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   gpu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_mac: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
-  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
-  compute.kernel_dense: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
-  compute.kernel_weight: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
-  compute.kernel_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
-  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 0.98: by the clocks of the same core'}
+  cpu.int8: {basis: assumed, range: [0.36, 2.78], source: 'That of pixel6 cpu int8, times 0.98: by the clocks of the same core'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
-  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  npu.int8: {basis: assumed, range: [0.53, 1.9], source: 'That of pixel8 npu int8, times 1.25: a guess from the chips'' generations'}
+  npu.int8: {basis: assumed, range: [0.57, 1.74], source: 'That of pixel8 npu int8, times 1.25: a guess from the chips'' generations'}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel8 npu int8}
   npu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel8 npu int8, widened'}
@@ -174,11 +176,14 @@ sources:
   loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
-  gpu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   npu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel8 npu int8, widened'}
-  compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.98: by the clocks of the same core'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -26,14 +26,14 @@ cpu:
     weight: 145 ps
     output: 231 ps
     parallel: 100 %
-    dense_parallel: 94 %
+    dense_parallel: 100 %
     grouped_parallel: 0 %
-    memory_parallel: 33 %
+    memory_parallel: 32 %
     power: 2.61 W
     pace: 1.12
-    error: 2.71
-    dense_error: 8.25
-    dense_output: 3.11 ns
+    error: 2.78
+    dense_error: 3.53
+    dense_output: 231 ps
 compute:
   step: 593 ns
   mac: 988 ps
@@ -55,43 +55,45 @@ compute:
   kernel_weight: 727 ps
   kernel_output: 433 ps
   kernel_parallel: 88 %
-  kernel_dense_parallel: 79 %
+  kernel_dense_parallel: 88 %
   kernel_grouped_parallel: 0 %
   kernel_memory_parallel: 66 %
   kernel_power: 2.61 W
   kernel_pace: 0.99
-  kernel_error: 1.91
-  kernel_dense_error: 3.45
-  kernel_dense_output: 4.2 ns
+  kernel_error: 1.92
+  kernel_dense_error: 3.53
+  kernel_dense_output: 433 ps
 gpu:
   name: Mali-G715
   fp16:
     mac: 2.71 ps
     depthwise: 2.71 ps
     grouped: 2.71 ps
-    dense: 3.88 ps
+    dense: 1.78 ps
     weight: 139 ps
     output: 509 ps
     call: 6.25 ms
     power: 2.82 W
     pace: 1.06
-    error: 2.43
-    dense_error: 11.48
+    error: 2.48
+    dense_error: 3.53
+    dense_output: 509 ps
 npu:
   name: Edge TPU
   int8:
-    mac: 0.114 ps
-    depthwise: 0.114 ps
-    grouped: 0.114 ps
-    dense: 0.114 ps
-    weight: 25.5 ps
-    output: 30.2 ps
-    call: 519 us
+    mac: 0.102 ps
+    depthwise: 0.102 ps
+    grouped: 0.102 ps
+    dense: 0.102 ps
+    weight: 34.9 ps
+    output: 16.9 ps
+    call: 535 us
     power: 2 W
     pace: 0.98
-    error: 1.65
-    dense_error: 2.48
-    dense_output: 37 ps
+    error: 1.46
+    dense_error: 2.13
+    dense_output: 41.2 ps
+    head: 5.22 us
 storage: {rate: 1.2 GB/s, sync: 5 ms}
 memory: 8 GB
 idle: 35.682 mW
@@ -138,34 +140,34 @@ sources:
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.2.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  npu.int8: {basis: measured, range: [0.61, 1.65], source: 'Fitted to 9 CNNs in the latencies in the MobileNetV4 paper, leaning towards galaxy-s24 npu int8'}
+  npu.int8: {basis: measured, range: [0.69, 1.46], source: 'Fitted to 9 CNNs in the latencies in the MobileNetV4 paper, leaning towards galaxy-s24 npu int8'}
   npu.int8.grouped: {basis: assumed, range: [0.5, 2], source: As `mac`}
   npu.int8.dense: {basis: measured, range: [0.5, 2], source: Fitted to 7 transformers in the latencies in the MobileNetV4 paper}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   npu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_mac: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
-  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
-  compute.kernel_dense: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
-  compute.kernel_weight: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
-  compute.kernel_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
-  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 0.83: by CoreMark and clock'}
+  cpu.int8: {basis: assumed, range: [0.36, 2.78], source: 'That of pixel6 cpu int8, times 0.83: by CoreMark and clock'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
-  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.41, 2.43], source: 'That of pixel7 gpu fp16, times 0.85: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.4, 2.48], source: 'That of pixel7 gpu fp16, times 0.85: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel7 gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel7 gpu fp16, widened'}
@@ -175,11 +177,16 @@ sources:
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
   npu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel7 gpu fp16, widened'}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   npu.int8.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 7 transformers in the latencies in the MobileNetV4 paper}
-  compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.83: by CoreMark and clock'}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  npu.int8.head: {basis: assumed, range: [0.5, 2], source: In proportion to the Galaxy S24's}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -26,14 +26,14 @@ cpu:
     weight: 183 ps
     output: 293 ps
     parallel: 100 %
-    dense_parallel: 94 %
+    dense_parallel: 100 %
     grouped_parallel: 0 %
-    memory_parallel: 33 %
+    memory_parallel: 32 %
     power: 1.5 W
     pace: 1.12
-    error: 2.71
-    dense_error: 8.25
-    dense_output: 3.93 ns
+    error: 2.78
+    dense_error: 3.53
+    dense_output: 293 ps
 compute:
   step: 745 ns
   mac: 1.24 ns
@@ -55,43 +55,46 @@ compute:
   kernel_weight: 1.28 ns
   kernel_output: 761 ps
   kernel_parallel: 88 %
-  kernel_dense_parallel: 79 %
+  kernel_dense_parallel: 88 %
   kernel_grouped_parallel: 0 %
   kernel_memory_parallel: 66 %
   kernel_power: 1.5 W
   kernel_pace: 0.99
-  kernel_error: 1.66
-  kernel_dense_error: 3.22
-  kernel_dense_output: 7.38 ns
+  kernel_error: 1.67
+  kernel_dense_error: 3.53
+  kernel_dense_output: 761 ps
 gpu:
   name: Adreno 722
   fp16:
     mac: 4.6 ps
     depthwise: 4.6 ps
     grouped: 3.14 ps
-    dense: 9.2 ps
+    dense: 2.38 ps
     weight: 242 ps
     output: 132 ps
     call: 575 us
     power: 2.82 W
     pace: 0.98
-    error: 1.79
-    dense_error: 7.88
+    error: 1.8
+    dense_error: 3.53
+    dense_output: 132 ps
 npu:
   name: Hexagon
   int8:
-    mac: 0.0934 ps
-    depthwise: 0.0934 ps
-    grouped: 0.0934 ps
-    dense: 0.0934 ps
-    weight: 11.5 ps
-    output: 23.4 ps
-    call: 205 us
+    mac: 0.0721 ps
+    depthwise: 0.0721 ps
+    grouped: 0.0721 ps
+    dense: 0.0721 ps
+    weight: 15.7 ps
+    output: 17.2 ps
+    call: 320 us
     power: 2 W
-    pace: 1.09
-    error: 4.83
-    dense_error: 4.83
-    dense_output: 657 ps
+    pace: 1.0
+    error: 1.59
+    dense_error: 4.29
+    dense_output: 80.3 ps
+    streamed: 33.9 ps
+    head: 5.28 us
 storage: {rate: 1.2 GB/s, sync: 5 ms}
 memory: 8 GB
 idle: 35.682 mW
@@ -138,34 +141,34 @@ sources:
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
   cpu.clusters.2.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  npu.int8: {basis: measured, range: [0.21, 4.83], source: 'Fitted to 7 CNNs in Qualcomm AI Hub''s TFLite latencies, leaning towards galaxy-s24 npu int8'}
-  npu.int8.grouped: {basis: assumed, range: [0.21, 4.83], source: As `mac`}
-  npu.int8.dense: {basis: measured, range: [0.21, 4.83], source: Fitted to 1 transformers in Qualcomm AI Hub's TFLite latencies}
+  npu.int8: {basis: measured, range: [0.63, 1.59], source: 'Fitted to 10 CNNs in the latencies of Qualcomm AI Hub 0.65, leaning towards galaxy-s24 npu int8'}
+  npu.int8.grouped: {basis: assumed, range: [0.5, 2], source: As `mac`}
+  npu.int8.dense: {basis: measured, range: [0.5, 2], source: Fitted to 4 transformers in the latencies of Qualcomm AI Hub 0.65}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   npu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_mac: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
-  compute.kernel_grouped: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
-  compute.kernel_dense: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
-  compute.kernel_weight: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
-  compute.kernel_output: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
+  compute.kernel_mac: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
+  compute.kernel_grouped: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
+  compute.kernel_output: {basis: assumed, range: [0.6, 1.67], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
-  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
   compute.kernel_memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel4 cpu fp32}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 1.05: by CoreMark and clock'}
+  cpu.int8: {basis: assumed, range: [0.36, 2.78], source: 'That of pixel6 cpu int8, times 1.05: by CoreMark and clock'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
-  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.56, 1.79], source: 'That of pixel4 gpu fp16, times 0.60: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel4 gpu fp16, times 0.60: a guess from the chips'' generations'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
@@ -175,11 +178,17 @@ sources:
   heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
   npu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 cpu fp32, widened'}
-  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
-  npu.int8.dense_output: {basis: measured, range: [0.21, 4.83], source: Fitted to 1 transformers in Qualcomm AI Hub's TFLite latencies}
-  compute.kernel_dense_output: {basis: assumed, range: [0.6, 1.66], source: 'That of pixel4 cpu fp32, times 0.89: by CoreMark and clock'}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  npu.int8.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 4 transformers in the latencies of Qualcomm AI Hub 0.65}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  npu.int8.streamed: {basis: assumed, range: [0.5, 2], source: 'Reading at 60% of its recalled bandwidth, less `weight`'}
+  npu.int8.head: {basis: measured, range: [0.5, 2], source: Fitted to 4 transformers in the latencies of Qualcomm AI Hub 0.65}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -25,14 +25,14 @@ cpu:
     weight: 87.1 ps
     output: 139 ps
     parallel: 100 %
-    dense_parallel: 94 %
+    dense_parallel: 100 %
     grouped_parallel: 0 %
-    memory_parallel: 33 %
+    memory_parallel: 32 %
     power: 4.61 W
     pace: 1.12
-    error: 2.71
-    dense_error: 8.25
-    dense_output: 1.87 ns
+    error: 2.78
+    dense_error: 3.53
+    dense_output: 139 ps
 compute:
   step: 357 ns
   mac: 594 ps
@@ -54,56 +54,61 @@ compute:
   kernel_weight: 438 ps
   kernel_output: 261 ps
   kernel_parallel: 88 %
-  kernel_dense_parallel: 79 %
+  kernel_dense_parallel: 88 %
   kernel_grouped_parallel: 0 %
   kernel_memory_parallel: 66 %
   kernel_power: 4.61 W
   kernel_pace: 0.99
-  kernel_error: 1.91
-  kernel_dense_error: 3.45
-  kernel_dense_output: 2.53 ns
+  kernel_error: 1.92
+  kernel_dense_error: 3.53
+  kernel_dense_output: 261 ps
 gpu:
   name: Adreno 840
   fp16:
-    mac: 1.53 ps
-    depthwise: 1.53 ps
-    grouped: 1.05 ps
-    dense: 3.07 ps
-    weight: 80.6 ps
-    output: 43.9 ps
-    call: 192 us
+    mac: 1.38 ps
+    depthwise: 1.38 ps
+    grouped: 0.942 ps
+    dense: 0.444 ps
+    weight: 72.6 ps
+    output: 39.5 ps
+    call: 173 us
     power: 4.8 W
     pace: 0.98
-    error: 1.79
-    dense_error: 7.88
+    error: 1.8
+    dense_error: 2.79
+    dense_output: 39.5 ps
 npu:
   name: Hexagon
   fp16:
-    mac: 0.0417 ps
-    depthwise: 0.0417 ps
-    grouped: 0.0417 ps
-    dense: 0.0417 ps
-    weight: 16.9 ps
-    output: 37.3 ps
-    call: 169 us
-    power: 2 W
-    pace: 0.91
-    error: 1.58
-    dense_error: 4.26
-    dense_output: 64.3 ps
-  int8:
-    mac: 0.0395 ps
-    depthwise: 0.0395 ps
-    grouped: 0.0395 ps
-    dense: 0.0395 ps
-    weight: 4.23 ps
-    output: 8.78 ps
-    call: 93.6 us
+    mac: 0.0733 ps
+    depthwise: 0.0733 ps
+    grouped: 0.0733 ps
+    dense: 0.0733 ps
+    weight: 14.1 ps
+    output: 15.4 ps
+    call: 285 us
     power: 2 W
     pace: 1.0
-    error: 2.03
-    dense_error: 5.0
-    dense_output: 40.9 ps
+    error: 1.54
+    dense_error: 2.96
+    dense_output: 58.5 ps
+    streamed: 26.1 ps
+    head: 738 ns
+  int8:
+    mac: 0.0208 ps
+    depthwise: 0.0208 ps
+    grouped: 0.0208 ps
+    dense: 0.0386 ps
+    weight: 8.95 ps
+    output: 3.5 ps
+    call: 153 us
+    power: 2 W
+    pace: 0.87
+    error: 2.23
+    dense_error: 3.28
+    dense_output: 33.5 ps
+    streamed: 10.7 ps
+    head: 1.77 us
 storage: {rate: 2.5 GB/s, sync: 5 ms}
 memory: 12 GB
 idle: 35.682 mW
@@ -148,40 +153,40 @@ sources:
   cpu.clusters: {basis: assumed, range: [0.9, 1.1], source: 'Recalled from the maker''s specifications, and not checked'}
   cpu.clusters.1.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
   cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
-  npu.fp16: {basis: measured, range: [0.63, 1.58], source: 'Fitted to 14 CNNs in Qualcomm AI Hub''s TFLite latencies, leaning towards galaxy-s24 npu fp16'}
+  npu.fp16: {basis: measured, range: [0.65, 1.54], source: 'Fitted to 13 CNNs in the latencies of Qualcomm AI Hub 0.65, leaning towards galaxy-s24 npu fp16'}
   npu.fp16.grouped: {basis: assumed, range: [0.5, 2], source: As `mac`}
-  npu.fp16.dense: {basis: measured, range: [0.5, 2], source: Fitted to 6 transformers in Qualcomm AI Hub's TFLite latencies}
+  npu.fp16.dense: {basis: measured, range: [0.5, 2], source: Fitted to 22 transformers in the latencies of Qualcomm AI Hub 0.65}
   npu.fp16.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   npu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  npu.int8: {basis: measured, range: [0.49, 2.03], source: 'Fitted to 7 CNNs in Qualcomm AI Hub''s TFLite latencies, leaning towards galaxy-s24 npu int8'}
-  npu.int8.grouped: {basis: assumed, range: [0.49, 2.03], source: As `mac`}
-  npu.int8.dense: {basis: measured, range: [0.49, 2.03], source: Fitted to 1 transformers in Qualcomm AI Hub's TFLite latencies}
+  npu.int8: {basis: measured, range: [0.45, 2.23], source: 'Fitted to 11 CNNs in the latencies of Qualcomm AI Hub 0.65, leaning towards galaxy-s24 npu int8'}
+  npu.int8.grouped: {basis: assumed, range: [0.45, 2.23], source: As `mac`}
+  npu.int8.dense: {basis: measured, range: [0.5, 2], source: Fitted to 4 transformers in the latencies of Qualcomm AI Hub 0.65}
   npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
   npu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
   npu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_mac: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
-  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
-  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
-  compute.kernel_dense: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
-  compute.kernel_weight: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
-  compute.kernel_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
   compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
-  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
   compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
   compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8: {basis: assumed, range: [0.37, 2.71], source: 'That of pixel6 cpu int8, times 0.50: a guess from the chips'' generations'}
+  cpu.int8: {basis: assumed, range: [0.36, 2.78], source: 'That of pixel6 cpu int8, times 0.50: a guess from the chips'' generations'}
   cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
-  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
   cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
   cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
   cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
   cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16: {basis: assumed, range: [0.56, 1.79], source: 'That of pixel4 gpu fp16, times 0.20: a guess from the chips'' generations'}
+  gpu.fp16: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel4 gpu fp16, times 0.20: a guess from the chips'' generations, then corrected by a CNN in edge-compat''s LiteRT 2.2 latencies'}
   gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1.7'}
   gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 gpu fp16}
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
@@ -192,12 +197,20 @@ sources:
   heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
   npu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   npu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
-  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
-  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
-  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
-  npu.fp16.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 6 transformers in Qualcomm AI Hub's TFLite latencies}
-  npu.int8.dense_output: {basis: measured, range: [0.49, 2.03], source: Fitted to 1 transformers in Qualcomm AI Hub's TFLite latencies}
-  compute.kernel_dense_output: {basis: assumed, range: [0.52, 1.91], source: 'That of pixel6 cpu fp32, times 0.50: a guess from the chips'' generations'}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  npu.fp16.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 22 transformers in the latencies of Qualcomm AI Hub 0.65}
+  npu.int8.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 4 transformers in the latencies of Qualcomm AI Hub 0.65}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  npu.fp16.streamed: {basis: measured, range: [0.5, 2], source: Fitted to Whisper's decoders in the latencies of Qualcomm AI Hub 0.65}
+  npu.fp16.head: {basis: measured, range: [0.5, 2], source: Fitted to 22 transformers in the latencies of Qualcomm AI Hub 0.65}
+  npu.int8.streamed: {basis: assumed, range: [0.5, 2], source: 'Reading at 60% of its recalled bandwidth, less `weight`'}
+  npu.int8.head: {basis: measured, range: [0.5, 2], source: Fitted to 4 transformers in the latencies of Qualcomm AI Hub 0.65}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense: {basis: measured, range: [0.5, 2], source: Fitted to 1 transformers in edge-compat's LiteRT 2.2 latencies}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   language.cpu: {basis: assumed, range: [0.62, 1.62], source: 'Fitted to models of 1 size in LiteRT-LM, on the Snapdragon 8 Elite before it, which has the same memory'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from devices import catalogue
-from devices.kernels import stand_in
+from devices.kernels import error_of, stand_in
 from devices.processor import Processor
 from devices.specs.base import Source
 from devices.specs.kernels import Precision, Rates
@@ -31,7 +31,7 @@ TYPICAL = Work(kernel_macs=600e6, kernel_depthwise=10e6, kernel_weights=5e6, ker
 LIKE_ERROR = 1.5
 """The error of a time that is scaled between machines, on the same unit and in one precision.
 
-`make validate ARGS=ranges` fits it to models with no counts.
+`make validate ARGS=ranges` prints the least that models with no counts call for.
 """
 UNLIKE_ERROR = 4.1
 """The same, when it is also scaled to another unit or precision."""
@@ -151,6 +151,8 @@ def measured_time(
     other_unit, other_precision, *_ = least
     errors = [UNLIKE_ERROR if other_unit or other_precision else LIKE_ERROR]
     errors += [target.rates.error, *(timing.setting.rates.error for timing in nearest)]
+    # A transformer's time on one machine removes about half of the doubt about it on another.
+    errors.append(math.sqrt(error_of(target.rates, whole)) if is_counted else 1)
     mean_s = math.prod(scaled_s) ** (1 / len(scaled_s))
     return KnownTime(mean_s, False, max(errors), target.precision, spread)
 

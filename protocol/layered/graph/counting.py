@@ -149,12 +149,14 @@ class Counter(NamedTuple):
         operands = _operands(node)
         written = sum(math.prod(self.graph.shapes[name]) for name in node.output if name)
         first, *others = self._products(node, operands, written)
-        work = _kernel(first, self._weights_read(node, operands), written)
+        tensors = self.graph.tensors
+        largest = max((tensors[name].values for name in node.input if name in tensors), default=0)
+        work = _kernel(first, self._weights_read(node, operands), written, largest)
         between = "fp16" if self._writes_fp16(node) else "fp32"
         return total(
             [
                 in_precision(work, node.precision),
-                *(in_precision(_kernel(one, 0, written), between) for one in others),
+                *(in_precision(_kernel(one, 0, written, largest), between) for one in others),
             ]
         )
 
@@ -206,7 +208,10 @@ def _operations(work: Work) -> float:
     return work.kernel_macs + work.macs + work.values
 
 
-def _kernel(product: Product, weights: int, all_written: int) -> Work:
+def _kernel(product: Product, weights: int, all_written: int, largest_input: int) -> Work:
     written = all_written if product.written is None else product.written
     work = kernel_work(product.macs, weights, written, product.kind)
+    if product.kind == "dense" and product.macs < 2 * largest_input:  # as with a decoder's cache
+        work = work._replace(kernel_streamed=product.macs)
+    work = work._replace(kernel_heads=0 if weights else product.heads)
     return work._replace(kernel_dense_outputs=written) if work.kernel_dense else work

@@ -78,6 +78,17 @@ def test_fused_attention_has_the_counts_of_its_products(tmp_path):
     assert work.kernel_macs == 5 * 16 * 48 + 2 * 5 * 5 * 16
     assert work.kernel_weights == 16 * 48
     assert work.kernel_dense_outputs == 5 * 48 + 2 * 5 * 5 + 5 * 16
+    assert (work.kernel_heads, work.kernel_streamed) == (2 * 2, 0)
+
+
+@pytest.mark.parametrize(("tokens", "streamed"), [(1, 6 * 8 * 50), (4, 0)])
+@pytest.mark.parametrize("form", [{}, {"equation": "bhtd,bhdk->bhtk"}])
+def test_attention_counts_its_heads_and_one_token_streams_the_cache(
+    tmp_path, form, tokens, streamed
+):
+    scores = [node("Einsum" if form else "MatMul", ["q", "k"], ["y"], **form)]
+    work = work_of(read(tmp_path, scores, {"q": [1, 6, tokens, 8], "k": [1, 6, 8, 50]}, {}))
+    assert (work.kernel_heads, work.kernel_streamed) == (6, streamed)
 
 
 def test_a_cost_can_be_stated_for_one_node_and_is_doubted_beside_a_rule(tmp_path):

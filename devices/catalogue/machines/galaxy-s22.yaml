@@ -1,0 +1,248 @@
+version: 1
+description: 'Samsung Galaxy S22 (2022), Snapdragon 8 Gen 1.'
+aliases: [Snapdragon 8 Gen 1, SM8450, taro, SM-S901U, SM-S901U1, SM-S901W]
+cpu:
+  cores: 8
+  active: 133 mW
+  steps:
+    - {clock: 1125 MHz, power: 136 mW}
+    - {clock: 1504 MHz, power: 329 mW}
+    - {clock: 1821 MHz, power: 581 mW}
+    - {clock: 2074 MHz, power: 860 mW}
+    - {clock: 2283 MHz, power: 1147 mW}
+    - {clock: 2596 MHz, power: 1685 mW}
+    - {clock: 2815 MHz, power: 2149 mW}
+    - {clock: 2870 MHz, power: 2276 mW}
+    - {clock: 3000 MHz, power: 2600 mW}
+  clusters:
+    - {name: Cortex-X2, cores: 1, clock: 3000 MHz}
+    - {name: Cortex-A710, cores: 3, clock: 2500 MHz, slowdown: 1.7, power: 1200 mW}
+    - {name: Cortex-A510, cores: 4, clock: 1800 MHz, slowdown: 6.2, power: 250 mW}
+  int8:
+    mac: 7.43 ps
+    depthwise: 7.43 ps
+    grouped: 292 ps
+    dense: 7.43 ps
+    weight: 162 ps
+    output: 259 ps
+    parallel: 100 %
+    dense_parallel: 100 %
+    grouped_parallel: 0 %
+    memory_parallel: 32 %
+    power: 3.21 W
+    pace: 1.12
+    error: 2.78
+    dense_error: 3.53
+    dense_output: 259 ps
+compute:
+  step: 687 ns
+  mac: 1.14 ns
+  value: 1.71 ns
+  sigmoid: 20.6 ns
+  convert: 5.15 ns
+  print: 687 ns
+  parse: 687 ns
+  object: 4.36 us
+  message: 85.8 us
+  message_byte: 687 ps
+  http: 344 us
+  connect: 344 us
+  scaling: 37 %
+  kernel_mac: 33.5 ps
+  kernel_depthwise: 33.5 ps
+  kernel_grouped: 434 ps
+  kernel_dense: 33.5 ps
+  kernel_weight: 814 ps
+  kernel_output: 485 ps
+  kernel_parallel: 88 %
+  kernel_dense_parallel: 88 %
+  kernel_grouped_parallel: 0 %
+  kernel_memory_parallel: 66 %
+  kernel_power: 3.21 W
+  kernel_pace: 0.99
+  kernel_error: 1.92
+  kernel_dense_error: 3.53
+  kernel_dense_output: 485 ps
+gpu:
+  name: Adreno 730
+  fp16:
+    mac: 3.45 ps
+    depthwise: 3.45 ps
+    grouped: 2.35 ps
+    dense: 1.58 ps
+    weight: 181 ps
+    output: 98.7 ps
+    call: 431 us
+    power: 4.23 W
+    pace: 0.98
+    error: 1.8
+    dense_error: 3.53
+    dense_output: 98.7 ps
+npu:
+  name: Hexagon
+  fp16:
+    mac: 0.207 ps
+    depthwise: 0.207 ps
+    grouped: 0.207 ps
+    dense: 0.207 ps
+    weight: 38.6 ps
+    output: 79.9 ps
+    call: 1.01 ms
+    power: 2 W
+    pace: 0.98
+    error: 1.72
+    dense_error: 2.2
+    dense_output: 213 ps
+    streamed: 23 ps
+    head: 2.49 us
+  int8:
+    mac: 0.0625 ps
+    depthwise: 0.0625 ps
+    grouped: 0.0625 ps
+    dense: 0.139 ps
+    weight: 10.3 ps
+    output: 22.1 ps
+    call: 363 us
+    power: 2 W
+    pace: 1.0
+    error: 2.39
+    dense_error: 3.06
+    dense_output: 92.2 ps
+    streamed: 22.3 ps
+    head: 5.8 us
+storage: {rate: 1.2 GB/s, sync: 5 ms}
+memory: 8 GB
+idle: 35.682 mW
+awake: 87.32 mW
+wifi: {transmit: 2.079 W, receive: 1.3 W, tail: 190 mW, sleep: 20 mW}
+battery:
+  capacity: 3700 mAh
+  open_circuit: [4.183 V, 4.155 V, 4.127 V, 4.104 V, 4.082 V, 4.063 V, 4.044 V, 4.019 V, 3.994 V, 3.98 V, 3.966
+      V, 3.952 V, 3.937 V, 3.922 V, 3.908 V, 3.891 V, 3.874 V, 3.852 V, 3.831 V, 3.821 V, 3.811 V,
+    3.803 V, 3.795 V, 3.789 V, 3.783 V, 3.778 V, 3.773 V, 3.77 V, 3.766 V, 3.761 V, 3.756 V, 3.745
+      V, 3.734 V, 3.716 V, 3.699 V, 3.686 V, 3.683 V, 3.678 V, 3.636 V, 3.472 V, 3 V]
+  resistance: 113 mohm
+  cutoff: 3.4 V
+sources:
+  cpu.cores: {basis: published, source: PhoneArena's report of the chip; some markets have an Exynos 2200 instead}
+  cpu.active: {basis: assumed, range: [0.5, 2], source: As the Pixel 9 Pro}
+  cpu.steps: {basis: assumed, range: [0.6, 1.6], source: 'The Pixel 9 Pro''s curve, stretched to this top clock and to a top power that is a guess for this core'}
+  compute.step: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.mac: {basis: assumed, range: [0.33, 3.0], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.value: {basis: assumed, range: [0.33, 3.0], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.sigmoid: {basis: assumed, range: [0.33, 3.0], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.convert: {basis: assumed, range: [0.33, 3.0], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.print: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.parse: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.object: {basis: assumed, range: [0.1, 1.5], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.message: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.message_byte: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.http: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.connect: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.34 by CoreMark: an assumed 27,000 against its assumed 9,274'}
+  compute.scaling: {basis: assumed, source: For plain loops; as the kernels of a Snapdragon 855+ in ncnn's table}
+  storage.rate: {basis: assumed, range: [0.33, 2], source: Typical of its kind of flash}
+  storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
+  memory: {basis: published, source: NewsBytes' report before its launch}
+  idle: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 9 Pro}
+  awake: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 9 Pro}
+  wifi.transmit: {basis: assumed, range: [0.4, 2.5], source: As the Pixel 9 Pro}
+  wifi.receive: {basis: assumed, range: [0.15, 2], source: As the Pixel 8}
+  wifi.tail: {basis: assumed, range: [0.4, 2], source: As the Pixel 8}
+  wifi.sleep: {basis: assumed, range: [0.18, 1.9], source: AT&T ARO's Wi-Fi standby power}
+  battery.capacity: {basis: published, source: East Coast Daily's report of its launch}
+  battery: {basis: assumed, source: 'The curve, resistance and cut-off of Qualcomm''s 3,000 mAh reference cell'}
+  cpu.clusters: {basis: published, source: PhoneArena's report of the chip; some markets have an Exynos 2200 instead}
+  cpu.clusters.1.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
+  cpu.clusters.1.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
+  cpu.clusters.2.slowdown: {basis: assumed, range: [0.7, 1.4], source: 'By vector width and clock, and by the Pixel 4''s small cores'}
+  cpu.clusters.2.power: {basis: assumed, range: [0.5, 2], source: Near freqbench's for such cores in Pixels}
+  npu.fp16: {basis: measured, range: [0.58, 1.72], source: 'Fitted to 13 CNNs in the latencies of Qualcomm AI Hub 0.65, leaning towards galaxy-s24 npu fp16'}
+  npu.fp16.grouped: {basis: assumed, range: [0.5, 2], source: As `mac`}
+  npu.fp16.dense: {basis: measured, range: [0.5, 2], source: Fitted to 21 transformers in the latencies of Qualcomm AI Hub 0.65}
+  npu.fp16.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
+  npu.fp16.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
+  npu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  npu.int8: {basis: measured, range: [0.42, 2.39], source: 'Fitted to 11 CNNs in the latencies of Qualcomm AI Hub 0.65, leaning towards galaxy-s24 npu int8'}
+  npu.int8.grouped: {basis: assumed, range: [0.42, 2.39], source: As `mac`}
+  npu.int8.dense: {basis: measured, range: [0.5, 2], source: Fitted to 4 transformers in the latencies of Qualcomm AI Hub 0.65}
+  npu.int8.power: {basis: assumed, range: [0.3, 2.5], source: No metered energy of a phone's NPU was found}
+  npu.int8.pace: {basis: measured, range: [0.8, 1.25], source: From the models that other phones also ran}
+  npu.int8.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  compute.kernel_mac: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.93: by the clocks of cores with the same vector pipes'}
+  compute.kernel_depthwise: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.93: by the clocks of cores with the same vector pipes'}
+  compute.kernel_grouped: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.93: by the clocks of cores with the same vector pipes'}
+  compute.kernel_dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  compute.kernel_weight: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.93: by the clocks of cores with the same vector pipes'}
+  compute.kernel_output: {basis: assumed, range: [0.52, 1.92], source: 'That of pixel6 cpu fp32, times 0.93: by the clocks of cores with the same vector pipes'}
+  compute.kernel_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
+  compute.kernel_dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
+  compute.kernel_grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
+  compute.kernel_memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu fp32}
+  compute.kernel_power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
+  compute.kernel_pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu fp32}
+  compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu fp32, widened'}
+  cpu.int8: {basis: assumed, range: [0.36, 2.78], source: 'That of pixel6 cpu int8, times 0.93: by the clocks of cores with the same vector pipes'}
+  cpu.int8.parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
+  cpu.int8.dense_parallel: {basis: assumed, range: [0.7, 1], source: As `parallel`}
+  cpu.int8.grouped_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
+  cpu.int8.memory_parallel: {basis: assumed, range: [0.7, 1], source: As pixel6 cpu int8}
+  cpu.int8.power: {basis: assumed, range: [0.6, 1.6], source: 'Its top clock step, plus what fp32 kernels add to that on the Pixel 4'}
+  cpu.int8.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel6 cpu int8}
+  cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel6 cpu int8, widened'}
+  gpu.fp16: {basis: assumed, range: [0.55, 1.8], source: 'That of pixel4 gpu fp16, times 0.45: a guess from the chips'' generations'}
+  gpu.fp16.power: {basis: assumed, range: [0.5, 2], source: 'The Pixel 4''s, times a guessed 1.5'}
+  gpu.fp16.pace: {basis: assumed, range: [0.8, 1.25], source: As pixel4 gpu fp16}
+  gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of pixel4 gpu fp16, widened'}
+  loading.cpu: {basis: assumed, range: [0.05, 2.5], source: Fitted to four published loads on three other phones}
+  loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
+  loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
+  heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
+  heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
+  npu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  npu.int8.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
+  compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
+  npu.fp16.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 21 transformers in the latencies of Qualcomm AI Hub 0.65}
+  npu.int8.dense_output: {basis: measured, range: [0.5, 2], source: Fitted to 4 transformers in the latencies of Qualcomm AI Hub 0.65}
+  compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  npu.fp16.streamed: {basis: measured, range: [0.5, 2], source: Fitted to Whisper's decoders in the latencies of Qualcomm AI Hub 0.65}
+  npu.fp16.head: {basis: measured, range: [0.5, 2], source: Fitted to 21 transformers in the latencies of Qualcomm AI Hub 0.65}
+  npu.int8.streamed: {basis: assumed, range: [0.5, 2], source: 'Reading at 60% of its recalled bandwidth, less `weight`'}
+  npu.int8.head: {basis: measured, range: [0.5, 2], source: Fitted to 4 transformers in the latencies of Qualcomm AI Hub 0.65}
+  cpu.int8.dense: {basis: assumed, range: [0.5, 2], source: 'As `mac`, since convolutions use the same kernel'}
+  cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
+  gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
+  language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
+  language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
+  language.cpu.attention: {basis: assumed, range: [0.3, 2], source: 'The cache is not quantised, so as `wide_mac`'}
+  language.cpu.overlap: {basis: assumed, range: [0.5, 1], source: Timed CPUs read 16-bit weights as fast as 4-bit}
+  language.cpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its four cores in convolutions, plus memory as on the iPhone 17 Pro'}
+  language.cpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
+  language.gpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 40% of its recalled bandwidth, and 35% of the speed of its recalled peak'}
+  language.gpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
+  language.gpu.power: {basis: assumed, range: [0.5, 1.5], source: 'Known only roughly: that of its GPU in convolutions, plus memory as on the iPhone 17 Pro'}
+  language.gpu.heat_share: {basis: assumed, range: [0.7, 1.4], source: 'So that it sustains 4.1 W, as the iPhone 17 Pro''s gauge showed'}
+  language.memory_share: {basis: assumed, range: [0.7, 1.35], source: A guess at what the system lets one app keep; it ends an app that takes more}
+loading:
+  cpu:
+    fixed: 131 ms
+    byte: 1.25 ns
+  gpu: {fixed: 1.89 s}
+  npu: {fixed: 109 ms, byte: 326 ps}
+heat: {time_constant: 42.3 s, sustained: 2.83 W}
+language:
+  cpu:
+    memory_rate: 25.6 GB/s
+    mac: 6.57 ps
+    wide_mac: 29.6 ps
+    attention: 23 ps
+    overlap: 100 %
+    pass: 910 us
+    power: 7.4 W
+    heat_share: 69 %
+    error: 2.5
+  gpu: {memory_rate: 20.5 GB/s, mac: 1.58 ps, pass: 1.75 ms, power: 5.6 W, heat_share: 69 %, error: 2.5}
+  memory_share: 55 %
