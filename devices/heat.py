@@ -15,11 +15,21 @@ _LARGEST_EXPONENT = 700.0
 class Warmth:
     """One phone's heat. It starts cool."""
 
-    __slots__ = ("_began_s", "_lag_s", "_limits_w", "_time_s", "level", "mild_w", "throttled_s")
+    __slots__ = (
+        "_began_s",
+        "_cpu_exponent",
+        "_lag_s",
+        "_limits_w",
+        "_time_s",
+        "level",
+        "mild_w",
+        "throttled_s",
+    )
 
     def __init__(self, heat: Heat) -> None:
         self._lag_s = heat.time_constant_s
         self._limits_w = heat.limits_w()
+        self._cpu_exponent = heat.cpu_exponent
         self._began_s: float | None = None
         self._time_s = 0.0
         self.level = 0.0
@@ -31,9 +41,12 @@ class Warmth:
         self.throttled_s: float | None = None
         """How long after its first hot step began the phone was first slowed."""
 
-    def dose_s(self, joules: float, unit: str) -> float:
-        """How long the phone takes to shed this energy when it is as warm as it may be."""
-        return joules / self._limits_w[unit]
+    def dose_s(self, joules: float, seconds: float, unit: str) -> float:
+        """How long the phone takes to shed a step's heat when it is as warm as it may be."""
+        dose_s = joules / self._limits_w[unit]
+        if unit == "cpu" and dose_s > seconds:
+            return seconds * math.pow(dose_s / seconds, self._cpu_exponent)
+        return dose_s
 
     def work(self, start_s: float, seconds: float, dose_s: float) -> float:
         """Take in a step that lasts `seconds` on a cool phone, and give how much longer it takes."""

@@ -161,7 +161,10 @@ def _add_speeds(draft: Draft, cluster: Cluster, known: Known) -> None:
             draft.put(
                 f"compute.{key_of(field)}", TIME.show(value * factor), "assumed", source, (0.1, 10)
             )
-    draft.borrow("compute.scaling", None)
+    draft.borrow("compute.scaling", (0.5, 2.5))
+    draft.borrow("heat.time_constant", (0.4, 8))
+    draft.borrow("heat.sustained", (0.5, 2))
+    draft.borrow("heat.cpu_exponent", (0.4, 2))
     draft.borrow("storage.sync", (0.2, 5))
     lacking = ["compute times" if known.mac_s else "compute times (--mac)"]
     if known.storage_rate_bytes_per_s:
@@ -247,5 +250,7 @@ def _add_battery(draft: Draft, capacity_c: float | None) -> None:
         "assumed",
         source,
     )
-    draft.put("battery.resistance", f"{cell.resistance_ohm * scale:.3g} ohm", "assumed", source)
+    draft.put(
+        "battery.resistance", f"{cell.resistance_ohm * scale:.3g} ohm", "assumed", source, (0.5, 2)
+    )
     draft.put("battery.cutoff", f"{cell.cutoff_v * scale:.3f} V", "assumed", source)

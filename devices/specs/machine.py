@@ -272,6 +272,10 @@ class Heat(Spec):
     """This is the power that the phone can sustain on its GPU. By default it is `sustained`."""
     npu_sustained_w: Power | None = None
     """This is the power that the phone can sustain on its NPU. By default it is `sustained`."""
+    cpu_exponent: Annotated[float, Field(gt=0, le=1)] = 1
+    """A hot CPU is slowed by its power over `sustained`, raised to this exponent. Under 1, it stands
+    for the energy that a lower clock and voltage save.
+    """
 
     @override
     def check(self) -> None:

@@ -37,7 +37,17 @@ _SLOWDOWN = "model_slowdown"
 _DESCRIPTIONS = ("error", "pace", "clock_hz", "_v")
 """How the names end of numbers that a range beside them does not cover."""
 _RATES = ("_bps", "_per_s")
-_SHARES = ("loss", "parallel", "_share", "stall", "scaling", "quick", "charge", "overlap")
+_SHARES = (
+    "loss",
+    "parallel",
+    "_share",
+    "stall",
+    "scaling",
+    "quick",
+    "charge",
+    "overlap",
+    "exponent",
+)
 _UNIT_RATES = (
     "compute.kernel_",
     "cpu.fp16",
@@ -244,8 +254,8 @@ def _is_used(scenario: Scenario, row: Row, path: str) -> bool:
         return scenario.link.mcs is not None and bool(row["bytes_up"] or scenario.energy == "total")
     if inner.startswith("cpu.steps"):
         return bool(device.clock_hz) or inner == f"cpu.steps.{len(device.cpu.steps) - 1}.power"
-    if inner.startswith("cpu.clusters"):
-        return device.threads > 1
+    if inner.startswith("cpu.clusters") or inner.endswith("compute.scaling"):
+        return bool(getattr(scenario, owner).threads > 1)
     if inner.startswith("language"):
         return scenario.model.kind == "llm"
     if inner.startswith("loading"):

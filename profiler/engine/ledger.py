@@ -144,7 +144,7 @@ class Ledger:
     def heated(self, start_s: float, cost: Cost) -> Cost:
         """A simulated step warms the phone. This gives its cost at the pace that heat allows."""
         assert self.warmth
-        dose_s = self.warmth.dose_s(cost.unit_j * cost.heat_share, cost.unit)
+        dose_s = self.warmth.dose_s(cost.unit_j * cost.heat_share, cost.seconds, cost.unit)
         held_s = self.warmth.work(start_s, cost.seconds, dose_s)
         counts = self.counts
         counts.heating_s += cost.seconds

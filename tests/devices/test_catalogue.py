@@ -86,7 +86,8 @@ def test_no_core_does_more_than_it_could(name):
     # A server's cores have no stated design. Two 512-bit pipes are the most that any has.
     clusters = machine.cpu.clusters
     for precision, rates in machine.rates_on("cpu").items():
-        a_cycle = getattr(PEAKS[clusters[0].name], precision) if clusters else 32
+        widest = 128 if precision == "int8" else 32
+        a_cycle = getattr(PEAKS[clusters[0].name], precision) if clusters else widest
         least_s = 1 / (a_cycle * machine.cpu.steps[-1].clock_hz)
         for seconds in (rates.mac_s, rates.depthwise_s, rates.grouped_s):
             assert seconds is None or seconds >= 0.995 * least_s

@@ -7,12 +7,14 @@ from tools.refit.files import refitted, text_of
 from tools.refit.language.files import refitted_language
 from tools.refit.links import refitted_links
 from tools.refit.reference import SHARED
+from tools.refit.servers import refitted_servers
 
 if not SHARED.is_dir():
     sys.exit(f"the reference data is not in {SHARED}")
 # The rates of language models come after the machines', as some are derived from those.
 PARTS = {
     "machines": ("machines", refitted),
+    "servers": ("machines", refitted_servers),
     "language": ("machines", refitted_language),
     "links": ("links", refitted_links),
 }

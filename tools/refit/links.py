@@ -230,7 +230,7 @@ def _put_switch(draft: Draft, lte: Link) -> None:
         "down": lte.down_bps / own.down_bps,
     }
     for key, multiple in multiples.items():
-        draft.put(f"radio.switch.{key}", field.rounded(multiple), "assumed", None, "As lte")
+        draft.put(f"radio.switch.{key}", field.rounded(multiple), "assumed", [0.5, 2], "As lte")
 
 
 def _poor(shared: Path, trip: Trip, walks: pd.DataFrame) -> Tree:

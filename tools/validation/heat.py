@@ -49,7 +49,7 @@ class Fit(NamedTuple):
         warmth = Warmth(Heat.model_validate(heat))
         ends_s = [0.0]
         while ends_s[-1] < seconds:
-            ends_s.append(ends_s[-1] + 1 + warmth.work(ends_s[-1], 1, warmth.dose_s(1, "cpu")))
+            ends_s.append(ends_s[-1] + 1 + warmth.work(ends_s[-1], 1, warmth.dose_s(1, 1, "gpu")))
         return np.diff(np.interp(np.arange(seconds + 1), ends_s, np.arange(len(ends_s))))
 
 

@@ -58,6 +58,6 @@ sources:
   radio.drx.long_after: {basis: measured, range: [0.85, 1.15], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}
   radio.drx.long_cycle: {basis: measured, range: [0.5, 1.5], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}
   radio.drx.paging: {basis: measured, range: [0.9, 1.1], source: 'Fitted to 2322 round trips after idle gaps, in Narayanan et al. 2021'}
-  radio.switch.rtt: {basis: assumed, source: As lte}
-  radio.switch.up: {basis: assumed, source: As lte}
-  radio.switch.down: {basis: assumed, source: As lte}
+  radio.switch.rtt: {basis: assumed, range: [0.5, 2], source: As lte}
+  radio.switch.up: {basis: assumed, range: [0.5, 2], source: As lte}
+  radio.switch.down: {basis: assumed, range: [0.5, 2], source: As lte}

@@ -4,6 +4,7 @@ cpu:
   cores: 4
   steps:
     - {clock: 3000 MHz, power: 15 W}
+  int8: {mac: 9.6 ps, weight: 59 ps, output: 694 ps, dense_output: 1.72 ns, error: 3.12}
 compute:
   step: 2 us
   mac: 0.1 ns
@@ -19,7 +20,11 @@ compute:
   connect: 300 us
   cache: 8 MB
   memory_rate: 20 GB/s
-  kernel_mac: 0.03 ns
+  kernel_mac: 20.7 ps
+  kernel_weight: 194 ps
+  kernel_output: 250 ps
+  kernel_dense_output: 1.35 ns
+  kernel_error: 2.15
 storage: {rate: 1 GB/s, sync: 1 ms}
 memory: 80 GB
 idle: 30 W
@@ -54,15 +59,18 @@ gpu:
     error: 2.5
 sources:
   cpu: {basis: assumed, source: A typical desktop processor}
+  cpu.steps: {basis: assumed, range: [0.4, 2], source: A typical desktop processor}
   compute.step: {basis: assumed, range: [0.25, 4], source: The overhead of a NumPy call}
   compute.mac: {basis: assumed, range: [0.33, 3], source: A BLAS matrix-vector product on one core}
   compute.object: {basis: measured, range: [0.7, 1.3], source: 'JDK 17 on a server: 5-9 us a value for boxed lists'}
   compute.message: {basis: assumed, range: [0.25, 4], source: A Python websocket server}
-  compute.kernel_mac: {basis: assumed, range: [0.33, 3], source: A tuned kernel on one AVX2 core}
-  compute: {basis: assumed, source: Typical of Python and NumPy on one core}
+  compute.kernel_mac: {basis: measured, range: [0.47, 2.15], source: Fitted to 15 CPU times of CNNs and transformers in onnxruntime 1.32 on one core of an AMD EPYC with AVX2 and no VNNI}
+  compute: {basis: assumed, range: [0.25, 4], source: Typical of Python and NumPy on one core}
+  compute.cache: {basis: assumed, range: [0.25, 4], source: One core's share of a typical cache}
+  compute.memory_rate: {basis: assumed, range: [0.5, 2], source: What one core typically reads}
   storage: {basis: assumed, range: [0.25, 4], source: Files in the page cache}
   memory: {basis: published, source: 'NVIDIA''s figure, second-hand from llmbook.apartsin.com, appendix G'}
-  idle: {basis: assumed, source: A typical desktop}
+  idle: {basis: assumed, range: [0.5, 3], source: A typical desktop}
   wifi: {basis: assumed, source: It is wired}
   workers: {basis: assumed, source: 'One GPU, with no batching'}
   unit: {basis: assumed, source: Layered models run on the GPU}
@@ -81,6 +89,12 @@ sources:
   gpu.int8.error: {basis: assumed, range: [1, 1.5], source: No latency on this GPU was fitted}
   max_batch: {basis: published, source: 'vLLM''s default max_num_seqs on this GPU, in engine/arg_utils.py'}
   batch_tokens: {basis: published, source: 'vLLM''s default max_num_batched_tokens on this GPU, in engine/arg_utils.py'}
+  compute.kernel_weight: {basis: measured, range: [0.47, 2.15], source: Fitted to 15 CPU times of CNNs and transformers in onnxruntime 1.32 on one core of an AMD EPYC with AVX2 and no VNNI}
+  compute.kernel_output: {basis: measured, range: [0.47, 2.15], source: Fitted to 15 CPU times of CNNs and transformers in onnxruntime 1.32 on one core of an AMD EPYC with AVX2 and no VNNI}
+  compute.kernel_dense_output: {basis: measured, range: [0.47, 2.15], source: Fitted to 15 CPU times of CNNs and transformers in onnxruntime 1.32 on one core of an AMD EPYC with AVX2 and no VNNI}
+  compute.kernel_error: {basis: assumed, range: [1, 1.5], source: 'The p90 with whole families left out, 1.39, widened for another CPU'}
+  cpu.int8: {basis: measured, range: [0.32, 3.12], source: Fitted to 24 CPU times of CNNs and transformers in onnxruntime 1.32 on one core of an AMD EPYC with AVX2 and no VNNI}
+  cpu.int8.error: {basis: assumed, range: [1, 1.5], source: 'The p90 with whole families left out, 1.96, widened for another CPU'}
   language.gpu: {basis: measured, range: [0.79, 1.27], source: Fitted to 7 families of models in vLLM's runs on the ML.ENERGY leaderboard}
   language.gpu.eight_bit_speedup: {basis: assumed, range: [0.5, 1], source: 'Its recalled peak in FP8, over that in 16 bits'}
   language.gpu.power: {basis: measured, range: [0.6, 1.35], source: The median of one GPU in vLLM's runs on the ML.ENERGY leaderboard}

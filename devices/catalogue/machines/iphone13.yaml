@@ -123,7 +123,7 @@ sources:
   compute.message_byte: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.26 by CoreMark: an assumed 36,000 against its assumed 9,274'}
   compute.http: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.26 by CoreMark: an assumed 36,000 against its assumed 9,274'}
   compute.connect: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.26 by CoreMark: an assumed 36,000 against its assumed 9,274'}
-  compute.scaling: {basis: assumed, source: For plain loops; as the kernels of a Snapdragon 855+ in ncnn's table}
+  compute.scaling: {basis: assumed, source: For plain loops; as the kernels of a Snapdragon 855+ in ncnn's table, range: [0.5, 2.5]}
   storage.rate: {basis: assumed, range: [0.33, 2], source: Typical of its kind of flash}
   storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
   memory: {basis: assumed, range: [0.67, 1.5], source: 'Recalled from the maker''s specifications, and not checked'}
@@ -172,8 +172,6 @@ sources:
   loading.cpu: {basis: assumed, range: [0.05, 2.5], source: Fitted to four published loads on three other phones}
   loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
   loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
-  heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
-  heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
   npu.fp16.dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
@@ -186,6 +184,10 @@ sources:
   cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
   gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  heat.time_constant: {basis: assumed, range: [0.4, 8], source: 'Borrowed from the iPhone 17 Pro, the only phone that was timed while hot'}
+  heat.sustained: {basis: assumed, range: [0.5, 2], source: 'Borrowed from the iPhone 17 Pro, the only phone that was timed while hot'}
+  heat.cpu_exponent: {basis: assumed, range: [0.8, 2], source: 'From its clock steps, on four threads; no CPU was timed while hot'}
+  battery.resistance: {basis: assumed, range: [0.5, 2], source: 'Borrowed from Qualcomm''s 3,000 mAh reference cell'}
   language.cpu: {basis: measured, range: [0.59, 1.69], source: Fitted to models of 2 sizes in React Native ExecuTorch}
   language.cpu.error: {basis: measured, range: [1, 1.5], source: 'The p90 with whole models left out, or more if few'}
   language.cpu.mac: {basis: assumed, range: [0.4, 2.5], source: 'No prefill was timed here, so it leans on other phones'' share of a recalled peak'}
@@ -210,7 +212,7 @@ loading:
     byte: 1.25 ns
   gpu: {fixed: 1.42 s}
   npu: {fixed: 109 ms, byte: 326 ps}
-heat: {time_constant: 42.3 s, sustained: 2.83 W}
+heat: {time_constant: 42.3 s, sustained: 2.83 W, cpu_exponent: 0.38}
 language:
   cpu:
     memory_rate: 13.6 GB/s

@@ -138,7 +138,7 @@ sources:
   compute.message_byte: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.17 by CoreMark: an assumed 54,000 against its assumed 9,274'}
   compute.http: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.17 by CoreMark: an assumed 54,000 against its assumed 9,274'}
   compute.connect: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.17 by CoreMark: an assumed 54,000 against its assumed 9,274'}
-  compute.scaling: {basis: assumed, source: For plain loops; as the kernels of a Snapdragon 855+ in ncnn's table}
+  compute.scaling: {basis: assumed, source: For plain loops; as the kernels of a Snapdragon 855+ in ncnn's table, range: [0.5, 2.5]}
   storage.rate: {basis: assumed, range: [0.33, 2], source: Typical of its kind of flash}
   storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
   memory: {basis: assumed, range: [0.67, 1.5], source: 'Recalled from the maker''s specifications, and not checked'}
@@ -189,10 +189,6 @@ sources:
   loading.cpu: {basis: assumed, range: [0.05, 2.5], source: Fitted to four published loads on three other phones}
   loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
   loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
-  heat.time_constant: {basis: measured, range: [0.4, 1.5], source: 'From when two runs of language models, begun cool, slowed down'}
-  heat.sustained: {basis: assumed, range: [0.5, 2], source: As its GPU}
-  heat.gpu_sustained: {basis: measured, range: [0.85, 1.6], source: Four runs kept 63% of their speed; this is that share of its power}
-  heat.npu_sustained: {basis: measured, range: [0.85, 1.6], source: Four runs kept 63% of their speed; this is that share of its power}
   compute.kernel_dense_error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
@@ -205,6 +201,10 @@ sources:
   gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   npu.fp16.streamed: {basis: assumed, range: [0.5, 2], source: 'Reading at 60% of its recalled bandwidth, less `weight`'}
   npu.int8.streamed: {basis: assumed, range: [0.5, 2], source: 'Reading at 60% of its recalled bandwidth, less `weight`'}
+  heat.time_constant: {basis: measured, range: [0.4, 1.5], source: 'From when two runs of language models, begun cool, slowed down'}
+  heat.sustained: {basis: assumed, range: [0.7, 1.6], source: Four runs kept 63% of their speed; that share of its GPU's assumed power}
+  heat.cpu_exponent: {basis: assumed, range: [0.8, 2], source: 'From its clock steps, on four threads; no CPU was timed while hot'}
+  battery.resistance: {basis: assumed, range: [0.5, 2], source: 'Borrowed from Qualcomm''s 3,000 mAh reference cell'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
@@ -230,7 +230,7 @@ loading:
     byte: 1.25 ns
   gpu: {fixed: 947 ms}
   npu: {fixed: 109 ms, byte: 326 ps}
-heat: {time_constant: 42.3 s, sustained: 2.83 W, gpu_sustained: 2.83 W, npu_sustained: 1.25 W}
+heat: {time_constant: 42.3 s, sustained: 2.83 W, cpu_exponent: 0.35}
 language:
   cpu:
     memory_rate: 38.4 GB/s
@@ -243,5 +243,5 @@ language:
     heat_share: 69 %
     error: 2.5
   gpu: {memory_rate: 68.7 GB/s, mac: 0.617 ps, pass: 816 us, power: 6.6 W, heat_share: 69 %, error: 1.5}
-  npu: {memory_rate: 63.3 GB/s, mac: 0.158 ps, chunk: 128, pass: 620 us, power: 6.6 W, heat_share: 30 %, error: 2.29}
+  npu: {memory_rate: 63.3 GB/s, mac: 0.158 ps, chunk: 128, pass: 620 us, power: 6.6 W, heat_share: 69 %, error: 2.29}
   memory_share: 60 %

@@ -105,7 +105,7 @@ sources:
   compute.message_byte: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.74 by CoreMark: an assumed 12,500 against its assumed 9,274'}
   compute.http: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.74 by CoreMark: an assumed 12,500 against its assumed 9,274'}
   compute.connect: {basis: assumed, range: [0.25, 4.0], source: 'The Nexus 6''s, times 0.74 by CoreMark: an assumed 12,500 against its assumed 9,274'}
-  compute.scaling: {basis: assumed, source: For plain loops; as the kernels of a Snapdragon 855+ in ncnn's table}
+  compute.scaling: {basis: assumed, source: For plain loops; as the kernels of a Snapdragon 855+ in ncnn's table, range: [0.5, 2.5]}
   storage.rate: {basis: assumed, range: [0.33, 2], source: Typical of its kind of flash}
   storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
   memory: {basis: published, source: LineageOS's device wiki}
@@ -149,14 +149,16 @@ sources:
   gpu.fp16.error: {basis: measured, range: [1, 1.5], source: Fitted with whole families left out}
   loading.cpu: {basis: assumed, range: [0.05, 2.5], source: Fitted to four published loads on three other phones}
   loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
-  heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
-  heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
   compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  heat.time_constant: {basis: assumed, range: [0.4, 8], source: 'Borrowed from the iPhone 17 Pro, the only phone that was timed while hot'}
+  heat.sustained: {basis: assumed, range: [0.5, 2], source: 'Borrowed from the iPhone 17 Pro, the only phone that was timed while hot'}
+  heat.cpu_exponent: {basis: assumed, range: [0.8, 2], source: 'From its clock steps, on four threads; no CPU was timed while hot'}
+  battery.resistance: {basis: assumed, range: [0.5, 2], source: 'Borrowed from Qualcomm''s 3,000 mAh reference cell'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
@@ -174,7 +176,7 @@ loading:
     fixed: 131 ms
     byte: 1.25 ns
   gpu: {fixed: 4.09 s}
-heat: {time_constant: 42.3 s, sustained: 2.83 W}
+heat: {time_constant: 42.3 s, sustained: 2.83 W, cpu_exponent: 0.54}
 language:
   cpu:
     memory_rate: 7.46 GB/s

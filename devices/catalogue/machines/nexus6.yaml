@@ -112,7 +112,7 @@ sources:
   compute.message_byte: {basis: assumed, range: [0.25, 4], source: A few copies of each byte}
   compute.http: {basis: assumed, range: [0.25, 4], source: An HTTP client building or parsing a message}
   compute.connect: {basis: assumed, range: [0.25, 4], source: Setting up a socket and its handshakes}
-  compute.scaling: {basis: assumed, source: For plain loops; as the kernels of a Snapdragon 810 in ncnn's table}
+  compute.scaling: {basis: assumed, source: For plain loops; as the kernels of a Snapdragon 810 in ncnn's table, range: [0.5, 2.5]}
   storage.rate: {basis: published, range: [0.85, 1.15], source: 'Tom''s Hardware: 23-31 MB/s, encrypted'}
   storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
   memory: {basis: published, source: 'Hashimoto, Kaneda and Zhao, Table II'}
@@ -152,8 +152,6 @@ sources:
   gpu.fp16.error: {basis: assumed, range: [1, 1.5], source: 'That of mi8se gpu fp16, widened'}
   loading.cpu: {basis: assumed, range: [0.05, 2.5], source: Fitted to four published loads on three other phones}
   loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
-  heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
-  heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
   compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
@@ -162,6 +160,10 @@ sources:
   cpu.int8.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
   gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  heat.time_constant: {basis: assumed, range: [0.4, 8], source: 'Borrowed from the iPhone 17 Pro, the only phone that was timed while hot'}
+  heat.sustained: {basis: assumed, range: [0.5, 2], source: 'Borrowed from the iPhone 17 Pro, the only phone that was timed while hot'}
+  heat.cpu_exponent: {basis: assumed, range: [0.8, 2], source: 'From its clock steps, on four threads; no CPU was timed while hot'}
+  battery.resistance: {basis: assumed, range: [0.5, 2], source: 'Borrowed from Qualcomm''s 3,000 mAh reference cell'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
@@ -179,7 +181,7 @@ loading:
     fixed: 131 ms
     byte: 1.25 ns
   gpu: {fixed: 5.52 s}
-heat: {time_constant: 42.3 s, sustained: 2.83 W}
+heat: {time_constant: 42.3 s, sustained: 2.83 W, cpu_exponent: 0.9}
 language:
   cpu:
     memory_rate: 12.8 GB/s

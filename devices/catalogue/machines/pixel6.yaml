@@ -131,7 +131,7 @@ sources:
   compute.message_byte: {basis: assumed, source: 'The Nexus 6''s, times 0.36 by CoreMark: 26,037 in freqbench, against its assumed 9,274', range: [0.25, 4.0]}
   compute.http: {basis: assumed, source: 'The Nexus 6''s, times 0.36 by CoreMark: 26,037 in freqbench, against its assumed 9,274', range: [0.25, 4.0]}
   compute.connect: {basis: assumed, source: 'The Nexus 6''s, times 0.36 by CoreMark: 26,037 in freqbench, against its assumed 9,274', range: [0.25, 4.0]}
-  compute.scaling: {basis: assumed, source: For plain loops; as the kernels of a Snapdragon 855+ in ncnn's table}
+  compute.scaling: {basis: assumed, source: For plain loops; as the kernels of a Snapdragon 855+ in ncnn's table, range: [0.5, 2.5]}
   storage.rate: {basis: assumed, source: Typical of UFS 3.1, range: [0.33, 2.0]}
   storage.sync: {basis: assumed, range: [0.2, 5], source: An SQLite commit with its journal and folder synced}
   memory: {basis: published, source: LineageOS's device wiki}
@@ -182,8 +182,6 @@ sources:
   loading.cpu: {basis: assumed, range: [0.05, 2.5], source: Fitted to four published loads on three other phones}
   loading.gpu: {basis: assumed, range: [0.4, 2.5], source: 'Fitted to seven loads on a Galaxy S26, and scaled by `compute.mac`'}
   loading.npu: {basis: assumed, range: [0.5, 4], source: Fitted to seven loads of compiled models on a Galaxy S26}
-  heat.time_constant: {basis: assumed, range: [0.4, 8], source: As the iPhone 17 Pro}
-  heat.sustained: {basis: assumed, range: [0.5, 2], source: As the iPhone 17 Pro's GPU}
   cpu.int8.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   compute.kernel_dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
   gpu.fp16.dense_error: {basis: assumed, range: [1, 1.5], source: 'No transformer was timed here on today''s runtimes, so it covers TFLite 2.15''s times'}
@@ -192,6 +190,10 @@ sources:
   compute.kernel_dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
   gpu.fp16.dense: {basis: assumed, range: [0.5, 2], source: 'As in a language model''s prefill on this GPU, and no slower than `mac`'}
   gpu.fp16.dense_output: {basis: assumed, range: [0.5, 10], source: As `output`; TFLite 2.15 took far longer}
+  heat.time_constant: {basis: assumed, range: [0.4, 8], source: 'Borrowed from the iPhone 17 Pro, the only phone that was timed while hot'}
+  heat.sustained: {basis: assumed, range: [0.5, 2], source: 'Borrowed from the iPhone 17 Pro, the only phone that was timed while hot'}
+  heat.cpu_exponent: {basis: assumed, range: [0.8, 2], source: 'From its clock steps, on four threads; no CPU was timed while hot'}
+  battery.resistance: {basis: assumed, range: [0.5, 2], source: 'Borrowed from Qualcomm''s 3,000 mAh reference cell'}
   language.cpu: {basis: assumed, range: [0.4, 2.5], source: 'As on the timed phones: 50% of its recalled bandwidth, and 41% of the speed of its int8 convolutions on four cores'}
   language.cpu.error: {basis: assumed, range: [1, 1.5], source: At least the p90 with whole phones left out}
   language.cpu.wide_mac: {basis: assumed, range: [0.3, 2], source: As much slower than `mac` as its fp32 convolutions are than its int8 ones}
@@ -210,7 +212,7 @@ loading:
     byte: 1.25 ns
   gpu: {fixed: 1.97 s}
   npu: {fixed: 109 ms, byte: 326 ps}
-heat: {time_constant: 42.3 s, sustained: 2.83 W}
+heat: {time_constant: 42.3 s, sustained: 2.83 W, cpu_exponent: 0.37}
 language:
   cpu:
     memory_rate: 25.6 GB/s

@@ -115,6 +115,14 @@ def test_a_unit_may_have_a_limit_of_its_own():
     assert row["latency_s"]["p95"] == approx(0.4)
 
 
+@both_modes
+def test_a_cpu_that_lowers_its_voltage_is_slowed_less_but_a_gpu_is_not(mode):
+    settings = {"device.heat.sustained": "1 W", "device.heat.cpu_exponent": 0.5}
+    for unit, slowed in (("cpu", 2), ("gpu", 4)):
+        (row,) = results_of(settings | {"device.unit": unit}, mode).rows
+        assert row["latency_s"]["p95"] == approx(0.1 * slowed)
+
+
 def test_overlapping_steps_add_their_heat():
     warmth = Warmth(Heat.model_validate(HEAT))
     warmth.work(0, 2, 4)
