@@ -32,7 +32,7 @@ class Model(ABC):
     """Whether it is made from a dataset, and so has a default one."""
     has_kernels: ClassVar[bool] = False
     """Whether its work is tuned kernels, which can run on a GPU or an NPU."""
-    runs_threads: ClassVar[bool] = False
+    runs_threads: bool = False
     """Whether reading the model starts threads, after which a process cannot safely fork."""
 
     def __init__(

@@ -45,10 +45,14 @@ class Pipeline(Model):
     built_in = ("device", "split", "server")
     default_strategies = ("device", "split", "server")
     has_kernels = True
-    runs_threads = True
     kinds: ClassVar[Mapping[str, type[Model]]]
     """Every kind of model, by name."""
     spec: PipelineModel
+
+    @property
+    @override
+    def runs_threads(self) -> bool:  # type: ignore[override]
+        return any(self.kinds[stage.kind].runs_threads for stage in self.spec.stages)
 
     @cached_property
     def stages(self) -> list[Network]:
