@@ -45,7 +45,8 @@ def graph_models(scenario: Scenario) -> list["LayeredGraph"]:
     found = [
         replace(model_of(model.spec), threads=case.device.threads)
         for _, case in cases(scenario)
-        for model in models_of(case).each
+        for whole in models_of(case).each
+        for model in whole.parts
         if isinstance(model, GraphFile)
     ]
     return list({(model.id, model.threads): model for model in found}.values())

@@ -136,6 +136,7 @@ def _times_the_model(scenario: Scenario, case: _Case) -> bool:
         path in _SAME_RUN or path.partition(".")[0] in _BESIDE_THE_MODEL for path in row.settings
     )
     is_whole = row.strategy == "device" and bool(estimates_of(case.priced))
+    is_whole = is_whole and scenario.model.kind != "pipeline"
     return is_same and is_whole and bool(case.latencies_s) and scenario.device.clock_hz is None
 
 

@@ -70,6 +70,12 @@ def init(
     outputs: Outputs = None,
     member: Member = None,
     signature: Signature = None,
+    repeat: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N", help="Run the last model this many times for each input, as in 40 or 0-6."
+        ),
+    ] = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -77,11 +83,14 @@ def init(
 
     FILE is an ONNX, TFLite or GGUF file, a .task bundle, a Hugging Face config.json or its folder, a
     CSV table of layers, a benchmark tool's log, or a dataset. A network may be followed by its logs.
-    With no FILE, a commented starter is written, with a JSON Schema beside it for your editor.
+    Several networks make a pipeline. With no FILE, a commented starter is written, with a JSON
+    Schema beside it for your editor.
 
     Example: profiler init model.onnx
 
     Example: profiler init model.tflite benchmark.log --device pixel6
+
+    Example: profiler init encoder.onnx decoder.onnx --repeat 40
 
     Example: profiler init mine.yaml
     """
@@ -97,7 +106,7 @@ def init(
     for name in filter(is_scenario, more):
         raise InputError(f"{name}: to name the scenario, write --out {name}")
     binding = binding_of(dims, fixed, outputs, member, signature)
-    has_flags = any([device, link, label, model, *binding, more, file and out])
+    has_flags = any([device, link, label, model, *binding, more, repeat, file and out])
     if file is None or (is_scenario(file) if has_flags else is_starter_name(file)):
         if has_flags:
             raise InputError(
@@ -115,7 +124,9 @@ def init(
     from profiler.templates.records import Request
 
     assert file is not None
-    request = Request(file, out or scenario_for(file), device, link, label, model, binding, more)
+    request = Request(
+        file, out or scenario_for(file), device, link, label, model, binding, more, repeat
+    )
     _show(_write_scenario(request, force), request.out, as_json)
 
 

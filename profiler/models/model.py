@@ -1,7 +1,7 @@
 """What every kind of model can say of itself, before anything is trained or placed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -67,6 +67,11 @@ class Model(ABC):
     def files(self) -> list[Path]:
         """That the model is read from."""
         return []
+
+    @property
+    def parts(self) -> Sequence["Model"]:
+        """The stages of a pipeline, or else the model itself."""
+        return [self]
 
     @property
     def has_rows(self) -> bool:

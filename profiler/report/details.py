@@ -82,7 +82,8 @@ def ranges(run: Run) -> list[Block]:
         shown = [one for one in METRICS.values() if one.best or one.name in verdict["limits"]]
         known = [one for one in shown if any(ends.get(one.name, ()))]
         timed = [one for one in estimates_of(row) if one["seconds"]]
-        methods = " + ".join(f"{one['unit']} {one['precision']}, {one['method']}" for one in timed)
+        ways = {(one["side"], one["unit"], one["precision"], one["method"]): None for one in timed}
+        methods = " + ".join(f"{unit} {precision}, {method}" for _, unit, precision, method in ways)
         return {one.heading: numbers.span(one, ends[one.name]) for one in known}, {
             "timed as": methods
         }

@@ -52,7 +52,7 @@ def _fields(model: type[BaseModel]) -> dict[str, object]:
 
 def from_value_error(path: str, error: Exception) -> SettingError:
     """A check's message may start with the key that it is about."""
-    found = re.fullmatch(r"([a-z_.]+): (.*)", str(error), re.DOTALL)
+    found = re.fullmatch(r"([a-z_.]+(?:\.\d+\.[a-z_]+)?): (.*)", str(error), re.DOTALL)
     if found:
         return SettingError(f"{path}.{found[1]}".lstrip("."), found[2])
     return SettingError(path, str(error))

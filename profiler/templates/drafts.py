@@ -17,6 +17,7 @@ from profiler.templates.datasets import of_dataset
 from profiler.templates.language import of_language_model
 from profiler.templates.networks import of_network
 from profiler.templates.paths import as_argument
+from profiler.templates.pipelines import of_pipeline
 from profiler.templates.records import CALLED, Draft, Request, Source
 from profiler.templates.sources import TAKES
 from profiler.templates.text import comment
@@ -91,6 +92,7 @@ def _check_flags(sources: Sequence[Source], request: Request) -> None:
         ("--dim", request.binding.dims, ["onnx", "tflite"]),
         ("--fix", request.binding.fixed, ["onnx", "tflite"]),
         ("--output", request.binding.outputs, ["onnx", "tflite"]),
+        ("--repeat", request.repeat, ["onnx", "tflite"]),
         ("--member", request.binding.member, ["tflite"]),
         ("--signature", request.binding.signature, ["tflite"]),
     )
@@ -111,8 +113,12 @@ def _draft(sources: Sequence[Source], request: Request) -> Draft:
     source = models[0]
     if source.kind not in ("onnx", "tflite") and len(sources) > 1:
         raise InputError(f"{source.name}: this is {CALLED[source.kind]}; give it to `init` alone")
-    if len(models) > 1:
-        raise InputError(f"{models[1].name}: give `init` one model, and any logs of it")
+    if logs and (len(models) > 1 or request.repeat):
+        raise InputError(
+            f"{logs[0]}: leave the log out, and put its time under a stage's `measured`"
+        )
+    if len(models) > 1 or request.repeat:
+        return of_pipeline(models, request)
     if logs:
         return of_timed_network(source, _readings(logs, Benchmark), request)
     if source.kind == "dataset":

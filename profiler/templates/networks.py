@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from devices.specs.units import SIZE
 from profiler.base.errors import InputError
@@ -14,6 +15,10 @@ from profiler.templates.paths import reference
 from profiler.templates.records import CALLED, Draft, Request, Source
 from profiler.templates.text import counted
 from protocol.errors import ModelError, UnknownOperator
+from protocol.layered.model import Binding
+
+if TYPE_CHECKING:
+    from protocol.layered.graph.chain import LayeredGraph
 
 _SERVER = {"base": "desktop", "price": "0.40 USD/h"}
 _IMAGE_VALUES = 224 * 224 * 3
@@ -38,11 +43,7 @@ def _of_graph(kind: str, path: Path, request: Request) -> Draft:
     given = request.binding
     batches = batches_of(path, inputs_of(kind, path, given), dict(given.dims))
     binding = given._replace(dims=(*batches.items(), *given.dims))
-    try:
-        graph = graph_model(kind, path.absolute(), binding, {})
-    except ModelError as error:
-        hint = _BY_HAND.replace("KIND", kind) if isinstance(error, UnknownOperator) else ""
-        raise InputError(f"{error}{hint}") from None
+    graph, model = graph_entry(kind, path, binding, request.out)
     sent = SIZE.show(graph.input.size("float32"))
     reply = SIZE.show(graph.boundary(len(graph.layers)).size("float32"))
     assumed = [f"The dimension {name} is a batch, and has the size 1." for name in batches]
@@ -51,17 +52,27 @@ def _of_graph(kind: str, path: Path, request: Request) -> Draft:
         "(see model.compressed and model.reply).",
         unit_assumed(request),
     ]
+    name = f"In {path.name}, {binding.member}" if binding.member else path.name
+    read = f"{name} is {CALLED[kind]} of {counted(len(graph.layers), 'layer')}."
+    return draft_of(read, assumed, model, request)
+
+
+def graph_entry(kind: str, path: Path, binding: Binding, out: Path) -> tuple["LayeredGraph", Tree]:
+    """The graph, and the keys by which the scenario `out` describes it."""
+    try:
+        graph = graph_model(kind, path.absolute(), binding, {})
+    except ModelError as error:
+        hint = _BY_HAND.replace("KIND", kind) if isinstance(error, UnknownOperator) else ""
+        raise InputError(f"{error}{hint}") from None
     stated: Tree = {
         "dims": dict(binding.dims),
         "fixed": dict(binding.fixed),
         "outputs": binding.outputs,
     }
     stated |= {"member": binding.member, "signature": binding.signature}
-    model: dict[str, object] = {"kind": kind, "file": reference(path, request.out)}
+    model: Tree = {"kind": kind, "file": reference(path, out)}
     model |= {key: value for key, value in stated.items() if value}
-    name = f"In {path.name}, {binding.member}" if binding.member else path.name
-    read = f"{name} is {CALLED[kind]} of {counted(len(graph.layers), 'layer')}."
-    return _draft(read, assumed, model, request)
+    return graph, model
 
 
 def _of_table(path: Path, request: Request) -> Draft:
@@ -90,7 +101,7 @@ def _of_table(path: Path, request: Request) -> Draft:
         "input_values": _IMAGE_VALUES,
     }
     read = f"{path.name} is a table of {counted(len(entries), 'layer')}."
-    return _draft(read, assumed, model, request)
+    return draft_of(read, assumed, model, request)
 
 
 def members_of(path: Path) -> list[str]:
@@ -110,7 +121,8 @@ def unit_assumed(request: Request) -> str:
     return f"The phone runs it on {way} (see device.unit and device.threads)."
 
 
-def _draft(read: str, assumed: list[str], model: Mapping[str, object], request: Request) -> Draft:
+def draft_of(read: str, assumed: list[str], model: Mapping[str, object], request: Request) -> Draft:
+    """A scenario around a model that can be cut."""
     settings = {
         "model": model,
         "strategies": ["device", "split", "server"],

@@ -31,6 +31,8 @@ class Request(NamedTuple):
     binding: Binding = Binding()
     more: tuple[str, ...] = ()
     """The files that were given after the source."""
+    repeat: str | None = None
+    """How many times a pipeline's last stage runs: a number or a range."""
 
 
 class Source(NamedTuple):

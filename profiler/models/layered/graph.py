@@ -170,7 +170,7 @@ class GraphFile(Network):
         reply_bytes = model.boundary(len(model.layers)).size("float32")
         is_large = reply_bytes > max(_LARGE_REPLY_BYTES, model.input.size("float32"))
         is_chosen = self.spec.outputs or model.reply
-        if is_large and not is_chosen and self.runs_on_server:
+        if is_large and self.is_answer and not is_chosen and self.runs_on_server:
             yield (
                 f"The reply is all of the model's outputs, {reply_bytes / 1e3:,.0f} kB. If the server "
                 "would send less, name the tensors in `model.outputs`, or give `model.reply` a size."

@@ -16,7 +16,7 @@ _MEANINGS: dict[Takes, str] = {
 }
 
 
-def takes_of(spec: AnyStage, model: Layered, before: Layered | None) -> Takes:
+def takes_of(model: Layered, before: Layered | None, *, is_repeated: bool) -> Takes:
     """What a stage that does not say so works on, to judge by its input."""
     has_ids = any(tensor.dtype in ("int32", "int64") for tensor in model.input)
     has_cache = sum(len(tensor.shape) >= 4 for tensor in model.input) >= _LEAST_CACHE_TENSORS
@@ -26,7 +26,7 @@ def takes_of(spec: AnyStage, model: Layered, before: Layered | None) -> Takes:
         return "output"
     is_image = any(len(tensor.shape) == 4 for tensor in model.input)
     is_cropped = before and is_image and not _passed_on(before, model)
-    return "crop" if spec.repeat is not None or is_cropped else "output"
+    return "crop" if is_repeated or is_cropped else "output"
 
 
 def note_on(path: str, takes: Takes) -> str:

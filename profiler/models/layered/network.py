@@ -40,6 +40,8 @@ class Network(Model):
     default_strategies: ClassVar[tuple[str, ...]] = ("device", "split")
     has_kernels = True
     spec: LayeredModel
+    is_answer = True
+    """Whether its outputs are the reply. Those of most stages of a pipeline are not."""
 
     @abstractmethod
     def counted(self, index: int) -> Layered:

@@ -1,7 +1,7 @@
 """`model.kind: pipeline`: layered models in turn, each counted and placed as it would be alone."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from operator import mul
@@ -29,7 +29,7 @@ from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from protocol.host import Work
 from protocol.layered.model import Boundary, Layered, loading_work, repeated
-from protocol.layered.pipeline import Job, Part, Stage, Staged, StagedCut
+from protocol.layered.pipeline import Job, Part, Stage, Staged, StagedCut, Takes
 from protocol.strategy import Strategy, Transport
 
 _SIDES: tuple[Side, ...] = ("device", "server")
@@ -101,6 +101,11 @@ class Pipeline(Model):
             )
             raise self.mistake(f"stages.{number}.{key}", text) from None
 
+    @property
+    @override
+    def parts(self) -> Sequence[Model]:
+        return self.stages
+
     @cached_property
     def priced(self) -> "PlacedPipeline":
         """The pipeline, with its costs alone."""
@@ -165,8 +170,14 @@ class PlacedPipeline(Deployment):
         self._spec = spec
         self._encoding = source.scenario.transport.encoding
         self._placed: list[PlacedNetwork] = []
-        for number, network in enumerate(source.stages):
+        self._takes: list[Takes] = []
+        for number, (network, stage) in enumerate(zip(source.stages, spec.stages, strict=True)):
+            before = self._placed[-1].model if number else None
             with source.at_stage(number):
+                guess = takes_of(network.counted(0), before, is_repeated=stage.repeat is not None)
+                takes = stage.takes or guess
+                self._takes.append(takes)
+                network.is_answer = number == len(spec.stages) - 1 and takes != "tokens"
                 placed = network.deployed(0, use)
             assert isinstance(placed, PlacedNetwork)
             self._placed.append(placed)
@@ -205,7 +216,7 @@ class PlacedPipeline(Deployment):
         before: Layered | None = None
         for number, (network, placed) in enumerate(zip(source.stages, self._placed, strict=True)):
             spec = source.spec.stages[number]
-            takes = spec.takes or takes_of(spec, placed.model, before)
+            takes = self._takes[number]
             file = getattr(spec, "file", Path(f"stage {number}"))
             name = network.spec.name or Path(getattr(spec, "member", None) or file).stem
             is_repeated = spec.repeat not in (None, 1)

@@ -199,7 +199,7 @@ def test_a_crossover_along_the_runs():
     scenario = load({"strategies": ["device", "server"]})
     found = profiler.find_crossovers(scenario, "model.stages.1.repeat", low=0, high=50)
     (flip,) = [one for one in found if one["metric"] == "latency"]
-    assert 2 <= flip["value"] <= 3
+    assert 2 <= flip["at"] <= 3
 
 
 def test_a_sweep_is_stored_and_reported(tmp_path, command):
@@ -217,7 +217,7 @@ def test_a_sweep_is_stored_and_reported(tmp_path, command):
     [
         ({"model.stages.1.repeat": -1}, "model.stages.1.repeat"),
         ({"model.stages.1.repeat": {"low": 3, "high": 2}}, "high: must be at least"),
-        ({"model.stages.1.cut": 1}, "stages.1.cut: give this for the whole pipeline"),
+        ({"model.stages.1.cut": 1}, "model.stages.1.cut: give this for the whole pipeline"),
         ({"device": "desktop", "model.stages.1.unit": "npu"}, "model.stages.1.unit"),
         ({"model.stages.0.input": None}, "model.stages.0.input: give the input's size"),
         ({"model.measured": [{"device": "pixel6", "latency": "1 s"}]}, "give each stage"),
