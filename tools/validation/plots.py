@@ -24,8 +24,8 @@ ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 BAND = 0.2
 """Every plot shades the same error, so that they can be compared by eye."""
-_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00")
-_MARKERS = "os^Dv"
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#000000")
+_MARKERS = "os^DvX"
 _CROWDED = 1000
 """A plot with more points than this has smaller, fainter ones."""
 
@@ -81,7 +81,8 @@ def _field_chances(shared: Path) -> Iterator[Point]:
 
 def _from_counts(shared: Path) -> Iterator[Point]:
     for run, ratio in phones.counts_ratios(phones.LeftOut(shared)):
-        yield Point(phones.group_of(run), 1e3 * run.seconds, 1e3 * run.seconds * ratio)
+        group = "Any model on an NPU" if run.setting.unit == "npu" else phones.group_of(run)
+        yield Point(group, 1e3 * run.seconds, 1e3 * run.seconds * ratio)
 
 
 def _from_another_phone(shared: Path) -> Iterator[Point]:
