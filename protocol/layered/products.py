@@ -1,6 +1,6 @@
 """The multiply-adds of each operator that has any.
 
-Three attributes are not ONNX's, and let another format state how its tensors are laid out.
+Some attributes are not ONNX's, and let another format state how its tensors are laid out.
 `weight_axes` puts a convolution's weights in ONNX's order, `K` is the number of inputs to each
 output of a matrix product, and `matrices` counts a recurrent layer's matrices of weights.
 """
@@ -176,9 +176,10 @@ def _fourier(use: Use) -> list[Product]:
 
 
 def _real_fourier(use: Use) -> list[Product]:
-    """TFLite's is over the last two axes, and writes complex numbers."""
-    *batch, rows, bins = use.outputs[0]
-    return _transforms(math.prod(batch), max(rows * 2 * (bins - 1), 2))
+    """TFLite's transforms write only half their bins. RFFT2D's is over the last two axes."""
+    *outer, bins = use.outputs[0]
+    rows = outer.pop() if use.attributes.get("is_2d") else 1
+    return _transforms(math.prod(outer), max(rows * 2 * (bins - 1), 2))
 
 
 def _transforms(transforms: float, points: int) -> list[Product]:
@@ -188,18 +189,23 @@ def _transforms(transforms: float, points: int) -> list[Product]:
     return [Product(transforms * 2 * points * math.log2(points), "depthwise")]
 
 
+def _scan(use: Use) -> list[Product]:
+    """One operation is assumed for each value that it reads."""
+    return [Product(sum(map(math.prod, use.inputs[:2])), "other")]
+
+
 PRODUCTS: dict[str, Callable[[Use], list[Product]]] = {
     **dict.fromkeys(("Conv", "ConvTranspose", "DeformConv"), _conv),
     **dict.fromkeys(("Gemm", "MatMul"), _matmul),
     **dict.fromkeys(("GRU", "LSTM", "RNN"), _recurrent),
     **dict.fromkeys(("GroupQueryAttention", "MultiHeadAttention"), _attention_by_heads),
     **dict.fromkeys(("DFT", "STFT"), _fourier),
+    **dict.fromkeys(("DetectionPostProcess", "Mfcc"), _scan),
     "Attention": _attention,
     "CDist": _matmul,
-    "DetectionPostProcess": lambda use: [Product(sum(map(math.prod, use.inputs[:2])), "other")],
     "Einsum": _einsum,
     "GridSample": _grid_sample,
     "LRN": lambda use: [Product(use.written * use.attributes["size"], "other")],
-    "RFFT2D": _real_fourier,
+    "RFFT": _real_fourier,
     "RoiAlign": _roi_align,
 }

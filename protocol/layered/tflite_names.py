@@ -1,14 +1,18 @@
-"""For each TFLite operator that has a cost rule, the ONNX operator whose work it does."""
+"""For each TFLite operator that has a cost rule, the ONNX operator whose work it does.
+
+The few that ONNX lacks have names of their own in `products`.
+"""
 
 _COUNTERPARTS = {
+    "Abs": "ABS COMPLEX_ABS STABLEHLO_ABS",
     "Add": "ADD ADD_N STABLEHLO_ADD",
     "AffineGrid": "Landmarks2TransformMatrix RoIToTransformMatrix TransformLandmarks",
     "And": "LOGICAL_AND STABLEHLO_AND",
     "ArgMax": "ARG_MAX",
     "ArgMin": "ARG_MIN",
-    "Abs": "ABS COMPLEX_ABS STABLEHLO_ABS",
     "Atan": "ATAN2",
     "AveragePool": "AVERAGE_POOL_2D AveragePool3D",
+    "BatchNormalization": "FusedBatchNormV3",
     "BitShift": "RIGHT_SHIFT STABLEHLO_SHIFT_LEFT",
     "BitwiseXor": "BITWISE_XOR",
     "Cast": "CAST STABLEHLO_CONVERT DENSIFY",
@@ -49,6 +53,7 @@ _COUNTERPARTS = {
     "MaxPool": "MAX_POOL_2D REDUCE_WINDOW STABLEHLO_REDUCE_WINDOW "
     "MaxPool3D MaxPoolWithArgmax MaxPoolingWithArgmax2D",
     "MaxUnpool": "MaxUnpooling2D",
+    "Mfcc": "Mfcc",
     "Min": "MINIMUM STABLEHLO_MINIMUM",
     "Mod": "FLOOR_MOD STABLEHLO_REMAINDER",
     "Mul": "MUL SQUARE STABLEHLO_MULTIPLY",
@@ -61,7 +66,7 @@ _COUNTERPARTS = {
     "Pad": "DILATE MIRROR_PAD PAD PADV2 STABLEHLO_PAD",
     "Pow": "POW STABLEHLO_CBRT STABLEHLO_POWER",
     "QuantizeLinear": "QUANTIZE",
-    "RFFT2D": "RFFT2D",
+    "RFFT": "AudioSpectrogram RFFT2D",
     "RNN": "BIDIRECTIONAL_SEQUENCE_RNN RNN SVDF UNIDIRECTIONAL_SEQUENCE_RNN",
     "RandomUniformLike": "RANDOM_STANDARD_NORMAL RANDOM_UNIFORM STABLEHLO_RNG_BIT_GENERATOR",
     "Range": "RANGE STABLEHLO_IOTA",

@@ -92,6 +92,8 @@ def _attributes(operation: Operation, inputs: Sequence[Shape]) -> dict[str, Any]
         case "STABLEHLO_DOT_GENERAL":
             summed = options.lhsContractingDimensions
             return {"K": 1 if summed is None else math.prod(inputs[0][axis] for axis in summed)}
+        case "RFFT2D":
+            return {"is_2d": True}
         case "LOCAL_RESPONSE_NORMALIZATION":
             return {"size": 2 * options.radius + 1}
     return {}

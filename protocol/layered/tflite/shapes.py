@@ -5,6 +5,7 @@ An open batch is followed from operator to operator. Any other size comes from a
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -37,8 +38,7 @@ def stated_shape(
         boxes = options["max_detections"] * options.get("max_classes_per_detection", 1)
         return [(1, boxes, 4), (1, boxes), (1, boxes), (1,)][place]
     if not slot.has_rank:
-        is_number = not any(read.values()) or (op_type or "").startswith(("Reduce", "Arg"))
-        return () if is_number and not operation.is_custom else None
+        return () if _writes_a_number(operation, read) else None
     if not slot.open_axes:
         return slot.shape
     if len(slot.open_axes) > 1 or op_type is None:
@@ -54,6 +54,17 @@ def stated_shape(
         return None if left else (*before, size, *after)
     rows = _rows(operation, slots, read) if axis == 0 else None
     return None if rows is None else (rows, *after)
+
+
+def _writes_a_number(operation: Operation, read: Mapping[int, Shape]) -> bool:
+    """An older file states the shape of one number just as it does a shape that it lacks."""
+    op_type = ONNX_NAMES.get(operation.label, "")
+    if operation.is_custom:
+        return False
+    if op_type in ("Gather", *_TAKING_ROWS):
+        return all(len(shape) < 2 for shape in read.values())
+    is_reduced = op_type.startswith(("Arg", "Reduce")) or operation.label == "RANK"
+    return is_reduced or all(math.prod(shape) < 2 for shape in read.values())
 
 
 def _rows(operation: Operation, slots: Sequence[Slot], read: Mapping[int, Shape]) -> int | None:
@@ -107,8 +118,11 @@ class Trial:
     @cached_property
     def _runs(self) -> list[dict[tuple[int, int], Shape]]:
         forms = list(self._inputs.values())
-        small = [np.full(form.shape, 1 if form.values > 1 else 2, form.dtype) for form in forms]
-        return [self._run(made_up(forms, np.random.default_rng(0))), self._run(small)]
+        runs = [self._run(made_up(forms, np.random.default_rng(0)))]
+        others = [np.full(form.shape, 1 if form.values > 1 else 2, form.dtype) for form in forms]
+        with suppress(RuntimeError, ValueError):  # the model takes no such values
+            runs.append(self._run(others))
+        return runs
 
     def _run(self, tensors: Tensors) -> dict[tuple[int, int], Shape]:
         feed = {**dict(zip(self._inputs, tensors, strict=True)), **self._fixed}

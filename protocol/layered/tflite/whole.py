@@ -10,7 +10,7 @@ from protocol.errors import ModelError
 from protocol.layered.graph.inputs import bound, fixed_value
 from protocol.layered.graph.nodes import UNSENDABLE, Graph, Node, Stored, form_of
 from protocol.layered.model import Binding, Tensor
-from protocol.layered.products import Shape
+from protocol.layered.products import PRODUCTS, Shape
 from protocol.layered.tflite.files import ModelFile, Operation, Slot
 from protocol.layered.tflite.inputs import names_of, stated
 from protocol.layered.tflite.operators import node_of
@@ -154,6 +154,7 @@ class WholeGraph:
         slots = self.file.subgraphs[subgraph].slots
         node = node_of(operation, slots, names, self._shapes)
         is_active = node.label == "READ_VARIABLE" or self._varies(node.input)
+        is_active |= is_joined and node.op_type in PRODUCTS  # a loop's first pass, on a zero state
         is_active &= node.label not in ("RANK", "SHAPE")
         read = {index: self._shapes[names[index]] for index in operation.inputs if index != -1}
         for place, index in enumerate(operation.outputs):
@@ -231,7 +232,7 @@ class WholeGraph:
         if name not in self.known:
             raise ModelError(
                 f"{self.file.title}: the work of its {label} is not known before it runs. If an "
-                f"input is a setting that decides it, give that as `fixed: {{INPUT: VALUE}}` under "
+                "input is a setting that decides it, give that as `fixed: {INPUT: VALUE}` under "
                 "`model`. If it is a loop over tokens, convert one step and `repeat` it in a "
                 f"`kind: pipeline`. Or {END_EARLIER}"
             )
