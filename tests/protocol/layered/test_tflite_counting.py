@@ -24,6 +24,8 @@ CONVOLUTION = options(
     kernelSpatialDimensions=[0, 1],
     featureGroupCount=1,
 )
+DOT = options("StablehloDotGeneral", lhsContractingDimensions=[1, 2])
+BOTH_WAYS = [*LSTM, *LSTM, *[(2, 6)] * 4, *[None] * 9]
 X = "x"
 # The operator, its input, all that it reads, its output, its options, its multiply-adds and their kind.
 PRODUCTS = [
@@ -38,9 +40,9 @@ PRODUCTS = [
     ("FULLY_CONNECTED", (1, 2, 2, 5), [X, (7, 20), (7,)], (1, 7), None, 140, None),
     ("BATCH_MATMUL", (2, 3, 5), [X, (5, 7)], (2, 3, 7), None, 42 * 5, None),
     ("BATCH_MATMUL", (2, 5, 3), [X, (5, 7)], (2, 3, 7), options("BatchMatMul", adjX=True), 42 * 5, None),
-    ("STABLEHLO_DOT_GENERAL", (3, 2, 5), [X, (2, 5, 7)], (3, 7), options("StablehloDotGeneral", lhsContractingDimensions=[1, 2]), 210, None),
+    ("STABLEHLO_DOT_GENERAL", (3, 2, 5), [X, (2, 5, 7)], (3, 7), DOT, 210, None),
     ("UNIDIRECTIONAL_SEQUENCE_LSTM", (2, 9, 4), [X, *LSTM, (2, 6), (2, 6)], (2, 9, 6), None, 18 * 240, None),
-    ("BIDIRECTIONAL_SEQUENCE_LSTM", (2, 9, 4), [X, *LSTM, *LSTM, *[(2, 6)] * 4, *[None] * 9], (2, 9, 12), None, 18 * 480, None),
+    ("BIDIRECTIONAL_SEQUENCE_LSTM", (2, 9, 4), [X, *BOTH_WAYS], (2, 9, 12), None, 18 * 480, None),
     ("LSTM", (2, 4), [X, None, *GATES[1:4], None, *LSTM[5:], (2, 6), (2, 6)], (2, 6), None, 2 * 180, None),
     ("LSTM", (2, 4), [X, (2, 6), (24, 10), (24,), (2, 6)], (2, 6), None, 2 * 240, None),
     ("UNIDIRECTIONAL_SEQUENCE_RNN", (1, 9, 4), [X, (6, 4), (6, 6), (6,), (1, 6)], (1, 9, 6), None, 9 * 60, None),
