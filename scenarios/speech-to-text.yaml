@@ -21,7 +21,7 @@ model:
     - kind: layers
       name: decoder
       takes: tokens   # so it is never cut inside, and its answer is a token for each run
-      repeat: &tokens {median: 25, p90: 60, high: 224}
+      repeat: {median: 25, p90: 60, high: 224}
       layers:
         - {name: blocks, op: dense, macs: 12_900_000, weights: 8_300_000, values: 384}
         - {name: vocabulary, op: dense, macs: 19_900_000, weights: 19_900_000, values: 51865}
@@ -39,7 +39,7 @@ server_model:
     - kind: layers
       name: decoder
       takes: tokens
-      repeat: *tokens   # a clip has as many tokens on either side
+      repeat: same   # as many tokens as the phone's model
       layers:
         - {name: blocks, op: dense, macs: 127_000_000, weights: 99_000_000, values: 768}
         - {name: vocabulary, op: dense, macs: 39_800_000, weights: 39_800_000, values: 51865}

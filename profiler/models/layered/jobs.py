@@ -6,7 +6,7 @@ from statistics import fmean
 
 from profiler.base.streams import generator
 from profiler.models.lengths import quantiles
-from profiler.scenario.kinds.pipeline import MOST_RUNS, PipelineModel, Runs
+from profiler.scenario.kinds.pipeline import MOST_RUNS, Runs
 from profiler.scenario.schema import Scenario
 from protocol.layered.pipeline import Job
 
@@ -15,32 +15,25 @@ LEVELS = 1000
 
 Spreads = tuple[tuple[float, ...], ...]
 """The measured times of each stage on one side, of which only the ratios count."""
+Repeats = tuple[int | Runs, ...]
+"""That of each stage."""
 
 
-def runs_of(spec: PipelineModel) -> tuple[tuple[int, ...], ...]:
+@lru_cache(maxsize=64)
+def runs_of(repeats: Repeats) -> tuple[tuple[int, ...], ...]:
     """The runs of each stage at each level, in rising order.
 
     An input has one level for all stages of both models, so its crops or tokens are the same in all.
     """
-    return _levels(_repeats(spec))
-
-
-def _repeats(spec: PipelineModel) -> tuple[int | Runs, ...]:
-    return tuple(1 if one.repeat is None else one.repeat for one in spec.stages)
-
-
-@lru_cache(maxsize=64)
-def _levels(repeats: tuple[int | Runs, ...]) -> tuple[tuple[int, ...], ...]:
     count = LEVELS if any(isinstance(one, Runs) for one in repeats) else 1
     columns = [quantiles(one, count).clip(max=MOST_RUNS).tolist() for one in repeats]
     return tuple(zip(*columns, strict=True))
 
 
-def dealt(scenario: Scenario, spec: PipelineModel, device: Spreads, server: Spreads) -> list[Job]:
+def dealt(scenario: Scenario, repeats: Repeats, device: Spreads, server: Spreads) -> list[Job]:
     """The jobs of a run, in order. They are evenly spaced, so that a short run has their mean."""
     workload = scenario.workload
-    repeats = _repeats(spec)
-    varies = len(_levels(repeats)) > 1 or any(device) or any(server)
+    varies = len(runs_of(repeats)) > 1 or any(device) or any(server)
     count = min(workload.inferences * workload.phones * workload.replications, LEVELS)
     if not varies:
         return _dealt(repeats, device, server, count=1, seed=0)
@@ -48,9 +41,7 @@ def dealt(scenario: Scenario, spec: PipelineModel, device: Spreads, server: Spre
 
 
 @lru_cache(maxsize=256)
-def _dealt(
-    repeats: tuple[int | Runs, ...], device: Spreads, server: Spreads, count: int, seed: int
-) -> list[Job]:
+def _dealt(repeats: Repeats, device: Spreads, server: Spreads, count: int, seed: int) -> list[Job]:
     def places(among: int, *purpose: object) -> list[int]:
         order = generator(seed, "pipeline", *purpose).permutation(count)
         return [int((place + 0.5) * among / count) for place in order.tolist()]
@@ -62,7 +53,7 @@ def _dealt(
         mean = fmean(ordered)
         return [ordered[place] / mean for place in places(len(ordered), *purpose)]
 
-    levels = _levels(repeats)
+    levels = runs_of(repeats)
     runs = [levels[place] for place in places(len(levels), "runs")]
     on_device = [paces(one, "device", number) for number, one in enumerate(device)]
     on_server = [paces(one, "server", number) for number, one in enumerate(server)]

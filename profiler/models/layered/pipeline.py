@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from operator import mul
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 from typing_extensions import override
@@ -15,7 +15,7 @@ from devices.specs.machine import Machine
 from profiler.base.streams import Stream
 from profiler.models.layered.estimates import estimate, power_path
 from profiler.models.layered.handovers import as_handed_over, note_on, takes_of
-from profiler.models.layered.jobs import LEVELS, Spreads, dealt, runs_of
+from profiler.models.layered.jobs import LEVELS, Repeats, Spreads, dealt, runs_of
 from profiler.models.layered.measurements import loading_s
 from profiler.models.layered.network import Network, PlacedNetwork, check_cut, halving_cuts
 from profiler.models.layered.placing import Placement
@@ -24,7 +24,7 @@ from profiler.models.model import Model, Signature
 from profiler.models.setup import PRICED, Answer, Deployment, Setup, Side, Use
 from profiler.results.findings import CutPlace
 from profiler.results.rows import Estimate, ModelFacts
-from profiler.scenario.kinds.pipeline import AnyStage, LayersStage, PipelineModel
+from profiler.scenario.kinds.pipeline import AnyStage, LayersStage, PipelineModel, parts_of
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from protocol.host import Work
@@ -76,6 +76,20 @@ class Pipeline(Model):
             stages.append(stage)
         return stages
 
+    @cached_property
+    def runs(self) -> Repeats:
+        """How many times each stage runs."""
+        stated = [getattr(one, "repeat", None) for one in parts_of(self.scenario.model)]
+        same = next((one for one in reversed(stated) if one is not None), None)
+        runs = []
+        for number, stage in enumerate(self.spec.stages):
+            repeat = 1 if stage.repeat is None else stage.repeat
+            if repeat == "same" and (self.which == "model" or same is None):
+                text = "`same` is for a server_model beside a pipeline that has a `repeat`; give a number"
+                raise self.mistake(f"stages.{number}.repeat", text)
+            runs.append(same if repeat == "same" else repeat)
+        return cast(Repeats, tuple(runs))
+
     def _alone(self, spec: AnyStage) -> Scenario:
         device = self.scenario.device
         if spec.unit and spec.unit != device.unit:
@@ -123,7 +137,7 @@ class Pipeline(Model):
     @property
     @override
     def repeats(self) -> bool:
-        return len(runs_of(self.spec)) == 1 and not varies(self.spec)
+        return len(runs_of(self.runs)) == 1 and not varies(self.spec)
 
     @override
     def deployed(self, index: int, use: Use) -> Deployment:
@@ -167,7 +181,7 @@ class PlacedPipeline(Deployment):
         super().__init__(None, source.built_in)
         spec = source.spec
         self._which = source.which
-        self._spec = spec
+        self._runs = source.runs
         self._encoding = source.scenario.transport.encoding
         self._placed: list[PlacedNetwork] = []
         self._takes: list[Takes] = []
@@ -184,7 +198,7 @@ class PlacedPipeline(Deployment):
         self._spreads = {side: self._spreads_on(side, source) for side in _SIDES}
         self.machines = {side: self._machine_on(side, source.scenario) for side in _SIDES}
         stages = tuple(self._stages(source))
-        levels = runs_of(spec)
+        levels = runs_of(source.runs)
         possible = tuple(dict.fromkeys(levels))
         named = repr(([(one.model.id, one.takes) for one in stages], possible))
         self.model = Staged(hashlib.sha256(named.encode()).hexdigest()[:16], stages, possible)
@@ -219,7 +233,7 @@ class PlacedPipeline(Deployment):
             takes = self._takes[number]
             file = getattr(spec, "file", Path(f"stage {number}"))
             name = network.spec.name or Path(getattr(spec, "member", None) or file).stem
-            is_repeated = spec.repeat not in (None, 1)
+            is_repeated = source.runs[number] != 1
             if not spec.takes and (spec.repeat is not None or takes != "output"):
                 self.notes.append(note_on(f"{self._which}.stages.{number}", takes))
             units = {
@@ -276,7 +290,7 @@ class PlacedPipeline(Deployment):
     def _at(self, cut: int, setup: Setup, *, is_stoppable: bool = False) -> StagedCut:
         """The scenario may be that of a draw, with a length, a seed and stages' errors of its own."""
         scenario = setup.scenario
-        jobs = dealt(scenario, self._spec, self._spreads["device"], self._spreads["server"])
+        jobs = dealt(scenario, self._runs, self._spreads["device"], self._spreads["server"])
         drawn = getattr(scenario, self._which).stages
         on_device = [stage.device_slowdown for stage in drawn]
         on_server = [stage.server_slowdown for stage in drawn]

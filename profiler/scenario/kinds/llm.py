@@ -42,21 +42,17 @@ class Lengths(Spec):
             raise ValueError("high: must be at least the low")
 
 
-def number_or(distribution: type[Lengths], number: Any) -> BeforeValidator:
-    """Checks a value as one or the other, so that a mistake is not reported for both."""
-
-    def checked(value: Any) -> Any:
-        kind = distribution if isinstance(value, dict | Lengths) else number
-        try:
-            return TypeAdapter(kind).validate_python(value)
-        except ValidationError as error:
-            problem = from_validation(error, kind)
-            raise ValueError(str(problem) if problem.path else problem.text) from None
-
-    return BeforeValidator(checked)
+def number_or(value: Any, distribution: type[Lengths] = Lengths, number: Any = Tokens) -> Any:
+    """Checks it as one or the other, so that a mistake is not reported for both."""
+    kind: Any = distribution if isinstance(value, dict | Lengths) else number
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        problem = from_validation(error, kind)
+        raise ValueError(str(problem) if problem.path else problem.text) from None
 
 
-Length = Annotated[int | Lengths, number_or(Lengths, Tokens)]
+Length = Annotated[int | Lengths, BeforeValidator(number_or)]
 
 
 class LlmModel(Spec):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from typing_extensions import override
 
 from devices.specs.base import Spec
@@ -37,12 +37,19 @@ class Runs(Lengths):
     """No inference has more runs than this, in either distribution."""
 
 
+def _repeat(value: object) -> object:
+    return value if value == "same" else number_or(value, Runs, RunCount)
+
+
+Repeat = Annotated[int | Runs | Literal["same"], BeforeValidator(_repeat)]
+
+
 class Stage(Spec):
     """A stage is a neural network or a blackbox. It has the keys of its `kind`, and these."""
 
-    repeat: Annotated[int | Runs, number_or(Runs, RunCount)] | None = None
+    repeat: Repeat | None = None
     """The stage runs this many times in each inference. Give a number or a distribution. By default
-    it runs once.
+    it runs once. Under `server_model`, `same` takes the last `repeat` of `model`.
     """
     takes: Literal["output", "crop", "tokens"] | None = None
     """The stage works on the `output` of the one before, on a `crop` of the pipeline's input in each

@@ -135,6 +135,12 @@ def test_strategies_and_both_models_share_the_draws():
     assert crops == [remote(row).runs[1] // 2 for row in range(10)]
 
 
+def test_the_servers_runs_may_follow_the_phones():
+    remote = of(DETECTOR, DETECTOR, CLASSIFIER | {"repeat": "same"})
+    row = rows({"model.stages.1.repeat": 7}, server_model=remote)["server"]
+    assert row["latency_parts_s"]["server"] == approx(2 * 0.003 + 7 * 0.005)
+
+
 def test_a_pipeline_may_be_the_servers_model_alone():
     remote = of(DETECTOR, CLASSIFIER | {"repeat": {"low": 0, "high": 4}})
     found = rows(model=DETECTOR, server_model=remote)
@@ -221,6 +227,7 @@ def test_a_sweep_is_stored_and_reported(tmp_path, command):
         ({"device": "desktop", "model.stages.1.unit": "npu"}, "model.stages.1.unit"),
         ({"model.stages.0.input": None}, "model.stages.0.input: give the input's size"),
         ({"model.measured": [{"device": "pixel6", "latency": "1 s"}]}, "give each stage"),
+        ({"model.stages.1.repeat": "same"}, "`same` is for a server_model"),
         ({"model.cut": 5}, "use 0 to 4"),
         ({"datasets": ["digits"]}, "not run on a dataset"),
     ],
