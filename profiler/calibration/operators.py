@@ -12,7 +12,9 @@ from profiler.scenario.schema import Scenario
 
 _LEAST_NAMED = 0.8
 """The share of the time that must be in operators with a layer's name, to match by name."""
-_PRODUCT = re.compile(r"conv(?!ert)|gemm|matmul|fully.?connected|innerproduct", re.IGNORECASE)
+_PRODUCT = re.compile(
+    r"conv(?!ert)|gemm|matmul|matrix.multiply|fully.?connected|innerproduct", re.IGNORECASE
+)
 _DEPTHWISE = re.compile(r"depthwise|dwconv", re.IGNORECASE)
 _POOL = re.compile(r"pool|^mean\b", re.IGNORECASE)
 _ADDED_BY_RUNTIME = re.compile(r"^fused |(_nchwc|_quant|_token_\d+|/\w+Fusion/?)+$")
@@ -83,8 +85,8 @@ def _graph_slots(scenario: Scenario) -> list[_Slot]:
                 for name in node.output:
                     makers.pop(name, None)
         names = {name.casefold() for node in nodes for name in (node.name, *node.output) if name}
-        products = sum(bool(_PRODUCT.search(node.op_type)) for node in nodes)
-        slots.append(_Slot(names, products, any(_POOL.search(node.op_type) for node in nodes)))
+        products = sum(bool(_PRODUCT.search(node.label)) for node in nodes)
+        slots.append(_Slot(names, products, any(_POOL.search(node.label) for node in nodes)))
     return slots
 
 
