@@ -30,9 +30,9 @@ class Part:
     An interpreter serves one call at a time, so each thread that finds none idle loads another.
     """
 
-    def __init__(self, content: bytes, custom: Sequence[str], threads: int, name: str) -> None:
+    def __init__(self, content: bytes, threads: int, name: str, cure: str) -> None:
         self._content = content
-        self._custom = custom
+        self._cure = cure
         self._threads = threads
         self._name = name
         self._idle: list[tuple[Any, list[int], list[int]]] = []
@@ -69,14 +69,8 @@ class Part:
         return interpreter, inputs, [one["index"] for one in interpreter.get_output_details()]
 
     def _failure(self, error: Exception) -> ModelError:
-        text = f"{self._name}: LiteRT cannot run it: {str(error).strip().partition(chr(10))[0]}"
-        if self._custom:
-            text += (
-                f" Its custom operators are {', '.join(self._custom)}, and the interpreter lacks "
-                "those that an app brings itself. Convert the model with built-in operators only, "
-                "or end it before them with `outputs: [TENSOR]` under `model` or --output."
-            )
-        return ModelError(text)
+        cause = str(error).strip().partition("\n")[0]
+        return ModelError(f"{self._name}: LiteRT cannot run it: {cause}{self._cure}")
 
 
 def runner(
@@ -95,9 +89,22 @@ def runner(
     called = model.subgraphs[1:] if any(map(_calls_a_subgraph, operators)) else []
     model.subgraphs = [part, *called]
     model.signatureDefs = model.metadata = model.metadataBuffer = None
-    codes = (model.operatorCodes[one.opcodeIndex].customCode for one in operators)
-    custom = sorted({code.decode(errors="replace") for code in codes if code})
-    return Part(_packed(model, file_bytes), custom, threads, name)
+    return Part(_packed(model, file_bytes), threads, name, _cure_for_custom(model, part))
+
+
+def _cure_for_custom(model: Any, part: Any) -> str:
+    """What to add to an error, if the part has custom operators."""
+    custom = [one for one in part.operators if model.operatorCodes[one.opcodeIndex].customCode]
+    if not custom:
+        return ""
+    codes = {model.operatorCodes[one.opcodeIndex].customCode for one in custom}
+    names = b", ".join(sorted(codes)).decode(errors="replace")
+    read = b"".join(part.tensors[index].name or b"" for index in custom[0].inputs[:1])
+    return (
+        f" Its custom operators are {names}, and the interpreter lacks those that an app brings "
+        "itself. Convert the model with built-in operators only, or end it before them: give the "
+        f"tensor {read.decode(errors='replace')!r} in `outputs` under `model`, or with --output."
+    )
 
 
 @lru_cache(maxsize=2)
