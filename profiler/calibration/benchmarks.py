@@ -340,11 +340,14 @@ def is_size_of(file: Path, timed_bytes: float | None) -> bool:
 def _notes_on_size(scenario: Scenario, benchmark: Benchmark) -> Iterator[str]:
     model = scenario.model
     if isinstance(model, TfliteModel) and model.file.suffix != ".task":
+        name = model.file.name
         if not is_size_of(model.file, benchmark.file_bytes):
             yield (
                 f"Warning: the file that was timed has {SIZE.show(benchmark.file_bytes or 0)}, but "
-                f"{model.file.name} has {SIZE.show(model.file.stat().st_size)}. Is it the same model?"
+                f"{name} has {SIZE.show(model.file.stat().st_size)}. Is it the same model?"
             )
+        elif not benchmark.file_bytes and not (benchmark.model or name).endswith(name):
+            yield f"Warning: the log timed {benchmark.model}. Is that the same model as {name}?"
         return
     layers = _network(scenario).counted(0).layers
     own_bytes = sum(layer.weights for layer in layers) * BYTES_PER_VALUE

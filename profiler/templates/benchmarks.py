@@ -1,7 +1,6 @@
 """A scenario for a network that a benchmark tool has timed, with its file or without."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -20,9 +19,9 @@ from profiler.models.loading import load_scenario
 from profiler.scenario.documents import Tree
 from profiler.scenario.kinds.layered import graph_kind
 from profiler.templates import examples
+from profiler.templates.bundles import members_of
 from profiler.templates.dimensions import inputs_of
-from profiler.templates.networks import members_of, of_network, unit_assumed
-from profiler.templates.paths import as_argument
+from profiler.templates.networks import of_network, unit_assumed
 from profiler.templates.records import Draft, Request, Source
 
 _SIZES = {"input": "150 kB", "output": "4 kB"}
@@ -51,13 +50,11 @@ def of_benchmarks(benchmarks: Sequence[Benchmark], request: Request) -> Draft:
         except InputError as error:
             advice = f"The log's model was found, but was left out. {error}"
         else:
-            found = f"The log names {name}, and {source.path} was taken to be that file."
+            found = f"The file {source.path} is the model that the log names."
             return draft._replace(assumed=[found, *draft.assumed])
     else:
-        file = name if name and graph_kind(name) else "MODEL.tflite"
-        logs = [as_argument(path) for path in dict.fromkeys(one.file for one in chosen)]
-        command = ["profiler", "init", file, *logs, "--device", str(request.device), "--force"]
-        advice = f"The model's file would give both, and its cuts: `{shlex.join(command)}`."
+        file = name if name and graph_kind(name) else "the model's ONNX or TFLite file"
+        advice = f"Or give {file} to `init` with the log, for its sizes and its cuts."
     model: Tree = {"kind": "blackbox", "name": name or chosen[0].file.stem, **_SIZES}
     # A blackbox has no layers to lay the operators' times on.
     taken = _taken(model, [one._replace(operators=()) for one in chosen], request)
@@ -113,7 +110,7 @@ def _as_it_ran(source: Source, benchmarks: Sequence[Benchmark], request: Request
     assert source.path
     run = benchmarks[0]
     binding = request.binding
-    member = run.model if run.model in members_of(source.path) else None
+    member = run.model if run.model in members_of(source) else None
     binding = binding._replace(
         member=binding.member or member, signature=binding.signature or run.signature
     )

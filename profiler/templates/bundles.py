@@ -29,8 +29,8 @@ def members_of(source: Source) -> list[str]:
 
 
 def unbundled(source: Source) -> list[Source]:
-    """A bundle's models in the order in which MediaPipe runs them; or else the source itself."""
-    return [source._replace(member=name) for name in sorted(members_of(source), key=_rank)] or [source]
+    """A bundle's models, in the order in which MediaPipe runs them."""
+    return [source._replace(member=name) for name in sorted(members_of(source), key=_rank)]
 
 
 def _rank(member: str) -> int:

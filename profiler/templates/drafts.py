@@ -11,7 +11,7 @@ from profiler.logs.records import Benchmark, TokenRate
 from profiler.models.kinds import models_of
 from profiler.models.loading import load_scenario
 from profiler.scenario.documents import Tree, parse
-from profiler.templates import examples
+from profiler.templates import bundles, examples
 from profiler.templates.benchmarks import of_benchmarks, of_timed_network
 from profiler.templates.datasets import of_dataset
 from profiler.templates.language import of_language_model
@@ -110,6 +110,11 @@ def _draft(sources: Sequence[Source], request: Request) -> Draft:
     models = [source for source in sources if source.kind != "log"]
     if not models:
         return _of_logs(logs, request)
+    if len(models) == 1 and not (logs or request.binding.member):
+        stages = bundles.unbundled(models[0])
+        if len(stages) > 1:
+            draft = of_pipeline(stages, request)
+            return draft._replace(assumed=[bundles.ASSUMED, *draft.assumed])
     source = models[0]
     if source.kind not in ("onnx", "tflite") and len(sources) > 1:
         raise InputError(f"{source.name}: this is {CALLED[source.kind]}; give it to `init` alone")

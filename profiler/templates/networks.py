@@ -104,16 +104,6 @@ def _of_table(path: Path, request: Request) -> Draft:
     return draft_of(read, assumed, model, request)
 
 
-def members_of(path: Path) -> list[str]:
-    """The models in a bundle, or none for a plain TFLite file."""
-    try:
-        from protocol.layered.tflite.bundles import members
-
-        return members(path)
-    except ModelError as error:
-        raise InputError(str(error)) from None
-
-
 def unit_assumed(request: Request) -> str:
     """How the phone runs a model that nobody has timed."""
     phone = examples.machine_of(request)

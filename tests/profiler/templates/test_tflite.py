@@ -1,6 +1,5 @@
 """`init` on TFLite files, bundles and their logs."""
 
-import shlex
 from pathlib import Path
 
 import pytest
@@ -39,9 +38,12 @@ def test_a_log_and_its_model_leave_no_size_to_guess(start, files):
 def test_a_log_without_its_model_asks_for_it(start):
     told, scenario = start(write("b.log", printed.tflite()), *PHONE)
     assert scenario.model.kind == "blackbox"
-    write_net()
-    _, scenario = start(*shlex.split(" ".join(told["assumed"]).split("`")[1])[2:])
-    assert scenario.model.kind == "tflite"
+    assert "give net.tflite to `init` with the log" in " ".join(told["assumed"])
+
+
+def test_a_log_of_another_name_gets_a_warning(start):
+    told, _ = start(write_net("mine.tflite"), write("b.log", printed.tflite()), *PHONE)
+    assert "Warning: the log timed net.tflite" in " ".join(told["assumed"])
 
 
 def test_a_file_of_another_size_is_not_the_logs_model(start):
@@ -101,6 +103,23 @@ def write_bundle():
         "hand_detector.tflite": classifier().content(),
     }
     return bundle(Path("hands.task"), members)
+
+
+def test_a_bundle_is_a_pipeline_that_starts_with_its_detector(start):
+    _, scenario = start(write_bundle(), "--repeat", "2")
+    detector, landmarks = scenario.model.stages
+    assert detector.member == "hand_detector.tflite"
+    assert (landmarks.takes, landmarks.repeat) == ("crop", 2)
+    alone_s = []
+    for stage in scenario.model.stages:
+        _, alone = start("hands.task", "--member", stage.member, "--force")
+        alone_s.append(device_row(alone)["latency_s"]["mean"])
+    assert max(alone_s) < device_row(scenario)["latency_s"]["mean"] <= 3.01 * max(alone_s)
+
+
+def test_a_bundle_of_one_model_is_that_model(start):
+    _, scenario = start(bundle(Path("one.task"), {"a.tflite": classifier().content()}))
+    assert scenario.model.kind == "tflite"
 
 
 def test_one_model_of_a_bundle_is_named_by_a_flag_or_by_a_log(start):

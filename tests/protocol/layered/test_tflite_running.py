@@ -100,5 +100,7 @@ def test_a_custom_operator_stops_only_the_part_that_has_it():
     y = net.add("Sharpen", [middle], [1])
     content = net.returns(y).content()
     assert runner(content, 0, [x], [middle], 1)([np.float32([2])])[0] == [-2]
-    with pytest.raises(ModelError, match=r"net\.tflite: .* custom operators are Sharpen.*tensor 't1'"):
+    with pytest.raises(
+        ModelError, match=r"net\.tflite: .* custom operators are Sharpen.*tensor 't1'"
+    ):
         runner(content, 0, [x], [y], 1, "net.tflite")([np.float32([2])])
