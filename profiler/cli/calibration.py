@@ -246,6 +246,8 @@ def _this_machine(
     assert machine.calibration
     show_machine(console(), machine.calibration)
     use = f"Use it with: --set device={out} --set server={out}"
+    if scenario and scenario.require.battery_per_day is not None and not machine.battery:
+        use += " --set require.battery_per_day=null"
     if summary:
         show_link(console(), summary)
         use += f" --set link={out}"
