@@ -10,6 +10,7 @@ from devices.specs.language import Language
 from devices.specs.machine import Machine
 from devices.specs.units import POWER, SIZE
 from profiler.base.errors import InputError
+from profiler.calibration.language.models import USUAL_MODEL
 from profiler.calibration.language.rates import Fit, fit_rates
 from profiler.calibration.language.runs import Run, Timed, runs_of
 from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named
@@ -312,7 +313,18 @@ def _shape_notes(tests: Sequence[Timed]) -> list[str]:
     )
     if not caches:
         return []
-    return [f"The log gives no cache sizes, so a token was taken to add {'; '.join(caches)}."]
+    outputs = dict.fromkeys(
+        f"{test.shape.output.parameters:.0f} in {test.rate.model}"
+        for test in tests
+        if test.cache_of == USUAL_MODEL
+    )
+    notes = [f"The log gives no cache sizes, so a token was taken to add {'; '.join(caches)}."]
+    if outputs:
+        notes.append(
+            f"The `output_parameters` were taken to be {'; '.join(outputs)}. Give them too in a "
+            "scenario that has only the model's counts."
+        )
+    return notes
 
 
 def _summary(one: _Fitted, power: _Power) -> FittedUnit:

@@ -7,19 +7,26 @@ from typing import NamedTuple
 
 from devices.specs.units import SIZE
 from profiler.base.errors import InputError
+from profiler.calibration.changes import rounded
 from profiler.logs.records import TokenRate
 from profiler.models.llm.known import KNOWN, known_shape
 from profiler.models.llm.shapes import resized, shape_of
 from profiler.scenario.kinds.llm import LlmModel
 from protocol.language.shape import Shape
 
-_PARAMETERS = (1e3, 1e14)
+USUAL_MODEL = "a usual model of its size"
+_PARAMETERS = (1e4, 1e14)
 _BITS = (1, 33)
 """For each parameter. A file of fp32 has a little over 32."""
 _SAME_PARAMETERS = 0.005
 """A table rounds them to two decimals."""
 _LABELS = {"olmo3": "olmo2", "deepseek_v3": "deepseek2", "gpt_oss": "gpt-oss"}
 """llama.cpp's names for families. Any other is that of transformers, without underscores."""
+_USUAL_OUTPUT = 262e6
+_USUAL_PARAMETERS = 1.24e9
+"""These are of Llama 3.2 1B. An output layer grows with the width, and so with the cube root."""
+_MOST_OUTPUT_SHARE = 0.25
+"""Smaller models mostly have smaller vocabularies."""
 _ACTIVE = re.compile(r"\bA(\d+(?:\.\d+)?)([BM])\b")
 _EFFECTIVE = re.compile(r"gemma-?(\w+)[ -](e\d+b)\b")
 _PARTLY_READ = re.compile(
@@ -54,7 +61,7 @@ def identify(rate: TokenRate, known: Sequence[Shape]) -> Identified | None:
     if keys is None:
         return None
     spec = LlmModel.model_validate({"kind": "llm", **keys})
-    cache_of = spec.name if spec.name in KNOWN else "a usual model of its size"
+    cache_of = spec.name if spec.name in KNOWN else USUAL_MODEL
     return Identified(shape_of(spec), cache_of)
 
 
@@ -76,9 +83,18 @@ def model_keys(rate: TokenRate) -> dict[str, object] | None:
             return {"name": name, "size": SIZE.write(round(size_bytes))}
     named = _ACTIVE.search(rate.model)
     active = float(named[1]) * (1e9 if named[2] == "B" else 1e6) if named else 0
-    if 1e3 <= active < rate.parameters:
-        return {"name": rate.model, **counts, "active_parameters": round(active)}
-    return None if _PARTLY_READ.search(rate.model) else {"name": rate.model, **counts}
+    keys = {"name": rate.model, **counts}
+    if _PARAMETERS[0] <= active < rate.parameters:
+        return keys | {"active_parameters": round(active), "output_parameters": _output_of(active)}
+    if _PARTLY_READ.search(rate.model):
+        return None
+    return keys | {"output_parameters": _output_of(rate.parameters)}
+
+
+def _output_of(parameters: float) -> int:
+    """A usual output layer. Without one, its work would be credited to every token of a prompt."""
+    usual = _USUAL_OUTPUT * (parameters / _USUAL_PARAMETERS) ** (1 / 3)
+    return int(rounded(min(usual, _MOST_OUTPUT_SHARE * parameters), 3))
 
 
 def _size_as(shape: Shape, rate: TokenRate) -> float | None:

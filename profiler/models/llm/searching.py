@@ -37,6 +37,7 @@ def ready_for(spec: LlmModel, key: str, value: float, path: str) -> LlmModel:
     stated = {
         "size_bytes": spec.size_bytes and shape.size_bytes,
         "kv_per_token_bytes": spec.kv_per_token_bytes and shape.kv_bytes,
+        "output_parameters": spec.output_parameters and round(shape.output.parameters),
         "active_parameters": spec.active_parameters and round(shape.active_parameters),
     }
     return spec.model_copy(update=stated)

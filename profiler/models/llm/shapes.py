@@ -42,6 +42,8 @@ def shape_of(spec: LlmModel, path: str = "model") -> Shape:
         shape = resized(shape, spec.size_bytes)
     if described and spec.kv_per_token_bytes is not None:
         shape = _with_cache(shape, spec.kv_per_token_bytes)
+    if spec.output_parameters:
+        shape = _with_output(shape, spec.output_parameters, path)
     if spec.active_parameters:
         shape = _with_active(shape, spec.active_parameters, path)
     bits = 8 * shape.size_bytes / shape.parameters
@@ -137,6 +139,22 @@ def _with_cache(shape: Shape, kv_bytes: float) -> Shape:
     uncached = [one._replace(added_bytes=0, read_bytes=0) for one in shape.attention]
     kv_heads = max((one.kv_heads for one in shape.attention), default=_USUAL_KV_HEADS)
     return replace(shape, attention=(*uncached, Attention(kv_bytes, kv_bytes, 0, kv_heads)))
+
+
+def _with_output(shape: Shape, output: int, path: str) -> Shape:
+    """The rest of the weights that are common to all tokens are those of the layers."""
+    common = shape.dense.parameters + shape.output.parameters
+    if output >= common:
+        raise SettingError(
+            f"{path}.output_parameters",
+            f"must be fewer than the {common:,.0f} parameters that all tokens share",
+        )
+    each_bytes = (shape.dense.size_bytes + shape.output.size_bytes) / common
+    return replace(
+        shape,
+        dense=Weights(common - output, (common - output) * each_bytes),
+        output=Weights(output, output * each_bytes),
+    )
 
 
 def _with_active(shape: Shape, active: int, path: str) -> Shape:

@@ -80,6 +80,10 @@ class LlmModel(Spec):
     """In a mixture of experts, one token uses this many of the parameters. By default the number
     comes from the name or the file.
     """
+    output_parameters: Parameters | None = None
+    """This many of the parameters are in the output layer, which runs once for a whole prompt. By
+    default the number comes from the name or the file, and is otherwise none.
+    """
     size_bytes: ModelSize | None = None
     """The weights have this size, which must come to between 1 and 32 bits for each parameter. Give
     this or `bits`, but not both.

@@ -121,6 +121,7 @@ CHANGES = {
     "model.memory": ["90MB"],
     "model.parameters": ["500000000"],
     "model.active_parameters": ["500000000"],
+    "model.output_parameters": ["100000000"],
     "model.size": ["2GB"],
     "model.bits": ["8"],
     "model.kv_per_token": ["1MB"],

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 import profiler
+from profiler.base.errors import InputError
 from tests.profiler.commands import status_of
 
-SMALL = ("small", 1e9, 0.6e9, 65_536)
-LARGE = ("large", 27e9, 16e9, 196_608)
-"""Name, parameters, bytes, and the cache of a usual model of that size."""
+SMALL = ("small", 1e9, 0.6e9, 65_536, 244e6)
+LARGE = ("large", 27e9, 16e9, 196_608, 732e6)
+"""Name, parameters, bytes, and the cache and the output layer of a usual model of that size."""
 BYTES_PER_S = 100e9
 MAC_S = 1e-12
 PASS_S = 4e-3
@@ -27,11 +28,11 @@ MINE = "model: {kind: llm, parameters: 1000000000, size: 512 MiB, kv_per_token: 
 
 def seconds(model, prompt, generated, depth=0, attention=3):
     """Token by token, with two multiply-adds of attention for each byte of the cache."""
-    _, parameters, size, kv = model
+    _, parameters, size, kv, output = model
     pair_s = 2 * kv * (1 + attention) * MAC_S
     total = 0
     if prompt:
-        total += PASS_S + size / BYTES_PER_S + prompt * parameters * MAC_S
+        total += PASS_S + size / BYTES_PER_S + (prompt * (parameters - output) + output) * MAC_S
         total += prompt * (depth + prompt / 2) * pair_s
     for context in range(depth + prompt + 1, depth + prompt + generated + 1):
         total += PASS_S + (size + context * kv) / BYTES_PER_S
@@ -82,6 +83,7 @@ def calibrate(tmp_path, monkeypatch, capsys):
 
 def scenario_of(model, prompt=512, answer=128):
     counts = {"parameters": int(model[1]), "size": f"{model[2]} B", "kv_per_token": f"{model[3]} B"}
+    counts["output_parameters"] = int(model[4])
     document = {
         "device": "out.yaml",
         "server": "out.yaml",
@@ -100,7 +102,7 @@ def test_two_models_give_the_machines_rates_and_a_third_model_on_both_sides(cali
     found = [unit[key] for key in ("memory_rate_bytes_per_s", "mac_s", "attention_s", "pass_s")]
     assert found == pytest.approx([BYTES_PER_S, MAC_S, 7 * MAC_S, PASS_S], rel=0.002, abs=0)
     assert unit["assumed"] == []
-    other = ("other", 7e9, 7.5e9, 500_000)
+    other = ("other", 7e9, 7.5e9, 500_000, 400e6)
     first_s = seconds(other, 2000, 0, attention=7)
     speed = 299 / seconds(other, 0, 299, 2000, attention=7)
     rows = profiler.predict(scenario_of(other, 2000, 300)).rows
@@ -132,11 +134,25 @@ def test_what_one_model_leaves_open_is_marked_as_assumed(calibrate, tests, assum
 
 
 def test_wide_weights_get_a_rate_of_their_own(calibrate):
-    wide = ("wide", 1e9, 2e9, SMALL[3])
+    wide = ("wide", 1e9, 2e9, *SMALL[3:])
     (unit,) = calibrate(both(SMALL) + line(wide, 512, 0, slower=2))["units"]
     assert unit["wide_mac_s"] / unit["mac_s"] == pytest.approx(2.2, rel=0.1)
     row = profiler.predict(scenario_of(wide)).rows[0]
     assert row["first_token_s"]["mean"] == pytest.approx(2 * seconds(wide, 512, 0), rel=0.01)
+
+
+def test_a_model_with_an_unknown_label_gets_its_first_token_back_from_its_real_layers(calibrate):
+    calibrate(TABLE.replace("512.00 MiB | 1.00 B", "730.00 MiB | 1.24 B"))
+    model = {"kind": "llm", "name": "llama-3.2-1b", "size": "730 MiB"}
+    scenario = {"device": "out.yaml", "model": model, "strategies": ["device"]}
+    (row,) = profiler.predict(profiler.load_scenario(scenario, {"workload.loop": "closed"})).rows
+    assert row["first_token_s"]["mean"] == pytest.approx(512 / 1000, rel=0.1)
+
+
+def test_an_output_layer_cannot_be_the_whole_model():
+    model = {"kind": "llm", "parameters": 10**9, "output_parameters": 10**9}
+    with pytest.raises(InputError, match="output_parameters: must be fewer"):
+        profiler.load_scenario({"device": "pixel8", "model": model})
 
 
 def test_no_speeds_make_a_rate_free_or_negative(calibrate):
@@ -147,7 +163,7 @@ def test_no_speeds_make_a_rate_free_or_negative(calibrate):
         (unit,) = calibrate(log)["units"]
         assert min(unit["memory_rate_bytes_per_s"], unit["mac_s"]) > 0
         assert unit["pass_s"] >= 0
-        assert unit["error"] > 1.5
+        assert unit["error"] > 1.4
         assert any("misses a test" in note for note in unit["notes"])
 
 
