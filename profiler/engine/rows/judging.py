@@ -97,4 +97,6 @@ def _overloaded(scenario: Scenario, load: Load) -> list[str]:
     parts = [part for part, share in shared.items() if share >= 1]
     # A session's queue cannot grow for ever, and its latency shows what it does grow to.
     is_endless = scenario.workload.session is None
+    if not is_endless and scenario.workload.phones == 1:
+        return []
     return ["phone"] if is_endless and not parts and (load["phone"] or 0) > 1 else parts

@@ -208,3 +208,10 @@ def test_a_planned_fleet_counts_the_cache():
 
     # A turn has 50 new tokens of 427 on average. Its pass also reads the weights, for up to 8.
     assert phones_per_server(True) > 4 * phones_per_server(False)
+
+
+def test_a_lone_phone_that_asks_faster_than_it_is_answered_does_not_overload_the_server():
+    """Its queue ends with the session, as it does when the phone answers."""
+    rows = rows_of({"workload.interval": "50 ms"}, MODES[0], CHAT)
+    assert rows["server"]["load"]["server"] > 1
+    assert [row["problems"] for row in rows.values()] == [[], []]
