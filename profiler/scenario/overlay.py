@@ -13,6 +13,7 @@ from profiler.base.errors import InputError
 from profiler.scenario.documents import Text, Tree, place_of, read_document, read_shipped
 from profiler.scenario.percentiles import with_medians
 from profiler.scenario.problems import suggestion
+from profiler.scenario.token_rates import with_whole_rates
 
 ENTRIES: dict[str, tuple[catalogue.Shelf, str]] = {
     "device": ("machines", "nexus6"),
@@ -130,6 +131,8 @@ def entry(
     if key == "link":
         changes = with_medians(changes)
         under = _without_other_rtt(changes, under)
+    elif under:
+        changes = with_whole_rates(changes)
     full: Tree = merged(_without_sources_of(changes, under), changes)
     return full
 
@@ -238,8 +241,7 @@ def _scopes(under: Tree, over: Tree) -> Tree:
     for key in [key for key in ENTRIES if key in over]:
         value = over[key]
         changes = value if isinstance(value, dict) else {"base": value}
-        if key == "link":
-            changes = with_medians(changes)
+        changes = with_medians(changes) if key == "link" else with_whole_rates(changes)
         if "base" in changes:
             scopes[key] = {"bases": _bases(key, changes["base"]), "settings": []}
         elif "version" in changes:
