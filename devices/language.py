@@ -15,6 +15,7 @@ def passes_s(rates: TokenRates, work: Counts, gpus: int = 1) -> float:
     copied_bytes = max(gpus * work.pass_head_bytes - work.pass_cache_bytes, 0)
     read_bytes = chunks * work.pass_bytes + copied_bytes
     reading_s = read_bytes / (rates.memory_rate_bytes_per_s or math.inf)
+    reading_s += work.pass_cache_bytes * rates.cache_byte_s
     doublings = math.log2(gpus)
     reading_s += work.pass_mixture_bytes * rates.mixture_byte_s * doublings
     macs = work.pass_macs - work.pass_eight_bit_macs * (1 - 1 / rates.eight_bit_speedup)

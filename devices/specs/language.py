@@ -30,6 +30,8 @@ class TokenRates(Spec):
     """
     attention_s: Time = 0
     """One multiply-add of attention takes this much longer than one with a weight."""
+    cache_byte_s: Time = 0
+    """One byte of the cache takes this much longer to read than one of the weights."""
     overlap: Share = 0
     """Of a pass's reading and its arithmetic, this share of the shorter is done during the longer."""
     pass_s: Time = 0

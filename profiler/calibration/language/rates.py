@@ -40,6 +40,7 @@ class _Times(NamedTuple):
     mac_s: float = 0
     wide_mac_s: float = 0
     attention_s: float = 0
+    cache_byte_s: float = 0
     pass_s: float = 0
 
     def rates(self) -> TokenRates:
@@ -48,6 +49,7 @@ class _Times(NamedTuple):
             mac_s=self.mac_s,
             wide_mac_s=self.wide_mac_s,
             attention_s=self.attention_s,
+            cache_byte_s=self.cache_byte_s,
             pass_s=self.pass_s,
         )
 
@@ -112,6 +114,9 @@ def _unknowns(tests: Sequence[Timed], unit: Unit) -> tuple[list[_Times], _Times,
             f"Attention was taken to be {1 + _USUAL_ATTENTION} times as slow as other arithmetic, "
             "which matters for long prompts; `-p 512,4096` measures it"
         )
+    if _contexts_differ(decodings):
+        # A runtime attends for one token in another way than for many, and often a slower one.
+        free.append(_Times(cache_byte_s=1))
     if _phases_differ(tests):
         free += [arithmetic, _Times(byte_s=1)]
     else:
@@ -140,12 +145,12 @@ def _unknowns(tests: Sequence[Timed], unit: Unit) -> tuple[list[_Times], _Times,
     return free, fixed, assumed
 
 
-def _contexts_differ(prompts: Sequence[Timed]) -> bool:
+def _contexts_differ(tests: Sequence[Timed]) -> bool:
     """For one model, as two differ in speed for other reasons too."""
     contexts: dict[tuple[str, float], list[float]] = {}
-    for test in prompts:
+    for test in tests:
         rate = test.rate
-        mean = rate.depth_tokens + rate.prompt_tokens / 2
+        mean = rate.depth_tokens + (rate.prompt_tokens + rate.generated_tokens) / 2
         contexts.setdefault((rate.model, rate.size_bytes), []).append(mean)
     return any(max(means) - min(means) >= _APART_CONTEXT for means in contexts.values())
 
