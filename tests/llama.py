@@ -15,18 +15,21 @@ _TEMPLATE = (
 )
 
 
-def write_model(path: Path, width: int, layers: int) -> Path:
-    """A Llama of 8 bits, whose width is a multiple of 256. It never ends an answer by itself."""
+def write_model(
+    path: Path, width: int, layers: int, queries: int = 4, inner: int = 0, vocabulary: int = 0
+) -> Path:
+    """A Llama of 8 bits, with so many `queries` for each key. It never ends an answer by itself."""
     import gguf
 
     writer = gguf.GGUFWriter(path, "llama")
     heads = width // _HEAD
+    inner = inner or 3 * width
     writer.add_context_length(CONTEXT)
     writer.add_embedding_length(width)
     writer.add_block_count(layers)
-    writer.add_feed_forward_length(3 * width)
+    writer.add_feed_forward_length(inner)
     writer.add_head_count(heads)
-    writer.add_head_count_kv(heads // 4)
+    writer.add_head_count_kv(heads // queries)
     writer.add_layer_norm_rms_eps(1e-5)
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
 
@@ -37,6 +40,7 @@ def write_model(path: Path, width: int, layers: int) -> Path:
     words = [f"▁{word}" for word in [*WORDS, *TASK.replace(".", "").split()]]
     pieces = {word[:end] for word in words for end in range(1, len(word) + 1)}
     tokens = special | dict.fromkeys(sorted(pieces | set(string.ascii_letters)), kinds.NORMAL)
+    tokens |= {f"▁{number}": kinds.NORMAL for number in range(len(tokens), vocabulary)}
     writer.add_tokenizer_model("llama")
     writer.add_token_list(list(tokens))
     writer.add_token_types(list(tokens.values()))
@@ -56,13 +60,13 @@ def write_model(path: Path, width: int, layers: int) -> Path:
     block = {
         "attn_norm": ones,
         "attn_q": matrix(width, width),
-        "attn_k": matrix(width // 4, width),
-        "attn_v": matrix(width // 4, width),
+        "attn_k": matrix(width // queries, width),
+        "attn_v": matrix(width // queries, width),
         "attn_output": matrix(width, width),
         "ffn_norm": ones,
-        "ffn_gate": matrix(3 * width, width),
-        "ffn_up": matrix(3 * width, width),
-        "ffn_down": matrix(width, 3 * width),
+        "ffn_gate": matrix(inner, width),
+        "ffn_up": matrix(inner, width),
+        "ffn_down": matrix(width, inner),
     }
     for layer in range(layers):
         tensors |= {f"blk.{layer}.{name}": values for name, values in block.items()}

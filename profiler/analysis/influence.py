@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from profiler.analysis.unknowns import BACKGROUND, Unknown
+from profiler.models.llm.benchmark import benchmark_for
 from profiler.results.findings import Risk
 from profiler.results.names import plain_name
 from profiler.results.rows import BY_LLAMA_BENCH
@@ -73,7 +74,9 @@ def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: 
     if unknown.timing and ".stages." in unknown.timing.get("of", ""):
         measure = f"time one run of it there, and add that to {unknown.timing['of']}.measured"
     elif unknown.timing:
-        tool = "llama-bench" if unknown.timing.get("of") == BY_LLAMA_BENCH else "a benchmark"
+        tool = "a benchmark"
+        if unknown.timing.get("of") == BY_LLAMA_BENCH:
+            tool = f"`{benchmark_for(scenario).command}`"
         measure = f"run {tool} there, and give its log to the calibrate command, with --from"
     elif unknown.of_place is not None:
         measure = "it differs between users, and the decide command gives the share that is served"

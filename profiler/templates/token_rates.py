@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from devices.specs.machine import Machine
-from profiler.calibration.language.machines import LanguageSummary, with_rates
+from profiler.calibration.language.machines import LanguageSummary, unlike_turns, with_rates
 from profiler.calibration.language.models import model_keys
 from profiler.calibration.language.runs import Timed, runs_of
 from profiler.logs.answers import of_model
@@ -32,13 +32,14 @@ def of_token_rates(rates: Sequence[TokenRate], request: Request) -> Draft:
     phone = examples.timed_phone(request) if side == "device" else examples.PHONE
     settings = language.settings_for(model, test.shape, request)
     blank = load_unchecked(
-        {"device": phone, "server": settings["server"], "model": settings["model"]}
+        {"device": phone} | {key: settings[key] for key in ("server", "model", "workload")}
     )
     assert isinstance(blank.model, LlmModel)
     machine, summary = with_rates(getattr(blank, side), rates, [shape_of(blank.model)])
     base = settings["server"] if side == "server" else {"base": settings["device"]}
     settings[side] = base | _rates(machine, summary)
     assumed = [*_machines_assumed(side, is_foreign), *_model_assumed(test, rates, summary)]
+    assumed += unlike_turns(blank, rates)
     read = (
         f"In {rates[0].file.name}, llama-bench ran {counted(len(rates), 'test')}. "
         f"{test.rate.model} has {language.size_of(test.shape)}."

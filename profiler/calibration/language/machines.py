@@ -17,12 +17,14 @@ from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named
 from profiler.logs.records import TokenRate
 from profiler.models.checks import check_case
 from profiler.models.layered.measurements import is_named
+from profiler.models.llm.benchmark import benchmark_for
 from profiler.models.llm.shapes import shape_of
 from profiler.scenario.cases import cases
 from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.overlay import MODELS, covers
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
+from profiler.scenario.sessions import has_history
 from protocol.language.shape import Chunk, Shape
 
 _UNKNOWN_POWERS: dict[Unit, tuple[float, tuple[float, float]]] = {
@@ -133,8 +135,21 @@ def scenario_with(
         notes.append(f"{side}.unit is now {machine.unit}, as in the log.")
     if before.api:
         notes.append(f"{side}.api was removed, as it would hide these rates.")
-    summary["notes"][:0] = notes
+    summary["notes"][:0] = notes + unlike_turns(scenario, rates)
     return scenario, summary
+
+
+def unlike_turns(scenario: Scenario, rates: Sequence[TokenRate]) -> list[str]:
+    """A note, if the log has no test like a turn of the scenario's conversations."""
+    if not has_history(scenario):
+        return []
+    wanted = benchmark_for(scenario)
+    if any(rate.prompt_tokens == wanted.prompt_tokens and rate.depth_tokens for rate in rates):
+        return []
+    return [
+        "No test is like a turn of this conversation, whose first tokens may be several times "
+        f"slower than the log suggests. `{wanted.command}` times them."
+    ]
 
 
 def _side(scenario: Scenario, on: str | None) -> str:

@@ -12,7 +12,13 @@ from profiler.base.streams import Stream
 from profiler.models.layered.estimates import waiting_w
 from profiler.models.layered.measurements import base_name
 from profiler.models.llm import searching
-from profiler.models.llm.prompts import longest_conversation, prompts_of, turns_of, usual_prompt
+from profiler.models.llm.prompts import (
+    asking,
+    longest_conversation,
+    prompts_of,
+    turns_of,
+    usual_prompt,
+)
 from profiler.models.llm.shapes import files_of, notes_on, shape_of
 from profiler.models.model import Model, Signature
 from profiler.models.setup import Answer, Deployment, Setup, Side, Use
@@ -42,9 +48,8 @@ class LanguageModel(Model):
 
     @property
     def asking(self) -> LlmModel:
-        """Two language models get the same requests, which are those of `model`."""
-        first = self.scenario.model
-        return first if isinstance(first, LlmModel) else self.spec
+        """The model that gives the requests."""
+        return asking(self.scenario)
 
     @property
     def prompts(self) -> tuple[Prompt, ...]:
@@ -77,8 +82,9 @@ class LanguageModel(Model):
             raise SettingError(
                 "model.history",
                 f"with no sessions, all {turns:,} workload.inferences would be one conversation, but "
-                f"the limit is {_MOST_TURNS_UNASKED}; say how many turns one has, as in "
-                "--set workload.session.inferences=6",
+                f"the limit is {_MOST_TURNS_UNASKED}; say how many turns one has, and their pace, as in "
+                "--set workload.session.inferences=6 --set workload.loop=closed "
+                "--set workload.interval=30s",
             )
         placed = _Placed(self, is_live=False)
         if placed.longest > MOST_TOKENS and turns > 1:

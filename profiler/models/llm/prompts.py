@@ -21,6 +21,11 @@ _PROMPT_COLUMNS = ("prompt_tokens", "input_tokens", "ContextTokens")
 _ANSWER_COLUMNS = ("answer_tokens", "output_tokens", "completion_tokens", "GeneratedTokens")
 
 
+def asking(scenario: Scenario) -> LlmModel:
+    """The model that gives the requests. Two language models get those of `model`."""
+    return next(one for one in (scenario.model, scenario.server_model) if isinstance(one, LlmModel))
+
+
 def turns_of(scenario: Scenario) -> int:
     """Of one conversation. Without history, each request stands alone."""
     return in_whole_sessions(scenario).workload.inferences if has_history(scenario) else 1

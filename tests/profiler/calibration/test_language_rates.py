@@ -274,3 +274,37 @@ def test_a_mixture_of_experts_is_not_taken_for_a_dense_model(calibrate):
 def test_what_cannot_be_used_is_refused(calibrate, log, flags, scenario, cause):
     assert re.search(cause, calibrate(log, flags=flags, scenario=scenario))
     assert not Path("out.yaml").exists()
+
+
+@pytest.mark.parametrize(("base", "unit"), [("pixel8", "cpu"), ("h100", "gpu")])
+def test_rates_of_ones_own_get_no_speed_up_from_their_base(base, unit):
+    model = {"kind": "llm", "name": "llama-3.2-1b"}
+
+    def rates_with(keys):
+        device = {"base": base, "language": {unit: keys}}
+        scenario = profiler.load_scenario({"device": device, "model": model})
+        return scenario.device.language.rates()[unit]
+
+    own = rates_with({"memory_rate": "20 GB/s", "mac": "6 ps", "mixture_byte": "0 ms"})
+    assert (own.overlap, own.eight_bit_speedup, own.mixture_layer_s) == (0, 1, 0)
+    lent = rates_with({"power": "5 W"})
+    assert (lent.overlap, lent.eight_bit_speedup) != (0, 1)
+
+
+def test_a_conversation_is_told_which_tests_time_its_turns(calibrate):
+    chat = MINE.replace("}", ", history: true, system_tokens: 300, prompt_tokens: 50}")
+    chat += "workload: {session: {inferences: 6}}\ndevice: pixel8\nserver: h100\n"
+    command = f"llama-bench -m MODEL -fa 1 -p 50 -n 32 -d 300,{300 + 5 * (50 + 128)}"
+    assert command in " ".join(calibrate(TABLE, scenario=chat)["notes"])
+    timed = TABLE.replace("pp512", "pp50 @ d300")
+    assert command not in " ".join(calibrate(timed, scenario=chat)["notes"])
+
+
+def test_decoding_that_slows_with_depth_does_not_slow_prefill(calibrate):
+    log = "".join(
+        line(SMALL, 100, 0, depth) + line(SMALL, 0, 32, depth, attention=60)
+        for depth in (300, 1500)
+    )
+    (unit,) = calibrate(log)["units"]
+    for test in unit["tests"]:
+        assert test["fitted_tokens_per_s"] == pytest.approx(test["tokens_per_s"], rel=0.03)
