@@ -48,6 +48,8 @@ class Wording:
             return f"{words} limit"
         if path in ("link.up", "link.down"):
             return f"{ending}load rate"
+        if owner.startswith("model.stages.") and owner.count(".") == 2:
+            return f"stage {owner.rpartition('.')[2]}'s {ending.replace('_', ' ')}"
         is_clear = self._endings[ending] < 2 and owner in ("model", "link", "workload", "device")
         words = ending if is_clear else path.removeprefix("options.")
         return words.replace("device", "phone").replace(".", " ").replace("_", " ")
