@@ -61,7 +61,8 @@ def test_resnet18_has_the_counts_of_its_rows_in_the_reference_table(shared, tmp_
     expected = total(
         [kernel_work(int(row["macs"]), int(row["weights"]), int(row["values"])) for row in rows]
     )
-    assert work_of(read_onnx(networks.resnet18(tmp_path / "r.onnx"), {}, {})) == expected
+    found = work_of(read_onnx(networks.resnet18(tmp_path / "r.onnx"), {}, {}))
+    assert found == expected._replace(kernel_streamed=512 * 1000)  # its classifier
 
 
 def test_element_wise_work_is_paid_for_where_no_product_absorbs_it(tmp_path):
