@@ -48,6 +48,7 @@ class TcpConnection:
     """The state of a connection. Each list has an entry for `UP` and one for `DOWN`."""
 
     __slots__ = (
+        "acknowledged_s",
         "answered_s",
         "delivered_s",
         "free_s",
@@ -65,6 +66,8 @@ class TcpConnection:
         self.free_s = free_s
         """When the sender can start on another message."""
         self.delivered_s = [0.0, 0.0]
+        self.acknowledged_s = [0.0, 0.0]
+        """Where requests overlap, when the acknowledgements of the latest message have left."""
         self.answered_s = 0.0
         """When the server is ready for its next request."""
         self.reset_s = math.inf
@@ -72,9 +75,22 @@ class TcpConnection:
 
 
 class PhoneLink:
-    """`random` gives this phone's stream, and `trace_s` is where in the traces its run starts."""
+    """`random` gives this phone's stream, and `trace_s` is where in the traces its run starts.
 
-    __slots__ = ("_pipe_free_s", "_radio", "_random", "_trace_s", "cell", "network")
+    With `overlaps`, several requests may be under way. Their messages then take each direction in
+    the order in which they are handed over, whichever connections they are on.
+    """
+
+    __slots__ = (
+        "_overlaps",
+        "_pipe_free_s",
+        "_radio",
+        "_random",
+        "_trace_s",
+        "busy_s",
+        "cell",
+        "network",
+    )
 
     def __init__(
         self,
@@ -83,6 +99,7 @@ class PhoneLink:
         cell: Cell | None,
         random: Callable[[], Random],
         trace_s: float = 0,
+        overlaps: bool = False,
     ) -> None:
         self.network = network
         self.cell = cell
@@ -90,6 +107,9 @@ class PhoneLink:
         self._random = random
         self._trace_s = trace_s
         self._pipe_free_s = [0.0, 0.0]
+        self._overlaps = overlaps
+        self.busy_s = [0.0, 0.0]
+        """With `overlaps`, for how long messages have kept others out of each direction."""
 
     def wake(self, time_s: float) -> float:
         """When the phone can start to send."""
@@ -114,10 +134,11 @@ class PhoneLink:
         acknowledged_s = pipe.finish_s(self._trace_s + ready_s, HEADER_BYTES) - self._trace_s
         connection = TcpConnection([acknowledged_s, 0])
         for up, down, work_s in self.network.framing.opening():
-            if ready_s <= deadline_s:
-                ready_s = await self.send(connection, UP, ready_s, up, framed=False)
-            if ready_s <= deadline_s:
-                ready_s = await self.send(connection, DOWN, ready_s, down, framed=False)
+            for way, size in (UP, up), (DOWN, down):
+                if ready_s <= deadline_s:
+                    if self._overlaps:
+                        await until(ready_s)
+                    ready_s = await self.send(connection, way, ready_s, size, framed=False)
             ready_s += work_s
         return (connection, ready_s) if ready_s <= deadline_s else (None, deadline_s)
 
@@ -153,6 +174,11 @@ class PhoneLink:
         free_s = connection.free_s
         window = connection.windows[way]
         start_s = time_s if time_s > free_s[way] else free_s[way]
+        if self._overlaps:
+            start_s = max(start_s, self._pipe_free_s[way])
+            # Earlier acknowledgements are spread thinly, and a message passes between them.
+            if start_s >= connection.delivered_s[1 - way]:
+                start_s = max(start_s, connection.acknowledged_s[1 - way])
         if window.size > INITIAL_WINDOW and self.network.idle_restart:
             window = window.after_idle(max(start_s - connection.last_sent_s[way], 0))
         if window.detail:
@@ -166,19 +192,26 @@ class PhoneLink:
         if radio and way == DOWN and transfer.bursts:
             first_s = transfer.bursts[0][0]
             start_s = radio.ready_at(start_s + first_s, receiving=True) - first_s
+        if self._overlaps:
+            self._reserve(connection, way, start_s, transfer)
         delay_s = 0.0
         if self.cell:
             delay_s = await self.cell.share(self, start_s, transfer.turns, way == UP, turns_from_s)
         if radio:
             _book(radio, transfer, way, start_s, delay_s)
 
-        self._pipe_free_s[way] = start_s + transfer.wire_s
-        start_s += delay_s
+        if self._overlaps:
+            start_s += delay_s
+            free_s[way] = max(free_s[way], start_s + transfer.forward_free_s)
+            connection.acknowledged_s[way] = start_s + transfer.backward_free_s
+        else:
+            self._pipe_free_s[way] = start_s + transfer.wire_s
+            start_s += delay_s
+            free_s[way] = start_s + transfer.forward_free_s
+            acknowledged_s = start_s + transfer.backward_free_s
+            if acknowledged_s > free_s[1 - way]:
+                free_s[1 - way] = acknowledged_s
         connection.last_sent_s[way] = start_s + transfer.last_sent_s
-        free_s[way] = start_s + transfer.forward_free_s
-        acknowledged_s = start_s + transfer.backward_free_s
-        if acknowledged_s > free_s[1 - way]:
-            free_s[1 - way] = acknowledged_s
         arrival_s = start_s + transfer.arrival_s
         if arrival_s == math.inf:
             connection.reset_s = connection.last_sent_s[way]
@@ -186,6 +219,19 @@ class PhoneLink:
             return connection.delivered_s[way]
         connection.delivered_s[way] = arrival_s
         return arrival_s
+
+    def _reserve(
+        self, connection: TcpConnection, way: int, start_s: float, transfer: Transfer
+    ) -> None:
+        """Keep later messages behind this one. Wi-Fi's two directions share the air."""
+        air_s = sum(held_s for _, held_s in transfer.turns)
+        held_s = max(transfer.wire_s, air_s)
+        connection.free_s[way] = start_s + transfer.forward_free_s
+        self._pipe_free_s[way] = start_s + held_s
+        if self._pipe_free_s[1 - way] > start_s:
+            self._pipe_free_s[1 - way] += air_s
+        self.busy_s[way] += held_s
+        self.busy_s[1 - way] += air_s
 
     def send_train(self, connection: TcpConnection, sent: Sent, train: Train) -> int:
         """Send more messages down like the latest, one in each period, in one step.

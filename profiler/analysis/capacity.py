@@ -177,8 +177,10 @@ class _Tenant:
             phases = random.random((phasings, round(phones)))
             turns = _periodic_turns(server, phases, gap_s)
         else:
-            # A phone does not meet its own requests.
-            arrivals_s = np.cumsum(random.exponential(gap_s / (phones - 1), count))
+            # A phone meets its own requests only if they overlap, each on its own connection.
+            is_in_order = workload.in_flight == 1 or self.cell.scenario.transport.is_shared
+            others = phones - 1 if is_in_order else phones
+            arrivals_s = np.cumsum(random.exponential(gap_s / others, count))
             senders = random.integers(math.ceil(phones), size=count)
             played = np.array(list(server.play(arrivals_s.tolist(), senders.tolist())))
             steady = played[count // 10 : -count // 10]

@@ -42,6 +42,8 @@ _FEWEST = 30
 _FEWEST_IF_RANDOM = 120
 _FEWEST_IF_CHANGING = 240
 """A strategy that acts differently now and then must do so often enough to show in a p95."""
+_FEWEST_FOR_EACH_PLACE = 25
+"""A run starts with its places empty and ends by emptying them, which must count for little."""
 _FEWEST_IF_WARM = 480
 _WARM_SHARE = 0.2
 _ALIKE = 0.03
@@ -157,6 +159,9 @@ def briefest(
     is_plain_chat = has_history(scenario) and name in ("device", "server")
     if not (is_plain_chat or strategy_for(setup, name, Seat()).repeats):
         size = max(size, _FEWEST_IF_CHANGING)
+    if workload.in_flight > 1:
+        overlapping = min((nominal["load"]["phone"] or 0), 1) * workload.in_flight
+        size = max(size, int(overlapping) * _FEWEST_FOR_EACH_PLACE * workload.phones)
     if _may_heat(scenario, nominal):
         size = max(size, _FEWEST_IF_WARM)
     # A run's length also decides what it meets of a link's outages, or of the phone's heat.

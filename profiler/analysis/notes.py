@@ -89,6 +89,7 @@ def _on_spells(scenario: Scenario, rows: Sequence[Row]) -> Iterator[str]:
     period_s = workload.interval_s
     if workload.loop == "closed":
         period_s += min(row["latency_s"]["mean"] or 0 for row in rows if row["bytes_up"])
+        period_s /= workload.in_flight
     each_phone = min(1 + workload.inferences * period_s / lasts_s, workload.inferences)
     needed = math.ceil(_ENOUGH_SPELLS / (each_phone * workload.phones))
     if workload.replications < needed:

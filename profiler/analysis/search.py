@@ -93,6 +93,7 @@ def steady_state(scenario: Scenario) -> Scenario:
     else:
         scenario = with_value(scenario, "device.battery", None)
     may_throttle = scenario.device.heat and models_of(scenario).has_kernels
-    if may_throttle or is_noisy(scenario) or scenario.workload.inferences <= _ENOUGH_INFERENCES:
+    is_unsteady = may_throttle or is_noisy(scenario) or scenario.workload.in_flight > 1
+    if is_unsteady or scenario.workload.inferences <= _ENOUGH_INFERENCES:
         return scenario
     return with_value(scenario, "workload.inferences", _ENOUGH_INFERENCES)

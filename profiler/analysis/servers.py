@@ -59,9 +59,8 @@ def period_s(cell: Cell) -> float:
     workload = cell.scenario.workload
     if workload.loop == "open":
         return workload.interval_s
-    return workload.interval_s + (
-        cell.row["latency_s"]["mean"] or cell.scenario.transport.timeout_s
-    )
+    latency_s = cell.row["latency_s"]["mean"] or cell.scenario.transport.timeout_s
+    return (workload.interval_s + latency_s) / workload.in_flight
 
 
 def completed_share(cell: Cell) -> float:

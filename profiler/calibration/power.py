@@ -221,6 +221,7 @@ def _as_recorded(scenario: Scenario, timed: Timed | None, seen: str) -> Scenario
         "workload.loop": "closed",
         "workload.arrivals": "periodic",
         "workload.phones": 1,
+        "workload.in_flight": 1,
     }
     if timed:
         changes |= {

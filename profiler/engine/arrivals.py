@@ -35,6 +35,12 @@ class Arrivals:
         self.time_s = (finished_s if self._closed else self.time_s) + gap_s
         return self.time_s
 
+    def gap_s(self) -> float:
+        """The next gap, for a caller that keeps the times of several closed loops."""
+        gap_s = self._next_gap_s() if self._poisson else self._interval_s
+        self._gap_s = None
+        return gap_s
+
     def following_s(self) -> float:
         """The arrival after the latest, in an open loop."""
         return self.time_s + (self._next_gap_s() if self._poisson else self._interval_s)

@@ -40,7 +40,12 @@ class Excerpt:
         if self.skipped or run.done < self._from:
             return
         is_queued = self._workload.when_busy == "queue" and run.next_start_s > run.arrivals.time_s
-        is_behind = is_queued or run.host.unsettled
+        # Inferences that overlap are never settled, so the stretch must end as it began.
+        is_behind = is_queued or (run.host.unsettled and self._workload.in_flight == 1)
+        if self._began:
+            is_behind = (
+                is_behind or _entered(run) - self._began.entered != run.done - self._began.done
+            )
         if self._began is None:
             if not is_behind:
                 self._began = _Mark(run)
@@ -70,14 +75,15 @@ class Excerpt:
             tally.latency_parts_s[name] += (seconds - began.latency_parts_s.get(name, 0)) * times
         tally.occupied_s += (tally.occupied_s - began.occupied_s) * times
         for series in filter(None, self._ledger.series):
-            series.extend(islice(cycle(series[began.done :]), self.skipped))
+            series.extend(islice(cycle(series[began.entered :]), self.skipped))
         self._count_lost(began)
         run.done += self.skipped
 
     def _count_lost(self, began: "_Mark") -> None:
         """The repeated inputs that have no latency failed or were dropped, in the stretch's shares."""
         tally = self._ledger.tally
-        blanks = sum(map(math.isnan, self._ledger.series.latencies_s[self._run.done :]))
+        latencies_s = self._ledger.series.latencies_s
+        blanks = sum(map(math.isnan, latencies_s[len(latencies_s) - self.skipped :]))
         failures = tally.failures - began.failures
         lost = failures.total() + tally.dropped - began.dropped
         for cause, count in failures.items():
@@ -92,12 +98,17 @@ class Excerpt:
         self._ledger.open(self._run.next_start_s, measured=True)
 
 
+def _entered(run: PhoneRun) -> int:
+    return len(run.host.ledger.series.latencies_s)
+
+
 class _Mark:
     """Where the totals stood when the stretch began."""
 
     def __init__(self, run: PhoneRun) -> None:
         ledger = run.host.ledger
         self.done = run.done
+        self.entered = _entered(run)
         self.time_s = run.next_start_s
         self.dose_s = ledger.counts.dose_s
         self.latency_parts_s = dict(ledger.tally.latency_parts_s)

@@ -3,8 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from devices.battery import Drain
 from devices.heat import Warmth
@@ -52,6 +52,35 @@ class Trip:
     """When a worker took it up."""
 
 
+@dataclass(slots=True)
+class Shown:
+    """How many parts of an answer the user has, and when the first came."""
+
+    parts: int = 0
+    first_s: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class Flight:
+    """An inference that may overlap others, until the ledger can enter it."""
+
+    arrival_s: float
+    start_s: float
+    row: int
+    parts: Parts
+    shown: Shown = field(default_factory=Shown)
+    end_s: float = math.inf
+    """When it had its answer."""
+    free_s: float = math.inf
+    """When it left its place."""
+    is_over: bool = False
+    failure: str | None = None
+    answer: Any = None
+    energy_j: float = 0.0
+    dropped_s: Sequence[float] = ()
+    """The arrivals of the inputs that were skipped between it and the next inference."""
+
+
 class _Opening(NamedTuple):
     """The running totals at the start of a stretch of measured inferences."""
 
@@ -71,7 +100,6 @@ class Ledger:
         "_awake_s",
         "_awake_w",
         "_counted_idle_w",
-        "_first_shown_s",
         "_opening",
         "_settled_s",
         "_shown",
@@ -119,11 +147,14 @@ class Ledger:
         self._used_j = 0.0
         self._settled_s = 0.0
         self._opening: _Opening | None = None
-        self._shown = 0
-        """The parts of the current answer that the user has."""
-        self._first_shown_s = 0.0
+        self._shown = Shown()
 
     # What hosts say.
+
+    def attend(self, flight: Flight) -> None:
+        """What follows is about this one of the inferences that are under way."""
+        self.parts = flight.parts
+        self._shown = flight.shown
 
     def spend(self, name: str, start_s: float, seconds: float) -> None:
         """The inference spent this time on something."""
@@ -183,9 +214,9 @@ class Ledger:
         """The user was shown more parts of the answer."""
         if not self.tally.streams:
             raise ModelError("a strategy that calls `host.show` must set `shows_parts = True`")
-        if not self._shown:
-            self._first_shown_s = time_s
-        self._shown += parts
+        if not self._shown.parts:
+            self._shown.first_s = time_s
+        self._shown.parts += parts
 
     def new_parts(self) -> Parts:
         """An empty record, such as each entry of a race puts in the place of `parts`."""
@@ -204,18 +235,24 @@ class Ledger:
         if measured:
             self._opening = _Opening(time_s, self._parts_j(), self.counts.copy())
 
-    def enter(
-        self, arrival_s: float, end_s: float, free_s: float, until_s: float, failure: str | None
-    ) -> str | None:
-        """An inference is over, and this gives the reason if it failed.
+    def charge(self, free_s: float, until_s: float) -> float:
+        """The energy of the latest inference to start, given that the next does at `until_s`.
 
-        It had its answer at `end_s` and left the phone free at `free_s`. The next starts at
-        `until_s`.
+        From `free_s` until then, none is under way.
         """
         start_s = self._settled_s
         before_j = self._used_j
-        self._awake_s += self._sleeps_s(free_s, until_s) - start_s
+        sleeps_s = free_s if self.works_until_s <= free_s else min(self.works_until_s, until_s)
+        self._awake_s += sleeps_s - start_s
         self._settle(until_s)
+        if self._opening:
+            self.tally.occupied_s += free_s - start_s
+        return self._used_j - before_j + self._counted_idle_w * (until_s - start_s)
+
+    def enter(
+        self, arrival_s: float, start_s: float, end_s: float, energy_j: float, failure: str | None
+    ) -> str | None:
+        """An inference that has been charged is over, and this gives the reason if it failed."""
         died_s = self.drain.died_s
         if died_s is not None and died_s < end_s:
             failure = "battery"
@@ -226,9 +263,7 @@ class Ledger:
             return failure
         arrivals_s, latencies_s, energies_j, _, _ = self.series
         arrivals_s.append(arrival_s)
-        idle_j = self._counted_idle_w * (until_s - start_s)
-        energies_j.append(self._used_j - before_j + idle_j)
-        tally.occupied_s += free_s - start_s
+        energies_j.append(energy_j)
         if failure:
             latencies_s.append(math.nan)
             tally.failures[failure] += 1
@@ -243,14 +278,12 @@ class Ledger:
             totals[name] += seconds
         return None
 
-    def _sleeps_s(self, free_s: float, until_s: float) -> float:
-        return free_s if self.works_until_s <= free_s else min(self.works_until_s, until_s)
-
     def _enter_parts(self, arrival_s: float, end_s: float) -> None:
         """An answer of which nothing was shown comes whole, at its end. A failure's end is NaN."""
-        later = self._shown - 1
-        first_s = self._first_shown_s if self._shown and not math.isnan(end_s) else end_s
-        self._shown = 0
+        shown = self._shown
+        later = shown.parts - 1
+        first_s = shown.first_s if shown.parts and not math.isnan(end_s) else end_s
+        shown.parts = 0
         if self._opening:
             self.series.first_tokens_s.append(first_s - arrival_s)
             self.series.token_intervals_s.append(

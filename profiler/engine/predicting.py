@@ -1,7 +1,7 @@
 """A row of results at once: one phone's inferences are priced until they repeat.
 
-That shortcut is taken only for a strategy that says that it `repeats`. Any other has every
-inference priced, and a row that one phone cannot stand for is simulated.
+That shortcut is taken only for a strategy that says that it `repeats`, with one inference in flight.
+Otherwise every inference is priced, and a row that one phone cannot stand for is simulated.
 """
 
 from typing import NamedTuple
@@ -125,7 +125,7 @@ class _Prediction:
         workload = self._setup.scenario.workload
         await self._run.infer(workload.warmup, measured=False, after_each=self._timed_out)
         left = workload.inferences
-        if self._run.strategy.repeats:
+        if self._run.strategy.repeats and workload.in_flight == 1:
             left = await self._until_steady(left)
         if left and not self._timed_out():
             await self._run.infer(left, measured=True, after_each=self._timed_out)

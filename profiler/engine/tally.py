@@ -28,6 +28,15 @@ class Counts:
     """What throttling added to that."""
     dose_s: float = 0
     """Their heat, as the time that the phone takes to shed it."""
+    under_way_s: float = 0
+    """Where inferences overlap, the time for which each held a place. The rest are also kept only
+    then, and say for how long each thing that they must take turns at was in use.
+    """
+    computing_s: float = 0
+    uplink_s: float = 0
+    downlink_s: float = 0
+    answering_s: float = 0
+    """The server's work on a shared connection, whose requests it answers in order."""
 
     def copy(self) -> "Counts":
         """The totals as they are now."""
@@ -41,6 +50,11 @@ class Counts:
             self.heating_s,
             self.held_s,
             self.dose_s,
+            self.under_way_s,
+            self.computing_s,
+            self.uplink_s,
+            self.downlink_s,
+            self.answering_s,
         )
 
     def add(self, after: "Counts", before: "Counts", times: float) -> None:
@@ -54,6 +68,12 @@ class Counts:
         self.heating_s += (after.heating_s - before.heating_s) * times
         self.held_s += (after.held_s - before.held_s) * times
         self.dose_s += (after.dose_s - before.dose_s) * times
+        if after.under_way_s:
+            self.under_way_s += (after.under_way_s - before.under_way_s) * times
+            self.computing_s += (after.computing_s - before.computing_s) * times
+            self.uplink_s += (after.uplink_s - before.uplink_s) * times
+            self.downlink_s += (after.downlink_s - before.downlink_s) * times
+            self.answering_s += (after.answering_s - before.answering_s) * times
 
 
 class Series(NamedTuple):

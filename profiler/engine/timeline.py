@@ -4,7 +4,7 @@ Runs are seeded, so it is the same run.
 """
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class Inference(NamedTuple):
     start_s: float
     end_s: float
     until_s: float
-    """When the next one starts. The energy is counted until then."""
+    """When the next one starts. The energy is counted until then, even if this one goes on."""
     latency_s: float | None
     energy_j: float
     failure: str | None
@@ -61,6 +61,8 @@ class _RecordingLedger(Ledger):
         self._take = take
         self._seat = seat
         self._pulses: list[Pulse] = []
+        self._charged: deque[tuple[float, list[Pulse]]] = deque()
+        """For each inference that is yet to be entered, when the next starts, and its pulses."""
         if radio:
             radio.timeline = []
 
@@ -108,19 +110,25 @@ class _RecordingLedger(Ledger):
         super().open(time_s, measured=measured)
         self.drawn()
 
-    def enter(
-        self, arrival_s: float, end_s: float, free_s: float, until_s: float, failure: str | None
-    ) -> str | None:
+    def charge(self, free_s: float, until_s: float) -> float:
         start_s = self._settled_s
-        failure = super().enter(arrival_s, end_s, free_s, until_s, failure)
-        steps = [span for span in self.parts.spans if span.end_s > span.start_s]
-        self.parts.spans.clear()
-        sleeps_s = self._sleeps_s(free_s, until_s)
+        energy_j = super().charge(free_s, until_s)
+        sleeps_s = max(free_s, min(self.works_until_s, until_s))
         pulses = [
             Pulse("idle", start_s, until_s, self._counted_idle_w * (until_s - start_s)),
             Pulse("awake", start_s, sleeps_s, self._awake_w * (sleeps_s - start_s)),
             *self.drawn(),
         ]
+        self._charged.append((until_s, pulses))
+        return energy_j
+
+    def enter(
+        self, arrival_s: float, start_s: float, end_s: float, energy_j: float, failure: str | None
+    ) -> str | None:
+        failure = super().enter(arrival_s, start_s, end_s, energy_j, failure)
+        steps = [span for span in self.parts.spans if span.end_s > span.start_s]
+        self.parts.spans.clear()
+        until_s, pulses = self._charged.popleft()
         if self._opening:
             inference = Inference(
                 replication=self._seat.replication,
@@ -128,10 +136,10 @@ class _RecordingLedger(Ledger):
                 number=len(self.series.energies_j) - 1,
                 arrival_s=arrival_s,
                 start_s=start_s,
-                end_s=end_s,
+                end_s=end_s if end_s < math.inf else self._settled_s,
                 until_s=until_s,
                 latency_s=None if failure else self.series.latencies_s[-1],
-                energy_j=self.series.energies_j[-1],
+                energy_j=energy_j,
                 failure=failure,
                 steps=steps,
                 pulses=[pulse for pulse in pulses if pulse.joules],

@@ -1,11 +1,13 @@
-"""The one workload loop: a phone works through its inferences, one at a time, on any host."""
+"""The one workload loop: a phone works through its inferences, on any host."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol, cast
+from functools import partial
+from typing import Any, NamedTuple, Protocol, cast
 
 from profiler.base.streams import Stream
 from profiler.engine.arrivals import Arrivals
-from profiler.engine.ledger import Ledger
+from profiler.engine.ledger import Flight, Ledger
+from profiler.engine.places import Flights, Places
 from profiler.models.setup import Answer, Setup
 from protocol.cold import ColdHost
 from protocol.errors import LinkDown, StreamBroken, Timeout
@@ -26,6 +28,9 @@ class PhoneHost(Host, Protocol):
     @property
     def unsettled(self) -> int:
         """Nonzero if the ledger may lack something. Only then are the last two methods called."""
+
+    def flights(self) -> Flights:
+        """Its way to have several inferences under way. It is asked once, and only if need be."""
 
     async def begin(self, start_s: float) -> None:
         """Rest until an inference starts."""
@@ -60,6 +65,7 @@ class PhoneRun:
         "_first_row",
         "_free_s",
         "_inputs",
+        "_places",
         "_warmup",
         "_workload",
         "arrivals",
@@ -86,6 +92,9 @@ class PhoneRun:
         if workload.session and workload.session.cold and not reloads:
             self._cold_load_of = setup.load_of
         self._free_s = 0.0
+        self._places = None
+        if workload.in_flight > 1:
+            self._places = Places(workload, host.flights(), self.arrivals)
         phones_before = seat.replication * workload.phones + seat.phone
         self._first_row = phones_before * workload.inferences - workload.warmup
 
@@ -107,14 +116,25 @@ class PhoneRun:
         ledger.open(start_s, measured=measured)
         last = self.done + count
         drops = self._workload.when_busy != "queue"
+        session_ends = self._workload.inferences if self._workload.session else None
+        places = self._places
+        if places:
+            places.open()
         while self.done < last:
             arrival_s = arrivals.time_s
             if ledger.drain.died_s is not None:
-                ledger.never_begun(last - self.done, arrival_s)
                 break
             row = 0 if inputs is None else (self._first_row + self.done) % len(inputs)
             x = None if inputs is None else inputs[row]
             self.done += 1
+            if places:
+                flight = Flight(arrival_s, start_s, row, ledger.new_parts())
+                start_s = await self._overlap(places, flight, x, last)
+                self._enter_ended(places, measured)
+                if after_each and after_each():
+                    break
+                continue
+
             failure = None
             ledger.parts.clear()
             await host.begin(start_s)
@@ -135,20 +155,72 @@ class PhoneRun:
             dropped_s = self._drop_until(free_s, last) if drops else ()
             next_s = arrivals.time_s
             self._free_s = free_s
-            start_s = next_s if next_s > free_s else free_s
+            until_s = next_s if next_s > free_s else free_s
             if host.unsettled:
-                await host.catch_up(start_s)
-            if self._workload.session and self.done == self._workload.inferences:
-                start_s = max(await host.end_session(start_s), ledger.radio_rests_s)
+                await host.catch_up(until_s)
+            if self.done == session_ends:
+                until_s = max(await host.end_session(until_s), ledger.radio_rests_s)
 
             ledger.counts.fallbacks = strategy.fallbacks
-            failure = ledger.enter(arrival_s, end_s, free_s, start_s, failure)
+            energy_j = ledger.charge(free_s, until_s)
+            failure = ledger.enter(arrival_s, start_s, end_s, energy_j, failure)
+            start_s = until_s
             if inputs is not None and measured and not failure:
                 ledger.tally.answers.append(Answer(row, answer))
             if dropped_s:
                 ledger.drop(dropped_s)
             if after_each and after_each():
                 break
+        if places:
+            places.abort()
+            self._enter_ended(places, measured)
+        if ledger.drain.died_s is not None and self.done < last:
+            ledger.never_begun(last - self.done, arrivals.time_s)
+
+    async def _overlap(self, places: Places, flight: Flight, x: Any, last: int) -> float:
+        """Start an inference beside any others, and give the time at which the next one starts."""
+        workload = self._workload
+        host = self.host
+        ledger = host.ledger
+        self._free_s = await places.fill(flight, partial(self._fly, flight, x, self.done == 1))
+        if workload.when_busy != "queue" and workload.loop == "open":
+            flight.dropped_s = self._drop_until(self._free_s, last)
+        if self.done == last:
+            self._free_s = await places.drain()
+            if last == self._warmup:
+                self.arrivals.resume(self._free_s)
+        until_s = self.next_start_s
+        await places.run_until(until_s)
+        await host.catch_up(until_s)
+        if workload.session and self.done == workload.inferences:
+            until_s = max(await host.end_session(until_s), ledger.radio_rests_s)
+        ledger.counts.fallbacks = self.strategy.fallbacks
+        free_s = max(min(places.busy_until_s, until_s), flight.start_s)
+        flight.energy_j = ledger.charge(free_s, until_s)
+        return until_s
+
+    async def _fly(self, flight: Flight, x: Any, is_first: bool, host: PhoneHost) -> None:
+        await host.begin(flight.start_s)
+        if self._cold_load_of and is_first:
+            await self.strategy.start_cold(cast(ColdHost, host), self._cold_load_of)
+        try:
+            flight.answer = await self.strategy.infer(host, x)
+        except (Timeout, LinkDown) as error:
+            flight.failure = _FAILURES.get(type(error), host.link_down)
+            self.last_error = error
+        flight.end_s = host.now_s
+        flight.free_s = await host.finish(flight.end_s)
+        host.ledger.counts.under_way_s += flight.free_s - flight.start_s
+
+    def _enter_ended(self, places: Places, measured: bool) -> None:
+        ledger = self.host.ledger
+        for flight in places.ended():
+            ledger.attend(flight)
+            times_s = flight.arrival_s, flight.start_s, flight.end_s
+            failure = ledger.enter(*times_s, flight.energy_j, flight.failure)
+            if self._inputs is not None and measured and not failure:
+                ledger.tally.answers.append(Answer(flight.row, flight.answer))
+            ledger.drop(flight.dropped_s)
 
     def _drop_until(self, free_s: float, last: int) -> list[float]:
         """Pass over the inputs that came while the phone was busy, and give their arrivals."""

@@ -7,6 +7,7 @@ from profiler.models.limits import check_effort, check_inferences, check_pace
 from profiler.scenario import plugins
 from profiler.scenario.problems import SettingError, suggestion
 from profiler.scenario.schema import Scenario, Workload
+from profiler.scenario.sessions import has_history
 
 
 def check_case(scenario: Scenario) -> None:
@@ -61,6 +62,12 @@ def _check_workload(scenario: Scenario) -> None:
     workload = scenario.workload
     check_pace(workload)
     _check_session(workload)
+    if workload.in_flight > 1 and has_history(scenario):
+        raise SettingError(
+            "workload.in_flight",
+            "with model.history each prompt follows the last answer, so turns cannot overlap; "
+            "set it to 1, or turn model.history off",
+        )
     check_inferences(scenario)
 
 

@@ -210,6 +210,11 @@ class TransportSpec(Spec):
         return value
 
     @property
+    def is_shared(self) -> bool:
+        """Whether all of a phone's requests that are under way travel on one connection."""
+        return self.kind != "http" and self.connection == "keep"
+
+    @property
     def pings(self) -> bool:
         """Only a kept websocket has them: a connection for each request ends before one is due."""
         return self.ping_s is not None and (self.kind, self.connection) == ("websocket", "keep")
@@ -265,10 +270,14 @@ class Workload(Spec):
     """The simulation is run this many times, independently. Each run starts a link's trace at
     another offset.
     """
+    in_flight: Annotated[int, Field(ge=1, le=256)] = 1
+    """A phone has at most this many inferences under way at once. Their requests overlap on the
+    link, but its processor takes one step at a time. A closed loop keeps this many going.
+    """
     when_busy: Literal["queue", "drop", "latest"] = "queue"
-    """This decides what happens to an input that finds the phone busy. With `queue` it waits for
-    its turn, with `drop` it is skipped, and with `latest` it waits until a newer input takes its
-    place.
+    """This decides what happens to an input that finds `in_flight` inferences under way. With
+    `queue` it waits for its turn, with `drop` it is skipped, and with `latest` it waits until a
+    newer input takes its place.
     """
     session: Session | None = None
     """This divides the app's use into sessions. Without it, the app is taken to run around the

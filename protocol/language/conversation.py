@@ -50,10 +50,8 @@ class Conversation:
         """The new tokens, behind all that came before."""
         system_tokens = self._chat.system_tokens
         earlier = system_tokens + self._history_tokens
-        seen = self._seen
         # What a side read of a turn that did not join the history is of no use.
-        seen.device = min(seen.device, earlier)
-        seen.server = min(seen.server, earlier)
+        self._seen = Seen(min(self._seen.device, earlier), min(self._seen.server, earlier))
         prompt = Prompt(
             tokens=earlier + new.tokens,
             answer_tokens=new.answer_tokens,
@@ -61,7 +59,7 @@ class Conversation:
             system_tokens=system_tokens,
             history_tokens=self._history_tokens,
         )
-        return Turn(prompt, seen)
+        return Turn(prompt, self._seen)
 
     def answered(self, new: Prompt) -> None:
         """Only a turn that got its whole answer joins the history."""

@@ -26,7 +26,8 @@ class _Line:
         self.channel = channel
         self.inboxes: dict[int, deque[bytes]] = {}
         self.sending = asyncio.Lock()
-        self.reading = asyncio.Lock()
+        self.reading: asyncio.Event | None = None
+        """While a request reads, the others wait for this."""
 
 
 class Connection:
@@ -116,10 +117,16 @@ class Connection:
         """The requests take turns to read, and each passes on what it reads for another."""
         inbox = line.inboxes[request_id]
         while not inbox:
-            async with line.reading:
-                if inbox:
-                    break
+            if line.reading:
+                await line.reading.wait()
+                continue
+            has_read = asyncio.Event()
+            line.reading = has_read
+            try:
                 message = await line.channel.receive()
+            finally:
+                line.reading = None
+                has_read.set()
             self.bytes_down += len(message)
             owner = wire.peek_id(message)
             if owner is None:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Generator
 from contextlib import suppress
 from inspect import getattr_static
-from typing import Any
+from typing import Any, cast
 
 from devices.clock import Task, Timed, until
 from devices.network.link import DOWN, UP, PhoneLink, Sent, TcpConnection, Train
@@ -36,8 +36,11 @@ class Courier:
         "_ledger",
         "_link",
         "_main_route",
+        "_opens_s",
+        "_overlaps",
         "_pinged_s",
         "_routes",
+        "_spare",
         "_strategy",
         "_stretches",
         "_tasks",
@@ -52,7 +55,10 @@ class Courier:
         stream = Stream(world.scenario.seed, "link", *seat)
         cell = world.cell_of(seat)
         network = world.network_of(seat, ledger.radio)
-        self._link = PhoneLink(network, ledger.radio, cell, stream, world.trace_start_s(seat))
+        others = world.scenario.workload.in_flight - 1
+        self._overlaps = others > 0
+        trace_s = world.trace_start_s(seat)
+        self._link = PhoneLink(network, ledger.radio, cell, stream, trace_s, self._overlaps)
         self._delays_s = delays_s(world.scenario, seat)
         self._stretches = stretches(world.scenario, "server", seat)
         self._world = world
@@ -64,13 +70,19 @@ class Courier:
         self._tasks: list[Task] = []
         self.connection: TcpConnection | None = None
         """The one that is kept for the next request."""
+        self._spare: deque[TcpConnection] = deque(maxlen=others)
+        """HTTP keeps one more for each further request that can be under way."""
+        self._opens_s: float | None = None
+        """While a connection that requests are to share is opening, when that next moves on."""
         self.address_expires_s = -math.inf if world.looks_up else math.inf
         """From this time, a new connection must first look the server's name up."""
         self._pinged_s = 0.0
         self.raced: deque[Trip] = deque()
         """The requests of races, from the oldest that may be unanswered."""
-        self.background = 0
-        """The phone's other tasks. While there are any, it must keep in step with the clock."""
+        self.background = int(self._overlaps)
+        """The phone's other tasks, of which its other inferences count as one. While there are any,
+        it must keep in step with the clock.
+        """
 
     @property
     def has_calls(self) -> bool:
@@ -93,7 +105,7 @@ class Courier:
     @property
     def next_task_s(self) -> float:
         """When the first of the phone's other tasks next runs."""
-        return min(task.wake_s for task in self._tasks)
+        return min((task.wake_s for task in self._tasks), default=math.inf)
 
     def hang_up(self) -> None:
         """The phone's run is over, and so are its pings."""
@@ -101,8 +113,13 @@ class Courier:
 
     def forget_closed(self, now_s: float) -> None:
         """Let go of the connection if it was reset, or if the server has closed it."""
-        if self.connection and not self._is_open(self.connection, now_s):
-            self.connection = None
+        while self.connection and not self._is_open(self.connection, now_s):
+            self.connection = self._spare.pop() if self._spare else None
+
+    def _keep(self, connection: TcpConnection) -> None:
+        if self.connection:
+            self._spare.append(self.connection)
+        self.connection = connection
 
     def _is_open(self, connection: TcpConnection, now_s: float) -> bool:
         used_s = max(*connection.last_sent_s, *connection.delivered_s, self._pinged_s)
@@ -119,6 +136,7 @@ class Courier:
         self.forget_answered(now_s)
         if self.raced and self.raced[0].began_s <= now_s - after_s:
             self.raced.clear()
+            self._spare.clear()
             self.connection = None
             self._link.drop_backlog(now_s)
 
@@ -138,6 +156,9 @@ class Courier:
         # A server answers a connection's requests in order.
         due_s = trip.in_s if trip.in_s > connection.answered_s else connection.answered_s
         await until(due_s)
+        while self._overlaps and connection.answered_s > due_s:
+            due_s = connection.answered_s
+            await until(due_s)
         started_s = world.server.admit(due_s)
         if started_s is None:
             trip.started_s = due_s
@@ -147,6 +168,8 @@ class Courier:
             replies = await self._served(trip, opening)
         overdue = replies[0].ready_s > deadline_s
         connection.answered_s = deadline_s if overdue else replies[-1].ready_s
+        if self._overlaps and world.shares_connection:
+            self._ledger.counts.answering_s += replies[-1].ready_s - trip.started_s
 
         for reply in replies:
             now_s = world.clock.now if trip.arrivals else 0.0
@@ -165,17 +188,24 @@ class Courier:
     async def deliver(self, trip: Trip, deadline_s: float) -> TcpConnection | None:
         """Take the request to the server, and give its connection if it gets there."""
         link = self._link
-        connection = self.connection
         trip.awake_s = link.wake(trip.sent_s)
         trip.open_s = trip.awake_s
+        while self._opens_s is not None:
+            trip.open_s = max(trip.open_s, self._opens_s)
+            await until(self._opens_s)
+        connection = self.connection
         if connection is None:
-            connection = await self._connect(trip, deadline_s)
+            opening = self._connect(trip, deadline_s)
+            is_shared = self._overlaps and self._world.shares_connection
+            connection = await (self._for_all(opening) if is_shared else opening)
             if connection is None:
                 return None
         if self._world.http:  # it carries one request at a time
-            self.connection = None
+            self.connection = self._spare.pop() if self._spare else None
         self._ledger.counts.bytes_up += trip.size
         in_s = await link.send(connection, UP, trip.open_s, trip.size)
+        if self._overlaps:
+            self._count_link()
         if in_s == math.inf:
             return None
         trip.in_s = in_s + next(self._delays_s) if self._delays_s else in_s
@@ -192,7 +222,11 @@ class Courier:
         elif world.http and trip.arrivals[0].back_s <= deadline_s:  # after a timeout, it hangs up
             if self.background:
                 await until(back_s)
-            self.connection = connection
+            self._keep(connection)
+
+    def _count_link(self) -> None:
+        counts = self._ledger.counts
+        counts.uplink_s, counts.downlink_s = self._link.busy_s
 
     def _take_in(self, trip: Trip, reply: Arrival, http: bool, times: int = 1) -> None:
         processor = self._world.processor
@@ -201,6 +235,8 @@ class Courier:
         reply.receiving_s = processor.message_s(reply.size, http, False)
         self._ledger.handle(reply.back_s, times * reply.receiving_s, processor.one_core_w)
         self._ledger.counts.bytes_down += times * reply.size
+        if self._overlaps:
+            self._count_link()
 
     # For streams of tokens. Over HTTP, only the first part of one has headers.
 
@@ -257,16 +293,32 @@ class Courier:
             self.connection = None
             self._link.drop_backlog(now_s)
 
+    @types.coroutine
+    def _for_all(
+        self, opening: Timed[TcpConnection | None]
+    ) -> Generator[float, None, TcpConnection | None]:
+        """Open a connection, while other requests wait for it."""
+        try:
+            while True:
+                self._opens_s = opening.send(None)
+                yield self._opens_s
+        except StopIteration as done:
+            return cast(TcpConnection | None, done.value)
+        finally:
+            self._opens_s = None
+
     async def _connect(self, trip: Trip, deadline_s: float) -> TcpConnection | None:
         world = self._world
-        start_s = trip.awake_s
+        start_s = trip.open_s
         if start_s >= self.address_expires_s:
             start_s = await self._link.look_up(start_s, deadline_s)
             if start_s < math.inf:
                 self.address_expires_s = start_s + world.scenario.transport.dns_ttl_s
         connection, trip.open_s = await self._link.connect(start_s, deadline_s)
+        if self._overlaps and trip.open_s > world.clock.now:
+            await until(trip.open_s)
         if connection and world.keeps_connections:
-            self.connection = connection
+            self._keep(connection)
             if world.ping_s:
                 self._pinged_s = trip.open_s
                 first_s = trip.open_s + world.ping_s

@@ -104,6 +104,7 @@ class EndpointHost(MeasuredHost):
 
     @override
     async def close(self) -> None:
+        self.abort()
         await self._endpoint.close()
 
     @override
@@ -111,13 +112,14 @@ class EndpointHost(MeasuredHost):
         if self._is_further:
             self._untold.append(partial(self._tell_further, size, self.now_s))
         else:
-            self._untold.append(partial(self._tell_reply, size, self.now_s, self._endpoint.opened))
+            opened = self._endpoint.opened
+            self._untold.append(partial(self._phone._tell_reply, size, self.now_s, opened))
         self._is_further = True
 
     def _tell_further(self, size: int, back_s: float) -> None:
         """Only the first part of a reply has HTTP's headers."""
         self._handle(back_s, self._processor.message_s(size, False, False))
-        self._play_down(size, back_s, framed=False)
+        self._phone._play_down(size, back_s, framed=False)
 
     @contextmanager
     def _waiting(self) -> Iterator[None]:

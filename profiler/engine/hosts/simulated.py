@@ -6,9 +6,10 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from typing import TypeVar
 
 from devices.clock import Task, by_deadline, until
-from devices.processor import Cost
+from devices.processor import Cost, Processor
 from profiler.engine.hosts.courier import Courier, size_of
 from profiler.engine.hosts.decks import stretches
+from profiler.engine.hosts.overlap import Overlap
 from profiler.engine.hosts.parts import Reader, TripInParts
 from profiler.engine.hosts.racing import run_race
 from profiler.engine.hosts.tokens import TokenSender
@@ -21,6 +22,7 @@ from protocol.language.requests import PromptRequest
 from protocol.strategy import Strategy
 
 T = TypeVar("T")
+Context = tuple[float, float, Processor, float, int]
 
 
 class SimulatedHost:
@@ -28,6 +30,7 @@ class SimulatedHost:
 
     __slots__ = (
         "_busy_until_s",
+        "_overlap",
         "_processor",
         "_races",
         "_stretch",
@@ -57,8 +60,23 @@ class SimulatedHost:
         self._races = 0
         self._busy_until_s = 0.0
         """When the latest step of a race ends, which for a loser may be after the answer."""
+        self._overlap: Overlap | None = None
 
     # For the workload loop.
+
+    def flights(self) -> Overlap:
+        """From now on, several inferences may be under way."""
+        self._overlap = Overlap(self)
+        return self._overlap
+
+    @property
+    def context(self) -> Context:
+        """What belongs to the inference that is running, and not to the phone."""
+        return self.now_s, self._busy_until_s, self._processor, self._stretch, self._races
+
+    @context.setter
+    def context(self, context: Context) -> None:
+        self.now_s, self._busy_until_s, self._processor, self._stretch, self._races = context
 
     @property
     def unsettled(self) -> int:
@@ -69,7 +87,7 @@ class SimulatedHost:
         """Start an inference at `start_s`, on a processor as cold as its pause has left it."""
         if self.world.cools:
             rested_s = start_s - max(self.now_s, self._busy_until_s)
-            self._processor = self.world.processor.after(rested_s)
+            self._processor = self.world.processor.after(max(rested_s, 0.0))
         if self._stretches:
             self._stretch = next(self._stretches)
         self.now_s = start_s
@@ -86,7 +104,7 @@ class SimulatedHost:
     async def end_session(self, time_s: float) -> float:
         """Hang up, let all that is in the background end, and return the time at which it has."""
         self.courier.hang_up()
-        while self.courier.background:
+        while self.courier.next_task_s < math.inf:
             time_s = max(time_s, self.courier.next_task_s)
             await until(time_s)
         return max(time_s, self.ledger.works_until_s)
@@ -106,6 +124,8 @@ class SimulatedHost:
         cost = processor[work]
         if self._stretches:
             cost = processor.timed(work, cost.seconds * self._stretch)
+        if self._overlap:
+            await self._overlap.take_processor()
         if self._races:
             return await self._step_in_race(name, cost, do, stops)
         start_s = self.now_s
@@ -113,6 +133,9 @@ class SimulatedHost:
             cost = self.ledger.heated(start_s, cost)
         self.now_s = start_s + cost.seconds
         self.ledger.step(name, start_s, cost)
+        if self._overlap:
+            self._overlap.hold_processor()
+            self.ledger.counts.computing_s += cost.seconds
         return do() if self.world.evaluate else None  # type: ignore[return-value]
 
     def step_aside(self, work: Work) -> float:
@@ -192,6 +215,8 @@ class SimulatedHost:
             self.now_s = start_s + cost.seconds
             self._busy_until_s = max(self._busy_until_s, self.now_s)
             self.ledger.step(name, start_s, cost)
+            if self._overlap:
+                self._overlap.hold_processor()
         value = do() if self.world.evaluate else None
         await until(self.now_s)
         return value  # type: ignore[return-value]

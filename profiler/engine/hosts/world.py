@@ -87,6 +87,7 @@ class World:
         self.worker = Worker(self.server.processor, evaluate)
         self.http = transport.kind == "http"
         self.keeps_connections = transport.connection == "keep"
+        self.shares_connection = transport.is_shared
         self.ping_s = transport.ping_s if transport.pings else None
         self.idle_timeout_s = scenario.idle_timeout_s
         self.looks_up = scenario.distance != "local"

@@ -119,6 +119,11 @@ class Bench:
                 f"workload.phones: `measure` runs up to {MAX_PHONES} phones in one process; "
                 "`run` takes more"
             )
+        if any(case.workload.phones * case.workload.in_flight > MAX_PHONES for case in each):
+            raise InputError(
+                f"workload.in_flight: `measure` has up to {MAX_PHONES} inferences under way, over "
+                "all phones; `run` takes more"
+            )
         if not self._remote and any(case.transport.tls for case in each):
             raise InputError(
                 "transport.tls: start `profiler serve --cert ... --key ...`, "

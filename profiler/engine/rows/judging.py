@@ -37,10 +37,12 @@ class Usage:
         self.channel_s += max((cell.busy_s for cell in world.cells), default=0.0)
 
 
-def judged(row: Row, setup: Setup, tally: Tally, usage: Usage | None, attempted: int) -> Row:
+def judged(
+    row: Row, setup: Setup, tally: Tally, usage: Usage | None, attempted: int, *, has_raced: bool
+) -> Row:
     """With its load, the reasons why it cannot win, and the limits that it misses."""
     scenario = setup.scenario
-    load = _load(scenario, tally, usage, attempted + tally.dropped)
+    load = _load(scenario, tally, usage, attempted + tally.dropped, has_raced)
     overloaded = _overloaded(scenario, load)
     problems = [f"{part} overloaded" for part in overloaded]
     if row["battery_died_s"] is not None and "battery" in row["failures"]:
@@ -67,20 +69,30 @@ def judged(row: Row, setup: Setup, tally: Tally, usage: Usage | None, attempted:
     }
 
 
-def _load(scenario: Scenario, tally: Tally, usage: Usage | None, attempted: int) -> Load:
+def _load(
+    scenario: Scenario, tally: Tally, usage: Usage | None, attempted: int, has_raced: bool
+) -> Load:
     """In an open loop a load can pass 1, and the queue then grows for ever."""
     workload = scenario.workload
     period_s = workload.interval_s
+    each_place_s = tally.occupied_s
+    busiest_s = tally.occupied_s
+    if workload.in_flight > 1:
+        counts = tally.counts
+        each_place_s = counts.under_way_s / workload.in_flight
+        # A race does not wait for a link that has fallen behind.
+        afar_s = () if has_raced else (counts.uplink_s, counts.downlink_s, counts.answering_s)
+        busiest_s = max(each_place_s, counts.computing_s, *afar_s)
     if workload.loop == "closed":
         # A session's window also holds its last tail.
         period_s = (
-            period_s + tally.occupied_s / attempted
+            period_s / workload.in_flight + each_place_s / attempted
             if workload.session
             else tally.window_s / attempted
         )
     load = Load(phone=None, server=None, channel=None)
     if period_s:
-        load["phone"] = tally.occupied_s / attempted / period_s
+        load["phone"] = busiest_s / attempted / period_s
         if usage and usage.inferences:
             rate = workload.phones / period_s / usage.inferences
             load["server"] = usage.server_s * rate
@@ -91,7 +103,8 @@ def _load(scenario: Scenario, tally: Tally, usage: Usage | None, attempted: int)
 def _overloaded(scenario: Scenario, load: Load) -> list[str]:
     shared = {"server": load["server"] or 0, "channel": load["channel"] or 0}
     if scenario.workload.loop == "closed" or scenario.workload.when_busy != "queue":
-        if scenario.workload.phones <= scenario.server.workers:
+        at_once = 1 if scenario.transport.is_shared else scenario.workload.in_flight
+        if scenario.workload.phones * at_once <= scenario.server.workers:
             del shared["server"]
         return [part for part, share in shared.items() if share >= _SATURATED]
     parts = [part for part, share in shared.items() if share >= 1]

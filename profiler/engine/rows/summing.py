@@ -125,7 +125,7 @@ def row_of(setup: Setup, run: Run) -> Row:
         row["rtt_s"] = scenario.link.rtt_s
         if scenario.link.follows_distance:
             row["distance"] = scenario.distance
-    return judged(row, setup, tally, run.usage, completed + failed)
+    return judged(row, setup, tally, run.usage, completed + failed, has_raced=run.has_raced)
 
 
 def _ends(interval: Interval | None, mean: float | None) -> list[float] | None:

@@ -82,6 +82,7 @@ CHANGES = {
     "workload.loop": ["workload.loop=open", "workload.interval=1ms", "closed"],
     "workload.phones": ["2"],
     "workload.replications": ["2"],
+    "workload.in_flight": ["workload.interval=10us", "workload.when_busy=drop", "3"],
     "workload.when_busy": ["workload.interval=10us", "drop"],
     "workload.session": ["{inferences: 3, per_day: 2}"],
     "require.latency_p95": ["1us"],

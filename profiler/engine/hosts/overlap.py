@@ -1,0 +1,120 @@
+"""Several inferences at once on a simulated phone, which has one processor for them all."""
+
+import math
+from collections import deque
+from collections.abc import Coroutine
+from heapq import heappop, heappush
+from itertools import count
+from typing import Any, NamedTuple, Protocol
+
+from devices.clock import until
+from profiler.engine.ledger import Flight, Ledger
+from profiler.engine.places import Fly
+
+
+class _Phone(Protocol):
+    now_s: float
+    context: Any
+    ledger: Ledger
+
+
+class _Due(NamedTuple):
+    """An inference that waits. Those due at the same time go in the order in which they stopped."""
+
+    wake_s: float
+    order: int
+    flight: Flight
+    work: Coroutine[Any, Any, None] | None
+    """None once it has only to leave its place."""
+    context: Any
+
+
+class Overlap:
+    """The inferences take turns within the phone's task, each with the host's context as its own."""
+
+    def __init__(self, phone: _Phone) -> None:
+        self._phone = phone
+        self._due: list[_Due] = []
+        self._order = count()
+        self._running: Flight | None = None
+        self._holder: Flight | None = None
+        self._held_until_s = 0.0
+        """The inference that took the latest step, and when that ends."""
+        self._waiting: deque[Flight | None] = deque()
+
+    def launch(self, flight: Flight, fly: Fly) -> None:
+        """As `Flights.launch`."""
+        phone = self._phone
+        phone.now_s = max(phone.now_s, self._held_until_s)  # the processor has rested since then
+        self._queue(flight.start_s, flight, fly(phone), phone.context)
+
+    async def landing(self, by_s: float) -> Flight | None:
+        """As `Flights.landing`."""
+        while self._due[0].wake_s <= by_s:
+            await until(self._due[0].wake_s)
+            due = heappop(self._due)
+            if due.work is None:
+                self._phone.now_s = due.wake_s
+                return due.flight
+            self._advance(due.flight, due.work, due.context)
+        return None
+
+    def abort(self) -> None:
+        """As `Flights.abort`."""
+        phone = self._phone
+        outer = phone.context
+        while self._due:
+            due = self._due.pop()
+            if due.work:
+                phone.context = due.context
+                due.work.close()
+        phone.context = outer
+
+    async def take_processor(self) -> None:
+        """Wait until the running inference may take a step, first come, first served.
+
+        One that has just taken a step goes straight on to its next.
+        """
+        phone = self._phone
+        flight = self._running
+        asked_s = phone.now_s
+        await until(asked_s)
+        self._waiting.append(flight)
+        try:
+            while not self._may_step(flight):
+                phone.now_s = max(phone.now_s, self._held_until_s)
+                await until(math.nextafter(phone.now_s, math.inf))  # the holder goes first
+        finally:
+            self._waiting.remove(flight)
+        self.hold_processor()
+        if phone.now_s > asked_s:
+            phone.ledger.spend("queue", asked_s, phone.now_s - asked_s)
+
+    def hold_processor(self) -> None:
+        """The running inference has the processor until its present time."""
+        self._holder = self._running
+        self._held_until_s = max(self._held_until_s, self._phone.now_s)
+
+    def _may_step(self, flight: Flight | None) -> bool:
+        now_s = self._phone.now_s
+        if self._holder is flight and now_s <= self._held_until_s:
+            return True
+        return self._waiting[0] is flight and now_s >= self._held_until_s
+
+    def _advance(self, flight: Flight, work: Coroutine[Any, Any, None], context: Any) -> None:
+        """Run an inference until it next waits, or ends."""
+        phone = self._phone
+        outer = phone.context
+        phone.context = context
+        phone.ledger.attend(flight)
+        self._running = flight
+        try:
+            self._queue(work.send(None), flight, work, phone.context)
+        except StopIteration:
+            self._queue(flight.free_s, flight, None, None)
+        phone.context = outer
+
+    def _queue(
+        self, wake_s: float, flight: Flight, work: Coroutine[Any, Any, None] | None, context: Any
+    ) -> None:
+        heappush(self._due, _Due(wake_s, next(self._order), flight, work, context))
