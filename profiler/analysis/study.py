@@ -15,6 +15,7 @@ from profiler.analysis.candidates import for_one_user
 from profiler.analysis.cells import Cell
 from profiler.analysis.choice import best_of_each, choose, preference_of
 from profiler.analysis.draws import Allowance
+from profiler.analysis.in_flight import falls_behind, relief_for
 from profiler.analysis.notes import notes_on_case, notes_on_places, notes_on_run
 from profiler.analysis.relevance import idle_settings
 from profiler.analysis.trials import Method, modelled, try_out
@@ -42,6 +43,8 @@ from profiler.sweeps.tasks import Outcome, Task, describe, tasks_of
 from profiler.sweeps.workers import Workers
 
 Folder = str | PathLike[str]
+_MOST_RELIEFS = 6
+"""So many rows that fall behind are tried again with more requests in flight."""
 _MANY_TASKS = 1000
 _COMMANDS = {"simulated": "run", "predicted": "predict", "measured": "measure"}
 _DRAWS = Allowance(usual=1.0, most=6.0, enough=90)
@@ -273,6 +276,7 @@ def collected(
 ) -> Results:
     """The rows of the tasks, with an answer for each task and the notes."""
     results = Results(mode, scenario.to_dict())
+    tries_left = _MOST_RELIEFS
     for task, outcome in zip(tasks, outcomes, strict=True):
         if outcome.error:
             name = models_of(task.case.scenario).name(task.dataset)
@@ -282,7 +286,13 @@ def collected(
             continue
         cells = _cells(task, outcome)
         answer = choose(list(map(for_one_user, cells)))
-        rows = [cell.row for cell in cells if cell.trial["is_listed"]]
+        rows = []
+        for cell in (cell for cell in cells if cell.trial["is_listed"]):
+            relief = None
+            if tries_left and falls_behind(cell):
+                tries_left -= 1
+                relief = relief_for(cell)
+            rows.append(cell.row | {"keeps_up_with": relief} if relief else cell.row)
         for metric, contest in answer.contests.items():
             if contest.get("too_close_to_call"):
                 rows = [

@@ -35,6 +35,7 @@ def advice_for(run: Run, answer: Answer) -> Advice:
     else:
         reasons = [_shortfall(run, answer), _nearest_miss(run, answer), _sureness(run, answer)]
     remarks = [_preference(run, answer), _privacy(run, answer), _rule(answer)]
+    remarks += _reliefs(run, answer)
     for candidate in picked:
         remarks += _caveats(run, answer, candidate)
     return Advice(
@@ -284,6 +285,22 @@ def _rule(answer: Answer) -> str:
     served = f"A rule by phone and link serves {numbers.percent(rule.users_passing)} of users"
     verdict = ", and passes" if rule.passes else ", and does not pass either"
     return f"{served}{'' if answer.choice else verdict}.{_bill(rule)}"
+
+
+def _reliefs(run: Run, answer: Answer) -> list[str]:
+    """Which strategies fall behind only for want of requests in flight."""
+    said = []
+    for row in run.relieved(answer):
+        relief = row["keeps_up_with"]
+        where = f" for {run.brief(row)}" if answer.users and len(run.groups) > 1 else ""
+        share = relief["dropped_share"]
+        drops = f", and drops {numbers.percent(share) if share else 'nothing'}"
+        said.append(
+            f"{row['strategy']} falls behind{where} only because too few requests are in flight. "
+            f"With workload.in_flight={relief['in_flight']} it keeps up"
+            f"{drops if row['dropped'] else ''}."
+        )
+    return said
 
 
 def _caveats(run: Run, answer: Answer, candidate: Candidate) -> list[str]:

@@ -40,6 +40,14 @@ def next_step(run: Run, asked: Asked) -> Step:
     if is_single and can_decide and run.scenario.population and answer.limits:
         purpose = "That was one phone on one link. To decide for all your users:"
         return Step(purpose, asked.again(command="decide"))
+    relieved = run.relieved(answer) if is_single and not answer.choice else []
+    if answer.users:  # one segment's relief matters only to the strategy that is nearest
+        nearest = answer.lead.strategy if answer.lead else None
+        relieved = [row for row in relieved if row["strategy"] == nearest]
+    if relieved:
+        count = max(row["keeps_up_with"]["in_flight"] for row in relieved)
+        purpose = "If your app can send a request before the last is answered:"
+        return Step(purpose, asked.again("--set", f"workload.in_flight={count}"))
     setting = answer.risks[0]["setting"] if answer.risks else None
     if is_single and setting and answer.is_sure is False:
         purpose = "Once you have measured it, put your value in place of the present one:"

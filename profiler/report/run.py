@@ -46,6 +46,13 @@ class Run:
         """The rows behind the answer for one case. A decision has none of its own."""
         return [] if answer.users else self._rows[subject_key(subject_of(answer))]
 
+    def relieved(self, answer: Answer) -> list[Row]:
+        """For each strategy that would keep up with more in flight, the row that needs the most."""
+        rows = self.results.rows if answer.users else self.rows_of(answer)
+        found = [row for row in rows if "keeps_up_with" in row]
+        found.sort(key=lambda row: row["keeps_up_with"]["in_flight"])
+        return list({row["strategy"]: row for row in found}.values())
+
     def option(self, candidate: Candidate) -> str:
         """Name a candidate, with its case if it has one."""
         return self.wording.option(candidate.strategy, candidate.case)

@@ -36,11 +36,22 @@ class Distribution(Mean):
 
 
 class Load(TypedDict):
-    """The work offered to each shared part, as a share of its capacity."""
+    """The work offered to each shared part, as a share of its capacity.
+
+    Where inferences overlap, a phone's is that of its busiest part: its places, its processor, its
+    link, or the connection on which the server answers it in order.
+    """
 
     phone: float | None
     server: float | None
     channel: float | None
+
+
+class Relief(TypedDict):
+    """A setting of `workload.in_flight` with which a strategy keeps up, and what it then drops."""
+
+    in_flight: int
+    dropped_share: float
 
 
 class Pads(TypedDict):
@@ -201,6 +212,8 @@ class Row(Subject, ModelFacts, ProcessFigures, StreamFigures, Assessment):
     unmet: list[str]
     achieved_per_s: NotRequired[float]
     """Completed inferences a second, where some inputs were dropped."""
+    keeps_up_with: NotRequired[Relief]
+    """Where it drops inputs or is overloaded only because too few requests are in flight."""
     samples_s: NotRequired[dict[str, list[float]]]
     """For `decide`: up to 1,000 equally likely times, by the field that sums them up."""
     simulated_because: NotRequired[str]

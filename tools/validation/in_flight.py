@@ -32,7 +32,7 @@ CASES = {
         (30, 4, 20), "15 kB", "1 kB", {"interval": "0 s", "in_flight": 4, "loop": "closed"}
     ),
 }
-SCHEMES = {"websocket": "ws", "http": "http"}
+URLS = {"websocket": f"ws://{SHAPED_SERVER}:8765", "http": f"http://{SHAPED_SERVER}:8766"}
 
 
 def scenario_of(case, transport):
@@ -56,12 +56,12 @@ def figures(folder, tool):
     """(check, statistic, error, target)."""
     file = folder / "in-flight.json"
     found = []
-    for transport, scheme in SCHEMES.items():
+    for transport, url in URLS.items():
         errors = {"mean": [], "p95": []}
         for name, case in CASES.items():
             file.write_text(json.dumps(scenario_of(case, transport)))
             serve = [*PROFILER, "serve", str(file), "--host", SHAPED_SERVER, "--insecure"]
-            url = f"{scheme}://{SHAPED_SERVER}:8765"
+            serve += ["--http-port", "8766"]
             measure = [*PROFILER, "measure", str(file), "--server", url, "--insecure", "--json"]
             (real,) = shaped(tool, case.link, shlex.join(serve), shlex.join(measure))
             (ours,) = profiler("run", file)["results"]

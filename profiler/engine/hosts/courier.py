@@ -33,6 +33,7 @@ class Courier:
     __slots__ = (
         "_delays_s",
         "_hung_up",
+        "_is_opening",
         "_ledger",
         "_link",
         "_main_route",
@@ -72,8 +73,9 @@ class Courier:
         """The one that is kept for the next request."""
         self._spare: deque[TcpConnection] = deque(maxlen=others)
         """HTTP keeps one more for each further request that can be under way."""
+        self._is_opening = False
         self._opens_s: float | None = None
-        """While a connection that requests are to share is opening, when that next moves on."""
+        """Whether a request is to open a connection that all share, and when that next moves on."""
         self.address_expires_s = -math.inf if world.looks_up else math.inf
         """From this time, a new connection must first look the server's name up."""
         self._pinged_s = 0.0
@@ -111,10 +113,15 @@ class Courier:
         """The phone's run is over, and so are its pings."""
         self._hung_up = True
 
-    def forget_closed(self, now_s: float) -> None:
-        """Let go of the connection if it was reset, or if the server has closed it."""
+    def pays_to_connect(self, now_s: float) -> bool:
+        """Whether a request that is handed over now opens a connection, and shares no other's."""
+        # It may have been reset, or closed by the server.
         while self.connection and not self._is_open(self.connection, now_s):
             self.connection = self._spare.pop() if self._spare else None
+        if self.connection or self._is_opening:
+            return False
+        self._is_opening = self._overlaps and self._world.shares_connection
+        return True
 
     def _keep(self, connection: TcpConnection) -> None:
         if self.connection:
@@ -148,7 +155,7 @@ class Courier:
     async def travel(self, trip: Trip, deadline_s: float) -> None:
         """Fill in the trip as far as it gets. The deadline bounds only the wait to connect."""
         world = self._world
-        opening = self.connection is None
+        opening = self.connection is None and self._opens_s is None
         connection = await self.deliver(trip, deadline_s)
         if connection is None:
             return
@@ -305,6 +312,7 @@ class Courier:
         except StopIteration as done:
             return cast(TcpConnection | None, done.value)
         finally:
+            self._is_opening = False
             self._opens_s = None
 
     async def _connect(self, trip: Trip, deadline_s: float) -> TcpConnection | None:

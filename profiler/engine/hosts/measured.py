@@ -87,7 +87,7 @@ class MeasuredHost(LiveHost):
         self._untold: list[Callable[[], None]] = []
         self._phone = self
         self._flight: Flight | None = None
-        self._flying: dict[asyncio.Task[None], Self] = {}
+        self._flying: dict[asyncio.Task[None], MeasuredHost] = {}
         self._stepped_s = -math.inf
         """When the latest step that held up the event loop ended, on the performance counter."""
 

@@ -86,7 +86,6 @@ class Overlap:
                 await until(math.nextafter(phone.now_s, math.inf))  # the holder goes first
         finally:
             self._waiting.remove(flight)
-        self.hold_processor()
         if phone.now_s > asked_s:
             phone.ledger.spend("queue", asked_s, phone.now_s - asked_s)
 

@@ -124,10 +124,10 @@ class SimulatedHost:
         cost = processor[work]
         if self._stretches:
             cost = processor.timed(work, cost.seconds * self._stretch)
-        if self._overlap:
-            await self._overlap.take_processor()
         if self._races:
             return await self._step_in_race(name, cost, do, stops)
+        if self._overlap:
+            await self._overlap.take_processor()
         start_s = self.now_s
         if self._warmth and cost.unit_j > cost.seconds * self._warmth.mild_w:
             cost = self.ledger.heated(start_s, cost)
@@ -205,8 +205,8 @@ class SimulatedHost:
         """The entry may have lost by the step's start, a stop or its end, and goes no further."""
         done = 0.0
         while done < 1:
+            await (self._overlap.take_processor() if self._overlap else until(self.now_s))
             start_s = self.now_s
-            await until(start_s)
             stop = self._next_stop(whole, done, stops)
             cost = whole if stop - done == 1 else whole.times(stop - done)
             done = stop
@@ -231,11 +231,10 @@ class SimulatedHost:
 
     def _hand_over(self, request: Message) -> Trip:
         """Give a request to the network stack."""
-        courier = self.courier
-        courier.forget_closed(self.now_s)
+        opening = self.courier.pays_to_connect(self.now_s)
         size = size_of(request)
         processor = self._processor
-        sending_s = processor.message_s(size, self.world.http, courier.connection is None)
+        sending_s = processor.message_s(size, self.world.http, opening)
         self.ledger.handle(self.now_s, sending_s, processor.one_core_w)
         return Trip(request, size, self.now_s, self.now_s + sending_s, [])
 

@@ -9,6 +9,9 @@ from typing import TextIO
 from profiler.engine.timeline import Inference, power_levels
 from profiler.report.exports.folder import writing
 
+_TRACKS_APART = 100_000
+"""Between the ids of a process's threads, which no other process may have."""
+
 
 class Trace:
     """Each phone of each row is a process, since a counter belongs to one."""
@@ -23,7 +26,16 @@ class Trace:
         self._processes += 1
         self._event("M", "process_name", args={"name": name})
         self._event("M", "thread_name", args={"name": "steps"})
+        free_s = [0.0]
+        """When each track's latest inference ends. Slices on one track must not overlap."""
         for inference in inferences:
+            ended = (track for track, end_s in enumerate(free_s) if end_s <= inference.start_s)
+            track = next(ended, len(free_s))
+            thread = self._processes + track * _TRACKS_APART
+            if track == len(free_s):
+                free_s.append(0.0)
+                self._event("M", "thread_name", tid=thread, args={"name": f"steps {track + 1}"})
+            free_s[track] = inference.end_s
             facts = {
                 "number": inference.number,
                 "latency_s": inference.latency_s,
@@ -31,9 +43,9 @@ class Trace:
                 "failure": inference.failure,
             }
             known = {key: value for key, value in facts.items() if value is not None}
-            self._slice("inference", inference.start_s, inference.end_s, args=known)
+            self._slice("inference", inference.start_s, inference.end_s, tid=thread, args=known)
             for step in inference.steps:
-                self._slice(step.name, step.start_s, step.end_s)
+                self._slice(step.name, step.start_s, step.end_s, tid=thread)
         pulses = [pulse for inference in inferences for pulse in inference.pulses]
         for time_ns, watts in power_levels(pulses):
             self._event("C", "power", ts=time_ns / 1e3, args={"W": watts})
