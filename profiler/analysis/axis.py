@@ -23,6 +23,7 @@ _RANGES = {
     "link.loss": (0, 0.1),
     "link.mcs": (0, 9),
     "workload.interval": (1e-3, 3600),
+    "workload.in_flight": (1, 32),
     "workload.phones": (1, 1000),
 }
 _SPAN = 100

@@ -32,6 +32,8 @@ CASES = {
         (30, 4, 20), "15 kB", "1 kB", {"interval": "0 s", "in_flight": 4, "loop": "closed"}
     ),
 }
+AHEAD = ("chrt", "--fifo", "20")
+"""The link and its two ends go before other work, which would otherwise add to every round trip."""
 URLS = {"websocket": f"ws://{SHAPED_SERVER}:8765", "http": f"http://{SHAPED_SERVER}:8766"}
 
 
@@ -63,7 +65,7 @@ def figures(folder, tool):
             serve = [*PROFILER, "serve", str(file), "--host", SHAPED_SERVER, "--insecure"]
             serve += ["--http-port", "8766"]
             measure = [*PROFILER, "measure", str(file), "--server", url, "--insecure", "--json"]
-            (real,) = shaped(tool, case.link, shlex.join(serve), shlex.join(measure))
+            (real,) = shaped(tool, case.link, shlex.join(serve), shlex.join(measure), AHEAD)
             (ours,) = profiler("run", file)["results"]
             told = []
             for statistic, each in errors.items():

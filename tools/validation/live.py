@@ -48,13 +48,14 @@ def through(tool, link, scenario, *settings):
     return shaped(tool, link, shlex.join(serve), shlex.join(measure))
 
 
-def shaped(tool, link, server, client):
+def shaped(tool, link, server, client, launcher=()):
     """The rows that a client prints, when it and its server are at the ends of an emulated link."""
     shape = [
         f"--{name}={value}"
         for name, value in zip(("rtt-ms", "up-mbit", "down-mbit"), link, strict=True)
     ]
     command = [
+        *launcher,
         sys.executable,
         tool,
         *shape,

@@ -129,8 +129,11 @@ class Courier:
         self.connection = connection
 
     def _is_open(self, connection: TcpConnection, now_s: float) -> bool:
-        used_s = max(*connection.last_sent_s, *connection.delivered_s, self._pinged_s)
-        return now_s < connection.reset_s and now_s <= used_s + self._world.idle_timeout_s
+        timeout_s = self._world.idle_timeout_s
+        used_s = connection.delivered_s[DOWN]
+        if now_s > used_s + timeout_s:  # the latest reply nearly always settles it
+            used_s = max(*connection.last_sent_s, *connection.delivered_s, self._pinged_s)
+        return now_s < connection.reset_s and now_s <= used_s + timeout_s
 
     def forget_answered(self, now_s: float) -> None:
         """Keep `raced` short."""

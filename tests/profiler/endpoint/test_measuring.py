@@ -162,3 +162,12 @@ def test_https_needs_a_trusted_certificate(measure, certificate):
         assert (status, server.calls) == (1, [])
         assert "--ca" in errors
         assert only_row(measure(server.url, flags=["--ca", certificate[0]]))[0]["completed"] == 4
+
+
+def test_answers_that_overlap_each_keep_their_own_times(measure):
+    slow = after_trials(lambda call: call.stream([0.02, text("a"), 0.02, text("b"), ending()]))
+    with serving(slow) as server:
+        row, _ = only_row(measure(server.url, "workload.in_flight=2"))
+    assert row["completed"] == 4
+    assert 0.02 <= row["first_token_s"]["mean"] <= row["latency_s"]["mean"]
+    assert row["bytes_up"] == sum(call["up"] for call in server.calls[-4:]) / 4

@@ -43,6 +43,13 @@ def every(interval, inferences):
 
 
 @both_modes
+def test_inferences_in_flight_heat_the_phone_as_they_would_one_by_one(mode):
+    one, many = (results_of({"workload.in_flight": n}, mode).rows[0] for n in (1, 3))
+    assert many["throttling"] == approx(one["throttling"])
+    assert many["throttling"]["after_s"] == approx(ONSET_S)
+
+
+@both_modes
 def test_constant_work_runs_at_half_speed_once_the_phone_is_hot(mode):
     results = results_of(mode=mode)
     (row,) = results.rows
