@@ -1,7 +1,7 @@
 """How warm a phone is, and how much that slows its work.
 
 Heat is the power of its steps, lagged by one time constant, as a share of what it can sustain. At
-1 a governor slows the work just enough to hold it there. A step's energy stays the same.
+1 a governor slows the work just enough to hold it there.
 """
 
 import math
@@ -19,22 +19,22 @@ class Warmth:
         "_began_s",
         "_cpu_exponent",
         "_lag_s",
-        "_limits_w",
         "_time_s",
         "level",
+        "limits_w",
         "mild_w",
         "throttled_s",
     )
 
     def __init__(self, heat: Heat) -> None:
         self._lag_s = heat.time_constant_s
-        self._limits_w = heat.limits_w()
+        self.limits_w = heat.limits_w()
         self._cpu_exponent = heat.cpu_exponent
         self._began_s: float | None = None
         self._time_s = 0.0
         self.level = 0.0
         """At the end of the latest step, from 0 to 1."""
-        self.mild_w = min(self._limits_w.values())
+        self.mild_w = min(self.limits_w.values())
         """Steps of this power or less need not be told. They cannot throttle a phone alone, so they
         count only once a hotter one has come.
         """
@@ -43,7 +43,7 @@ class Warmth:
 
     def dose_s(self, joules: float, seconds: float, unit: str) -> float:
         """How long the phone takes to shed a step's heat when it is as warm as it may be."""
-        dose_s = joules / self._limits_w[unit]
+        dose_s = joules / self.limits_w[unit]
         if unit == "cpu" and dose_s > seconds:
             return seconds * math.pow(dose_s / seconds, self._cpu_exponent)
         return dose_s

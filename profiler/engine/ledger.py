@@ -175,7 +175,8 @@ class Ledger:
     def heated(self, start_s: float, cost: Cost) -> Cost:
         """A simulated step warms the phone. This gives its cost at the pace that heat allows."""
         assert self.warmth
-        dose_s = self.warmth.dose_s(cost.unit_j * cost.heat_share, cost.seconds, cost.unit)
+        heat_j = cost.unit_j * cost.heat_share
+        dose_s = self.warmth.dose_s(heat_j, cost.seconds, cost.unit)
         held_s = self.warmth.work(start_s, cost.seconds, dose_s)
         counts = self.counts
         counts.heating_s += cost.seconds
@@ -183,7 +184,10 @@ class Ledger:
         if not held_s:
             return cost
         counts.held_s += held_s
-        return cost._replace(seconds=cost.seconds + held_s)
+        # The slowed part of the step draws just what the phone can shed.
+        slowed = held_s / (dose_s - cost.seconds)
+        saved = slowed * (1 - dose_s * self.warmth.limits_w[cost.unit] / heat_j)
+        return cost._replace(seconds=cost.seconds + held_s, unit_j=cost.unit_j * (1 - saved))
 
     def handle(self, start_s: float, seconds: float, power_w: float) -> None:
         """The CPU sent or received a message. A radio's metered powers may already include that."""

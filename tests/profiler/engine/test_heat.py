@@ -130,6 +130,12 @@ def test_a_cpu_that_lowers_its_voltage_is_slowed_less_but_a_gpu_is_not(mode):
         assert row["latency_s"]["p95"] == approx(0.1 * slowed)
 
 
+def test_a_hot_cpu_draws_just_what_the_phone_can_shed():
+    settings = {"device.heat.sustained": "1 W", "device.heat.cpu_exponent": 0.5}
+    (row,) = results_of(settings | {"workload.warmup": 500}).rows
+    assert row["energy_j"]["mean"] == approx(row["latency_s"]["mean"] * 1)
+
+
 def test_overlapping_steps_add_their_heat():
     warmth = Warmth(Heat.model_validate(HEAT))
     warmth.work(0, 2, 4)
