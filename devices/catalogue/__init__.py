@@ -9,6 +9,7 @@ from typing import Literal
 import yaml
 
 Shelf = Literal["machines", "links"]
+_ANDROID = ("galaxy", "mi8", "nexus", "pixel", "snapdragon")
 _MAKERS = "apple|google|mediatek|qualcomm|samsung|xiaomi"
 _TRIMMINGS = re.compile(rf"^({_MAKERS})|(bionic|forgalaxy|(?<=sm\d{{4}})a[a-f])$")
 """What may stand around a name: its maker, a sales word, or the speed grade of SM8650-AB."""
@@ -17,6 +18,11 @@ _TRIMMINGS = re.compile(rf"^({_MAKERS})|(bionic|forgalaxy|(?<=sm\d{{4}})a[a-f])$
 def entries(shelf: Shelf) -> dict[str, Path]:
     """The files on one shelf of the catalogue, by name."""
     return {path.stem: path for path in sorted((Path(__file__).parent / shelf).glob("*.yaml"))}
+
+
+def android_phones() -> list[str]:
+    """The names of the machines that run Android."""
+    return [name for name in entries("machines") if name.startswith(_ANDROID)]
 
 
 @cache

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from devices.catalogue import android_phones
 from profiler.analysis.unknowns import BACKGROUND, Unknown
 from profiler.models.llm.benchmark import benchmark_for
 from profiler.results.findings import Risk
 from profiler.results.names import plain_name
-from profiler.results.rows import BY_LLAMA_BENCH
+from profiler.results.rows import BY_LLAMA_BENCH, Timing
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import setting_at, value_at
 from protocol.wire import Array
@@ -68,10 +69,18 @@ def at_bad_end(influence: Influence, count: int) -> Array:
     return np.asarray(pushes >= np.sort(pushes)[-math.ceil(count / 20)])
 
 
+def _is_for_adb(timing: Timing, scenario: Scenario) -> bool:
+    path = timing.get("of", "model")
+    is_tflite = path.startswith("model") and value_at(scenario, path).kind == "tflite"
+    return is_tflite and timing["device"] in android_phones()
+
+
 def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: float) -> Risk:
     """`scenario` is that of one phone on one link. `path` is what `--set` takes for this unknown."""
     setting = None
-    if unknown.timing and ".stages." in unknown.timing.get("of", ""):
+    if unknown.timing and _is_for_adb(unknown.timing, scenario):
+        measure = "plug that phone in, and run `profiler calibrate SCENARIO --adb --out FILE`"
+    elif unknown.timing and ".stages." in unknown.timing.get("of", ""):
         measure = f"time one run of it there, and add that to {unknown.timing['of']}.measured"
     elif unknown.timing:
         tool = "a benchmark"

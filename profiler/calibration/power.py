@@ -15,7 +15,7 @@ from devices.specs.units import ENERGY, POWER, TIME
 from profiler.analysis.search import probe
 from profiler.base.errors import InputError
 from profiler.calibration.benchmarks import Timed
-from profiler.calibration.changes import applied
+from profiler.calibration.changes import Change, applied
 from profiler.calibration.constants import STEPS, change_to, scaled
 from profiler.calibration.recording import Recording, Span
 from profiler.logs.records import PowerTrace
@@ -103,11 +103,9 @@ def with_power(
             f"they do not fit in {span}"
         )
     energy_j = above_w * pace.period_s
-    paths = _power_paths(row)
-    factor = _factor(rig, paths, energy_j, seen)
     is_measured = pace.is_known and recording.idle is not None
     source = _source(trace, is_measured)
-    changes = [change_to(scaled(rig, path, factor), path, source) for path in paths]
+    changes = changes_for(scenario, timed, energy_j, source, seen)
     scenario = applied(scenario, changes)
 
     notes = [*trace.notes, *_span_notes(trace, span, recording), idle_note, pace.note]
@@ -123,11 +121,21 @@ def with_power(
         "inferences": span.length_s / pace.period_s,
         "energy_j": energy_j,
         "running_w": energy_j / latency_s,
-        "paths": paths,
+        "paths": [change.path for change in changes],
         "basis": source.basis,
         "notes": notes,
     }
     return scenario, summary
+
+
+def changes_for(
+    scenario: Scenario, timed: Timed | None, energy_j: float, source: Source, seen: str
+) -> list[Change]:
+    """The powers at which an inference takes this energy. Errors start with `seen`."""
+    rig = _as_recorded(scenario, timed, seen)
+    paths = _power_paths(_device_row(rig))
+    factor = _factor(rig, paths, energy_j, seen)
+    return [change_to(scaled(rig, path, factor), path, source) for path in paths]
 
 
 def _within(trace: PowerTrace, span: Span, flag: str) -> Span:

@@ -1,11 +1,11 @@
-"""`profiler calibrate`: its flags, and the three ways in which it writes a file."""
+"""`profiler calibrate`: its flags, and the four ways in which it writes a file."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from profiler.base.errors import InputError
+from profiler.base.errors import InputError, RunError
 from profiler.base.outputs import write_file
 from profiler.cli.shared import (
     Ca,
@@ -22,11 +22,13 @@ from profiler.cli.shared import (
 )
 
 if TYPE_CHECKING:
+    from profiler.calibration.android.session import PhoneRequest
     from profiler.calibration.scenarios import Findings, FitRequest
     from protocol.live.access import Access
 
 app = typer.Typer()
 _FIT_USAGE = "profiler calibrate SCENARIO --from LOG_OR_CSV --out FILE"
+_ADB_USAGE = "profiler calibrate SCENARIO --adb --out FILE"
 _MACHINE_USAGE = "profiler calibrate --from LLAMA_BENCH_OUTPUT [--like NAME] --out FILE"
 
 
@@ -104,10 +106,43 @@ def calibrate(
             help="With llama-bench's output, copy the named machine's memory, heat and power.",
         ),
     ] = None,
+    adb: Annotated[
+        bool,
+        typer.Option(
+            "--adb", help="Time the scenario's TFLite models on a connected Android phone."
+        ),
+    ] = False,
+    tool: Annotated[
+        Path | None,
+        typer.Option(
+            "--benchmark-model",
+            metavar="FILE",
+            help="With --adb, your copy of that tool for Android, if it is not ./benchmark_model.",
+        ),
+    ] = None,
+    units: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--unit",
+            metavar="cpu|gpu|npu",
+            help="With --adb, a unit to time, in place of the scenario's. It may be repeated.",
+        ),
+    ] = None,
+    serial: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ID", help="With --adb, which phone to use, as `adb devices` lists it."
+        ),
+    ] = None,
+    keep_hot: Annotated[
+        bool, typer.Option("--keep-hot", help="With --adb, take a time even if the phone was hot.")
+    ] = False,
 ) -> None:
-    """Time this machine, or fit a scenario's constants to your own measurements.
+    """Time this machine or a phone, or fit a scenario's constants to your own measurements.
 
     Example: profiler calibrate --out laptop.yaml
+
+    Example: profiler calibrate mine.yaml --adb --out measured.yaml
 
     Example: profiler calibrate mine.yaml --from benchmark.log --out measured.yaml
 
@@ -121,6 +156,19 @@ def calibrate(
 
     writable(out, force=force)
     recording = recording_of(span, idle, inferences)
+    if adb:
+        if not scenario or measurements or server or only or model or like or recording.is_given:
+            raise InputError(f"--adb takes a scenario, and no other measurements: {_ADB_USAGE}")
+        from profiler.calibration.android.session import PhoneRequest
+
+        tool = tool or Path("benchmark_model")
+        asked = PhoneRequest(scenario, settings or [], out, tool, serial, units or [], on, keep_hot)
+        _fit_to_phone(asked, as_json)
+        return
+    if tool or units or serial or keep_hot:
+        raise InputError(
+            f"--benchmark-model, --unit, --serial and --keep-hot are for: {_ADB_USAGE}"
+        )
     if like and (scenario or not measurements):
         raise InputError(f"--like is for a machine file, with no scenario: {_MACHINE_USAGE}")
     if measurements and server:
@@ -167,6 +215,21 @@ def _fit_scenario(request: "FitRequest", out: Path, as_json: bool) -> None:
         scenario, findings = fit_scenario(request, update)
     write_yaml(out, scenario.to_dict())
     _show(findings, out, f"Run it with: profiler run {out}", as_json)
+
+
+def _fit_to_phone(request: "PhoneRequest", as_json: bool) -> None:
+    from profiler.calibration.android.session import fit_to_phone
+    from profiler.calibration.scenarios import Findings
+    from profiler.report.exports.yaml_files import write_yaml
+
+    out = request.out
+    with progress("Timing on the phone") as update:
+        scenario, summary, failures = fit_to_phone(request, update)
+    write_yaml(out, scenario.to_dict())
+    command = "decide" if scenario.population else "run"
+    _show(Findings(timed=summary), out, f"Run it with: profiler {command} {out}", as_json)
+    if failures:
+        raise RunError("\n".join([*failures, f"The runs that finished are kept in {out}."]))
 
 
 def _machine_from_logs(

@@ -61,7 +61,8 @@ def _show_benchmarks(console: Console, summary: BenchmarkSummary) -> None:
         how = f"{one['unit']} {one['precision']}"
         if one["unit"] == "cpu":
             how += f", {one['threads']} thread{'s' if one['threads'] > 1 else ''}"
-        words = [Path(one["file"]).name, one["model"] or numbers.BLANK, one["device"], how]
+        machine = Path(one["device"]).name
+        words = [Path(one["file"]).name, one["model"] or numbers.BLANK, machine, how]
         times_s = one["mean_s"], one["p95_s"], one["load_s"], one["first_inference_s"]
         times = map(numbers.seconds, times_s)
         cells.append([*words, one["runs"] or numbers.BLANK, *times])
