@@ -178,17 +178,38 @@ def _shortfall(run: Run, answer: Answer) -> str:
         return ""
     name = run.option(lead)
     served = numbers.percent(lead.users_passing)
-    if lead.users_passing < (users.required if users else 1) - 1e-9:
+    if _serves_too_few(lead, answer):
         if users:
             return f"{name} serves the most users: {served}." if lead.users_passing else ""
         return f"The nearest is {name}: {budget.margins(lead, answer)}."
-    if users and users.most_cost is not None and (lead.cost_per_month or 0) > users.most_cost:
-        limit = numbers.limit(budget.COST, users.most_cost)
-        return f"{name} serves {served} of users, but costs more than {limit} a month.{_bill(lead)}"
-    return (
-        f"{name} meets the limits at the nominal constants, but its chance is under the "
-        f"{numbers.percent(answer.confidence)} that a pass needs."
-    )
+    if excess := _excess_cost(lead, answer):
+        return f"{name} serves {served} of users, but {excess}.{_bill(lead)}"
+    return f"{name} meets the limits {_too_unsure(answer)}."
+
+
+def _serves_too_few(candidate: Candidate, answer: Answer) -> bool:
+    return candidate.users_passing < (answer.users.required if answer.users else 1) - 1e-9
+
+
+def _excess_cost(candidate: Candidate, answer: Answer) -> str:
+    most = answer.users.most_cost if answer.users else None
+    if most is None or (candidate.cost_per_month or 0) <= most:
+        return ""
+    return f"costs more than {numbers.limit(budget.COST, most)} a month"
+
+
+def _too_unsure(answer: Answer) -> str:
+    needed = numbers.percent(answer.confidence)
+    return f"at the nominal constants, but its chance is under the {needed} that a pass needs"
+
+
+def _verdict(candidate: Candidate, answer: Answer) -> str:
+    """Whether it passes or, if it serves enough users, why it does not."""
+    if candidate.passes:
+        return "meets the budget"
+    if _serves_too_few(candidate, answer):
+        return "misses the budget"
+    return _excess_cost(candidate, answer) or f"meets the limits {_too_unsure(answer)}"
 
 
 def _nearest_miss(run: Run, answer: Answer) -> str:
@@ -272,7 +293,7 @@ def _privacy(run: Run, answer: Answer) -> str:
     elif answer.users:
         facts = [f"serves {numbers.percent(other.users_passing)} of users"]
     if answer.limits:
-        facts.append("meets the budget" if other.passes else "misses the budget")
+        facts.append(_verdict(other, answer))
     is_listed = other.strategy in {one.strategy for one in answer.candidates}
     name = run.option(other) + ("" if is_listed else " (not in your scenario)")
     return f"{shows}. The best private strategy is {name}, which {', and '.join(facts)}."

@@ -105,7 +105,9 @@ def _planned_load(answer: Answer) -> str:
     if not active:
         return f"{where}, on an empty server."
     loads = [active / (one.servers or 1) for one in asking]
-    span = " to ".join(dict.fromkeys(numbers.whole(end(loads)) for end in (min, max)))
+    if max(loads) < 1.5:
+        return f"{where}, at the planned load, which is a nearly empty server."
+    span = " to ".join(dict.fromkeys(numbers.whole(max(end(loads), 1)) for end in (min, max)))
     return f"{where}, at the planned load, of {span} phones to a server."
 
 

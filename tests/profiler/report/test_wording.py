@@ -179,12 +179,22 @@ def test_a_lead_that_costs_too_much_is_told_so():
     [
         (SLOW, " The best private strategy is device, which serves 70% of users, and misses"),
         (replace(PHONE, strategy="masked"), " The best private strategy is masked (not in your"),
+        (
+            replace(PHONE, passes=False, chance=0.49),
+            " The best private strategy is device, which serves 100% of users, and meets the "
+            "limits at the nominal constants, but its chance is under the 50% that a pass needs.",
+        ),
         (None, ""),
     ],
 )
 def test_advice_that_shows_the_input_has_the_private_one_beside_it(private, ending):
     text = said(run_of(RACE, SLOW, private=private))
     assert f"race shows the input to the server.{ending}" in text
+
+
+def test_a_load_of_less_than_a_phone_is_not_rounded_to_none(tmp_path):
+    run = run_of(replace(RACE, servers=1), users=replace(USERS, active_phones=0.2))
+    assert "which is a nearly empty server." in write_report([run], tmp_path).read_text()
 
 
 def test_a_case_is_named_in_plain_words():
