@@ -14,7 +14,7 @@ from typing import NoReturn
 from profiler.base.errors import InputError, RunError
 from profiler.engine.measuring.own_server import check_servable
 from profiler.models.kinds import models_of
-from profiler.models.layered.graph import graph_model
+from profiler.models.layered.graph import check_runs, graph_model
 from profiler.models.layered.network import every_cut
 from profiler.models.loading import load_scenario
 from profiler.models.setup import Use
@@ -44,7 +44,9 @@ def server_halves(
         elm = Elm.for_server(load_server(Path(source)))
         return [Split(elm, Transport(), lambda count: 0), Masked(elm, Transport(), _no_pads)]
     if kind := graph_kind(source):
-        return every_cut(graph_model(kind, Path(source), binding))
+        model = graph_model(kind, Path(source), binding)
+        check_runs(kind, model)
+        return every_cut(model)
     scenario = load_scenario(source, settings, plugins=plugins)
     use = Use("live", folder, serving=True)
     check_servable(scenario)

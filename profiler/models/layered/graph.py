@@ -120,6 +120,11 @@ class GraphFile(Network):
         from protocol.layered.graph.inputs import made_up
 
         deployment = _Runnable(self, index)
+        if use.depth == "live" and (self.runs_on_server or not use.serving):
+            try:
+                check_runs(self.spec.kind, self.counted(index))
+            except ModelError as error:
+                raise self.mistake("file", str(error)) from None
         if use.serving:
             deployment.model = replace(self.counted(index), threads=self.scenario.server.threads)
         data = data_of(self.scenario, index) if self.scenario.datasets else None
@@ -264,6 +269,14 @@ def graph_model(
     stamp = path.stat().st_mtime_ns if path.exists() else None
     costs = None if operators is None else tuple(operators.items())
     return _read(kind, path, binding, costs, stamp)
+
+
+def check_runs(kind: str, model: "LayeredGraph") -> None:
+    """A TFLite file is read without being run, so its runtime may still lack an operator."""
+    from protocol.layered.graph.inputs import made_up
+
+    if kind == "tflite":
+        model.run(0, len(model.layers), made_up(model.input, np.random.default_rng(0)))
 
 
 def model_of(spec: GraphModel) -> "LayeredGraph":

@@ -14,10 +14,11 @@ from pytest import approx
 import profiler
 from profiler.calibration.model_times import graph_models, time_layers, with_layer_times
 from profiler.deploy.classifying import infer_all
+from profiler.deploy.serving import server_halves
 from profiler.engine.measuring.address import access_to
 from profiler.models.layered.inputs import quantised
 from protocol.errors import ModelError
-from protocol.layered.model import Tensor
+from protocol.layered.model import Binding, Tensor
 from protocol.layered.strategies import Cut
 from protocol.strategy import Transport
 from tests.protocol.layered.tflite_files import Net, bundle, classifier, options, read_tflite
@@ -160,6 +161,20 @@ def test_two_models_of_one_bundle_do_not_share_their_weights(folder):
     weights = 8 * 27 + 8 + 9 * 8 + 8 + 10 * 8 + 10
     more_bytes = memory_bytes("a.tflite", "b.tflite") - memory_bytes("a.tflite", "a.tflite")
     assert more_bytes == approx(4 * weights, abs=8)
+
+
+def test_a_server_does_not_start_on_an_operator_that_litert_lacks(tmp_path):
+    net = Net()
+    middle = net.add("NEG", [net.input([1])], [1])
+    file = tmp_path / "custom.tflite"
+    net.returns(net.add("Sharpen", [middle], [1])).save(file)
+    with pytest.raises(ModelError, match=r"custom operators are Sharpen.*'t1'"):
+        server_halves(str(file), tmp_path, [], [], Binding())
+    assert server_halves(str(file), tmp_path, [], [], Binding(outputs=("t1",)))
+    described = tmp_path / "custom.yaml"
+    described.write_text("model: {kind: tflite, file: custom.tflite, operators: {Sharpen: 1}}")
+    with pytest.raises(profiler.InputError, match="custom operators are Sharpen"):
+        server_halves(str(described), tmp_path, [], [], Binding())
 
 
 def test_a_file_of_the_other_format_is_named(folder):
