@@ -134,7 +134,7 @@ def _follow(root: Any, location: tuple[int | str, ...]) -> tuple[list[str], type
     parts = []
     holder = BaseModel
     for part in location:
-        if len(models) > 1:
+        if len(models) > 1 and isinstance(part, str):
             models = [
                 model for model in models if part in get_args(model.model_fields["kind"].annotation)
             ]

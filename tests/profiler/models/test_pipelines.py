@@ -221,7 +221,7 @@ def test_a_sweep_is_stored_and_reported(tmp_path, command):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"model.stages.1.repeat": -1}, "model.stages.1.repeat"),
+        ({"model.stages.1.repeat": -1}, "model.stages.1.repeat: must be"),
         ({"model.stages.1.repeat": {"low": 3, "high": 2}}, "high: must be at least"),
         ({"model.stages.1.cut": 1}, "model.stages.1.cut: give this for the whole pipeline"),
         ({"device": "desktop", "model.stages.1.unit": "npu"}, "model.stages.1.unit"),
