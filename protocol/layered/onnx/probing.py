@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
+from onnx.helper import make_node
 
 from protocol.errors import ModelError
 from protocol.layered.graph.inputs import made_up
-from protocol.layered.graph.nodes import UNSENDABLE
+from protocol.layered.graph.nodes import UNSENDABLE, form_of
 from protocol.layered.model import Tensor, Tensors
 from protocol.layered.onnx.nodes import (
     Node,
@@ -17,13 +19,30 @@ from protocol.layered.onnx.nodes import (
     made_from,
     needed_for,
 )
+from protocol.layered.onnx.sessions import form_in
 from protocol.layered.onnx.whole import Graph
-from protocol.layered.operators import RECURRENT, SIZE_OPERANDS, plain_name
+from protocol.layered.operators import DOMAINS, RECURRENT, SIZE_OPERANDS, plain_name
 from protocol.layered.products import Shape
 from protocol.wire import Array
 
 _MAY_ONLY_MOVE = ("Pad", "Slice")
 """Their operands may place a window of a constant size, so they are judged by trial."""
+_KEEP_TYPE = (
+    "Add",
+    "Conv",
+    "Div",
+    "Erf",
+    "MatMul",
+    "Mul",
+    "Pow",
+    "Relu",
+    "Reshape",
+    "Sigmoid",
+    "Softmax",
+    "Sub",
+    "Transpose",
+)
+"""Each writes one tensor, of the type of its first input."""
 LENGTHS_PLACE = 4
 """Of a recurrent layer's inputs, the one that gives the length of each sequence."""
 
@@ -57,10 +76,7 @@ def probe(graph: Graph, active: Sequence[Node]) -> Probed:
     made = [name for node in active for name in node.output if name]
     read = {name for node in active for name in node.input if name}
     computed = sorted(read - {*made, *graph.inputs, *graph.weights})
-    session = graph.session(graph.inputs, dict.fromkeys([*made, *computed, *graph.outputs]))
-    forms = session.forms(made_up(list(graph.inputs.values()), np.random.default_rng(0)))
-    _compare(graph, active, forms, session.forms(_ones(graph)))
-    del session
+    forms = _forms(graph, active, [*made, *computed, *graph.outputs])
     for name in graph.outputs:
         if forms[name].dtype == UNSENDABLE:
             raise ModelError(
@@ -72,6 +88,35 @@ def probe(graph: Graph, active: Sequence[Node]) -> Probed:
     shapes = {name: tuple(graph.weights[name].dims) for name in read & graph.weights.keys()}
     shapes |= {name: form.shape for name, form in (forms | graph.inputs).items()}
     return Probed(tensors, shapes, {name: forms[name] for name in graph.outputs}, steps)
+
+
+def _forms(graph: Graph, active: Sequence[Node], names: Sequence[str]) -> dict[str, Tensor]:
+    """Of most tensors only the shape is fetched, as a transformer's would together fill gigabytes."""
+    typed = {*names, *graph.inputs}
+    typed_by = {
+        node.output[0]: node.input[0]
+        for node in active
+        if node.op_type in _KEEP_TYPE and node.domain in DOMAINS and node.input[0] in typed
+    }
+    fetched = {name: f"{name}/its-shape" if name in typed_by else name for name in names}
+    watched = copy(graph)
+    watched.nodes = []
+    for node in graph.nodes:
+        outlined = [name for name in node.output if name in typed_by]
+        watched.nodes += [node, *(make_node("Shape", [one], [fetched[one]]) for one in outlined)]
+    session = watched.session(graph.inputs, dict.fromkeys(fetched.values()))
+
+    def forms_for(tensors: Tensors) -> dict[str, Tensor]:
+        results = session.results(tensors)
+        forms = {name: form_in(results[name]) for name in names if name not in typed_by}
+        for name, source in typed_by.items():
+            dtype = (forms.get(source) or graph.inputs[source]).dtype
+            forms[name] = form_of(results[fetched[name]].numpy().tolist(), dtype)
+        return forms
+
+    forms = forms_for(made_up(list(graph.inputs.values()), np.random.default_rng(0)))
+    _compare(graph, active, forms, forms_for(_ones(graph)))
+    return forms
 
 
 def _fix_shapes(graph: Graph, forms: Mapping[str, Tensor]) -> None:

@@ -52,6 +52,9 @@ class Runtime:
             options.add_session_config_entry("session.qdq_matmulnbits_accuracy_level", "1")
         if threads is None:
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+            # This runs each Shape as soon as it can, after which its tensor's memory is free.
+            options.execution_order = onnxruntime.ExecutionOrder.PRIORITY_BASED
+            options.enable_mem_pattern = False
         try:
             session = onnxruntime.InferenceSession(
                 part.SerializeToString(), options, providers=["CPUExecutionProvider"]
@@ -130,13 +133,17 @@ class Session:
 
     def forms(self, tensors: Sequence[Array]) -> dict[str, Tensor]:
         """The shape and type of each output, for these inputs."""
+        return {name: form_in(value) for name, value in self.results(tensors).items()}
+
+    def results(self, tensors: Sequence[Array]) -> dict[str, Any]:
+        """Each output as onnxruntime holds it, even if NumPy has no such type."""
         wrap = onnxruntime.OrtValue.ortvalue_from_numpy
         try:
             feed = {name: wrap(array) for name, array in self._feed(tensors).items()}
             results = self._session.run_with_ort_values(list(self._outputs), feed)
         except Exception as error:
             raise self._failure(error) from None
-        return dict(zip(self._outputs, map(_form, results), strict=True))
+        return dict(zip(self._outputs, results, strict=True))
 
     def _feed(self, tensors: Sequence[Array]) -> dict[str, Array]:
         return {
@@ -152,7 +159,8 @@ def _scales_read(graph: onnx.GraphProto) -> Counter[str]:
     return Counter(node.input[1] for node in graph.node if node.op_type == "DequantizeLinear")
 
 
-def _form(value: Any) -> Tensor:
+def form_in(value: Any) -> Tensor:
+    """The shape and type of one of `Session.results`."""
     if not value.is_tensor():
         return form_of((0,), UNSENDABLE)
     return form_of(value.shape(), dtype_of(value.element_type()))

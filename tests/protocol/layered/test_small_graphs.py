@@ -37,6 +37,20 @@ def test_there_is_no_cut_inside_a_skip_connection(path):
     assert_cuts_hold(path, model, graphs.image(model))
 
 
+def test_a_tensor_that_is_seen_only_in_outline_keeps_its_shape_and_type(path):
+    nodes = [
+        helper.make_node("Cast", ["x"], ["half"], to=TensorProto.FLOAT16),
+        helper.make_node("Transpose", ["half"], ["turned"]),
+        helper.make_node("Transpose", ["turned"], ["back"]),
+        helper.make_node("ReduceSum", ["back"], ["sum"], keepdims=0),
+        helper.make_node("Mul", ["sum", "sum"], ["y"]),
+    ]
+    model = read_onnx(save(path, nodes, [given("x", [2, 3])], ["y"]), {}, {})
+    forms = {(one.shape, one.dtype) for layer in model.layers for one in layer.output}
+    assert {((3, 2), "float16"), ((), "float16")} <= forms
+    assert {dtype for _, dtype in forms} == {"float16"}
+
+
 def test_several_inputs_and_outputs(path):
     nodes = [
         node("MatMul", ["x", "w1"], ["a"]),
