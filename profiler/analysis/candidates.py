@@ -12,6 +12,7 @@ from profiler.analysis.draws import is_clear, range_of, straddles, uses_in
 from profiler.analysis.servers import (
     ROUNDING,
     Upkeep,
+    active_phones,
     completed_share,
     load_of_a_phone,
     upkeep_of,
@@ -171,13 +172,15 @@ def with_draws(entrant: Entrant) -> Entrant:
 
 
 def _drawn_upkeeps(candidate: Candidate, cells: Sequence[Cell], count: int) -> dict[str, Array]:
-    """In each draw, there are as many servers as keep each at the planned load."""
+    """In each draw, there are as many servers as keep each within the load that it can carry."""
     nominal = load_of_a_phone(cells, [cell.row["load"]["server"] or 0 for cell in cells])
-    if not (candidate.servers and nominal):
+    active = active_phones(cells)
+    if not (candidate.servers and candidate.phones_per_server and active and nominal):
         return {}
     each = [np.resize(cell.drawn_loads(), count) for cell in cells]
     loads = np.array([load_of_a_phone(cells, drawn) for drawn in np.transpose(each)])
-    servers = np.maximum(np.round(candidate.servers * loads / nominal), 1)
+    filled = np.clip(active / candidate.phones_per_server, candidate.servers - 1, candidate.servers)
+    servers = np.maximum(np.ceil(filled * loads / nominal - ROUNDING), 1)
     cost = candidate.cost_per_month
     costs = {"cost_per_month": servers * cost / candidate.servers} if cost else {}
     return {"servers": servers} | costs

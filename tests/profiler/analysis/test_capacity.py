@@ -114,6 +114,14 @@ def test_the_first_token_bounds_the_load_of_a_language_models_server(no_draws):
     assert within["p95"] <= 0.5 < beyond["p95"]
 
 
+def test_a_nearly_empty_server_is_enough_however_slow_the_model_proves(little_effort):
+    model = {"kind": "layers", "input_values": 100}
+    model["layers"] = [{"op": "conv", "macs": 100_000_000, "weights": 1000, "values": 10}]
+    few = {"server": "desktop", "model": model, "population": {"users": 3}}
+    server = planned(scenario=APP | few)
+    assert server["ranges"]["servers"] == [1, 1]
+
+
 def test_a_draw_in_which_nothing_connects_does_not_shrink_the_range_of_servers(little_effort):
     link = {"base": "wired", "rtt": "20 ms", "sources": {"rtt": {"range": [0.5, 20]}}}
     server = planned({"link": link, "transport.timeout": "100 ms"})
