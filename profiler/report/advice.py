@@ -271,8 +271,12 @@ def _preference(run: Run, answer: Answer) -> str:
 def _merit(prefer: str, choice: Candidate, others: list[Candidate]) -> str:
     bills = {(one.cost_per_month or 0, one.servers or 0) for one in others}
     own = (choice.cost_per_month or 0, choice.servers or 0)
+    energy = METRICS["energy"]
+    is_beaten = any((one.of(energy) or 0) < (choice.of(energy) or 0) for one in others)
+    if prefer == "cost" and bills == {own} and is_beaten:  # with no count, a server's load decides
+        return "asks the least of a server" if choice.asks_server else "needs no server"
     if prefer != "cost" or bills == {own}:
-        metric = METRICS["energy" if prefer == "cost" else prefer]
+        metric = energy if prefer == "cost" else METRICS[prefer]
         is_equal = any(one.of(metric) == choice.of(metric) for one in others)
         return "is as good, and is listed first" if is_equal else f"{metric.verb} the {metric.best}"
     merit = "is the cheapest" if any(cost for cost, _ in bills) else "needs the fewest servers"

@@ -48,8 +48,9 @@ class Wording:
             return f"{words} limit"
         if path in ("link.up", "link.down"):
             return f"{ending}load rate"
-        if owner.startswith("model.stages.") and owner.count(".") == 2:
-            return f"stage {owner.rpartition('.')[2]}'s {ending.replace('_', ' ')}"
+        if owner.startswith("model.stages."):
+            _, _, number, *keys = path.split(".")
+            return f"stage {number}'s {' '.join(keys).replace('_', ' ')}"
         is_clear = self._endings[ending] < 2 and owner in ("model", "link", "workload", "device")
         words = ending if is_clear else path.removeprefix("options.")
         return words.replace("device", "phone").replace(".", " ").replace("_", " ")

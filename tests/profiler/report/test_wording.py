@@ -197,6 +197,12 @@ def test_a_load_of_less_than_a_phone_is_not_rounded_to_none(tmp_path):
     assert "which is a nearly empty server." in write_report([run], tmp_path).read_text()
 
 
+def test_a_choice_by_cost_with_no_bill_is_not_said_to_use_the_least_energy():
+    hungry = replace(PHONE, figures=PHONE.figures | {"energy": 0.5})
+    text = said(run_of(hungry, replace(RACE, servers=None, cost_per_month=None)))
+    assert "race also passes, but device needs no server." in text
+
+
 def test_a_case_is_named_in_plain_words():
     case = {"server": "h100", "model.precision": "int8", "model.file": "/home/me/net.onnx"}
     text = said(run_of(replace(RACE, case=case), replace(RACE, case={"server": "api"})))
