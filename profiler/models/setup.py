@@ -278,7 +278,7 @@ class Setup:
         right = 0
         sides: dict[Which, Deployment] = {"model": self.local, "server_model": self.remote}
         for which, deployment in sides.items():
-            own = _given_by(which, answers)
+            own = _given_by(which, deployment, answers)
             share = deployment.accuracy(name, own) if own else 0.0
             if share is None:
                 return None
@@ -294,8 +294,8 @@ class Setup:
         if self.remote is self.local:
             return self.local.facts(name, self, answers)
         if name != "server":
-            return self.local.facts(name, self, _given_by("model", answers))
-        facts = self.remote.facts(name, self, _given_by("server_model", answers))
+            return self.local.facts(name, self, _given_by("model", self.local, answers))
+        facts = self.remote.facts(name, self, _given_by("server_model", self.remote, answers))
         facts.pop("cut", None)  # a cut is one of `model`
         for estimate in facts.get("estimates", []):
             estimate["timing"].setdefault("of", "server_model")
@@ -326,8 +326,10 @@ def _paired(local: Deployment, remote: Deployment) -> Sequence[Any] | None:
     return list(islice(pairs, max(map(len, given))))
 
 
-def _given_by(which: Which, answers: list[Answer]) -> list[Answer]:
-    return [Answer(row, answer.value) for row, answer in answers if answer.by == which]
+def _given_by(which: Which, deployment: Deployment, answers: list[Answer]) -> list[Answer]:
+    """Each has its row among that model's own inputs, which are cycled if the other has more."""
+    count = len(deployment.inputs or [None])
+    return [Answer(row % count, answer.value) for row, answer in answers if answer.by == which]
 
 
 def _scaled(estimate: Estimate, share: float) -> Estimate:

@@ -163,6 +163,20 @@ def test_two_models_of_one_bundle_do_not_share_their_weights(folder):
     assert more_bytes == approx(4 * weights, abs=8)
 
 
+@pytest.mark.slow
+def test_a_file_on_the_phone_is_measured_beside_a_pipeline_on_the_server(folder):
+    stage = {"kind": "tflite", "file": str(folder / "float32.tflite"), "repeat": 2}
+    both = scenario(
+        folder / "int8.tflite",
+        server_model={"kind": "pipeline", "stages": [stage]},
+        strategies=["device", "server"],
+        workload=QUICK | {"inferences": 8},
+    )
+    device, server = profiler.measure(both).rows
+    assert (device["completed"], server["completed"]) == (8, 8)
+    assert device["output_shift"]["largest"] == 0
+
+
 def test_a_server_does_not_start_on_an_operator_that_litert_lacks(tmp_path):
     net = Net()
     middle = net.add("NEG", [net.input([1])], [1])
