@@ -169,6 +169,32 @@ class Outage(Spec):
             raise ValueError("every: must be longer than the duration")
 
 
+class Silence(Spec):
+    """After a silence, the first round trip may take longer than usual."""
+
+    length_s: PositiveTime
+    """Nothing was sent for this long."""
+    wait_s: Time
+    """The next round trip took this much longer than usual."""
+
+
+class ProbedPlace(Spec):
+    """This is what `profiler probe` measured with one phone in one place."""
+
+    rtt_s: PositiveTime
+    """This was the median round trip."""
+    up_bps: BitRate
+    """This was the rate from the phone to the server."""
+    down_bps: BitRate
+    """This was the rate from the server to the phone."""
+    spread: Variations = Field(default_factory=Variations)
+    """This says how each varied, if it was watched for long enough to tell."""
+    upload_wait: Annotated[float, Field(ge=0, le=100)] = 0
+    """A large upload waited for this many round trips."""
+    silences: tuple[Silence, ...] = ()
+    """These were the waits after silences."""
+
+
 class Link(Entry):
     """A link is the network between the phone and the server.
 
@@ -208,6 +234,10 @@ class Link(Entry):
     places: Places | None = None
     """This says how the link differs from one user to the next. `rtt`, `up` and `down` are those of
     the median place. With `null`, it is the same for everyone.
+    """
+    probed: tuple[ProbedPlace, ...] = ()
+    """`profiler probe` lists the places that it measured here, so that `--add` can add to them. With
+    just one, a scenario that has no population is taken to be in that very place.
     """
     upload_wait: UploadWait | None = None
     """This delays each large message from the phone, as on real cellular networks. With `null`,

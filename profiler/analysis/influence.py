@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from devices.catalogue import android_phones
+from devices.catalogue import android_phones, entries
 from profiler.analysis.unknowns import BACKGROUND, Unknown
 from profiler.models.llm.benchmark import benchmark_for
 from profiler.results.findings import Risk
@@ -20,6 +20,11 @@ _MOST_NAMED = 3
 _MARGIN = 0.3
 """A correlation counts if it is so many standard errors beyond the largest that chance would give."""
 _LEAST_SHARE = 0.05
+_PROBED = (
+    *("link.rtt", "link.up", "link.down", "link.spread.rtt"),
+    *("link.upload_wait.round_trips", "link.radio.promotion.time"),
+)
+_PLACE = ("link.places.rtt", "link.places.up", "link.places.down")
 
 
 class Influence(NamedTuple):
@@ -78,6 +83,7 @@ def _is_for_adb(timing: Timing, scenario: Scenario) -> bool:
 def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: float) -> Risk:
     """`scenario` is that of one phone on one link. `path` is what `--set` takes for this unknown."""
     setting = None
+    like = _probed_like(unknown, scenario)
     if unknown.timing and _is_for_adb(unknown.timing, scenario):
         measure = "plug that phone in, and run `profiler calibrate SCENARIO --adb --out FILE`"
     elif unknown.timing and ".stages." in unknown.timing.get("of", ""):
@@ -87,6 +93,8 @@ def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: 
         if unknown.timing.get("of") == BY_LLAMA_BENCH:
             tool = f"`{benchmark_for(scenario).command}`"
         measure = f"run {tool} there, and give its log to the calibrate command, with --from"
+    elif like:
+        measure = f"measure the link from a phone's browser, with `profiler probe --like {like} --out FILE`"
     elif unknown.of_place is not None:
         measure = "it differs between users, and the decide command gives the share that is served"
     elif path and [leaf.path for leaf in unknown.leaves] == [unknown.path]:
@@ -98,7 +106,7 @@ def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: 
         )
     else:
         measure = f"measure that and set {path or unknown.path}"
-    return Risk(
+    risk = Risk(
         what=plain_name(unknown.path, unknown.entry),
         users_lost=users_lost,
         measure=measure,
@@ -106,3 +114,12 @@ def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: 
         setting=setting,
         timing=unknown.timing,
     )
+    if like:
+        risk["probe"] = like
+    return risk
+
+
+def _probed_like(unknown: Unknown, scenario: Scenario) -> str | None:
+    """The catalogue link in whose place a probe would settle the unknown, if it would."""
+    is_seen = unknown.path in _PROBED or (unknown.path in _PLACE and not scenario.population)
+    return unknown.entry if is_seen and unknown.entry in entries("links") else None

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from devices.specs.link import Link
 from devices.specs.machine import Machine
 from profiler.base.progress import Progress
-from profiler.calibration.fits import FitError, fit
+from profiler.calibration.fits import Fit, FitError, fit
 from profiler.calibration.measurements import Measurement
 from profiler.models.loading import load_scenario
+from profiler.scenario.documents import Tree
 from profiler.scenario.settings import with_value
 from protocol.exchange import PROBE_SIZES, Exchange
 from protocol.live.access import Access, reach, transport_of
@@ -21,7 +23,7 @@ from protocol.strategy import Transport
 
 _WARMUP = 4
 _REPEATS = 8
-_FASTEST_BPS = 1e11
+FASTEST_BPS = 1e11
 
 
 class LinkSummary(TypedDict):
@@ -49,33 +51,15 @@ def calibrate_link(
 
     def rate(way: int) -> str:
         sizes = max(PROBE_SIZES, key=lambda pair: pair[way])
-        return f"{min(8 * sizes[way] / max(medians_s[sizes] - rtt_s, 1e-9), _FASTEST_BPS)} bit/s"
+        return f"{min(8 * sizes[way] / max(medians_s[sizes] - rtt_s, 1e-9), FASTEST_BPS)} bit/s"
 
-    start = {
-        "device": machine.model_dump(mode="json", by_alias=True),
-        "server": machine.model_dump(mode="json", by_alias=True) | {"distance": "local"},
-        "link": {"version": 1, "rtt": f"{rtt_s} s", "up": rate(0), "down": rate(1)},
-        "model": {"kind": "exchange"},
-        "transport": {"kind": transport_of(access.url), "tls": access.tls() is not None},
-        "workload": {
-            "loop": "closed",
-            "interval": "0 s",
-            "warmup": _WARMUP,
-            "inferences": _REPEATS,
-        },
-    }
-    rows = [
-        Measurement(
-            place=access.url,
-            settings={"model.request": up, "model.reply": down},
-            dataset=0,
-            strategy="server",
-            figures={"latency": seconds},
-        )
-        for (up, down), seconds in medians_s.items()
-    ]
-    paths = ("link.rtt", "link.up", "link.down")
-    fitted = fit(load_scenario(start), rows, "exchanges with a real server", only=paths)
+    fitted = fit_link(
+        {"version": 1, "rtt": f"{rtt_s} s", "up": rate(0), "down": rate(1)},
+        machine,
+        {"kind": transport_of(access.url), "tls": access.tls() is not None},
+        medians_s,
+        ("link.rtt", "link.up", "link.down"),
+    )
     description = "A real link, as a plain pipe with no radio."
     link = with_value(fitted.scenario.link, "description", description)
     return link, LinkSummary(
@@ -85,6 +69,41 @@ def calibrate_link(
         error=fitted.errors["latency"],
         rtt_sd_s=float(np.std(times_s[0], ddof=1)),
     )
+
+
+def fit_link(
+    start: Tree,
+    machine: Machine,
+    transport: Tree,
+    times_s: Mapping[tuple[int, int], float],
+    paths: Sequence[str],
+) -> Fit:
+    """Fit a link's constants to the times of back-to-back exchanges, by their bytes up and down."""
+    ends = machine.model_dump(mode="json", by_alias=True)
+    scenario = {
+        "device": ends,
+        "server": ends | {"distance": "local"},
+        "link": start,
+        "model": {"kind": "exchange"},
+        "transport": transport,
+        "workload": {
+            "loop": "closed",
+            "interval": "0 s",
+            "warmup": _WARMUP,
+            "inferences": _REPEATS,
+        },
+    }
+    rows = [
+        Measurement(
+            place=f"the exchange of {up:,} bytes up and {down:,} down",
+            settings={"model.request": up, "model.reply": down},
+            dataset=0,
+            strategy="server",
+            figures={"latency": seconds},
+        )
+        for (up, down), seconds in times_s.items()
+    ]
+    return fit(load_scenario(scenario), rows, "exchanges with a real server", only=paths)
 
 
 async def _time(access: Access, up: int, down: int) -> list[float]:

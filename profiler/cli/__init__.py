@@ -15,6 +15,7 @@ from profiler.cli import (
     devices,
     experiments,
     init,
+    probe,
     report,
     secrets,
 )
@@ -45,6 +46,7 @@ app.add_typer(experiments.app)
 app.add_typer(accuracy.app)
 app.add_typer(report.app)
 app.add_typer(calibration.app)
+app.add_typer(probe.app)
 app.add_typer(deploy.app)
 app.add_typer(secrets.app)
 app.add_typer(init.app)

@@ -15,7 +15,7 @@ class Group(NamedTuple):
 GROUPS = (
     Group("Start", ("init", "scenarios")),
     Group("Get an answer", ("run", "predict", "crossover", "decide", "report")),
-    Group("Check against reality", ("measure", "calibrate")),
+    Group("Check against reality", ("measure", "calibrate", "probe")),
     Group("Look things up", ("devices", "datasets")),
     Group(
         "Study and deploy the paper's protocol",

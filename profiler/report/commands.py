@@ -48,6 +48,11 @@ def next_step(run: Run, asked: Asked) -> Step:
         count = max(row["keeps_up_with"]["in_flight"] for row in relieved)
         purpose = "If your app can send a request before the last is answered:"
         return Step(purpose, asked.again("--set", f"workload.in_flight={count}"))
+    like = answer.risks[0].get("probe") if answer.risks else None
+    if is_single and like and answer.is_sure is False:
+        out = _free(f"my-{like}", ".yaml")
+        purpose = f"Run this where your server runs, and then ask again with --set link={out}:"
+        return Step(purpose, f"profiler probe --like {like} --out {out}")
     setting = answer.risks[0]["setting"] if answer.risks else None
     if is_single and setting and answer.is_sure is False:
         purpose = "Once you have measured it, put your value in place of the present one:"
@@ -71,5 +76,9 @@ def next_step(run: Run, asked: Asked) -> Step:
 def _free_folder(source: str) -> str:
     """One that is in use may hold other results, which a run would refuse to replace."""
     name = re.sub(r"[^\w-]+", "-", Path(source).stem).strip("-") or "run"
-    folders = (f"results/{name}{f'-{number}' if number > 1 else ''}" for number in count(1))
-    return next(folder for folder in folders if not Path(folder).exists())
+    return _free(f"results/{name}")
+
+
+def _free(stem: str, suffix: str = "") -> str:
+    paths = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
+    return next(path for path in paths if not Path(path).exists())

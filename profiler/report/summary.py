@@ -116,7 +116,7 @@ def _round_trips(run: Run, answers: Sequence[Answer]) -> str:
 
 def _cure(risk: Risk, with_keys: bool) -> str:
     how = risk["measure"]
-    if not (with_keys or risk["timing"]):
+    if not (with_keys or risk["timing"] or "probe" in risk):
         how = (
             "measure it, and put it in the scenario"
             if risk["setting"]

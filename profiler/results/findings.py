@@ -68,6 +68,8 @@ class Risk(TypedDict):
     """What `--set` takes to give it exactly, at its present value, as in `link.rtt=21ms`."""
     timing: Timing | None
     """If it is a model's time, the measurement that would make it exact."""
+    probe: NotRequired[str]
+    """If `profiler probe` measures it, the catalogue link to give as `--like`."""
 
 
 class Rival(TypedDict):

@@ -414,10 +414,17 @@ class Scenario(Spec):
 
     @property
     def places(self) -> Places | None:
-        """The link's. A local server is equally near to all, unless the user says otherwise."""
+        """The link's. Unless the user says otherwise, a local server is equally near to all, and a
+        lone user is in the one place that was probed.
+        """
         places = self.link.places
-        if places and self.distance == "local" and self.link.source_of("places.rtt.p90"):
-            places = places.with_field("rtt", None)
+        probed = len(self.link.probed)
+        settled = ["rtt"] if self.distance == "local" and probed < 2 else []
+        if probed == 1 and self.population is None:
+            settled = ["rtt", "up", "down"]
+        for key in settled:
+            if places and self.link.source_of(f"places.{key}.p90"):
+                places = places.with_field(key, None)
         do_differ = places and any((places.rtt, places.up, places.down, places.power))
         return places if do_differ else None
 

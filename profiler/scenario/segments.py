@@ -56,6 +56,12 @@ def setting_for(scenario: Scenario, segment: Segment, path: str) -> str | None:
     return short and f"population.{key}s.{short}.{inner}"
 
 
+def catalogue_link_of(scenario: Scenario) -> str | None:
+    """The catalogue link that the scenario's own is based on, through any files."""
+    name = _Mix(scenario, "link").bases[-1]
+    return name if name in catalogue.entries("links") else None
+
+
 def unreached(scenario: Scenario) -> list[str]:
     """Say which settings of the phone and the link reach no segment, and how to put that right."""
     for key in _FOR_ALL:

@@ -27,6 +27,7 @@ from tools.validation import (
     onnx_live,
     phones,
     pi,
+    probe,
     radios,
     ranges,
     two_models,
@@ -43,6 +44,7 @@ def checks(options, folder):
     no_link = None if can_shape else "needs root, iproute2 and ../shared/tools/shaped-link"
     has_llama = shutil.which("llama-server") and shutil.which("llama-bench")
     no_llama = None if has_llama else "needs llama.cpp's llama-server and llama-bench"
+    no_browser = None if shutil.which("chromium") else "needs Chromium"
     return {
         "network": (network.figures, None),
         "radios": (lambda: radios.figures(SHARED), no_data),
@@ -63,6 +65,7 @@ def checks(options, folder):
             None if options.server else no_link,
         ),
         "in-flight": (lambda: in_flight.figures(folder, TOOL), no_link),
+        "probe": (lambda: probe.figures(folder, TOOL), no_link or no_browser),
         "two-models": (lambda: two_models.figures(SHARED, folder), no_data),
         "deciding-live": (lambda: deciding_live.figures(folder, TOOL), no_link),
         "llm-live": (lambda: llm_live.figures(folder, TOOL), no_link or no_llama),

@@ -146,6 +146,7 @@ CHANGES = {
     "link.vary": ["false"],
     "link.places": ["{rtt: {p10: 0.1, p90: 9}}"],
     "link.rtt_by_distance": ["{local: 90 ms, edge: 190 ms, region: 290 ms}"],
+    "link.probed": ["[{rtt: 50 ms, up: 5 Mbit/s, down: 9 Mbit/s}]"],
     "link.upload_wait": ["{above: 1 B, round_trips: 3}"],
     "link.spread": ["{rtt: {p10: 0.1, p90: 9}}"],
     "link.trace": ["{up: trace.txt}"],
@@ -197,7 +198,14 @@ for side in ("device", "server"):
     for key, (*first, value) in OF_MACHINES.items():
         CHANGES[f"{side}.{key}"] = [*(one.format(side) for one in first), value]
 CONDITIONAL = {
-    *("prefer", "model.objective", "transport.idle_restart", "link.queue", "link.places"),
+    *(
+        "prefer",
+        "model.objective",
+        "transport.idle_restart",
+        "link.queue",
+        "link.places",
+        "link.probed",
+    ),
     *("require.confidence", "require.users", "require.failed", "require.dropped"),
     *("population.users", "population.peak", "server.price", "device.heat", "device.memory"),
 }

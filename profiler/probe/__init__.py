@@ -1,0 +1,1 @@
+"""`profiler probe`: a phone's browser measures its link to this machine."""
