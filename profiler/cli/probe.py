@@ -89,8 +89,9 @@ def probe(
     start = _start(out if add and out.exists() else None, like, scenario)
     replays = replays_of(scenario, start, seconds, most_bytes) if scenario else []
     site = Site(host, port, token() or token_urlsafe(12), public)
+    replay_s = sum(sum(one.order.pauses_s) for one in replays)
     terms = (
-        f"This takes about {seconds * (1.25 if replays else 1):.0f} seconds, and uses at most "
+        f"This takes about {seconds + replay_s:.0f} seconds, and uses at most "
         f"{SIZE.show(most_bytes)} of data. Keep the page in view, with the screen on."
     )
 

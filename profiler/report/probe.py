@@ -50,6 +50,6 @@ def remarks(link: Link) -> Iterator[str]:
         yield f"The file now has the median and the spread of {len(link.probed)} places."
     else:
         yield (
-            "This is one place, which a population takes as its median. "
+            "Answers are now for this one place, which a population takes as its median. "
             "To add another phone or place, run this again with --add."
         )
