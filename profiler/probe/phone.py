@@ -37,6 +37,8 @@ class Exchanges(NamedTuple):
     in_flight: int = 1
     limit_s: float = PATIENCE_S
     """No pause starts later than this."""
+    opening_s: float = 0.0
+    """Requests wait until so long after the first was due, as if a connection had to be opened."""
 
 
 class _Report(BaseModel):

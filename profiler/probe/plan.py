@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
+from statistics import median
 from typing import NamedTuple
 
 from devices.specs.link import Link
@@ -19,6 +20,8 @@ _SILENT_SHARE = 0.6
 _TRAIN_SHARE = 1 / 12
 _PINGS = 8
 _WARMUP = 2
+_OPENING_ROUND_TRIPS = 2
+"""An app's first request waits for TCP's and the websocket's handshakes. TCP's window remembers that."""
 _FIRST_TRAIN_BYTES = 32_000
 _MOST_GROWTH = 16
 _MESSAGES_IN_A_TRAIN = 64
@@ -70,7 +73,8 @@ async def take_samples(
 
     # These come before the trains, which leave TCP with a window that an app would not have.
     phone.show("Replaying your app's requests…", 0.05)
-    replays_s = [await _seen(phone, replay) for replay in replays]
+    opening_s = _OPENING_ROUND_TRIPS * median(pings_s)
+    replays_s = [await _seen(phone, one._replace(opening_s=opening_s)) for one in replays]
 
     train_s = _TRAIN_SHARE * seconds
     each_way_bytes = (phone.left_bytes - _SMALL_CHANGE_BYTES) / 2

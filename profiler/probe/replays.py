@@ -25,6 +25,8 @@ _SOMETIMES_ASK = ("cascade", "race", "adaptive")
 """Their requests are those of `server`."""
 _NOT_THE_MODEL = ("queue", "stack", "wake", "connect", "upload", "download")
 _WARMUP = 1
+_REST_S = 2.0
+"""Before each replay, so that the window of the last one has shrunk."""
 _FEWEST = 3
 _MOST = 100
 _TIME_SHARE = 0.25
@@ -117,8 +119,8 @@ def _replay(
     }
     scenario = load_scenario(bare)
     arrivals = Arrivals(scenario, 0, 0)
-    pauses_s = [0, *(arrivals.gap_s() for _ in range(count - 1))]
-    limit_s = max(seconds, sum(pauses_s))
+    pauses_s = [_REST_S, *(arrivals.gap_s() for _ in range(count - 1))]
+    limit_s = max(_REST_S + seconds, sum(pauses_s))
     order = Exchanges(up, down, pauses_s, is_closed, workload.in_flight, limit_s)
     return Replay(row["strategy"], order, scenario)
 

@@ -5,24 +5,23 @@ import shlex
 import shutil
 import sys
 import time
+from itertools import product
 from pathlib import Path
 
 from tools.validation.live import PROFILER, SHAPED_SERVER, shaped
 
 LINKS = ((20, 50, 50), (40, 5, 20), (70, 10, 30), (100, 1, 2), (150, 20, 50))
 """RTT in ms, and Mbit/s up and down."""
-SCENARIO = {
-    "model": {"kind": "exchange", "request": "50 kB", "reply": "4 kB"},
-    "workload": {"interval": "700 ms"},
-}
+MODEL = {"kind": "exchange", "request": "50 kB", "reply": "4 kB"}
+INTERVALS = ("700 ms", "1 s")
 REAL_TIME = ("chrt", "--rr", "10")
 """Without it, other work on the machine delays the emulated link's packets."""
 
 
-def probed(folder, tool, link):
+def probed(folder, tool, link, interval):
     """What the command prints as JSON, with its default time and data."""
     scenario, report = folder / "replayed.json", folder / "probed.json"
-    scenario.write_text(json.dumps(SCENARIO))
+    scenario.write_text(json.dumps({"model": MODEL, "workload": {"interval": interval}}))
     report.unlink(missing_ok=True)
     flags = ["--host", SHAPED_SERVER, "--out", str(folder / "link.yaml"), "--force", "--json"]
     probe = shlex.join([*PROFILER, "probe", str(scenario), *flags])
@@ -34,15 +33,15 @@ def probed(folder, tool, link):
 
 def figures(folder, tool):
     errors = {"RTT": [], "rates": [], "replay": []}
-    for link in LINKS:
-        found = probed(folder, tool, link)
+    for interval, link in product(INTERVALS, LINKS):
+        found = probed(folder, tool, link, interval)
         measured = found["rtt_s"] * 1e3, found["up_bps"] / 1e6, found["down_bps"] / 1e6
         rtt, *rates = (ours / true - 1 for ours, true in zip(measured, link, strict=True))
         (replay,) = found["replays"]
         errors["RTT"].append(rtt)
         errors["rates"] += rates
         errors["replay"].append(replay["measured_s"]["p50"] / replay["predicted_s"]["p50"] - 1)
-        print(f"  {link}: {measured}, {replay}", file=sys.stderr)
+        print(f"  {link}, {interval}: {measured}, {replay}", file=sys.stderr)
     return [
         (f"A browser's probe, {name} ({len(LINKS)} links)", "worst", max(map(abs, each)), target)
         for (name, each), target in zip(errors.items(), (0.05, 0.1, 0.1), strict=True)
