@@ -3,7 +3,7 @@ import csv
 import pytest
 
 import profiler
-from tools.refit.fit import floor_s
+from tools.refit.products import floor_s
 from tools.refit.reference import Setting
 from tools.validation import pi
 
