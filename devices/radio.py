@@ -4,12 +4,14 @@ import math
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from typing_extensions import override
+
 from devices.specs.link import CellularRadio, Link, State
 from devices.specs.machine import WifiPower
 
 PROMOTION, TRANSMIT, RECEIVE, TAIL = range(4)
 STATE_NAMES = ("radio_promotion", "radio_transmit", "radio_receive", "radio_tail")
-_GOLDEN = (math.sqrt(5) - 1) / 2
+GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Wait(NamedTuple):
@@ -212,7 +214,7 @@ class Radio:
             if cycle_s:
                 # The server's clock is not locked to the cycle. These phases cover it evenly in few
                 # draws.
-                self._phase = (self._phase + _GOLDEN) % 1
+                self._phase = (self._phase + GOLDEN) % 1
             return self._phase * cycle_s
         return 0.0
 
@@ -297,3 +299,34 @@ class Radio:
         if self.timeline is not None:
             self.timeline.append((self._settled_s, end_s, PROMOTION, joules))
         self._settled_s = end_s
+
+
+class BluetoothRadio(Radio):
+    """An idle device has no connection, so keeping one costs an event in every interval.
+
+    That is charged as the radio's tail, whether or not anything is sent.
+    """
+
+    def __init__(self, link: Link, phase: float) -> None:
+        events = link.events
+        assert events
+        coding_s = max(events.empty_exchange_s - events._replace(phy="1M").empty_exchange_s, 0)
+        events_w = (link.event_energy_j + coding_s * link.air_power_w) / events.interval_s
+        rest_w = events_w if link.background == "awake" else 0.0
+        super().__init__(States(rest_w, 0, 0, 0, tail=(), sleeps=False))
+        self.phase = phase
+        self.is_connected = False
+        self._events_w = events_w - rest_w
+        self._kept_s = 0.0
+
+    @override
+    def settle(self, time_s: float) -> None:
+        super().settle(time_s)
+        if not self._kept_s < time_s < math.inf:
+            return
+        if self.is_connected and self._events_w:
+            joules = (time_s - self._kept_s) * self._events_w
+            self.energy_j[TAIL] += joules
+            if self.timeline is not None:
+                self.timeline.append((self._kept_s, time_s, TAIL, joules))
+        self._kept_s = time_s

@@ -35,13 +35,13 @@ class Calms:
             from_s = time_s // STEP_S * STEP_S
             to_s = from_s + STEP_S
         for outage in self._outages:
-            clear = _clear_of(outage, time_s)
+            clear = clear_of(outage, time_s)
             from_s = max(from_s, clear.from_s)
             to_s = min(to_s, clear.to_s)
         return Calm(from_s, to_s) if from_s <= time_s else NEVER
 
 
-def _clear_of(outage: Outage, time_s: float) -> Calm:
+def clear_of(outage: Outage, time_s: float) -> Calm:
     """From the end of the latest outage that has begun by this time, to the start of the next."""
     if time_s < outage.at_s:
         return Calm(-math.inf, outage.at_s)

@@ -120,7 +120,7 @@ class Network:
 
 def network_for(link: Link, framing: Framing, *, idle_restart: bool) -> Network:
     """Runs over the same steady link share one network, and with it what it remembers."""
-    if not link.steady:
+    if not link.steady or link.interval_s:
         return Network(link, framing, idle_restart=idle_restart)
     return _steady_network(
         link.rtt_s,

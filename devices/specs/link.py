@@ -1,17 +1,29 @@
-"""A link file: a pipe to the server, behind an optional Wi-Fi cell or cellular radio."""
+"""A link file: a pipe to the server, behind an optional Wi-Fi cell or cellular radio.
 
+A Bluetooth link has connection events in place of all that.
+"""
+
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 from typing_extensions import override
 
-from devices.specs.base import Count, Entry, File, Spec
+from devices.specs.base import Count, Entry, File, Spec, key_of
+from devices.specs.bluetooth import (
+    LONGEST_INTERVAL_S,
+    MOST_PAYLOAD_BYTES,
+    SHORTEST_INTERVAL_S,
+    Events,
+    Phy,
+)
 from devices.specs.distance import Distance, RttByDistance
 from devices.specs.spread import Places, Variation, Variations
 from devices.specs.units import (
     TIME,
     BitRate,
     Clock,
+    Energy,
     PositiveTime,
     Power,
     PowerPerRate,
@@ -26,6 +38,12 @@ CELL_KEYS = (
     *("phones_per_cell", "power_save", "sleep_after", "beacon"),
 )
 """The keys of a link that describe its Wi-Fi cell."""
+BLUETOOTH_KEYS = ("interval", "phy", "payload", "packets_per_event", "event_energy", "air_power")
+NOT_OF_BLUETOOTH = (
+    *("mcs", "radio", "rtt_by_distance", "jitter", "loss"),
+    *("spread", "places", "upload_wait", "trace"),
+)
+"""The keys that a Bluetooth link refuses."""
 
 Multiple = Annotated[float, Field(ge=0.001, le=1000)]
 
@@ -173,7 +191,8 @@ class Link(Entry):
     """A link is the network between the phone and the server.
 
     It is a pipe with a round-trip time and two rates. A Wi-Fi cell or a cellular radio may stand in
-    front of the pipe.
+    front of the pipe. A link with an `interval` is a Bluetooth LE connection instead, whose `rtt`,
+    `up` and `down` follow from its events.
     """
 
     rtt_s: Time
@@ -246,11 +265,46 @@ class Link(Entry):
     """
     radio: CellularRadio | None = None
     """This puts a cellular radio in front of the pipe. A link cannot have both this and `mcs`."""
+    interval_s: PositiveTime | None = None
+    """Bluetooth LE carries packets only in connection events, which come at this interval. It is
+    from 7.5 ms to 4 s. The link `ble` has 30 ms.
+    """
+    phy: Phy = "2M"
+    """Bluetooth sends at 1 or 2 Mbit/s, or at 125 kbit/s with `coded` and 500 with `coded-s2`."""
+    payload_bytes: Size = float(MOST_PAYLOAD_BYTES)
+    """Each Bluetooth packet carries this much of a message. It is the ATT MTU less 3 bytes, from
+    20 B to 244 B.
+    """
+    packets_per_event: Annotated[float, Field(ge=1, le=10_000)] | None = None
+    """A connection event carries at most this many packets each way, to the nearest whole number.
+    The link `ble` has 4. With `null` it carries all that fit, as between two development boards.
+    """
+    event_energy_j: Energy = 0
+    """A connection event with nothing to carry costs the wearable this much, on an uncoded `phy`."""
+    air_power_w: Power = 0
+    """The wearable's Bluetooth radio draws this power while packets make an event longer."""
     background: Literal["unknown", "idle", "awake"] = "unknown"
     """With `awake`, other traffic keeps the radio awake, and only the energy that the inferences
     add is counted. With `idle`, there is no other traffic. With `unknown`, the figures are those of
-    `idle`, but the chance of the answer allows for a cellular radio that is kept awake.
+    `idle`, but the chance of the answer allows for a cellular radio that is kept awake. On
+    Bluetooth, `awake` means that the connection is kept at this interval anyway.
     """
+
+    @model_validator(mode="before")
+    @classmethod
+    def _needs_no_pipe(cls, value: Any) -> Any:
+        is_bluetooth = isinstance(value, dict) and value.get("interval") is not None
+        return {"rtt": "0 s", "up": "1 bit/s", "down": "1 bit/s"} | value if is_bluetooth else value
+
+    @model_validator(mode="after")
+    def _follows_its_events(self) -> Self:
+        """A request and its reply take an event each, after half an interval's wait on average."""
+        events = self.events
+        if events:
+            rate_bps = float(round(events.bulk_bps))
+            rtt_s = round(1.5 * events.interval_s, 6)
+            vars(self).update(rtt_s=rtt_s, up_bps=rate_bps, down_bps=rate_bps)
+        return self
 
     @model_validator(mode="before")
     @classmethod
@@ -271,6 +325,8 @@ class Link(Entry):
     @override
     def with_field(self, name: str, value: object) -> Self:
         link = super().with_field(name, value)
+        if link.events:
+            return link._follows_its_events()  # type: ignore[no-any-return, operator]
         return link.with_field("rtt_by_distance", None) if name == "rtt_s" else link
 
     @property
@@ -300,11 +356,38 @@ class Link(Entry):
     def check(self) -> None:
         if self.mcs is not None and self.radio is not None:
             raise ValueError("mcs: a link has a Wi-Fi cell (mcs) or a cellular radio, not both")
+        if self.interval_s is not None:
+            self._check_bluetooth(self.interval_s)
         self.channel.check(self.mcs)
         if self.power_factor is not None and self.mcs is None:
             raise ValueError("power_factor: it scales the power of Wi-Fi, and this link has none")
         if self.jitter_s and not self.rtt_s:
             raise ValueError("jitter: needs an rtt above zero to vary")
+
+    def _check_bluetooth(self, interval_s: float) -> None:
+        if self.mcs is not None or self.radio or not self.event_energy_j + self.air_power_w:
+            raise ValueError(
+                "interval: only Bluetooth has one, with its own powers and no Wi-Fi cell or cellular"
+                " radio; start from the link ble"
+            )
+        for name, value in self:
+            if value and key_of(name) in NOT_OF_BLUETOOTH:
+                raise ValueError(
+                    f"{key_of(name)}: a Bluetooth link has none; describe it with interval, phy,"
+                    " payload, packets_per_event and outages"
+                )
+        if not SHORTEST_INTERVAL_S <= interval_s <= LONGEST_INTERVAL_S:
+            raise ValueError("interval: Bluetooth LE allows 7.5 ms to 4 s")
+        if not 20 <= self.payload_bytes <= MOST_PAYLOAD_BYTES:
+            raise ValueError("payload: a packet holds 20 B to 244 B; for a larger MTU, write 244 B")
+
+    @property
+    def events(self) -> Events | None:
+        """Those of its connection, if it is Bluetooth."""
+        if self.interval_s is None:
+            return None
+        payload_bytes = max(round(self.payload_bytes), 1)
+        return Events(self.interval_s, self.phy, payload_bytes, self.packets_per_event or math.inf)
 
     @property
     def channel(self) -> Channel:

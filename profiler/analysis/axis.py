@@ -22,6 +22,9 @@ _RANGES = {
     "link.down": (1e4, 1e9),
     "link.loss": (0, 0.1),
     "link.mcs": (0, 9),
+    "link.interval": (0.0075, 4),
+    "link.payload": (20, 244),
+    "link.packets_per_event": (1, 40),
     "workload.interval": (1e-3, 3600),
     "workload.in_flight": (1, 32),
     "workload.phones": (1, 1000),
@@ -54,6 +57,8 @@ class Axis:
                 path,
                 "not a number, so there is nothing to search along; compare its values in a sweep",
             )
+        if scenario.link.events and path in ("link.rtt", "link.up", "link.down"):
+            raise SettingError(path, "on Bluetooth it follows from the events; try link.interval")
         ends: list[Any] = [None if end is None else setting.parse(end) for end in (low, high)]
         if None in ends:
             default = cls(setting, *_default_range(scenario, setting, cover))._valid_part(scenario)

@@ -178,7 +178,7 @@ class _Tenant:
             turns = _periodic_turns(server, phases, gap_s)
         else:
             # A phone meets its own requests only if they overlap, each on its own connection.
-            is_in_order = workload.in_flight == 1 or self.cell.scenario.transport.is_shared
+            is_in_order = workload.in_flight == 1 or self.cell.scenario.shares_connection
             others = phones - 1 if is_in_order else phones
             arrivals_s = np.cumsum(random.exponential(gap_s / others, count))
             senders = random.integers(math.ceil(phones), size=count)

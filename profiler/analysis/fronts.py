@@ -70,7 +70,9 @@ def _moves(task: Task, cuts: Sequence[int]) -> list[Move]:
     setup = models_of(scenario).setup(task.dataset, PRICED)
     setup = setup.under(calmed(setup.scenario))
     is_traced = scenario.link.trace and scenario.link.trace.up
-    paths = ("link.rtt",) if is_traced else ("link.up", "link.rtt")
+    paths: tuple[str, ...] = ("link.rtt",) if is_traced else ("link.up", "link.rtt")
+    if scenario.link.events:
+        paths = ("link.interval",)
     return [move for path in paths for move in _moves_along(Axis.of(scenario, path), setup, cuts)]
 
 

@@ -185,6 +185,9 @@ def _map_axes(scenario: Scenario) -> tuple[Axis, Axis]:
     link = scenario.link
     models = models_of(scenario)
     size_path = _ANSWER if models.range_of(_ANSWER) else models.size_path
+    if link.events:
+        across = Axis.of(scenario, size_path or "link.packets_per_event")
+        return across, Axis.of(scenario, "link.interval")
     across = Axis.of(scenario, size_path or "link.up")
     if not size_path:
         across = Axis(across.setting, min(1e5, link.up_bps), across.high)

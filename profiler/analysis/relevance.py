@@ -6,7 +6,7 @@ A rule here is a claim about the engine, which the tests check both ways on rand
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from devices.specs.link import CELL_KEYS
+from devices.specs.link import BLUETOOTH_KEYS, CELL_KEYS
 from profiler.base.notes import Note, warning
 from profiler.datasets.dataset import listing
 from profiler.models.kinds import models_of
@@ -99,6 +99,7 @@ def _rules(scenario: Scenario, command: str) -> Iterator[_Idle]:
     yield _Idle("server", _OF_PHONES, "only a phone has such a setting")
     yield from _of_strategies(scenario)
     yield from _of_budget(scenario)
+    yield from _of_bluetooth(scenario)
     yield from _of_traffic(scenario)
     if command == "measure":
         yield _Idle("transport", _OF_CONNECTIONS, "`measure` takes that from the real server")
@@ -128,6 +129,8 @@ def _of_strategies(scenario: Scenario) -> Iterator[_Idle]:
         reason = "the strategy device sends nothing"
         yield _Idle("transport", [], reason)
         yield _Idle("link", [*_OF_TRAFFIC, "sleep_after", "beacon"], reason)
+        if scenario.link.background != "awake":
+            yield _Idle("link", BLUETOOTH_KEYS, reason)
         yield _Idle("device.wifi", ["transmit", "receive"], reason)
         yield _Idle("model", ["compressed", "server_weights", "token_size", "envelope"], reason)
         yield _Idle("link.radio", ["promotion", "up", "down", "drx"], reason)
@@ -171,6 +174,18 @@ def _of_budget(scenario: Scenario) -> Iterator[_Idle]:
         yield _Idle("server", ["price"], "population.users is not given")
 
 
+def _of_bluetooth(scenario: Scenario) -> Iterator[_Idle]:
+    if not scenario.link.events:
+        yield _Idle("link", BLUETOOTH_KEYS, "the link is not Bluetooth")
+        return
+    reason = "Bluetooth's delay and rate follow from link.interval and link.packets_per_event"
+    yield _Idle("link", ["rtt", "up", "down", "queue"], reason)
+    reason = "Bluetooth carries messages on one open connection, with no TCP, TLS or HTTP"
+    of_tcp = ["kind", "connection", "tls", "idle_restart", "ping", *_OF_CONNECTIONS]
+    yield _Idle("transport", of_tcp, reason)
+    yield _Idle("server", ["distance"], "a server that is reached over Bluetooth is at hand")
+
+
 def _of_traffic(scenario: Scenario) -> Iterator[_Idle]:
     transport = scenario.transport
     workload = scenario.workload
@@ -197,7 +212,7 @@ def _of_link(scenario: Scenario) -> Iterator[_Idle]:
     if link.mcs is None:
         yield _Idle("link", CELL_KEYS, "the link has no Wi-Fi cell")
         yield _Idle("device", ["wifi"], "the link has no Wi-Fi cell")
-    if link.mcs is None and link.radio is None:
+    if link.mcs is None and link.radio is None and not link.events:
         yield _Idle("link", ["background"], "the link has no radio")
     usual = scenario.with_field("server", scenario.server.with_field("distance", None))
     if (scenario.distance, usual.distance) == ("edge", "region") and not link.follows_distance:

@@ -14,7 +14,7 @@ STEPS = "device.cpu.steps"
 """The powers of all clock steps count as one constant."""
 _GROUPS = {
     "device": "cpu.active compute storage cold loading heat language idle awake wifi",
-    "link": "rtt up down jitter sleep_after beacon power_factor radio",
+    "link": "rtt up down jitter sleep_after beacon power_factor radio event_energy air_power",
     "server": "compute storage.rate cold language api",
 }
 _UNITS = ("cpu.fp16", "cpu.int8", "gpu", "npu")

@@ -191,6 +191,7 @@ def _error(machine: Machine, trial: Trial) -> float:
         "workload.warmup": 5,
         "server.distance": "local",
         "link.mcs": None,
+        "link.interval": None,
         "link.rtt": 0.0,
         "link.up": 1e12,
         "link.down": 1e12,

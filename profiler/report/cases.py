@@ -18,6 +18,7 @@ _NOUNS = {
     "link.rtt": "an RTT of {}",
     "link.up": "{} up",
     "link.down": "{} down",
+    "link.interval": "a connection interval of {}",
     "workload.interval": "an interval of {}",
     "device.clock": "a clock of {}",
 }

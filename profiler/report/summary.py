@@ -17,7 +17,12 @@ _TIE = "a tie"
 _MOST_ERRORS = 3
 _MOST_VALUES = 8
 """A rule names the values of a setting only if it has no more than this many."""
-_DISTANCES = {"local": "a local server", "edge": "an edge server", "region": "a cloud region"}
+_DISTANCES = {
+    "bluetooth": "one and a half of Bluetooth's connection intervals",
+    "local": "a local server",
+    "edge": "an edge server",
+    "region": "a cloud region",
+}
 _KINDS = {
     "elm": "an extreme learning machine",
     "layers": "a neural network",
@@ -105,7 +110,8 @@ def _round_trips(run: Run, answers: Sequence[Answer]) -> str:
     by_distance: dict[str | None, set[float]] = {}
     for row in rows:
         if "rtt_s" in row:
-            by_distance.setdefault(row.get("distance"), set()).add(row["rtt_s"])
+            distance = "bluetooth" if "connection_interval_s" in row else row.get("distance")
+            by_distance.setdefault(distance, set()).add(row["rtt_s"])
     clauses = []
     for distance, rtts_s in by_distance.items():
         ends = dict.fromkeys(numbers.seconds(end(rtts_s)) for end in (min, max))

@@ -221,6 +221,8 @@ class Row(Subject, ModelFacts, ProcessFigures, StreamFigures, Assessment):
     """The median round trip that was assumed, if the strategy may ask the server."""
     distance: NotRequired[str]
     """The server's, if that set the round trip."""
+    connection_interval_s: NotRequired[float]
+    """That of a Bluetooth link. The round trip is then a lone short request's, on average."""
 
 
 def estimates_of(row: Row) -> list[Estimate]:

@@ -406,6 +406,8 @@ class Scenario(Spec):
     @property
     def distance(self) -> Distance:
         """Where the server is. The default depends on the case, so it is never written down."""
+        if self.link.interval_s:
+            return "local"
         if self.server.distance:
             return self.server.distance
         is_desktop = self.server.name.partition(", ")[0] == "desktop"
@@ -424,15 +426,22 @@ class Scenario(Spec):
     @property
     def has_tls(self) -> bool:
         """Whether connections are encrypted."""
-        if self.transport.tls is None:
+        if self.transport.tls is None or self.link.interval_s:
             return self.distance != "local" and self.transport.kind != "tcp"
         return self.transport.tls
 
     @property
     def idle_timeout_s(self) -> float:
         """How long the server keeps a silent connection."""
+        if self.link.interval_s:
+            return math.inf
         usual_s = math.inf if self.distance == "local" else _IDLE_TIMEOUT_S
         return self.transport.idle_timeout_s or usual_s
+
+    @property
+    def shares_connection(self) -> bool:
+        """Whether all of a phone's requests that are under way travel on one connection."""
+        return self.transport.is_shared or self.link.interval_s is not None
 
     @override
     def with_field(self, name: str, value: object) -> Self:

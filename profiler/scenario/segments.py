@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from devices import catalogue
 from devices.specs.base import Entry
-from devices.specs.link import CELL_KEYS, Link
+from devices.specs.link import BLUETOOTH_KEYS, CELL_KEYS, NOT_OF_BLUETOOTH, Link
 from profiler.base.errors import InputError
 from profiler.scenario import overlay
 from profiler.scenario.cases import cases
@@ -188,7 +188,7 @@ class _Mix:
     def _other(self, name: str) -> Tree:
         """An entry that is not the scenario's own, with the settings that apply to all."""
         tree = overlay.entry(self.key, name, place="population")
-        lacks_cell = self.key == "link" and tree.get("mcs") is None
+        lacking = _lacked_by(tree) if self.key == "link" else []
         changes: Tree = {}
         for path in self._general():
             if path.startswith("sources."):
@@ -196,9 +196,15 @@ class _Mix:
                 change = {"sources": {source: self.written["sources"].get(source)}}
             else:
                 change = overlay.nested(path, _at(self.written, path), "")
-            if not (lacks_cell and path in CELL_KEYS):
+            if path.removeprefix("sources.").partition(".")[0] not in lacking:
                 changes = overlay.merged(changes, change)
         return overlay.entry(self.key, changes, tree)
+
+
+def _lacked_by(link: Tree) -> list[str]:
+    """The keys that mean nothing on this kind of link."""
+    of_others = BLUETOOTH_KEYS if link.get("interval") is None else NOT_OF_BLUETOOTH
+    return [*of_others, *(CELL_KEYS if link.get("mcs") is None else ())]
 
 
 def _is_named(name: str, base: str) -> bool:

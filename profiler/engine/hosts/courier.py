@@ -9,7 +9,9 @@ from inspect import getattr_static
 from typing import Any, cast
 
 from devices.clock import Task, Timed, until
+from devices.network.bluetooth import BluetoothLink
 from devices.network.link import DOWN, UP, PhoneLink, Sent, TcpConnection, Train
+from devices.radio import BluetoothRadio
 from profiler.base.streams import Stream
 from profiler.engine.hosts.decks import delays_s, stretches
 from profiler.engine.hosts.world import World
@@ -71,6 +73,10 @@ class Courier:
         self._tasks: list[Task] = []
         self.connection: TcpConnection | None = None
         """The one that is kept for the next request."""
+        if isinstance(ledger.radio, BluetoothRadio):
+            self._link = BluetoothLink(network, ledger.radio, stream, world.pace)
+            self.connection = TcpConnection([0.0, 0.0])
+            ledger.radio.is_connected = strategy.asks_server
         self._spare: deque[TcpConnection] = deque(maxlen=others)
         """HTTP keeps one more for each further request that can be under way."""
         self._is_opening = False

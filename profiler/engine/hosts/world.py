@@ -11,6 +11,7 @@ from devices.clock import Clock, Timed
 from devices.crowds import CrowdedBatcher, CrowdedServer
 from devices.hosted import Hosted
 from devices.language import passes_s
+from devices.network.bluetooth import Pace
 from devices.network.framing import Framing
 from devices.network.pipes import TracePipe
 from devices.network.switch import SwitchingNetwork
@@ -20,7 +21,7 @@ from devices.network.wifi import Cell
 from devices.passes import Passes
 from devices.prefixes import Memory
 from devices.processor import Processor, processor_of
-from devices.radio import Radio, states_of
+from devices.radio import BluetoothRadio, Radio, states_of
 from devices.server import Server
 from devices.specs.machine import Machine
 from profiler.base.streams import Stream
@@ -85,10 +86,10 @@ class World:
         serving = processor_of(scenario.server)
         self.server = CrowdedServer(serving, crowd) if crowd else Server(serving)
         self.worker = Worker(self.server.processor, evaluate)
-        self.http = transport.kind == "http"
-        self.keeps_connections = transport.connection == "keep"
-        self.shares_connection = transport.is_shared
-        self.ping_s = transport.ping_s if transport.pings else None
+        self.shares_connection = scenario.shares_connection
+        self.http = transport.kind == "http" and not self.shares_connection
+        self.keeps_connections = transport.connection == "keep" or self.shares_connection
+        self.ping_s = transport.ping_s if transport.pings and not link.interval_s else None
         self.idle_timeout_s = scenario.idle_timeout_s
         self.looks_up = scenario.distance != "local"
         self.cools = bool(scenario.device.cold or scenario.server.cold)
@@ -149,9 +150,18 @@ class World:
 
     def new_radio(self, seat: Seat) -> Radio | None:
         """A phone's radio, if the link has one. Each has its own phase against the beacons."""
-        if not self._radio_states:
+        phase = seat.phone * math.sqrt(2) + seat.replication / math.e
+        if self.scenario.link.interval_s:
+            return BluetoothRadio(self.scenario.link, phase)
+        return Radio(self._radio_states, phase) if self._radio_states else None
+
+    @property
+    def pace(self) -> Pace | None:
+        """That of the inputs, if they come at a fixed period."""
+        workload = self.scenario.workload
+        if (workload.loop, workload.arrivals) != ("open", "periodic"):
             return None
-        return Radio(self._radio_states, seat.phone * math.sqrt(2) + seat.replication / math.e)
+        return Pace(workload.interval_s, min(max(workload.inferences, 20), 100))
 
     def trace_start_s(self, seat: Seat) -> float:
         """Phones and replications start at evenly spaced places in the link's traces."""

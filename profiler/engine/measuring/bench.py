@@ -102,6 +102,11 @@ class Bench:
             raise RunError(f"{access.url if access else None}: {error}") from None
 
     def _check(self, each: list[Scenario]) -> None:
+        if self._kinds and any(case.link.events for case in each):
+            raise InputError(
+                "link: `measure` sends over this machine's network, and cannot time Bluetooth; "
+                "use `run`, or --set link=wifi"
+            )
         if self._remote:
             kind = transport_of(self._remote.url)
             others = self._kinds - {kind}

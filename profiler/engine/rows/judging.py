@@ -103,7 +103,7 @@ def _load(
 def _overloaded(scenario: Scenario, load: Load) -> list[str]:
     shared = {"server": load["server"] or 0, "channel": load["channel"] or 0}
     if scenario.workload.loop == "closed" or scenario.workload.when_busy != "queue":
-        at_once = 1 if scenario.transport.is_shared else scenario.workload.in_flight
+        at_once = 1 if scenario.shares_connection else scenario.workload.in_flight
         if scenario.workload.phones * at_once <= scenario.server.workers:
             del shared["server"]
         return [part for part, share in shared.items() if share >= _SATURATED]

@@ -123,6 +123,8 @@ def row_of(setup: Setup, run: Run) -> Row:
         row["simulated_because"] = run.simulated_because
     if run.strategy != "device" and run.mode != "measured":
         row["rtt_s"] = scenario.link.rtt_s
+        if scenario.link.interval_s:
+            row["connection_interval_s"] = scenario.link.interval_s
         if scenario.link.follows_distance:
             row["distance"] = scenario.distance
     return judged(row, setup, tally, run.usage, completed + failed, has_raced=run.has_raced)
