@@ -141,6 +141,8 @@ class Radio:
     `settle` charges each moment once, to one state.
     """
 
+    state_names: tuple[str, ...] = STATE_NAMES
+
     __slots__ = (
         "_awake_for_s",
         "_booked",
@@ -304,8 +306,10 @@ class Radio:
 class BluetoothRadio(Radio):
     """An idle device has no connection, so keeping one costs an event in every interval.
 
-    That is charged as the radio's tail, whether or not anything is sent.
+    That takes the place of a tail, and is charged whether or not anything is sent.
     """
+
+    state_names = (*STATE_NAMES[:TAIL], "radio_connection")
 
     def __init__(self, link: Link, phase: float) -> None:
         events = link.events

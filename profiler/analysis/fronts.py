@@ -54,7 +54,9 @@ def cuts_of(tasks: list[Task], subject: Subject, *, with_moves: bool) -> Cuts:
         for place, row, is_pareto in zip(setup.cuts, rows, pareto, strict=True)
     ]
     moves = _moves(task, contending_cuts(task, setup, rows)) if with_moves else None
-    return {**subject, "cuts": cuts, "best": _best_cuts(rows), "moves": moves}
+    is_bluetooth = task.case.scenario.link.events is not None
+    best = _best_cuts(rows)
+    return {**subject, "cuts": cuts, "best": best, "moves": moves, "is_bluetooth": is_bluetooth}
 
 
 def _best_cuts(rows: Sequence[Row]) -> dict[str, int]:

@@ -72,7 +72,6 @@ def probe(
 def is_noisy(scenario: Scenario) -> bool:
     """Whether inferences may differ, so that a probe needs them all."""
     is_uneven = scenario.workload.session is not None or scenario.transport.pings
-    is_uneven = is_uneven or scenario.link.interval_s is not None
     return is_uneven or is_random(scenario) or not models_of(scenario).repeats
 
 
@@ -95,6 +94,7 @@ def steady_state(scenario: Scenario) -> Scenario:
         scenario = with_value(scenario, "device.battery", None)
     may_throttle = scenario.device.heat and models_of(scenario).has_kernels
     is_unsteady = may_throttle or is_noisy(scenario) or scenario.workload.in_flight > 1
-    if is_unsteady or scenario.workload.inferences <= _ENOUGH_INFERENCES:
+    has_phases = scenario.link.interval_s is not None
+    if is_unsteady or has_phases or scenario.workload.inferences <= _ENOUGH_INFERENCES:
         return scenario
     return with_value(scenario, "workload.inferences", _ENOUGH_INFERENCES)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from devices.battery import Drain
 from devices.heat import Warmth
 from devices.processor import CPU, Cost
-from devices.radio import STATE_NAMES, Radio
+from devices.radio import Radio
 from profiler.engine.tally import Counts, Tally, add_to
 from profiler.scenario.schema import Scenario
 from protocol.errors import ModelError
@@ -357,5 +357,5 @@ class Ledger:
             "awake": self._awake_s * self._awake_w,
         }
         if self.radio:
-            parts.update(zip(STATE_NAMES, self.radio.energy_j, strict=True))
+            parts.update(zip(self.radio.state_names, self.radio.energy_j, strict=True))
         return parts

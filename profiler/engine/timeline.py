@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from devices.processor import CPU, Cost
-from devices.radio import STATE_NAMES, Radio
+from devices.radio import Radio
 from profiler.engine.ledger import Arrival, Ledger, Parts, Trip
 from profiler.engine.simulating import Fleet
 from profiler.engine.tally import Tally
@@ -173,7 +173,7 @@ class _RecordingLedger(Ledger):
         self._pulses = []
         if self.radio and self.radio.timeline:
             for start_s, end_s, state, joules in self.radio.timeline:
-                pulses.append(Pulse(STATE_NAMES[state], start_s, end_s, joules))
+                pulses.append(Pulse(self.radio.state_names[state], start_s, end_s, joules))
             self.radio.timeline.clear()
         return pulses
 

@@ -19,6 +19,7 @@ _CAUSES = {
     "wake": "waking the radio takes too long",
     "connect": "opening the connection takes too long",
     "radio_tail": "the radio stays awake after each exchange",
+    "radio_connection": "keeping the Bluetooth connection takes too much energy",
     "radio_promotion": "the radio must be woken for each exchange",
     "radio_receive": "the reply takes more energy to receive than to compute",
     "radio_transmit": "the request takes too much energy to send",
@@ -44,6 +45,8 @@ def passages(
 
 def moves(cuts: Cuts, wording: Wording) -> list[str]:
     """Say how the best cut changes along each setting, if that was searched for."""
+    if cuts["moves"] == [] and cuts.get("is_bluetooth"):
+        return ["The best cut is the same for every connection interval."]
     if cuts["moves"] == []:
         return ["The best cut is the same for 10 kbit/s to 1 Gbit/s up, and for an RTT up to 1 s."]
     has_budget = any(cut["passes"] is not None for cut in cuts["cuts"])

@@ -176,6 +176,8 @@ class Cuts(Subject):
     cuts: list[PricedCut]
     best: dict[str, int]
     moves: list[Move] | None
+    is_bluetooth: NotRequired[bool]
+    """The moves were then sought along the connection interval."""
 
 
 class FrontPoint(TypedDict):

@@ -79,7 +79,10 @@ class _Mix:
     def __init__(self, scenario: Scenario, key: str) -> None:
         population = scenario.population or Population()
         self.key = key
-        self.distance = scenario.distance
+        # The scenario's own link may be Bluetooth, whose server is at hand for that link alone.
+        self.distance = (
+            (scenario.server.distance or "region") if scenario.population else scenario.distance
+        )
         self.setting = setting_at(scenario, key)
         self.own: Entry = getattr(scenario, key)
         self.written: Tree = self.setting.write(self.own)

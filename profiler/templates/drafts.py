@@ -25,6 +25,10 @@ from profiler.templates.token_rates import of_token_rates
 
 _Reading = TypeVar("_Reading", Benchmark, TokenRate)
 _IN_A_REGION = "The server is in a cloud region (see server.distance)."
+_OVER_BLUETOOTH = {
+    "link": "If you know what the phone grants, write `link: {base: ble, interval: 15 ms}`.",
+    "server": "",
+}
 _COMMENTS = {
     "device": "Change the phone, the link and the server to yours: see `profiler devices list`.",
     "link": "If you know the round trip to your server, write `link: {base: NAME, rtt: 60 ms}`.",
@@ -55,12 +59,13 @@ def start_from(
     _check_flags(sources, request)
     # A mistyped name is reported before a large model is read.
     examples.phone_of(request)
-    examples.link_of(request)
+    is_bluetooth = examples.link_of(request) == "ble"
     draft = _draft(sources, request)
-    assumed = [*draft.assumed, _IN_A_REGION]
+    assumed = draft.assumed if is_bluetooth else [*draft.assumed, _IN_A_REGION]
+    comments = _COMMENTS | _OVER_BLUETOOTH if is_bluetooth else _COMMENTS
     lines = [*comment(draft.read), *comment("Assumed:", *assumed)]
     for line in to_yaml({"version": 1, **draft.settings}).splitlines():
-        lines += [*comment(_COMMENTS.get(line.partition(":")[0], "")), line]
+        lines += [*comment(comments.get(line.partition(":")[0], "")), line]
     text = "".join(f"{line}\n" for line in lines)
     name = f"the scenario for {request.source}"
     scenario = load_scenario(parse(text, name, request.out.parent, lines=False))

@@ -7,6 +7,9 @@ packets_per_event: 4
 event_energy: 15 uJ
 air_power: 15 mW
 sources:
+  rtt: {basis: published, source: "It follows from the events: half an interval's wait, and one interval for the reply"}
+  up: {basis: published, source: It follows from the events}
+  down: {basis: published, source: It follows from the events}
   interval: {basis: assumed, range: [0.5, 1.7], source: "The phone chooses. Apple's rules allow multiples of 15 ms, and developers report 30 to 45 ms"}
   phy: {basis: assumed, source: Both ends have Bluetooth 5}
   payload: {basis: assumed, range: [0.75, 1], source: "The most that one packet holds, at an ATT MTU of 247. Some phones grant an MTU of 185"}

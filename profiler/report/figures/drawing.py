@@ -34,6 +34,7 @@ PHONE_COLOURS = {
     "idle": "#999933",
     "awake": "#117733",
     "radio_tail": "#ddcc77",
+    "radio_connection": "#ddcc77",
     "radio_promotion": "#aa4499",
     "radio_transmit": "#cc6677",
     "radio_receive": "#44aa99",
