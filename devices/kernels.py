@@ -103,7 +103,8 @@ def dense_outputs(work: Counts) -> float:
 def phases_of(rates: Rates, work: Counts, threads: Threads) -> Phases:
     """The parts of `counted_s`."""
     special = work.kernel_depthwise + work.kernel_grouped + work.kernel_dense
-    convolutions_s = (work.kernel_macs - special) * rates.mac_s
+    skipped = work.kernel_pruned if rates.prunes else 0
+    convolutions_s = (work.kernel_macs - special - skipped) * rates.mac_s
     convolutions_s += work.kernel_depthwise * _or(rates.depthwise_s, rates.mac_s)
     grouped_s = work.kernel_grouped * _or(rates.grouped_s, rates.mac_s)
     dense_s = work.kernel_dense * _or(rates.dense_s, rates.mac_s) + work.kernel_heads * rates.head_s

@@ -7,7 +7,8 @@ import numpy as np
 from typing_extensions import override
 
 from protocol.host import Host, Work
-from protocol.strategy import Call, Scored, Strategy, Transport, Vector
+from protocol.strategy import Call, Footprint, Scored, Strategy, Transport, Vector
+from protocol.weights import BYTES_PER_VALUE
 from protocol.wire import Array
 
 
@@ -46,6 +47,8 @@ class OnDevice(Strategy):
     def __init__(self, model: Classifier) -> None:
         self.model = model
         self.memory_bytes = model.memory_bytes
+        vectors_bytes = (model.features + model.classes) * BYTES_PER_VALUE
+        self.footprint = Footprint(model.memory_bytes, vectors_bytes)
 
     @override
     async def infer(self, host: Host, x: Array) -> int | None:

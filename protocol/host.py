@@ -99,6 +99,8 @@ class Work(NamedTuple):
     """This many of `pass_bytes` are keys and values."""
     pass_head_bytes: float = 0
     """This many of `pass_cache_bytes` are those of one key-value head, which GPUs cannot share."""
+    kernel_pruned: float = 0
+    """This many of `kernel_macs` belong to filters or channels whose weights are all zero."""
 
 
 class Message(NamedTuple):

@@ -33,6 +33,19 @@ class Scored(NamedTuple):
     probability: float
 
 
+class Footprint(NamedTuple):
+    """What a strategy takes of a microcontroller, whose weights stay in flash."""
+
+    flash_bytes: float
+    ram_bytes: float
+
+
+def footprint_of(*strategies: "Strategy") -> Footprint:
+    """Of one strategy, or of several that share a model's weights and take turns."""
+    each = [one.footprint or (one.memory_bytes, 0) for one in strategies]
+    return Footprint(max(flash for flash, _ in each), max(ram for _, ram in each))
+
+
 class Strategy(ABC):
     """A way to share one inference between a device and a server. Both halves act through their host alone."""
 
@@ -41,6 +54,10 @@ class Strategy(ABC):
     """
     memory_bytes: float = 0
     """The phone must hold this many bytes in memory."""
+    footprint: Footprint | None = None
+    """On a microcontroller, it needs this `(flash_bytes, ram_bytes)`. By default, all of
+    `memory_bytes` is in flash.
+    """
     load_work: Work | None = None
     """The phone does this work once, before its first inference. By default it loads
     `memory_bytes`.
@@ -173,6 +190,7 @@ class FallBack(Strategy):
         self.local = local
         self.call = remote.call
         self.memory_bytes = max(remote.memory_bytes, local.memory_bytes)
+        self.footprint = footprint_of(remote, local)
         self.load_work = max(local, remote, key=lambda one: one.memory_bytes).load_work
         self.repeats = remote.repeats and local.repeats
         self.private = remote.private and local.private

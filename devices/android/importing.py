@@ -79,7 +79,7 @@ def _catalogued(name: str) -> Machine:
 
 
 def _phones() -> list[str]:
-    return [name for name in entries("machines") if _catalogued(name).battery]
+    return [name for name in entries("machines") if _catalogued(name).is_phone]
 
 
 def import_profile(path: Path, known: Known) -> Imported:

@@ -53,6 +53,10 @@ class Rates(Spec):
     """Each separate product in attention takes this fixed time. A head has two in each window."""
     call_s: Time = 0
     """Each run of the model, or of a part of it, takes this fixed time."""
+    prunes: bool = False
+    """With `true`, the compiler leaves out the filters and channels of a TFLite file's int8
+    convolutions whose weights are all zero.
+    """
     parallel: Share | None = None
     """A CPU's threads divide this share of the time of convolutions. By default, `compute.scaling`
     decides what threads gain.

@@ -334,14 +334,16 @@ class Battery(Spec):
 
 
 class Machine(Entry):
-    """A machine is a phone, a board or a server. Its keys say how fast it is and what power it
-    draws.
+    """A machine is a phone, a wearable, a board or a server. Its keys say how fast it is and what
+    power it draws.
     """
 
     aliases: tuple[str, ...] = ()
     """A machine of the catalogue also goes by these names: those of its chip, and its model
     numbers. In your own file they are only a label.
     """
+    wearable: bool = False
+    """This marks a watch or a microcontroller, which `init` pairs with a phone over Bluetooth."""
     cpu: Cpu
     """This describes the cores and their clock steps."""
     clock_hz: Clock | None = None
@@ -378,6 +380,10 @@ class Machine(Entry):
     """
     memory_bytes: Size | None = None
     """The machine has this much memory. A strategy that needs more cannot win."""
+    flash_bytes: Size | None = None
+    """A microcontroller has this much flash. The weights must fit in it, and are used where they
+    lie, with no loading. Only the activations then need `memory`.
+    """
     idle_w: Power
     """The machine draws this power while it is suspended or doing nothing."""
     awake_w: Power = 0
@@ -387,12 +393,14 @@ class Machine(Entry):
     wifi: WifiPower
     """This gives the power of the Wi-Fi chip in each of its states."""
     battery: Battery | None = None
-    """This describes the battery."""
+    """This describes the battery. A server that has one is each user's own phone: its energy is
+    reported, nobody else queues for it, and it has no price.
+    """
     distance: Distance | None = None
     """As a server, the machine is on the phone's own network (`local`), at the edge of the
     carrier's (`edge`), or in a cloud region (`region`). This sets the link's round trip, unless you
-    give `link.rtt`. By default it is `region`, but a `desktop` that is reached over Wi-Fi is `local`
-    if there is no `population`.
+    give `link.rtt`. By default it is `region`. A phone is `local`, and so is a `desktop` that is
+    reached over Wi-Fi if there is no `population`.
     """
     workers: Annotated[int, Field(ge=1, le=1_000_000)] = 1
     """As a server, the machine handles this many requests at once."""
@@ -453,6 +461,16 @@ class Machine(Entry):
     def title(self) -> str:
         """What messages call it."""
         return self.name or "this machine"
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether, as a server, it is one user's own."""
+        return self.battery is not None
+
+    @property
+    def is_phone(self) -> bool:
+        """Whether it is neither a wearable nor on mains power."""
+        return self.is_personal and not self.wearable
 
     @property
     def units(self) -> list[Unit]:

@@ -18,7 +18,8 @@ from profiler.scenario.schema import Scenario
 def preference_of(scenario: Scenario) -> str:
     """A team that counts its users pays for their servers, and so prefers the cheapest."""
     is_counted = scenario.population and scenario.population.users
-    return scenario.prefer or ("cost" if is_counted else "energy")
+    pays = is_counted and not scenario.server.is_personal
+    return scenario.prefer or ("cost" if pays else "energy")
 
 
 def ranked(entrants: Sequence[Entrant], prefer: str) -> list[Entrant]:
@@ -68,7 +69,8 @@ def upkeep_rank(entrant: Entrant, *, is_priced: bool) -> tuple[float, bool, floa
     phones_per_server, servers, cost_per_month = entrant.upkeep
     money = cost_per_month if is_priced and cost_per_month else 0.0
     size = 1 / (phones_per_server or math.inf) if servers is None else servers
-    return money, entrant.candidate.asks_server, size
+    is_personal = entrant.cells[0].scenario.server.is_personal
+    return money, entrant.candidate.asks_server and not is_personal, size
 
 
 def best_of_each(entrants: Sequence[Entrant], prefer: str) -> list[Entrant]:

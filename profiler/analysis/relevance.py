@@ -96,7 +96,7 @@ def _rules(scenario: Scenario, command: str) -> Iterator[_Idle]:
     """Where two speak of one setting, the first gives the reason."""
     models = models_of(scenario)
     yield _Idle("device", _OF_SERVERS, "only a server has such a setting")
-    yield _Idle("server", _OF_PHONES, "only a phone has such a setting")
+    yield from _of_server(scenario)
     yield from _of_strategies(scenario)
     yield from _of_budget(scenario)
     yield from _of_bluetooth(scenario)
@@ -117,6 +117,18 @@ def _rules(scenario: Scenario, command: str) -> Iterator[_Idle]:
         yield _Idle("transport", ["encoding"], "the model's messages are given in bytes")
     if not any(model.needs_dataset for model in models.each) and not scenario.datasets:
         yield _Idle("dataset", [], "there is no dataset")
+
+
+def _of_server(scenario: Scenario) -> Iterator[_Idle]:
+    yield _Idle("server", ["flash"], "only the device's flash is checked")
+    if not scenario.server.is_personal:
+        yield _Idle("server", _OF_PHONES, "only a phone has such a setting")
+        return
+    reason = "the server is each user's own phone"
+    yield _Idle("server", ["price"], reason)
+    yield _Idle("population", ["users", "peak"], reason)
+    reason = "a phone that serves is charged only for its work"
+    yield _Idle("server", ["wifi", "heat", "idle", "loading"], reason)
 
 
 def _of_strategies(scenario: Scenario) -> Iterator[_Idle]:
@@ -252,7 +264,8 @@ def _of_machine(side: str, model: Model) -> Iterator[_Idle]:
         yield _Idle(side, ["threads", "storage", "spread"], "an exchange has no model")
     if not model.has_kernels:
         yield _Idle(side, ["gpu", "npu", "loading"], f"the kind {kind} is no neural network")
-        yield _Idle("server", ["cpu.active"], "the server's energy is not counted")
+        if not model.scenario.server.is_personal:
+            yield _Idle("server", ["cpu.active"], "the server's energy is not counted")
         if kind != "llm":
             yield _Idle(side, ["unit"], f"the kind {kind} runs on the CPU alone")
     elif others and not _is_yardstick(model.scenario, side):

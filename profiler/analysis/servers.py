@@ -26,7 +26,7 @@ class Upkeep(NamedTuple):
 def upkeep_of(cells: Sequence[Cell], busiest: float = MOST_LOAD) -> Upkeep:
     """With servers that are at most so busy at the peak. `cells` has one for each segment."""
     scenario = cells[0].scenario
-    if not any(cell.row["bytes_up"] for cell in cells):
+    if scenario.server.is_personal or not any(cell.row["bytes_up"] for cell in cells):
         return Upkeep(None, 0, 0.0)
     if scenario.server.api:
         return Upkeep(None, 0, _price_of_tokens(cells))

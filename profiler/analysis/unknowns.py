@@ -244,18 +244,21 @@ def _keys_of(kind: type[Spec]) -> list[tuple[str, str]]:
 def _is_used(scenario: Scenario, row: Row, path: str) -> bool:
     """Leaving out what plainly plays no part makes it easier to see which unknown does."""
     owner, _, inner = path.partition(".")
-    device = scenario.device
     if owner == "link":
         is_still = inner.startswith("spread") and not scenario.link.vary
         return not (is_still or inner.startswith(("places", "rtt_by_distance")))
-    if owner == "server" and (inner.endswith("power") or not inner.startswith(_FOR_A_SERVER)):
+    machine = getattr(scenario, owner)
+    if owner == "server" and machine.is_personal:
+        if not inner.startswith((*_FOR_A_SERVER, "cpu", "awake")):
+            return False
+    elif owner == "server" and (inner.endswith("power") or not inner.startswith(_FOR_A_SERVER)):
         return False
     if inner.startswith("wifi"):
         return scenario.link.mcs is not None and bool(row["bytes_up"] or scenario.energy == "total")
     if inner.startswith("cpu.steps"):
-        return bool(device.clock_hz) or inner == f"cpu.steps.{len(device.cpu.steps) - 1}.power"
+        return bool(machine.clock_hz) or inner == f"cpu.steps.{len(machine.cpu.steps) - 1}.power"
     if inner.startswith("cpu.clusters") or inner.endswith("compute.scaling"):
-        return bool(getattr(scenario, owner).threads > 1)
+        return bool(machine.threads > 1)
     if inner.startswith("language"):
         return scenario.model.kind == "llm"
     if inner.startswith("loading"):

@@ -90,6 +90,11 @@ def _check(scenario: Scenario) -> None:
     api = scenario.server.api
     if api and scenario.model.kind != "llm":
         raise InputError("server.api: a hosted service runs only language models; name a machine")
+    if require.cost_per_month_usd is not None and scenario.server.is_personal:
+        raise InputError(
+            "require.cost_per_month: the server is each user's own phone, which costs you nothing; "
+            "remove this limit"
+        )
     is_priced = scenario.server.price_usd_per_h is not None
     if api:
         is_priced = bool(api.prompt_price_usd or api.answer_price_usd)

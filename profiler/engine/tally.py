@@ -22,6 +22,8 @@ class Counts:
     """Inferences whose answer waited for a reply from the server."""
     price_usd: float = 0
     """What a hosted service has charged."""
+    server_j: float = 0
+    """What the server used above idle, apart from its radio."""
     heating_s: float = 0
     """What the steps that warmed the phone would take on a cool one."""
     held_s: float = 0
@@ -47,6 +49,7 @@ class Counts:
             self.fallbacks,
             self.offloaded,
             self.price_usd,
+            self.server_j,
             self.heating_s,
             self.held_s,
             self.dose_s,
@@ -65,6 +68,7 @@ class Counts:
         self.fallbacks += (after.fallbacks - before.fallbacks) * times
         self.offloaded += (after.offloaded - before.offloaded) * times
         self.price_usd += (after.price_usd - before.price_usd) * times
+        self.server_j += (after.server_j - before.server_j) * times
         self.heating_s += (after.heating_s - before.heating_s) * times
         self.held_s += (after.held_s - before.held_s) * times
         self.dose_s += (after.dose_s - before.dose_s) * times

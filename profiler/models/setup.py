@@ -266,6 +266,8 @@ class Setup:
 
     def load_of(self, strategy: Strategy) -> Work:
         """What the device does before it can run its part of the strategy."""
+        if self.scenario.device.flash_bytes is not None:
+            return Work()
         if strategy.load_work is not None:
             return strategy.load_work
         return self.local.loading(strategy.memory_bytes) if strategy.memory_bytes else Work()

@@ -57,7 +57,7 @@ def telling_metrics(answers: Sequence[Answer]) -> list[Metric]:
     """The few metrics that a choice turns on. A limit on a percentile replaces the mean."""
     limited = [METRICS[name] for answer in answers for name in answer.limits]
     fields = {metric.field for metric in limited}
-    usual = [*JUDGED, METRICS["first_token"], METRICS["accuracy"]]
+    usual = [*JUDGED, METRICS["server_energy"], METRICS["first_token"], METRICS["accuracy"]]
     wanted = {*limited, *(metric for metric in usual if metric.field not in fields)}
     every = [one for answer in answers for one in answer.candidates]
     if not any("dropped" in failing["unmet"] for one in every for failing in one.failing):
@@ -117,7 +117,7 @@ def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Li
         figures["users served"] = numbers.percent(one.users_passing)
     figures["chance"] = numbers.chance(one.chance, one.draws)
     figures |= {metric.heading: numbers.figure(metric, one.of(metric)) for metric in metrics}
-    if answer.users:
+    if answer.users and "server_energy" not in one.figures:
         figures["servers"] = numbers.whole(one.servers)
         figures["USD a month"] = numbers.whole(one.cost_per_month)
     result, tone = _result(answer, one)

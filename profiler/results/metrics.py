@@ -192,6 +192,7 @@ _TABLE = (
         caption="Energy is for each completed inference{basis}.",
         parts_title="Where the joules go",
     ),
+    Metric(name="server_energy", heading="server energy", quantity=ENERGY, field="server_energy_j"),
     Metric(
         name="battery_per_day",
         heading="battery a day",
@@ -208,6 +209,7 @@ _TABLE = (
         limit="memory_bytes",
         matters_from=2e8,
     ),
+    Metric(name="flash", heading="flash", quantity=SIZE, field="flash_bytes", in_terminal=False),
     Metric(
         name="cold_start",
         heading="cold start",

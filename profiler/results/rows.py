@@ -210,6 +210,10 @@ class Row(Subject, ModelFacts, ProcessFigures, StreamFigures, Assessment):
     problems: list[str]
     passes: bool | None
     unmet: list[str]
+    server_energy_j: NotRequired[float]
+    """Where the server is a phone: its energy for each completed inference, without its radio's."""
+    flash_bytes: NotRequired[float]
+    """On a microcontroller: the weights. `memory_bytes` then has only the activations."""
     achieved_per_s: NotRequired[float]
     """Completed inferences a second, where some inputs were dropped."""
     keeps_up_with: NotRequired[Relief]

@@ -265,7 +265,7 @@ class Workload(Spec):
     loop, the interval starts at the last reply.
     """
     phones: Annotated[int, Field(ge=1, le=MAX_PHONES)] = 1
-    """This many phones share the server."""
+    """This many phones share the server. If the server is a phone, each has its own."""
     replications: Annotated[int, Field(ge=1, le=10_000)] = 1
     """The simulation is run this many times, independently. Each run starts a link's trace at
     another offset.
@@ -344,7 +344,9 @@ class Scenario(Spec):
     list`, such as `wired`, `lte` or `5g`, a link file, or a mapping that changes one.
     """
     server: Machine
-    """This is the server. It is given in the same ways as `device`, and has the same keys."""
+    """This is the server. It is given in the same ways as `device`, and has the same keys. For a
+    wearable, name its phone.
+    """
     datasets: tuple[DatasetEntry, ...] = ()
     """The model is run on each of these datasets. An ELM or a scikit-learn model uses `digits` if
     you list none.
@@ -412,7 +414,7 @@ class Scenario(Spec):
             return self.server.distance
         is_desktop = self.server.name.partition(", ")[0] == "desktop"
         is_at_home = is_desktop and self.link.mcs is not None and self.population is None
-        return "local" if is_at_home else "region"
+        return "local" if is_at_home or self.server.is_personal else "region"
 
     @property
     def places(self) -> Places | None:

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from typing_extensions import override
 
 from protocol.host import Host
-from protocol.strategy import Scored, Strategy
+from protocol.strategy import Scored, Strategy, footprint_of
 from protocol.wire import Array
 
 Which = Literal["model", "server_model"]
@@ -35,6 +35,7 @@ class Joined(Strategy):
         self.remote = remote
         self.call = remote.call
         self.memory_bytes = max(local.memory_bytes, remote.memory_bytes)
+        self.footprint = footprint_of(local, remote)
         self.load_work = local.load_work
 
     @override
@@ -50,6 +51,7 @@ class ForOne(Strategy):
         self.strategy = strategy
         self.call = strategy.call
         self.memory_bytes = strategy.memory_bytes
+        self.footprint = strategy.footprint
         self.load_work = strategy.load_work
         self.repeats = strategy.repeats
         self.private = strategy.private

@@ -9,9 +9,13 @@ from protocol.elm import ring
 from protocol.elm.model import Elm
 from protocol.elm.network import sigmoid, top_probability
 from protocol.host import Host, Work
-from protocol.strategy import Call, Scored, Strategy, Transport, Vector
+from protocol.strategy import Call, Footprint, Scored, Strategy, Transport, Vector
 from protocol.weights import BYTES_PER_VALUE, Arrays
 from protocol.wire import Array
+
+
+def _vectors_bytes(elm: Elm) -> int:
+    return (elm.features + elm.hidden) * BYTES_PER_VALUE
 
 
 class OnDevice(Strategy):
@@ -23,6 +27,7 @@ class OnDevice(Strategy):
         self.elm = elm
         self.weights = elm.whole_on_device
         self.memory_bytes = (elm.layer_values + elm.beta_values) * BYTES_PER_VALUE
+        self.footprint = Footprint(self.memory_bytes, _vectors_bytes(elm))
 
     @override
     async def infer(self, host: Host, x: Array) -> int:
@@ -54,6 +59,7 @@ class Split(Strategy):
         self.call = Call(elm.id, "hidden", Vector(elm.features), Vector(elm.hidden), transport)
         held_keys = elm.keys if elm.on_device.weights == "resident" else 1
         self.memory_bytes = held_keys * elm.key_values * BYTES_PER_VALUE
+        self.footprint = Footprint(elm.keys * elm.key_values * BYTES_PER_VALUE, _vectors_bytes(elm))
 
     @override
     async def infer(self, host: Host, x: Array) -> int:
@@ -90,6 +96,8 @@ class Masked(Strategy):
             transport,
         )
         self.memory_bytes = (elm.key_values + 2 * elm.hidden) * BYTES_PER_VALUE
+        # A pad is as large as the vectors that it hides.
+        self.footprint = Footprint(elm.key_values * BYTES_PER_VALUE, 2 * _vectors_bytes(elm))
 
     @staticmethod
     def product_work(elm: Elm) -> Work:

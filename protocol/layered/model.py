@@ -129,6 +129,8 @@ class Layer(NamedTuple):
     output: Boundary
     operators: frozenset[str] = frozenset()
     """The operators in it, as its file names them."""
+    peak_bytes: float = 0
+    """The most that its activations take at once. Zero means its input and its output."""
 
 
 class Binding(NamedTuple):
@@ -177,6 +179,8 @@ class Head(NamedTuple):
     weights: float
     largest_bytes: int
     """Of all that passes between them, the input and their output included."""
+    peak_bytes: float
+    """The most that their activations take at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,12 +205,16 @@ class Layered:
     @cached_property
     def heads(self) -> list[Head]:
         """One for each cut."""
-        heads = [Head(Work(), 0, self.input.size("float32"))]
+        input_bytes = self.input.size("float32")
+        heads = [Head(Work(), 0, input_bytes, 0)]
         for layer in self.layers:
             before = heads[-1]
             work = total([before.work, layer.on_device])
-            largest_bytes = max(before.largest_bytes, layer.output.size("float32"))
-            heads.append(Head(work, before.weights + layer.weights, largest_bytes))
+            output_bytes = layer.output.size("float32")
+            largest_bytes = max(before.largest_bytes, output_bytes)
+            peak_bytes = max(before.peak_bytes, layer.peak_bytes or input_bytes + output_bytes)
+            heads.append(Head(work, before.weights + layer.weights, largest_bytes, peak_bytes))
+            input_bytes = output_bytes
         return heads
 
     @cached_property

@@ -12,7 +12,7 @@ from typing_extensions import override
 from protocol.host import Host, Work
 from protocol.layered.model import Boundary, Layered, Tensor, Tensors, repeated, total
 from protocol.layered.strategies import Crossing, crossing_at, element_of
-from protocol.strategy import Call, Strategy, Transport, Vector
+from protocol.strategy import Call, Footprint, Strategy, Transport, Vector
 from protocol.weights import BYTES_PER_VALUE
 from protocol.wire import Array, Encoding
 
@@ -195,7 +195,10 @@ class StagedCut(Strategy):
         held = list(self._held(used))
         largest = [model.stages[part.stage].largest_bytes[part.stop] for part in used]
         input_bytes = model.stages[0].model.input.size("float32")
-        self.memory_bytes = sum(size for _, size in held) + max([input_bytes, *largest])
+        weight_bytes = sum(size for _, size in held)
+        self.memory_bytes = weight_bytes + max([input_bytes, *largest])
+        peaks = [model.stages[part.stage].model.heads[part.stop].peak_bytes for part in used]
+        self.footprint = Footprint(weight_bytes, max(peaks, default=input_bytes))
         loads = [stage.loading(size) for stage, size in held if not stage.model.reloads]
         self.load_work = total([Work(), *loads])
 

@@ -12,7 +12,7 @@ from typing_extensions import override
 
 from protocol.host import Host, Work
 from protocol.layered.model import Layered, Tensors, loading_work
-from protocol.strategy import Call, Scored, Strategy, Transport, Vector
+from protocol.strategy import Call, Footprint, Scored, Strategy, Transport, Vector
 from protocol.weights import BYTES_PER_VALUE
 from protocol.wire import Array, Element, Encoding
 
@@ -72,6 +72,7 @@ class Cut(Strategy):
         self._answer = model.reply or model.boundary(self.last)
         self._answer_work = self._answer.work("float32")
         size, self._pack, self._unpack = crossing_at(model, cut, transport.encoding)
+        self.footprint = Footprint(weight_bytes, max(head.peak_bytes, size))
         if cut < self.last:
             request = Vector(size, "bytes")
             reply = Vector(self._answer.size("float32"), "bytes")

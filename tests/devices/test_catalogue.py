@@ -100,7 +100,7 @@ def test_no_core_does_more_than_it_could(name):
         assert clusters[0].clock_hz == pytest.approx(machine.cpu.steps[-1].clock_hz, rel=0.001)
 
 
-@pytest.mark.parametrize("name", [name for name in entries("machines") if load(name).battery])
+@pytest.mark.parametrize("name", [name for name in entries("machines") if load(name).is_phone])
 def test_a_phone_has_a_gpu_and_runs_int8_faster_than_fp32(name):
     phone = load(name)
     work = Work(kernel_macs=1.8e9, kernel_weights=11.7e6, kernel_outputs=2.5e6)

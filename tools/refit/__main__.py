@@ -8,6 +8,7 @@ from tools.refit.language.files import refitted_language
 from tools.refit.links import refitted_links
 from tools.refit.reference import SHARED
 from tools.refit.servers import refitted_servers
+from tools.refit.wearables import refitted_wearables
 
 if not SHARED.is_dir():
     sys.exit(f"the reference data is not in {SHARED}")
@@ -16,6 +17,7 @@ PARTS = {
     "machines": ("machines", refitted),
     "servers": ("machines", refitted_servers),
     "language": ("machines", refitted_language),
+    "wearables": ("machines", refitted_wearables),
     "links": ("links", refitted_links),
 }
 for part in sys.argv[1:] or PARTS:

@@ -52,6 +52,7 @@ class Courier:
         "background",
         "connection",
         "raced",
+        "server",
     )
 
     def __init__(self, world: World, strategy: Strategy, ledger: Ledger, seat: Seat) -> None:
@@ -65,6 +66,7 @@ class Courier:
         self._delays_s = delays_s(world.scenario, seat)
         self._stretches = stretches(world.scenario, "server", seat)
         self._world = world
+        self.server = world.server_of(seat)
         self._ledger = ledger
         self._strategy = strategy
         self._routes = {route.call: route for route in strategy.routes()}
@@ -175,7 +177,7 @@ class Courier:
         while self._overlaps and connection.answered_s > due_s:
             due_s = connection.answered_s
             await until(due_s)
-        started_s = world.server.admit(due_s)
+        started_s = self.server.admit(due_s)
         if started_s is None:
             trip.started_s = due_s
             replies = [Arrival(None, _REFUSAL_BYTES, due_s)]
@@ -345,13 +347,15 @@ class Courier:
     async def _served(self, trip: Trip, opening: bool) -> list[Arrival]:
         """The reply or its parts, each with when it is ready. The worker is held until the last."""
         world = self._world
-        server = world.server
+        server = self.server
         worker = world.worker
         if self._stretches:
             worker.stretch = next(self._stretches)
         if world.cools:
             worker.processor = server.processor.after(max(trip.started_s - server.last_end_s, 0))
-        worker.now_s = trip.started_s + worker.processor.message_s(trip.size, world.http, opening)
+        worker.now_s = trip.started_s
+        worker.used_j = 0.0
+        worker.handle(trip.size, world.http, opening)
         request = trip.request
         route = self._main_route
         if route is None or type(request) is not Message:
@@ -363,12 +367,14 @@ class Courier:
         else:
             replies = [self._sent_back(await call.answer(worker, request, serve))]
         server.release(trip.started_s, worker.now_s)
+        awake_j = (worker.now_s - trip.started_s) * world.scenario.server.awake_w
+        self._ledger.counts.server_j += worker.used_j + awake_j
         return replies
 
     def _sent_back(self, reply: Message) -> Arrival:
         worker = self._world.worker
         size = size_of(reply)
-        worker.now_s += worker.processor.message_s(size, self._world.http, False)
+        worker.handle(size, self._world.http, False)
         return Arrival(reply, size, worker.now_s)
 
     def _route_of(self, request: Message) -> Route:

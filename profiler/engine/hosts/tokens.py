@@ -75,7 +75,7 @@ class TokenSender:
         self._trip = trip
         self._model = request.model
         self._prompt = request.prompt
-        self._server = world.generator_of(request.model.shape)
+        self._server = world.generator_of(courier.server, request.model.shape)
         self._sent = 0
         """Tokens that have reached the phone."""
 
@@ -92,7 +92,7 @@ class TokenSender:
         reuse = prompt.conversation, prompt.system_tokens, prompt.seen
         shared = reuse if self._model.prompt_cache else ()
         job = self._server.submit(trip.in_s, prompt.tokens, prompt.answer_tokens, *shared)
-        self._world.count_generation(self._server.share_s(job) if job else None)
+        self._world.count_generation(courier.server, self._server.share_s(job) if job else None)
         if job is None:
             trip.started_s = trip.in_s
             await courier.refuse(connection, trip)
@@ -165,7 +165,11 @@ class TokenSender:
         trip.heard_s = latest.back_s
 
     def _charge(self, job: Job) -> None:
-        api = self._world.scenario.server.api
+        server = self._world.scenario.server
+        api = server.api
+        if server.is_personal and not api:
+            power_w = getattr(server.language, server.unit).power_w + server.awake_w
+            self._ledger.counts.server_j += self._server.share_s(job) * power_w
         if api:
             tokens = self._server.progress(job).tokens if self._trip.is_cut else job.answer
             self._ledger.counts.price_usd += api.price_usd(self._prompt.tokens, tokens, job.cached)

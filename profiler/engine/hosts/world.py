@@ -38,6 +38,8 @@ class Worker(ServerHost):
 
     def __init__(self, processor: Processor, evaluate: bool) -> None:
         self.now_s = 0.0
+        self.used_j = 0.0
+        """By the request in hand."""
         self.processor = processor
         self.stretch = 1.0
         """How many times as long as their price the steps of this request take."""
@@ -53,8 +55,16 @@ class Worker(ServerHost):
     ) -> T:
         """Move the worker's clock on by the step's time, and run `do` if steps are evaluated."""
         processor = self.processor if unit is None else self.processor.on(unit)
-        self.now_s += processor[work].seconds * self.stretch
+        cost = processor[work]
+        self.now_s += cost.seconds * self.stretch
+        self.used_j += (cost.unit_j + cost.storage_j) * self.stretch
         return do() if self._evaluate else None  # type: ignore[return-value]
+
+    def handle(self, size: int, http: bool, opening: bool) -> None:
+        """Receive or send a message."""
+        seconds = self.processor.message_s(size, http, opening)
+        self.now_s += seconds
+        self.used_j += seconds * self.processor.one_core_w
 
     async def sleep(self, seconds: float) -> None:
         """Move the worker's clock on."""
@@ -78,14 +88,17 @@ class World:
         self.scenario = scenario
         self.evaluate = evaluate
         self._clock: Clock | None = None
-        self._generator: Batcher | Hosted | None = None
+        self._generators: dict[Server, Batcher | Hosted] = {}
         self.processor = processor_of(scenario.device)
         framing = Framing(transport.kind, scenario.has_tls, transport.tls_work_s)
         self.network = network_for(link, framing, idle_restart=transport.idle_restart)
         crowd = scenario.server.crowd
         serving = processor_of(scenario.server)
-        self.server = CrowdedServer(serving, crowd) if crowd else Server(serving)
-        self.worker = Worker(self.server.processor, evaluate)
+        self.servers = [
+            CrowdedServer(serving, crowd) if crowd else Server(serving)
+            for _ in range(phones if scenario.server.is_personal else 1)
+        ]
+        self.worker = Worker(serving, evaluate)
         self.shares_connection = scenario.shares_connection
         self.http = transport.kind == "http" and not self.shares_connection
         self.keeps_connections = transport.connection == "keep" or self.shares_connection
@@ -130,19 +143,23 @@ class World:
             return shared
         return Network(link, shared.framing, idle_restart=shared.idle_restart, courses=courses)
 
-    def generator_of(self, shape: Shape) -> Batcher | Hosted:
-        """The server, as it runs this language model."""
-        if self._generator is None:
-            self._generator = _generator(self.scenario.server, shape)
-        return self._generator
+    def server_of(self, seat: Seat) -> Server:
+        """The one that all share, or this user's own."""
+        return self.servers[seat.phone % len(self.servers)]
 
-    def count_generation(self, share_s: float | None) -> None:
+    def generator_of(self, server: Server, shape: Shape) -> Batcher | Hosted:
+        """The server, as it runs this language model."""
+        if server not in self._generators:
+            self._generators[server] = _generator(self.scenario.server, shape)
+        return self._generators[server]
+
+    def count_generation(self, server: Server, share_s: float | None) -> None:
         """Count a prompt towards the server's load. None is one that was turned away."""
         if share_s is None:
-            self.server.refused += 1
+            server.refused += 1
         else:
-            self.server.served += 1
-            self.server.busy_s += share_s * self.scenario.server.workers
+            server.served += 1
+            server.busy_s += share_s * self.scenario.server.workers
 
     def cell_of(self, seat: Seat) -> Cell | None:
         """The Wi-Fi cell that this phone shares with others, if there is one."""

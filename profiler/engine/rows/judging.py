@@ -22,17 +22,19 @@ class Usage:
 
     inferences: int = 0
     server_s: float = 0.0
-    """Of the whole pool of workers."""
+    """Of the whole pool of workers, on the average server."""
     channel_s: float = 0.0
     """Of the busiest cell."""
 
     def add(self, world: World, inferences: int) -> None:
         """Count one more replication."""
         self.inferences += inferences
-        server = world.server
+        served = sum(server.served for server in world.servers)
+        refused = sum(server.refused for server in world.servers)
+        busy_s = sum(server.busy_s for server in world.servers) / len(world.servers)
         # Work that was turned away was offered all the same, but only once for all its retries.
-        turned_away = min(server.refused, max(inferences - server.served, 0))
-        offered_s = server.busy_s * (1 + turned_away / max(server.served, 1))
+        turned_away = min(refused, max(inferences - served, 0))
+        offered_s = busy_s * (1 + turned_away / max(served, 1))
         self.server_s += offered_s / world.scenario.server.workers
         self.channel_s += max((cell.busy_s for cell in world.cells), default=0.0)
 
@@ -49,12 +51,16 @@ def judged(
         problems.append("battery died")
     if row["failed"] > scenario.require.failed * attempted or not row["completed"]:
         problems.append(f"{row['failed']:,} of {attempted:,} failed")
+    flash_bytes = scenario.device.flash_bytes
     allowed_bytes = setup.memory_allowed_bytes()
     if allowed_bytes is not None and row["memory_bytes"] > allowed_bytes:
         sizes = (
             f" ({SIZE.show(row['memory_bytes'])}, where an app may use {SIZE.show(allowed_bytes)})"
         )
-        problems.append("does not fit in memory" + (sizes if tally.streams else ""))
+        problems.append("does not fit in memory" + (sizes if tally.streams or flash_bytes else ""))
+    if flash_bytes is not None and row["flash_bytes"] > flash_bytes:
+        sizes = f"{SIZE.show(row['flash_bytes'])}, where there are {SIZE.show(flash_bytes)}"
+        problems.append(f"does not fit in flash ({sizes})")
     limits = limits_of(scenario.require)
     unmet = [metric.name for metric, limit in limits.items() if not metric.meets(row, limit)]
     # A day of such work is never done, and what is done would look cheap.
@@ -104,7 +110,8 @@ def _overloaded(scenario: Scenario, load: Load) -> list[str]:
     shared = {"server": load["server"] or 0, "channel": load["channel"] or 0}
     if scenario.workload.loop == "closed" or scenario.workload.when_busy != "queue":
         at_once = 1 if scenario.shares_connection else scenario.workload.in_flight
-        if scenario.workload.phones * at_once <= scenario.server.workers:
+        sharing = 1 if scenario.server.is_personal else scenario.workload.phones
+        if sharing * at_once <= scenario.server.workers:
             del shared["server"]
         return [part for part, share in shared.items() if share >= _SATURATED]
     parts = [part for part, share in shared.items() if share >= 1]

@@ -12,7 +12,7 @@ from profiler.engine.tally import Tally
 from profiler.models.setup import Setup
 from profiler.results.rows import Mode, ProcessFigures, Row
 from profiler.scenario.schema import Scenario
-from protocol.strategy import Strategy
+from protocol.strategy import Strategy, footprint_of
 
 _DAY_S = 86_400
 
@@ -119,6 +119,10 @@ def row_of(setup: Setup, run: Run) -> Row:
     api = scenario.server.api
     if api and (api.prompt_price_usd or api.answer_price_usd) and completed:
         row["price_usd"] = tally.counts.price_usd / completed
+    if scenario.device.flash_bytes is not None:
+        row["flash_bytes"], row["memory_bytes"] = footprint_of(run.instance)
+    if scenario.server.is_personal and completed and run.mode != "measured":
+        row["server_energy_j"] = tally.counts.server_j / completed
     if run.simulated_because:
         row["simulated_because"] = run.simulated_because
     if run.strategy != "device" and run.mode != "measured":

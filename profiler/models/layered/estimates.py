@@ -35,7 +35,7 @@ def estimate(
         precision=fixed or placement.precision,
         threads=machine.threads if unit == "cpu" else 1,
     )
-    source = machine.source_of(power) if side == "device" else None
+    source = machine.source_of(power) if side == "device" or machine.is_personal else None
     return {
         "side": side,
         "method": placement.method,

@@ -149,7 +149,12 @@ def measured_time(
         pace = 1 if is_counted else target.rates.pace / setting.rates.pace
         scaled_s.append(seconds * pace * target.price_s(model) / source_s)
     other_unit, other_precision, *_ = least
-    errors = [UNLIKE_ERROR if other_unit or other_precision else LIKE_ERROR]
+    # A microcontroller has neither the kernels nor the caches of other machines.
+    in_flash = {
+        one.machine.flash_bytes is not None for one in (target, *(each.setting for each in nearest))
+    }
+    is_unlike = other_unit or other_precision or len(in_flash) > 1
+    errors = [UNLIKE_ERROR if is_unlike else LIKE_ERROR]
     errors += [target.rates.error, *(timing.setting.rates.error for timing in nearest)]
     # A transformer's time on one machine removes about half of the doubt about it on another.
     errors.append(math.sqrt(error_of(target.rates, whole)) if is_counted else 1)

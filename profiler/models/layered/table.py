@@ -53,7 +53,8 @@ class LayerTable(Network):
             raise self.mistake(
                 "input", "give the input's size, as in `input: 150 kB`, or its `input_values`"
             )
-        return Layered("0" * 16, _boundary(values, size), _layers(spec), packed)
+        first = _boundary(values, size)
+        return Layered("0" * 16, first, _layers(spec, first), packed)
 
     @override
     def layer_times_s(self, side: Side, model: Layered) -> list[float | None]:
@@ -106,7 +107,13 @@ def row_work(macs: float, weights: float, written: float, op: Operator) -> Work:
     return work._replace(kernel_dense_outputs=written)
 
 
-def _layers(spec: LayersModel) -> tuple[Layer, ...]:
+def _held_bytes(boundary: Boundary, precision: str) -> float:
+    """Values are held in the model's precision, and stated bytes as they are."""
+    (tensor,) = boundary
+    return tensor.size("float32") * (_WIDTHS[precision] if tensor.narrowable else 1)
+
+
+def _layers(spec: LayersModel, before: Boundary) -> tuple[Layer, ...]:
     precision = spec.precision or "fp32"
     layers = []
     for number, entry in enumerate(spec.layers, 1):
@@ -115,5 +122,8 @@ def _layers(spec: LayersModel) -> tuple[Layer, ...]:
         work = in_precision(row_work(entry.macs or 0, entry.weights, written, op), precision)
         memory = entry.weights * _WIDTHS[precision]
         output = _boundary(entry.values, entry.output_bytes)
-        layers.append(Layer(entry.name or f"layer {number}", work, work, memory, output))
+        peak_bytes = _held_bytes(before, precision) + _held_bytes(output, precision)
+        name = entry.name or f"layer {number}"
+        layers.append(Layer(name, work, work, memory, output, peak_bytes=peak_bytes))
+        before = output
     return tuple(layers)

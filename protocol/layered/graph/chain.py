@@ -89,7 +89,11 @@ def in_layers(source: Source, costs: Mapping[str, float] | None) -> LayeredGraph
         counter.check()
     counted = counter.counted()
     found = list(stretches(graph))
-    layers = [_layer(counted[one.nodes], Boundary(one.crossing.values())) for one in found]
+    live_bytes = _live_bytes(graph)
+    layers = [
+        _layer(counted[one.nodes], Boundary(one.crossing.values()), max(live_bytes[one.nodes]))
+        for one in found
+    ]
     crossing = [dict(graph.inputs), *(one.crossing for one in found)]
     return LayeredGraph(
         _id(source, crossing),
@@ -110,7 +114,30 @@ def _id(source: Source, crossing: Sequence[Mapping[str, Tensor]]) -> str:
     return hashlib.sha256(json.dumps([fixed, cuts]).encode() + source.digest).hexdigest()[:16]
 
 
-def _layer(nodes: Sequence[Counted], output: Boundary) -> Layer:
+def _live_bytes(graph: Graph) -> list[int]:
+    """For each node, the activations that exist while it runs. A reshaping works in place."""
+    last_read = {name: place for place, node in enumerate(graph.nodes) for name in node.input}
+    last_read |= dict.fromkeys(graph.outputs, len(graph.nodes))
+    live = dict(graph.inputs)
+    sizes = []
+    for place, node in enumerate(graph.nodes):
+        written = {name: graph.tensors[name] for name in node.output if name}
+        kept = {name: one for name, one in live.items() if last_read.get(name, 0) > place} | written
+        is_in_place = node.is_part or node.op_type in RESHAPING
+        held = kept if is_in_place else live | written
+        # The floats around a quantised operator are never made.
+        is_narrow = node.is_part or node.precision == "int8"
+        sizes.append(
+            sum(
+                one.values if is_narrow and name in graph.fused else one.size("float32")
+                for name, one in held.items()
+            )
+        )
+        live = kept
+    return sizes
+
+
+def _layer(nodes: Sequence[Counted], output: Boundary, peak_bytes: int) -> Layer:
     """These nodes as one layer, named after the one that does the most work."""
     work = total([one.work for one in nodes])
     weights = sum(one.weights for one in nodes)
@@ -127,4 +154,4 @@ def _layer(nodes: Sequence[Counted], output: Boundary) -> Layer:
     if len(own) > 1:
         name += f" and {len(own) - 1} more"
     operators = frozenset(one.node.label for one in nodes)
-    return Layer(name, work, work, weights, output, operators)
+    return Layer(name, work, work, weights, output, operators, peak_bytes)

@@ -152,6 +152,8 @@ class Counter(NamedTuple):
         tensors = self.graph.tensors
         largest = max((tensors[name].values for name in node.input if name in tensors), default=0)
         work = _kernel(first, self._weights_read(node, operands), written, largest)
+        if first.kind == "conv":
+            work = work._replace(kernel_pruned=first.macs * node.pruned)
         between = "fp16" if self._writes_fp16(node) else "fp32"
         return total(
             [

@@ -31,6 +31,8 @@ class Node(NamedTuple):
     """Whether it must run on the same side as the next node."""
     share: float = 1
     """Of a recurrent layer: the share of its steps that are run."""
+    pruned: float = 0
+    """Of a convolution: the share of its weights in filters or channels that are all zero."""
 
 
 class Stored(NamedTuple):

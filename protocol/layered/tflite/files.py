@@ -39,6 +39,8 @@ class Slot(NamedTuple):
     quantisation: tuple[float, int] | None
     value: Array | None
     """Of a small constant, which may steer a loop."""
+    pruned: float = 0
+    """Of a convolution's int8 weights: the share in filters or input channels that are all zero."""
 
     @property
     def dtype(self) -> str:
@@ -153,6 +155,9 @@ class ModelFile:
         value = None
         if is_dense and values <= _MOST_KEPT_VALUES and element not in _NOT_IN_NUMPY:
             value = np.frombuffer(data, element, values).reshape(shape)
+        pruned = 0.0
+        if is_dense and element == "int8" and len(shape) == 4:
+            pruned = _pruned_share(np.frombuffer(data, element, values).reshape(shape))
         root = f"buffer {tensor.buffer}" if data else place
         if buffer.offset > 1:
             root = f"offset {buffer.offset}"
@@ -165,7 +170,17 @@ class ModelFile:
             stored=Stored(root, width + _block_bytes(tensor, tensors) / max(values, 1)),
             quantisation=_quantisation(tensor.quantization) if "int" in element else None,
             value=value,
+            pruned=pruned,
         )
+
+
+def _pruned_share(weights: Array) -> float:
+    """Weights that are all zero only stand in for trained ones."""
+    if not weights.any():
+        return 0.0
+    filters = weights.any(axis=(1, 2, 3))
+    channels = weights.any(axis=(0, 1, 2))
+    return 1 - float(np.mean(filters) * np.mean(channels))
 
 
 def _width(element: str) -> float:

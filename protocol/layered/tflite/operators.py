@@ -62,6 +62,7 @@ def node_of(
         attributes=attributes,
         precision=_precision([slots[index] for index in operands if index >= 0]),
         is_part=label in ("DEQUANTIZE", "QUANTIZE"),
+        pruned=slots[indices[1]].pruned if label == "CONV_2D" else 0,
     )
 
 

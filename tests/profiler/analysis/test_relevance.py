@@ -185,6 +185,7 @@ OF_MACHINES = {
     "loading": ["{cpu: {fixed: 9 s}}"],
     "heat": ["{time_constant: 1 ms, sustained: 1 mW}"],
     "memory": ["1B"],
+    "flash": ["1B"],
     "idle": ["9W"],
     "awake": ["9W"],
     "wifi": ["{transmit: 9 W}"],
@@ -206,6 +207,7 @@ CONDITIONAL = {
     *("prefer", "model.objective", "transport.idle_restart", "link.queue", "link.places"),
     *("require.confidence", "require.users", "require.failed", "require.dropped"),
     *("population.users", "population.peak", "server.price", "device.heat", "device.memory"),
+    "device.flash",
 }
 """These are always weighed, but change a result only if it reaches a bound or has a rival."""
 FOR_USERS = ("require.users", "require.cost_per_month", "server.price")
@@ -214,6 +216,7 @@ LABELS = (
     "name",
     "description",
     "aliases",
+    "wearable",
     "sources",
     "calibration",
     "kind",

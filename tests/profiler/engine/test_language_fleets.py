@@ -82,7 +82,8 @@ def played(server, name, arrivals_s, prompt, answer, gpus=1):
         {"device": "pixel8", "link": "wired", "server": {"base": server, "gpus": gpus}}
         | {"model": model, "strategies": ["server"]}
     )
-    batcher = World(scenario, evaluate=False).generator_of(shape_of(scenario.model))
+    world = World(scenario, evaluate=False)
+    batcher = world.generator_of(world.servers[0], shape_of(scenario.model))
     jobs = [batcher.submit(time_s, prompt, answer) for time_s in arrivals_s]
     batcher.catch_up(math.inf)
     return jobs, sorted(job.first_s - time_s for job, time_s in zip(jobs, arrivals_s, strict=True))
