@@ -463,6 +463,11 @@ class Machine(Entry):
         return self.name or "this machine"
 
     @property
+    def noun(self) -> str:
+        """What sentences call it, as the device."""
+        return "wearable" if self.wearable else "phone"
+
+    @property
     def is_personal(self) -> bool:
         """Whether, as a server, it is one user's own."""
         return self.battery is not None

@@ -82,6 +82,9 @@ def risk_of(unknown: Unknown, scenario: Scenario, path: str | None, users_lost: 
         measure = "plug that phone in, and run `profiler calibrate SCENARIO --adb --out FILE`"
     elif unknown.timing and ".stages." in unknown.timing.get("of", ""):
         measure = f"time one run of it there, and add that to {unknown.timing['of']}.measured"
+    elif unknown.timing and scenario.device.flash_bytes and unknown.path.startswith("device."):
+        of = unknown.timing.get("of", "model")
+        measure = f"time it on the board, and add that to {of}.measured"
     elif unknown.timing:
         tool = "a benchmark"
         if unknown.timing.get("of") == BY_LLAMA_BENCH:

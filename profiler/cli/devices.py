@@ -91,7 +91,7 @@ def _units_text(entry: "Machine | Link") -> str:
 
 @app.command("list")
 def list_all(as_json: Json = False) -> None:
-    """List the phones, servers and links in the catalogue.
+    """List the phones, wearables, servers and links in the catalogue.
 
     Example: profiler devices list
     """
@@ -162,6 +162,8 @@ def show(
                 say(out, f"It also goes by {', '.join(entry.aliases)}.")
             say(out, f"It has {entry.cpu.describe()}.")
             say(out, f"Its units are {_units_text(entry)}.")
+            if entry.wearable:
+                say(out, "To pair it with a phone, write `link: ble` and `server: pixel8`.")
         show_constants(out, constants(entry))
 
 

@@ -54,7 +54,8 @@ def init(
     device: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="Use this phone. A log needs it, to name the phone that it ran on."
+            metavar="NAME",
+            help="Use this phone or wearable. A log needs it, to name what it ran on.",
         ),
     ] = None,
     link: Annotated[

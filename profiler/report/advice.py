@@ -9,11 +9,11 @@ from profiler.results.metrics import JUDGED, METRICS
 
 NO_BUDGET = "No budget is set."
 ACTIONS = {
-    "device": "run it on the phone",
+    "device": "run it on the {device}",
     "server": "send each input to the server",
     "split": "share the work with the server",
     "masked": "share the work with the server, under a one-time pad",
-    "cascade": "ask the server only when the phone is unsure",
+    "cascade": "ask the server only when the {device} is unsure",
     "race": "run it on both sides, and take the first answer",
     "adaptive": "let the app pick a side for each input",
 }
@@ -80,7 +80,7 @@ def _headline(run: Run, answer: Answer) -> str:
     if len(answer.candidates) == 1 and not answer.limits:
         return f"{first.strategy} takes {_figures(first)} for each inference."
     if len(picked) == 1:
-        action = _action(first)
+        action = _action(first, run.scenario.device.noun)
         verb = "Ship" if answer.users else "Choose"
         return f"{verb} {run.option(first)}{': ' if action else ''}{action}."
     if not any(answer.picks.values()):
@@ -88,13 +88,13 @@ def _headline(run: Run, answer: Answer) -> str:
     return f"Choose {', or '.join(f'{one} for {aims(won)}' for one, won in answer.picks.items())}."
 
 
-def _action(candidate: Candidate) -> str:
+def _action(candidate: Candidate, device: str) -> str:
     cuts = [str(cut) for cut in sorted(set(candidate.cuts))]
     twin = twin_of(candidate)
     if twin or not cuts:
-        return ACTIONS.get(twin or candidate.strategy, "")
+        return ACTIONS.get(twin or candidate.strategy, "").format(device=device)
     where = numbers.series(cuts, "or") + (", by phone and link," if len(cuts) > 1 else "")
-    return f"run the model up to cut {where} on the phone, and the rest on the server"
+    return f"run the model up to cut {where} on the {device}, and the rest on the server"
 
 
 def _figures(candidate: Candidate) -> str:

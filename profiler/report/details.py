@@ -69,7 +69,7 @@ def figures(run: Run, *, has_room: bool) -> list[Block]:
         return own, {"result": ", ".join(marks_of(row, verdict))}
 
     key = "Figures are for each inference. The sign ± gives the 95% confidence interval."
-    if run.decision:
+    if run.decision and not run.scenario.server.is_personal:
         key += " Each phone is alone on an empty server."
     return _by_row(run, cells, key)
 
@@ -139,7 +139,7 @@ def cuts(run: Run) -> list[Block]:
             lines.append(Line(names, sent | _judged(cut), {"result": _cut_result(found, cut)}))
         blocks.append(Table(lines, f"The cuts of {run.wording.subject(found)}", is_folded=True))
         blocks.append(" ".join(crossovers.moves(found, run.wording)))
-    key = "A cut is the number of layers on the scenario's phone. These figures are predicted."
+    key = f"A cut is the number of layers on the scenario's {run.scenario.device.noun}. These figures are predicted."
     return [key, numbers.shown_of(shown, run.results.cuts), *blocks] if shown else []
 
 

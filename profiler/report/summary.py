@@ -195,7 +195,8 @@ def _rule(run: Run, answers: Sequence[Answer]) -> str:
         return f"It is {' or '.join(picks)} in every case."
     (first, most), *others = chosen
     if most == len(answers):
-        action = f": {ACTIONS[first]}" if first in ACTIONS and first != "split" else ""
+        said = ACTIONS.get(first, "").format(device=run.scenario.device.noun)
+        action = f": {said}" if said and first != "split" else ""
         return f"Choose {first}{' in every case' if most > 1 else ''}{action}."
     for path in [*run.paths, None] if len(chosen) == len(picks) else ():
         rule = _rule_by(run, path, answers)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from devices import catalogue
 from devices.specs.base import Entry
+from devices.specs.distance import Distance
 from devices.specs.link import BLUETOOTH_KEYS, CELL_KEYS, NOT_OF_BLUETOOTH, Link
 from profiler.base.errors import InputError
 from profiler.scenario import overlay
@@ -80,8 +81,9 @@ class _Mix:
         population = scenario.population or Population()
         self.key = key
         # The scenario's own link may be Bluetooth, whose server is at hand for that link alone.
+        usual: Distance = "local" if scenario.server.is_personal else "region"
         self.distance = (
-            (scenario.server.distance or "region") if scenario.population else scenario.distance
+            (scenario.server.distance or usual) if scenario.population else scenario.distance
         )
         self.setting = setting_at(scenario, key)
         self.own: Entry = getattr(scenario, key)

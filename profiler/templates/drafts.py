@@ -25,9 +25,11 @@ from profiler.templates.token_rates import of_token_rates
 
 _Reading = TypeVar("_Reading", Benchmark, TokenRate)
 _IN_A_REGION = "The server is in a cloud region (see server.distance)."
+_PAIRED = f"The server is the wearer's own phone, taken to be a {examples.PHONE} (see server)."
 _OVER_BLUETOOTH = {
+    "device": "Change the wearable and its phone to yours: see `profiler devices list`.",
     "link": "If you know what the phone grants, write `link: {base: ble, interval: 15 ms}`.",
-    "server": "",
+    "server": "The phone's energy is shown beside the wearable's. The budget is the wearable's.",
 }
 _COMMENTS = {
     "device": "Change the phone, the link and the server to yours: see `profiler devices list`.",
@@ -59,9 +61,10 @@ def start_from(
     _check_flags(sources, request)
     # A mistyped name is reported before a large model is read.
     examples.phone_of(request)
-    is_bluetooth = examples.link_of(request) == "ble"
+    examples.link_of(request)
+    is_bluetooth = examples.is_paired(request)
     draft = _draft(sources, request)
-    assumed = draft.assumed if is_bluetooth else [*draft.assumed, _IN_A_REGION]
+    assumed = [*draft.assumed, _PAIRED if is_bluetooth else _IN_A_REGION]
     comments = _COMMENTS | _OVER_BLUETOOTH if is_bluetooth else _COMMENTS
     lines = [*comment(draft.read), *comment("Assumed:", *assumed)]
     for line in to_yaml({"version": 1, **draft.settings}).splitlines():

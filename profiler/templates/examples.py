@@ -17,6 +17,9 @@ PHONE = "pixel8"
 LINK = "wifi"
 WORKLOAD = {"interval": "10 s", "inferences": 50}
 LIMITS = {"latency_p95": "200 ms"}
+_CLOUD = {"base": "desktop"}
+_WORN_LIMITS = {"latency_p95": "1 s", "battery_per_day": "10 %"}
+"""A wearable's work is seldom waited for, and merely staying connected takes some of its battery."""
 _CHEAP_PHONE = "galaxy-a03s"
 
 
@@ -39,7 +42,15 @@ def way_of_running(unit: str, threads: int | None = None) -> str:
 
 def link_of(request: Request) -> str:
     """As the scenario names it."""
-    return _entry("link", request.link or LINK, request.out)
+    usual = "ble" if machine_of(request).wearable else LINK
+    return _entry("link", request.link or usual, request.out)
+
+
+def is_paired(request: Request) -> bool:
+    """Whether the link is Bluetooth, which reaches only the user's own phone."""
+    if request.link:
+        return overlay.entry("link", request.link).get("interval") is not None
+    return machine_of(request).wearable
 
 
 def _entry(key: str, name: str, scenario: Path) -> str:
@@ -53,22 +64,23 @@ def _entry(key: str, name: str, scenario: Path) -> str:
     return f"./{relative}" if relative in known else relative
 
 
-def in_a_region(server: Mapping[str, object]) -> Tree:
-    """That server, where an app's usually is."""
-    return {**server, "distance": "region"}
-
-
 def surroundings(
-    request: Request, workload: Mapping[str, object] = WORKLOAD, limits: Mapping[str, str] = LIMITS
+    request: Request,
+    workload: Mapping[str, object] = WORKLOAD,
+    limits: Mapping[str, str] = LIMITS,
+    cloud: Mapping[str, object] = _CLOUD,
 ) -> Tree:
     """All but the model. A phone that has a battery also gets a limit on its use."""
-    battery = {"battery_per_day": "5 %"} if machine_of(request).battery else {}
+    device = machine_of(request)
+    require = {**limits, "battery_per_day": "5 %"} if device.battery else dict(limits)
+    if device.wearable:
+        require = {key: _WORN_LIMITS.get(key, limit) for key, limit in require.items()}
     return {
         "device": phone_of(request),
         "link": link_of(request),
-        "server": in_a_region({"base": "desktop"}),
+        "server": PHONE if is_paired(request) else {**cloud, "distance": "region"},
         "workload": dict(workload),
-        "require": {**limits, **battery},
+        "require": require,
     }
 
 

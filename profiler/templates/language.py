@@ -46,10 +46,17 @@ def of_language_model(source: Source, request: Request) -> Draft:
     except SettingError as error:
         raise InputError(f"{error.text}. {_OTHER_WAYS}") from None
     model = _in_file(source.path, request) if source.path else {"name": source.name}
-    way = examples.way_of_running(examples.machine_of(request).unit)
+    device = examples.machine_of(request)
+    way = examples.way_of_running(device.unit)
     assumed = [*notes_on(spec), f"The phone runs it on {way} (see device.unit).", LENGTHS_ASSUMED]
     read = f"{source.name} is a language model of {size_of(shape)}."
-    return Draft(read, assumed, settings_for(model, shape, request), "predict")
+    settings = settings_for(model, shape, request)
+    if device.wearable and not device.language:
+        assumed[-2] = (
+            f"{device.title} has no rates for language models, so only the server runs it."
+        )
+        settings["strategies"] = ["server"]
+    return Draft(read, assumed, settings, "predict")
 
 
 def _in_file(path: Path, request: Request) -> dict[str, str]:
@@ -86,6 +93,5 @@ def settings_for(model: Mapping[str, object], shape: Shape, request: Request) ->
     return {
         "model": {"kind": "llm", **model, **chat},
         "strategies": ["device", "server"],
-        **examples.surroundings(request, _WORKLOAD, {"first_token_p95": "2 s"}),
-        "server": examples.in_a_region(server_for(shape)),
+        **examples.surroundings(request, _WORKLOAD, {"first_token_p95": "2 s"}, server_for(shape)),
     }

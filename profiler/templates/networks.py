@@ -108,16 +108,15 @@ def unit_assumed(request: Request) -> str:
     """How the phone runs a model that nobody has timed."""
     phone = examples.machine_of(request)
     way = examples.way_of_running(phone.unit, phone.threads)
-    return f"The phone runs it on {way} (see device.unit and device.threads)."
+    return f"The {phone.noun} runs it on {way} (see device.unit and device.threads)."
 
 
 def draft_of(read: str, assumed: list[str], model: Mapping[str, object], request: Request) -> Draft:
     """A scenario around a model that can be cut."""
-    settings = {
-        "model": model,
-        "strategies": ["device", "split", "server"],
-        **examples.surroundings(request, limits=examples.LIMITS | {"users": "95 %"}),
-        "server": examples.in_a_region(_SERVER),
-        "population": examples.population(request),
-    }
+    settings: Tree = {"model": model, "strategies": ["device", "split", "server"]}
+    if examples.is_paired(request):  # there are no servers to count
+        return Draft(read, assumed, settings | examples.surroundings(request), "predict")
+    limits = examples.LIMITS | {"users": "95 %"}
+    settings |= examples.surroundings(request, limits=limits, cloud=_SERVER)
+    settings["population"] = examples.population(request)
     return Draft(read, assumed, settings, "decide")

@@ -31,6 +31,7 @@ from tools.validation import (
     ranges,
     two_models,
     varying,
+    wearables,
 )
 
 TOOL = SHARED / "tools" / "shaped-link"
@@ -54,6 +55,7 @@ def checks(options, folder):
         "phones": (lambda: phones.figures(SHARED), no_data),
         "ranges": (lambda: ranges.figures(SHARED), no_data),
         "pi": (lambda: pi.figures(SHARED, folder), no_data),
+        "microcontrollers": (lambda: wearables.figures(SHARED), no_data),
         "loading": (lambda: loading.figures(SHARED), no_data),
         "heat": (lambda: heat.figures(SHARED), no_data),
         "llama-bench": (lambda: llama_bench.figures(SHARED, folder), no_data),

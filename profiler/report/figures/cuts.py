@@ -34,7 +34,7 @@ def _by_cut(run: Run, found: Cuts) -> Picture:
         plot.scale("y", list(points.values()), metric, name)
         plot.axes.margins(y=0.12)
         plot.axes.grid(axis="y")
-    plot.axes.set_xlabel("cut: layers on the phone")
+    plot.axes.set_xlabel("cut: layers on the device")
     return plot.finish("cuts", f"Every cut of {run.wording.subject(found)}")
 
 

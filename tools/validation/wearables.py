@@ -1,0 +1,48 @@
+"""The microcontrollers against MLPerf Tiny. Each model is run on boards that were fitted without it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+import profiler
+from tools.refit.wearables import BOARDS, Timed, board_tree, timed_on
+
+
+def _device_row(name: str, board: dict, left_out: Timed, measured: list[dict]) -> dict:
+    scenario = {
+        "device": board | {"name": name},
+        "model": {"kind": "tflite", "file": str(left_out.file), "measured": measured},
+        "strategies": ["device"],
+    }
+    return profiler.predict(profiler.load_scenario(scenario)).rows[0]
+
+
+def errors(shared: Path) -> np.ndarray:
+    """For each model and board: in time, in energy, and in energy given the measured time."""
+    found = []
+    for name, board in BOARDS.items():
+        timed = timed_on(shared, board)
+        for one in timed:
+            tree = board_tree(board, [other for other in timed if other != one])
+            counted = _device_row(name, tree, one, [])
+            given = _device_row(name, tree, one, [{"device": name, "latency": f"{one.seconds} s"}])
+            found.append(
+                [
+                    counted["latency_s"]["mean"] / one.seconds,
+                    counted["energy_j"]["mean"] / one.joules,
+                    given["energy_j"]["mean"] / one.joules,
+                ]
+            )
+    return abs(np.array(found) - 1)
+
+
+def figures(shared: Path) -> Iterator[tuple]:
+    targets = {
+        "time from the file": 0.25,
+        "energy from the file": 0.25,
+        "energy from a measured time": 0.05,
+    }
+    for (what, target), each in zip(targets.items(), errors(shared).T, strict=True):
+        yield f"MLPerf Tiny, {what}", "median", float(np.median(each)), target
+        yield f"MLPerf Tiny, {what}", "worst", float(each.max()), None
