@@ -54,9 +54,10 @@ def cuts_of(tasks: list[Task], subject: Subject, *, with_moves: bool) -> Cuts:
         for place, row, is_pareto in zip(setup.cuts, rows, pareto, strict=True)
     ]
     moves = _moves(task, contending_cuts(task, setup, rows)) if with_moves else None
-    is_bluetooth = task.case.scenario.link.events is not None
-    best = _best_cuts(rows)
-    return {**subject, "cuts": cuts, "best": best, "moves": moves, "is_bluetooth": is_bluetooth}
+    found = Cuts(**subject, cuts=cuts, best=_best_cuts(rows), moves=moves)
+    if task.case.scenario.link.events:
+        found["is_bluetooth"] = True
+    return found
 
 
 def _best_cuts(rows: Sequence[Row]) -> dict[str, int]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from rich.console import Console
 
 from devices.specs.base import Entry, Source, Spec, key_of
-from devices.specs.link import Link
+from devices.specs.link import BLUETOOTH_KEYS, Link
 from devices.specs.machine import ClockStep
 from devices.specs.units import CLOCK, POWER
 from profiler.report.terminal import say
@@ -90,6 +90,8 @@ def constants(entry: Entry) -> list[Listed]:
     unused: tuple[str, ...] = _WIFI_ONLY if isinstance(entry, Link) and entry.mcs is None else ()
     if isinstance(entry, Link) and entry.spread is None:
         unused += ("vary",)
+    if isinstance(entry, Link):
+        unused += ("queue",) if entry.events else BLUETOOTH_KEYS
     found = walk(entry, entry.model_dump(mode="json", by_alias=True), "", True)
     return [constant for constant in found if constant.path not in unused]
 
