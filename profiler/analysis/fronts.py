@@ -54,7 +54,7 @@ def cuts_of(tasks: list[Task], subject: Subject, *, with_moves: bool) -> Cuts:
         for place, row, is_pareto in zip(setup.cuts, rows, pareto, strict=True)
     ]
     moves = _moves(task, contending_cuts(task, setup, rows)) if with_moves else None
-    found = Cuts(**subject, cuts=cuts, best=_best_cuts(rows), moves=moves)
+    found = Cuts(**subject, cuts=cuts, best=_best_cuts(rows), moves=moves)  # type: ignore[typeddict-item]
     if task.case.scenario.link.events:
         found["is_bluetooth"] = True
     return found
