@@ -39,6 +39,8 @@ CELL_KEYS = (
 )
 """The keys of a link that describe its Wi-Fi cell."""
 BLUETOOTH_KEYS = ("interval", "phy", "payload", "packets_per_event", "event_energy", "air_power")
+SET_BY_EVENTS = ("rtt", "up", "down")
+"""The keys of a Bluetooth link that follow from those."""
 NOT_OF_BLUETOOTH = (
     *("mcs", "radio", "rtt_by_distance", "jitter", "loss"),
     *("spread", "places", "upload_wait", "trace"),

@@ -6,7 +6,7 @@ A rule here is a claim about the engine, which the tests check both ways on rand
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from devices.specs.link import BLUETOOTH_KEYS, CELL_KEYS
+from devices.specs.link import BLUETOOTH_KEYS, CELL_KEYS, SET_BY_EVENTS
 from profiler.base.notes import Note, warning
 from profiler.datasets.dataset import listing
 from profiler.models.kinds import models_of
@@ -191,7 +191,7 @@ def _of_bluetooth(scenario: Scenario) -> Iterator[_Idle]:
         yield _Idle("link", BLUETOOTH_KEYS, "the link is not Bluetooth")
         return
     reason = "Bluetooth's delay and rate follow from link.interval and link.packets_per_event"
-    yield _Idle("link", ["rtt", "up", "down", "queue"], reason)
+    yield _Idle("link", [*SET_BY_EVENTS, "queue"], reason)
     reason = "Bluetooth carries messages on one open connection, with no TCP, TLS or HTTP"
     of_tcp = ["kind", "connection", "tls", "idle_restart", "ping", *_OF_CONNECTIONS]
     yield _Idle("transport", of_tcp, reason)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from devices import catalogue
 from devices.specs.base import Entry
 from devices.specs.distance import Distance
-from devices.specs.link import BLUETOOTH_KEYS, CELL_KEYS, NOT_OF_BLUETOOTH, Link
+from devices.specs.link import BLUETOOTH_KEYS, CELL_KEYS, NOT_OF_BLUETOOTH, SET_BY_EVENTS, Link
 from profiler.base.errors import InputError
 from profiler.scenario import overlay
 from profiler.scenario.cases import cases
@@ -162,7 +162,11 @@ class _Mix:
         base = self.bases[-1] if self.bases[-1] in catalogue.entries(shelf) else default
         plain = self.setting.write(self._parsed(overlay.entry(self.key, base)))
         own = self.written
-        return [path for path in overlay.leaf_paths(own) if _at(own, path) != _at(plain, path)]
+        paths = [path for path in overlay.leaf_paths(own) if _at(own, path) != _at(plain, path)]
+        if own.get("interval"):
+            given = [path for path in SET_BY_EVENTS if path in self.scope.settings]
+            return [*(path for path in paths if path not in SET_BY_EVENTS), *given]
+        return paths
 
     def _general(self) -> list[str]:
         """The paths whose values apply to every entry."""

@@ -33,7 +33,7 @@ FEATURES = [
         [f"strategies={one}"]
         for one in ("[device]", "[server]", "[device, server]", "[device, split]", "[server, race]")
     ],
-    [["link=wifi"], ["link=lte"], ["link=wired"], ["link=ble"]],
+    [["link=wifi"], ["link=lte"], ["link=wired"]],
     [[], ["workload.session={inferences: 4, per_day: 9}"], ["workload.loop=closed"]],
     [[], ["transport.kind=http"], ["transport.connection=new"]],
     [[], ["require.latency_p95=9s"]],
@@ -162,11 +162,11 @@ CHANGES = {
     "link.radio": ["{promotion: {time: 1 s, power: 1 W}}"],
     "link.background": ["awake"],
     "link.interval": ["link=ble", "1s"],
-    "link.phy": ["coded"],
-    "link.payload": ["20B"],
-    "link.packets_per_event": ["link.payload=20B", "1"],
-    "link.event_energy": ["9mJ"],
-    "link.air_power": ["9W"],
+    "link.phy": ["link=ble", "coded"],
+    "link.payload": ["link=ble", "20B"],
+    "link.packets_per_event": ["link=ble", "link.payload=20B", "1"],
+    "link.event_energy": ["link=ble", "9mJ"],
+    "link.air_power": ["link=ble", "9W"],
 }
 """By path, the settings under which a key could matter at all, and last a drastic value for it."""
 OF_MACHINES = {
