@@ -93,7 +93,7 @@ def effort_of(scenario: Scenario, run: Run) -> float:
         packets = (counts.bytes_up + counts.bytes_down) / inputs / _PACKET_BYTES
         exchange = _UNSTEADY_EXCHANGE + _PACKET * packets
     exchanges = (_STREAM if run.tally.streams else 1) + counts.timeouts / inputs
-    if scenario.transport.pings and scenario.transport.ping_s:
+    if scenario.pings and scenario.transport.ping_s:
         exchanges += workload.interval_s / scenario.transport.ping_s
     return effort + _CONNECTION + inferences * (exchanges * exchange + _RACE * run.has_raced)
 

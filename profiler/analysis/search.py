@@ -71,7 +71,7 @@ def probe(
 
 def is_noisy(scenario: Scenario) -> bool:
     """Whether inferences may differ, so that a probe needs them all."""
-    is_uneven = scenario.workload.session is not None or scenario.transport.pings
+    is_uneven = scenario.workload.session is not None or scenario.pings
     return is_uneven or is_random(scenario) or not models_of(scenario).repeats
 
 

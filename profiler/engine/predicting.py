@@ -216,7 +216,7 @@ def _check_foreseeable(scenario: Scenario, strategy: Strategy, asks_server: bool
         raise _NeedsSimulating("the link varies (link.vary)")
     if may_ask and not scenario.link.steady:
         raise _NeedsSimulating("the link has loss, jitter, outages or a trace")
-    if may_ask and scenario.transport.pings:
+    if may_ask and scenario.pings:
         raise _NeedsSimulating("pings fall differently between each two inferences")
     if not strategy.repeats and workload.replications > 1:
         raise _NeedsSimulating("the strategy may act differently in each replication")

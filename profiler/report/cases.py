@@ -49,6 +49,8 @@ class Wording:
             return f"{words} limit"
         if path in ("link.up", "link.down"):
             return f"{ending}load rate"
+        if path == "link.interval":
+            return "connection interval"
         if owner.startswith("model.stages.") and owner.count(".") == 2:
             return f"stage {owner.rpartition('.')[2]}'s {ending.replace('_', ' ')}"
         is_clear = self._endings[ending] < 2 and owner in ("model", "link", "workload", "device")

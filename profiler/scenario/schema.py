@@ -441,6 +441,11 @@ class Scenario(Spec):
         return self.transport.idle_timeout_s or usual_s
 
     @property
+    def pings(self) -> bool:
+        """Whether the phone pings its connection."""
+        return self.transport.pings and self.link.interval_s is None
+
+    @property
     def shares_connection(self) -> bool:
         """Whether all of a phone's requests that are under way travel on one connection."""
         return self.transport.is_shared or self.link.interval_s is not None

@@ -102,7 +102,7 @@ class World:
         self.shares_connection = scenario.shares_connection
         self.http = transport.kind == "http" and not self.shares_connection
         self.keeps_connections = transport.connection == "keep" or self.shares_connection
-        self.ping_s = transport.ping_s if transport.pings and not link.interval_s else None
+        self.ping_s = transport.ping_s if scenario.pings else None
         self.idle_timeout_s = scenario.idle_timeout_s
         self.looks_up = scenario.distance != "local"
         self.cools = bool(scenario.device.cold or scenario.server.cold)

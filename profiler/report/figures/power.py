@@ -58,7 +58,9 @@ def _timeline(run: Run, timeline: Timeline) -> Picture:
             _name_steps(axes, steps, took_s, 0.08 * len(ends_s))
         elif tail_left:
             _hatch_tail(plot, tail_left, timeline["until_s"])
-        x_label = "the same, to the end of the tail" if index else "time from its start"
+        is_kept = any(pulse.part == "radio_connection" for pulse in pulses)
+        end = "the next inference" if is_kept else "the end of the tail"
+        x_label = f"the same, to {end}" if index else "time from its start"
         plot.scale("x", [0.0], numbers.seconds, x_label)
         plot.scale("y", [0.0], POWER.show, "")
         axes.locator_params(axis="y", nbins=6 // len(ends_s))

@@ -1,6 +1,7 @@
 """Bluetooth LE, against published rates, sums by hand, and a model that plays every packet."""
 
 import csv
+import json
 import math
 from random import Random
 
@@ -137,6 +138,7 @@ def test_settings_of_the_internet_change_nothing_and_are_named():
     settings = [
         *("transport.kind=http", "transport.tls=true", "transport.connection=new"),
         *("transport.idle_timeout=1ms", "server.distance=region", "link.rtt=1s"),
+        "transport.ping=1s",
     ]
     assert row_of(*settings) == row_of()
     notes = str(idle_settings(load(*settings), "run"))
@@ -157,6 +159,13 @@ def test_a_phy_may_be_spelt_in_the_usual_ways(written, phy):
 def test_what_bluetooth_cannot_have_is_refused(setting):
     with pytest.raises(InputError, match=setting.partition("=")[0]):
         load(setting)
+
+
+def test_a_stored_scenario_opens_whole_and_follows_a_new_interval(tmp_path):
+    stored = tmp_path / "stored.json"
+    stored.write_text(json.dumps(load("link.phy=coded").to_dict()))
+    assert profiler.load_scenario(stored).link.events == load("link.phy=coded").link.events
+    assert profiler.load_scenario(stored, ["link.interval=1s"]).link.rtt_s == 1.5
 
 
 def test_measure_refuses_it():
