@@ -168,7 +168,7 @@ def fronts(run: Run) -> list[Block]:
 
 def assumptions(run: Run) -> list[Block]:
     """Say which assumed constants the figures rest on."""
-    names = "; ".join(plain_names(run.results.assumed))
+    names = "; ".join(plain_names(run.results.assumed, run.scenario.device.noun))
     sentence = (
         f"These figures rest on constants that are assumed, not measured: {names}. "
         "The command `devices show` gives the source of each, for a machine or a link that you name."

@@ -68,7 +68,7 @@ def verdict_of(run: Run, answer: Answer) -> list[str]:
             rival = f", and {contest['doubt']['rival']} may be" if "doubt" in contest else ""
             said.append(f"The chance that {contest['best']} is best in {name} is {chance}{rival}.")
         if flip:
-            said.append(_flip(flip, name))
+            said.append(_flip(flip, name, run.scenario.device.noun))
     for one in answer.candidates:
         said += losses(answer, one.strategy)
         for name in one.undecided:
@@ -110,7 +110,7 @@ def _risks(risks: Sequence[Risk], *, for_all: bool) -> list[str]:
     return said
 
 
-def _flip(flip: EasiestFlip, metric: str) -> str:
+def _flip(flip: EasiestFlip, metric: str, device: str) -> str:
     """Say who would win instead, and what would have to be true for that."""
     factor = flip["factor"]
     change = f"{numbers.times(factor)} as large"
@@ -118,7 +118,8 @@ def _flip(flip: EasiestFlip, metric: str) -> str:
         change = f"{numbers.times(1 / factor)} smaller"
     odds = f", which is {'plausible' if flip['plausible'] else 'unlikely'}" if flip["basis"] else ""
     winner = flip["to"] or "another strategy"
-    return f"{winner} would win on {metric} if {plain_name(flip['constant'])} were {change}{odds}."
+    constant = plain_name(flip["constant"], device=device)
+    return f"{winner} would win on {metric} if {constant} were {change}{odds}."
 
 
 def _pads(costs: Pads) -> str:

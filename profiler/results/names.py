@@ -2,7 +2,7 @@
 
 import re
 
-_OWNERS = {"device": "the phone", "server": "the server"}
+_OWNERS = ("device", "server")
 _UNIT = r"(?P<unit>cpu|gpu|npu)"
 _RATES = rf"(?:compute\.kernel_|{_UNIT}\.(?:fp32|fp16|int8)\.)"
 _WAYS = {"rtt": "round-trip time", "up": "upload rate", "down": "download rate"}
@@ -107,7 +107,7 @@ _OF_LINKS = {
 }
 
 
-def plain_name(path: str, entry: str = "") -> str:
+def plain_name(path: str, entry: str = "", device: str = "phone") -> str:
     """Name a constant, as in "the upload rate", or with an `entry`, "the upload rate on lte".
 
     One with no plain name keeps its path.
@@ -121,7 +121,7 @@ def plain_name(path: str, entry: str = "") -> str:
             is_placed = entry and "{owner}" not in name
             return (name + " on {entry}" if is_placed else name).format(
                 entry=entry,
-                owner=entry or _OWNERS.get(owner),
+                owner=entry or f"the {device if owner == 'device' else owner}",
                 unit=(parts.get("unit") or "cpu").upper(),
                 stage=parts.get("stage"),
                 way=_WAYS.get(parts.get("way", "")),
@@ -129,6 +129,6 @@ def plain_name(path: str, entry: str = "") -> str:
     return path
 
 
-def plain_names(paths: list[str]) -> list[str]:
+def plain_names(paths: list[str], device: str) -> list[str]:
     """Name constants, and give a name that several share only once."""
-    return list(dict.fromkeys(map(plain_name, paths)))
+    return list(dict.fromkeys(plain_name(path, device=device) for path in paths))

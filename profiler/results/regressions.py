@@ -20,8 +20,10 @@ GUARDED = tuple(
         "first_token",
         "first_token_p95",
         "energy",
+        "server_energy",
         "battery_per_day",
         "memory",
+        "flash",
         "accuracy",
         "dropped",
         "price",
@@ -116,7 +118,7 @@ def _margin(row: Row, metric: Metric) -> float:
     count = max(row["completed"], 1)
     if metric.name in ("accuracy", "dropped"):
         return _SCORE * math.sqrt(figure * (1 - figure) / count)
-    if metric.name == "battery_per_day":
+    if metric.name in ("battery_per_day", "server_energy"):
         return figure * METRICS["energy"].margin(row)
     mean = metric._replace(statistic="mean") if metric.statistic else metric
     of_mean = (mean.of(row) or 0.0) * mean.margin(row)

@@ -6,6 +6,7 @@ from pytest import approx
 
 import profiler
 from profiler.base.errors import InputError
+from profiler.results.regressions import regressions
 from profiler.scenario.segments import segments_of
 from tests.protocol.layered.tflite_files import Net, classifier, convolving
 
@@ -147,6 +148,14 @@ def test_decide_plans_no_servers_and_chooses_by_energy():
         profiler.decide(
             scenario(**keys | {"require": {"latency_p95": "1 s", "cost_per_month": "9 USD"}})
         )
+
+
+def test_the_gate_sees_a_phone_that_uses_more():
+    old, new = (
+        profiler.predict(scenario(model=BLACKBOX, server={"base": "pixel8", "awake": power}))
+        for power in ("0.1 W", "1 W")
+    )
+    assert [one.metric.name for one in regressions(old, new, 0.05)] == ["server_energy"]
 
 
 def test_a_phones_time_says_little_of_a_microcontrollers():
