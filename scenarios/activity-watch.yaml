@@ -7,7 +7,7 @@
 #   profiler crossover activity-watch --over link.interval
 version: 1
 device: stm32l4       # a band's microcontroller; `watch` is a Wear OS watch
-link: {base: ble, interval: 30 ms, phy: 2M}   # without `interval`, what the phone grants is one more unknown
+link: ble             # events every 30 ms; for what your phone grants, write {base: ble, interval: 15 ms, phy: 1M}
 server: pixel8        # the wearer's own phone
 datasets: [{name: activity, features: 561, classes: 6}]
 model: {kind: elm, hidden: 500}
