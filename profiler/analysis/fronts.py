@@ -54,7 +54,10 @@ def cuts_of(tasks: list[Task], subject: Subject, *, with_moves: bool) -> Cuts:
         for place, row, is_pareto in zip(setup.cuts, rows, pareto, strict=True)
     ]
     moves = _moves(task, contending_cuts(task, setup, rows)) if with_moves else None
-    return {**subject, "cuts": cuts, "best": _best_cuts(rows), "moves": moves}
+    found = Cuts(**subject, cuts=cuts, best=_best_cuts(rows), moves=moves)  # type: ignore[typeddict-item]
+    if task.case.scenario.link.events:
+        found["is_bluetooth"] = True
+    return found
 
 
 def _best_cuts(rows: Sequence[Row]) -> dict[str, int]:
@@ -70,7 +73,9 @@ def _moves(task: Task, cuts: Sequence[int]) -> list[Move]:
     setup = models_of(scenario).setup(task.dataset, PRICED)
     setup = setup.under(calmed(setup.scenario))
     is_traced = scenario.link.trace and scenario.link.trace.up
-    paths = ("link.rtt",) if is_traced else ("link.up", "link.rtt")
+    paths: tuple[str, ...] = ("link.rtt",) if is_traced else ("link.up", "link.rtt")
+    if scenario.link.events:
+        paths = ("link.interval",)
     return [move for path in paths for move in _moves_along(Axis.of(scenario, path), setup, cuts)]
 
 

@@ -18,6 +18,7 @@ _NOUNS = {
     "link.rtt": "an RTT of {}",
     "link.up": "{} up",
     "link.down": "{} down",
+    "link.interval": "a connection interval of {}",
     "workload.interval": "an interval of {}",
     "device.clock": "a clock of {}",
 }
@@ -48,6 +49,8 @@ class Wording:
             return f"{words} limit"
         if path in ("link.up", "link.down"):
             return f"{ending}load rate"
+        if path == "link.interval":
+            return "connection interval"
         if owner.startswith("model.stages."):
             _, _, number, *keys = path.split(".")
             return f"stage {number}'s {' '.join(keys).replace('_', ' ')}"

@@ -2,7 +2,7 @@
 
 import re
 
-_OWNERS = {"device": "the phone", "server": "the server"}
+_OWNERS = ("device", "server")
 _UNIT = r"(?P<unit>cpu|gpu|npu)"
 _RATES = rf"(?:compute\.kernel_|{_UNIT}\.(?:fp32|fp16|int8)\.)"
 _WAYS = {"rtt": "round-trip time", "up": "upload rate", "down": "download rate"}
@@ -88,6 +88,11 @@ _OF_LINKS = {
     r"sleep_after": "the time for which Wi-Fi listens after a message",
     r"beacon": "the time between Wi-Fi beacons",
     r"power_factor": "the extra power of this kind of Wi-Fi",
+    r"interval": "the connection interval that the phone grants",
+    r"payload": "the size of packet that the phone grants",
+    r"packets_per_event": "the number of packets that the phone takes in an event",
+    r"event_energy": "the energy of an empty connection event",
+    r"air_power": "the power of sending and receiving",
     r"radio\.sleep": "the power of the sleeping radio",
     r"radio\.active": "the power of the active radio",
     r"radio\.up": "the radio's energy for each bit sent",
@@ -102,7 +107,7 @@ _OF_LINKS = {
 }
 
 
-def plain_name(path: str, entry: str = "") -> str:
+def plain_name(path: str, entry: str = "", device: str = "phone") -> str:
     """Name a constant, as in "the upload rate", or with an `entry`, "the upload rate on lte".
 
     One with no plain name keeps its path.
@@ -116,7 +121,7 @@ def plain_name(path: str, entry: str = "") -> str:
             is_placed = entry and "{owner}" not in name
             return (name + " on {entry}" if is_placed else name).format(
                 entry=entry,
-                owner=entry or _OWNERS.get(owner),
+                owner=entry or f"the {device if owner == 'device' else owner}",
                 unit=(parts.get("unit") or "cpu").upper(),
                 stage=parts.get("stage"),
                 way=_WAYS.get(parts.get("way", "")),
@@ -124,6 +129,6 @@ def plain_name(path: str, entry: str = "") -> str:
     return path
 
 
-def plain_names(paths: list[str]) -> list[str]:
+def plain_names(paths: list[str], device: str) -> list[str]:
     """Name constants, and give a name that several share only once."""
-    return list(dict.fromkeys(map(plain_name, paths)))
+    return list(dict.fromkeys(plain_name(path, device=device) for path in paths))

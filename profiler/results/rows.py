@@ -210,6 +210,10 @@ class Row(Subject, ModelFacts, ProcessFigures, StreamFigures, Assessment):
     problems: list[str]
     passes: bool | None
     unmet: list[str]
+    server_energy_j: NotRequired[float]
+    """Where the server is a phone: its energy for each completed inference, without its radio's."""
+    flash_bytes: NotRequired[float]
+    """On a microcontroller: the weights. `memory_bytes` then has only the activations."""
     achieved_per_s: NotRequired[float]
     """Completed inferences a second, where some inputs were dropped."""
     keeps_up_with: NotRequired[Relief]
@@ -221,6 +225,8 @@ class Row(Subject, ModelFacts, ProcessFigures, StreamFigures, Assessment):
     """The median round trip that was assumed, if the strategy may ask the server."""
     distance: NotRequired[str]
     """The server's, if that set the round trip."""
+    connection_interval_s: NotRequired[float]
+    """That of a Bluetooth link. The round trip is then a lone short request's, on average."""
 
 
 def estimates_of(row: Row) -> list[Estimate]:

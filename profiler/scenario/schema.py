@@ -265,7 +265,7 @@ class Workload(Spec):
     loop, the interval starts at the last reply.
     """
     phones: Annotated[int, Field(ge=1, le=MAX_PHONES)] = 1
-    """This many phones share the server."""
+    """This many phones share the server. If the server is a phone, each has its own."""
     replications: Annotated[int, Field(ge=1, le=10_000)] = 1
     """The simulation is run this many times, independently. Each run starts a link's trace at
     another offset.
@@ -344,7 +344,9 @@ class Scenario(Spec):
     list`, such as `wired`, `lte` or `5g`, a link file, or a mapping that changes one.
     """
     server: Machine
-    """This is the server. It is given in the same ways as `device`, and has the same keys."""
+    """This is the server. It is given in the same ways as `device`, and has the same keys. For a
+    wearable, name its phone.
+    """
     datasets: tuple[DatasetEntry, ...] = ()
     """The model is run on each of these datasets. An ELM or a scikit-learn model uses `digits` if
     you list none.
@@ -406,11 +408,13 @@ class Scenario(Spec):
     @property
     def distance(self) -> Distance:
         """Where the server is. The default depends on the case, so it is never written down."""
+        if self.link.interval_s:
+            return "local"
         if self.server.distance:
             return self.server.distance
         is_desktop = self.server.name.partition(", ")[0] == "desktop"
         is_at_home = is_desktop and self.link.mcs is not None and self.population is None
-        return "local" if is_at_home else "region"
+        return "local" if is_at_home or self.server.is_personal else "region"
 
     @property
     def places(self) -> Places | None:
@@ -431,15 +435,27 @@ class Scenario(Spec):
     @property
     def has_tls(self) -> bool:
         """Whether connections are encrypted."""
-        if self.transport.tls is None:
+        if self.transport.tls is None or self.link.interval_s:
             return self.distance != "local" and self.transport.kind != "tcp"
         return self.transport.tls
 
     @property
     def idle_timeout_s(self) -> float:
         """How long the server keeps a silent connection."""
+        if self.link.interval_s:
+            return math.inf
         usual_s = math.inf if self.distance == "local" else _IDLE_TIMEOUT_S
         return self.transport.idle_timeout_s or usual_s
+
+    @property
+    def pings(self) -> bool:
+        """Whether the phone pings its connection."""
+        return self.transport.pings and self.link.interval_s is None
+
+    @property
+    def shares_connection(self) -> bool:
+        """Whether all of a phone's requests that are under way travel on one connection."""
+        return self.transport.is_shared or self.link.interval_s is not None
 
     @override
     def with_field(self, name: str, value: object) -> Self:

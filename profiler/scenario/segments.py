@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from devices import catalogue
 from devices.specs.base import Entry
-from devices.specs.link import CELL_KEYS, Link
+from devices.specs.distance import Distance
+from devices.specs.link import BLUETOOTH_KEYS, CELL_KEYS, NOT_OF_BLUETOOTH, SET_BY_EVENTS, Link
 from profiler.base.errors import InputError
 from profiler.scenario import overlay
 from profiler.scenario.cases import cases
@@ -85,7 +86,11 @@ class _Mix:
     def __init__(self, scenario: Scenario, key: str) -> None:
         population = scenario.population or Population()
         self.key = key
-        self.distance = scenario.distance
+        # The scenario's own link may be Bluetooth, whose server is at hand for that link alone.
+        usual: Distance = "local" if scenario.server.is_personal else "region"
+        self.distance = (
+            (scenario.server.distance or usual) if scenario.population else scenario.distance
+        )
         self.setting = setting_at(scenario, key)
         self.own: Entry = getattr(scenario, key)
         self.written: Tree = self.setting.write(self.own)
@@ -163,7 +168,11 @@ class _Mix:
         base = self.bases[-1] if self.bases[-1] in catalogue.entries(shelf) else default
         plain = self.setting.write(self._parsed(overlay.entry(self.key, base)))
         own = self.written
-        return [path for path in overlay.leaf_paths(own) if _at(own, path) != _at(plain, path)]
+        paths = [path for path in overlay.leaf_paths(own) if _at(own, path) != _at(plain, path)]
+        if own.get("interval"):
+            given = [path for path in SET_BY_EVENTS if path in self.scope.settings]
+            return [*(path for path in paths if path not in SET_BY_EVENTS), *given]
+        return paths
 
     def _general(self) -> list[str]:
         """The paths whose values apply to every entry."""
@@ -194,7 +203,7 @@ class _Mix:
     def _other(self, name: str) -> Tree:
         """An entry that is not the scenario's own, with the settings that apply to all."""
         tree = overlay.entry(self.key, name, place="population")
-        lacks_cell = self.key == "link" and tree.get("mcs") is None
+        lacking = _lacked_by(tree) if self.key == "link" else []
         changes: Tree = {}
         for path in self._general():
             if path.startswith("sources."):
@@ -202,9 +211,15 @@ class _Mix:
                 change = {"sources": {source: self.written["sources"].get(source)}}
             else:
                 change = overlay.nested(path, _at(self.written, path), "")
-            if not (lacks_cell and path in CELL_KEYS):
+            if path.removeprefix("sources.").partition(".")[0] not in lacking:
                 changes = overlay.merged(changes, change)
         return overlay.entry(self.key, changes, tree)
+
+
+def _lacked_by(link: Tree) -> list[str]:
+    """The keys that mean nothing on this kind of link."""
+    of_others = BLUETOOTH_KEYS if link.get("interval") is None else NOT_OF_BLUETOOTH
+    return [*of_others, *(CELL_KEYS if link.get("mcs") is None else ())]
 
 
 def _is_named(name: str, base: str) -> bool:

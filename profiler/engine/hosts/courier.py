@@ -9,7 +9,9 @@ from inspect import getattr_static
 from typing import Any, cast
 
 from devices.clock import Task, Timed, until
+from devices.network.bluetooth import BluetoothLink
 from devices.network.link import DOWN, UP, PhoneLink, Sent, TcpConnection, Train
+from devices.radio import BluetoothRadio
 from profiler.base.streams import Stream
 from profiler.engine.hosts.decks import delays_s, stretches
 from profiler.engine.hosts.world import World
@@ -50,6 +52,7 @@ class Courier:
         "background",
         "connection",
         "raced",
+        "server",
     )
 
     def __init__(self, world: World, strategy: Strategy, ledger: Ledger, seat: Seat) -> None:
@@ -63,6 +66,7 @@ class Courier:
         self._delays_s = delays_s(world.scenario, seat)
         self._stretches = stretches(world.scenario, "server", seat)
         self._world = world
+        self.server = world.server_of(seat)
         self._ledger = ledger
         self._strategy = strategy
         self._routes = {route.call: route for route in strategy.routes()}
@@ -71,6 +75,10 @@ class Courier:
         self._tasks: list[Task] = []
         self.connection: TcpConnection | None = None
         """The one that is kept for the next request."""
+        if isinstance(ledger.radio, BluetoothRadio):
+            self._link = BluetoothLink(network, ledger.radio, stream, world.pace)
+            self.connection = TcpConnection([0.0, 0.0])
+            ledger.radio.is_connected = strategy.asks_server
         self._spare: deque[TcpConnection] = deque(maxlen=others)
         """HTTP keeps one more for each further request that can be under way."""
         self._is_opening = False
@@ -169,7 +177,7 @@ class Courier:
         while self._overlaps and connection.answered_s > due_s:
             due_s = connection.answered_s
             await until(due_s)
-        started_s = world.server.admit(due_s)
+        started_s = self.server.admit(due_s)
         if started_s is None:
             trip.started_s = due_s
             replies = [Arrival(None, _REFUSAL_BYTES, due_s)]
@@ -339,13 +347,15 @@ class Courier:
     async def _served(self, trip: Trip, opening: bool) -> list[Arrival]:
         """The reply or its parts, each with when it is ready. The worker is held until the last."""
         world = self._world
-        server = world.server
+        server = self.server
         worker = world.worker
         if self._stretches:
             worker.stretch = next(self._stretches)
         if world.cools:
             worker.processor = server.processor.after(max(trip.started_s - server.last_end_s, 0))
-        worker.now_s = trip.started_s + worker.processor.message_s(trip.size, world.http, opening)
+        worker.now_s = trip.started_s
+        worker.used_j = 0.0
+        worker.handle(trip.size, world.http, opening)
         request = trip.request
         route = self._main_route
         if route is None or type(request) is not Message:
@@ -357,12 +367,14 @@ class Courier:
         else:
             replies = [self._sent_back(await call.answer(worker, request, serve))]
         server.release(trip.started_s, worker.now_s)
+        awake_j = (worker.now_s - trip.started_s) * world.scenario.server.awake_w
+        self._ledger.counts.server_j += worker.used_j + awake_j
         return replies
 
     def _sent_back(self, reply: Message) -> Arrival:
         worker = self._world.worker
         size = size_of(reply)
-        worker.now_s += worker.processor.message_s(size, self._world.http, False)
+        worker.handle(size, self._world.http, False)
         return Arrival(reply, size, worker.now_s)
 
     def _route_of(self, request: Message) -> Route:

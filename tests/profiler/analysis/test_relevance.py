@@ -162,6 +162,12 @@ CHANGES = {
     "link.beacon": ["link.rtt=900ms", "770ms"],
     "link.radio": ["{promotion: {time: 1 s, power: 1 W}}"],
     "link.background": ["awake"],
+    "link.interval": ["link=ble", "1s"],
+    "link.phy": ["link=ble", "coded"],
+    "link.payload": ["link=ble", "20B"],
+    "link.packets_per_event": ["link=ble", "link.payload=20B", "1"],
+    "link.event_energy": ["link=ble", "9mJ"],
+    "link.air_power": ["link=ble", "9W"],
 }
 """By path, the settings under which a key could matter at all, and last a drastic value for it."""
 OF_MACHINES = {
@@ -180,6 +186,7 @@ OF_MACHINES = {
     "loading": ["{cpu: {fixed: 9 s}}"],
     "heat": ["{time_constant: 1 ms, sustained: 1 mW}"],
     "memory": ["1B"],
+    "flash": ["1B"],
     "idle": ["9W"],
     "awake": ["9W"],
     "wifi": ["{transmit: 9 W}"],
@@ -208,6 +215,7 @@ CONDITIONAL = {
     ),
     *("require.confidence", "require.users", "require.failed", "require.dropped"),
     *("population.users", "population.peak", "server.price", "device.heat", "device.memory"),
+    "device.flash",
 }
 """These are always weighed, but change a result only if it reaches a bound or has a rival."""
 FOR_USERS = ("require.users", "require.cost_per_month", "server.price")
@@ -216,6 +224,7 @@ LABELS = (
     "name",
     "description",
     "aliases",
+    "wearable",
     "sources",
     "calibration",
     "kind",
