@@ -43,7 +43,7 @@ SET_BY_EVENTS = ("rtt", "up", "down")
 """The keys of a Bluetooth link that follow from those."""
 NOT_OF_BLUETOOTH = (
     *("mcs", "radio", "rtt_by_distance", "jitter", "loss"),
-    *("spread", "places", "upload_wait", "trace"),
+    *("spread", "places", "upload_wait", "trace", "probed"),
 )
 """The keys that a Bluetooth link refuses."""
 

@@ -42,7 +42,13 @@ def catalogue_link(name: str) -> Link:
         raise InputError(
             f"--like: {name!r} is not a link of the catalogue; {suggestion(name, known)}"
         )
-    return link_named(name)
+    link = link_named(name)
+    if link.events:
+        raise InputError(
+            f"--like: a browser cannot measure the Bluetooth link {name}; "
+            "name the network that the phone is on, such as --like wifi"
+        )
+    return link
 
 
 def steady_link(start: Link, place: ProbedPlace, slowest_s: float) -> Link:

@@ -150,9 +150,8 @@ def measured_time(
         scaled_s.append(seconds * pace * target.price_s(model) / source_s)
     other_unit, other_precision, *_ = least
     # A microcontroller has neither the kernels nor the caches of other machines.
-    in_flash = {
-        one.machine.flash_bytes is not None for one in (target, *(each.setting for each in nearest))
-    }
+    machines = [target.machine, *(timing.setting.machine for timing in nearest)]
+    in_flash = {one.wearable and one.flash_bytes is not None for one in machines}
     is_unlike = other_unit or other_precision or len(in_flash) > 1
     errors = [UNLIKE_ERROR if is_unlike else LIKE_ERROR]
     errors += [target.rates.error, *(timing.setting.rates.error for timing in nearest)]

@@ -212,3 +212,9 @@ def test_chromium_runs_the_page(probe, out, monkeypatch):
     assert "Round trip" in text and "predicted" in text
     assert (asked_for_no_more, width, hidden[:2]) == (True, 320, [True, False])
     assert profiler.predict(profiler.load_scenario("quickstart", {"link": str(out)})).rows
+
+
+def test_bluetooth_cannot_be_probed(command, out):
+    status, _, errors = command("probe", "--like", "ble", "--out", out)
+    assert (status, out.exists()) == (2, False)
+    assert "--like wifi" in errors
