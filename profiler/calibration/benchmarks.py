@@ -193,6 +193,12 @@ def _replaces(new: Measurement, old: Measurement) -> bool:
 
 
 def _check_model(scenario: Scenario) -> None:
+    if scenario.model.kind == "pipeline":
+        raise InputError(
+            "a log times one model, but this scenario has a pipeline; add the log's mean time to "
+            "its stage's `measured`, as in: "
+            "--set 'model.stages.0.measured=[{device: pixel6, latency: 12 ms}]'"
+        )
     if scenario.server_model or not isinstance(models_of(scenario).local, Network):
         raise InputError(
             f"a benchmark's log times a neural network, but model.kind is {scenario.model.kind}; "

@@ -51,7 +51,10 @@ def next_step(run: Run, asked: Asked) -> Step:
     like = answer.risks[0].get("probe") if answer.risks else None
     if is_single and like and answer.is_sure is False:
         out = _free(f"my-{like}", ".yaml")
-        purpose = f"Run this where your server runs, and then ask again with --set link={out}:"
+        use = f"--set link={out}"
+        if run.scenario.population and run.scenario.link.probed:  # --set would drop that probe
+            use = f"{out} in place of {like} under population.links"
+        purpose = f"Run this where your server runs, and then ask again with {use}:"
         return Step(purpose, f"profiler probe --like {like} --out {out}")
     setting = answer.risks[0]["setting"] if answer.risks else None
     if is_single and setting and answer.is_sure is False:

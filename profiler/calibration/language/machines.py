@@ -99,6 +99,7 @@ def machine_from(rates: Sequence[TokenRate], like: str | None) -> tuple[Machine,
     files = ", ".join(dict.fromkeys(rate.file.name for rate in rates))
     changes = {
         "name": "",
+        "aliases": (),
         "description": f"The machine of {files}{f', otherwise like {like}' if like else ''}.",
         "language": machine.language.model_copy(update=dict.fromkeys(unmeasured)),
         "sources": sources,

@@ -1,5 +1,6 @@
 """The path from a user's files to a fitted scenario, and on to a decision."""
 
+import shlex
 import shutil
 from pathlib import Path
 
@@ -65,3 +66,13 @@ def test_a_fitted_power_reaches_the_users_of_that_phone(command):
     status, out, _ = command("decide", "f.yaml", "--set", "strategies=[device]", "--check")
     assert status == 3
     assert "pixel8 and lte (battery a day 12.5%)" in " ".join(out.split())
+
+
+def test_a_log_for_a_pipeline_is_refused_with_a_setting_that_works(command):
+    Path("b.log").write_text(printed.ORT)
+    line = ["calibrate", "detect-and-classify", "--from", "b.log", "--out", "f.yaml"]
+    status, _, errors = command(*line)
+    assert (status, Path("f.yaml").exists()) == (2, False)
+    setting = shlex.split(errors.partition("--set")[2])[0]
+    stage = profiler.load_scenario("detect-and-classify", [setting]).model.stages[0]
+    assert [one.latency_s for one in stage.measured] == [0.012]

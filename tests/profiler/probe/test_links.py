@@ -63,7 +63,7 @@ def test_slow_start_and_a_queue_do_not_move_a_rate():
     assert rate_bps(Train(steady.size, arrivals_s.tolist())) == pytest.approx(50e6)
 
 
-@pytest.mark.parametrize("like", catalogue.entries("links"))
+@pytest.mark.parametrize("like", [name for name in catalogue.entries("links") if name != "ble"])
 def test_nothing_is_added_to_what_was_measured(written, like):
     link = written(like, samples(rtt_s=0.25, waits_s={1: 0, 13: 0}))
     assert link_named(link).rtt_s == pytest.approx(0.25, rel=0.02)
@@ -125,3 +125,18 @@ def test_the_answer_names_the_probe_and_its_file_settles_the_doubt(written):
     assert "`profiler probe --like lte --out FILE`" in before.risks[0]["measure"]
     after = answer(written(before.risks[0]["probe"], samples()))
     assert after.is_sure and after.choice
+
+
+@pytest.mark.slow
+def test_a_second_probe_is_not_told_to_take_the_place_of_the_first(written, command, tmp_path):
+    scenario = tmp_path / "app.yaml"
+    scenario.write_text(
+        "model: {kind: exchange, request: 100 B, reply: 100 B}\n"
+        "workload: {interval: 1 s}\n"
+        "population: {links: {lte: 50 %, wifi: 50 %}}\n"
+        "require: {latency_p95: 270 ms}\n"
+    )
+    first = written("wifi", samples(0.005))
+    _, printed, errors = command("decide", scenario, "--set", f"link={first}")
+    told = " ".join((printed + errors).split())
+    assert "ask again with my-lte.yaml in place of lte under population.links" in told

@@ -86,6 +86,7 @@ def test_llama_bench_gives_the_phone_the_rates_that_calibrate_fits(start, comman
     command("calibrate", "--from", log, "--like", "galaxy-s24", "--out", "phone.yaml")
     fitted = profiler.load_scenario("llama.yaml", {"device": "phone.yaml"}).device
     assert scenario.device.language.cpu == fitted.language.cpu
+    assert scenario.device.aliases and not fitted.aliases
     for key in ("memory_rate", "mac", "attention", "pass", "power"):
         path = f"language.cpu.{key}"
         assert scenario.device.source_of(path) == fitted.source_of(path)
