@@ -150,14 +150,15 @@ def _of_strategies(scenario: Scenario) -> Iterator[_Idle]:
             yield _Idle("link", ["power_factor"], reason)
         yield _Idle("server", _OF_SERVERS if _is_yardstick(scenario, "server") else [], reason)
     if strategies == {"server"} and scenario.transport.fallback == "none":
-        reason = "the strategy server runs no model on the phone"
+        reason = f"the strategy server runs no model on the {scenario.device.noun}"
         yield _Idle("model", ["weights", "format", "memory"], reason)
         if not _is_yardstick(scenario, "device"):
             yield _Idle("device", _FOR_A_MODEL, reason)
     if strategies <= {"device", "split", "masked"} and not getattr(scenario.model, "distil", False):
         yield _Idle("server_model", [], "none of the strategies runs it")
     if strategies <= {"device", "split"} and getattr(scenario.model, "cut", 0) not in (0, "best"):
-        yield _Idle("model", ["compressed"], "the phone never sends the input itself")
+        reason = f"the {scenario.device.noun} never sends the input itself"
+        yield _Idle("model", ["compressed"], reason)
     if strategies <= set(models.built_in) - {"split", "masked"}:
         yield _Idle("model", ["cut", "keys"], "split is not among the strategies")
         # A scenario that was written out in full may say `latency` without being asked to.
@@ -216,7 +217,8 @@ def _of_traffic(scenario: Scenario) -> Iterator[_Idle]:
     if has_history(scenario):
         yield _Idle("workload", ["warmup"], "a conversation starts afresh, with no warm-up")
     if workload.loop == "closed":
-        yield _Idle("workload", ["when_busy"], "no input of a closed loop finds the phone busy")
+        reason = f"no input of a closed loop finds the {scenario.device.noun} busy"
+        yield _Idle("workload", ["when_busy"], reason)
 
 
 def _of_link(scenario: Scenario) -> Iterator[_Idle]:

@@ -47,9 +47,9 @@ def load_of_a_phone(cells: Sequence[Cell], loads: Sequence[float]) -> float:
 
 
 def active_phones(cells: Sequence[Cell]) -> float | None:
-    """How many are in a session at the peak, or None if the number of users is not given."""
+    """How many are in a session at the peak, or None if no servers are planned for a number of users."""
     population = cells[0].scenario.population
-    if not (population and population.users):
+    if cells[0].scenario.server.is_personal or not (population and population.users):
         return None
     return population.users * math.fsum(cell.share * _active_at_peak(cell) for cell in cells)
 
@@ -72,7 +72,7 @@ def completed_share(cell: Cell) -> float:
 def _active_at_peak(cell: Cell) -> float:
     """The share of a segment's users. In constant use they all are, at every hour."""
     population = cell.scenario.population
-    peak = population.peak if population else 1
+    peak = population.peak if population and population.users else 1
     return min(peak * _inputs_a_day(cell) * period_s(cell) / _DAY_S, 1.0)
 
 

@@ -40,9 +40,11 @@ class Wording:
                 setting = setting_at(scenario, path)
                 for raw in grid[path][:_MOST_VARIANTS]:
                     self._variants.append(with_value(scenario, path, setting.parse(raw)))
+        is_worn = all(one.device.wearable for one in self._variants)
+        self._device = "wearable" if is_worn else "phone"
 
     def name(self, path: str) -> str:
-        """Name a setting. `device` is "phone", as a strategy has that name too."""
+        """Name a setting. `device` is "phone" or "wearable", as a strategy has that name too."""
         owner, _, ending = path.rpartition(".")
         if owner == "require":
             words = METRICS[ending].heading if ending in METRICS else ending.replace("_", " ")
@@ -56,7 +58,7 @@ class Wording:
             return f"stage {number}'s {' '.join(keys).replace('_', ' ')}"
         is_clear = self._endings[ending] < 2 and owner in ("model", "link", "workload", "device")
         words = ending if is_clear else path.removeprefix("options.")
-        return words.replace("device", "phone").replace(".", " ").replace("_", " ")
+        return words.replace("device", self._device).replace(".", " ").replace("_", " ")
 
     def value(self, path: str, value: object) -> str:
         """Write a setting's value with its unit. A file has no folder, unless that sets it apart."""

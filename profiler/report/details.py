@@ -95,10 +95,11 @@ def ranges(run: Run) -> list[Block]:
 
 def load(run: Run) -> list[Block]:
     """List the queues and the load, if the run models a fleet."""
+    queue = f"{run.scenario.device.noun} queue"
 
     def cells(row: Row, _: Verdict) -> tuple[Cells, Cells]:
         return {
-            "phone queue": numbers.seconds(row["latency_parts_s"].get("queue") or None),
+            queue: numbers.seconds(row["latency_parts_s"].get("queue") or None),
             "server queue": numbers.seconds(row["latency_parts_s"].get("server_queue") or None),
             "server load": numbers.percent(row["load"]["server"] or None),
             "channel load": numbers.percent(row["load"]["channel"] or None),

@@ -119,4 +119,5 @@ def _overloaded(scenario: Scenario, load: Load) -> list[str]:
     is_endless = scenario.workload.session is None
     if not is_endless and scenario.workload.phones == 1:
         return []
-    return ["phone"] if is_endless and not parts and (load["phone"] or 0) > 1 else parts
+    is_behind = is_endless and not parts and (load["phone"] or 0) > 1
+    return [scenario.device.noun] if is_behind else parts

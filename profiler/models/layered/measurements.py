@@ -61,10 +61,16 @@ class _Setting(NamedTuple):
     machine: Machine
     precision: Precision
 
-    def distance_to(self, other: "_Setting") -> tuple[bool, bool, bool, bool]:
+    @property
+    def is_microcontroller(self) -> bool:
+        """It has neither the kernels nor the caches of other machines."""
+        return self.machine.wearable and self.machine.flash_bytes is not None
+
+    def distance_to(self, other: "_Setting") -> tuple[bool, ...]:
         """Sorts by how poorly a time under this setting predicts one under the other."""
         on_cpu = self.machine.unit == "cpu"
         return (
+            self.is_microcontroller != other.is_microcontroller,
             self.machine.unit != other.machine.unit,
             self.precision != other.precision,
             base_name(self.machine) != base_name(other.machine),
@@ -148,11 +154,8 @@ def measured_time(
             raise SettingError(path, text)
         pace = 1 if is_counted else target.rates.pace / setting.rates.pace
         scaled_s.append(seconds * pace * target.price_s(model) / source_s)
-    other_unit, other_precision, *_ = least
-    # A microcontroller has neither the kernels nor the caches of other machines.
-    machines = [target.machine, *(timing.setting.machine for timing in nearest)]
-    in_flash = {one.wearable and one.flash_bytes is not None for one in machines}
-    is_unlike = other_unit or other_precision or len(in_flash) > 1
+    other_class, other_unit, other_precision, *_ = least
+    is_unlike = other_class or other_unit or other_precision
     errors = [UNLIKE_ERROR if is_unlike else LIKE_ERROR]
     errors += [target.rates.error, *(timing.setting.rates.error for timing in nearest)]
     # A transformer's time on one machine removes about half of the doubt about it on another.
@@ -167,11 +170,11 @@ def _chosen(precision: Precision, machine: Machine, timings: Sequence[_Timing]) 
     if usual != "fp32" or not has_fp16(machine):
         return usual
 
-    def distance(choice: Precision) -> tuple[bool, bool, bool, bool]:
+    def distance(choice: Precision) -> tuple[bool, ...]:
         target = _Setting(machine, choice)
         return min(timing.setting.distance_to(target) for timing in timings)
 
-    other_unit, other_precision, other_machine, _ = distance("fp16")
+    _, other_unit, other_precision, other_machine, _ = distance("fp16")
     is_telling = not (other_unit or other_precision or (other_machine and machine.unit != "cpu"))
     return "fp16" if is_telling and distance("fp16") < distance("fp32") else usual
 
@@ -210,7 +213,7 @@ def with_timed_load(
         is_rated = all(getattr(each.loading, one.unit, None) for each in (source, machine))
         if is_same or (is_rated and _loading_s(source, size)):
             scale = 1 if is_same else own_s / _loading_s(source, size)
-            _, other_precision, _, other_threads = setting.distance_to(target)
+            _, _, other_precision, _, other_threads = setting.distance_to(target)
             distance = not is_same, other_precision, other_threads
             scaled.setdefault(distance, []).append((one.cold_start_s or 0) * scale)
     if not scaled:

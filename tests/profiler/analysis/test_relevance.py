@@ -330,3 +330,19 @@ def test_a_setting_that_matters_in_one_case_or_segment_is_not_idle():
 @pytest.mark.parametrize("name", shipped_scenarios())
 def test_no_shipped_scenario_has_an_idle_setting(name, command):
     assert idle_settings(profiler.load_scenario(name), command) == []
+
+
+def test_the_peak_changes_nothing_without_a_number_of_users():
+    def carried(peak):
+        session = {"inferences": 10, "per_day": 1000}
+        scenario = {
+            "model": {"kind": "exchange", "request": "1 kB", "reply": "1 kB"},
+            "strategies": ["server"],
+            "workload": {"loop": "closed", "interval": "1 s", "session": session},
+            "population": {"links": {"wired": "50 %", "lte-2011": "50 %"}, "peak": peak},
+            "require": {"latency_p95": "5 s"},
+        }
+        (server,) = profiler.decide(profiler.load_scenario(scenario))["strategies"]
+        return server["phones_per_server"]
+
+    assert carried(20) == carried(1) > 0

@@ -5,7 +5,9 @@ import pytest
 from pytest import approx
 
 import profiler
+from profiler.analysis.relevance import idle_settings
 from profiler.base.errors import InputError
+from profiler.report.cases import Wording
 from profiler.results.regressions import regressions
 from profiler.scenario.segments import segments_of
 from tests.protocol.layered.tflite_files import Net, classifier, convolving
@@ -161,3 +163,27 @@ def test_the_gate_sees_a_phone_that_uses_more():
 def test_a_phones_time_says_little_of_a_microcontrollers():
     model = BLACKBOX | {"measured": [{"device": "pixel4", "latency": "1 ms"}]}
     assert rows(model=model)["device"]["estimates"][0]["factor"] > 4
+
+
+@pytest.mark.parametrize(("device", "alike"), [("stm32h7", 0), ("watch", 1)])
+def test_a_time_is_scaled_from_a_machine_of_the_same_sort(device, alike):
+    def estimate(measured):
+        keys = {"device": device, "strategies": ["device"]}
+        return rows(model=BLACKBOX | {"measured": measured}, **keys)["device"]["estimates"][0]
+
+    assert estimate(BLACKBOX["measured"]) == estimate([BLACKBOX["measured"][alike]])
+
+
+def test_a_wearable_is_not_called_a_phone():
+    hurried = {"interval": "10 ms", "inferences": 10}
+    assert rows(model=BLACKBOX, workload=hurried)["device"]["problems"] == ["wearable overloaded"]
+    (note,) = idle_settings(scenario(model=BLACKBOX, strategies=["server"]), "predict")
+    assert "no model on the wearable" in str(note)
+    assert Wording(scenario()).name("device") == "wearable"
+    assert Wording(scenario(sweep={"device": ["watch", "pixel4"]})).name("device") == "phone"
+
+
+def test_no_peak_is_counted_for_phones_that_serve():
+    population = {"users": 1000, "peak": 3}
+    keys = {"model": BLACKBOX, "population": population, "require": {"latency_p95": "1 s"}}
+    assert profiler.decide(scenario(**keys))["active_phones"] is None
