@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from typing_extensions import override
 
-from devices.batching import Batcher, Job
+from devices.batch_scheduler import Batcher, Job
 from devices.hosted import Hosted
 from devices.processor import Processor
 from devices.server import Server

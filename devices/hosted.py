@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable
 
-from devices.batching import Job, Progress
+from devices.batch_scheduler import Job, Progress
 
 
 class Hosted:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from profiler.analysis.crossovers import find_crossovers
     from profiler.analysis.measurement import measure
     from profiler.analysis.study import decide, predict, simulate
-    from profiler.models.loading import load_scenario
+    from profiler.models.loader import load_scenario
     from profiler.results.document import Results
     from profiler.results.stored import load_results
     from profiler.scenario.schema import Scenario
@@ -38,7 +38,7 @@ _HOMES = {
     "decide": "analysis.study",
     "find_crossovers": "analysis.crossovers",
     "load_results": "results.stored",
-    "load_scenario": "models.loading",
+    "load_scenario": "models.loader",
     "measure": "analysis.measurement",
     "predict": "analysis.study",
     "simulate": "analysis.study",

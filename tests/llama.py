@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from profiler.engine.measuring.asking import TASK, WORDS
+from profiler.engine.measurement.prompts import TASK, WORDS
 
 CONTEXT = 2048
 _HEAD = 64

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from devices.network.varying import STEP_S
+from devices.network.variation import STEP_S
 from devices.specs.link import Link, Outage
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from devices.clock import until
 from devices.network import tcp
-from devices.network.framing import LOOKUP_BYTES
+from devices.network.overhead import LOOKUP_BYTES
 from devices.network.route import HEADER_BYTES, Passage
-from devices.network.sending import send_message
+from devices.network.senders import send_message
 from devices.network.transfers import Network, Transfer, transfer_of
 from devices.network.uploads import upload_wait_s
 from devices.network.wifi import Cell

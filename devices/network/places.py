@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from devices.network.varying import curve_of
+from devices.network.variation import curve_of
 from devices.specs.link import Link
 from devices.specs.spread import Percentiles, Places
 

@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple, Protocol
 
 from devices.network.pipes import FixedPipe, Pipe, read_trace
-from devices.network.varying import STEADY, Course, Courses, VaryingPipe
+from devices.network.variation import STEADY, Course, Courses, VaryingPipe
 from devices.network.wifi import Air, Airing
 from devices.specs.link import Link
 

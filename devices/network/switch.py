@@ -6,7 +6,7 @@ from typing_extensions import override
 
 from devices.network.pipes import Pipe
 from devices.network.transfers import Network, Transfer
-from devices.network.varying import Course, Courses
+from devices.network.variation import Course, Courses
 from devices.radio import Radio
 from devices.specs.link import Link
 

@@ -1,6 +1,6 @@
 """Linux TCP with cubic, a flight at a time: plain arithmetic, with no events.
 
-`sending.py` says which messages go this way. The timers and thresholds are Linux's defaults.
+`senders.py` says which messages go this way. The timers and thresholds are Linux's defaults.
 docs/explanation/simulator.md says what is left out.
 """
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from devices.network.calm import NEVER, Calms
-from devices.network.framing import Framing
+from devices.network.overhead import Framing
 from devices.network.route import Passage, Route
-from devices.network.varying import STEADY, Courses
+from devices.network.variation import STEADY, Courses
 from devices.network.wifi import Turns, turns_of
 from devices.network.window import Delivery, Window
 from devices.specs.link import Link, UploadWait

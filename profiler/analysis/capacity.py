@@ -28,8 +28,8 @@ from profiler.analysis.servers import (
 )
 from profiler.base.streams import generator
 from profiler.engine.rows.spread import representative_times
-from profiler.engine.rows.summing import row_of
-from profiler.engine.simulating import simulated
+from profiler.engine.rows.totals import row_of
+from profiler.engine.simulation import simulated
 from profiler.models.setup import PRICED, Setup
 from profiler.results.rows import Row
 from profiler.scenario.settings import with_values

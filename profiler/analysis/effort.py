@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import NamedTuple, TypedDict
 
 from devices.specs.kernels import UNITS
-from profiler.engine.predicting import predicted
-from profiler.engine.rows.summing import Run, row_of
-from profiler.engine.simulating import simulated
+from profiler.engine.prediction import predicted
+from profiler.engine.rows.totals import Run, row_of
+from profiler.engine.simulation import simulated
 from profiler.engine.workload import Seat, strategy_for
 from profiler.models.kinds import models_of
 from profiler.models.layered.spreads import has_spread, without_spread

@@ -16,7 +16,7 @@ from profiler.analysis.draws import lead_of
 from profiler.analysis.influence import influences
 from profiler.analysis.search import Shift, boundary, is_noisy, probe
 from profiler.analysis.unknowns import ROUNDS, Shifter, unknowns_of
-from profiler.engine.simulating import simulated
+from profiler.engine.simulation import simulated
 from profiler.results.findings import NO_EFFECT, NONE, TIE, Flip
 from profiler.results.metrics import SEARCHABLE, Metric
 from profiler.results.rows import CaseValues, Row

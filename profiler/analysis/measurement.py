@@ -9,10 +9,10 @@ from profiler.analysis.trials import Method, Nominal, try_out
 from profiler.base.errors import InputError, RunError
 from profiler.base.notes import Note
 from profiler.base.progress import Progress, quiet
-from profiler.engine.measuring import endpoint
-from profiler.engine.measuring.address import access_to
-from profiler.engine.measuring.bench import Bench, sends_unmasked
-from profiler.engine.measuring.endpoint_bench import EndpointBench
+from profiler.engine.measurement import endpoint
+from profiler.engine.measurement.address import access_to
+from profiler.engine.measurement.bench import Bench, sends_unmasked
+from profiler.engine.measurement.endpoint_bench import EndpointBench
 from profiler.models.setup import Setup, Use
 from profiler.results.document import Results
 from profiler.results.rows import Samples

@@ -7,7 +7,7 @@ from profiler.analysis.candidates import for_one_user
 from profiler.analysis.cells import Cell
 from profiler.analysis.choice import preference_of, ranked
 from profiler.analysis.effort import Brief, calmed, is_random
-from profiler.engine.simulating import simulated_row
+from profiler.engine.simulation import simulated_row
 from profiler.models.kinds import models_of
 from profiler.models.setup import Setup, Use
 from profiler.results.metrics import limits_of

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from profiler.analysis.effort import Engine, is_random
 from profiler.analysis.options import options_of
-from profiler.engine.predicting import predicted
-from profiler.engine.rows.summing import row_of
+from profiler.engine.prediction import predicted
+from profiler.engine.rows.totals import row_of
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 from profiler.results.rows import Row

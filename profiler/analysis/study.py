@@ -24,8 +24,8 @@ from profiler.base.errors import InputError, RunError
 from profiler.base.notes import Note
 from profiler.base.outputs import together, write_file
 from profiler.base.progress import Progress, quiet
-from profiler.engine.predicting import predicted
-from profiler.engine.simulating import simulated
+from profiler.engine.prediction import predicted
+from profiler.engine.simulation import simulated
 from profiler.models.kinds import models_of
 from profiler.models.setup import EVALUATED, PRICED, Use
 from profiler.results import decision
@@ -37,7 +37,7 @@ from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import setting_at
 from profiler.sweeps.inputs import Watch
 from profiler.sweeps.processes import Processes
-from profiler.sweeps.scheduling import outcomes_of
+from profiler.sweeps.scheduler import outcomes_of
 from profiler.sweeps.store import Store, fingerprint
 from profiler.sweeps.tasks import Outcome, Task, describe, tasks_of
 from profiler.sweeps.workers import Workers

@@ -14,9 +14,9 @@ from profiler.analysis.places import is_settled, sessions_at_the_edge, survey_of
 from profiler.analysis.unknowns import ROUNDS
 from profiler.base.errors import InputError
 from profiler.base.notes import Note, warning
-from profiler.engine.predicting import predicted
+from profiler.engine.prediction import predicted
 from profiler.engine.rows.spread import batch_residuals, representative_times
-from profiler.engine.rows.summing import row_of
+from profiler.engine.rows.totals import row_of
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED, Setup, Use
 from profiler.results.metrics import limits_of

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import pairwise_distances_argmin
 
-from profiler.audit.matching import Matcher, restore
-from profiler.audit.reading import read
+from profiler.audit.requests import read
+from profiler.audit.transposition import Matcher, restore
 from protocol.elm.network import Scaler
 from protocol.wire import Array
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profiler.audit.matching import MAX_FEATURES
+from profiler.audit.transposition import MAX_FEATURES
 from profiler.base.errors import InputError
 from profiler.base.streams import generator, seed_for
 from profiler.datasets.encoder import Encoder
-from profiler.datasets.loading import load_dataset, rows_to_classify
+from profiler.datasets.loader import load_dataset, rows_to_classify
 from profiler.datasets.named import PUBLISHED
 from profiler.models.data import labels_of
-from protocol.elm.training import DevicePart, check_keys, train
+from protocol.elm.trainer import DevicePart, check_keys, train
 from protocol.errors import ModelError
 from protocol.wire import Array
 

@@ -1,4 +1,4 @@
-"""What an audit reports, as `--json` gives it. docs/how-to/privacy.md has the meanings."""
+"""What an audit reports, as `--json` gives it. docs/guide/deploying.md has the meanings."""
 
 from typing import TypedDict
 

@@ -11,7 +11,7 @@ from typing_extensions import override
 from protocol.elm.model import Elm
 from protocol.elm.ring import SEED_BYTES, Pad
 from protocol.elm.strategies import Masked, OnServer, Split
-from protocol.elm.training import DevicePart
+from protocol.elm.trainer import DevicePart
 from protocol.errors import LinkDown
 from protocol.host import Message
 from protocol.live.client import LiveHost

@@ -28,7 +28,7 @@ from profiler.models.layered.measurements import (
     named_machine,
 )
 from profiler.models.layered.network import Network
-from profiler.models.layered.placing import Described
+from profiler.models.layered.placement import Described
 from profiler.scenario.cases import cases
 from profiler.scenario.kinds.layered import GraphModel, Measurement, TfliteModel
 from profiler.scenario.problems import SettingError, suggestion

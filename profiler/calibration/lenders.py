@@ -2,7 +2,7 @@
 
 from devices.specs.base import Source
 from devices.specs.machine import Machine
-from profiler.models.loading import load_unchecked
+from profiler.models.loader import load_unchecked
 
 RADIO_LENDER = "nexus6"
 LENT_RADIO = Source(basis="assumed", source="The Nexus 6's", range=(0.1, 2))

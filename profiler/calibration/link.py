@@ -12,7 +12,7 @@ from devices.specs.machine import Machine
 from profiler.base.progress import Progress
 from profiler.calibration.fits import Fit, FitError, fit
 from profiler.calibration.measurements import Measurement
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from profiler.scenario.documents import Tree
 from profiler.scenario.settings import with_value
 from protocol.exchange import PROBE_SIZES, Exchange

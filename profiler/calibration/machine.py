@@ -23,7 +23,7 @@ from profiler.calibration.changes import Change, applied, rounded
 from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named
 from profiler.calibration.linear import costs_of
 from profiler.calibration.trials import PAUSE_S, Trial, cooling_s, run_trials
-from profiler.engine.measuring.meters import find_meter
+from profiler.engine.measurement.meters import find_meter
 from profiler.results.document import JsonObject
 from profiler.scenario.settings import with_value, with_values
 from protocol.wire import Array

@@ -17,7 +17,7 @@ from profiler.base.errors import InputError
 from profiler.calibration.benchmarks import Timed
 from profiler.calibration.changes import Change, applied
 from profiler.calibration.constants import STEPS, change_to, scaled
-from profiler.calibration.recording import Recording, Span
+from profiler.calibration.trace_spans import Recording, Span
 from profiler.logs.records import PowerTrace
 from profiler.models.kinds import models_of
 from profiler.models.layered.measurements import is_named

@@ -10,12 +10,12 @@ from profiler.calibration.benchmarks import STAND_IN_TIME, BenchmarkSummary, wit
 from profiler.calibration.language.machines import LanguageSummary, scenario_with
 from profiler.calibration.measurements import read_measurements
 from profiler.calibration.power import PowerSummary, with_power
-from profiler.calibration.recording import Recording
 from profiler.calibration.repeats import FitSummary, calibrated
+from profiler.calibration.trace_spans import Recording
 from profiler.logs.answers import listed, of_model, whole_answers
 from profiler.logs.formats import read_log
 from profiler.logs.records import Benchmark, PowerTrace, TokenRate
-from profiler.models.loading import load_scenario, load_unchecked
+from profiler.models.loader import load_scenario, load_unchecked
 from profiler.results.document import JsonObject
 from profiler.scenario import overlay
 from profiler.scenario.documents import Tree, parse

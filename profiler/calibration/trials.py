@@ -12,9 +12,9 @@ from scipy.stats import trim_mean
 from devices.clock import run_alone
 from profiler.base.progress import Progress
 from profiler.base.streams import Stream
-from profiler.engine.measuring.own_server import own_server
+from profiler.engine.measurement.own_server import own_server
 from profiler.models.kinds import models_of
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from profiler.models.setup import Use
 from profiler.scenario.documents import Tree
 from profiler.scenario.schema import Scenario

@@ -40,7 +40,7 @@ def accuracy(
     Example: profiler accuracy iris digits --hidden 100 --hidden 1000 --repeats 10
     """
     from profiler.audit.accuracy import cross_validate
-    from profiler.datasets.loading import load_dataset
+    from profiler.datasets.loader import load_dataset
     from profiler.report.terminal import table
 
     loaded = [load_dataset(name, label=label) for name in datasets]

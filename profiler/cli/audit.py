@@ -90,7 +90,7 @@ def audit(
         )
 
     from profiler.audit.parties import prepare
-    from profiler.audit.scoring import run_audit
+    from profiler.audit.scores import run_audit
     from profiler.report.audit import show_audit
     from profiler.report.figures import audit as pictures
     from protocol.elm.files import load_device

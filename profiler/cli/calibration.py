@@ -150,9 +150,9 @@ def calibrate(
 
     Example: profiler calibrate --from llama-bench.md --like pixel8 --out phone.yaml
     """
-    from profiler.calibration.recording import recording_of
     from profiler.calibration.scenarios import FitRequest
-    from profiler.engine.measuring.address import access_to
+    from profiler.calibration.trace_spans import recording_of
+    from profiler.engine.measurement.address import access_to
 
     writable(out, force=force)
     recording = recording_of(span, idle, inferences)
@@ -264,7 +264,7 @@ def _this_machine(
     from profiler.calibration import model_times
     from profiler.calibration.link import calibrate_link
     from profiler.calibration.machine import calibrate_machine
-    from profiler.models.loading import load_scenario
+    from profiler.models.loader import load_scenario
     from profiler.report.calibration import show_link, show_machine
     from profiler.report.exports.yaml_files import write_yaml
     from profiler.report.terminal import say

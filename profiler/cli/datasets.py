@@ -37,7 +37,7 @@ def show(dataset: DatasetArgument, label: Label = None, as_json: Json = False) -
 
     Example: profiler datasets show steps.csv --label activity
     """
-    from profiler.datasets.loading import load_dataset
+    from profiler.datasets.loader import load_dataset
     from profiler.report.terminal import say
 
     found = load_dataset(dataset, label=label)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from profiler.base.errors import InputError, RunError
-from profiler.base.escaping import printable
+from profiler.base.escapes import printable
 from profiler.cli.secrets import new_passphrase, passphrase, show_stock
 from profiler.cli.shared import (
     Ca,
@@ -33,7 +33,7 @@ from profiler.cli.shared import (
 )
 
 if TYPE_CHECKING:
-    from profiler.deploy.classifying import Classified
+    from profiler.deploy.elm_client import Classified
     from protocol.strategy import Strategy
 
 app = typer.Typer()
@@ -79,8 +79,8 @@ def train(
 
     Example: profiler train digits --out model
     """
-    from profiler.datasets.loading import load_dataset
-    from profiler.deploy.training import pads_beside, train_files
+    from profiler.datasets.loader import load_dataset
+    from profiler.deploy.model_files import pads_beside, train_files
 
     data = load_dataset(dataset, label=label)
     server = writable(out / "server.safetensors", force=force)
@@ -174,7 +174,7 @@ def serve(
 
     from threadpoolctl import threadpool_limits
 
-    from profiler.deploy import serving
+    from profiler.deploy import server
     from profiler.scenario.kinds.layered import graph_kind
     from protocol.live.service import Limits, Service
 
@@ -188,13 +188,13 @@ def serve(
     if (member or signature) and "tflite" not in kinds:
         raise InputError(_FOR_TFLITE)
     secret = token()
-    tls = serving.tls_context(cert, key)
+    tls = server.tls_context(cert, key)
     if tcp_port is not None and (secret or tls):
         raise InputError(
             "--tcp-port: bare TCP has no token and no TLS, so it cannot be opened beside them"
         )
     if not insecure:
-        serving.check_closed(host, secret, tls)
+        server.check_closed(host, secret, tls)
 
     def announce(urls: dict[str, str]) -> None:
         lines = [f"Listening on {url}" for url in urls.values()]
@@ -205,7 +205,7 @@ def serve(
     with TemporaryDirectory(prefix="splitwatt-") as folder:
         halves = []
         for source in sources:
-            halves += serving.server_halves(
+            halves += server.server_halves(
                 source,
                 Path(folder),
                 settings or (),
@@ -215,10 +215,10 @@ def serve(
         if not follow_parent:
             _name_graphs(halves)
         limits = Limits(max_connections, idle_seconds, workers)
-        service = Service([*serving.link_probes(), *halves], limits, secret)
+        service = Service([*server.link_probes(), *halves], limits, secret)
         with threadpool_limits(1):
             asyncio.run(
-                serving.serve(service, host, ports, tls, announce, follow_parent=follow_parent)
+                server.serve(service, host, ports, tls, announce, follow_parent=follow_parent)
             )
 
 
@@ -282,8 +282,8 @@ def classify(
 
     Example: profiler classify model/device.safetensors digits --server ws://127.0.0.1:8765
     """
-    from profiler.deploy.classifying import Unfinished, classify_rows
-    from profiler.engine.measuring.address import access_to
+    from profiler.deploy.elm_client import Unfinished, classify_rows
+    from profiler.engine.measurement.address import access_to
     from profiler.scenario.kinds.layered import graph_kind
     from protocol.elm.files import load_device
     from protocol.strategy import Transport

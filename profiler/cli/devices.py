@@ -11,7 +11,7 @@ from profiler.cli.groups import Listing
 from profiler.cli.shared import Force, Json, console, emit, tell, writable
 
 if TYPE_CHECKING:
-    from devices.android.importing import Imported
+    from devices.android.machine import Imported
     from devices.specs.link import Link
     from devices.specs.machine import Machine
 
@@ -221,7 +221,7 @@ def import_xml(
     """
     from pydantic import ValidationError
 
-    from devices.android.importing import Known, import_profile
+    from devices.android.machine import Known, import_profile
     from devices.android.profile import ProfileError
     from profiler.report.exports.yaml_files import entry_yaml
     from profiler.report.terminal import say

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from profiler.base.errors import InputError
-from profiler.base.escaping import printable
+from profiler.base.escapes import printable
 from profiler.base.outputs import together, write_file
 from profiler.cli.shared import (
     Dims,

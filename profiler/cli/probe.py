@@ -67,7 +67,7 @@ def probe(
     import asyncio
 
     from devices.specs.units import SIZE
-    from profiler.models.loading import load_scenario
+    from profiler.models.loader import load_scenario
     from profiler.probe.estimates import estimate
     from profiler.probe.links import link_of
     from profiler.probe.plan import take_samples
@@ -132,7 +132,7 @@ def _size(text: str) -> float:
 
 def _start(earlier: Path | None, like: str | None, scenario: "Scenario | None") -> "Link":
     """The link that the measurements go over, under the name of its catalogue link."""
-    from profiler.models.loading import load_scenario
+    from profiler.models.loader import load_scenario
     from profiler.probe.links import catalogue_link
     from profiler.scenario.segments import catalogue_link_of
 

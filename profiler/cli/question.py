@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import profiler
 from profiler.base.errors import InputError, RunError
-from profiler.base.escaping import printable
+from profiler.base.escapes import printable
 from profiler.base.outputs import remove_file, together
 from profiler.cli.gate import check_budget, check_summary, fail_if_any
 from profiler.cli.shared import console, emit, progress, tell, tell_notes

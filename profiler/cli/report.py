@@ -7,7 +7,7 @@ import typer
 
 import profiler
 from profiler.base.errors import InputError
-from profiler.base.escaping import printable
+from profiler.base.escapes import printable
 from profiler.cli.gate import Summary, check_summary, fail_if_any
 from profiler.cli.shared import Json, emit, tell
 

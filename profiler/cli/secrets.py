@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from profiler.base.errors import InputError, RunError
-from profiler.base.escaping import printable
+from profiler.base.escapes import printable
 from profiler.cli.shared import Json, emit, progress
 
 if TYPE_CHECKING:
-    from profiler.deploy.training import Stock
+    from profiler.deploy.model_files import Stock
 
 app = typer.Typer()
 DeviceFile = Annotated[Path, typer.Argument(help="The device.safetensors that `train` wrote.")]
@@ -67,7 +67,7 @@ def pads(
 
     Example: profiler pads model/device.safetensors --add 10000
     """
-    from profiler.deploy.training import stock_pads
+    from profiler.deploy.model_files import stock_pads
     from protocol.elm.files import load_device
 
     part = load_device(device_file, passphrase)

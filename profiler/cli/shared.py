@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from profiler.base.errors import InputError
-from profiler.base.escaping import printable
+from profiler.base.escapes import printable
 from profiler.base.progress import Progress
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from profiler.base.errors import InputError
-from profiler.base.spelling import closest
+from profiler.base.typos import closest
 
 Floats = NDArray[np.float64]
 Labels = NDArray[Any]

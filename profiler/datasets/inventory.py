@@ -23,7 +23,7 @@ def _published(name: str) -> dict[str, Any]:
 
 
 def _stored(name: str) -> dict[str, Any]:
-    from profiler.datasets.loading import load_dataset
+    from profiler.datasets.loader import load_dataset
 
     where = str(named.stored_path(name))
     unread = {"name": name, "rows": None, "features": None, "classes": None, "where": where}

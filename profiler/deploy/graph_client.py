@@ -13,9 +13,9 @@ from devices.clock import run_alone
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress
 from profiler.datasets.encoder import Encoder
-from profiler.datasets.loading import load_dataset
+from profiler.datasets.loader import load_dataset
 from profiler.datasets.roles import LABEL_NAMES, counts_rows
-from profiler.deploy.classifying import Classified, infer_all
+from profiler.deploy.elm_client import Classified, infer_all
 from profiler.models.data import labels_of
 from profiler.models.layered.graph import class_of, classes_of, graph_model, shift
 from profiler.models.layered.inputs import as_inputs, quantised

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from devices.processor import CPU, Cost
 from devices.radio import Radio
 from profiler.engine.ledger import Arrival, Ledger, Parts, Trip
-from profiler.engine.simulating import Fleet
+from profiler.engine.simulation import Fleet
 from profiler.engine.tally import Tally
 from profiler.engine.workload import Seat
 from profiler.models.setup import Setup

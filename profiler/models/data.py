@@ -10,7 +10,7 @@ from profiler.base.errors import InputError
 from profiler.base.streams import generator
 from profiler.datasets.dataset import Dataset, shape_dataset
 from profiler.datasets.encoder import Encoder
-from profiler.datasets.loading import load_dataset
+from profiler.datasets.loader import load_dataset
 from profiler.datasets.named import BUNDLED, stored_path
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import DatasetEntry, Scenario

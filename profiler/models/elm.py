@@ -23,7 +23,7 @@ from protocol.elm.pads import PadFile, stored_bytes
 from protocol.elm.ring import MAX_FEATURES as MAX_MASKED_FEATURES
 from protocol.elm.ring import SEED_BYTES, Pad
 from protocol.elm.strategies import Masked, OnDevice, OnServer, Split
-from protocol.elm.training import Activation, DevicePart, check_keys, draw_keys, train
+from protocol.elm.trainer import Activation, DevicePart, check_keys, draw_keys, train
 from protocol.errors import ModelError
 from protocol.host import Work
 from protocol.strategy import Strategy

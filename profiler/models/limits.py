@@ -1,4 +1,4 @@
-"""The limits that keep a run from going on for ever. docs/reference/limits.md lists them.
+"""The limits that keep a run from going on for ever. docs/explanation/validation.md lists them.
 
 They are checked on a user's cases, and are no part of the file format. So stored results open
 whatever they hold, and a study may try values beyond them.

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from profiler.models.setup import Deployment, Use
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
-from protocol.deciding.sides import Which
+from protocol.policies.sides import Which
 
 
 class Signature(NamedTuple):

@@ -17,11 +17,11 @@ from profiler.scenario import plugins
 from profiler.scenario.plugin_options import values_for
 from profiler.scenario.schema import Scenario
 from profiler.scenario.sessions import in_whole_sessions
-from protocol.deciding.adaptive import Adaptive
-from protocol.deciding.cascade import Cascade, CascadeByShare
-from protocol.deciding.race import Race
-from protocol.deciding.sides import ForOne, Inputs, Which
 from protocol.host import Work
+from protocol.policies.adaptive import Adaptive
+from protocol.policies.cascade import Cascade, CascadeByShare
+from protocol.policies.race import Race
+from protocol.policies.sides import ForOne, Inputs, Which
 from protocol.strategy import FallBack, Strategy, Transport
 
 Side = Literal["device", "server"]

@@ -12,7 +12,7 @@ from devices.specs.link import Link, ProbedPlace, Silence, UploadWait
 from devices.specs.spread import Variation, Variations
 from profiler.calibration.changes import rounded
 from profiler.calibration.link import FASTEST_BPS, fit_link
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from profiler.probe.links import UPLOAD_WAIT_ABOVE_BYTES, Range, steady_link
 from profiler.probe.plan import LARGE_UPLOAD, PING, Samples, Train
 

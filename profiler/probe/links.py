@@ -12,7 +12,7 @@ from devices.specs.link import CellularRadio, Link, ProbedPlace, State, UploadWa
 from devices.specs.spread import Percentiles, Places, Variation, Variations
 from profiler.base.errors import InputError
 from profiler.calibration.changes import rounded
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from profiler.scenario.overlay import covers
 from profiler.scenario.problems import suggestion
 

@@ -11,7 +11,7 @@ from profiler.base.errors import InputError
 from profiler.engine.arrivals import Arrivals
 from profiler.engine.timeline import Inference, replay
 from profiler.models.kinds import models_of
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from profiler.models.setup import PRICED
 from profiler.probe.phone import HEADER, Exchanges
 from profiler.probe.plan import PAYLOAD_SHARE, REPLAY_SHARE, longest_silence_s

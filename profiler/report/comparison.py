@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from profiler.base.picking import spread
+from profiler.base.subsets import spread
 from profiler.report import numbers
 from profiler.report.candidates import capped
 from profiler.report.document import Advice, Block, Document, Line, Picture, Section, Table
-from profiler.report.figures.drawing import DASHED, GREY, Plot, label, style_of
+from profiler.report.figures.style import DASHED, GREY, Plot, label, style_of
 from profiler.report.run import Run, advised, subject_of
 from profiler.report.summary import summary_of
 from profiler.results.comparison import Pair, agreement, differences, pair_rows

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from devices.specs.base import Entry
 from devices.specs.units import SIZE
-from profiler.base.picking import spread
+from profiler.base.subsets import spread
 from profiler.report import crossovers, numbers
 from profiler.report.candidates import capped
 from profiler.report.cases import PLACES

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from profiler.base.escaping import printable
+from profiler.base.escapes import printable
 from profiler.report.document import Block, Document, Passage, Table
 from profiler.report.exports.folder import writing
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import jinja2
 
-from profiler.base.escaping import printable
+from profiler.base.escapes import printable
 
 
 def render(template: str, **values: object) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from profiler.report.document import Advice, Chart, Picture
 from profiler.report.figures.chart import chart_of
-from profiler.report.figures.drawing import label
+from profiler.report.figures.style import label
 from profiler.report.run import Run, sample_of, subject_of
 from profiler.report.summary import about, summary_of
 from profiler.results.answer import Answer

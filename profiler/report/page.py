@@ -10,7 +10,7 @@ from profiler.report.contents import document_of
 from profiler.report.document import Level, Picture, Section
 from profiler.report.exports import folder as files
 from profiler.report.exports.csv_files import write_records
-from profiler.report.figures.drawing import styled
+from profiler.report.figures.style import styled
 from profiler.report.markup import render
 from profiler.report.menus import Menu, View, menus_of
 from profiler.report.run import Run

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from profiler.base.picking import spread
+from profiler.base.subsets import spread
 from profiler.report.cases import Wording
 from profiler.results.answer import Answer, Candidate
 from profiler.results.decision import from_verdict

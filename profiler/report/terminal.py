@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
-from profiler.base.escaping import printable
+from profiler.base.escapes import printable
 from profiler.report.document import Column, Document, Level, Passage, Section, Table
 
 _COLOURS = {"good": "green", "doubtful": "yellow", "bad": "red", None: ""}

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from profiler.base.errors import InputError
-from profiler.base.spelling import closest
+from profiler.base.typos import closest
 
 
 class SettingError(InputError):

@@ -15,7 +15,7 @@ from profiler.calibration.benchmarks import (
     with_benchmarks,
 )
 from profiler.logs.records import Benchmark
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from profiler.scenario.documents import Tree
 from profiler.scenario.kinds.layered import graph_kind
 from profiler.templates import examples

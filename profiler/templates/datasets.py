@@ -4,7 +4,7 @@ import math
 
 from profiler.base.errors import InputError
 from profiler.datasets.dataset import Dataset
-from profiler.datasets.loading import load_dataset
+from profiler.datasets.loader import load_dataset
 from profiler.models.data import Data
 from profiler.templates import examples
 from profiler.templates.paths import reference

@@ -9,7 +9,7 @@ from profiler.base.errors import InputError
 from profiler.logs.formats import read_log
 from profiler.logs.records import Benchmark, TokenRate
 from profiler.models.kinds import models_of
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from profiler.scenario.documents import Tree, parse
 from profiler.templates import bundles, examples
 from profiler.templates.benchmarks import of_benchmarks, of_timed_network

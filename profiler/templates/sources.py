@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from profiler.base.errors import InputError
-from profiler.base.spelling import closest
+from profiler.base.typos import closest
 from profiler.datasets.named import all_names
 from profiler.logs import power
 from profiler.logs.formats import format_of

@@ -10,7 +10,7 @@ from profiler.calibration.language.runs import Timed, runs_of
 from profiler.logs.answers import of_model
 from profiler.logs.records import TokenRate
 from profiler.models.llm.shapes import shape_of
-from profiler.models.loading import load_unchecked
+from profiler.models.loader import load_unchecked
 from profiler.scenario.documents import Tree
 from profiler.scenario.kinds.llm import LlmModel
 from profiler.templates import examples, language

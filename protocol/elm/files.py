@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from protocol import files, sealing
+from protocol import files, seal
 from protocol.atomic import write_atomically
 from protocol.elm.network import WEIGHT_LEVELS, HiddenLayer, Scaler, outputs_for
-from protocol.elm.training import Activation, DevicePart
+from protocol.elm.trainer import Activation, DevicePart
 from protocol.errors import ModelError
 from protocol.wire import Array
 
@@ -60,18 +60,16 @@ def save_device(part: DevicePart, path: Path, passphrase: str | None = None) -> 
         tensors,
         facts | {"steepness": part.activation.steepness, "step": part.activation.step},
     )
-    write_atomically(
-        path, data if passphrase is None else sealing.seal(data, passphrase), secret=True
-    )
+    write_atomically(path, data if passphrase is None else seal.seal(data, passphrase), secret=True)
 
 
 def load_device(path: Path, passphrase: Callable[[], str] | None = None) -> DevicePart:
     """`passphrase` is asked for only if the file is sealed."""
     data = files.read_bytes(path)
-    if sealing.is_sealed(data):
+    if seal.is_sealed(data):
         if passphrase is None:
             raise ModelError(f"{path}: it is sealed, and needs its passphrase.")
-        data = sealing.unseal(data, passphrase(), path)
+        data = seal.unseal(data, passphrase(), path)
     tensors, facts = files.unpack(data, "device", path)
     try:
         part = DevicePart(

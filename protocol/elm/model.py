@@ -9,7 +9,7 @@ import numpy as np
 
 from protocol.elm.network import HiddenLayer, decide, hidden_values, outputs_for
 from protocol.elm.ring import RingLayer
-from protocol.elm.training import DevicePart
+from protocol.elm.trainer import DevicePart
 from protocol.host import Host, Work
 from protocol.weights import BYTES_PER_VALUE, Arrays, Loading, Weights
 from protocol.wire import Array

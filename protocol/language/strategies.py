@@ -10,12 +10,12 @@ from typing import NamedTuple
 from typing_extensions import override
 
 from protocol.cold import ColdHost
-from protocol.deciding.sides import Answered, Inputs
 from protocol.errors import StreamBroken, Timeout
 from protocol.host import Host, Message, Work
 from protocol.language.conversation import Chat, Conversation, Turn
 from protocol.language.requests import Begun, Prompt, PromptRequest, Served, Tokens
 from protocol.language.shape import Chunk, Shape
+from protocol.policies.sides import Answered, Inputs
 from protocol.strategy import LoadOf, Strategy, Transport
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from protocol.layered.graph.chain import LayeredGraph, Session, Source, in_layers
 from protocol.layered.model import Binding, Tensor
 from protocol.layered.tflite.files import ModelFile
-from protocol.layered.tflite.running import runner
+from protocol.layered.tflite.interpreter import runner
 from protocol.layered.tflite.whole import WholeGraph
 
 

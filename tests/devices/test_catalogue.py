@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from devices.android.importing import Known, import_profile
+from devices.android.machine import Known, import_profile
 from devices.catalogue import entries
 from devices.kernels import Kernels, Threads, error_of
 from devices.processor import Processor, core_power

@@ -7,7 +7,7 @@ from statistics import median
 import pytest
 from pytest import approx
 
-from devices.batching import Batcher, Limits
+from devices.batch_scheduler import Batcher, Limits
 from devices.crowds import Crowd, CrowdedBatcher, Turn
 from devices.passes import Passes
 from devices.prefixes import Memory

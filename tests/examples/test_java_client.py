@@ -11,7 +11,7 @@ from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 
 from protocol.elm.files import save_device, save_server
 from protocol.elm.network import decide
-from protocol.elm.training import train
+from protocol.elm.trainer import train
 from tests.protocol.processes import environment, served
 
 pytestmark = pytest.mark.skipif(

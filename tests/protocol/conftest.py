@@ -5,7 +5,7 @@ import pytest
 from sklearn.datasets import load_wine
 
 from protocol.elm.network import HiddenLayer
-from protocol.elm.training import DevicePart, train
+from protocol.elm.trainer import DevicePart, train
 from protocol.wire import Array
 
 

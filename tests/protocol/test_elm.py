@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from protocol.elm.estimator import ELMClassifier
 from protocol.elm.network import HiddenLayer, Scaler, decide, sigmoid, solve
-from protocol.elm.training import check_keys, draw_keys, train
+from protocol.elm.trainer import check_keys, draw_keys, train
 from protocol.errors import ModelError
 
 

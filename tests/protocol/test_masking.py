@@ -12,7 +12,7 @@ from protocol.elm import ring
 from protocol.elm.model import Elm
 from protocol.elm.network import HiddenLayer, decide
 from protocol.elm.strategies import Masked, OnDevice
-from protocol.elm.training import train
+from protocol.elm.trainer import train
 from protocol.errors import ModelError, OutOfPads
 from protocol.strategy import FallBack
 from tests.protocol.direct import DirectHost

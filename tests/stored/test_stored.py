@@ -10,7 +10,7 @@ from sklearn.datasets import load_iris
 
 import profiler
 from profiler.datasets.encoder import Encoder
-from profiler.datasets.loading import rows_to_classify
+from profiler.datasets.loader import rows_to_classify
 from protocol.elm.files import load_device, load_server
 from protocol.elm.network import decide
 from protocol.elm.pads import PadFile

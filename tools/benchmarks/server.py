@@ -16,7 +16,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from protocol import ProtocolError, wire
 from protocol.elm.files import save_server
-from protocol.elm.training import train
+from protocol.elm.trainer import train
 from tests.protocol.processes import listening, served
 
 CLIENTS, NEURONS = 200, 100

@@ -9,7 +9,7 @@ from statistics import median
 import simpy
 
 import profiler
-from profiler.engine.simulating import simulated_row
+from profiler.engine.simulation import simulated_row
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 from tools.validation import network

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from profiler import load_scenario
-from profiler.engine.simulating import simulated
+from profiler.engine.simulation import simulated
 from profiler.models.kinds import models_of
 from profiler.models.llm.benchmark import GENERATED_TOKENS, benchmark_for
 from profiler.models.setup import PRICED

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 import profiler
-from profiler.deploy.classifying import infer_all
-from profiler.engine.measuring.address import access_to
+from profiler.deploy.elm_client import infer_all
+from profiler.engine.measurement.address import access_to
 from profiler.models.layered.graph import model_of
 from protocol.layered.strategies import Cut
 from protocol.strategy import Transport

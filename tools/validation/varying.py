@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import profiler
-from devices.network.varying import Course
+from devices.network.variation import Course
 from devices.specs.spread import Variation
 from profiler.engine.timeline import replay
 from profiler.models.kinds import models_of

@@ -21,7 +21,7 @@ from profiler.calibration.changes import applied
 from profiler.calibration.lenders import machine_named
 from profiler.calibration.power import changes_for
 from profiler.models.layered.measurements import base_name, is_named
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from profiler.scenario.cases import cases
 from profiler.scenario.kinds.layered import TfliteModel
 from profiler.scenario.kinds.pipeline import PipelineModel

@@ -12,8 +12,8 @@ from typing import Any, Self, TypeVar
 from typing_extensions import override
 
 from devices.clock import run_alone
-from devices.network.framing import Framing
 from devices.network.link import DOWN, UP, PhoneLink, TcpConnection
+from devices.network.overhead import Framing
 from devices.network.transfers import Network
 from devices.processor import processor_of
 from devices.radio import Radio, states_of

@@ -11,7 +11,7 @@ from profiler.engine.hosts.courier import Courier, size_of
 from profiler.engine.hosts.decks import stretches
 from profiler.engine.hosts.overlap import Overlap
 from profiler.engine.hosts.parts import Reader, TripInParts
-from profiler.engine.hosts.racing import run_race
+from profiler.engine.hosts.race import run_race
 from profiler.engine.hosts.tokens import TokenSender
 from profiler.engine.hosts.world import World, checked_pause
 from profiler.engine.ledger import Arrival, Ledger, Trip

@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from devices.batching import Batcher, Job, Progress
+from devices.batch_scheduler import Batcher, Job, Progress
 from devices.clock import Clock, until
 from devices.hosted import Hosted
 from devices.network.link import TcpConnection, Train

@@ -6,17 +6,17 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from devices.batching import Batcher, Limits
+from devices.batch_scheduler import Batcher, Limits
 from devices.clock import Clock, Timed
 from devices.crowds import CrowdedBatcher, CrowdedServer
 from devices.hosted import Hosted
 from devices.language import passes_s
 from devices.network.bluetooth import Pace
-from devices.network.framing import Framing
+from devices.network.overhead import Framing
 from devices.network.pipes import TracePipe
 from devices.network.switch import SwitchingNetwork
 from devices.network.transfers import Network, network_for
-from devices.network.varying import STEADY, Courses
+from devices.network.variation import STEADY, Courses
 from devices.network.wifi import Cell
 from devices.passes import Passes
 from devices.prefixes import Memory

@@ -5,7 +5,7 @@ from devices.radio import wifi_power_on
 from devices.specs.kernels import Precision
 from devices.specs.machine import Machine
 from profiler.models.layered.measurements import base_name
-from profiler.models.layered.placing import Placement
+from profiler.models.layered.placement import Placement
 from profiler.models.setup import Side
 from profiler.results.rows import Estimate, Timing
 from profiler.scenario.schema import Scenario

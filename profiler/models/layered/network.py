@@ -15,7 +15,7 @@ from devices.specs.kernels import Precision
 from profiler.base.streams import Stream
 from profiler.models.data import data_of
 from profiler.models.layered.estimates import estimate, power_path
-from profiler.models.layered.placing import Described, Placement, placed
+from profiler.models.layered.placement import Described, Placement, placed
 from profiler.models.model import Model, Signature
 from profiler.models.setup import Answer, Deployment, Setup, Side, Use
 from profiler.results.findings import CutPlace

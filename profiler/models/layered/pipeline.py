@@ -18,7 +18,7 @@ from profiler.models.layered.handovers import as_handed_over, note_on, takes_of
 from profiler.models.layered.jobs import LEVELS, Repeats, Spreads, dealt, runs_of
 from profiler.models.layered.measurements import loading_s
 from profiler.models.layered.network import Network, PlacedNetwork, check_cut, halving_cuts
-from profiler.models.layered.placing import Placement
+from profiler.models.layered.placement import Placement
 from profiler.models.layered.spreads import varies
 from profiler.models.model import Model, Signature
 from profiler.models.setup import PRICED, Answer, Deployment, Setup, Side, Use

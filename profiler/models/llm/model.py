@@ -11,7 +11,7 @@ from devices.specs.units import SIZE
 from profiler.base.streams import Stream
 from profiler.models.layered.estimates import waiting_w
 from profiler.models.layered.measurements import base_name
-from profiler.models.llm import searching
+from profiler.models.llm import search_steps
 from profiler.models.llm.prompts import (
     asking,
     longest_conversation,
@@ -122,15 +122,15 @@ class LanguageModel(Model):
 
     @override
     def range_of(self, key: str) -> tuple[float, float] | None:
-        return searching.range_of(self.spec, key)
+        return search_steps.range_of(self.spec, key)
 
     @override
     def ready_for(self, key: str, value: float) -> LlmModel:
-        return searching.ready_for(self.spec, key, value, self.which)
+        return search_steps.ready_for(self.spec, key, value, self.which)
 
     @override
     def note_on_search(self, key: str) -> str | None:
-        return searching.note_on_search(self.spec, key)
+        return search_steps.note_on_search(self.spec, key)
 
 
 class _Placed(Deployment):

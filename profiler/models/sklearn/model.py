@@ -21,7 +21,7 @@ from protocol.strategy import Strategy
 from protocol.wire import Array
 
 if TYPE_CHECKING:
-    from profiler.models.sklearn.training import Fitted
+    from profiler.models.sklearn.trainer import Fitted
 
 _MOST_KEPT = 8
 _kept: "OrderedDict[Hashable, Fitted]" = OrderedDict()
@@ -75,7 +75,7 @@ class SklearnClassifier(LabelledModel):
 
     @override
     def prepare(self, index: int) -> "Fitted":
-        from profiler.models.sklearn.training import fitted
+        from profiler.models.sklearn.trainer import fitted
 
         key = self.key(index)
         if key not in _kept:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from profiler.base.escaping import printable
+from profiler.base.escapes import printable
 from profiler.report.exports.folder import writing
 from profiler.results.document import FlatRow
 

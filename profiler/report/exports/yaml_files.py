@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from devices.specs.base import Entry
-from profiler.base.escaping import printable
+from profiler.base.escapes import printable
 from profiler.base.outputs import write_file
 from profiler.results.document import JsonObject
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from profiler.audit.parties import Parties
-from profiler.audit.scoring import Audit
-from profiler.base.escaping import printable
+from profiler.audit.scores import Audit
+from profiler.base.escapes import printable
 from profiler.base.outputs import output_file
 from protocol.wire import Array
 

@@ -13,7 +13,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from profiler.report import budget, numbers
 from profiler.report.candidates import telling_metrics
 from profiler.report.document import Chart
-from profiler.report.figures.drawing import colour_of, label
+from profiler.report.figures.style import colour_of, label
 from profiler.report.markup import render
 from profiler.report.run import Run, advised, distinct, problems_of, sample_of, subject_of
 from profiler.results.answer import Answer, Candidate

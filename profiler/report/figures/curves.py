@@ -3,11 +3,11 @@
 import math
 from itertools import pairwise
 
-from profiler.base.picking import spread
+from profiler.base.subsets import spread
 from profiler.report import crossovers, numbers
 from profiler.report.document import Block, Picture
 from profiler.report.figures.chart import chart_of
-from profiler.report.figures.drawing import PALE, Plot, style_of
+from profiler.report.figures.style import PALE, Plot, style_of
 from profiler.report.run import Panel, Run, subject_of
 from profiler.results.document import subject_key
 from profiler.results.findings import NONE, TIE, Crossover, Group

@@ -1,9 +1,9 @@
 """Every cut of a layered model, and the Pareto front."""
 
-from profiler.base.picking import spread
+from profiler.base.subsets import spread
 from profiler.report.details import MOST_DRAWN
 from profiler.report.document import Block, Picture
-from profiler.report.figures.drawing import GREY, Plot
+from profiler.report.figures.style import GREY, Plot
 from profiler.report.run import Run
 from profiler.results.findings import Cuts
 from profiler.results.metrics import JUDGED, METRICS

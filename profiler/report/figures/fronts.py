@@ -1,10 +1,10 @@
 """Accuracy against latency and against energy."""
 
-from profiler.base.picking import spread
+from profiler.base.subsets import spread
 from profiler.report import numbers
 from profiler.report.details import MOST_DRAWN
 from profiler.report.document import Block, Picture
-from profiler.report.figures.drawing import GREY, INK, Plot, style_of
+from profiler.report.figures.style import GREY, INK, Plot, style_of
 from profiler.report.run import Run
 from profiler.results.findings import Front, FrontPoint
 from profiler.results.metrics import JUDGED, Metric

@@ -7,10 +7,10 @@ from typing import Any
 
 from matplotlib.colors import ListedColormap
 
-from profiler.base.picking import spread
+from profiler.base.subsets import spread
 from profiler.report import numbers
 from profiler.report.document import Block, Picture
-from profiler.report.figures.drawing import INK, Plot, colour_of, label
+from profiler.report.figures.style import INK, Plot, colour_of, label
 from profiler.report.run import Panel, Run
 from profiler.results.document import numeric_paths
 from profiler.results.findings import NONE, TIE, Group, WinnerMap, winners_in

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
 
-from profiler.base.picking import spread
+from profiler.base.subsets import spread
 from profiler.report import numbers
 from profiler.report.document import Block, Picture
-from profiler.report.figures.drawing import GREY, PHONE_COLOURS, Plot, label
+from profiler.report.figures.style import GREY, PHONE_COLOURS, Plot, label
 from profiler.report.run import Run
 from profiler.results.findings import Group
 from profiler.results.metrics import JUDGED, Metric

@@ -11,7 +11,7 @@ from devices.specs.units import POWER
 from profiler.engine.timeline import power_levels
 from profiler.report import numbers
 from profiler.report.document import Block, Picture
-from profiler.report.figures.drawing import GREY, PALE, PHONE_COLOURS, Plot, label
+from profiler.report.figures.style import GREY, PALE, PHONE_COLOURS, Plot, label
 from profiler.report.run import Run
 from profiler.results.findings import Pulse, Span, Timeline, tail_share
 

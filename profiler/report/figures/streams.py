@@ -1,9 +1,9 @@
 """How a language model's answer arrives: the wait for its first token, and then the rest."""
 
-from profiler.base.picking import spread
+from profiler.base.subsets import spread
 from profiler.report import numbers
 from profiler.report.document import Block, Picture
-from profiler.report.figures.drawing import Plot, style_of
+from profiler.report.figures.style import Plot, style_of
 from profiler.report.run import Run
 from profiler.results.findings import Group
 from profiler.results.metrics import METRICS

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from typing_extensions import override
 
-from protocol.layered.graph.counting import Counted, Counter
-from protocol.layered.graph.cutting import stretches
+from protocol.layered.graph.counts import Counted, Counter
+from protocol.layered.graph.cuts import stretches
 from protocol.layered.graph.nodes import Graph
 from protocol.layered.model import Boundary, Layer, Layered, Tensor, Tensors, total
 from protocol.layered.operators import RESHAPING

@@ -10,7 +10,7 @@ from onnx import numpy_helper
 from protocol.errors import ModelError
 from protocol.layered.graph.inputs import bound, fixed_value, made_up
 from protocol.layered.model import Binding, Tensor
-from protocol.layered.onnx import rewriting
+from protocol.layered.onnx import rewrites
 from protocol.layered.onnx.files import ModelFile
 from protocol.layered.onnx.inputs import stated
 from protocol.layered.onnx.nodes import (
@@ -50,12 +50,12 @@ class Graph:
         for name, value in self.fixed.items():
             del self.inputs[name]
             self.fix(name, value)
-        self.names_classes = rewriting.number_classes(stored.node, self.weights)
+        self.names_classes = rewrites.number_classes(stored.node, self.weights)
         self.outputs = list(dict.fromkeys(binding.outputs or (one.name for one in stored.output)))
         self.nodes = self._ordered(stored.node)
         self._check_outputs([one.name for one in stored.output])
         self._settle_branches()
-        self.nodes = list(rewriting.with_sums_apart(self.nodes))
+        self.nodes = list(rewrites.with_sums_apart(self.nodes))
         self._makers = {name: node for node in self.nodes for name in node.output if name}
 
     def fix(self, name: str, value: Array) -> None:
@@ -136,7 +136,7 @@ class Graph:
         return math.prod(self.weights[name].dims) if name in self.weights else 0
 
     def _ordered(self, nodes: Sequence[Node]) -> list[Node]:
-        ordered = rewriting.in_running_order(self.path, nodes, {*self.inputs, *self.weights})
+        ordered = rewrites.in_running_order(self.path, nodes, {*self.inputs, *self.weights})
         return needed_for(ordered, self.outputs)
 
     def _check_outputs(self, own: list[str]) -> None:
@@ -169,13 +169,13 @@ class Graph:
         if not (input_at(node, 0) and {"then_branch", "else_branch"} <= attributes_of(node).keys()):
             raise ModelError(f"{self.path}: damaged: an If lacks a part. Export it again.")
         (condition,) = self._known(node, node.input[:1])
-        return rewriting.branch_of(node, bool(condition.all()))
+        return rewrites.branch_of(node, bool(condition.all()))
 
     def _passes(self, node: Node, before: Sequence[Node]) -> list[Node]:
         is_counted = node.op_type == "Loop" and input_at(node, 0)
         passes = int(self._known(node, node.input[:1])[0].max()) if is_counted else 0
         if 0 < passes * max(len(subgraphs_of(node)[0].node), 1) <= _MOST_UNROLLED - len(before):
-            found = rewriting.unrolled(node, passes)
+            found = rewrites.unrolled(node, passes)
             whole = self.nodes
             self.nodes = [*before, *found.nodes]
             conditions = self._known(node, found.conditions)

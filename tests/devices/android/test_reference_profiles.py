@@ -2,7 +2,7 @@
 
 import pytest
 
-from devices.android.importing import Known, import_profile
+from devices.android.machine import Known, import_profile
 from devices.android.profile import ProfileError
 
 V = 3.845

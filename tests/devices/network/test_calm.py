@@ -4,10 +4,10 @@ import pytest
 
 from devices.clock import run_alone
 from devices.network.calm import ALWAYS, NEVER, Calms
-from devices.network.framing import Framing
 from devices.network.link import DOWN, UP, PhoneLink
+from devices.network.overhead import Framing
 from devices.network.transfers import Network
-from devices.network.varying import STEADY, STEP_S, Courses
+from devices.network.variation import STEADY, STEP_S, Courses
 from devices.specs.link import Link
 
 VARIATION = {"p10": 0.3, "p90": 3}

@@ -8,7 +8,7 @@ from devices.network import tcp
 from devices.network.cubic import Cubic
 from devices.network.recovery import PacketSender
 from devices.network.route import MSS, PACKET_BYTES, Passage, Route
-from devices.network.sending import MOST_PLAYED_BYTES, send_message
+from devices.network.senders import MOST_PLAYED_BYTES, send_message
 from devices.network.window import Window
 from devices.specs.link import Link
 

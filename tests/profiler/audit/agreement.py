@@ -1,4 +1,4 @@
-"""The share of labels on which `masked` agrees with its float model, as docs/how-to/privacy.md gives it.
+"""The share of labels on which `masked` agrees with its float model, as docs/guide/deploying.md gives it.
 
 Run: python -m tests.profiler.audit.agreement iris australian satimage usps
 """
@@ -10,11 +10,11 @@ import numpy as np
 
 from profiler.audit.tap import Tap
 from profiler.datasets.encoder import Encoder
-from profiler.datasets.loading import load_dataset
+from profiler.datasets.loader import load_dataset
 from protocol.elm.model import Elm
 from protocol.elm.ring import SEED_BYTES
 from protocol.elm.strategies import Masked, OnDevice
-from protocol.elm.training import train
+from protocol.elm.trainer import train
 from protocol.strategy import Transport
 
 

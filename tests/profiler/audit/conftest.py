@@ -1,7 +1,7 @@
 import pytest
 
 from profiler.audit.parties import prepare
-from profiler.audit.scoring import run_audit
+from profiler.audit.scores import run_audit
 
 
 @pytest.fixture(scope="session")

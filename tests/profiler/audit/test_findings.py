@@ -7,7 +7,7 @@ import pytest
 
 from profiler.audit import tap
 from profiler.audit.parties import prepare
-from profiler.audit.scoring import run_audit
+from profiler.audit.scores import run_audit
 from profiler.report.figures import audit as pictures
 from protocol.elm import ring
 

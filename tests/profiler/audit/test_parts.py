@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from profiler.audit.matching import Matcher, restore
 from profiler.audit.parties import halves, prepare
-from profiler.audit.reading import read
-from profiler.audit.scoring import label_scores, repeat_scores
+from profiler.audit.requests import read
+from profiler.audit.scores import label_scores, repeat_scores
 from profiler.audit.tap import record
+from profiler.audit.transposition import Matcher, restore
 from protocol import wire
 
 

@@ -9,8 +9,8 @@ from pytest import approx
 
 import profiler
 from profiler.analysis.search import probe
-from profiler.engine.predicting import predicted
-from profiler.engine.simulating import simulated
+from profiler.engine.prediction import predicted
+from profiler.engine.simulation import simulated
 from profiler.models.layered.spreads import without_spread
 from profiler.scenario.settings import with_value
 from tests.profiler.calibration.samples import PLAIN

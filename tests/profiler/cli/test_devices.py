@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from devices.catalogue import entries
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from profiler.scenario.documents import parse, read_document, read_shipped
 from tests.profiler.commands import status_of
 

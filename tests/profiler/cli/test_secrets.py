@@ -12,7 +12,7 @@ import pytest
 import typer
 
 from profiler.cli import app
-from protocol import sealing
+from protocol import seal
 from tests.profiler.commands import status_of
 from tests.protocol.processes import served
 
@@ -21,7 +21,7 @@ TRAIN = ["train", "iris", "--hidden", 40, "--keys", 2]
 
 
 def cheaply(patch, *arguments):
-    patch.setattr(sealing, "_COST", (4, 8, 1))  # a cheap key, to be quick
+    patch.setattr(seal, "_COST", (4, 8, 1))  # a cheap key, to be quick
     return status_of(*arguments)
 
 
@@ -78,7 +78,7 @@ def left(profiler, device, *options, **secrets):
 
 
 def test_masked_from_training_through_running_out_to_a_refill(profiler, device, masked, server):
-    assert sealing.is_sealed(device.read_bytes())
+    assert seal.is_sealed(device.read_bytes())
     first = json.loads(profiler(*masked, "--json")[1])
     assert first["accuracy"] > 0.94
     assert left(profiler, device) == 10

@@ -5,7 +5,7 @@ import pytest
 
 from profiler.base.errors import InputError
 from profiler.datasets.encoder import Encoder
-from profiler.datasets.loading import load_dataset
+from profiler.datasets.loader import load_dataset
 
 Write = Callable[[str | bytes], str]
 

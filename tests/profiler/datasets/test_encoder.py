@@ -6,7 +6,7 @@ import pytest
 from profiler.base.errors import InputError
 from profiler.datasets.dataset import shape_dataset
 from profiler.datasets.encoder import Encoder
-from profiler.datasets.loading import load_dataset, rows_to_classify
+from profiler.datasets.loader import load_dataset, rows_to_classify
 
 Write = Callable[[str | bytes], str]
 

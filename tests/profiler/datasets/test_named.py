@@ -10,7 +10,7 @@ import pytest
 from profiler.base.errors import InputError
 from profiler.datasets.encoder import Encoder
 from profiler.datasets.inventory import list_datasets
-from profiler.datasets.loading import load_dataset, rows_to_classify
+from profiler.datasets.loader import load_dataset, rows_to_classify
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
@@ -69,6 +69,6 @@ def test_unknown_source(source: str, message: str) -> None:
 
 
 def test_heavy_imports_wait() -> None:
-    code = "import sys, profiler.datasets.loading as d; d.load_dataset('har'); "
+    code = "import sys, profiler.datasets.loader as d; d.load_dataset('har'); "
     code += "print({'pandas', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -13,7 +13,7 @@ import pytest
 from profiler.base.errors import InputError, RunError
 from profiler.datasets import openml
 from profiler.datasets.encoder import Encoder
-from profiler.datasets.loading import load_dataset
+from profiler.datasets.loader import load_dataset
 from profiler.datasets.openml import fetch_dataset
 
 ARFF = (

@@ -6,7 +6,7 @@ import pytest
 
 from profiler.base.errors import InputError
 from profiler.datasets.encoder import Encoder
-from profiler.datasets.loading import load_dataset, rows_to_classify
+from profiler.datasets.loader import load_dataset, rows_to_classify
 
 ROWS = 60
 NOISE = [round(Random(row).gauss(0, 1), 3) for row in range(ROWS)]

@@ -5,8 +5,8 @@ import socket
 import pytest
 
 import profiler
-from profiler.deploy import serving
-from profiler.engine.measuring.address import access_to
+from profiler.deploy import server
+from profiler.engine.measurement.address import access_to
 from tests.profiler.commands import status_of
 
 TOKEN = "open-sesame"
@@ -28,8 +28,10 @@ def no_network(monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", attempt)
     for method in ("connect", "connect_ex", "bind"):
         monkeypatch.setattr(socket.socket, method, attempt)
-    monkeypatch.setattr(serving, "serve", attempt)
-    monkeypatch.setattr("profiler.engine.measuring.endpoint_bench.EndpointBench.__enter__", attempt)
+    monkeypatch.setattr(server, "serve", attempt)
+    monkeypatch.setattr(
+        "profiler.engine.measurement.endpoint_bench.EndpointBench.__enter__", attempt
+    )
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +69,7 @@ def test_a_server_beyond_loopback_needs_tls_and_a_token(
     command, model, monkeypatch, host, token, tls, refusal
 ):
     monkeypatch.setenv("SPLITWATT_TOKEN", token)
-    monkeypatch.setattr(serving, "tls_context", lambda cert, key: tls or None)
+    monkeypatch.setattr(server, "tls_context", lambda cert, key: tls or None)
     check_refusal(command, ["serve", model / "server.safetensors", "--host", host], refusal)
 
 

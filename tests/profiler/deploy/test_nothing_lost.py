@@ -185,7 +185,7 @@ def test_pads_that_cannot_be_added_leave_the_stock_as_it_was(command, tmp_path, 
 
 def test_a_seal_that_cannot_be_written_leaves_the_file_as_it_was(model, monkeypatch):
     monkeypatch.setenv("SPLITWATT_PASSPHRASE", "correct horse")
-    monkeypatch.setattr("protocol.sealing._COST", (4, 8, 1))
+    monkeypatch.setattr("protocol.seal._COST", (4, 8, 1))
     old = contents(model)
     status, errors = with_files_up_to(100, "seal", model / "device.safetensors")
     assert (status, "cannot be written" in errors) == (1, True)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from profiler.deploy.serving import server_halves
+from profiler.deploy.server import server_halves
 
 
 @pytest.mark.parametrize(

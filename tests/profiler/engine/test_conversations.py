@@ -6,7 +6,7 @@ from pytest import approx
 import profiler
 from profiler import InputError
 from profiler.analysis.effort import Brief
-from profiler.engine.simulating import simulated
+from profiler.engine.simulation import simulated
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 from tests.profiler.engine.test_language import API, BASE, MODEL, MODES, rows_of

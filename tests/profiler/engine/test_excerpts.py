@@ -4,8 +4,8 @@ import pytest
 from pytest import approx
 
 import profiler
-from profiler.engine.rows.summing import row_of
-from profiler.engine.simulating import simulated
+from profiler.engine.rows.totals import row_of
+from profiler.engine.simulation import simulated
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 

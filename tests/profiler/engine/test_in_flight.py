@@ -10,18 +10,18 @@ from pytest import approx
 
 import profiler
 from profiler import InputError
-from profiler.engine.rows.summing import row_of
-from profiler.engine.simulating import simulated
+from profiler.engine.rows.totals import row_of
+from profiler.engine.simulation import simulated
 from profiler.engine.timeline import replay
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
-from tests.profiler.engine import test_deciding, test_language
+from tests.profiler.engine import test_language, test_policies
 from tests.profiler.engine.conftest import SMALL_EXCHANGE
 
 pytestmark = pytest.mark.usefixtures("no_draws")
 
 MODES = [profiler.simulate, profiler.predict]
-TWO_MODELS = test_deciding.BASE
+TWO_MODELS = test_policies.BASE
 SMALL_BATTERY = {"capacity": "0.05 mAh", "open_circuit": ["4 V", "3.5 V"], "cutoff": "3 V"}
 TRIP_S = 0.0215
 """Of the small exchange: 1 ms up, 0.5 ms down, and the round trip."""
@@ -159,7 +159,7 @@ def test_an_excerpt_stands_for_a_long_session(places):
 def test_answers_of_a_language_model_overlap_on_the_server_and_not_on_the_phone():
     settings = workload(loop="closed", interval=0, inferences=8)
     one, two = (
-        test_deciding.rows_of(test_language.BASE, settings | workload(in_flight=n)) for n in (1, 2)
+        test_policies.rows_of(test_language.BASE, settings | workload(in_flight=n)) for n in (1, 2)
     )
     assert two["server"]["latency_s"]["mean"] == approx(one["server"]["latency_s"]["mean"], 0.05)
     assert two["device"]["latency_s"]["p50"] == approx(2 * one["device"]["latency_s"]["p50"])
@@ -290,7 +290,7 @@ def test_real_requests_overlap_and_each_has_its_own_answer(kind):
         "workload": {"loop": "closed", "interval": 0, "inferences": 24},
     }
     one, many = (
-        test_deciding.rows_of(document, workload(in_flight=n), profiler.measure) for n in (1, 4)
+        test_policies.rows_of(document, workload(in_flight=n), profiler.measure) for n in (1, 4)
     )
     for name, row in many.items():
         assert (row["completed"], row["accuracy"]) == (24, one[name]["accuracy"])

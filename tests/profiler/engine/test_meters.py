@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 import profiler
-from profiler.engine.measuring import bench as measuring
-from profiler.engine.measuring import meters, readings
+from profiler.engine.measurement import bench as measuring
+from profiler.engine.measurement import meters, readings
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 import profiler
-from devices.network.varying import Course
+from devices.network.variation import Course
 from profiler.analysis.unknowns import unknowns_of
 from profiler.base.errors import InputError
 from profiler.engine.hosts.world import World

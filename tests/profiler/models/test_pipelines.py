@@ -8,7 +8,7 @@ from pytest import approx
 
 import profiler
 from profiler.analysis.unknowns import Shifter, unknowns_of
-from profiler.engine.predicting import predicted_row
+from profiler.engine.prediction import predicted_row
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 

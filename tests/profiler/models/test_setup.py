@@ -6,8 +6,8 @@ from pytest import approx
 import profiler
 from profiler.base.streams import Stream
 from profiler.engine.ledger import Ledger
-from profiler.engine.predicting import predicted_row
-from profiler.engine.simulating import Fleet, simulated_row
+from profiler.engine.prediction import predicted_row
+from profiler.engine.simulation import Fleet, simulated_row
 from profiler.engine.tally import Tally
 from profiler.models.kinds import models_of
 from profiler.models.setup import EVALUATED, PRICED

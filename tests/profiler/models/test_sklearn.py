@@ -10,8 +10,8 @@ from sklearn import ensemble, neighbors, neural_network, svm, tree
 import profiler
 from profiler import InputError
 from profiler.calibration import model_times
-from profiler.models.sklearn.distilling import lessons
-from profiler.models.sklearn.pricing import price_of
+from profiler.models.sklearn.costs import price_of
+from profiler.models.sklearn.distillation import lessons
 from profiler.scenario.kinds.sklearn import EstimatorName
 from tools.validation import two_models
 

@@ -13,9 +13,9 @@ from pytest import approx
 
 import profiler
 from profiler.calibration.model_times import graph_models, time_layers, with_layer_times
-from profiler.deploy.classifying import infer_all
-from profiler.deploy.serving import server_halves
-from profiler.engine.measuring.address import access_to
+from profiler.deploy.elm_client import infer_all
+from profiler.deploy.server import server_halves
+from profiler.engine.measurement.address import access_to
 from profiler.models.layered.inputs import quantised
 from protocol.errors import ModelError
 from protocol.layered.model import Binding, Tensor

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from profiler.base.errors import InputError
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from profiler.scenario.cases import cases
 from profiler.scenario.segments import segments_of, setting_for, unreached
 from profiler.scenario.settings import value_at, with_value

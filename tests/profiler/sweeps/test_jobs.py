@@ -15,7 +15,7 @@ from profiler.models.setup import PRICED
 from profiler.sweeps.processes import Processes
 from profiler.sweeps.tasks import tasks_of
 from profiler.sweeps.workers import WorkerLost, Workers
-from protocol.elm.training import DevicePart
+from protocol.elm.trainer import DevicePart
 
 forks = pytest.mark.skipif(
     sys.platform != "linux", reason="workers must inherit the test's own functions"

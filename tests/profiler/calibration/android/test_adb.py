@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from profiler.analysis.search import probe
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from tests.profiler.calibration.android.stand_in import CPUS
 from tests.profiler.logs import printed
 from tests.protocol.layered.tflite_files import bundle, classifier

@@ -6,9 +6,9 @@ from typing import Any
 
 from typing_extensions import override
 
-from protocol.deciding.sides import Joined
 from protocol.errors import LinkDown, Timeout
 from protocol.host import Host
+from protocol.policies.sides import Joined
 from protocol.strategy import Strategy
 
 _BLOCK = 100

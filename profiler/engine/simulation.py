@@ -8,9 +8,9 @@ from profiler.engine.excerpts import Excerpt
 from profiler.engine.hosts.simulated import SimulatedHost
 from profiler.engine.hosts.world import World
 from profiler.engine.ledger import Ledger
-from profiler.engine.rows.judging import Usage
+from profiler.engine.rows.feasibility import Usage
 from profiler.engine.rows.spread import sampled
-from profiler.engine.rows.summing import Run, row_of
+from profiler.engine.rows.totals import Run, row_of
 from profiler.engine.tally import Tally
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
 from profiler.models.setup import Setup

@@ -6,7 +6,7 @@ from typing import Any
 
 from profiler.models.checks import check_case
 from profiler.models.kinds import models_of
-from profiler.scenario.reading import Settings, read_scenario
+from profiler.scenario.reader import Settings, read_scenario
 from profiler.scenario.schema import Scenario
 
 

@@ -10,7 +10,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from devices.network.framing import CHAIN_BYTES, Framing
+from devices.network.overhead import CHAIN_BYTES, Framing
 from protocol.exchange import Exchange
 from protocol.live.access import Access
 from protocol.live.client import LiveHost

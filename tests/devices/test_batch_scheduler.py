@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from pytest import approx
 
-from devices.batching import Batcher, Limits
+from devices.batch_scheduler import Batcher, Limits
 from devices.hosted import Hosted
 from devices.passes import Passes
 from devices.prefixes import Memory

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from profiler.base.errors import InputError, RunError
-from profiler.engine.measuring.own_server import check_servable
+from profiler.engine.measurement.own_server import check_servable
 from profiler.models.kinds import models_of
 from profiler.models.layered.graph import check_runs, graph_model
 from profiler.models.layered.network import every_cut
-from profiler.models.loading import load_scenario
+from profiler.models.loader import load_scenario
 from profiler.models.setup import Use
 from profiler.scenario.kinds.layered import graph_kind
 from profiler.sweeps.tasks import sharing_models, tasks_of

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from profiler.base.errors import RunError
 from profiler.engine.hosts.endpoint import EndpointHost
 from profiler.engine.hosts.measured import MeasuredHost, Pace
-from profiler.engine.measuring.asking import Asking
-from profiler.engine.measuring.bench import Bench, LiveFleet
-from profiler.engine.measuring.readings import Readings
+from profiler.engine.measurement.bench import Bench, LiveFleet
+from profiler.engine.measurement.prompts import Asking
+from profiler.engine.measurement.readings import Readings
 from profiler.engine.tally import Tally
 from profiler.models.llm.model import served_name
 from profiler.models.llm.prompts import prompts_of

@@ -1,6 +1,6 @@
 import pytest
 
-from devices.android.importing import Known, import_profile
+from devices.android.machine import Known, import_profile
 from devices.android.profile import ProfileError
 
 SPEEDS, POWER = "cpu.core_speeds.cluster1", "cpu.core_power.cluster1"

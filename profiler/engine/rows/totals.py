@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from devices import battery
-from profiler.engine.rows.judging import Usage, judged
+from profiler.engine.rows.feasibility import Usage, judged
 from profiler.engine.rows.phone_figures import ColdStart, cold_start, throttling
 from profiler.engine.rows.spread import Interval, Spread
 from profiler.engine.rows.streams import stream_figures

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from devices.network.varying import STEP_S, Course, VaryingPipe, curve_of
+from devices.network.variation import STEP_S, Course, VaryingPipe, curve_of
 from devices.specs.spread import Percentiles, Variation
 
 Z90 = 1.2815516

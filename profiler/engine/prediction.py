@@ -10,10 +10,10 @@ from devices import battery
 from profiler.engine.hosts.simulated import SimulatedHost
 from profiler.engine.hosts.world import World
 from profiler.engine.ledger import Ledger
-from profiler.engine.rows.judging import Usage
+from profiler.engine.rows.feasibility import Usage
 from profiler.engine.rows.spread import extrapolated
-from profiler.engine.rows.summing import Run, row_of
-from profiler.engine.simulating import simulated
+from profiler.engine.rows.totals import Run, row_of
+from profiler.engine.simulation import simulated
 from profiler.engine.tally import Tally, add_to
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
 from profiler.models.setup import Setup

@@ -18,7 +18,7 @@ from protocol.elm.files import load_server, save_device, save_server
 from protocol.elm.network import HiddenLayer, Solver
 from protocol.elm.pads import PadFile, clear_journal, holds_pads, stored_bytes
 from protocol.elm.ring import RingLayer, input_scale
-from protocol.elm.training import DevicePart, check_keys, train
+from protocol.elm.trainer import DevicePart, check_keys, train
 from protocol.errors import ModelError
 from protocol.swap import replacing_together
 

@@ -15,11 +15,11 @@ from profiler.base.cores import unheld_threads
 from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress
 from profiler.engine.hosts.measured import MeasuredHost, Pace
-from profiler.engine.measuring.meters import find_meter
-from profiler.engine.measuring.own_server import check_servable, own_server
-from profiler.engine.measuring.readings import Readings, own_readings, server_readings
+from profiler.engine.measurement.meters import find_meter
+from profiler.engine.measurement.own_server import check_servable, own_server
+from profiler.engine.measurement.readings import Readings, own_readings, server_readings
 from profiler.engine.rows.spread import sampled
-from profiler.engine.rows.summing import Run, row_of
+from profiler.engine.rows.totals import Run, row_of
 from profiler.engine.tally import Tally
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
 from profiler.models.kinds import models_of

@@ -8,7 +8,7 @@ from ai_edge_litert import schema_py_generated as schema
 from pytest import approx
 
 from protocol.errors import ModelError
-from protocol.layered.tflite.running import runner
+from protocol.layered.tflite.interpreter import runner
 from tests.protocol.layered.tflite_files import Net, options
 
 MATRIX = np.array([[1, 0, 0, -2], [0, 0, 3, 0]])

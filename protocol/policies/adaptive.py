@@ -11,8 +11,8 @@ from typing import Any
 from typing_extensions import override
 
 from protocol.cold import BackgroundLoad, ColdHost
-from protocol.deciding.sides import Joined
 from protocol.host import Host
+from protocol.policies.sides import Joined
 from protocol.strategy import LoadOf, Strategy
 
 _NEW_WEIGHT = 0.5

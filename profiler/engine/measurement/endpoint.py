@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from profiler.base.errors import InputError
-from profiler.engine.measuring.address import access_to
+from profiler.engine.measurement.address import access_to
 from profiler.models.kinds import models_of
 from profiler.scenario.schema import Scenario
 from protocol.live.access import Access, transport_of

@@ -6,8 +6,8 @@ from typing import Any, cast
 from typing_extensions import override
 
 from protocol.cold import BackgroundLoad, ColdHost
-from protocol.deciding.sides import Joined
 from protocol.host import Entry, Host, Message
+from protocol.policies.sides import Joined
 from protocol.strategy import LoadOf, Strategy
 
 

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol import sealing
+from protocol import seal
 from protocol.elm.files import load_device, save_device
 from protocol.errors import ModelError
 
@@ -19,18 +19,18 @@ PATH = Path("device")
 def sealed():
     """Under a key that is cheap to derive."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sealing, "_COST", (2, 1, 1))
-        return sealing.seal(b"the keys", "sesame")
+        patch.setattr(seal, "_COST", (2, 1, 1))
+        return seal.seal(b"the keys", "sesame")
 
 
 @pytest.fixture
 def cheap(monkeypatch):
-    monkeypatch.setattr(sealing, "_COST", (2, 1, 1))
+    monkeypatch.setattr(seal, "_COST", (2, 1, 1))
 
 
 @pytest.mark.slow
 def test_a_sealed_file_opens_as_the_specification_says():
-    data = sealing.seal(b"the keys", "cafe\N{COMBINING ACUTE ACCENT}")
+    data = seal.seal(b"the keys", "cafe\N{COMBINING ACUTE ACCENT}")
     assert data[:12] == b"SWSEALED" + bytes([1, 17, 8, 1])
     key = hashlib.scrypt(
         "caf\xe9".encode(), salt=data[12:28], n=2**17, r=8, p=1, maxmem=2**28, dklen=32
@@ -39,14 +39,10 @@ def test_a_sealed_file_opens_as_the_specification_says():
 
 
 def test_each_sealing_has_its_own_salt_and_nonce(sealed, cheap):
-    again = sealing.seal(b"the keys", "sesame")
+    again = seal.seal(b"the keys", "sesame")
     assert again[12:28] != sealed[12:28]
     assert again[28:40] != sealed[28:40]
-    assert (
-        sealing.unseal(again, "sesame", PATH)
-        == sealing.unseal(sealed, "sesame", PATH)
-        == b"the keys"
-    )
+    assert seal.unseal(again, "sesame", PATH) == seal.unseal(sealed, "sesame", PATH) == b"the keys"
 
 
 def test_a_sealed_device_file_needs_its_passphrase_and_shows_nothing(trained, tmp_path, cheap):
@@ -72,7 +68,7 @@ def test_sealing_through_a_link_seals_the_file_itself(trained, tmp_path, cheap):
     save_device(trained.part, tmp_path / "device")
     (tmp_path / "link").symlink_to("device")
     save_device(trained.part, tmp_path / "link", "sesame")
-    assert sealing.is_sealed((tmp_path / "device").read_bytes())
+    assert seal.is_sealed((tmp_path / "device").read_bytes())
 
 
 def test_every_cut_and_every_flipped_bit_is_refused(sealed):
@@ -86,25 +82,25 @@ def test_every_cut_and_every_flipped_bit_is_refused(sealed):
                 ModelError,
                 match="version" if place == 8 and data in flips else "damaged or cut off",
             ):
-                sealing.unseal(data, "sesame", PATH)
+                seal.unseal(data, "sesame", PATH)
 
 
 @pytest.mark.parametrize(
     "cost", [(21, 8, 1), (255, 255, 1), (17, 8, 5), (16, 1, 1), (0, 8, 1), (17, 0, 1), (17, 8, 0)]
 )
 def test_a_header_cannot_ask_for_the_whole_machine(sealed, cost, monkeypatch):
-    monkeypatch.setattr(sealing, "Scrypt", lambda *_: pytest.fail("a key was derived"))
+    monkeypatch.setattr(seal, "Scrypt", lambda *_: pytest.fail("a key was derived"))
     with pytest.raises(ModelError, match="damaged"):
-        sealing.unseal(sealed[:9] + bytes(cost) + sealed[12:], "sesame", PATH)
+        seal.unseal(sealed[:9] + bytes(cost) + sealed[12:], "sesame", PATH)
 
 
 def test_too_little_memory_for_the_key_is_a_clear_error(sealed, monkeypatch):
     def starved(*_):
         raise MemoryError
 
-    monkeypatch.setattr(sealing, "Scrypt", starved)
+    monkeypatch.setattr(seal, "Scrypt", starved)
     with pytest.raises(ModelError, match="memory"):
-        sealing.unseal(sealed, "sesame", PATH)
+        seal.unseal(sealed, "sesame", PATH)
 
 
 @given(
@@ -121,7 +117,7 @@ def test_any_sealed_file_and_passphrase_give_a_model_error(
     tmp_path_factory, header, rest, passphrase
 ):
     (path := tmp_path_factory.getbasetemp() / "sealed").write_bytes(
-        sealing.MAGIC + bytes(header) + rest
+        seal.MAGIC + bytes(header) + rest
     )
     with pytest.raises(ModelError):
         load_device(path, lambda: passphrase)
@@ -130,4 +126,4 @@ def test_any_sealed_file_and_passphrase_give_a_model_error(
 @given(st.text(st.characters(categories=["Cs", "L"]), min_size=1))
 def test_any_wrong_passphrase_gives_a_model_error(sealed, passphrase):
     with pytest.raises(ModelError, match="passphrase"):
-        sealing.unseal(sealed, passphrase + "?", PATH)
+        seal.unseal(sealed, passphrase + "?", PATH)

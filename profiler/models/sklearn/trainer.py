@@ -9,9 +9,9 @@ from threadpoolctl import threadpool_limits
 
 from profiler.base.streams import generator
 from profiler.models.data import Data, labels_of
-from profiler.models.sklearn.distilling import Teacher, lessons
+from profiler.models.sklearn.costs import price_of
+from profiler.models.sklearn.distillation import Teacher, lessons
 from profiler.models.sklearn.estimators import probabilities, unfitted
-from profiler.models.sklearn.pricing import price_of
 from profiler.scenario.kinds.sklearn import SklearnModel
 from profiler.scenario.problems import SettingError
 from protocol.classical import Priced

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
-from profiler.engine.measuring.meters import Meter
+from profiler.engine.measurement.meters import Meter
 from protocol.live.access import Access, server_stats
 
 

@@ -13,14 +13,14 @@ import numpy as np
 from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress
 from profiler.datasets.encoder import Encoder
-from profiler.datasets.loading import rows_to_classify
-from profiler.deploy.training import pads_beside
+from profiler.datasets.loader import rows_to_classify
+from profiler.deploy.model_files import pads_beside
 from profiler.results.rows import OutputShift
 from protocol.elm.model import Elm
 from protocol.elm.pads import PadFile, holds_pads
 from protocol.elm.ring import Pad
 from protocol.elm.strategies import Masked, Split
-from protocol.elm.training import DevicePart
+from protocol.elm.trainer import DevicePart
 from protocol.errors import BadMessage, OutOfPads, ProtocolError, Refused
 from protocol.live.access import Access, reach, transport_of
 from protocol.live.client import LiveHost
