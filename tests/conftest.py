@@ -55,7 +55,7 @@ def no_user_data(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def no_draws(monkeypatch):
     """Studies stop at the nominal rows, which is much quicker for a test that needs no more."""
-    from profiler.analysis.trials import try_out
+    from profiler.analysis.evaluator import try_out
 
     def nominal_only(task, use, method):
         return try_out(task, use, method._replace(allowance=None))

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, Self
 
-from profiler.analysis.search import between
+from profiler.analysis.bisection import between
 from profiler.models.checks import check_case
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profiler.analysis.cells import Cell, required_share
 from profiler.analysis.draws import is_clear, range_of, straddles, uses_in
-from profiler.analysis.servers import (
+from profiler.analysis.evaluation import Cell, required_share
+from profiler.analysis.server_costs import (
     ROUNDING,
     Upkeep,
     active_phones,

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from profiler.analysis.candidates import Entrant, users_served
-from profiler.analysis.contests import contest, picks_of, wins
-from profiler.analysis.misses import shortfall
-from profiler.analysis.risks import Paths, risks_to_budget, risks_to_picks, rival_of
+from profiler.analysis.measurement_advice import Paths, risks_to_budget, risks_to_picks, rival_of
+from profiler.analysis.nearest_miss import shortfall
+from profiler.analysis.winners import contest, picks_of, wins
 from profiler.results.answer import Answer
 from profiler.results.metrics import JUDGED, METRICS, Metric, limits_of
 from profiler.scenario.schema import Scenario

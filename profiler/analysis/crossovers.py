@@ -6,9 +6,9 @@ from itertools import product
 from typing import NamedTuple, cast
 
 from profiler.analysis.axis import Axis
-from profiler.analysis.flips import Search
-from profiler.analysis.options import contending_cuts, rows_at_every_cut
-from profiler.analysis.search import steady_state
+from profiler.analysis.bisection import steady_state
+from profiler.analysis.crossover_search import Search
+from profiler.analysis.cuts_and_thresholds import contending_cuts, rows_at_every_cut
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress, quiet
 from profiler.models.kinds import models_of

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from profiler.analysis.cells import Cell
+from profiler.analysis.bisection import is_noisy
 from profiler.analysis.crossovers import Question, cases_without, crossovers_by
-from profiler.analysis.fronts import cuts_of, front_of
-from profiler.analysis.search import is_noisy
-from profiler.analysis.sensitivity import assumed_behind, easiest_flips
+from profiler.analysis.easiest_flip import assumed_behind, easiest_flips
+from profiler.analysis.evaluation import Cell
+from profiler.analysis.pareto import cuts_of, front_of
 from profiler.base.progress import Progress
 from profiler.models.kinds import models_of
 from profiler.results.document import Results, subject_key

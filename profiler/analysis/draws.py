@@ -8,7 +8,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from profiler.analysis.effort import Length, briefest, is_random
+from profiler.analysis.short_runs import Length, briefest, is_random
 from profiler.analysis.unknowns import ROUNDS, Shifter, Unknown, normals, unknowns_of
 from profiler.models.setup import Setup
 from profiler.results.metrics import METRICS, Metric, limits_of

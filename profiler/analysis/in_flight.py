@@ -3,9 +3,9 @@
 import math
 from functools import cache
 
-from profiler.analysis.cells import Cell
-from profiler.analysis.effort import Brief
-from profiler.analysis.options import setup_of
+from profiler.analysis.cuts_and_thresholds import setup_of
+from profiler.analysis.evaluation import Cell
+from profiler.analysis.short_runs import Brief
 from profiler.models.setup import PRICED
 from profiler.results.rows import Relief, Row
 from profiler.scenario.sessions import has_history

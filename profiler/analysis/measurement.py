@@ -4,8 +4,8 @@ import platform
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from profiler.analysis.evaluator import Method, Nominal, try_out
 from profiler.analysis.study import Folder, Options, collected, stored
-from profiler.analysis.trials import Method, Nominal, try_out
 from profiler.base.errors import InputError, RunError
 from profiler.base.notes import Note
 from profiler.base.progress import Progress, quiet

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from devices.network.trace_units import trace_notes, trace_warnings
 from devices.specs.units import TIME
-from profiler.analysis.cells import Cell
+from profiler.analysis.evaluation import Cell
 from profiler.base.notes import Note, warning
 from profiler.results.document import Results, subject_key
 from profiler.results.rows import Mode, Row, Subject, Throttling

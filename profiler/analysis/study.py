@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from profiler.analysis.candidates import for_one_user
-from profiler.analysis.cells import Cell
 from profiler.analysis.choice import best_of_each, choose, preference_of
 from profiler.analysis.draws import Allowance
+from profiler.analysis.evaluation import Cell
+from profiler.analysis.evaluator import Method, modelled, try_out
 from profiler.analysis.in_flight import falls_behind, relief_for
 from profiler.analysis.notes import notes_on_case, notes_on_places, notes_on_run
-from profiler.analysis.relevance import idle_settings
-from profiler.analysis.trials import Method, modelled, try_out
+from profiler.analysis.unused_settings import idle_settings
 from profiler.base.cores import usable_cores
 from profiler.base.errors import InputError, RunError
 from profiler.base.notes import Note
@@ -166,7 +166,7 @@ def study_users(
     progress: Progress = quiet,
 ) -> Results:
     """As `decide`. The rows and verdicts are those of the segments, and there is one answer."""
-    from profiler.analysis.users import alternatives_of, answer_for_users
+    from profiler.analysis.population import alternatives_of, answer_for_users
 
     alternatives = alternatives_of(scenario)
     tasks = [task for alternative in alternatives for task in alternative.tasks]

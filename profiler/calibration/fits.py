@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from devices.specs.base import Source
-from profiler.analysis.search import probe
+from profiler.analysis.bisection import probe
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress, quiet
 from profiler.calibration.changes import applied, rounded

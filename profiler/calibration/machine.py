@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from devices.processor import Processor
 from devices.specs.base import Source
 from devices.specs.machine import Machine
-from profiler.analysis.search import probe
+from profiler.analysis.bisection import probe
 from profiler.base.progress import Progress
 from profiler.calibration.changes import Change, applied, rounded
 from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named

@@ -12,7 +12,7 @@ import numpy as np
 
 from devices.specs.base import Source
 from devices.specs.units import ENERGY, POWER, TIME
-from profiler.analysis.search import probe
+from profiler.analysis.bisection import probe
 from profiler.base.errors import InputError
 from profiler.calibration.benchmarks import Timed
 from profiler.calibration.changes import Change, applied

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 from scipy.optimize import brentq
 
 from devices.specs.base import Source
-from profiler.analysis.search import is_noisy, probe
+from profiler.analysis.bisection import is_noisy, probe
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress, quiet
 from profiler.calibration.benchmarks import in_milliseconds, p95_of, with_entries

@@ -104,7 +104,7 @@ def _checked(question: Question) -> "Scenario":
 
 def _store(run: "Run", scenario: "Scenario", question: Question, out: Path) -> Path:
     """Write the report and the exports, and return the page's path."""
-    from profiler.analysis.illustrations import illustrated
+    from profiler.analysis.timelines_and_maps import illustrated
     from profiler.report.exports import inferences
     from profiler.report.exports.folder import INFERENCES, TRACE
     from profiler.report.page import write_report

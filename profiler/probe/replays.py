@@ -6,7 +6,7 @@ import numpy as np
 
 from devices.specs.link import Link
 from devices.specs.units import SIZE
-from profiler.analysis.search import probe
+from profiler.analysis.bisection import probe
 from profiler.base.errors import InputError
 from profiler.engine.arrivals import Arrivals
 from profiler.engine.timeline import Inference, replay

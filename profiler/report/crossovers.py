@@ -6,9 +6,9 @@ from itertools import groupby
 from profiler.report.cases import Wording
 from profiler.report.document import Passage
 from profiler.report.numbers import rounded
+from profiler.results.constant_names import plain_name
 from profiler.results.findings import NO_EFFECT, NONE, TIE, Crossover, Cuts
 from profiler.results.metrics import METRICS
-from profiler.results.names import plain_name
 
 TITLE = "Where the answer flips"
 _CLOSE = 4

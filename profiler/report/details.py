@@ -13,9 +13,9 @@ from profiler.report.document import Block, Cells, Line, Passage, Table
 from profiler.report.run import Run, subject_of
 from profiler.report.summary import failure_of
 from profiler.report.verdicts import lead, verdict_of
+from profiler.results.constant_names import plain_names
 from profiler.results.findings import TIE, Cuts, Front, FrontPoint, PricedCut, Verdict
 from profiler.results.metrics import JUDGED, METRICS, Metric, contests_of
-from profiler.results.names import plain_names
 from profiler.results.rows import Row, estimates_of
 from profiler.scenario.settings import setting_at
 

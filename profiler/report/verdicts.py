@@ -7,9 +7,9 @@ from profiler.report import numbers
 from profiler.report.budget import COST
 from profiler.report.run import Run
 from profiler.results.answer import Answer
+from profiler.results.constant_names import plain_name
 from profiler.results.findings import NONE, TIE, Contest, EasiestFlip, Risk
 from profiler.results.metrics import METRICS, Metric
-from profiler.results.names import plain_name
 from profiler.results.rows import OutputShift, Pads
 
 

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import profiler
-from profiler.analysis.fronts import cuts_of
+from profiler.analysis.pareto import cuts_of
 from profiler.models.setup import PRICED
 from profiler.sweeps.tasks import tasks_of
 from tools.validation import live

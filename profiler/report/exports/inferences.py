@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from profiler.analysis.options import setup_of
+from profiler.analysis.cuts_and_thresholds import setup_of
 from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress
 from profiler.engine.timeline import Inference, replay

@@ -10,7 +10,7 @@ from pytest import approx
 
 import profiler
 from profiler import InputError
-from profiler.analysis.relevance import idle_settings
+from profiler.analysis.unused_settings import idle_settings
 from profiler.scenario.segments import segments_of
 
 pytestmark = pytest.mark.usefixtures("no_draws")

@@ -1,6 +1,6 @@
 import pytest
 
-from profiler.analysis import capacity, study, users
+from profiler.analysis import population, server_capacity, study
 from profiler.analysis.draws import Allowance
 
 
@@ -10,6 +10,6 @@ def little_effort(monkeypatch):
     few = Allowance(usual=0.2, most=20.0, enough=10)
     monkeypatch.setattr(study, "_DRAWS", few)
     monkeypatch.setattr(study, "_DRAWS_FOR_USERS", few)
-    monkeypatch.setattr(users, "_EFFORTS_FOR_ADVICE", (0.05, 0.05))
-    monkeypatch.setattr(users, "_EFFORT_FOR_SERVERS", 0.05)
-    monkeypatch.setattr(capacity, "_REQUESTS", 2000)
+    monkeypatch.setattr(population, "_EFFORTS_FOR_ADVICE", (0.05, 0.05))
+    monkeypatch.setattr(population, "_EFFORT_FOR_SERVERS", 0.05)
+    monkeypatch.setattr(server_capacity, "_REQUESTS", 2000)

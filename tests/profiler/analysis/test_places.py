@@ -9,9 +9,9 @@ import pytest
 import profiler
 from devices.network.places import Place, link_at
 from profiler.analysis import study
+from profiler.analysis.bisection import probe
 from profiler.analysis.draws import Allowance
 from profiler.analysis.places import all_places
-from profiler.analysis.search import probe
 from profiler.results.document import answers_of
 
 NORMAL = NormalDist()

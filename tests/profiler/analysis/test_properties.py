@@ -11,8 +11,8 @@ import yaml
 
 import profiler
 from profiler.analysis.unknowns import unknowns_of
+from profiler.results.constant_names import plain_name
 from profiler.results.metrics import METRICS, REQUIRABLE
-from profiler.results.names import plain_name
 
 LAYERS = [
     {"op": "conv", "macs": 2e8, "weights": 1e5, "values": 40_000},

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import profiler
-from profiler.analysis.search import probe
+from profiler.analysis.bisection import probe
 from profiler.engine.prediction import predicted
 from profiler.engine.simulation import simulated
 from profiler.models.layered.spreads import without_spread

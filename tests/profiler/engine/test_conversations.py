@@ -5,7 +5,7 @@ from pytest import approx
 
 import profiler
 from profiler import InputError
-from profiler.analysis.effort import Brief
+from profiler.analysis.short_runs import Brief
 from profiler.engine.simulation import simulated
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED

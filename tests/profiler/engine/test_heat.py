@@ -8,7 +8,7 @@ from pytest import approx
 import profiler
 from devices.heat import Warmth
 from devices.specs.machine import Heat
-from profiler.analysis.search import probe, steady_state
+from profiler.analysis.bisection import probe, steady_state
 
 pytestmark = pytest.mark.usefixtures("no_draws")
 

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import profiler
-from profiler.analysis.relevance import idle_settings
+from profiler.analysis.unused_settings import idle_settings
 from profiler.base.errors import InputError
 from profiler.report.cases import Wording
 from profiler.results.regressions import regressions

@@ -5,7 +5,7 @@ import pytest
 
 import profiler
 from devices import catalogue
-from profiler.analysis.search import probe
+from profiler.analysis.bisection import probe
 from profiler.probe.estimates import estimate, rate_bps
 from profiler.probe.links import link_named, link_of
 from profiler.probe.plan import Samples, Train

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 import profiler
-from profiler.analysis.illustrations import illustrated
+from profiler.analysis.timelines_and_maps import illustrated
 from profiler.engine.timeline import Pulse, power_levels
 from profiler.report.exports.inferences import export_simulated
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import profiler
-from profiler.analysis.relevance import idle_settings
+from profiler.analysis.unused_settings import idle_settings
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from profiler.analysis.search import probe
+from profiler.analysis.bisection import probe
 from profiler.models.loader import load_scenario
 from tests.profiler.calibration.android.stand_in import CPUS
 from tests.profiler.logs import printed

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import NamedTuple
 
-from profiler.analysis.cells import Cell, Trial, required_share
-from profiler.analysis.contests import contenders
+from profiler.analysis.cuts_and_thresholds import options_of, setup_of
 from profiler.analysis.draws import Allowance, Drawing, assessed, draw, is_clear
-from profiler.analysis.effort import ROW_EFFORT, Engine, Length, effort_of, is_random
-from profiler.analysis.options import options_of, setup_of
+from profiler.analysis.evaluation import Cell, Trial, required_share
 from profiler.analysis.places import is_settled, sessions_at_the_edge, survey_of
+from profiler.analysis.short_runs import ROW_EFFORT, Engine, Length, effort_of, is_random
 from profiler.analysis.unknowns import ROUNDS
+from profiler.analysis.winners import contenders
 from profiler.base.errors import InputError
 from profiler.base.notes import Note, warning
 from profiler.engine.prediction import predicted

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 
-from profiler.analysis.effort import Engine, is_random
-from profiler.analysis.options import options_of
+from profiler.analysis.cuts_and_thresholds import options_of
+from profiler.analysis.short_runs import Engine, is_random
 from profiler.engine.prediction import predicted
 from profiler.engine.rows.totals import row_of
 from profiler.models.kinds import models_of

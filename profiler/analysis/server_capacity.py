@@ -13,12 +13,11 @@ import numpy as np
 
 from devices.crowds import Crowd, CrowdedBatcher, CrowdedServer, Turn
 from devices.network.places import Place, link_at
-from profiler.analysis.cells import Cell, Trial, required_share
-from profiler.analysis.effort import Brief, briefest, is_random
-from profiler.analysis.options import setup_of
+from profiler.analysis.bisection import boundary
+from profiler.analysis.cuts_and_thresholds import setup_of
+from profiler.analysis.evaluation import Cell, Trial, required_share
 from profiler.analysis.places import user_at
-from profiler.analysis.search import boundary
-from profiler.analysis.servers import (
+from profiler.analysis.server_costs import (
     MOST_LOAD,
     ROUNDING,
     Upkeep,
@@ -26,6 +25,7 @@ from profiler.analysis.servers import (
     period_s,
     upkeep_of,
 )
+from profiler.analysis.short_runs import Brief, briefest, is_random
 from profiler.base.streams import generator
 from profiler.engine.rows.spread import representative_times
 from profiler.engine.rows.totals import row_of

@@ -6,9 +6,9 @@ from typing import cast
 
 import numpy as np
 
-from profiler.analysis.cells import Cell, cost_of
 from profiler.analysis.draws import is_clear, lead_of
-from profiler.analysis.influence import Influence, influences
+from profiler.analysis.evaluation import Cell, cost_of
+from profiler.analysis.sensitivity import Influence, influences
 from profiler.engine.rows.spread import half_width
 from profiler.results.answer import SURE
 from profiler.results.findings import NONE, TIE, Contest, Doubt, Loss

@@ -7,8 +7,8 @@ from typing import NamedTuple, NotRequired, TypedDict
 import numpy as np
 
 from profiler.analysis.draws import Draws, uses_in
-from profiler.analysis.effort import Length
 from profiler.analysis.places import Survey, share_within
+from profiler.analysis.short_runs import Length
 from profiler.analysis.unknowns import Unknown, unknowns_of
 from profiler.results.metrics import MOST_DROPPED, Metric, limits_of
 from profiler.results.rows import Row

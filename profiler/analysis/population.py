@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from profiler.analysis.candidates import Entrant, Planned, for_all_users, for_one_user, with_draws
-from profiler.analysis.capacity import plan_servers
-from profiler.analysis.cells import Cell
 from profiler.analysis.choice import best_of_each, choose, preference_of, ranked
-from profiler.analysis.misses import nearest_miss, shortfall, under_limits
-from profiler.analysis.servers import ROUNDING, active_phones, upkeep_of
-from profiler.analysis.trials import deepened
+from profiler.analysis.evaluation import Cell
+from profiler.analysis.evaluator import deepened
+from profiler.analysis.nearest_miss import nearest_miss, shortfall, under_limits
+from profiler.analysis.server_capacity import plan_servers
+from profiler.analysis.server_costs import ROUNDING, active_phones, upkeep_of
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress
 from profiler.models.checks import check_case

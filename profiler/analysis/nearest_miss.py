@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from profiler.analysis.candidates import Entrant
-from profiler.analysis.cells import Cell
+from profiler.analysis.evaluation import Cell
 from profiler.analysis.places import surveyed, working_uses
-from profiler.analysis.servers import ROUNDING
+from profiler.analysis.server_costs import ROUNDING
 from profiler.results.answer import NearestMiss
 from profiler.results.metrics import Metric, limits_of
 from profiler.scenario.settings import with_values

@@ -10,12 +10,12 @@ from itertools import pairwise
 import numpy as np
 
 from profiler.analysis.axis import Axis
-from profiler.analysis.cells import cost_of
-from profiler.analysis.contests import winner_of
+from profiler.analysis.bisection import Shift, boundary, is_noisy, probe
 from profiler.analysis.draws import lead_of
-from profiler.analysis.influence import influences
-from profiler.analysis.search import Shift, boundary, is_noisy, probe
+from profiler.analysis.evaluation import cost_of
+from profiler.analysis.sensitivity import influences
 from profiler.analysis.unknowns import ROUNDS, Shifter, unknowns_of
+from profiler.analysis.winners import winner_of
 from profiler.engine.simulation import simulated
 from profiler.results.findings import NO_EFFECT, NONE, TIE, Flip
 from profiler.results.metrics import SEARCHABLE, Metric

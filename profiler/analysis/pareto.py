@@ -6,17 +6,17 @@ from itertools import pairwise
 import numpy as np
 
 from profiler.analysis.axis import Axis
-from profiler.analysis.cells import Trial, cost_of
+from profiler.analysis.bisection import steady_state
 from profiler.analysis.choice import preference_of
-from profiler.analysis.effort import calmed
-from profiler.analysis.options import (
+from profiler.analysis.cuts_and_thresholds import (
     contending_cuts,
     in_order,
     rows_at_cuts,
     rows_at_every_cut,
     rows_at_thresholds,
 )
-from profiler.analysis.search import steady_state
+from profiler.analysis.evaluation import Trial, cost_of
+from profiler.analysis.short_runs import calmed
 from profiler.models.kinds import models_of
 from profiler.models.setup import EVALUATED, PRICED, Setup
 from profiler.results.findings import Cuts, Front, FrontPoint, Move, PricedCut

@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from profiler.analysis.candidates import Entrant, drawn_means
-from profiler.analysis.cells import Cell
-from profiler.analysis.contests import EQUAL, standings, threats
 from profiler.analysis.draws import is_clear, lead_of
-from profiler.analysis.influence import at_bad_end, influences, risk_of
+from profiler.analysis.evaluation import Cell
+from profiler.analysis.sensitivity import at_bad_end, influences, risk_of
 from profiler.analysis.unknowns import Unknown
+from profiler.analysis.winners import EQUAL, standings, threats
 from profiler.results.answer import SURE
+from profiler.results.constant_names import plain_name
 from profiler.results.findings import Contest, Risk, Rival
 from profiler.results.metrics import Metric
-from profiler.results.names import plain_name
 
 Paths = Callable[[Cell, str], str | None]
 """From a constant's path in one segment to what `--set` takes for that segment's phone or link."""

@@ -5,9 +5,14 @@ import random
 import pytest
 
 import profiler
-from profiler.analysis import options
-from profiler.analysis.effort import Brief
-from profiler.analysis.options import contending_cuts, in_order, rows_at_cuts, rows_at_every_cut
+from profiler.analysis import cuts_and_thresholds
+from profiler.analysis.cuts_and_thresholds import (
+    contending_cuts,
+    in_order,
+    rows_at_cuts,
+    rows_at_every_cut,
+)
+from profiler.analysis.short_runs import Brief
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 from profiler.sweeps.tasks import tasks_of
@@ -60,7 +65,7 @@ def drawn(seed, count=8):
 @pytest.fixture
 def screened(monkeypatch):
     """The cuts are first screened on a calmer run, however few they are."""
-    monkeypatch.setattr(options, "_EFFORT_FOR_CUTS", 0)
+    monkeypatch.setattr(cuts_and_thresholds, "_EFFORT_FOR_CUTS", 0)
 
 
 def contenders(scenario):

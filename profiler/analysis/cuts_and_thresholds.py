@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from profiler.analysis.candidates import for_one_user
-from profiler.analysis.cells import Cell
 from profiler.analysis.choice import preference_of, ranked
-from profiler.analysis.effort import Brief, calmed, is_random
+from profiler.analysis.evaluation import Cell
+from profiler.analysis.short_runs import Brief, calmed, is_random
 from profiler.engine.simulation import simulated_row
 from profiler.models.kinds import models_of
 from profiler.models.setup import Setup, Use

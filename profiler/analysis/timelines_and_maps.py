@@ -8,10 +8,10 @@ import math
 from typing import cast
 
 from profiler.analysis.axis import Axis
-from profiler.analysis.contests import winner_of
-from profiler.analysis.effort import calmed
-from profiler.analysis.options import contending_cuts, rows_at_every_cut, setup_of
-from profiler.analysis.search import is_noisy, probe
+from profiler.analysis.bisection import is_noisy, probe
+from profiler.analysis.cuts_and_thresholds import contending_cuts, rows_at_every_cut, setup_of
+from profiler.analysis.short_runs import calmed
+from profiler.analysis.winners import winner_of
 from profiler.base.errors import InputError
 from profiler.engine.timeline import Inference, replay
 from profiler.models.kinds import models_of

@@ -10,8 +10,8 @@ import pytest
 import profiler
 from devices.specs.base import key_of
 from profiler.analysis.draws import Allowance
-from profiler.analysis.relevance import idle_settings
 from profiler.analysis.study import study_users
+from profiler.analysis.unused_settings import idle_settings
 from profiler.results.document import answers_of
 from profiler.scenario.overlay import covers, shipped_scenarios
 from profiler.scenario.problems import models_in
@@ -289,7 +289,7 @@ def trial(path, rng):
 def test_a_setting_changes_the_result_or_else_is_named(path, monkeypatch):
     for name in ("_DRAWS", "_DRAWS_FOR_USERS"):  # they would take nearly all the time
         monkeypatch.setattr(f"profiler.analysis.study.{name}", Allowance(0, 0, 0))
-    monkeypatch.setattr("profiler.analysis.users._EFFORT_FOR_SERVERS", 0.05)
+    monkeypatch.setattr("profiler.analysis.population._EFFORT_FOR_SERVERS", 0.05)
     rng = random.Random(path)
     trials = list(islice(filter(None, (trial(path, rng) for _ in range(200))), 3))
     assert trials

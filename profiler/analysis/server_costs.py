@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profiler.analysis.cells import Cell
+from profiler.analysis.evaluation import Cell
 
 MOST_LOAD = 0.95
 """A server is never planned to be busier than this."""
