@@ -75,7 +75,7 @@ def probe(
     from profiler.probe.server import Site, first_phone
     from profiler.report.exports.yaml_files import write_yaml
     from profiler.report.probe import figures, link_file, remarks
-    from profiler.report.terminal import say
+    from profiler.report.terminal import say, show_command
 
     most_bytes = _size(data)
     if settings and not source:
@@ -111,9 +111,9 @@ def probe(
             place = {key: getattr(found.place, key) for key in ("rtt_s", "up_bps", "down_bps")}
             emit({"file": str(out), **place, "replays": [one.to_json() for one in comparisons]})
             return
-        use = f"Use it with: --set {shlex.quote(f'link={out}')}"
-        for line in (*(f"{name}: {value}" for name, value in rows), *remarks(link), use):
+        for line in (*(f"{name}: {value}" for name, value in rows), *remarks(link)):
             say(console(), line)
+        show_command(console(), "Use it with:", f"--set {shlex.quote(f'link={out}')}")
 
     asyncio.run(measure())
 

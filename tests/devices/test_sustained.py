@@ -57,8 +57,9 @@ def test_one_body_sheds_one_power_whichever_unit_makes_it(name):
 @pytest.mark.parametrize("name", REAL)
 def test_an_assumed_quantity_has_a_range_unless_it_is_a_choice_or_a_shape(name):
     choices = {"cpu", "cpu.cores", "gpu", "unit", "workers", "memory", "battery", "wifi"}
+    choices |= {"cpu.int8.prunes"}
     if name in entries("links"):
-        choices = {"standard", "width", "streams", "mcs", "up", "down"}
+        choices = {"standard", "width", "streams", "mcs", "up", "down", "phy"}
     exact = [
         path
         for path, source in load(name).sources.items()
