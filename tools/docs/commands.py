@@ -1,40 +1,19 @@
 """Makes the page of commands from what `--help` knows of them."""
 
+from collections import Counter
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 import typer
 
 from profiler.cli import app
-from profiler.cli.groups import GROUPS, Group, summary
+from profiler.cli.groups import GROUPS, Group
 from tools.docs import markdown
-from tools.docs.markdown import code
+from tools.docs.markdown import choices_of, code
 
 EXAMPLE = "Example: "
-_GUIDES = {
-    "init": ("how-to/start-from-a-file.md",),
-    "run": ("how-to/read-the-answer.md", "how-to/fleets-and-sweeps.md"),
-    "predict": ("explanation/simulator.md",),
-    "crossover": ("explanation/verdicts.md",),
-    "decide": ("how-to/what-to-ship.md",),
-    "report": ("how-to/read-the-answer.md", "how-to/ci-gate.md"),
-    "measure": ("how-to/measuring.md", "how-to/llm-endpoints.md"),
-    "calibrate": (
-        "how-to/calibration.md",
-        "how-to/benchmark-logs.md",
-        "how-to/power-meters.md",
-        "how-to/llama-bench.md",
-    ),
-    "devices list": ("reference/machines.md",),
-    "devices import": ("how-to/android-phone.md",),
-    "datasets list": ("how-to/datasets.md",),
-    "accuracy": ("explanation/paper.md",),
-    "audit": ("how-to/privacy.md",),
-    "train": ("reference/protocol.md",),
-    "serve": ("how-to/deploying.md",),
-    "pads": ("how-to/privacy.md",),
-    "seal": ("how-to/deploying.md",),
-}
+_SHARED_FROM = 3
+"""An option that so many commands have is explained once, above them all."""
 
 
 class Command(NamedTuple):
@@ -63,53 +42,53 @@ def _commands(name: str, command: Any) -> Iterator[Command]:
     yield Command(name, command.help, shown, get_type_hints(command.callback))
 
 
+class Option(NamedTuple):
+    """An option or an argument, as the page shows it."""
+
+    usage: str
+    meaning: str
+
+
 def page() -> str:
-    contents = []
-    blocks = []
-    for group in GROUPS:
-        blocks.append(f"## {group.title}")
-        job = group.title
-        for command in commands_of(group):
-            link = markdown.link_to_heading(code(command.name), command.name)
-            contents.append([job, link, summary(command.help)])
-            job = ""
-            blocks += _blocks(command)
-    overview = markdown.table(("Job", "Command", "What it does"), contents)
-    return markdown.filled("commands.md", contents=[overview], commands=blocks)
+    commands = [command for group in GROUPS for command in commands_of(group)]
+    uses = Counter(option for command in commands for option in _options(command))
+    shared = [option for option, count in uses.items() if count >= _SHARED_FROM]
+    blocks = [block for command in commands for block in _blocks(command, shared)]
+    return markdown.filled("commands.md", shared=[markdown.definitions(shared)], commands=blocks)
 
 
-def _blocks(command: Command) -> Iterator[str]:
+def _blocks(command: Command, shared: list[Option]) -> Iterator[str]:
     paragraphs = [markdown.one_line(text) for text in command.help.split("\n\n")]
     prose = [text for text in paragraphs if not text.startswith(EXAMPLE)]
     examples = [text.removeprefix(EXAMPLE) for text in paragraphs if text.startswith(EXAMPLE)]
-    yield f"### `{command.name}`"
-    yield markdown.paragraph(" ".join([*prose, markdown.see_also(_GUIDES.get(command.name, ()))]))
-    yield markdown.fenced("console", [f"$ {example}" for example in examples])
-    rows = [_row(one, command.types[one.name]) for one in command.parameters]
-    yield markdown.table(("Argument or option", "Meaning"), rows)
+    options = _options(command)
+    common = [code(one.usage.strip("`").split()[0]) for one in options if one in shared]
+    if common:
+        prose.append(f"It takes {markdown.listed(common, 'and')}.")
+    yield f"## `{command.name}`"
+    yield markdown.paragraph(" ".join(prose))
+    yield markdown.fenced("console", [f"$ {examples[0]}"])
+    yield markdown.definitions(one for one in options if one not in shared)
 
 
-def _row(parameter: Any, annotation: Any) -> list[str]:
+def _options(command: Command) -> list[Option]:
+    return [_option(one, command.types[one.name]) for one in command.parameters]
+
+
+def _option(parameter: Any, annotation: Any) -> Option:
     is_option = parameter.param_type_name == "option"
     is_flag = is_option and parameter.is_flag
-    choices = [code(choice) for choice in _choices(annotation)]
+    choices = [code(choice) for choice in choices_of(annotation)]
     sentences = [parameter.help or ""]
     if choices:
         sentences.append(f"Choose {markdown.listed(choices, 'or')}.")
     if parameter.required and is_option:
         sentences.append("It is required.")
-    if parameter.multiple:
-        sentences.append("You can repeat it.")
     if not (is_flag or parameter.required or parameter.default is None):
         sentences.append(f"The default is {code(parameter.default)}.")
     placeholder = parameter.metavar or parameter.name.upper()
     words = [", ".join(parameter.opts)] if is_option else []
     if not is_flag:
         words.append(placeholder)
-    return [code(" ".join(words)), " ".join(sentences)]
-
-
-def _choices(annotation: Any) -> list[str]:
-    if get_origin(annotation) is Literal:
-        return list(get_args(annotation))
-    return [choice for inner in get_args(annotation) for choice in _choices(inner)]
+    usage = " ".join(words) + "..." * parameter.multiple
+    return Option(code(usage), " ".join(sentences))

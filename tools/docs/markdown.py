@@ -1,9 +1,9 @@
 """The pieces of Markdown that the generated pages share."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _WIDTH = 120
@@ -41,22 +41,13 @@ def listed(items: Sequence[str], last: str) -> str:
     return f"{', '.join(items[:-1])} {last} {items[-1]}"
 
 
-def link_to_heading(text: str, heading: str) -> str:
-    anchor = re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
-    return f"[{text}](#{anchor})"
+def choices_of(annotation: Any) -> list[str]:
+    """List the literal values that a type allows."""
+    if get_origin(annotation) is Literal:
+        return [str(choice) for choice in get_args(annotation)]
+    return [choice for inner in get_args(annotation) for choice in choices_of(inner)]
 
 
-def see_also(pages: Sequence[str]) -> str:
-    """Point to pages, which are given by their paths under docs/."""
-    links = [f"[{Path(page).name}](../{page})" for page in pages]
-    return f"See also {listed(links, 'and')}." if links else ""
-
-
-def table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [_row(headers), "|---" * len(headers) + "|", *map(_row, rows)]
-    return "\n".join(lines)
-
-
-def _row(cells: Sequence[str]) -> str:
-    escaped = [one_line(cell).replace("|", "\\|") for cell in cells]
-    return f"| {' | '.join(escaped)} |"
+def definitions(entries: Iterable[tuple[str, str]]) -> str:
+    """List terms, each with its meaning."""
+    return "\n".join(f"- {term}: {one_line(meaning)}" for term, meaning in entries)

@@ -14,12 +14,14 @@ from profiler.base.docstrings import attribute_docstrings
 from tools.docs import markdown
 from tools.docs.markdown import code
 
-_WIDTH = 100
 _OPAQUE = {"profiler.Scenario": ["to_dict"]}
 """Classes whose other members the manual calls private."""
 _PLUMBING = {"start_cold", "ask_once", "next_id", "read_reply", "write_reply"}
 """Members that only the hosts and the built-in strategies call."""
-_COLUMNS = {"Args:": "Argument", "Attributes:": "Attribute", "Raises:": "Raises"}
+_SPECIALIST = re.compile(r"pass(es|_)|kernel_(?!macs|weights|outputs)")
+"""The counts of `Work` that only language models and graphs of operators fill in."""
+_LISTS = {"Args:": "", "Attributes:": "", "Raises:": "Raises "}
+_UNTELLING_BASES = {"`Strategy`", "`Protocol`", "`NamedTuple`"}
 _FIRST = (
     *("load_scenario", "simulate", "predict", "measure", "decide", "find_crossovers"),
     *("load_results", "Results", "Scenario"),
@@ -74,44 +76,45 @@ def page() -> str:
 
 
 def _package(package: ModuleType) -> Iterator[str]:
-    ordered = dict.fromkeys([*_FIRST, *package.__all__])
-    names = [name for name in ordered if name in package.__all__]
-    links = [markdown.link_to_heading(code(name), name) for name in names]
-    yield markdown.paragraph(f"Its public names are {markdown.listed(links, 'and')}.")
-    for name in names:
+    said: set[str] = set()
+    for name in dict.fromkeys([*_FIRST, *package.__all__]):
+        if name not in package.__all__:
+            continue
         value = getattr(package, name)
         yield f"### `{name}`"
         if inspect.isclass(value):
             yield from _class(package, name)
         else:
             yield _signature(_source(value), name)
-            yield from _prose(inspect.getdoc(value))
+            yield from _prose(inspect.getdoc(value), said)
 
 
 def _class(package: ModuleType, name: str) -> Iterator[str]:
     kind = getattr(package, name)
     yield _declaration(kind, is_opaque=f"{package.__name__}.{name}" in _OPAQUE)
-    yield from _prose(inspect.getdoc(kind))
+    yield from _prose(inspect.getdoc(kind), set())
     found = members_of(package, name)
     methods = [member for member in found if _is_method(member.source)]
-    attributes = [_attribute(member) for member in found if member not in methods]
-    if attributes:
-        yield markdown.table(("Attribute", "Type and default", "Meaning"), attributes)
+    attributes = [member for member in found if member not in methods]
+    yield markdown.definitions(
+        _attribute(one) for one in attributes if not _SPECIALIST.match(one.name)
+    )
+    if any(_SPECIALIST.match(one.name) for one in attributes):
+        yield "Its source explains further counts, for language models and for kinds of kernel."
     for method in methods:
-        yield f"#### `{name}.{method.name}`"
-        yield _signature(method.source, method.name)
-        yield from _prose(method.docstring)
+        yield _signature(method.source, f"{name}.{method.name}")
+        yield from _prose(method.docstring, set())
 
 
 def _declaration(kind: type, *, is_opaque: bool) -> str:
-    """The class with its bases, and its constructor if it defines one."""
+    """Name the class's bases, and give its constructor if it defines one."""
     source = _source(kind)
-    bases = ", ".join(map(ast.unparse, [] if is_opaque else source.bases))
-    bases = bases.replace("Strategy", "")  # it is not public, so its members are listed here
-    head = f"class {kind.__name__}({bases})" if bases else f"class {kind.__name__}"
     constructors = [node for node in source.body if getattr(node, "name", "") == "__init__"]
-    calls = [_call(node, kind.__name__) for node in constructors]
-    return markdown.fenced("py", [head, *calls])
+    if constructors:
+        return _signature(constructors[0], kind.__name__)
+    bases = [code(ast.unparse(base)) for base in source.bases]
+    shown = [base for base in bases if base not in _UNTELLING_BASES and not is_opaque]
+    return f"It extends {markdown.listed(shown, 'and')}." if shown else ""
 
 
 def _is_method(node: ast.AST) -> bool:
@@ -120,60 +123,38 @@ def _is_method(node: ast.AST) -> bool:
     return {"property", "cached_property"}.isdisjoint(map(ast.unparse, node.decorator_list))
 
 
-def _attribute(member: Member) -> list[str]:
-    node = member.source
-    if not isinstance(node, ast.AnnAssign):
-        return [code(member.name), code(ast.unparse(node.returns)), member.docstring]
-    declared = ast.unparse(node.annotation)
-    if node.value and not isinstance(node.value, ast.Call):
-        declared += f" = {ast.unparse(node.value)}"
-    return [code(member.name), code(declared), member.docstring]
+def _attribute(member: Member) -> tuple[str, str]:
+    default = getattr(member.source, "value", None)
+    term = code(member.name)
+    if isinstance(default, ast.Constant) and default.value:
+        term += f" ({ast.unparse(default)})"
+    return term, member.docstring
 
 
 def _signature(function: Any, name: str) -> str:
-    keyword = "async def" if isinstance(function, ast.AsyncFunctionDef) else "def"
-    result = ast.unparse(function.returns).strip("'")
-    return markdown.fenced("py", [_call(function, f"{keyword} {name}", f" -> {result}")])
+    """Show a call with its defaults. The types are in the source, where editors find them."""
+    arguments = function.args
+    arguments.args = [one for one in arguments.args if one.arg != "self"]
+    for argument in (*arguments.args, *arguments.kwonlyargs):
+        argument.annotation = None
+    for defaults in (arguments.defaults, arguments.kw_defaults):
+        # A default that is a name would mean nothing to a reader.
+        defaults[:] = [ast.Constant(...) if isinstance(one, ast.Name) else one for one in defaults]
+    keyword = "await " if isinstance(function, ast.AsyncFunctionDef) else ""
+    return f"**{code(f'{keyword}{name}({ast.unparse(arguments)})')}**"
 
 
-def _call(function: Any, start: str, end: str = "") -> str:
-    """The parameters on one line if they fit, and otherwise each on its own."""
-    parameters = list(_parameters(function.args))
-    line = f"{start}({', '.join(parameters)}){end}"
-    if len(line) <= _WIDTH:
-        return line
-    return "\n".join([f"{start}(", *(f"    {one}," for one in parameters), f"){end}"])
-
-
-def _parameters(arguments: ast.arguments) -> Iterator[str]:
-    required = [None] * (len(arguments.args) - len(arguments.defaults))
-    for argument, default in zip(arguments.args, required + arguments.defaults, strict=True):
-        if argument.arg != "self":
-            yield _parameter(argument, default)
-    if arguments.kwonlyargs:
-        yield "*"
-        yield from map(_parameter, arguments.kwonlyargs, arguments.kw_defaults)
-
-
-def _parameter(argument: ast.arg, default: ast.expr | None) -> str:
-    if default is None:
-        return ast.unparse(argument)
-    # A default that is a name would mean nothing to a reader.
-    value = "..." if isinstance(default, ast.Name) else ast.unparse(default)
-    return f"{ast.unparse(argument)} = {value}"
-
-
-def _prose(docstring: str) -> Iterator[str]:
-    """Turn a docstring into Markdown. Its sections, such as `Args:`, are in Google's style."""
+def _prose(docstring: str, said: set[str]) -> Iterator[str]:
+    """Turn a docstring in Google's style into Markdown, without the items in `said`, which grows."""
     for text in docstring.split("\n\n"):
         title, _, body = text.partition("\n")
-        if title in _COLUMNS:
-            items = re.split(r"\n(?=\S)", textwrap.dedent(body))
-            parts = [item.partition(": ") for item in items]
-            rows = [[code(name), meaning] for name, _, meaning in parts]
-            second = "When" if title == "Raises:" else "Meaning"
-            yield markdown.table((_COLUMNS[title], second), rows)
-        elif title == "Returns:":
-            yield markdown.paragraph(f"**Returns:** {body}")
+        if title in _LISTS:
+            items = map(markdown.one_line, re.split(r"\n(?=\S)", textwrap.dedent(body)))
+            fresh = [item for item in items if item not in said]
+            said.update(fresh)
+            parts = [item.partition(": ") for item in fresh]
+            yield markdown.definitions(
+                (_LISTS[title] + code(name), meaning) for name, _, meaning in parts
+            )
         else:
             yield markdown.paragraph(text)

@@ -1,56 +1,31 @@
 """Makes the page of a scenario's keys from the fields of `Scenario` and their docstrings."""
 
+import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from inspect import cleandoc
+from pathlib import Path
 from typing import get_args
 
 from pydantic.fields import FieldInfo
 
 from devices.specs.base import Entry, Spec, key_of
+from devices.specs.units import Quantity
 from profiler.base.docstrings import attribute_docstrings
 from profiler.scenario.editor import ENTRY_BASE, SCENARIO_BASE
 from profiler.scenario.kinds.pipeline import Stage
 from profiler.scenario.overlay import ENTRIES
 from profiler.scenario.problems import models_in
 from profiler.scenario.schema import Scenario
-from tools.docs import markdown, values
-from tools.docs.markdown import code
+from tools.docs import markdown
+from tools.docs.markdown import choices_of, code
 
-_HEADERS = ("Key", "Default", "Values", "Meaning")
+_ROOT = Path(__file__).parents[2]
 _FIRST = ("model", "datasets", "dataset", "workload", "require", "population", "options")
 _LAST = ("link", "device", "server")
 """The sections that most scenarios need come first, and the catalogue's constants come last."""
-_DEFAULTS_FROM_LOADING = {
-    **{key: code(name) for key, (_, name) in ENTRIES.items()},
-    "model": "`{kind: elm}`",
-    "datasets": "depends on the model",
-    "strategies": "depends on the model",
-}
-_OTHER_FORMS = {
-    "device": "a name, a path or {}",
-    "link": "a name, a path or {}",
-    "server": "a name, a path or {}",
-    "datasets": "a list of names, paths or [groups of keys](#datasets)",
-    "model": "[a group of keys](#model-with-kind-elm) for its kind",
-    "server_model": "[a group of keys](#model-with-kind-elm) for its kind",
-    "sweep": "a [sweep](scenarios.md#sweep)",
-}
-"""Top-level keys that a file writes otherwise than their field's type says."""
-_GUIDES = {
-    "`model` with `kind: layers`": ("how-to/neural-networks.md", "how-to/phones.md"),
-    "`model` with `kind: onnx`": ("how-to/neural-networks.md",),
-    "`model` with `kind: tflite`": ("how-to/neural-networks.md",),
-    "`model` with `kind: blackbox`": ("how-to/phones.md",),
-    "`model` with `kind: sklearn`": ("how-to/scikit-learn-models.md",),
-    "`model` with `kind: llm`": ("how-to/language-models.md",),
-    "`datasets`": ("how-to/datasets.md",),
-    "`workload.session`": ("how-to/what-to-ship.md",),
-    "`population`": ("how-to/what-to-ship.md",),
-    "`options`": ("how-to/two-models.md", "how-to/your-own-strategy.md"),
-    "`link`": ("how-to/links-and-radios.md",),
-    "`device`": ("reference/machines.md", "how-to/phones.md"),
-}
+_DEFAULTS_ON_LOADING = {key: name for key, (_, name) in ENTRIES.items()} | {"model": "an ELM"}
+_WRITTEN_BY_USERS = ("link.sources", "link.trace", "link.outages", "device.battery", "device.api")
+"""The other groups under a link or a machine hold fitted constants, and only get a line each."""
 
 
 @dataclass
@@ -67,6 +42,11 @@ class Section:
             return path
         (name,) = get_args(self.kind.model_fields["kind"].annotation)
         return f"{path} with `kind: {name}`"
+
+    @property
+    def is_fitted(self) -> bool:
+        path = self.paths[0]
+        return path.startswith(("link.", "device.")) and path not in _WRITTEN_BY_USERS
 
 
 def sections() -> dict[type[Spec], Section]:
@@ -96,56 +76,62 @@ def _as_shown(kind: type[Spec]) -> type[Spec]:
 
 
 def page() -> str:
-    found = sections()
-    main = [section for section in found.values() if "." not in section.paths[0]]
-    contents = [f"- {markdown.link_to_heading(one.heading, one.heading)}" for one in main]
+    found = sections().values()
+    said: set[tuple[str, str]] = set()
     return markdown.filled(
         "scenario-keys.md",
-        contents=["\n".join(contents)],
-        top_level=[_table(Scenario, found)],
-        sections=[block for section in found.values() for block in _blocks(section, found)],
+        top_level=[markdown.definitions(_keys(Scenario))],
+        sections=[block for one in found if not one.is_fitted for block in _blocks(one, said)],
+        constants=[markdown.definitions(_constants(one) for one in found if one.is_fitted)],
     )
 
 
-def _blocks(section: Section, found: dict[type[Spec], Section]) -> Iterator[str]:
+def _blocks(section: Section, said: set[tuple[str, str]]) -> Iterator[str]:
+    """A key that an earlier section has, with the same default and meaning, is only named."""
     level = "###" if "." in section.paths[0] else "##"
     yield f"{level} {section.heading}"
-    sentences = [cleandoc(section.kind.__doc__ or "")]
-    others = [code(path) for path in section.paths[1:]]
+    keys = list(_keys(section.kind))
+    sentences = [inspect.getdoc(section.kind) or ""]
+    others = [code(path) for path in section.paths[1:] if not path.startswith("server_model")]
     if others:
         sentences.append(f"The same keys go under {markdown.listed(others, 'and')}.")
-    sentences.append(markdown.see_also(_GUIDES.get(section.heading, ())))
+    repeated = [term.split()[0] for term, meaning in keys if (term, meaning) in said]
+    if repeated:
+        sentences.append(f"It has {markdown.listed(repeated, 'and')}, as above.")
     yield markdown.paragraph(" ".join(sentences))
-    yield _table(section.kind, found)
+    yield markdown.definitions(key for key in keys if key not in said)
+    said.update(keys)
 
 
-def _table(kind: type[Spec], found: dict[type[Spec], Section]) -> str:
-    def link(words: str, group: type[Spec]) -> str:
-        return markdown.link_to_heading(words, found[_as_shown(group)].heading)
+def _constants(section: Section) -> tuple[str, str]:
+    source = Path(inspect.getfile(section.kind)).relative_to(_ROOT).as_posix()
+    keys = ", ".join(code(key_of(name)) for name in section.kind.model_fields)
+    return f"[{section.heading}](../../{source})", keys
 
-    rows = []
+
+def _keys(kind: type[Spec]) -> Iterator[tuple[str, str]]:
+    """Give each key, with its default and its choices, and its meaning."""
     if kind is Scenario or issubclass(kind, Entry):
-        meaning = SCENARIO_BASE if kind is Scenario else ENTRY_BASE
-        rows.append(["`base`", "none", "a name or a path", meaning])
+        yield "`base`", SCENARIO_BASE if kind is Scenario else ENTRY_BASE
     meanings = attribute_docstrings(kind)
-    for name in sorted(kind.model_fields, key=lambda name: name != "kind"):
-        info = kind.model_fields[name]
-        default = _default(info)
-        allowed = values.allowed(info.annotation, link, info.metadata).one
-        if kind is Scenario:
-            default = _DEFAULTS_FROM_LOADING.get(name, default)
-            allowed = _OTHER_FORMS.get(name, "{}").format(allowed)
-        if name == "stages":
-            allowed = f"a list of {link('groups of keys', Stage)}"
-        rows.append([code(key_of(name)), default, allowed, meanings[name]])
-    return markdown.table(_HEADERS, rows)
+    for name, info in kind.model_fields.items():
+        if name == "kind" and len(choices_of(info.annotation)) == 1:
+            continue
+        default = (kind is Scenario and _DEFAULTS_ON_LOADING.get(name)) or _default(info)
+        term = code(key_of(name)) + (f" ({default})" if default else "")
+        choices = [code(one) for one in choices_of(info.annotation)]
+        is_unsaid = len(choices) > 1 and not all(one in meanings[name] for one in choices)
+        yield term, meanings[name] + f" It is {markdown.listed(choices, 'or')}." * is_unsaid
 
 
 def _default(info: FieldInfo) -> str:
     if info.is_required():
         return "required"
-    if info.default_factory in models_in(info.annotation):
-        return "see its keys"
     if info.default_factory or info.default in (None, (), ""):
-        return "none"
-    return code(values.written(info.default, info.metadata))
+        return ""
+    for quantity in info.metadata:
+        if isinstance(quantity, Quantity):
+            return quantity.write(info.default)
+    if isinstance(info.default, bool):
+        return str(info.default).lower()
+    return f"{info.default:g}" if isinstance(info.default, float) else str(info.default)
