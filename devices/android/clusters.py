@@ -15,7 +15,7 @@ _USUAL_MA = 20, 1_500
 _MOST_UNPAIRED = 2
 
 
-class Cluster(NamedTuple):
+class ProfileCluster(NamedTuple):
     """A group of like cores in a power profile, with the current at each of its clocks."""
 
     number: int
@@ -32,14 +32,14 @@ class Cluster(NamedTuple):
         return f"cluster {self.number} (up to {top_khz / 1000:g} MHz at {top_ma:g} mA)"
 
 
-class _Reading(NamedTuple):
+class _Generation(NamedTuple):
     """The clusters of one generation of the format."""
 
-    sound: list[Cluster]
+    sound: list[ProfileCluster]
     faults: dict[int, str]
 
 
-def _cluster(profile: Profile, number: int, keys: Keys) -> Cluster:
+def _cluster(profile: Profile, number: int, keys: Keys) -> ProfileCluster:
     speeds_key = keys.clocks
     key = keys.currents
     if keys.is_policy and speeds_key not in profile:
@@ -98,7 +98,7 @@ def _cluster(profile: Profile, number: int, keys: Keys) -> Cluster:
             f"{key} is lower at the top clock than at the lowest; check the order of both arrays"
         )
     doubts += _doubts(speeds_key, key, pairs, steps)
-    return Cluster(number, key, steps, doubts, keys.shared)
+    return ProfileCluster(number, key, steps, doubts, keys.shared)
 
 
 def _doubts(
@@ -127,8 +127,8 @@ def _doubts(
     return doubts
 
 
-def _read(profile: Profile, generation: dict[int, Keys]) -> _Reading:
-    reading = _Reading([], {})
+def _read(profile: Profile, generation: dict[int, Keys]) -> _Generation:
+    reading = _Generation([], {})
     for number, keys in sorted(generation.items()):
         try:
             reading.sound.append(_cluster(profile, number, keys))
@@ -142,7 +142,7 @@ def _refusal(causes: list[str]) -> ProfileError:
     return ProfileError(f"{listed}. Correct the file, or use the vendor's own for a real phone")
 
 
-def _newest_sound(profile: Profile) -> _Reading:
+def _newest_sound(profile: Profile) -> _Generation:
     """The newest generation in the file that has a sound cluster."""
     causes: list[str] = []
     for generation in generations(profile):
@@ -160,7 +160,9 @@ def _newest_sound(profile: Profile) -> _Reading:
     )
 
 
-def choose_cluster(profile: Profile, wanted: int | None) -> tuple[Cluster, list[Cluster]]:
+def choose_cluster(
+    profile: Profile, wanted: int | None
+) -> tuple[ProfileCluster, list[ProfileCluster]]:
     """The cluster asked for, or else the fastest sound one; and the other sound ones."""
     sound, faults = _newest_sound(profile)
     numbers = sorted([*faults, *(cluster.number for cluster in sound)])

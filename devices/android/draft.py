@@ -18,7 +18,7 @@ def watts(current_ma: float, volts: float) -> str:
     return f"{current_ma * volts:.5g} mW"
 
 
-class Draft:
+class MachineDraft:
     """A machine file in the making, with the source of each constant."""
 
     def __init__(self, profile: Profile, volts: float, like: Machine) -> None:

@@ -7,8 +7,8 @@ import yaml
 from pydantic import NonNegativeInt, ValidationError
 from typing_extensions import override
 
-from devices.android.clusters import Cluster, choose_cluster
-from devices.android.draft import ROUGH, Draft, watts
+from devices.android.clusters import ProfileCluster, choose_cluster
+from devices.android.draft import ROUGH, MachineDraft, watts
 from devices.android.examples import is_example
 from devices.android.profile import ProfileError, read_profile
 from devices.android.radios import add_wifi, cellular_link
@@ -26,7 +26,7 @@ _LEAST_SUSPENDED_MA = 0.5
 """On less, a battery of 3,000 mAh would last over eight months."""
 
 
-class Known(Spec):
+class ImportOptions(Spec):
     """What a profile lacks, or has wrong."""
 
     cluster: NonNegativeInt | None = None
@@ -64,8 +64,8 @@ class Imported(NamedTuple):
     """A machine made from a power profile, with the choices and doubts that went into it."""
 
     machine: Machine
-    cluster: Cluster
-    others: list[Cluster]
+    cluster: ProfileCluster
+    others: list[ProfileCluster]
     """The sound clusters that were not chosen."""
     link: str | None
     """A scenario's `link` with the profile's modem currents."""
@@ -82,13 +82,13 @@ def _phones() -> list[str]:
     return [name for name in entries("machines") if _catalogued(name).is_phone]
 
 
-def import_profile(path: Path, known: Known) -> Imported:
+def import_profile(path: Path, known: ImportOptions) -> Imported:
     """Raises `ProfileError` if the profile cannot be used."""
     profile = read_profile(path)
     cluster, others = choose_cluster(profile, known.cluster)
     usual = "pixel5" if cluster.shared_key else "nexus6"
     like = _catalogued(machine_for(known.like or usual) or usual)
-    draft = Draft(profile, known.voltage_v, like)
+    draft = MachineDraft(profile, known.voltage_v, like)
     draft.put("description", f"Cluster {cluster.number} of the Android power profile {path.name}.")
     _add_cpu(draft, cluster, known.cores)
     _add_speeds(draft, cluster, known)
@@ -108,7 +108,7 @@ def import_profile(path: Path, known: Known) -> Imported:
     return Imported(machine, cluster, others, link, profile.warnings)
 
 
-def _add_cpu(draft: Draft, cluster: Cluster, cores: int | None) -> None:
+def _add_cpu(draft: MachineDraft, cluster: ProfileCluster, cores: int | None) -> None:
     profile = draft.profile
     volts = draft.volts
     counts = [] if cores else profile.array("cpu.clusters.cores")
@@ -150,7 +150,7 @@ def _add_cpu(draft: Draft, cluster: Cluster, cores: int | None) -> None:
     )
 
 
-def _add_speeds(draft: Draft, cluster: Cluster, known: Known) -> None:
+def _add_speeds(draft: MachineDraft, cluster: ProfileCluster, known: ImportOptions) -> None:
     like = draft.like
     factor = like.cpu.steps[-1].clock_hz / (cluster.steps[-1][0] * 1000)
     source = f"Not in the profile; {like.name}'s, times {factor:.3g} for the top clock"
@@ -181,14 +181,14 @@ def _add_speeds(draft: Draft, cluster: Cluster, known: Known) -> None:
     )
 
 
-def _resting_ma(draft: Draft, key: str) -> float | None:
+def _resting_ma(draft: MachineDraft, key: str) -> float | None:
     ma = draft.profile.current(key)
     if ma and ma > _MOST_RESTING_MA:
         draft.profile.warn(f"{key} is {ma:g} mA, which is implausible; it is seldom over 30 mA")
     return ma
 
 
-def _add_rest(draft: Draft, *, is_newer: bool) -> None:
+def _add_rest(draft: MachineDraft, *, is_newer: bool) -> None:
     """`cpu.idle` is the suspended current in older files, and the extra when awake in newer."""
     profile = draft.profile
     has_older_pair = "cpu.idle" in profile and "cpu.awake" in profile
@@ -219,7 +219,7 @@ def _add_rest(draft: Draft, *, is_newer: bool) -> None:
             )
 
 
-def _add_battery(draft: Draft, capacity_c: float | None) -> None:
+def _add_battery(draft: MachineDraft, capacity_c: float | None) -> None:
     profile = draft.profile
     cell = draft.like.battery
     assert cell is not None

@@ -3,7 +3,7 @@
 from statistics import fmean
 from typing import NamedTuple
 
-from devices.android.draft import Draft, watts
+from devices.android.draft import MachineDraft, watts
 from devices.android.examples import is_example
 from devices.android.profile import PLACEHOLDER_MA, Profile, ProfileError
 
@@ -24,7 +24,7 @@ def _volts(profile: Profile, key: str, battery_v: float) -> float:
     return battery_v
 
 
-def add_wifi(draft: Draft) -> None:
+def add_wifi(draft: MachineDraft) -> None:
     """Give the draft the powers of its Wi-Fi states, from the profile's currents if it has them."""
     profile = draft.profile
     idle, rx, tx = (profile.current(f"wifi.controller.{state}") for state in ("idle", "rx", "tx"))
@@ -100,12 +100,12 @@ def _is_plausible(profile: Profile, key: str, ma: float) -> bool:
     return False
 
 
-def _assume_tail(draft: Draft, key: str, ma: float, volts: float) -> None:
+def _assume_tail(draft: MachineDraft, key: str, ma: float, volts: float) -> None:
     source = f"The profile has no listening current; as its {key}: {ma:g} mA at {volts:g} V"
     draft.put("wifi.tail", watts(ma, volts), "assumed", source, (0.1, 1))
 
 
-def _add_sleep(draft: Draft, on_ma: float | None) -> None:
+def _add_sleep(draft: MachineDraft, on_ma: float | None) -> None:
     if on_ma is None:
         draft.put(
             "wifi.sleep",

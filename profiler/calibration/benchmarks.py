@@ -48,7 +48,7 @@ _PROFILE_SHARES = (0.7, 1.3)
 """Of the whole model's time. Operators that add up to less or more are not the whole model."""
 
 
-class Timed(TypedDict):
+class BenchmarkEntry(TypedDict):
     """One benchmark as it was taken, as --json gives it."""
 
     file: str
@@ -69,7 +69,7 @@ class Timed(TypedDict):
 class BenchmarkSummary(TypedDict):
     """What was taken from benchmark tools' logs, as --json gives it."""
 
-    benchmarks: list[Timed]
+    benchmarks: list[BenchmarkEntry]
     left_out: list[str]
     """Those of the notes that name runs which were not used."""
     notes: list[str]
@@ -387,9 +387,9 @@ def _layer_times_s(scenario: Scenario, benchmark: Benchmark) -> tuple[tuple[floa
     return tuple(rounded(time_s, 4) for time_s in times_s), [note]
 
 
-def _timed(benchmark: Benchmark, entry: Measurement, notes: list[str]) -> Timed:
+def _timed(benchmark: Benchmark, entry: Measurement, notes: list[str]) -> BenchmarkEntry:
     times = entry.spread
-    return Timed(
+    return BenchmarkEntry(
         file=str(benchmark.file),
         tool=benchmark.tool,
         model=benchmark.model,

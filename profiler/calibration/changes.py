@@ -11,7 +11,7 @@ from profiler.scenario.settings import value_at, with_value
 S = TypeVar("S", Scenario, Machine)
 
 
-class Change(NamedTuple):
+class SettingChange(NamedTuple):
     """A value in SI units, for the setting at a dotted path."""
 
     path: str
@@ -20,7 +20,7 @@ class Change(NamedTuple):
     """With the value's range. Without one, the setting's source stays as it is."""
 
 
-def applied(spec: S, changes: Iterable[Change]) -> S:
+def applied(spec: S, changes: Iterable[SettingChange]) -> S:
     """A copy of a scenario or a machine with these values, and their sources."""
     for path, value, source in changes:
         spec = with_value(spec, path, value)

@@ -5,7 +5,7 @@ from typing import Any
 
 from devices.specs.base import Source
 from devices.specs.machine import Machine
-from profiler.calibration.changes import Change, rounded
+from profiler.calibration.changes import SettingChange, rounded
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import numbers_under, value_at, with_value
@@ -57,10 +57,10 @@ def _times(value: Any, factor: float) -> Any:
     return value * factor
 
 
-def change_to(fitted: Scenario, path: str, source: Source) -> Change:
+def change_to(fitted: Scenario, path: str, source: Source) -> SettingChange:
     """The change that gives a constant the value that it has in a fitted scenario."""
     value = value_at(fitted, path)
-    return Change(path, value if path == STEPS else rounded(value, 5), source)
+    return SettingChange(path, value if path == STEPS else rounded(value, 5), source)
 
 
 def range_of(scenario: Scenario, path: str) -> tuple[float, float]:

@@ -15,7 +15,7 @@ from profiler.base.errors import InputError
 from profiler.base.progress import Progress, quiet
 from profiler.calibration.changes import applied, rounded
 from profiler.calibration.constants import STEPS, change_to, constants_of, range_of, scaled
-from profiler.calibration.measurements import Measurement
+from profiler.calibration.measurements import Observation
 from profiler.models.layered.spreads import without_spread
 from profiler.results.metrics import METRICS
 from profiler.scenario.schema import Scenario
@@ -71,7 +71,7 @@ class _Problem:
     """Least squares in logarithms: of the factors on the constants, and of the figures."""
 
     scenario: Scenario
-    rows: Sequence[Measurement]
+    rows: Sequence[Observation]
     paths: Sequence[str]
     tick: Callable[[], None]
 
@@ -119,7 +119,7 @@ class _Problem:
 
 def fit(
     scenario: Scenario,
-    rows: Sequence[Measurement],
+    rows: Sequence[Observation],
     origin: str,
     only: Sequence[str] = (),
     progress: Progress = quiet,
@@ -165,7 +165,7 @@ def fit(
 
 
 def _candidates(
-    scenario: Scenario, rows: Sequence[Measurement], only: Sequence[str]
+    scenario: Scenario, rows: Sequence[Observation], only: Sequence[str]
 ) -> tuple[Scenario, list[str]]:
     """The scenario to start from, and the constants to try. Several clocks can tell the stall."""
     if only:
@@ -204,7 +204,7 @@ def _moved(path: str, log: float, spread: float) -> FittedConstant:
 
 
 def _errors_by_metric(
-    rows: Sequence[Measurement], residuals: Array, leverage: Array
+    rows: Sequence[Observation], residuals: Array, leverage: Array
 ) -> dict[str, FitError]:
     metrics = [metric for row in rows for metric in row.figures]
     errors = np.abs(np.expm1(residuals))
@@ -236,7 +236,7 @@ def _fittable(scenario: Scenario, path: str) -> str:
     return path
 
 
-def _modelled(scenario: Scenario, rows: Sequence[Measurement]) -> list[float]:
+def _modelled(scenario: Scenario, rows: Sequence[Observation]) -> list[float]:
     values = []
     for row in rows:
         (priced,) = probe(with_values(scenario, row.settings), row.dataset, (row.strategy,))

@@ -11,7 +11,7 @@ from devices.specs.link import Link
 from devices.specs.machine import Machine
 from profiler.base.progress import Progress
 from profiler.calibration.fits import Fit, FitError, fit
-from profiler.calibration.measurements import Measurement
+from profiler.calibration.measurements import Observation
 from profiler.models.loader import load_scenario
 from profiler.scenario.documents import Tree
 from profiler.scenario.settings import with_value
@@ -94,7 +94,7 @@ def fit_link(
         },
     }
     rows = [
-        Measurement(
+        Observation(
             place=f"the exchange of {up:,} bytes up and {down:,} down",
             settings={"model.request": up, "model.reply": down},
             dataset=0,

@@ -19,10 +19,10 @@ from devices.specs.base import Source
 from devices.specs.machine import Machine
 from profiler.analysis.bisection import probe
 from profiler.base.progress import Progress
-from profiler.calibration.changes import Change, applied, rounded
+from profiler.calibration.changes import SettingChange, applied, rounded
 from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named
 from profiler.calibration.linear import costs_of
-from profiler.calibration.trials import PAUSE_S, Trial, cooling_s, run_trials
+from profiler.calibration.trials import PAUSE_S, TimedTrial, cooling_s, run_trials
 from profiler.engine.measurement.meters import find_meter
 from profiler.results.document import JsonObject
 from profiler.scenario.settings import with_value, with_values
@@ -68,7 +68,7 @@ def calibrate_machine(progress: Progress) -> Machine:
         range=(0.7, 3),
     )
     kernels = [
-        Change(f"{table}.{name}", kernel_s, guess)
+        SettingChange(f"{table}.{name}", kernel_s, guess)
         for table in ("compute", "cold.compute")
         for name in ("kernel_mac", "kernel_dense")
     ]
@@ -77,7 +77,7 @@ def calibrate_machine(progress: Progress) -> Machine:
     return with_value(machine, "calibration", conditions | machine.calibration)
 
 
-def fit_machine(trials: Sequence[Trial], after_s: float, powers: Powers | None) -> Machine:
+def fit_machine(trials: Sequence[TimedTrial], after_s: float, powers: Powers | None) -> Machine:
     """Trials come in pairs, warm then cold. Every fifth pair is left out, to judge the fit."""
     left_out = [trial for index, trial in enumerate(trials) if index // 2 % _LEAVE_OUT_EVERY == 2]
     used = [trial for trial in trials if trial not in left_out]
@@ -102,7 +102,7 @@ def fit_machine(trials: Sequence[Trial], after_s: float, powers: Powers | None) 
     return Machine.model_validate(described)
 
 
-def _described(trials: Sequence[Trial], after_s: float, powers: Powers | None) -> JsonObject:
+def _described(trials: Sequence[TimedTrial], after_s: float, powers: Powers | None) -> JsonObject:
     """A machine file whose times are fitted to the trials."""
     warm = _fit([trial for trial in trials if not trial.cold]).model_dump(by_alias=True)
     cold = _fit([trial for trial in trials if trial.cold]).model_dump(by_alias=True)
@@ -138,17 +138,17 @@ def _described(trials: Sequence[Trial], after_s: float, powers: Powers | None) -
     }
 
 
-def _fit(trials: Sequence[Trial]) -> Machine:
+def _fit(trials: Sequence[TimedTrial]) -> Machine:
     """The times, and the size of cache, that fit best."""
     free = with_value(machine_named("ideal"), "compute.kernel_mac", None)
     cached = [with_value(free, "compute.cache", float(size)) for size in _CACHES_BYTES]
     costs_s, misfits = zip(*(_solve(base, trials) for base in cached), strict=True)
     best = int(np.argmin(misfits))
     constants = map(_constant, _UNKNOWNS, costs_s[best].tolist())
-    return applied(cached[best], map(Change, _UNKNOWNS, constants))
+    return applied(cached[best], map(SettingChange, _UNKNOWNS, constants))
 
 
-def _solve(base: Machine, trials: Sequence[Trial]) -> tuple[Array, float]:
+def _solve(base: Machine, trials: Sequence[TimedTrial]) -> tuple[Array, float]:
     """The time of a unit of each of `_UNKNOWNS`, with columns that the simulator prices."""
     times_s = [seconds for trial in trials for seconds in _observed(trial)]
     # A step counts by its share of the inference. The floor lets small steps set their constants.
@@ -165,11 +165,11 @@ def _constant(path: str, seconds: float) -> float | None:
     return rounded(1 / seconds, 3) if seconds else None
 
 
-def _observed(trial: Trial) -> list[float]:
+def _observed(trial: TimedTrial) -> list[float]:
     return [*(seconds for _, seconds in trial.steps), trial.exchange_s, trial.total_s]
 
 
-def _priced(processor: Processor, trial: Trial) -> list[float]:
+def _priced(processor: Processor, trial: TimedTrial) -> list[float]:
     """The same times as `_observed`, by the model. Both ends of an exchange are this machine."""
     transport, exchange_s = trial.scenario.transport, 0.0
     if trial.message_bytes:
@@ -182,7 +182,7 @@ def _priced(processor: Processor, trial: Trial) -> list[float]:
     return [*steps_s, exchange_s, sum(steps_s) + exchange_s]
 
 
-def _error(machine: Machine, trial: Trial) -> float:
+def _error(machine: Machine, trial: TimedTrial) -> float:
     """Of a whole prediction for the trial, over a link that takes no time."""
     scenario = trial.scenario.model_copy(update={"device": machine, "server": machine})
     settings = {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from devices.specs.units import ENERGY, TIME
 from profiler.base.errors import InputError
-from profiler.datasets.sheets import Line, read_sheet
+from profiler.datasets.sheets import SheetRow, read_sheet
 from profiler.models.checks import check_case
 from profiler.models.kinds import models_of
 from profiler.scenario import overlay
@@ -28,7 +28,7 @@ _WAYS = ("unit", "threads", "num_threads", "precision", "delegate", "backend", "
 MAX_ROWS = 5000
 
 
-class Measurement(NamedTuple):
+class Observation(NamedTuple):
     """One run that a user measured."""
 
     place: str
@@ -45,7 +45,7 @@ class Measurement(NamedTuple):
         return repr((sorted(self.settings.items()), self.dataset, self.strategy))
 
 
-def read_measurements(path: Path, scenario: Scenario) -> tuple[list[Measurement], list[str]]:
+def read_measurements(path: Path, scenario: Scenario) -> tuple[list[Observation], list[str]]:
     """The rows, and the names of the columns that are neither settings nor figures."""
     lines = read_sheet(path, _FIGURES)
     if len(lines) > MAX_ROWS:
@@ -67,8 +67,8 @@ def read_measurements(path: Path, scenario: Scenario) -> tuple[list[Measurement]
     return found, [name for name in columns if name not in used]
 
 
-def _check_repeats(lines: list[Line], rows: list[Measurement]) -> None:
-    firsts: dict[str, Line] = {}
+def _check_repeats(lines: list[SheetRow], rows: list[Observation]) -> None:
+    firsts: dict[str, SheetRow] = {}
     for line, row in zip(lines, rows, strict=True):
         first = firsts.setdefault(row.case, line)
         for name in _WAYS:
@@ -101,7 +101,7 @@ def _check_columns(file: Path, columns: list[str], paths: list[str], scenario: S
             )
 
 
-def _measurement(line: Line, paths: list[str], scenario: Scenario) -> Measurement:
+def _measurement(line: SheetRow, paths: list[str], scenario: Scenario) -> Observation:
     settings = {
         key: setting_at(scenario, key).parse(values[0])
         for grid in scenario.sweep
@@ -122,10 +122,10 @@ def _measurement(line: Line, paths: list[str], scenario: Scenario) -> Measuremen
     dataset = datasets.index(_one_of(line, "dataset", datasets, datasets))
     known = [*models.built_in, *case.strategies]
     strategy = _one_of(line, "strategy", list(models_of(case).strategies), known)
-    return Measurement(line.place, settings, dataset, strategy, figures)
+    return Observation(line.place, settings, dataset, strategy, figures)
 
 
-def _setting_in(line: Line, path: str, scenario: Scenario) -> object:
+def _setting_in(line: SheetRow, path: str, scenario: Scenario) -> object:
     """As in results, a bare number is in SI units."""
     if path not in line.cells:
         raise SettingError(path, "the cell is empty; give every setting on every row")
@@ -137,7 +137,7 @@ def _setting_in(line: Line, path: str, scenario: Scenario) -> object:
     return setting.parse(cell)
 
 
-def _figures_in(line: Line) -> dict[str, float]:
+def _figures_in(line: SheetRow) -> dict[str, float]:
     figures = {}
     for column, (metric, quantity, unit) in _FIGURES.items():
         cell = line.cells.get(column)
@@ -159,7 +159,7 @@ def _figures_in(line: Line) -> dict[str, float]:
     return figures
 
 
-def _one_of(line: Line, column: str, listed: list[str], allowed: list[str]) -> str:
+def _one_of(line: SheetRow, column: str, listed: list[str], allowed: list[str]) -> str:
     if column not in line.cells:
         if len(listed) > 1:
             raise SettingError(

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from devices.specs.base import Source
 from devices.specs.machine import Machine
 from profiler.base.progress import Progress
-from profiler.calibration.changes import Change, applied, rounded
+from profiler.calibration.changes import SettingChange, applied, rounded
 from profiler.calibration.linear import costs_of
 from profiler.models.kinds import models_of
 from profiler.models.layered.graph import GraphFile, model_of
@@ -124,7 +124,7 @@ def with_layer_times(machine: Machine, model: "LayeredGraph", times_s: list[floa
         basis="measured", source="Fitted to the layers of one model, in its runtime", range=(0.5, 2)
     )
     changes = [
-        Change(f"{table}.{name}", rounded(seconds, 3), source)
+        SettingChange(f"{table}.{name}", rounded(seconds, 3), source)
         for name, seconds in fitted.items()
         for table in (("compute", "cold.compute") if machine.cold else ("compute",))
     ]

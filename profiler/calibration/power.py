@@ -14,10 +14,10 @@ from devices.specs.base import Source
 from devices.specs.units import ENERGY, POWER, TIME
 from profiler.analysis.bisection import probe
 from profiler.base.errors import InputError
-from profiler.calibration.benchmarks import Timed
-from profiler.calibration.changes import Change, applied
+from profiler.calibration.benchmarks import BenchmarkEntry
+from profiler.calibration.changes import SettingChange, applied
 from profiler.calibration.constants import STEPS, change_to, scaled
-from profiler.calibration.trace_spans import Recording, Span
+from profiler.calibration.trace_spans import Recording, TraceSpan
 from profiler.logs.records import PowerTrace
 from profiler.models.kinds import models_of
 from profiler.models.layered.measurements import is_named
@@ -63,7 +63,7 @@ class _Pace(NamedTuple):
 
 
 def with_power(
-    scenario: Scenario, trace: PowerTrace, recording: Recording, runs: Sequence[Timed]
+    scenario: Scenario, trace: PowerTrace, recording: Recording, runs: Sequence[BenchmarkEntry]
 ) -> tuple[Scenario, PowerSummary]:
     """The scenario, with the power at which `device` uses the trace's energy for an inference.
 
@@ -75,7 +75,7 @@ def with_power(
             "shows; give the log of that one alone"
         )
     timed = runs[0] if runs else None
-    span = _within(trace, recording.span or Span(0, trace.duration_s), "--span")
+    span = _within(trace, recording.span or TraceSpan(0, trace.duration_s), "--span")
     mean_w = _mean_w(trace, span)
     seen = f"{trace.file} shows a mean of {POWER.show(mean_w)} over {span}"
     rig = _as_recorded(scenario, timed, seen)
@@ -88,7 +88,7 @@ def with_power(
     if above_w <= 0:
         raise InputError(
             f"{seen}, which is not above the idle {POWER.show(idle_w)}. "
-            f"Check --span and --idle. {_outline(trace, Span(0, trace.duration_s))}"
+            f"Check --span and --idle. {_outline(trace, TraceSpan(0, trace.duration_s))}"
         )
 
     expected_w = _energy_j(row) / latency_s
@@ -129,8 +129,8 @@ def with_power(
 
 
 def changes_for(
-    scenario: Scenario, timed: Timed | None, energy_j: float, source: Source, seen: str
-) -> list[Change]:
+    scenario: Scenario, timed: BenchmarkEntry | None, energy_j: float, source: Source, seen: str
+) -> list[SettingChange]:
     """The powers at which an inference takes this energy. Errors start with `seen`."""
     rig = _as_recorded(scenario, timed, seen)
     paths = _power_paths(_device_row(rig))
@@ -138,31 +138,31 @@ def changes_for(
     return [change_to(scaled(rig, path, factor), path, source) for path in paths]
 
 
-def _within(trace: PowerTrace, span: Span, flag: str) -> Span:
+def _within(trace: PowerTrace, span: TraceSpan, flag: str) -> TraceSpan:
     if span.start_s >= trace.duration_s or span.end_s > trace.duration_s + trace.step_s:
         raise InputError(
             f"{flag} {span}: {trace.file} lasts {TIME.show(trace.duration_s)}. "
             "Times count from its first sample."
         )
-    return Span(span.start_s, min(span.end_s, trace.duration_s))
+    return TraceSpan(span.start_s, min(span.end_s, trace.duration_s))
 
 
-def _mean_w(trace: PowerTrace, span: Span) -> float:
+def _mean_w(trace: PowerTrace, span: TraceSpan) -> float:
     before_j, after_j = np.interp(span, trace.times_s, trace.energies_j)
     return float(after_j - before_j) / span.length_s
 
 
-def _stretches_w(trace: PowerTrace, span: Span) -> list[float]:
+def _stretches_w(trace: PowerTrace, span: TraceSpan) -> list[float]:
     edges_s = np.linspace(*span, _STRETCHES + 1)
-    return [_mean_w(trace, Span(*ends)) for ends in pairwise(edges_s)]
+    return [_mean_w(trace, TraceSpan(*ends)) for ends in pairwise(edges_s)]
 
 
-def _outline(trace: PowerTrace, span: Span) -> str:
+def _outline(trace: PowerTrace, span: TraceSpan) -> str:
     powers = ", ".join(map(POWER.show, _stretches_w(trace, span)))
     return f"In stretches of {TIME.show(span.length_s / _STRETCHES)}, {span} drew {powers}."
 
 
-def _span_notes(trace: PowerTrace, span: Span, recording: Recording) -> list[str]:
+def _span_notes(trace: PowerTrace, span: TraceSpan, recording: Recording) -> list[str]:
     notes = []
     if not recording.span:
         notes.append(
@@ -190,7 +190,7 @@ def _idle(trace: PowerTrace, recording: Recording, resting_w: float) -> tuple[fl
             f"{POWER.show(resting_w)} was used. A lit screen would then count as the model's. "
             "Give --idle, as a power or as FROM..TO."
         )
-    if isinstance(idle, Span):
+    if isinstance(idle, TraceSpan):
         busy = recording.span
         if not busy or (idle.start_s < busy.end_s and busy.start_s < idle.end_s):
             raise InputError(f"--idle {idle}: give a --span for the model that lies outside it")
@@ -201,7 +201,7 @@ def _idle(trace: PowerTrace, recording: Recording, resting_w: float) -> tuple[fl
     )
 
 
-def _as_recorded(scenario: Scenario, timed: Timed | None, seen: str) -> Scenario:
+def _as_recorded(scenario: Scenario, timed: BenchmarkEntry | None, seen: str) -> Scenario:
     """One cool phone that runs the model by itself, in the way that was timed."""
     if "device" not in models_of(scenario).strategies or models_of(scenario).count > 1:
         raise InputError(
@@ -259,7 +259,7 @@ def _energy_j(row: Row) -> float:
 def _pace(
     scenario: Scenario,
     recording: Recording,
-    span: Span,
+    span: TraceSpan,
     latency_s: float,
     longest_s: float,
     is_benchmark: bool,

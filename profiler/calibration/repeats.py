@@ -11,9 +11,9 @@ from profiler.analysis.bisection import is_noisy, probe
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress, quiet
 from profiler.calibration.benchmarks import in_milliseconds, p95_of, with_entries
-from profiler.calibration.changes import Change, applied, rounded
+from profiler.calibration.changes import SettingChange, applied, rounded
 from profiler.calibration.fits import FitError, FittedConstant, fit
-from profiler.calibration.measurements import Measurement
+from profiler.calibration.measurements import Observation
 from profiler.logs.samples import condensed
 from profiler.models.layered.spreads import without_spread
 from profiler.results.rows import Row, estimates_of
@@ -56,7 +56,7 @@ class FitSummary(TypedDict):
 class _Case(NamedTuple):
     """The rows that have the same settings."""
 
-    mean: Measurement
+    mean: Observation
     rows: int
     latencies_s: list[float]
     priced: Row
@@ -69,7 +69,7 @@ class _Case(NamedTuple):
 
 def calibrated(
     scenario: Scenario,
-    rows: Sequence[Measurement],
+    rows: Sequence[Observation],
     origin: str,
     only: Sequence[str] = (),
     progress: Progress = quiet,
@@ -109,8 +109,8 @@ def calibrated(
     )
 
 
-def _cases(scenario: Scenario, rows: Sequence[Measurement]) -> list[_Case]:
-    groups: dict[str, list[Measurement]] = {}
+def _cases(scenario: Scenario, rows: Sequence[Observation]) -> list[_Case]:
+    groups: dict[str, list[Observation]] = {}
     for row in rows:
         groups.setdefault(row.case, []).append(row)
     cases = []
@@ -124,7 +124,7 @@ def _cases(scenario: Scenario, rows: Sequence[Measurement]) -> list[_Case]:
     return cases
 
 
-def _priced(scenario: Scenario, row: Measurement) -> Row:
+def _priced(scenario: Scenario, row: Observation) -> Row:
     case = with_values(without_spread(scenario), row.settings)
     return probe(case, row.dataset, (row.strategy,))[0]
 
@@ -140,7 +140,7 @@ def _times_the_model(scenario: Scenario, case: _Case) -> bool:
     return is_same and is_whole and bool(case.latencies_s) and scenario.device.clock_hz is None
 
 
-def _without_latency(row: Measurement) -> Measurement:
+def _without_latency(row: Observation) -> Observation:
     return row._replace(figures={key: one for key, one in row.figures.items() if key != "latency"})
 
 
@@ -183,7 +183,7 @@ def _with_device_spread(scenario: Scenario, cases: list[_Case]) -> tuple[Scenari
         return scenario, []
     ratios = [time_s / fmean(case.latencies_s) for case in cases for time_s in case.latencies_s]
     spread = tuple(rounded(ratio, 5) for ratio in condensed(ratios))
-    scenario = applied(scenario, [Change("device.spread", spread, _REPEATED)])
+    scenario = applied(scenario, [SettingChange("device.spread", spread, _REPEATED)])
     return scenario, ["The spread of the repeated rows on the device is now device.spread."]
 
 
@@ -200,7 +200,7 @@ def _with_delays(scenario: Scenario, cases: list[_Case]) -> tuple[Scenario, list
         if abs(fmean(delays_s) - fmean(own_s)) > _MOST_SHIFT * fmean(case.latencies_s):
             return scenario, [f"{lost} it differs too much between cases; fit each by itself."]
     rounded_s = tuple(rounded(delay_s, 5) for delay_s in delays_s)
-    scenario = applied(scenario, [Change("link.delays", rounded_s, _REPEATED)])
+    scenario = applied(scenario, [SettingChange("link.delays", rounded_s, _REPEATED)])
     return scenario, ["The spread of the repeated rows that use the server is now link.delays."]
 
 

@@ -34,7 +34,7 @@ class FitRequest(NamedTuple):
     recording: Recording
 
 
-class Findings(NamedTuple):
+class CalibrationSummary(NamedTuple):
     """What was made of each kind of file, if there was one."""
 
     language: LanguageSummary | None = None
@@ -52,7 +52,7 @@ class Findings(NamedTuple):
         return found | {"notes": [note for part in parts if part for note in part["notes"]]}
 
 
-def fit_scenario(request: FitRequest, progress: Progress) -> tuple[Scenario, Findings]:
+def fit_scenario(request: FitRequest, progress: Progress) -> tuple[Scenario, CalibrationSummary]:
     """Benchmarks go first, so that a table is fitted with the model's own time in place."""
     logs = {path: read_log(path) for path in request.files}
     sheets = [path for path, found in logs.items() if found is None]
@@ -92,7 +92,7 @@ def fit_scenario(request: FitRequest, progress: Progress) -> tuple[Scenario, Fin
         runs = timed["benchmarks"] if timed else []
         scenario, power = with_power(scenario, traces[0], request.recording, runs)
     unused = [column for _, columns in tables for column in columns]
-    return scenario, Findings(language, timed, fitted, power, unused)
+    return scenario, CalibrationSummary(language, timed, fitted, power, unused)
 
 
 def _model_as_written(request: FitRequest) -> Tree:

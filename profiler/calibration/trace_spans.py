@@ -6,7 +6,7 @@ from devices.specs.units import POWER, TIME
 from profiler.base.errors import InputError
 
 
-class Span(NamedTuple):
+class TraceSpan(NamedTuple):
     """A part of a trace, in seconds from its first sample."""
 
     start_s: float
@@ -24,9 +24,9 @@ class Span(NamedTuple):
 class Recording(NamedTuple):
     """What the user says of a trace. None stands for what they do not say."""
 
-    span: Span | None = None
+    span: TraceSpan | None = None
     """When the model ran."""
-    idle: Span | float | None = None
+    idle: TraceSpan | float | None = None
     """When the phone was at rest, or its watts then."""
     inferences: int | Literal["nonstop"] | None = None
     """How many the span holds."""
@@ -46,12 +46,12 @@ def recording_of(span: str | None, idle: str | None, inferences: str | None) -> 
     )
 
 
-def _span(text: str, flag: str) -> Span:
+def _span(text: str, flag: str) -> TraceSpan:
     start, dots, end = text.partition("..")
     if not dots:
         raise InputError(f"{flag} {text}: write two times, as in 10s..40s")
     try:
-        span = Span(TIME.parse(start), TIME.parse(end))
+        span = TraceSpan(TIME.parse(start), TIME.parse(end))
     except ValueError as error:
         raise InputError(f"{flag} {text}: {error}") from None
     if span.length_s <= 0:
@@ -59,7 +59,7 @@ def _span(text: str, flag: str) -> Span:
     return span
 
 
-def _idle(text: str) -> Span | float:
+def _idle(text: str) -> TraceSpan | float:
     if ".." in text:
         return _span(text, "--idle")
     try:

@@ -37,7 +37,7 @@ _LARGEST_SHARE = 1 / 40
 """Of the machine's memory, for the largest weights."""
 
 
-class Trial(NamedTuple):
+class TimedTrial(NamedTuple):
     """One case, timed back to back (warm) or after pauses (cold)."""
 
     scenario: Scenario
@@ -135,7 +135,7 @@ def _design(memory_bytes: int) -> Iterator[Tree]:
         yield case(shape, "split", {"transport.connection": "new"})
 
 
-def run_trials(memory_bytes: int, folder: Path, progress: Progress) -> list[Trial]:
+def run_trials(memory_bytes: int, folder: Path, progress: Progress) -> list[TimedTrial]:
     """Time the whole design in several passes, so that no slow moment sets a constant."""
     design = list(_design(memory_bytes))
     base = {"datasets": [{"name": "trial", "features": 8, "classes": 2}], "model": {"keys": 2}}
@@ -157,12 +157,14 @@ def run_trials(memory_bytes: int, folder: Path, progress: Progress) -> list[Tria
     return [_median_of(trials[index::each]) for index in range(each)]
 
 
-def _median_of(passes: list[Trial]) -> Trial:
+def _median_of(passes: list[TimedTrial]) -> TimedTrial:
     """The pass whose whole time is in the middle, so that its steps still add up."""
     return sorted(passes, key=lambda trial: trial.total_s)[len(passes) // 2]
 
 
-async def _time(scenario: Scenario, strategy: Strategy, x: Array, access: Access) -> list[Trial]:
+async def _time(
+    scenario: Scenario, strategy: Strategy, x: Array, access: Access
+) -> list[TimedTrial]:
     call = strategy.call
     host = _LapHost(
         Connection(access, call, keep=scenario.transport.connection == "keep") if call else None
@@ -188,7 +190,7 @@ async def _time(scenario: Scenario, strategy: Strategy, x: Array, access: Access
         size = call.request_bytes + call.reply_bytes if call else 0
         steps, total_s = list(zip(works, steps_s, strict=True)), sum(steps_s) + exchange_s + rest_s
         trials.append(
-            Trial(
+            TimedTrial(
                 scenario, cold, steps, [work for work, _ in server.steps], size, exchange_s, total_s
             )
         )

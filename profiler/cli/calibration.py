@@ -23,7 +23,7 @@ from profiler.cli.shared import (
 
 if TYPE_CHECKING:
     from profiler.calibration.android.session import PhoneRequest
-    from profiler.calibration.scenarios import Findings, FitRequest
+    from profiler.calibration.scenarios import CalibrationSummary, FitRequest
     from protocol.live.access import Access
 
 app = typer.Typer()
@@ -191,7 +191,7 @@ def calibrate(
         _this_machine(access, scenario, settings or [], out, as_json)
 
 
-def _show(findings: "Findings", out: Path, use: str, as_json: bool) -> None:
+def _show(findings: "CalibrationSummary", out: Path, use: str, as_json: bool) -> None:
     from profiler.report.calibration import show_findings
     from profiler.report.terminal import say
 
@@ -219,7 +219,7 @@ def _fit_scenario(request: "FitRequest", out: Path, as_json: bool) -> None:
 
 def _fit_to_phone(request: "PhoneRequest", as_json: bool) -> None:
     from profiler.calibration.android.session import fit_to_phone
-    from profiler.calibration.scenarios import Findings
+    from profiler.calibration.scenarios import CalibrationSummary
     from profiler.report.exports.yaml_files import write_yaml
 
     out = request.out
@@ -227,7 +227,7 @@ def _fit_to_phone(request: "PhoneRequest", as_json: bool) -> None:
         scenario, summary, failures = fit_to_phone(request, update)
     write_yaml(out, scenario.to_dict())
     command = "decide" if scenario.population else "run"
-    _show(Findings(timed=summary), out, f"Run it with: profiler {command} {out}", as_json)
+    _show(CalibrationSummary(timed=summary), out, f"Run it with: profiler {command} {out}", as_json)
     if failures:
         raise RunError("\n".join([*failures, f"The runs that finished are kept in {out}."]))
 
@@ -236,7 +236,7 @@ def _machine_from_logs(
     files: list[Path], like: str | None, model: str | None, out: Path, as_json: bool
 ) -> None:
     from profiler.calibration.language.machines import machine_from
-    from profiler.calibration.scenarios import Findings
+    from profiler.calibration.scenarios import CalibrationSummary
     from profiler.logs.answers import of_model
     from profiler.logs.formats import read_log
     from profiler.logs.records import TokenRate
@@ -253,7 +253,12 @@ def _machine_from_logs(
         rates += found
     machine, summary = machine_from(of_model(rates, model), like)
     write_file(out, entry_yaml(machine))
-    _show(Findings(summary), out, f"Use it with: --set device={out} or --set server={out}", as_json)
+    _show(
+        CalibrationSummary(summary),
+        out,
+        f"Use it with: --set device={out} or --set server={out}",
+        as_json,
+    )
 
 
 def _this_machine(

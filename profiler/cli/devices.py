@@ -221,7 +221,7 @@ def import_xml(
     """
     from pydantic import ValidationError
 
-    from devices.android.machine import Known, import_profile
+    from devices.android.machine import ImportOptions, import_profile
     from devices.android.profile import ProfileError
     from profiler.report.exports.yaml_files import entry_yaml
     from profiler.report.terminal import say
@@ -239,9 +239,9 @@ def import_xml(
     }
     given = {key: value for key, value in options.items() if value is not None}
     try:
-        made = import_profile(xml, Known.model_validate(given))
+        made = import_profile(xml, ImportOptions.model_validate(given))
     except ValidationError as error:
-        problem = from_validation(error, Known)
+        problem = from_validation(error, ImportOptions)
         raise InputError(f"--{problem.path.replace('_', '-')}: {problem.text}") from None
     except ProfileError as error:
         raise InputError(f"{xml}: {error}") from None

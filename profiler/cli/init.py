@@ -29,7 +29,7 @@ from profiler.cli.shared import (
 
 if TYPE_CHECKING:
     from profiler.templates.drafts import Start
-    from profiler.templates.records import Request
+    from profiler.templates.records import InitRequest
 
 app = typer.Typer()
 _WIDTH = 80
@@ -122,10 +122,10 @@ def init(
             f"--out {out}: a scenario's name ends in {' or '.join(SCENARIO_SUFFIXES)}; "
             "no other file is ever replaced"
         )
-    from profiler.templates.records import Request
+    from profiler.templates.records import InitRequest
 
     assert file is not None
-    request = Request(
+    request = InitRequest(
         file, out or scenario_for(file), device, link, label, model, binding, more, repeat
     )
     _show(_write_scenario(request, force), request.out, as_json)
@@ -150,7 +150,7 @@ def _write_starter(file: Path, force: bool, as_json: bool) -> None:
         print(printable(f"Wrote a starter scenario, {file}. Edit it, then: {command}"))
 
 
-def _write_scenario(request: "Request", force: bool) -> "Start":
+def _write_scenario(request: "InitRequest", force: bool) -> "Start":
     from profiler.report.exports.yaml_files import to_yaml
     from profiler.templates.drafts import check_inputs_are_spared, start_from
     from profiler.templates.sources import recognised

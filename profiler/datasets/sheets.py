@@ -14,7 +14,7 @@ _HEADING = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?", re.DOTALL)
 _QUANTITY = re.compile(r"([-+]?[\d.,]+(?:[eE][-+]?\d+)?)\s*([^\W\d].*|%)")
 
 
-class Line(NamedTuple):
+class SheetRow(NamedTuple):
     """One row of a sheet, with its file and line for messages."""
 
     place: str
@@ -25,7 +25,7 @@ class Line(NamedTuple):
     """
 
 
-def read_sheet(path: Path, telling: Collection[str]) -> list[Line]:
+def read_sheet(path: Path, telling: Collection[str]) -> list[SheetRow]:
     """The header is the first row that names one of the `telling` columns.
 
     A unit may follow a name, in brackets.
@@ -64,7 +64,9 @@ def read_sheet(path: Path, telling: Collection[str]) -> list[Line]:
             )
     numbers = [[_without_unit(cell) for cell in row.cells] for row in body]
     mark = decimal_mark(source, numbers, [row.line for row in body], delimiter)
-    return [Line(f"{source}, line {row.line}", _cells(headings, row.cells, mark)) for row in body]
+    return [
+        SheetRow(f"{source}, line {row.line}", _cells(headings, row.cells, mark)) for row in body
+    ]
 
 
 class _Heading(NamedTuple):

@@ -18,7 +18,7 @@ _LOGCAT = re.compile(
 """What logcat puts before a message, in its formats threadtime, time, brief and tag."""
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     """One line of a log."""
 
     number: int
@@ -27,7 +27,7 @@ class Line(NamedTuple):
     """That printed it, if it came through logcat."""
 
 
-def printed_by(path: Path, recognises: Callable[[str], bool]) -> list[Line]:
+def printed_by(path: Path, recognises: Callable[[str], bool]) -> list[LogLine]:
     """A tool's lines, without colours and logcat's prefixes.
 
     A phone's other processes run models too, and may print any bytes, so their lines are left out.
@@ -35,12 +35,12 @@ def printed_by(path: Path, recognises: Callable[[str], bool]) -> list[Line]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise BadLog(TOO_LONG)
     content = COLOUR.sub("", path.read_text(encoding="utf-8-sig", errors="replace"))
-    processes: dict[str | None, list[Line]] = {}
+    processes: dict[str | None, list[LogLine]] = {}
     for number, text in enumerate(content.split("\n"), 1):
         prefix = _LOGCAT.match(text)
         process = (prefix[1] or prefix[2] or "") if prefix else None
         message = text[prefix.end() :] if prefix else text
-        processes.setdefault(process, []).append(Line(number, message, process))
+        processes.setdefault(process, []).append(LogLine(number, message, process))
     kept = []
     for process, lines in processes.items():
         if not process or recognises("\n".join(line.text for line in lines)):
@@ -48,19 +48,19 @@ def printed_by(path: Path, recognises: Callable[[str], bool]) -> list[Line]:
     return sorted(kept)
 
 
-def lines_of(path: Path, recognises: Callable[[str], bool]) -> list[Line]:
+def lines_of(path: Path, recognises: Callable[[str], bool]) -> list[LogLine]:
     """Those of a tool's lines that are not blank, with single spaces between their words."""
     lines = (line for line in printed_by(path, recognises) if line.text.strip())
     return [line._replace(text=" ".join(line.text.split())) for line in lines]
 
 
-def first(lines: Iterable[Line], pattern: str | re.Pattern[str]) -> re.Match[str] | None:
+def first(lines: Iterable[LogLine], pattern: str | re.Pattern[str]) -> re.Match[str] | None:
     """The first match in any of the lines."""
     search = re.compile(pattern).search
     return next(filter(None, (search(line.text) for line in lines)), None)
 
 
-def figure(lines: Iterable[Line], pattern: str, scale: float = 1) -> float | None:
+def figure(lines: Iterable[LogLine], pattern: str, scale: float = 1) -> float | None:
     """The first number that stands where the pattern has `#`, times the scale."""
     found = first(lines, pattern.replace("#", f"({NUMBER})"))
     return float(found[1]) * scale if found else None

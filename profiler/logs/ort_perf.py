@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from profiler.logs.delegates import Ran, delegated
-from profiler.logs.lines import NUMBER, Line, figure, first, lines_of
+from profiler.logs.lines import NUMBER, LogLine, figure, first, lines_of
 from profiler.logs.records import BadLog, Benchmark, Statistics
 
 NAME = "onnxruntime_perf_test"
@@ -30,8 +30,8 @@ def read(path: Path) -> list[Benchmark]:
     return [_benchmark(path, run) for run in _runs(lines_of(path, recognises))]
 
 
-def _runs(lines: list[Line]) -> Iterator[list[Line]]:
-    run: list[Line] = []
+def _runs(lines: list[LogLine]) -> Iterator[list[LogLine]]:
+    run: list[LogLine] = []
     is_over = False
     for line in lines:
         is_average = bool(_AVERAGE.search(line.text))
@@ -44,7 +44,7 @@ def _runs(lines: list[Line]) -> Iterator[list[Line]]:
     yield run
 
 
-def _benchmark(path: Path, run: list[Line]) -> Benchmark:
+def _benchmark(path: Path, run: list[LogLine]) -> Benchmark:
     threads = first(run, r"Setting intra_op_num_threads to ([1-9]\d*)")
     # Only the command, if it was saved with the output, names the model and the provider.
     model = first(run, rf"{_COMMAND}.*?(\S+\.(?:onnx|ort))\b")
@@ -65,7 +65,7 @@ def _benchmark(path: Path, run: list[Line]) -> Benchmark:
     )
 
 
-def _statistics(run: list[Line]) -> Statistics:
+def _statistics(run: list[LogLine]) -> Statistics:
     average = first(run, _AVERAGE)
     if not average:
         raise BadLog(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from profiler.logs.delegates import Ran, delegated, unit_named
-from profiler.logs.lines import NUMBER, Line, figure, first, lines_of
+from profiler.logs.lines import NUMBER, LogLine, figure, first, lines_of
 from profiler.logs.records import BadLog, Benchmark, OperatorTime, Statistics
 
 NAME = "TFLite's benchmark_model"
@@ -56,8 +56,8 @@ def read(path: Path) -> list[Benchmark]:
     return [one._replace(model=names.get(one.model or "")) for one in found]
 
 
-def _runs(lines: list[Line]) -> Iterator[list[Line]]:
-    run: list[Line] = []
+def _runs(lines: list[LogLine]) -> Iterator[list[LogLine]]:
+    run: list[LogLine] = []
     results: set[str] = set()
     has_begun = False
     for line in lines:
@@ -75,7 +75,7 @@ def _runs(lines: list[Line]) -> Iterator[list[Line]]:
     yield run
 
 
-def _benchmark(path: Path, run: list[Line]) -> Benchmark:
+def _benchmark(path: Path, run: list[LogLine]) -> Benchmark:
     statistics = _statistics(run)
     graph = first(run, _GRAPH)
     threads = first(run, r"(?:Num threads|#threads used for CPU inference): \[?([1-9]\d*)")
@@ -109,7 +109,7 @@ def _benchmark(path: Path, run: list[Line]) -> Benchmark:
     )
 
 
-def _input_shapes(run: list[Line]) -> tuple[tuple[str, tuple[int, ...]], ...]:
+def _input_shapes(run: list[LogLine]) -> tuple[tuple[str, tuple[int, ...]], ...]:
     names = first(run, r"Input layers: \[(.+)\]")
     shapes = first(run, r"Input shapes: \[(\d{1,9}(?:[,:]\d{1,9})*)\]")
     if not (names and shapes):
@@ -118,7 +118,7 @@ def _input_shapes(run: list[Line]) -> tuple[tuple[str, tuple[int, ...]], ...]:
     return tuple(zip(names[1].split(","), sizes, strict=False))
 
 
-def _statistics(run: list[Line]) -> Statistics:
+def _statistics(run: list[LogLine]) -> Statistics:
     """The first line of counts is the warm-up's, so only one that has the final mean is taken."""
     mean_s = figure(run, _TIMINGS, _US) or figure(run, r"Inference \(avg\): # ms", _MS)
     if mean_s is None:
@@ -156,7 +156,7 @@ def _statistics(run: list[Line]) -> Statistics:
     )
 
 
-def _ran(run: list[Line]) -> Ran:
+def _ran(run: list[LogLine]) -> Ran:
     """The flags say only what was asked for. What ran is in the delegates' own lines."""
     is_partial = first(run, "will be partially executed|Fully accelerated: False")
     some = "a part of the model" if is_partial else None
@@ -187,7 +187,7 @@ def _ran(run: list[Line]) -> Ran:
     return Ran("cpu", next(iter(parts), None), (note,) if asked else ())
 
 
-def _backend(run: list[Line], delegate: str) -> str | None:
+def _backend(run: list[LogLine], delegate: str) -> str | None:
     """What a delegate that can use several units was told to use."""
     if "nnapi" in delegate.lower():
         told = first(run, r"(?i)accelerator name: \[([^\]]+)\]")
@@ -198,7 +198,7 @@ def _backend(run: list[Line], delegate: str) -> str | None:
     return told[1] if told else None
 
 
-def _operators(run: list[Line]) -> tuple[OperatorTime, ...] | None:
+def _operators(run: list[LogLine]) -> tuple[OperatorTime, ...] | None:
     """The first `Run Order` of the regular runs, or None if logcat has cut it short."""
     starts = [place for place, line in enumerate(run) if "Operator-wise Profiling" in line.text]
     if not (starts or first(run, "Profiling Info for")):

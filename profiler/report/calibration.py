@@ -11,7 +11,7 @@ from profiler.calibration.language.machines import LanguageSummary
 from profiler.calibration.link import LinkSummary
 from profiler.calibration.power import PowerSummary
 from profiler.calibration.repeats import Figure, FitSummary
-from profiler.calibration.scenarios import Findings
+from profiler.calibration.scenarios import CalibrationSummary
 from profiler.report import numbers
 from profiler.report.terminal import say, table
 from profiler.results.document import JsonObject
@@ -20,7 +20,7 @@ _BUSY_LOAD = 0.5
 _MOST_FIGURES = 12
 
 
-def show_findings(console: Console, findings: Findings) -> None:
+def show_findings(console: Console, findings: CalibrationSummary) -> None:
     """Print what was made of each kind of file."""
     if findings.language:
         _show_language(console, findings.language)

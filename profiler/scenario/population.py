@@ -12,7 +12,7 @@ from devices import catalogue
 from devices.specs.base import File, Spec, path_of
 from devices.specs.units import SHARE, Share
 from profiler.base.errors import InputError
-from profiler.datasets.sheets import Line, read_sheet
+from profiler.datasets.sheets import SheetRow, read_sheet
 from profiler.scenario.documents import Tree
 from profiler.scenario.overlay import catalogue_name
 
@@ -177,7 +177,7 @@ def _from_file(path: Any) -> list[Pair]:
     return [Pair(*pair, share) for pair, share in shares.items()]
 
 
-def _share(line: Line, cell: str | float | None) -> float:
+def _share(line: SheetRow, cell: str | float | None) -> float:
     if isinstance(cell, float) and 0 <= cell <= 1:
         return cell
     try:

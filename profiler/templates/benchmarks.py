@@ -9,7 +9,7 @@ from devices.specs.units import SIZE, TIME
 from profiler.base.errors import InputError
 from profiler.calibration.benchmarks import (
     STAND_IN_TIME,
-    Timed,
+    BenchmarkEntry,
     is_size_of,
     of_one_model,
     with_benchmarks,
@@ -22,7 +22,7 @@ from profiler.templates import examples
 from profiler.templates.bundles import members_of
 from profiler.templates.dimensions import inputs_of
 from profiler.templates.networks import of_network, unit_assumed
-from profiler.templates.records import Draft, Request, Source
+from profiler.templates.records import Draft, InitRequest, Subject
 
 _SIZES = {"input": "150 kB", "output": "4 kB"}
 """A 224 x 224 colour image with a byte for each value, and 1,000 scores."""
@@ -37,7 +37,7 @@ class _Taken(NamedTuple):
     device: Tree
 
 
-def of_benchmarks(benchmarks: Sequence[Benchmark], request: Request) -> Draft:
+def of_benchmarks(benchmarks: Sequence[Benchmark], request: InitRequest) -> Draft:
     """The model that the log names, if its file is at hand; or else a blackbox."""
     examples.timed_phone(request)
     chosen = of_one_model(benchmarks, request.model)
@@ -73,7 +73,9 @@ def of_benchmarks(benchmarks: Sequence[Benchmark], request: Request) -> Draft:
     return Draft(taken.read, assumed, settings, "predict")
 
 
-def of_timed_network(source: Source, benchmarks: Sequence[Benchmark], request: Request) -> Draft:
+def of_timed_network(
+    source: Subject, benchmarks: Sequence[Benchmark], request: InitRequest
+) -> Draft:
     """The file gives the sizes and the cuts, and the logs give the times."""
     assert source.path
     examples.timed_phone(request)
@@ -92,18 +94,20 @@ def of_timed_network(source: Source, benchmarks: Sequence[Benchmark], request: R
     return Draft(f"{draft.read} {taken.read}", assumed + taken.assumed, settings, draft.command)
 
 
-def _found(name: str, size: float | None, log: Path) -> Source | None:
+def _found(name: str, size: float | None, log: Path) -> Subject | None:
     """The file of that name and size, beside the log or in the working folder."""
     name = PureWindowsPath(name).name  # It takes both kinds of slash.
     kind = graph_kind(name)
     for path in (log.parent / name, Path(name)):
         is_there = os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises for a long name
         if kind and is_there and is_size_of(path, size):
-            return Source(kind, name, path)
+            return Subject(kind, name, path)
     return None
 
 
-def _as_it_ran(source: Source, benchmarks: Sequence[Benchmark], request: Request) -> Request:
+def _as_it_ran(
+    source: Subject, benchmarks: Sequence[Benchmark], request: InitRequest
+) -> InitRequest:
     """A log may name a bundle's model and a signature, and give sizes to open dimensions."""
     if source.kind != "tflite":
         return request
@@ -126,7 +130,7 @@ def _as_it_ran(source: Source, benchmarks: Sequence[Benchmark], request: Request
     return request._replace(binding=binding._replace(dims=tuple(dims.items())))
 
 
-def _taken(model: Tree, benchmarks: Sequence[Benchmark], request: Request) -> _Taken:
+def _taken(model: Tree, benchmarks: Sequence[Benchmark], request: InitRequest) -> _Taken:
     scenario, summary = with_benchmarks(
         load_scenario({"device": request.device, "model": model}, [STAND_IN_TIME]),
         benchmarks,
@@ -157,5 +161,5 @@ def _taken(model: Tree, benchmarks: Sequence[Benchmark], request: Request) -> _T
     return _Taken(read, assumed, measured, device)
 
 
-def _way(run: Timed) -> str:
+def _way(run: BenchmarkEntry) -> str:
     return f"{TIME.show(run['mean_s'])} on {examples.way_of_running(run['unit'], run['threads'])}"

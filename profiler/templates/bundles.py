@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from profiler.base.errors import InputError
-from profiler.templates.records import Source
+from profiler.templates.records import Subject
 from protocol.errors import ModelError
 
 ASSUMED = (
@@ -16,7 +16,7 @@ _RANKS = {"landmark": 1, "classifier": 3, "embedder": 2, "detector": 0}
 _OTHER_RANK = 2
 
 
-def members_of(source: Source) -> list[str]:
+def members_of(source: Subject) -> list[str]:
     """The models in a bundle, or none for any other source."""
     if not (source.path and source.kind == "tflite"):
         return []
@@ -28,7 +28,7 @@ def members_of(source: Source) -> list[str]:
         raise InputError(str(error)) from None
 
 
-def unbundled(source: Source) -> list[Source]:
+def unbundled(source: Subject) -> list[Subject]:
     """A bundle's models, in the order in which MediaPipe runs them."""
     return [source._replace(member=name) for name in sorted(members_of(source), key=_rank)]
 

@@ -8,7 +8,7 @@ from profiler.datasets.loader import load_dataset
 from profiler.models.data import Data
 from profiler.templates import examples
 from profiler.templates.paths import reference
-from profiler.templates.records import Draft, Request, Source
+from profiler.templates.records import Draft, InitRequest, Subject
 from profiler.templates.sources import TAKES
 from profiler.templates.text import counted
 
@@ -20,7 +20,7 @@ _MOST_TRAINED_ROWS = 50_000
 """With more, training takes too long for a first answer."""
 
 
-def of_dataset(source: Source, request: Request) -> Draft:
+def of_dataset(source: Subject, request: InitRequest) -> Draft:
     """The label is the column that `datasets show` takes, unless the user names one."""
     data = _data(source, request.label)
     dataset = data.dataset
@@ -47,7 +47,7 @@ def of_dataset(source: Source, request: Request) -> Draft:
     return Draft(read, assumed, settings, "run" if is_trained else "predict")
 
 
-def _data(source: Source, label: str | None) -> Data:
+def _data(source: Subject, label: str | None) -> Data:
     # A whole path is never taken for a dataset's name.
     place = str(source.path.absolute()) if source.path else source.name
     try:
@@ -61,7 +61,7 @@ def _data(source: Source, label: str | None) -> Data:
     return data
 
 
-def _assumed(source: Source, dataset: Dataset, request: Request) -> list[str]:
+def _assumed(source: Subject, dataset: Dataset, request: InitRequest) -> list[str]:
     sentences = []
     if source.path and dataset.label_heading and not request.label:
         sentences.append(f"The label is {dataset.label_heading}. --label names another.")

@@ -18,7 +18,7 @@ from profiler.templates.language import of_language_model
 from profiler.templates.networks import of_network
 from profiler.templates.paths import as_argument
 from profiler.templates.pipelines import of_pipeline
-from profiler.templates.records import CALLED, Draft, Request, Source
+from profiler.templates.records import CALLED, Draft, InitRequest, Subject
 from profiler.templates.sources import TAKES
 from profiler.templates.text import comment
 from profiler.templates.token_rates import of_token_rates
@@ -55,7 +55,7 @@ class Start(NamedTuple):
 
 
 def start_from(
-    sources: Sequence[Source], request: Request, to_yaml: Callable[[Tree], str]
+    sources: Sequence[Subject], request: InitRequest, to_yaml: Callable[[Tree], str]
 ) -> Start:
     """Nothing is written, but the folder of `request.out` must be there."""
     _check_flags(sources, request)
@@ -77,7 +77,7 @@ def start_from(
     return Start(text, draft.read, assumed, command)
 
 
-def check_inputs_are_spared(sources: Sequence[Source], request: Request) -> None:
+def check_inputs_are_spared(sources: Sequence[Subject], request: InitRequest) -> None:
     """The scenario may not take the place of a file that it is made from, under any name."""
     named = (*(source.path for source in sources), request.device, request.link)
     _check_not_among(request.out, [Path(name) for name in named if name])
@@ -93,7 +93,7 @@ def _check_not_among(out: Path, inputs: list[Path]) -> None:
             raise InputError(f"{out}: this is an input, so it is never replaced; use another --out")
 
 
-def _check_flags(sources: Sequence[Source], request: Request) -> None:
+def _check_flags(sources: Sequence[Subject], request: InitRequest) -> None:
     flags = (
         ("--label", request.label, ["dataset"]),
         ("--model", request.model, ["log"]),
@@ -113,7 +113,7 @@ def _check_flags(sources: Sequence[Source], request: Request) -> None:
             )
 
 
-def _draft(sources: Sequence[Source], request: Request) -> Draft:
+def _draft(sources: Sequence[Subject], request: InitRequest) -> Draft:
     logs = [source.path for source in sources if source.path and source.kind == "log"]
     models = [source for source in sources if source.kind != "log"]
     if not models:
@@ -141,7 +141,7 @@ def _draft(sources: Sequence[Source], request: Request) -> Draft:
     return of_network(source, request)
 
 
-def _of_logs(paths: Sequence[Path], request: Request) -> Draft:
+def _of_logs(paths: Sequence[Path], request: InitRequest) -> Draft:
     if any(isinstance(reading, Benchmark) for reading in read_log(paths[0]) or ()):
         return of_benchmarks(_readings(paths, Benchmark), request)
     return of_token_rates(_readings(paths, TokenRate), request)

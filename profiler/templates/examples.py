@@ -10,7 +10,7 @@ from profiler.calibration.lenders import machine_named
 from profiler.scenario import overlay
 from profiler.scenario.documents import Tree
 from profiler.templates.paths import reference
-from profiler.templates.records import Request
+from profiler.templates.records import InitRequest
 from profiler.templates.text import counted
 
 PHONE = "pixel8"
@@ -23,12 +23,12 @@ _WORN_LIMITS = {"latency_p95": "1 s", "battery_per_day": "10 %"}
 _CHEAP_PHONE = "galaxy-a03s"
 
 
-def phone_of(request: Request) -> str:
+def phone_of(request: InitRequest) -> str:
     """As the scenario names it."""
     return _entry("device", request.device or PHONE, request.out)
 
 
-def machine_of(request: Request) -> Machine:
+def machine_of(request: InitRequest) -> Machine:
     """The phone itself."""
     return machine_named(request.device or PHONE)
 
@@ -40,13 +40,13 @@ def way_of_running(unit: str, threads: int | None = None) -> str:
     return "the best unit" if unit == "best" else f"the {unit.upper()}"
 
 
-def link_of(request: Request) -> str:
+def link_of(request: InitRequest) -> str:
     """As the scenario names it."""
     usual = "ble" if machine_of(request).wearable else LINK
     return _entry("link", request.link or usual, request.out)
 
 
-def is_paired(request: Request) -> bool:
+def is_paired(request: InitRequest) -> bool:
     """Whether the link is Bluetooth, which reaches only the user's own phone."""
     if request.link:
         return overlay.entry("link", request.link).get("interval") is not None
@@ -65,7 +65,7 @@ def _entry(key: str, name: str, scenario: Path) -> str:
 
 
 def surroundings(
-    request: Request,
+    request: InitRequest,
     workload: Mapping[str, object] = WORKLOAD,
     limits: Mapping[str, str] = LIMITS,
     cloud: Mapping[str, object] = _CLOUD,
@@ -84,7 +84,7 @@ def surroundings(
     }
 
 
-def population(request: Request) -> Tree:
+def population(request: InitRequest) -> Tree:
     """A phone or a link that the user named is every user's."""
     users: Tree = {}
     if not request.device:
@@ -94,7 +94,7 @@ def population(request: Request) -> Tree:
     return users | {"users": 1000}
 
 
-def timed_phone(request: Request) -> str:
+def timed_phone(request: InitRequest) -> str:
     """The phone that ran a benchmark. A guess would put its times on another phone's powers."""
     if not request.device:
         raise InputError(

@@ -13,7 +13,7 @@ from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.problems import SettingError
 from profiler.templates import examples
 from profiler.templates.paths import reference
-from profiler.templates.records import Draft, Request, Source
+from profiler.templates.records import Draft, InitRequest, Subject
 from protocol.language.shape import Shape
 
 SERVER = "h100"
@@ -37,7 +37,7 @@ _WORKLOAD = {
 _OTHER_WAYS = "It was read as a language model. Give `init` any other model as an ONNX file."
 
 
-def of_language_model(source: Source, request: Request) -> Draft:
+def of_language_model(source: Subject, request: InitRequest) -> Draft:
     """From a GGUF file, a config.json or a well-known name."""
     keys = {"file": source.path} if source.path else {"name": source.name}
     spec = LlmModel.model_validate({"kind": "llm", **keys})
@@ -59,7 +59,7 @@ def of_language_model(source: Source, request: Request) -> Draft:
     return Draft(read, assumed, settings, "predict")
 
 
-def _in_file(path: Path, request: Request) -> dict[str, str]:
+def _in_file(path: Path, request: InitRequest) -> dict[str, str]:
     """Every config has the same name, so results call the model after its folder."""
     keys = {"file": reference(path, request.out)}
     if path.name == "config.json":
@@ -82,7 +82,7 @@ def server_for(shape: Shape) -> dict[str, object]:
     return {"base": SERVER, "gpus": gpus}
 
 
-def settings_for(model: Mapping[str, object], shape: Shape, request: Request) -> Tree:
+def settings_for(model: Mapping[str, object], shape: Shape, request: InitRequest) -> Tree:
     """A scenario in which the model holds conversations of a usual length."""
     chat = {
         "history": True,

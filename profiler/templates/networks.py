@@ -12,7 +12,7 @@ from profiler.scenario.table.entries import LayerEntry, table_notes, table_rows,
 from profiler.templates import examples
 from profiler.templates.dimensions import batches_of, inputs_of
 from profiler.templates.paths import reference
-from profiler.templates.records import CALLED, Draft, Request, Source
+from profiler.templates.records import CALLED, Draft, InitRequest, Subject
 from profiler.templates.text import counted
 from protocol.errors import ModelError, UnknownOperator
 from protocol.layered.model import Binding
@@ -28,7 +28,7 @@ _BY_HAND = (
 )
 
 
-def of_network(source: Source, request: Request) -> Draft:
+def of_network(source: Subject, request: InitRequest) -> Draft:
     """From a graph's file, or from a table."""
     assert source.path
     if source.kind == "layers":
@@ -38,7 +38,7 @@ def of_network(source: Source, request: Request) -> Draft:
     return _of_graph(source.kind, source.path, request)
 
 
-def _of_graph(kind: str, path: Path, request: Request) -> Draft:
+def _of_graph(kind: str, path: Path, request: InitRequest) -> Draft:
     """A batch is bound to 1. Any other dynamic dimension needs a size from the user."""
     given = request.binding
     batches = batches_of(path, inputs_of(kind, path, given), dict(given.dims))
@@ -75,7 +75,7 @@ def graph_entry(kind: str, path: Path, binding: Binding, out: Path) -> tuple["La
     return graph, model
 
 
-def _of_table(path: Path, request: Request) -> Draft:
+def _of_table(path: Path, request: InitRequest) -> Draft:
     """A table does not give the size of its input, so that of a usual image stands in."""
     try:
         entries: list[LayerEntry] = table_rows(str(path.absolute()))
@@ -104,14 +104,16 @@ def _of_table(path: Path, request: Request) -> Draft:
     return draft_of(read, assumed, model, request)
 
 
-def unit_assumed(request: Request) -> str:
+def unit_assumed(request: InitRequest) -> str:
     """How the phone runs a model that nobody has timed."""
     phone = examples.machine_of(request)
     way = examples.way_of_running(phone.unit, phone.threads)
     return f"The {phone.noun} runs it on {way} (see device.unit and device.threads)."
 
 
-def draft_of(read: str, assumed: list[str], model: Mapping[str, object], request: Request) -> Draft:
+def draft_of(
+    read: str, assumed: list[str], model: Mapping[str, object], request: InitRequest
+) -> Draft:
     """A scenario around a model that can be cut."""
     settings: Tree = {"model": model, "strategies": ["device", "split", "server"]}
     if examples.is_paired(request):  # there are no servers to count

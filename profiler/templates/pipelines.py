@@ -17,7 +17,7 @@ from profiler.scenario.kinds.pipeline import MOST_RUNS, MOST_STAGES, Runs
 from profiler.templates import decoders
 from profiler.templates.dimensions import Input, batches_of, inputs_of
 from profiler.templates.networks import draft_of, graph_entry, unit_assumed
-from profiler.templates.records import CALLED, Draft, Request, Source
+from profiler.templates.records import CALLED, Draft, InitRequest, Subject
 from protocol.layered.model import Binding
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _DECODING_LIMIT = "3 s"
 class _File(NamedTuple):
     """A graph that has not been read yet."""
 
-    source: Source
+    source: Subject
     inputs: list[Input]
 
     @property
@@ -49,7 +49,7 @@ class _Read(NamedTuple):
     entry: Tree
 
 
-def of_pipeline(sources: Sequence[Source], request: Request) -> Draft:
+def of_pipeline(sources: Sequence[Subject], request: InitRequest) -> Draft:
     """The stages are in the order given, but for decoders. Only the last one is repeated."""
     files = sorted((_file(source, request) for source in sources), key=lambda file: file.rank)
     _check(files, request)
@@ -94,25 +94,25 @@ def of_pipeline(sources: Sequence[Source], request: Request) -> Draft:
     return draft
 
 
-def _name(source: Source) -> str:
+def _name(source: Subject) -> str:
     return source.member or source.name
 
 
-def _file(source: Source, request: Request) -> _File:
+def _file(source: Subject, request: InitRequest) -> _File:
     if source.kind not in ("onnx", "tflite"):
         raise InputError(f"{source.name}: this is {CALLED[source.kind]}; give it to `init` alone")
     assert source.path
     return _File(source, inputs_of(source.kind, source.path, _member_of(source, request)))
 
 
-def _member_of(source: Source, request: Request) -> Binding:
+def _member_of(source: Subject, request: InitRequest) -> Binding:
     if source.kind != "tflite":
         return Binding()
     given = request.binding
     return Binding(member=source.member or given.member, signature=given.signature)
 
 
-def _check(files: Sequence[_File], request: Request) -> None:
+def _check(files: Sequence[_File], request: InitRequest) -> None:
     if len(files) >= MOST_STAGES:
         raise InputError(f"{request.source}: give `init` fewer than {MOST_STAGES} models")
     for rank in (1, 2):
@@ -143,7 +143,7 @@ def _mean(repeat: int | Tree) -> float:
     return repeat if isinstance(repeat, int) else fmean(repeat.values())
 
 
-def _read(file: _File, request: Request, guessed: Binding) -> _Read:
+def _read(file: _File, request: InitRequest, guessed: Binding) -> _Read:
     """The user's sizes and values apply to each file that has their names."""
     source = file.source
     assert source.path
@@ -158,7 +158,7 @@ def _read(file: _File, request: Request, guessed: Binding) -> _Read:
     return _Read(*graph_entry(source.kind, source.path, binding, request.out))
 
 
-def _plain(file: _File, request: Request, *, is_last: bool, is_encoder: bool) -> _Read:
+def _plain(file: _File, request: InitRequest, *, is_last: bool, is_encoder: bool) -> _Read:
     """An encoder keeps only its first output. The others are for debugging, as its attentions are."""
     outputs = request.binding.outputs if is_last else ()
     guess, other = (
@@ -183,7 +183,7 @@ def _length_of(encoder: "LayeredGraph") -> int | None:
     return shape[1] if len(shape) == 3 else None
 
 
-def _decoder(file: _File, request: Request, encoded: int | None, before: int) -> _Read:
+def _decoder(file: _File, request: InitRequest, encoded: int | None, before: int) -> _Read:
     """At its run after so many tokens."""
     dims = decoders.decoder_sizes(file.inputs, encoded, before)
     fixed = {decoders.BRANCH: bool(before)} if file.is_merged else {}

@@ -17,7 +17,7 @@ CALLED = {
 """What sentences call each kind of source."""
 
 
-class Request(NamedTuple):
+class InitRequest(NamedTuple):
     """The arguments of `init`. None stands for a flag that was not given."""
 
     source: str
@@ -35,7 +35,7 @@ class Request(NamedTuple):
     """How many times a pipeline's last stage runs: a number or a range."""
 
 
-class Source(NamedTuple):
+class Subject(NamedTuple):
     """What a request's source turned out to be."""
 
     kind: Literal["onnx", "tflite", "layers", "llm", "log", "dataset"]

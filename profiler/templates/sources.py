@@ -12,7 +12,7 @@ from profiler.logs.formats import format_of
 from profiler.models.llm.gguf_header import MAGIC
 from profiler.models.llm.known import KNOWN
 from profiler.scenario.kinds.layered import graph_kind
-from profiler.templates.records import Source
+from profiler.templates.records import Subject
 
 TAKES = (
     "`init` takes an ONNX, TFLite or GGUF file, a config.json, a benchmark's log, a dataset, or a "
@@ -64,15 +64,15 @@ _COUNT_COLUMN = re.compile(r"weights|flops|param(eter)?s|activations")
 _FIGURE_COLUMN = re.compile(r"latency[_ (\[]+m?s\W*|energy[_ (\[]+m?j\W*")
 
 
-def recognised(source: str, *, has_label: bool) -> Source:
+def recognised(source: str, *, has_label: bool) -> Subject:
     """A known name wins over a file of that name. With a label, any table is a dataset."""
     if source in all_names():
-        return Source("dataset", source, None)
+        return Subject("dataset", source, None)
     path = Path(source)
     # Path.exists raises for a name that is too long.
     if not os.path.exists(source):  # noqa: PTH110
         if source in KNOWN:
-            return Source("llm", source, None)
+            return Subject("llm", source, None)
         raise _not_found(source)
     if path.suffix.lower() in _CURE_OF:
         raise InputError(f"{path}: {_CURE_OF[path.suffix.lower()]}.")
@@ -95,42 +95,42 @@ def _not_found(source: str) -> InputError:
     )
 
 
-def _in_folder(folder: Path) -> Source:
+def _in_folder(folder: Path) -> Subject:
     config = folder / _CONFIG
     if not os.path.isfile(config):  # noqa: PTH113 - Path.is_file raises for a closed folder
         raise InputError(f"{folder}: this folder has no {_CONFIG}; name a file in it. {TAKES}.")
-    return Source("llm", _CONFIG, config)
+    return Subject("llm", _CONFIG, config)
 
 
-def _of_file(path: Path, has_label: bool) -> Source:
+def _of_file(path: Path, has_label: bool) -> Subject:
     start = _start_of(path)
     suffix = path.suffix.lower()
     kind = graph_kind(path)
     if kind == "onnx" and start[4:8] == _TFLITE_MARK:
         raise InputError(f"{path}: this is a TFLite file; give it a name that ends in .tflite")
     if kind or start[4:8] == _TFLITE_MARK:
-        return Source(kind or "tflite", path.name, path)
+        return Subject(kind or "tflite", path.name, path)
     if suffix == ".gguf" or start.startswith(MAGIC):
-        return Source("llm", path.name, path)
+        return Subject("llm", path.name, path)
     head = start.decode("utf-8-sig", "replace")
     known = format_of(path)
     tool = known.name if known else None
     if tool not in (None, power.NAME):
-        return Source("log", path.name, path)
+        return Subject("log", path.name, path)
     if has_label:
-        return Source("dataset", path.name, path)
+        return Subject("dataset", path.name, path)
     if tool == power.NAME:
         raise _only_calibrates(path, "a power meter's export")
     if suffix == ".json":
-        return Source("llm", path.name, path)
+        return Subject("llm", path.name, path)
     if suffix == ".log":
-        return Source("log", path.name, path)
+        return Subject("log", path.name, path)
     headers = [_cells(line) for line in head.splitlines()[:_HEADER_LINES]]
     if any(map(_heads_layers, headers)):
-        return Source("layers", path.name, path)
+        return Subject("layers", path.name, path)
     if any(_has(cells, _FIGURE_COLUMN) for cells in headers):
         raise _only_calibrates(path, "a table of measurements")
-    return Source("dataset", path.name, path)
+    return Subject("dataset", path.name, path)
 
 
 def _start_of(path: Path) -> bytes:

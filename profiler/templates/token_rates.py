@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from devices.specs.machine import Machine
+from profiler.calibration.language.configurations import TokenTest, configurations_of
 from profiler.calibration.language.machines import LanguageSummary, unlike_turns, with_rates
 from profiler.calibration.language.models import model_keys
-from profiler.calibration.language.runs import Timed, runs_of
 from profiler.logs.answers import of_model
 from profiler.logs.records import TokenRate
 from profiler.models.llm.shapes import shape_of
@@ -14,16 +14,16 @@ from profiler.models.loader import load_unchecked
 from profiler.scenario.documents import Tree
 from profiler.scenario.kinds.llm import LlmModel
 from profiler.templates import examples, language
-from profiler.templates.records import Draft, Request
+from profiler.templates.records import Draft, InitRequest
 from profiler.templates.text import counted
 
 _NO_PHONE_HAS = re.compile(r"CUDA|ROCm|HIP|MUSA|SYCL|CANN", re.IGNORECASE)
 
 
-def of_token_rates(rates: Sequence[TokenRate], request: Request) -> Draft:
+def of_token_rates(rates: Sequence[TokenRate], request: InitRequest) -> Draft:
     """The rates go on the phone, unless it was not named and no phone has the log's backend."""
     rates = of_model(rates, request.model)
-    runs, _ = runs_of(rates, [])
+    runs, _ = configurations_of(rates, [])
     test = runs[0].tests[0]
     is_foreign = any(_NO_PHONE_HAS.search(rate.backend) for rate in rates)
     side = "server" if is_foreign and not request.device else "device"
@@ -60,7 +60,9 @@ def _machines_assumed(side: str, is_foreign: bool) -> list[str]:
     return [*sentences, f"The server was not timed, so it has the rates of an {language.SERVER}."]
 
 
-def _model_assumed(test: Timed, rates: Sequence[TokenRate], summary: LanguageSummary) -> list[str]:
+def _model_assumed(
+    test: TokenTest, rates: Sequence[TokenRate], summary: LanguageSummary
+) -> list[str]:
     sentences = [f"The log does not list the model's layers, so they are those of {test.cache_of}."]
     if len({rate.model for rate in rates}) > 1:
         sentences.append("The scenario has the first of the log's models. --model names another.")

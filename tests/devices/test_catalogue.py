@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from devices.android.machine import Known, import_profile
+from devices.android.machine import ImportOptions, import_profile
 from devices.catalogue import entries
 from devices.kernels import Kernels, Threads, error_of
 from devices.processor import Processor, core_power
@@ -65,7 +65,7 @@ def test_cpu_power_follows_freqbench(shared, name):
 )
 def test_resting_and_wifi_powers_are_the_profiles(shared, file):
     listed = load(file.split("_")[0])
-    made = import_profile(shared / f"reference/power-profiles/{file}.xml", Known()).machine
+    made = import_profile(shared / f"reference/power-profiles/{file}.xml", ImportOptions()).machine
     assert (listed.idle_w, listed.awake_w, listed.wifi) == (made.idle_w, made.awake_w, made.wifi)
     assert listed.cpu.steps[-1].clock_hz == made.cpu.steps[-1].clock_hz
 

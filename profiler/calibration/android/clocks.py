@@ -2,7 +2,7 @@
 
 import re
 
-from profiler.calibration.android.phone import Phone
+from profiler.calibration.android.phone import AdbPhone
 
 _CAPPED = 0.9
 """A core that may reach less than this share of its top clock is held down."""
@@ -10,14 +10,14 @@ _REST_S = 10
 _RESTS = 3
 
 
-def clocks_hz(phone: Phone, name: str = "cpuinfo_max_freq") -> dict[int, float]:
+def clocks_hz(phone: AdbPhone, name: str = "cpuinfo_max_freq") -> dict[int, float]:
     """One of cpufreq's files, for each core that lets it be read."""
     text = phone.run(f"grep -H . /sys/devices/system/cpu/cpu*/cpufreq/{name}").text
     found = re.findall(rf"cpu(\d+)/cpufreq/{name}:([1-9]\d*)", text)
     return {int(core): int(khz) * 1e3 for core, khz in found}
 
 
-def sign_of_heat(phone: Phone) -> str | None:
+def sign_of_heat(phone: AdbPhone) -> str | None:
     """Clocks are capped long before the thermal status rises. Temperatures may be stale."""
     caps_hz = clocks_hz(phone, "scaling_max_freq")
     tops_hz = clocks_hz(phone)
@@ -28,7 +28,7 @@ def sign_of_heat(phone: Phone) -> str | None:
     return f"its thermal status was {status[1]}" if status else None
 
 
-def cool(phone: Phone) -> str | None:
+def cool(phone: AdbPhone) -> str | None:
     """Let a hot phone rest a while. Gives the sign of heat that remains."""
     for _ in range(_RESTS):
         if not sign_of_heat(phone):

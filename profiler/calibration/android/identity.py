@@ -8,7 +8,7 @@ from devices import catalogue
 from devices.specs.machine import Machine
 from profiler.base.errors import InputError
 from profiler.calibration.android.clocks import clocks_hz
-from profiler.calibration.android.phone import Phone
+from profiler.calibration.android.phone import AdbPhone
 from profiler.calibration.lenders import machine_named
 
 _NAMES = ("ro.product.model", "ro.soc.model", "ro.board.platform")
@@ -26,7 +26,7 @@ class Identity(NamedTuple):
     memory_bytes: int | None = None
 
 
-def identify(phone: Phone) -> Identity:
+def identify(phone: AdbPhone) -> Identity:
     """By its name, its chip's, or else its cores, clocks and memory."""
     properties = dict(re.findall(r"\[(.+?)\]: \[(.*)\]", phone.run("getprop").text))
     names = [properties[key] for key in _NAMES if properties.get(key)]

@@ -24,24 +24,24 @@ class Lost(RunError):
     """The phone stopped answering."""
 
 
-class Reply(NamedTuple):
+class ShellOutput(NamedTuple):
     """What a command printed, on both streams, and its exit status."""
 
     text: str
     status: int
 
 
-class Phone:
+class AdbPhone:
     """Its shell, and a folder on it."""
 
     def __init__(self, device: AdbDevice) -> None:
         self._device = device
 
-    def run(self, command: str) -> Reply:
+    def run(self, command: str) -> ShellOutput:
         """The caller quotes whatever in the command is not its own."""
         with self._connected():
             reply = self._device.shell2(command, timeout=_SILENCE_S)
-        return Reply(reply.output.replace("\r\n", "\n"), reply.returncode)
+        return ShellOutput(reply.output.replace("\r\n", "\n"), reply.returncode)
 
     def push(self, content: bytes, name: str) -> str:
         """Put a file in the folder, and give its path."""
@@ -74,7 +74,7 @@ class Phone:
             ) from None
 
 
-def connect(serial: str | None) -> Phone:
+def connect(serial: str | None) -> AdbPhone:
     """The phone with this serial number or that of ANDROID_SERIAL, or else the only one."""
     client = AdbClient(socket_timeout=_SILENCE_S)
     try:
@@ -97,4 +97,4 @@ def connect(serial: str | None) -> Phone:
     if state != "device":
         cure = _CURES.get(state, f"is {state}; start Android on it, and plug it in again")
         raise InputError(f"the phone {serial} {cure}")
-    return Phone(client.device(serial))
+    return AdbPhone(client.device(serial))

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from devices.specs.kernels import Unit
-from profiler.calibration.android.phone import Phone
+from profiler.calibration.android.phone import AdbPhone
 
 _FILES = "cat /sys/bus/iio/devices/iio:device*/energy_value"
 _SERVICE = "cat /proc/uptime; dumpsys android.hardware.power.stats.IPowerStats/default"
@@ -29,7 +29,7 @@ class Count(NamedTuple):
 Rails = dict[str, Count]
 
 
-def read_rails(phone: Phone) -> Rails:
+def read_rails(phone: AdbPhone) -> Rails:
     """The files need root, and the service does not. Rails with no CPU among them are fakes."""
     found = re.findall(r"CH\d+\(T=(\d+)\)\[(.+?)\], (\d+)", phone.run(_FILES).text)
     rails = {name: Count(int(uj) / 1e6, int(ms) / 1e3) for ms, name, uj in found}

@@ -10,7 +10,7 @@ from devices.specs.kernels import Unit
 from profiler.base.errors import RunError
 from profiler.base.outputs import write_file, writing_to
 from profiler.calibration.android.clocks import cool, sign_of_heat
-from profiler.calibration.android.phone import Phone
+from profiler.calibration.android.phone import AdbPhone
 from profiler.calibration.android.rails import Rails, Unmetered, added_j, between, read_rails
 from profiler.logs import tflite
 from profiler.logs.records import BadLog, Benchmark
@@ -37,7 +37,7 @@ class Failed(RunError):
     """A run gave no time that can be used. Others still may."""
 
 
-class Job(NamedTuple):
+class PhoneJob(NamedTuple):
     """One model, to be run in one way."""
 
     path: str
@@ -55,10 +55,10 @@ class Job(NamedTuple):
         return f"{self.name} on the {self.unit}"
 
 
-class Run(NamedTuple):
+class PhoneTiming(NamedTuple):
     """What a job gave."""
 
-    job: Job
+    job: PhoneJob
     benchmark: Benchmark
     energy_j: float | None = None
     """Of one inference, above idle."""
@@ -67,16 +67,16 @@ class Run(NamedTuple):
 
 
 @dataclass
-class Bench:
+class PhoneBench:
     """A phone that has the tool. `runs` grows as they finish, so a lost phone loses none."""
 
-    phone: Phone
+    phone: AdbPhone
     tool: str
     logs: Path
     keep_hot: bool
-    runs: list[Run]
+    runs: list[PhoneTiming]
 
-    def measure(self, job: Job) -> None:
+    def measure(self, job: PhoneJob) -> None:
         """Time a job, and then meter it."""
         _, content = model_bytes(job.model.file, job.model.member)
         graph = self.phone.push(content, "model.tflite")
@@ -86,29 +86,29 @@ class Bench:
         before = read_rails(self.phone)
         timed = self._timed(job, command, "")
         # The time is kept from here on, unless the phone proves to have been hot.
-        self.runs.append(Run(job, timed))
+        self.runs.append(PhoneTiming(job, timed))
         after = read_rails(self.phone)
         if heat := sign_of_heat(self.phone) or heat:
             self.runs.pop()
             self._check_heat(job, heat)
             warning = f"Warning: the phone was hot ({heat}), so a cool one is quicker than this."
             timed = timed._replace(notes=(*timed.notes, warning))
-            self.runs.append(Run(job, timed, None, "the phone was hot"))
+            self.runs.append(PhoneTiming(job, timed, None, "the phone was hot"))
             return
         try:
             energy_j = self._energy_j(job, command, timed, between(before, after))
-            self.runs[-1] = Run(job, timed, energy_j)
+            self.runs[-1] = PhoneTiming(job, timed, energy_j)
         except (Unmetered, Failed) as reason:
-            self.runs[-1] = Run(job, timed, None, str(reason))
+            self.runs[-1] = PhoneTiming(job, timed, None, str(reason))
 
-    def _check_heat(self, job: Job, heat: str | None) -> None:
+    def _check_heat(self, job: PhoneJob, heat: str | None) -> None:
         if heat and not self.keep_hot:
             raise Failed(
                 f"{job} has no time, as the phone was hot: {heat}. Let it cool and turn off its "
                 "battery saver, or take such a time with --keep-hot"
             )
 
-    def _timed(self, job: Job, command: list[str], suffix: str) -> Benchmark:
+    def _timed(self, job: PhoneJob, command: list[str], suffix: str) -> Benchmark:
         reply = self.phone.run(shlex.join(command))
         log = self.logs / f"{job.path}-{job.unit}-{job.threads}{suffix}.log"
         with writing_to(self.logs):
@@ -128,7 +128,7 @@ class Bench:
         unit = timed.unit or (job.unit if timed.delegate else "cpu")
         return timed._replace(model=job.name, unit=unit, threads=job.threads)
 
-    def _energy_j(self, job: Job, command: list[str], timed: Benchmark, short: Rails) -> float:
+    def _energy_j(self, job: PhoneJob, command: list[str], timed: Benchmark, short: Rails) -> float:
         if not short:
             raise Unmetered(_NO_RAILS)
         if timed.unit != job.unit:
@@ -149,7 +149,7 @@ class Bench:
         return added_j(job.unit, idle, short, long) / further
 
 
-def _flags(job: Job) -> list[str]:
+def _flags(job: PhoneJob) -> list[str]:
     spec = job.model
     flags = [f"--num_threads={job.threads}", *_DELEGATES[job.unit]]
     if spec.signature:

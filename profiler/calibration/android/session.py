@@ -14,8 +14,8 @@ from profiler.base.errors import InputError, RunError
 from profiler.base.outputs import write_file
 from profiler.base.progress import Progress
 from profiler.calibration.android.identity import identify
-from profiler.calibration.android.phone import Lost, Phone, connect
-from profiler.calibration.android.runs import Bench, Failed, Job, Run
+from profiler.calibration.android.phone import AdbPhone, Lost, connect
+from profiler.calibration.android.runs import Failed, PhoneBench, PhoneJob, PhoneTiming
 from profiler.calibration.benchmarks import BenchmarkSummary, with_benchmarks
 from profiler.calibration.changes import applied
 from profiler.calibration.lenders import machine_named
@@ -81,17 +81,17 @@ def fit_to_phone(request: PhoneRequest, progress: Progress) -> PhoneFit:
     machine, notes = _machine(phone, scenario, request)
     jobs = list(dict.fromkeys(_ways(scenario, models, machine, request.units)))
     scenario, moved = _on_phone(scenario, machine, request)
-    runs: list[Run] = []
+    runs: list[PhoneTiming] = []
     failures = []
     try:
         with phone.folder():
             tool = phone.push(request.tool.read_bytes(), "benchmark_model")
             logs = request.out.with_name(f"{request.out.stem}-logs")
-            bench = Bench(phone, tool, logs, request.keep_hot, runs)
+            bench = PhoneBench(phone, tool, logs, request.keep_hot, runs)
             for done, (path, unit, threads) in enumerate(jobs):
                 progress(done, len(jobs))
                 try:
-                    bench.measure(Job(path, models[path], unit, threads))
+                    bench.measure(PhoneJob(path, models[path], unit, threads))
                 except Failed as failure:
                     failures.append(str(failure))
     except Lost as failure:
@@ -123,7 +123,9 @@ def _models(scenario: Scenario) -> dict[str, TfliteModel]:
     return models
 
 
-def _machine(phone: Phone, scenario: Scenario, request: PhoneRequest) -> tuple[Machine, list[str]]:
+def _machine(
+    phone: AdbPhone, scenario: Scenario, request: PhoneRequest
+) -> tuple[Machine, list[str]]:
     """A phone that the catalogue lacks gets a file, so that its time is not taken for another's."""
     if request.on:
         machine = scenario.device if request.on == "device" else machine_named(request.on)
@@ -194,7 +196,7 @@ def _on_phone(
 
 
 def _with_runs(
-    scenario: Scenario, name: str, runs: Sequence[Run], summary: BenchmarkSummary
+    scenario: Scenario, name: str, runs: Sequence[PhoneTiming], summary: BenchmarkSummary
 ) -> Scenario:
     """Each model is fitted as if it were alone. What is found is added to `summary`."""
     for path in dict.fromkeys(run.job.path for run in runs):
@@ -246,7 +248,7 @@ def _alone(scenario: Scenario, path: str) -> Scenario:
 
 
 def _doubts(
-    scenario: Scenario, models: dict[str, TfliteModel], runs: Sequence[Run]
+    scenario: Scenario, models: dict[str, TfliteModel], runs: Sequence[PhoneTiming]
 ) -> Iterator[str]:
     for job, benchmark, *_ in runs:
         if benchmark.unit != job.unit:

@@ -10,9 +10,9 @@ from devices.specs.language import Language
 from devices.specs.machine import Machine
 from devices.specs.units import POWER, SIZE
 from profiler.base.errors import InputError
+from profiler.calibration.language.configurations import Configuration, TokenTest, configurations_of
 from profiler.calibration.language.models import USUAL_MODEL
-from profiler.calibration.language.rates import Fit, fit_rates
-from profiler.calibration.language.runs import Run, Timed, runs_of
+from profiler.calibration.language.rates import RateFit, fit_rates
 from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named
 from profiler.logs.records import TokenRate
 from profiler.models.checks import check_case
@@ -74,8 +74,8 @@ class LanguageSummary(TypedDict):
 
 
 class _Fitted(NamedTuple):
-    run: Run
-    fit: Fit
+    run: Configuration
+    fit: RateFit
 
 
 class _Power(NamedTuple):
@@ -207,7 +207,7 @@ def _measured(
     machine: Machine, rates: Sequence[TokenRate], known: Sequence[Shape], *, has_powers: bool
 ) -> tuple[Machine, LanguageSummary]:
     """Each unit gets the rates of its quickest run, and the quickest unit is the default."""
-    runs, notes = runs_of(rates, known)
+    runs, notes = configurations_of(rates, known)
     fitted = [_Fitted(run, fit_rates(run.tests, run.unit, machine.gpus)) for run in runs]
     shape = runs[0].tests[0].shape
     fitted.sort(key=lambda one: (not one.fit.has_both_phases, _request_s(one.fit, shape)))
@@ -247,7 +247,7 @@ def _measured(
     return machine.model_copy(update=changes), {"units": units, "notes": notes}
 
 
-def _request_s(fit: Fit, shape: Shape) -> float:
+def _request_s(fit: RateFit, shape: Shape) -> float:
     prompt, answer = _USUAL_REQUEST
     works = shape.one_pass(0, 0, [Chunk(prompt)]), shape.decoding(prompt, answer)
     return sum(passes_s(fit.rates, work) for work in works)
@@ -321,7 +321,7 @@ def _sources(one: _Fitted) -> dict[str, Source | None]:
     return sources
 
 
-def _shape_notes(tests: Sequence[Timed]) -> list[str]:
+def _shape_notes(tests: Sequence[TokenTest]) -> list[str]:
     caches = dict.fromkeys(
         f"{SIZE.show(test.shape.kv_bytes)} in {test.rate.model}, as in {test.cache_of}"
         for test in tests

@@ -10,7 +10,7 @@ from devices.specs.kernels import Unit
 from devices.specs.language import TokenRates
 from devices.specs.units import TIME
 from profiler.calibration.changes import rounded
-from profiler.calibration.language.runs import Timed
+from profiler.calibration.language.configurations import TokenTest
 from profiler.calibration.linear import costs_of
 
 _MACS_FOR_A_BYTE: dict[Unit, float] = {"cpu": 5, "gpu": 25, "npu": 80}
@@ -54,7 +54,7 @@ class _Times(NamedTuple):
         )
 
 
-class Fit(NamedTuple):
+class RateFit(NamedTuple):
     """A unit's rates, without its power."""
 
     rates: TokenRates
@@ -69,7 +69,7 @@ class Fit(NamedTuple):
         return not self.assumed.keys() & {"mac", "memory_rate"}
 
 
-def fit_rates(tests: Sequence[Timed], unit: Unit, gpus: int = 1) -> Fit:
+def fit_rates(tests: Sequence[TokenTest], unit: Unit, gpus: int = 1) -> RateFit:
     """Non-negative least squares on relative error, with columns that the simulator prices."""
 
     def shares(times: _Times) -> list[float]:
@@ -83,7 +83,7 @@ def fit_rates(tests: Sequence[Timed], unit: Unit, gpus: int = 1) -> Fit:
     above, _ = costs_of(columns, 1 - np.array(shares(fixed)) - columns @ least)
     times = _Times(*((least + above) @ np.array(free) + np.array(fixed)).tolist())
     misses = shares(times)
-    fit = Fit(times.rates(), assumed, misses)
+    fit = RateFit(times.rates(), assumed, misses)
     usual = _ERROR_OF_SEVERAL if "pass" not in assumed else _ERROR_OF_ONE
     seen = float(np.exp(np.quantile(np.abs(np.log(misses)), 0.9)))
     error = min(max(usual if fit.has_both_phases else _ERROR_OF_ONE_PHASE, seen), _MOST_ERROR)
@@ -94,7 +94,9 @@ def fit_rates(tests: Sequence[Timed], unit: Unit, gpus: int = 1) -> Fit:
     return fit._replace(rates=fit.rates.model_copy(update=changes))
 
 
-def _unknowns(tests: Sequence[Timed], unit: Unit) -> tuple[list[_Times], _Times, dict[str, str]]:
+def _unknowns(
+    tests: Sequence[TokenTest], unit: Unit
+) -> tuple[list[_Times], _Times, dict[str, str]]:
     """The mixes of times to fit, the times that are fixed, and the words for what is assumed."""
     prompts = [test for test in tests if not test.rate.generated_tokens]
     decodings = [test for test in tests if not test.rate.prompt_tokens]
@@ -145,7 +147,7 @@ def _unknowns(tests: Sequence[Timed], unit: Unit) -> tuple[list[_Times], _Times,
     return free, fixed, assumed
 
 
-def _contexts_differ(tests: Sequence[Timed]) -> bool:
+def _contexts_differ(tests: Sequence[TokenTest]) -> bool:
     """For one model, as two differ in speed for other reasons too."""
     contexts: dict[tuple[str, float], list[float]] = {}
     for test in tests:
@@ -155,7 +157,7 @@ def _contexts_differ(tests: Sequence[Timed]) -> bool:
     return any(max(means) - min(means) >= _APART_CONTEXT for means in contexts.values())
 
 
-def _phases_differ(tests: Sequence[Timed]) -> bool:
+def _phases_differ(tests: Sequence[TokenTest]) -> bool:
     rates = [test.rate for test in tests]
     tokens = [
         (rate.prompt_tokens + rate.generated_tokens) / test.work.passes
@@ -165,6 +167,6 @@ def _phases_differ(tests: Sequence[Timed]) -> bool:
     return generates and max(tokens) >= _APART_TOKENS_A_PASS * min(tokens)
 
 
-def _sizes_differ(decodings: Sequence[Timed]) -> bool:
+def _sizes_differ(decodings: Sequence[TokenTest]) -> bool:
     read = [test.shape.one_pass(1, 0).pass_bytes for test in decodings]
     return bool(read) and max(read) >= _APART_BYTES * min(read)

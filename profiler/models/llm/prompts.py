@@ -8,7 +8,7 @@ from statistics import fmean
 
 from profiler.base.errors import InputError
 from profiler.base.streams import generator
-from profiler.datasets.sheets import Line, read_sheet
+from profiler.datasets.sheets import SheetRow, read_sheet
 from profiler.models.lengths import quantiles
 from profiler.scenario.kinds.llm import MOST_TOKENS, Lengths, LlmModel
 from profiler.scenario.problems import SettingError
@@ -102,7 +102,7 @@ def _read(path: Path, stamp: int) -> tuple[Prompt, ...]:
     )
 
 
-def _tokens(line: Line, columns: tuple[str, ...]) -> int:
+def _tokens(line: SheetRow, columns: tuple[str, ...]) -> int:
     cells = {name.lower(): cell for name, cell in line.cells.items()}
     cell = next((cells[name.lower()] for name in columns if name.lower() in cells), None)
     if not (isinstance(cell, float) and cell.is_integer() and 1 <= cell <= MOST_TOKENS):

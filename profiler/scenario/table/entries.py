@@ -12,7 +12,7 @@ from devices.specs.base import File, Spec, key_of
 from devices.specs.units import Size, Time
 from profiler.base.errors import InputError
 from profiler.datasets.dataset import listing
-from profiler.datasets.sheets import Line, read_sheet
+from profiler.datasets.sheets import SheetRow, read_sheet
 from profiler.scenario.problems import from_validation
 from profiler.scenario.table.totals import Row, find_totals, is_named_total
 from protocol.layered.model import Operator
@@ -151,7 +151,7 @@ def _row(entry: LayerEntry, name: str) -> Row:
     return Row(name, work, entry.weights)
 
 
-def _read(lines: list[Line]) -> list[LayerEntry]:
+def _read(lines: list[SheetRow]) -> list[LayerEntry]:
     lines = [line for line in lines if not _is_left_out(line.cells)]
     ignored = _extra_columns(lines)
     entries = [_entry(line, ignored) for line in lines]
@@ -164,7 +164,7 @@ def _read(lines: list[Line]) -> list[LayerEntry]:
     return entries
 
 
-def _label(line: Line) -> str:
+def _label(line: SheetRow) -> str:
     """The row's name, though its column may be headed as another tool would."""
     for column, cell in line.cells.items():
         is_name = column == "name" or re.match(_OTHER_WORDS["name"], column)
@@ -173,14 +173,14 @@ def _label(line: Line) -> str:
     return str(line.cells.get("name", ""))
 
 
-def _total_error(line: Line, reason: str) -> InputError:
+def _total_error(line: SheetRow, reason: str) -> InputError:
     return InputError(
         f"{line.place}: a row of totals would count as a layer, and this one {reason}; remove it. "
         "If it is a layer, write true for it in a column named is_layer"
     )
 
 
-def _entry(line: Line, ignored: list[str]) -> LayerEntry:
+def _entry(line: SheetRow, ignored: list[str]) -> LayerEntry:
     if is_named_total(_label(line)) and "is_layer" not in line.cells:
         raise _total_error(line, "is named as a total")
     read = [_with_unit(name, cell) for name, cell in line.cells.items() if name not in ignored]
@@ -196,7 +196,7 @@ def _entry(line: Line, ignored: list[str]) -> LayerEntry:
         raise InputError(f"{line.place}: {from_validation(error, LayerEntry)}{unread}") from None
 
 
-def _extra_columns(lines: list[Line]) -> list[str]:
+def _extra_columns(lines: list[SheetRow]) -> list[str]:
     """The columns that are no key. One that looks like a misspelt key is refused."""
     places = {column: line.place for line in reversed(lines) for column in line.cells}
     keys = {column: _with_unit(column, "")[0] for column in places}

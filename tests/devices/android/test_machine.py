@@ -1,6 +1,6 @@
 import pytest
 
-from devices.android.machine import Known, import_profile
+from devices.android.machine import ImportOptions, import_profile
 from devices.android.profile import ProfileError
 
 SPEEDS, POWER = "cpu.core_speeds.cluster1", "cpu.core_power.cluster1"
@@ -40,7 +40,9 @@ def load(tmp_path):
             if value is not None
         ]
         (tmp_path / "p.xml").write_text(f"<device>{''.join(lines)}{extra}</device>")
-        return import_profile(tmp_path / "p.xml", Known.model_validate({"voltage": "4 V", **known}))
+        return import_profile(
+            tmp_path / "p.xml", ImportOptions.model_validate({"voltage": "4 V", **known})
+        )
 
     return run
 
@@ -197,7 +199,7 @@ def test_the_modem_element_overrides_the_controller_keys(load):
 def test_what_is_no_profile(tmp_path, data, cause):
     (tmp_path / "p.xml").write_bytes(data)
     with pytest.raises(ProfileError, match=cause):
-        import_profile(tmp_path / "p.xml", Known())
+        import_profile(tmp_path / "p.xml", ImportOptions())
 
 
 EXAMPLE = {

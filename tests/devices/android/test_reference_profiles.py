@@ -2,7 +2,7 @@
 
 import pytest
 
-from devices.android.machine import Known, import_profile
+from devices.android.machine import ImportOptions, import_profile
 from devices.android.profile import ProfileError
 
 V = 3.845
@@ -54,7 +54,7 @@ REFUSED = [
 
 def imported(shared, name, **known):
     return import_profile(
-        shared / f"reference/power-profiles/{name}.xml", Known.model_validate(known)
+        shared / f"reference/power-profiles/{name}.xml", ImportOptions.model_validate(known)
     )
 
 

@@ -10,7 +10,7 @@ from pytest import approx
 
 import profiler
 from devices.specs.base import Source
-from profiler.calibration.changes import Change, applied
+from profiler.calibration.changes import SettingChange, applied
 from profiler.calibration.linear import costs_of
 from tests.profiler.logs import printed
 
@@ -25,9 +25,9 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def test_a_change_brings_its_source_to_a_scenario_or_a_machine():
     source = Source(basis="measured", source="A meter", range=(0.9, 1.1))
     scenario = profiler.load_scenario({})
-    changed = applied(scenario, [Change("device.idle", 0.25, source)]).device
+    changed = applied(scenario, [SettingChange("device.idle", 0.25, source)]).device
     assert (changed.idle_w, changed.source_of("idle")) == (0.25, source)
-    assert changed == applied(scenario.device, [Change("idle", 0.25, source)])
+    assert changed == applied(scenario.device, [SettingChange("idle", 0.25, source)])
 
 
 def test_the_linear_fit_weighs_rows_by_their_scales_and_gives_no_negative_cost():

@@ -26,7 +26,7 @@ _DEFAULTS = {
 """What a table means by having no such column."""
 
 
-class Timed(NamedTuple):
+class TokenTest(NamedTuple):
     """One test, with the shape that its model is taken to have."""
 
     rate: TokenRate
@@ -48,13 +48,13 @@ class Timed(NamedTuple):
         return Work(*map(sum, zip(*parts, strict=True)))
 
 
-class Run(NamedTuple):
+class Configuration(NamedTuple):
     """Tests that ran in the same way, so that one set of rates describes them."""
 
     unit: Unit
     how: str
     """The backend, and the settings that tell it from the others."""
-    tests: list[Timed]
+    tests: list[TokenTest]
     notes: list[str]
 
     @property
@@ -63,17 +63,19 @@ class Run(NamedTuple):
         return bool(self.tests[0].rate.doubt)
 
 
-def runs_of(rates: Sequence[TokenRate], known: Sequence[Shape]) -> tuple[list[Run], list[str]]:
+def configurations_of(
+    rates: Sequence[TokenRate], known: Sequence[Shape]
+) -> tuple[list[Configuration], list[str]]:
     """A model with the parameters of a `known` one has its shape. Notes name what is left out."""
     _check_one_machine(rates)
-    groups: list[list[Timed]] = []
+    groups: list[list[TokenTest]] = []
     mixtures = []
     for rate in rates:
         model = identify(rate, known)
         if model is None:
             mixtures.append(rate.model)
             continue
-        test = Timed(rate, *model)
+        test = TokenTest(rate, *model)
         alike = (one for one in groups if all(_ran_alike(rate, old.rate) for old in one))
         group = next(alike, None)
         if group is None:
@@ -132,7 +134,7 @@ def _ran_alike(one: TokenRate, other: TokenRate) -> bool:
     return all(first[name] == second[name] for name in first.keys() & second.keys())
 
 
-def _run(tests: list[Timed], everything: Sequence[TokenRate]) -> Run:
+def _run(tests: list[TokenTest], everything: Sequence[TokenRate]) -> Configuration:
     first = tests[0].rate
     own = _settings(first)
     others = [_settings(rate) for rate in everything if not _ran_alike(first, rate)]
@@ -152,4 +154,4 @@ def _run(tests: list[Timed], everything: Sequence[TokenRate]) -> Run:
             f"At most {layers} layers were on the {unit}. If a model has more, the rates hold "
             "only for models that are divided in the same proportion."
         )
-    return Run(unit, ", ".join([first.backend, *telling]), tests, notes)
+    return Configuration(unit, ", ".join([first.backend, *telling]), tests, notes)
