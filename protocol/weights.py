@@ -16,7 +16,7 @@ Arrays = Sequence[Array]
 BYTES_PER_VALUE = 4
 
 
-class Loading(NamedTuple):
+class Residency(NamedTuple):
     """Where weights live between inferences."""
 
     weights: Literal["resident", "reload"] = "resident"
@@ -39,13 +39,13 @@ class Weights:
     A priced model has no groups.
     """
 
-    def __init__(self, values: int, loading: Loading, groups: Sequence[Arrays]) -> None:
+    def __init__(self, values: int, loading: Residency, groups: Sequence[Arrays]) -> None:
         reload = loading.weights == "reload"
         self._work = loading.work(values) if reload else None
         self._groups = groups
         folder = loading.folder if reload else None
         self._files = (
-            [[_File(array, folder, loading.format) for array in group] for group in groups]
+            [[_ArrayFile(array, folder, loading.format) for array in group] for group in groups]
             if folder
             else []
         )
@@ -63,7 +63,7 @@ class Weights:
         return [file.read() for file in self._files[index]] if self._files else self._groups[index]
 
 
-class _File:
+class _ArrayFile:
     """An array on disk.
 
     Each load fills the same buffer: what fresh pages cost is erratic, and not the storage's.

@@ -27,8 +27,8 @@ from profiler.models.layered.measurements import (
     is_named,
     named_machine,
 )
-from profiler.models.layered.network import Network
-from profiler.models.layered.placement import Described
+from profiler.models.layered.network import NeuralNetwork
+from profiler.models.layered.placement import Unplaced
 from profiler.scenario.cases import cases
 from profiler.scenario.kinds.layered import GraphModel, Measurement, TfliteModel
 from profiler.scenario.problems import SettingError, suggestion
@@ -199,7 +199,7 @@ def _check_model(scenario: Scenario) -> None:
             "its stage's `measured`, as in: "
             "--set 'model.stages.0.measured=[{device: pixel6, latency: 12 ms}]'"
         )
-    if scenario.server_model or not isinstance(models_of(scenario).local, Network):
+    if scenario.server_model or not isinstance(models_of(scenario).local, NeuralNetwork):
         raise InputError(
             f"a benchmark's log times a neural network, but model.kind is {scenario.model.kind}; "
             "use layers, onnx, tflite or blackbox, as the scenario one-measurement does"
@@ -331,9 +331,9 @@ def _check_times(benchmark: Benchmark) -> None:
         )
 
 
-def _network(scenario: Scenario) -> Network:
+def _network(scenario: Scenario) -> NeuralNetwork:
     model = models_of(scenario).local
-    assert isinstance(model, Network)
+    assert isinstance(model, NeuralNetwork)
     return model
 
 
@@ -368,7 +368,7 @@ def _notes_on_size(scenario: Scenario, benchmark: Benchmark) -> Iterator[str]:
 def _precision(scenario: Scenario, machine: Machine) -> Precision:
     network = _network(scenario)
     counts = [layer.on_device for layer in network.counted(0).layers]
-    own = Described(counts, None).main_precision
+    own = Unplaced(counts, None).main_precision
     return network.stated_precision or as_run(own, machine)
 
 

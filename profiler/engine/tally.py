@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from profiler.models.setup import Answer
+from profiler.models.setup import Output
 from profiler.results.rows import Samples
 
 
@@ -107,7 +107,7 @@ class Tally:
         self.dropped = 0
         """Inputs that were skipped. They are neither completed nor failed."""
         self.counts = Counts()
-        self.answers: list[Answer] = []
+        self.answers: list[Output] = []
         self.window_s = 0.0
         """From each phone's first measured inference until one more would start, added up."""
         self.occupied_s = 0.0

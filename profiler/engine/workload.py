@@ -8,7 +8,7 @@ from profiler.base.streams import Stream
 from profiler.engine.arrivals import Arrivals
 from profiler.engine.ledger import Flight, Ledger
 from profiler.engine.places import Flights, Places
-from profiler.models.setup import Answer, Setup
+from profiler.models.setup import Output, Setup
 from protocol.cold import ColdHost
 from protocol.errors import LinkDown, StreamBroken, Timeout
 from protocol.host import Host
@@ -166,7 +166,7 @@ class PhoneRun:
             failure = ledger.enter(arrival_s, start_s, end_s, energy_j, failure)
             start_s = until_s
             if inputs is not None and measured and not failure:
-                ledger.tally.answers.append(Answer(row, answer))
+                ledger.tally.answers.append(Output(row, answer))
             if dropped_s:
                 ledger.drop(dropped_s)
             if after_each and after_each():
@@ -219,7 +219,7 @@ class PhoneRun:
             times_s = flight.arrival_s, flight.start_s, flight.end_s
             failure = ledger.enter(*times_s, flight.energy_j, flight.failure)
             if self._inputs is not None and measured and not failure:
-                ledger.tally.answers.append(Answer(flight.row, flight.answer))
+                ledger.tally.answers.append(Output(flight.row, flight.answer))
             ledger.drop(flight.dropped_s)
 
     def _drop_until(self, free_s: float, last: int) -> list[float]:

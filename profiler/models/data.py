@@ -20,7 +20,7 @@ HELD_OUT = 0.2
 _DEFAULT = DatasetEntry(name="digits")
 
 
-class Rows(NamedTuple):
+class HoldOut(NamedTuple):
     """The places in a dataset of the rows for each purpose."""
 
     training: Array
@@ -36,7 +36,7 @@ class Data:
     seed: int
 
     @cached_property
-    def rows(self) -> Rows:
+    def rows(self) -> HoldOut:
         """The training rows and the held-out rows: a fifth of each class, shuffled."""
         labels = labels_of(self.dataset)
         order = generator(self.seed, "hold-out", self.dataset.digest).permutation(len(labels))
@@ -46,7 +46,7 @@ class Data:
             held[places[: round(HELD_OUT * len(places))]] = True
         if not held.any():
             raise InputError(f"{self.name}: too few rows to hold some out; a class needs 3 or more")
-        return Rows(training=order[~held], held_out=order[held])
+        return HoldOut(training=order[~held], held_out=order[held])
 
     @cached_property
     def encoder(self) -> Encoder:

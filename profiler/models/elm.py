@@ -11,9 +11,9 @@ from typing_extensions import override
 
 from devices.processor import Processor
 from profiler.base.streams import Stream, generator, seed_for
+from profiler.models.classifiers import LabelledDeployment, LabelledModel
 from profiler.models.data import Data, data_of, labels_of
-from profiler.models.labelled import LabelledDeployment, LabelledModel
-from profiler.models.setup import Answer, Deployment, Setup, Use
+from profiler.models.setup import Deployment, Output, Setup, Use
 from profiler.results.rows import ModelFacts, Pads
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import ElmModel, Scenario
@@ -27,7 +27,7 @@ from protocol.elm.trainer import Activation, DevicePart, check_keys, draw_keys, 
 from protocol.errors import ModelError
 from protocol.host import Work
 from protocol.strategy import Strategy
-from protocol.weights import BYTES_PER_VALUE, Loading
+from protocol.weights import BYTES_PER_VALUE, Residency
 from protocol.wire import Array
 
 MAX_TRAINING_BYTES = 8e9
@@ -102,8 +102,8 @@ class LearningMachine(LabelledModel):
         model = self.spec
         data = data_of(self.scenario, index)
         elm = Elm(data.features, model.hidden, data.dataset.classes, model.keys)
-        elm.on_device = Loading(model.weights, model.format, None if use.serving else use.folder)
-        elm.on_server = Loading(model.server_weights, "raw", use.folder)
+        elm.on_device = Residency(model.weights, model.format, None if use.serving else use.folder)
+        elm.on_server = Residency(model.server_weights, "raw", use.folder)
         deployment = ElmDeployment(elm, self.built_in)
         if data.dataset.note:
             deployment.notes.append(data.dataset.note)
@@ -170,7 +170,7 @@ class ElmDeployment(LabelledDeployment):
         return stock.take
 
     @override
-    def facts(self, name: str, setup: Setup, answers: list[Answer]) -> ModelFacts:
+    def facts(self, name: str, setup: Setup, answers: list[Output]) -> ModelFacts:
         return {"pads": self._pad_costs(setup.scenario)} if name == "masked" else {}
 
     def _pad_costs(self, scenario: Scenario) -> Pads:

@@ -32,10 +32,10 @@ class BareExchange(Model):
 
     @override
     def deployed(self, index: int, use: Use) -> Deployment:
-        return _Messages(self, is_live=use.depth == "live")
+        return _Padding(self, is_live=use.depth == "live")
 
 
-class _Messages(Deployment):
+class _Padding(Deployment):
     def __init__(self, source: BareExchange, is_live: bool) -> None:
         super().__init__(None, source.built_in)
         self.inputs = [None] if is_live else None

@@ -15,7 +15,7 @@ from profiler.models.exchange import BareExchange
 from profiler.models.kinds import models_of
 from profiler.models.layered.blackbox import Blackbox
 from profiler.models.layered.graph import GraphFile
-from profiler.models.layered.network import Network
+from profiler.models.layered.network import NeuralNetwork
 from profiler.models.layered.pipeline import Pipeline
 from profiler.models.llm.model import LanguageModel
 from profiler.models.model import Model
@@ -54,18 +54,18 @@ _FLOAT_BYTES = 4
 _FEWER = "use fewer workload.inferences, phones or replications"
 
 
-class _Message(NamedTuple):
+class _Payload(NamedTuple):
     """The size of a request or a reply, and the setting that decides it."""
 
     path: str
     size_bytes: float
 
 
-class _Traffic(NamedTuple):
+class _Messages(NamedTuple):
     """What one inference sends."""
 
-    up: _Message
-    down: _Message
+    up: _Payload
+    down: _Payload
     parts: float = 1
     """The reply comes in so many messages."""
 
@@ -184,23 +184,23 @@ def _estimators(estimator: Estimator) -> float:
     return copies * each if isinstance(copies, int) else each
 
 
-def _traffic_of(model: Model, index: int) -> _Traffic:
+def _traffic_of(model: Model, index: int) -> _Messages:
     if isinstance(model, BareExchange):
-        request = _Message(f"{model.which}.request", model.spec.request_bytes)
-        return _Traffic(request, _Message(f"{model.which}.reply", model.spec.reply_bytes))
+        request = _Payload(f"{model.which}.request", model.spec.request_bytes)
+        return _Messages(request, _Payload(f"{model.which}.reply", model.spec.reply_bytes))
     if isinstance(model, LanguageModel):
         return _text_traffic(model)
-    if isinstance(model, Network):
+    if isinstance(model, NeuralNetwork):
         return _tensor_traffic(model, model.counted(index))
     if isinstance(model, Pipeline):
         return _staged_traffic(model)
     data = data_of(model.scenario, index)
-    features = _Message("dataset.features", _FLOAT_BYTES * data.features)
+    features = _Payload("dataset.features", _FLOAT_BYTES * data.features)
     scores = getattr(model.spec, "hidden", data.dataset.classes)
-    return _Traffic(features, _Message(f"{model.which}.hidden", _FLOAT_BYTES * scores))
+    return _Messages(features, _Payload(f"{model.which}.hidden", _FLOAT_BYTES * scores))
 
 
-def _text_traffic(model: LanguageModel) -> _Traffic:
+def _text_traffic(model: LanguageModel) -> _Messages:
     spec = model.spec
     usual = model.usual
     asked = usual.tokens
@@ -208,44 +208,44 @@ def _text_traffic(model: LanguageModel) -> _Traffic:
     parts = math.ceil(answered / model.scenario.transport.tokens_per_message)
     is_wrapping = spec.envelope_bytes > asked * spec.token_size_bytes
     path = f"{model.which}.envelope" if is_wrapping else f"{model.which}.token_size"
-    request = _Message(path, spec.envelope_bytes + asked * spec.token_size_bytes)
+    request = _Payload(path, spec.envelope_bytes + asked * spec.token_size_bytes)
     reply_bytes = parts * spec.envelope_bytes + answered * spec.token_size_bytes
-    return _Traffic(request, _Message(path, reply_bytes), parts)
+    return _Messages(request, _Payload(path, reply_bytes), parts)
 
 
-def _tensor_traffic(network: Network, model: Layered) -> _Traffic:
+def _tensor_traffic(network: NeuralNetwork, model: Layered) -> _Messages:
     """The best cut is taken to send as much as the input. But every cut may be tried."""
     last = len(model.layers)
     encoding = network.scenario.transport.encoding
     sent = [
-        _Message(_path_at(network, cut), crossing_at(model, cut, encoding).size)
+        _Payload(_path_at(network, cut), crossing_at(model, cut, encoding).size)
         for cut in range(last)
     ]
     for message in sent:
         _check_size(network.scenario.link, message)
     cut = network.spec.cut
     chosen = sent[cut] if isinstance(cut, int) and cut < last else sent[0]
-    reply = _Message(_path_at(network, last), model.boundary(last).size("float32"))
+    reply = _Payload(_path_at(network, last), model.boundary(last).size("float32"))
     stated_bytes = getattr(network.spec, "reply_bytes", None)
     if stated_bytes is not None:
-        reply = _Message(f"{network.which}.reply", stated_bytes)
-    return _Traffic(max(sent[0], chosen, key=_size), reply)
+        reply = _Payload(f"{network.which}.reply", stated_bytes)
+    return _Messages(max(sent[0], chosen, key=_size), reply)
 
 
-def _staged_traffic(pipeline: Pipeline) -> _Traffic:
+def _staged_traffic(pipeline: Pipeline) -> _Messages:
     """Every cut may be tried with the most runs. The usual inference is taken to send its input."""
     model = pipeline.priced.model
     encoding = pipeline.scenario.transport.encoding
     most = model.possible_runs[-1]
     for cut, place in enumerate(model.places[:-1]):
         path = f"{pipeline.which}.stages.{place.stage}"
-        _check_size(pipeline.scenario.link, _Message(path, model.size(cut, most, encoding)))
-    request = _Message(f"{pipeline.which}.stages.0", model.size(0, most, encoding))
+        _check_size(pipeline.scenario.link, _Payload(path, model.size(cut, most, encoding)))
+    request = _Payload(f"{pipeline.which}.stages.0", model.size(0, most, encoding))
     last = f"{pipeline.which}.stages.{len(model.stages) - 1}"
-    return _Traffic(request, _Message(last, model.reply(most).size("float32")))
+    return _Messages(request, _Payload(last, model.reply(most).size("float32")))
 
 
-def _path_at(network: Network, cut: int) -> str:
+def _path_at(network: NeuralNetwork, cut: int) -> str:
     """The setting that decides the size of what crosses this cut."""
     if network.spec.compressed and not cut:
         key = "compressed.size"
@@ -258,11 +258,11 @@ def _path_at(network: Network, cut: int) -> str:
     return f"{network.which}.{key}"
 
 
-def _size(message: _Message) -> float:
+def _size(message: _Payload) -> float:
     return message.size_bytes
 
 
-def _check_size(link: Link, message: _Message) -> None:
+def _check_size(link: Link, message: _Payload) -> None:
     most_bytes = MAX_MESSAGE_BYTES if link.mcs is None else MAX_WIFI_MESSAGE_BYTES
     if message.size_bytes > most_bytes:
         raise SettingError(
@@ -272,7 +272,7 @@ def _check_size(link: Link, message: _Message) -> None:
         )
 
 
-def _check_traffic(scenario: Scenario, traffic: _Traffic) -> None:
+def _check_traffic(scenario: Scenario, traffic: _Messages) -> None:
     link = scenario.link
     _check_size(link, traffic.up)
     _check_size(link, traffic.down._replace(size_bytes=traffic.down.size_bytes / traffic.parts))
@@ -300,7 +300,7 @@ def _check_traffic(scenario: Scenario, traffic: _Traffic) -> None:
     _check_outages(link, traffic, attempts)
 
 
-def _check_outages(link: Link, traffic: _Traffic, attempts: int) -> None:
+def _check_outages(link: Link, traffic: _Messages, attempts: int) -> None:
     """Each outage that falls within a transfer is worked out."""
     up_s = 8 * traffic.up.size_bytes / _rate_bps(link, "up")
     down_s = 8 * traffic.down.size_bytes / _rate_bps(link, "down")

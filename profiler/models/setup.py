@@ -21,7 +21,7 @@ from protocol.host import Work
 from protocol.policies.adaptive import Adaptive
 from protocol.policies.cascade import Cascade, CascadeByShare
 from protocol.policies.race import Race
-from protocol.policies.sides import ForOne, Inputs, Which
+from protocol.policies.sides import ForOne, InputPair, Which
 from protocol.strategy import FallBack, Strategy, Transport
 
 Side = Literal["device", "server"]
@@ -48,7 +48,7 @@ PRICED = Use("priced")
 EVALUATED = Use("evaluated")
 
 
-class Answer(NamedTuple):
+class Output(NamedTuple):
     """What a strategy gave for one input."""
 
     row: int
@@ -110,11 +110,11 @@ class Deployment(ABC):
         """What it takes to load so many bytes of this kind of model."""
         return Work(read_bytes=size)
 
-    def accuracy(self, name: str, answers: list[Answer]) -> float | None:
+    def accuracy(self, name: str, answers: list[Output]) -> float | None:
         """The share of a strategy's answers that are right, if that can be known."""
         return None
 
-    def facts(self, name: str, setup: "Setup", answers: list[Answer]) -> ModelFacts:
+    def facts(self, name: str, setup: "Setup", answers: list[Output]) -> ModelFacts:
         """What else a row of results can say of a strategy."""
         return {}
 
@@ -272,7 +272,7 @@ class Setup:
             return strategy.load_work
         return self.local.loading(strategy.memory_bytes) if strategy.memory_bytes else Work()
 
-    def accuracy(self, name: str, answers: list[Answer]) -> float | None:
+    def accuracy(self, name: str, answers: list[Output]) -> float | None:
         """The share of a strategy's answers that are right, if that can be known."""
         name = "device" if name in DECIDING else name
         if self.remote is self.local:
@@ -287,7 +287,7 @@ class Setup:
             right += round(share * len(own))
         return right / len(answers) if answers else None
 
-    def facts(self, name: str, answers: list[Answer]) -> ModelFacts:
+    def facts(self, name: str, answers: list[Output]) -> ModelFacts:
         """What else a row of results can say of a strategy."""
         if name == "cascade" and self.has_scores:
             return {"threshold": self.own_threshold()}
@@ -324,14 +324,14 @@ def _paired(local: Deployment, remote: Deployment) -> Sequence[Any] | None:
     given = [one.inputs for one in (local, remote) if one.inputs is not None]
     if len(given) < (2 if local.evaluates and remote.evaluates else 1):
         return None
-    pairs = map(Inputs, cycle(local.inputs or [None]), cycle(remote.inputs or [None]))
+    pairs = map(InputPair, cycle(local.inputs or [None]), cycle(remote.inputs or [None]))
     return list(islice(pairs, max(map(len, given))))
 
 
-def _given_by(which: Which, deployment: Deployment, answers: list[Answer]) -> list[Answer]:
+def _given_by(which: Which, deployment: Deployment, answers: list[Output]) -> list[Output]:
     """Each has its row among that model's own inputs, which are cycled if the other has more."""
     count = len(deployment.inputs or [None])
-    return [Answer(row % count, answer.value) for row, answer in answers if answer.by == which]
+    return [Output(row % count, answer.value) for row, answer in answers if answer.by == which]
 
 
 def _scaled(estimate: Estimate, share: float) -> Estimate:

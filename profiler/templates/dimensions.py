@@ -58,9 +58,9 @@ def inputs_of(kind: str, path: Path, binding: Binding) -> list[Input]:
 
             stated = axes_of(path, binding.member, binding.signature)
             return [Input(*one) for one in stated.items()]
-        from protocol.layered.onnx.files import ModelFile
+        from protocol.layered.onnx.files import OnnxFile
 
-        graph = ModelFile(path).model.graph
+        graph = OnnxFile(path).model.graph
     except ModelError as error:
         raise InputError(str(error)) from None
     weights = {tensor.name for tensor in graph.initializer}

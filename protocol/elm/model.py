@@ -11,7 +11,7 @@ from protocol.elm.network import HiddenLayer, decide, hidden_values, outputs_for
 from protocol.elm.ring import RingLayer
 from protocol.elm.trainer import DevicePart
 from protocol.host import Host, Work
-from protocol.weights import BYTES_PER_VALUE, Arrays, Loading, Weights
+from protocol.weights import BYTES_PER_VALUE, Arrays, Residency, Weights
 from protocol.wire import Array
 
 
@@ -28,8 +28,8 @@ class Elm:
     keys: int
     layer: HiddenLayer | None = None
     part: DevicePart | None = None
-    on_device: Loading = field(default_factory=Loading)
-    on_server: Loading = field(default_factory=Loading)
+    on_device: Residency = field(default_factory=Residency)
+    on_server: Residency = field(default_factory=Residency)
 
     def __post_init__(self) -> None:
         self._hidden_work = Work(

@@ -16,7 +16,7 @@ WEIGHT_LEVELS = 127
 """Weights are whole multiples of one step, from -127 to 127, so the same layer is exact in int8."""
 _PINV_CUTOFF = 1e-7
 _RIDGE_PENALTIES = np.logspace(-5, 3, 9)
-_RIDGE_SPREAD = (
+_RIDGE_GAIN = (
     3.0  # std(W) * sqrt(features): keeps the sigmoids out of saturation at any width of input
 )
 
@@ -59,7 +59,7 @@ class HiddenLayer:
                 "an ELM needs 1 or more neurons, a positive lambda, "
                 "and the solver 'ridge' or 'pinv'"
             )
-        bound = 1.0 if solver == "pinv" else _RIDGE_SPREAD * math.sqrt(3 / features)
+        bound = 1.0 if solver == "pinv" else _RIDGE_GAIN * math.sqrt(3 / features)
         step = np.float32(bound / WEIGHT_LEVELS)
         levels = rng.integers(
             -WEIGHT_LEVELS, WEIGHT_LEVELS, (hidden, features), np.int8, endpoint=True

@@ -25,7 +25,7 @@ class Chunk(NamedTuple):
     is_last: bool = True
 
 
-class Weights(NamedTuple):
+class WeightGroup(NamedTuple):
     """Those of a model that are used in one way."""
 
     parameters: float = 0
@@ -50,12 +50,12 @@ class _Macs(NamedTuple):
     eight_bit: float
 
 
-def _macs_of(weights: Weights, share: float = 1) -> _Macs:
+def _macs_of(weights: WeightGroup, share: float = 1) -> _Macs:
     total = weights.parameters * share
     return _Macs(total, total * weights.is_wide, total * weights.is_eight_bit)
 
 
-_NONE = Weights()
+_NONE = WeightGroup()
 
 
 class Attention(NamedTuple):
@@ -93,12 +93,12 @@ class Attention(NamedTuple):
 class Shape:
     """All that the speed and the memory of a model depend on."""
 
-    dense: Weights
+    dense: WeightGroup
     """Every token passes through these."""
-    output: Weights = _NONE
+    output: WeightGroup = _NONE
     """Only a token whose successor is wanted passes through these."""
-    experts: Weights = _NONE
-    tables: Weights = _NONE
+    experts: WeightGroup = _NONE
+    tables: WeightGroup = _NONE
     """A token reads only its own row of these, as of an embedding that is not tied."""
     expert_share: float = 1
     """The share of the experts that one token uses."""
@@ -110,7 +110,7 @@ class Shape:
     """Those of the layers that have experts."""
 
     @property
-    def weights(self) -> dict[str, Weights]:
+    def weights(self) -> dict[str, WeightGroup]:
         """Each part, by the name of its field."""
         return {name: getattr(self, name) for name in ("dense", "output", "experts", "tables")}
 

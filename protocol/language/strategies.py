@@ -15,7 +15,7 @@ from protocol.host import Host, Message, Work
 from protocol.language.conversation import Chat, Conversation, Turn
 from protocol.language.requests import Begun, Prompt, PromptRequest, Served, Tokens
 from protocol.language.shape import Chunk, Shape
-from protocol.policies.sides import Answered, Inputs
+from protocol.policies.sides import Answered, InputPair
 from protocol.strategy import LoadOf, Strategy, Transport
 
 
@@ -122,8 +122,8 @@ class Chatting(Strategy):
         await self.strategy.start_cold(host, load_of)
 
     @override
-    async def infer(self, host: Host, x: Prompt | Inputs | None) -> Answered | int:
-        new = x.model if isinstance(x, Inputs) else x or self._usual
+    async def infer(self, host: Host, x: Prompt | InputPair | None) -> Answered | int:
+        new = x.model if isinstance(x, InputPair) else x or self._usual
         answer = await self.strategy.infer(host, self._conversation.turn(new))
         self.fallbacks = self.strategy.fallbacks
         host.show()

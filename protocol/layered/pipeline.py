@@ -44,7 +44,7 @@ class Stage(NamedTuple):
     """A made-up input, if it is really run."""
 
 
-class Place(NamedTuple):
+class StageLayer(NamedTuple):
     """A cut, before this layer of this stage. The last is at the start of a stage past the end."""
 
     stage: int
@@ -54,11 +54,11 @@ class Place(NamedTuple):
 class Sent(NamedTuple):
     """The tensors at one place, as so many of them go to the server."""
 
-    place: Place
+    place: StageLayer
     copies: int
 
 
-class Job(NamedTuple):
+class Demand(NamedTuple):
     """What one input asks of each stage."""
 
     runs: tuple[int, ...]
@@ -67,7 +67,7 @@ class Job(NamedTuple):
     """These are how many times as long as its price each stage takes."""
 
 
-class Part(NamedTuple):
+class StageSlice(NamedTuple):
     """The layers of one stage that run on one side."""
 
     stage: int
@@ -82,22 +82,24 @@ class Staged:
     id: str
     stages: tuple[Stage, ...]
     possible_runs: tuple[tuple[int, ...], ...]
-    """Each `Job.runs` that there can be, in rising order."""
+    """Each `Demand.runs` that there can be, in rising order."""
 
     @cached_property
-    def places(self) -> list[Place]:
+    def places(self) -> list[StageLayer]:
         """One for each cut. None parts two decoders, as the second uses the cache of the first."""
         places = []
         for number, stage in enumerate(self.stages):
             if not (number and stage.takes == self.stages[number - 1].takes == "tokens"):
                 layers = len(stage.model.layers) if stage.is_divisible else 1
-                places += [Place(number, layer) for layer in range(layers)]
-        return [*places, Place(len(self.stages), 0)]
+                places += [StageLayer(number, layer) for layer in range(layers)]
+        return [*places, StageLayer(len(self.stages), 0)]
 
-    def parts(self, cut: int) -> tuple[list[Part], list[Part]]:
+    def parts(self, cut: int) -> tuple[list[StageSlice], list[StageSlice]]:
         """Those on the device, and those on the server."""
         number, layer = self.places[cut]
-        whole = [Part(place, 0, len(one.model.layers)) for place, one in enumerate(self.stages)]
+        whole = [
+            StageSlice(place, 0, len(one.model.layers)) for place, one in enumerate(self.stages)
+        ]
         if not layer:
             return whole[:number], whole[number:]
         head = whole[number]._replace(stop=layer)
@@ -112,8 +114,8 @@ class Staged:
         later = [part for part in self.parts(cut)[1] if runs[part.stage]]
         if not later:
             return []
-        first = Place(later[0].stage, later[0].start)
-        whole_input = Sent(Place(0, 0), max(self._copies(0, runs), 1))
+        first = StageLayer(later[0].stage, later[0].start)
+        whole_input = Sent(StageLayer(0, 0), max(self._copies(0, runs), 1))
         if not cut:
             return [whole_input]
         needs_input = any(self.stages[part.stage].takes == "crop" for part in later[1:])
@@ -149,13 +151,13 @@ class Staged:
 
 
 class _Step(NamedTuple):
-    part: Part
+    part: StageSlice
     runs: int
     work: Work
 
 
 class _Plan(NamedTuple):
-    """How one job is done at one cut."""
+    """How one demand is done at one cut."""
 
     heads: list[_Step]
     tails: list[_Step]
@@ -167,7 +169,7 @@ class _Plan(NamedTuple):
 class StagedCut(Strategy):
     """The stages before a cut on the device, and the rest on the server, in one request.
 
-    An input is a number, for which `job_of` gives the job. If that leaves the server nothing to
+    An input is a number, for which `demand_of` gives the demand. If that leaves the server nothing to
     run, it is not asked. Stages that really run do so on made-up inputs, so there is no answer.
     """
 
@@ -176,7 +178,7 @@ class StagedCut(Strategy):
         model: Staged,
         cut: int,
         transport: Transport,
-        job_of: Callable[[int], Job],
+        demand_of: Callable[[int], Demand],
         *,
         is_stoppable: bool = False,
     ) -> None:
@@ -184,13 +186,13 @@ class StagedCut(Strategy):
         self.cut = cut
         self._transport = transport
         self._element = element_of(transport.encoding)
-        self._job_of = job_of
+        self._demand_of = demand_of
         self._is_stoppable = is_stoppable
         self._heads, self._tails = model.parts(cut)
-        self._plans: dict[Job, _Plan] = {}
-        self._calls: dict[Job, Call | None] = {}
+        self._plans: dict[Demand, _Plan] = {}
+        self._calls: dict[Demand, Call | None] = {}
         most = model.possible_runs[-1]
-        self.call = self.call_for(job_of(0)._replace(runs=most))
+        self.call = self.call_for(demand_of(0)._replace(runs=most))
         used = [part for part in self._heads if most[part.stage]]
         held = list(self._held(used))
         largest = [model.stages[part.stage].largest_bytes[part.stop] for part in used]
@@ -202,57 +204,63 @@ class StagedCut(Strategy):
         loads = [stage.loading(size) for stage, size in held if not stage.model.reloads]
         self.load_work = total([Work(), *loads])
 
-    def _held(self, parts: Sequence[Part]) -> Iterator[tuple[Stage, float]]:
+    def _held(self, parts: Sequence[StageSlice]) -> Iterator[tuple[Stage, float]]:
         """The bytes of weights on the device. Of stages that share theirs, the largest counts."""
-        sharing: dict[object, list[Part]] = {}
+        sharing: dict[object, list[StageSlice]] = {}
         for part in parts:
             sharing.setdefault(self.model.stages[part.stage].weights_id, []).append(part)
         for alike in sharing.values():
             yield self.model.stages[alike[0].stage], max(map(self._weight_bytes, alike))
 
-    def _weight_bytes(self, part: Part) -> float:
+    def _weight_bytes(self, part: StageSlice) -> float:
         return self.model.stages[part.stage].model.heads[part.stop].weights * BYTES_PER_VALUE
 
-    def _plan(self, job: Job) -> _Plan:
-        if job not in self._plans:
+    def _plan(self, demand: Demand) -> _Plan:
+        if demand not in self._plans:
             stages = self.model.stages
             heads = []
             tails = []
             for part in self._heads:
-                runs = job.runs[part.stage]
+                runs = demand.runs[part.stage]
                 work = stages[part.stage].model.heads[part.stop].work
-                heads.append(_Step(part, runs, repeated(work, runs * job.device_paces[part.stage])))
+                heads.append(
+                    _Step(part, runs, repeated(work, runs * demand.device_paces[part.stage]))
+                )
             for part in self._tails:
-                runs = job.runs[part.stage]
+                runs = demand.runs[part.stage]
                 work = stages[part.stage].model.tails[part.start]
-                tails.append(_Step(part, runs, repeated(work, runs * job.server_paces[part.stage])))
-            self._plans[job] = _Plan(
+                tails.append(
+                    _Step(part, runs, repeated(work, runs * demand.server_paces[part.stage]))
+                )
+            self._plans[demand] = _Plan(
                 [step for step in heads if step.runs],
                 [step for step in tails if step.runs],
-                self.model.sent(self.cut, job.runs),
-                self.model.crossing(self.cut, job.runs, self._transport.encoding),
-                self.model.reply(job.runs),
+                self.model.sent(self.cut, demand.runs),
+                self.model.crossing(self.cut, demand.runs, self._transport.encoding),
+                self.model.reply(demand.runs),
             )
-        return self._plans[job]
+        return self._plans[demand]
 
-    def call_for(self, job: Job) -> Call | None:
+    def call_for(self, demand: Demand) -> Call | None:
         """Each number of runs has a call of its own, whose name tells the server what to do."""
-        if job not in self._calls:
-            plan = self._plan(job)
-            self._calls[job] = None
+        if demand not in self._calls:
+            plan = self._plan(demand)
+            self._calls[demand] = None
             if plan.sent:
-                op = f"tail-{self.cut}-{self._element}-{self.model.possible_runs.index(job.runs)}"
+                op = (
+                    f"tail-{self.cut}-{self._element}-{self.model.possible_runs.index(demand.runs)}"
+                )
                 request = Vector(plan.crossing.size, "bytes")
                 reply = Vector(plan.reply.size("float32"), "bytes")
                 transport = self._transport._replace(encoding="float32")
                 serve = partial(self._serve, plan)
-                self._calls[job] = Call(self.model.id, op, request, reply, transport, serve)
-        return self._calls[job]
+                self._calls[demand] = Call(self.model.id, op, request, reply, transport, serve)
+        return self._calls[demand]
 
     @override
     async def infer(self, host: Host, x: int | None) -> None:
-        job = self._job_of(x or 0)
-        plan = self._plan(job)
+        demand = self._demand_of(x or 0)
+        plan = self._plan(demand)
         for stage, size in self._held([step.part for step in plan.heads if self._reloads(step)]):
             await host.step("load", stage.loading(size), lambda: None)
         tensors: Tensors = ()
@@ -260,7 +268,7 @@ class StagedCut(Strategy):
             stage = self.model.stages[step.part.stage]
             run = partial(self._run, step, ())
             tensors = await host.step("head", step.work, run, stage.device_unit, self._stops(step))
-        call = self.call_for(job)
+        call = self.call_for(demand)
         if call:
             data = await host.step("pack", plan.crossing.pack, lambda: self._pack(plan, tensors))
             await call.ask(host, data)

@@ -14,7 +14,7 @@ from protocol.layered.model import Operator
 Shape = tuple[int, ...]
 
 
-class Use(NamedTuple):
+class OperatorUse(NamedTuple):
     """One use of an operator. An optional input that is absent has the shape ()."""
 
     inputs: Sequence[Shape]
@@ -44,7 +44,7 @@ class Product(NamedTuple):
     """The separate pairs of matrices that it multiplies, if it reads no weights."""
 
 
-def _conv(use: Use) -> list[Product]:
+def _conv(use: OperatorUse) -> list[Product]:
     weights = use.inputs[1]
     if "weight_axes" in use.attributes:
         weights = tuple(weights[axis] for axis in use.attributes["weight_axes"])
@@ -58,7 +58,7 @@ def _conv(use: Use) -> list[Product]:
     return [Product(places * math.prod(weights[1:]), kind)]
 
 
-def _matmul(use: Use) -> list[Product]:
+def _matmul(use: OperatorUse) -> list[Product]:
     axis = -1
     if use.attributes.get("transA") and len(use.inputs[0]) > 1:
         axis = 0 if use.attributes.get("transBatchA") else -2
@@ -66,13 +66,13 @@ def _matmul(use: Use) -> list[Product]:
     return [Product(macs, "dense", heads=math.prod(use.outputs[0][:-2]))]
 
 
-def _recurrent(use: Use) -> list[Product]:
+def _recurrent(use: OperatorUse) -> list[Product]:
     matrices = use.inputs[1 : 1 + use.attributes.get("matrices", 2)]
     weights = sum(map(math.prod, matrices))
     return [Product(math.prod(use.inputs[0][:-1]) * weights, "dense")]
 
 
-def _einsum(use: Use) -> list[Product]:
+def _einsum(use: OperatorUse) -> list[Product]:
     """Operands are multiplied in pairs from the left, and an index is summed after its last use."""
     left, arrow, result = use.attributes["equation"].decode().replace(" ", "").partition("->")
     operands = [
@@ -116,7 +116,7 @@ def _attending(queries: int, results: int, rows: int, keys: int, tokens: int) ->
     ]
 
 
-def _attention(use: Use) -> list[Product]:
+def _attention(use: OperatorUse) -> list[Product]:
     """The standard's operator takes queries, keys and values. onnxruntime's projects them too."""
     first = use.inputs[0]
     if use.domain != "com.microsoft":
@@ -132,7 +132,7 @@ def _attention(use: Use) -> list[Product]:
     return [projection, *_attending(queries, use.written, rows, keys, first[1])]
 
 
-def _attention_by_heads(use: Use) -> list[Product]:
+def _attention_by_heads(use: OperatorUse) -> list[Product]:
     """Keys and values may be packed with the queries, and the keys may be split into heads."""
     query = use.inputs[0]
     key = use.input(1) or query
@@ -149,19 +149,19 @@ def _cached(past: Shape) -> int:
     return past[-2] if past else 0
 
 
-def _grid_sample(use: Use) -> list[Product]:
+def _grid_sample(use: OperatorUse) -> list[Product]:
     mode = use.attributes.get("mode", b"linear")
     taps = 1 if mode == b"nearest" else 4 if b"cubic" in mode else 2
     return [Product(use.written * taps ** (len(use.inputs[0]) - 2), "depthwise")]
 
 
-def _roi_align(use: Use) -> list[Product]:
+def _roi_align(use: OperatorUse) -> list[Product]:
     """With no `sampling_ratio` the samples follow each box's size, and 2 x 2 are assumed."""
     samples = (use.attributes.get("sampling_ratio") or 2) ** 2
     return [Product(use.written * samples * 4, "depthwise")]
 
 
-def _fourier(use: Use) -> list[Product]:
+def _fourier(use: OperatorUse) -> list[Product]:
     """A radix-2 transform of N points has N/2 x log2 N complex products, each of four real ones.
 
     Any other length takes three transforms of twice the size or more, by Bluestein's method.
@@ -175,7 +175,7 @@ def _fourier(use: Use) -> list[Product]:
     return _transforms(transforms, points)
 
 
-def _real_fourier(use: Use) -> list[Product]:
+def _real_fourier(use: OperatorUse) -> list[Product]:
     """TFLite's transforms write only half their bins. RFFT2D's is over the last two axes."""
     *outer, bins = use.outputs[0]
     rows = outer.pop() if use.attributes.get("is_2d") else 1
@@ -189,12 +189,12 @@ def _transforms(transforms: float, points: int) -> list[Product]:
     return [Product(transforms * 2 * points * math.log2(points), "depthwise")]
 
 
-def _scan(use: Use) -> list[Product]:
+def _scan(use: OperatorUse) -> list[Product]:
     """One operation is assumed for each value that it reads."""
     return [Product(sum(map(math.prod, use.inputs[:2])), "other")]
 
 
-PRODUCTS: dict[str, Callable[[Use], list[Product]]] = {
+PRODUCTS: dict[str, Callable[[OperatorUse], list[Product]]] = {
     **dict.fromkeys(("Conv", "ConvTranspose", "DeformConv"), _conv),
     **dict.fromkeys(("Gemm", "MatMul"), _matmul),
     **dict.fromkeys(("GRU", "LSTM", "RNN"), _recurrent),

@@ -11,7 +11,7 @@ from protocol.wire import Array
 Which = Literal["model", "server_model"]
 
 
-class Inputs(NamedTuple):
+class InputPair(NamedTuple):
     """One input, as each of the two models takes it."""
 
     model: Any
@@ -44,7 +44,7 @@ class Joined(Strategy):
 
 
 class ForOne(Strategy):
-    """One model's strategy, which takes `Inputs`, or one input for both, and gives `Answered`."""
+    """One model's strategy, which takes `InputPair`, or one input for both, and gives `Answered`."""
 
     def __init__(self, which: Which, strategy: Strategy) -> None:
         self.which = which
@@ -63,11 +63,11 @@ class ForOne(Strategy):
         return self.strategy.asks_server
 
     @override
-    async def infer(self, host: Host, x: Inputs | None) -> Answered:
+    async def infer(self, host: Host, x: InputPair | None) -> Answered:
         return Answered(self.which, await self.strategy.infer(host, self._own(x)))
 
     @override
-    async def infer_scored(self, host: Host, x: Inputs | None) -> Scored:
+    async def infer_scored(self, host: Host, x: InputPair | None) -> Scored:
         answer, probability = await self.strategy.infer_scored(host, self._own(x))
         return Scored(Answered(self.which, answer), probability)
 
@@ -76,4 +76,4 @@ class ForOne(Strategy):
         return await self.strategy.serve(host, values)
 
     def _own(self, x: Any) -> Any:
-        return getattr(x, self.which) if isinstance(x, Inputs) else x
+        return getattr(x, self.which) if isinstance(x, InputPair) else x

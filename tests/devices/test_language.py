@@ -6,12 +6,12 @@ from pytest import approx
 import profiler
 from devices.language import passes_s
 from devices.specs.language import TokenRates
-from protocol.language.shape import Attention, Chunk, Shape, Weights
+from protocol.language.shape import Attention, Chunk, Shape, WeightGroup
 from tools.refit.language import plan
 from tools.refit.language.phones import machine_of
 from tools.refit.plan import PEAKS
 
-GIGABYTE = Shape(Weights(parameters=1e9, size_bytes=1e9))
+GIGABYTE = Shape(WeightGroup(parameters=1e9, size_bytes=1e9))
 
 
 def rates(**more):
@@ -28,13 +28,13 @@ def test_the_weights_are_read_again_for_each_chunk_of_a_prompt():
 def test_only_weights_that_are_not_quantised_take_the_wide_time():
     slower = rates(memory_rate=None, mac="1 ps", wide_mac="4 ps")
     assert passes_s(slower, GIGABYTE.one_pass(1, 0)) == approx(0.001)
-    assert passes_s(slower, Shape(Weights(1e9, 2e9)).one_pass(1, 0)) == approx(0.004)
+    assert passes_s(slower, Shape(WeightGroup(1e9, 2e9)).one_pass(1, 0)) == approx(0.004)
 
 
 def test_gpus_share_a_mixture_less_well_than_a_dense_model():
     uneven = rates(mixture_byte="5 ps")
     # So many tokens use every expert.
-    mixture = Shape(Weights(), experts=GIGABYTE.dense, expert_share=0.2).one_pass(1000, 0)
+    mixture = Shape(WeightGroup(), experts=GIGABYTE.dense, expert_share=0.2).one_pass(1000, 0)
     assert passes_s(uneven, mixture) == approx(0.01)
     assert passes_s(uneven, mixture, gpus=4) == approx((0.01 + 2 * 0.005) / 4)
     assert passes_s(uneven, GIGABYTE.one_pass(1000, 0), gpus=4) == approx(0.01 / 4)
@@ -42,7 +42,7 @@ def test_gpus_share_a_mixture_less_well_than_a_dense_model():
 
 def test_gpus_exchange_tokens_in_each_layer_of_a_mixture():
     exchanging = rates(memory_rate=None, mixture_layer="20 us", mixture_token="1 us")
-    mixture = Shape(Weights(), experts=GIGABYTE.dense, expert_share=0.2, expert_layers=10)
+    mixture = Shape(WeightGroup(), experts=GIGABYTE.dense, expert_share=0.2, expert_layers=10)
     assert passes_s(exchanging, mixture.one_pass(30, 0)) == 0
     assert passes_s(exchanging, mixture.one_pass(30, 0), gpus=4) == approx(2 * 10 * 50e-6)
     assert passes_s(exchanging, mixture.decoding(5, 100), gpus=2) == approx(100 * 10 * 21e-6)
@@ -51,14 +51,14 @@ def test_gpus_exchange_tokens_in_each_layer_of_a_mixture():
 
 @pytest.mark.parametrize(("gpus", "seconds"), [(1, 0.04), (2, 0.02), (4, 0.01), (8, 0.01)])
 def test_each_gpu_reads_at_least_one_whole_head_of_the_cache(gpus, seconds):
-    shape = Shape(Weights(), attention=(Attention(4e6, 4e6, macs=0, kv_heads=4),))
+    shape = Shape(WeightGroup(), attention=(Attention(4e6, 4e6, macs=0, kv_heads=4),))
     assert passes_s(rates(), shape.one_pass(10, 1000), gpus) == approx(seconds)
 
 
 @pytest.mark.parametrize(("bits", "seconds"), [(4.9, 0.002), (8, 0.001), (8.5, 0.001), (16, 0.002)])
 def test_only_weights_of_eight_bits_have_the_quicker_arithmetic(bits, seconds):
     quicker = rates(memory_rate=None, mac="2 ps", eight_bit_speedup=2)
-    shape = Shape(Weights(1e9, 1e9 * bits / 8))
+    shape = Shape(WeightGroup(1e9, 1e9 * bits / 8))
     assert passes_s(quicker, shape.one_pass(1, 0)) == approx(seconds)
 
 

@@ -8,13 +8,13 @@ from protocol import LinkDown, Refused, Timeout, Transport
 from protocol.elm.model import Elm
 from protocol.elm.strategies import OnDevice, OnServer, Split
 from protocol.strategy import FallBack
-from protocol.weights import Loading
+from protocol.weights import Residency
 from tests.protocol.direct import DirectHost
 
 
 def elm_of(trained, loading=None):
     return Elm(
-        13, 20, 3, 4, trained.layer, trained.part, loading or Loading(), loading or Loading()
+        13, 20, 3, 4, trained.layer, trained.part, loading or Residency(), loading or Residency()
     )
 
 
@@ -39,7 +39,7 @@ def test_split_gives_the_labels_of_its_keys_elm_in_one_piece(
     trained, noise, encoding, loading, tmp_path
 ):
     elm, expected = (
-        elm_of(trained, Loading(*loading, tmp_path)),
+        elm_of(trained, Residency(*loading, tmp_path)),
         [in_one_piece(trained, k, noise) for k in range(4)],
     )
     assert len(set(map(tuple, expected))) == 4
@@ -62,7 +62,7 @@ def test_each_inference_draws_its_own_key_and_sends_only_the_permuted_row(traine
 
 
 def test_reloading_reads_the_files_for_each_inference(trained, noise, tmp_path):
-    host = DirectHost(OnDevice(elm_of(trained, Loading("reload", "java", tmp_path))))
+    host = DirectHost(OnDevice(elm_of(trained, Residency("reload", "java", tmp_path))))
     assert set(host.infer(noise)) == {0, 1, 2}
     name, work = host.steps[0]
     assert (name, work.objects, work.read_bytes) == ("load", 20 * 14 + 20 * 3, 4 * 340)

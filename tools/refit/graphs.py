@@ -26,7 +26,7 @@ _COUNTS = (
 
 def counted(shared: Path, graph: str) -> Work:
     """The kernels' counts of one graph, as Splitwatt takes them today."""
-    from protocol.layered.onnx_model import read_bound
+    from protocol.layered.onnx.reader import read_bound
 
     archive = shared / "reference" / "phones" / "graphs.tar.xz"
     with tarfile.open(archive) as graphs, TemporaryDirectory() as folder:

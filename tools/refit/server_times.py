@@ -20,7 +20,7 @@ from onnx import helper, numpy_helper
 from onnxruntime import quantization
 
 from protocol.layered.model import Binding, total
-from protocol.layered.onnx_model import read_bound
+from protocol.layered.onnx.reader import read_bound
 from tools.refit.reference import SHARED
 from tools.refit.servers import STORED
 

@@ -18,7 +18,7 @@ from devices.specs.kernels import Rates
 from devices.specs.units import TIME
 from protocol.host import Work
 from protocol.layered.model import Binding
-from protocol.layered.tflite_model import read_bound
+from protocol.layered.tflite.reader import read_bound
 from tools.refit.files import Cited, Tree, time_text
 
 TASKS = ("ad", "ic", "vww")

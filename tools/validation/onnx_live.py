@@ -24,7 +24,7 @@ WORKLOAD = {"inferences": 8, "warmup": 3, "loop": "closed", "interval": "20 ms"}
 
 def cuts_figures():
     from protocol.layered.model import Binding
-    from protocol.layered.onnx_model import read_bound
+    from protocol.layered.onnx.reader import read_bound
     from tests.protocol.layered import graphs
 
     def every_cut(name, path, model, feed):

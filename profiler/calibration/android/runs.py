@@ -17,7 +17,7 @@ from profiler.logs.records import BadLog, Benchmark
 from profiler.models.layered.graph import model_of
 from profiler.scenario.kinds.layered import TfliteModel
 from protocol.layered.tflite.bundles import model_bytes
-from protocol.layered.tflite.files import ModelFile
+from protocol.layered.tflite.files import TfliteFile
 from protocol.layered.tflite.inputs import names_of
 
 _DELEGATES: dict[Unit, list[str]] = {
@@ -155,7 +155,7 @@ def _flags(job: PhoneJob) -> list[str]:
     if spec.signature:
         flags.append(f"--signature_to_run_for={spec.signature}")
     if spec.dims:
-        file = ModelFile(spec.file, spec.member)
+        file = TfliteFile(spec.file, spec.member)
         signature = file.signature(spec.signature)
         names = names_of(file, signature)
         main = file.subgraphs[signature.subgraph]

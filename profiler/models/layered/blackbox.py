@@ -3,7 +3,7 @@
 from typing_extensions import override
 
 from profiler.models.layered.measurements import TYPICAL
-from profiler.models.layered.network import Network
+from profiler.models.layered.network import NeuralNetwork
 from profiler.models.model import Signature
 from profiler.models.setup import Use
 from profiler.scenario.kinds.layered import BlackboxModel
@@ -11,7 +11,7 @@ from protocol.layered.model import Boundary, Layer, Layered, Tensor, in_precisio
 from protocol.weights import BYTES_PER_VALUE
 
 
-class Blackbox(Network):
+class Blackbox(NeuralNetwork):
     """It is one layer, so it runs whole on one side or the other."""
 
     built_in = ("device", "server")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,8 +15,8 @@ from profiler.base.streams import generator
 from profiler.models.data import data_of, labels_of
 from profiler.models.layered.inputs import as_inputs
 from profiler.models.layered.layer_times import stored_times_s
-from profiler.models.layered.network import Network, PlacedNetwork
-from profiler.models.setup import Answer, Deployment, Setup, Side, Use
+from profiler.models.layered.network import NeuralNetwork, PlacedNetwork
+from profiler.models.setup import Deployment, Output, Setup, Side, Use
 from profiler.results.rows import ModelFacts, OutputShift
 from profiler.scenario.kinds.layered import GraphModel, TfliteModel
 from profiler.scenario.kinds.pipeline import MOST_STAGES
@@ -36,7 +37,7 @@ _COUNTED = (
 )
 
 
-class GraphFile(Network):
+class GraphFile(NeuralNetwork):
     """A graph of operators, with the rows of each dataset as its inputs if there are any."""
 
     runs_threads = True
@@ -187,13 +188,13 @@ class _Runnable(PlacedNetwork):
     """Each row's class, if the model's output can be compared with the labels."""
 
     @override
-    def accuracy(self, name: str, answers: list[Answer]) -> float | None:
+    def accuracy(self, name: str, answers: list[Output]) -> float | None:
         if self.truth is None or not answers:
             return None
         return float(np.mean([class_of(value) == self.truth[row] for row, value in answers]))
 
     @override
-    def facts(self, name: str, setup: Setup, answers: list[Answer]) -> ModelFacts:
+    def facts(self, name: str, setup: Setup, answers: list[Output]) -> ModelFacts:
         facts = super().facts(name, setup, answers)
         if answers and self.inputs is not None:
             latest = dict(answers)
@@ -297,10 +298,6 @@ def _read(
 ) -> "LayeredGraph":
     """Each reader needs only its own extra."""
     costs = None if operators is None else dict(operators)
-    if kind == "onnx":
-        from protocol.layered import onnx_model
-
-        return onnx_model.read_bound(path, binding, costs)
-    from protocol.layered import tflite_model
-
-    return tflite_model.read_bound(path, binding, costs)
+    reader = import_module(f"protocol.layered.{kind}.reader")
+    model: LayeredGraph = reader.read_bound(path, binding, costs)
+    return model

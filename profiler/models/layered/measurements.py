@@ -55,7 +55,7 @@ class KnownTime(NamedTuple):
     """The layers' own times, if they were measured just so."""
 
 
-class _Setting(NamedTuple):
+class _RunsOn(NamedTuple):
     """One way to run a model."""
 
     machine: Machine
@@ -66,7 +66,7 @@ class _Setting(NamedTuple):
         """It has neither the kernels nor the caches of other machines."""
         return self.machine.wearable and self.machine.flash_bytes is not None
 
-    def distance_to(self, other: "_Setting") -> tuple[bool, ...]:
+    def distance_to(self, other: "_RunsOn") -> tuple[bool, ...]:
         """Sorts by how poorly a time under this setting predicts one under the other."""
         on_cpu = self.machine.unit == "cpu"
         return (
@@ -98,8 +98,8 @@ class _Setting(NamedTuple):
         return Work(*(count * size for count in TYPICAL))
 
 
-class _Timing(NamedTuple):
-    setting: _Setting
+class _Timed(NamedTuple):
+    setting: _RunsOn
     seconds: float
     entry: Measurement
 
@@ -130,7 +130,7 @@ def measured_time(
     timings = [
         _timing(scenario, f"{path}.{index}", one, precision) for index, one in enumerate(measured)
     ]
-    target = _Setting(at_top_clock, precision if stated else _chosen(precision, machine, timings))
+    target = _RunsOn(at_top_clock, precision if stated else _chosen(precision, machine, timings))
     least = min(timing.setting.distance_to(target) for timing in timings)
     nearest = [timing for timing in timings if timing.setting.distance_to(target) == least]
     # Phones vary alike, but neither a phone nor a server says how the other varies.
@@ -164,14 +164,14 @@ def measured_time(
     return KnownTime(mean_s, False, max(errors), target.precision, spread)
 
 
-def _chosen(precision: Precision, machine: Machine, timings: Sequence[_Timing]) -> Precision:
+def _chosen(precision: Precision, machine: Machine, timings: Sequence[_Timed]) -> Precision:
     """A float model runs in fp16 if the unit can, and it was so timed in a way more like this."""
     usual = as_run(precision, machine)
     if usual != "fp32" or not has_fp16(machine):
         return usual
 
     def distance(choice: Precision) -> tuple[bool, ...]:
-        target = _Setting(machine, choice)
+        target = _RunsOn(machine, choice)
         return min(timing.setting.distance_to(target) for timing in timings)
 
     _, other_unit, other_precision, other_machine, _ = distance("fp16")
@@ -199,7 +199,7 @@ def with_timed_load(
     The machines' own figures divide the time between its fixed part and the `size` in bytes, and
     scale it from one phone to another.
     """
-    target = _Setting(machine, precision)
+    target = _RunsOn(machine, precision)
     timings = [
         _timing(scenario, f"model.measured.{index}", one, precision)
         for index, one in enumerate(getattr(scenario.model, "measured", ()))
@@ -240,7 +240,7 @@ def loading_s(machine: Machine, work: Work) -> float:
     return processor[work].seconds - processor[Work()].seconds
 
 
-def _layer_times_s(timings: Sequence[_Timing], layers: int, path: str) -> tuple[float, ...]:
+def _layer_times_s(timings: Sequence[_Timed], layers: int, path: str) -> tuple[float, ...]:
     profiles = [timing.entry.layers_s for timing in timings if timing.entry.layers_s]
     for times_s in profiles:
         if len(times_s) != layers:
@@ -270,7 +270,7 @@ def as_run(precision: Precision, machine: Machine) -> Precision:
     return precision if nearest == "int8" else nearest
 
 
-def _timing(scenario: Scenario, path: str, one: Measurement, precision: Precision) -> _Timing:
+def _timing(scenario: Scenario, path: str, one: Measurement, precision: Precision) -> _Timed:
     named = named_machine(scenario, one.device, path)
     changes = {"unit": one.unit, "threads": one.threads, "clock_hz": None}
     machine = named.model_copy(update=changes)
@@ -279,8 +279,8 @@ def _timing(scenario: Scenario, path: str, one: Measurement, precision: Precisio
     except ValueError as error:
         key, _, text = str(error).partition(": ")
         raise SettingError(f"{path}.{key}", text) from None
-    setting = _Setting(machine, one.precision or as_run(precision, machine))
-    return _Timing(setting, one.latency_s, one)
+    setting = _RunsOn(machine, one.precision or as_run(precision, machine))
+    return _Timed(setting, one.latency_s, one)
 
 
 def named_machine(scenario: Scenario, name: str, path: str) -> Machine:

@@ -15,9 +15,9 @@ from devices.specs.kernels import Precision
 from profiler.base.streams import Stream
 from profiler.models.data import data_of
 from profiler.models.layered.estimates import estimate, power_path
-from profiler.models.layered.placement import Described, Placement, placed
+from profiler.models.layered.placement import Placement, Unplaced, placed
 from profiler.models.model import Model, Signature
-from profiler.models.setup import Answer, Deployment, Setup, Side, Use
+from profiler.models.setup import Deployment, Output, Setup, Side, Use
 from profiler.results.findings import CutPlace
 from profiler.results.rows import ModelFacts
 from profiler.scenario.kinds.layered import LayeredModel
@@ -33,7 +33,7 @@ from protocol.wire import Encoding
 _MOST_THRIFTY_CUTS = 3
 
 
-class Network(Model):
+class NeuralNetwork(Model):
     """A chain of layers, whose built-in strategies differ only in where they cut it."""
 
     built_in: ClassVar[tuple[str, ...]] = ("device", "split", "server")
@@ -114,13 +114,13 @@ class PlacedNetwork(Deployment):
 
     model: Layered
 
-    def __init__(self, source: Network, index: int) -> None:
+    def __init__(self, source: NeuralNetwork, index: int) -> None:
         spec = source.spec
         model = source.counted(index)
         reloads = spec.weights == "reload"
         weight_bytes = sum(layer.weights for layer in model.layers) * BYTES_PER_VALUE
         counts = [layer.on_device for layer in model.layers]
-        described = Described(counts, source.stated_precision, weight_bytes, reloads)
+        described = Unplaced(counts, source.stated_precision, weight_bytes, reloads)
         device = placed(source, "device", described, source.layer_times_s("device", model))
         server = placed(source, "server", described, source.layer_times_s("server", model))
         layers = tuple(
@@ -197,7 +197,7 @@ class PlacedNetwork(Deployment):
         return every_cut(self.model)
 
     @override
-    def facts(self, name: str, setup: Setup, answers: list[Answer]) -> ModelFacts:
+    def facts(self, name: str, setup: Setup, answers: list[Output]) -> ModelFacts:
         if name not in self.built_in:
             return {}
         cut = self._cut_of(name, setup)
@@ -241,7 +241,7 @@ def halving_cuts(cuts: Sequence[CutPlace]) -> list[int]:
 
 
 def _placing_notes(
-    source: Network, placements: dict[Side, Placement], precision: Precision
+    source: NeuralNetwork, placements: dict[Side, Placement], precision: Precision
 ) -> Iterator[str]:
     for side, placement in placements.items():
         if side == "device" and not source.runs_on_device:
@@ -260,7 +260,7 @@ def _placing_notes(
             )
 
 
-def _operator_warnings(source: Network, model: Layered, device: Placement) -> Iterator[str]:
+def _operator_warnings(source: NeuralNetwork, model: Layered, device: Placement) -> Iterator[str]:
     machine = device.machine
     operators = {name for layer in model.layers for name in layer.operators}
     unlikely = unlikely_on(machine.unit, operators)

@@ -13,15 +13,15 @@ from typing_extensions import override
 
 from devices.specs.machine import Machine
 from profiler.base.streams import Stream
+from profiler.models.layered.demands import LEVELS, Repeats, Spreads, dealt, runs_of
 from profiler.models.layered.estimates import estimate, power_path
 from profiler.models.layered.handovers import as_handed_over, note_on, takes_of
-from profiler.models.layered.jobs import LEVELS, Repeats, Spreads, dealt, runs_of
 from profiler.models.layered.measurements import loading_s
-from profiler.models.layered.network import Network, PlacedNetwork, check_cut, halving_cuts
+from profiler.models.layered.network import NeuralNetwork, PlacedNetwork, check_cut, halving_cuts
 from profiler.models.layered.placement import Placement
 from profiler.models.layered.spreads import varies
 from profiler.models.model import Model, Signature
-from profiler.models.setup import PRICED, Answer, Deployment, Setup, Side, Use
+from profiler.models.setup import PRICED, Deployment, Output, Setup, Side, Use
 from profiler.results.findings import CutPlace
 from profiler.results.rows import Estimate, ModelFacts
 from profiler.scenario.kinds.pipeline import AnyStage, LayersStage, PipelineModel, parts_of
@@ -29,7 +29,7 @@ from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from protocol.host import Work
 from protocol.layered.model import Boundary, Layered, loading_work, repeated
-from protocol.layered.pipeline import Job, Part, Stage, Staged, StagedCut, Takes
+from protocol.layered.pipeline import Demand, Stage, Staged, StagedCut, StageSlice, Takes
 from protocol.strategy import Strategy, Transport
 
 _SIDES: tuple[Side, ...] = ("device", "server")
@@ -55,9 +55,9 @@ class Pipeline(Model):
         return any(self.kinds[stage.kind].runs_threads for stage in self.spec.stages)
 
     @cached_property
-    def stages(self) -> list[Network]:
+    def stages(self) -> list[NeuralNetwork]:
         """In their order."""
-        stages: list[Network] = []
+        stages: list[NeuralNetwork] = []
         for number, spec in enumerate(self.spec.stages):
             changes: dict[str, object] = {"objective": self.spec.objective}
             if self.spec.weights == "reload":
@@ -72,7 +72,7 @@ class Pipeline(Model):
             with self.at_stage(number):
                 alone = self._alone(spec.model_copy(update=changes))
             stage = self.kinds[spec.kind](alone, self.which, self.strategies)
-            assert isinstance(stage, Network)
+            assert isinstance(stage, NeuralNetwork)
             stages.append(stage)
         return stages
 
@@ -157,7 +157,7 @@ class Pipeline(Model):
 
     @override
     def signature(self, index: int) -> Signature:
-        """Two pipelines for one job may prepare the input, and word the answer, in their own ways."""
+        """Two pipelines for one demand may prepare the input, and word the answer, in their own ways."""
         return Signature()
 
     @override
@@ -290,18 +290,18 @@ class PlacedPipeline(Deployment):
     def _at(self, cut: int, setup: Setup, *, is_stoppable: bool = False) -> StagedCut:
         """The scenario may be that of a draw, with a length, a seed and stages' errors of its own."""
         scenario = setup.scenario
-        jobs = dealt(scenario, self._runs, self._spreads["device"], self._spreads["server"])
+        demands = dealt(scenario, self._runs, self._spreads["device"], self._spreads["server"])
         drawn = getattr(scenario, self._which).stages
         on_device = [stage.device_slowdown for stage in drawn]
         on_server = [stage.server_slowdown for stage in drawn]
 
-        def job_of(row: int) -> Job:
-            job = jobs[row % len(jobs)]
-            device_paces = tuple(map(mul, job.device_paces, on_device))
-            server_paces = tuple(map(mul, job.server_paces, on_server))
-            return Job(job.runs, device_paces, server_paces)
+        def demand_of(row: int) -> Demand:
+            demand = demands[row % len(demands)]
+            device_paces = tuple(map(mul, demand.device_paces, on_device))
+            server_paces = tuple(map(mul, demand.server_paces, on_server))
+            return Demand(demand.runs, device_paces, server_paces)
 
-        strategy = StagedCut(self.model, cut, setup.transport, job_of, is_stoppable=is_stoppable)
+        strategy = StagedCut(self.model, cut, setup.transport, demand_of, is_stoppable=is_stoppable)
         strategy.repeats = self._repeats
         return strategy
 
@@ -321,18 +321,18 @@ class PlacedPipeline(Deployment):
     def further_halves(self) -> list[Strategy]:
         """A call for each cut and each number of runs."""
         paces = (1.0,) * len(self.model.stages)
-        jobs = [Job(runs, paces, paces) for runs in self.model.possible_runs]
+        demands = [Demand(runs, paces, paces) for runs in self.model.possible_runs]
         transport = Transport(self._encoding)
         halves: list[Strategy] = []
         for cut in range(len(self.model.places) - 1):
-            half = StagedCut(self.model, cut, transport, jobs.__getitem__)
-            for job in jobs:
-                half.call_for(job)
+            half = StagedCut(self.model, cut, transport, demands.__getitem__)
+            for demand in demands:
+                half.call_for(demand)
             halves.append(half)
         return halves
 
     @override
-    def facts(self, name: str, setup: Setup, answers: list[Answer]) -> ModelFacts:
+    def facts(self, name: str, setup: Setup, answers: list[Output]) -> ModelFacts:
         if name not in self.built_in:
             return {}
         cut = self._cut_of(name, setup)
@@ -345,7 +345,7 @@ class PlacedPipeline(Deployment):
         is_closed = setup.scenario.workload.is_self_limiting
         return {"cut": cut, "estimates": estimates, "closed_loop": is_closed}
 
-    def _estimate(self, scenario: Scenario, side: Side, part: Part) -> Estimate:
+    def _estimate(self, scenario: Scenario, side: Side, part: StageSlice) -> Estimate:
         """Of all of a stage's runs in an inference, on average."""
         placed = self._placed[part.stage]
         placement = placed.placements[side]

@@ -20,7 +20,7 @@ _PLAIN_ERROR = 3.0
 """Plain loops have no fitted error. This is the range that the catalogue assumes for their rates."""
 
 
-class Described(NamedTuple):
+class Unplaced(NamedTuple):
     """What is known of a model before it is placed."""
 
     counts: Sequence[Work]
@@ -55,7 +55,7 @@ class Placement(NamedTuple):
 
 
 def placed(
-    source: Model, side: Side, model: Described, times_s: Sequence[float | None]
+    source: Model, side: Side, model: Unplaced, times_s: Sequence[float | None]
 ) -> Placement:
     """`times_s` are those of the layers that were timed on this side's machine."""
     machine: Machine = getattr(source.scenario, side)
@@ -87,7 +87,7 @@ def _energy_j(placement: Placement) -> float:
     return cost.unit_j + cost.seconds * placement.machine.awake_w
 
 
-def _can_run(machine: Machine, unit: Unit, model: Described) -> bool:
+def _can_run(machine: Machine, unit: Unit, model: Unplaced) -> bool:
     """A float model that states no precision runs in whichever float the unit has."""
     offered = machine.rates_on(unit)
     if model.precision or model.main_precision == "int8":
@@ -99,7 +99,7 @@ def _on_unit(
     source: Model,
     side: Side,
     machine: Machine,
-    model: Described,
+    model: Unplaced,
     times_s: Sequence[float | None],
 ) -> Placement:
     warm = _warm(source, side, machine, model, times_s)
@@ -113,7 +113,7 @@ def _warm(
     source: Model,
     side: Side,
     machine: Machine,
-    model: Described,
+    model: Unplaced,
     times_s: Sequence[float | None],
 ) -> Placement:
     assert machine.unit != "best"
@@ -161,7 +161,7 @@ def _warm(
     return Placement(machine, precision, works, "counts", factor)
 
 
-def _check(source: Model, side: Side, machine: Machine, model: Described) -> None:
+def _check(source: Model, side: Side, machine: Machine, model: Unplaced) -> None:
     assert machine.unit != "best"
     is_counted = any(counts.kernel_macs for counts in model.counts)
     on_cpu = machine.unit == "cpu"

@@ -5,7 +5,7 @@ import math
 from typing_extensions import override
 
 from profiler.models.data import data_of
-from profiler.models.layered.network import Network
+from profiler.models.layered.network import NeuralNetwork
 from profiler.models.setup import Deployment, Side, Use
 from profiler.scenario.kinds.layered import LayersModel
 from profiler.scenario.table.entries import table_notes, table_warnings
@@ -34,7 +34,7 @@ _TAKEN_AS_CONVOLUTIONS = (
 )
 
 
-class LayerTable(Network):
+class LayerTable(NeuralNetwork):
     """A model that is only described, so it can be priced but not run."""
 
     spec: LayersModel

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from protocol.language.shape import Attention, Shape, Weights
+from protocol.language.shape import Attention, Shape, WeightGroup
 
 COUNTS_CURE = "give `parameters`, `size` or `bits`, and `kv_per_token` in place of the file"
 MOST_LAYERS = 1000
 _CACHE_VALUE_BYTES = 2
 _STATE_VALUE_BYTES = 4
 
-Use = Literal["dense", "output", "experts", "tables"]
+Role = Literal["dense", "output", "experts", "tables"]
 """The part of a `Shape` that a tensor belongs to."""
 
 
-class Described(NamedTuple):
+class NotedShape(NamedTuple):
     """A shape, with what its user should know about it."""
 
     shape: Shape
@@ -24,7 +24,7 @@ class Described(NamedTuple):
     """If its size is a guess, the rest of a sentence that starts with "The weights"."""
 
 
-class Layer(NamedTuple):
+class DecoderLayer(NamedTuple):
     """What matters of a layer besides its weights. One without attention has no heads."""
 
     heads: int = 0
@@ -48,13 +48,15 @@ def scan_state(inner: int, size: int, groups: int, kernel: int) -> int:
 
 
 def assemble(
-    tensors: Iterable[tuple[Use, Weights]], layers: Sequence[Layer], expert_share: float
+    tensors: Iterable[tuple[Role, WeightGroup]], layers: Sequence[DecoderLayer], expert_share: float
 ) -> Shape:
     """Like layers are added up, so that a pass is quick to price."""
-    parts: dict[Use, Weights] = dict.fromkeys(("dense", "output", "experts", "tables"), Weights())
+    parts: dict[Role, WeightGroup] = dict.fromkeys(
+        ("dense", "output", "experts", "tables"), WeightGroup()
+    )
     for use, (parameters, size_bytes) in tensors:
         so_far = parts[use]
-        parts[use] = Weights(so_far.parameters + parameters, so_far.size_bytes + size_bytes)
+        parts[use] = WeightGroup(so_far.parameters + parameters, so_far.size_bytes + size_bytes)
     alike = Counter(one._replace(has_experts=False) for one in layers if one.heads and one.kv_heads)
     return Shape(
         dense=parts["dense"],
@@ -69,7 +71,7 @@ def assemble(
     )
 
 
-def _attention(layer: Layer, count: int) -> Attention:
+def _attention(layer: DecoderLayer, count: int) -> Attention:
     cached = layer.key if layer.is_latent else layer.key + layer.value
     read_bytes = count * layer.kv_heads * cached * _CACHE_VALUE_BYTES
     return Attention(

@@ -10,7 +10,7 @@ _LEAST_APART_TOKENS = 512
 """Depths must differ by so much to tell attention from other arithmetic."""
 
 
-class Benchmark(NamedTuple):
+class LlamaBench(NamedTuple):
     """llama.cpp takes other paths for other lengths, so rates hold best near the tested ones."""
 
     prompt_tokens: int
@@ -24,13 +24,13 @@ class Benchmark(NamedTuple):
         return f"llama-bench -m MODEL -fa 1 {tests}"
 
 
-def benchmark_for(scenario: Scenario) -> Benchmark:
+def benchmark_for(scenario: Scenario) -> LlamaBench:
     """What a usual turn reads, after what the first and the last turn find in the cache."""
     spec = asking(scenario)
     turns = turns_of(scenario)
     usual = usual_prompt(prompts_of(scenario, spec), turns, spec.system_tokens)
     if not spec.prompt_cache:
-        return Benchmark(usual.tokens, (0, _LEAST_APART_TOKENS))
+        return LlamaBench(usual.tokens, (0, _LEAST_APART_TOKENS))
     history_tokens = (turns - 1) * (usual.new_tokens + usual.answer_tokens)
     last = spec.system_tokens + max(history_tokens, _LEAST_APART_TOKENS)
-    return Benchmark(usual.new_tokens, (spec.system_tokens, last))
+    return LlamaBench(usual.new_tokens, (spec.system_tokens, last))

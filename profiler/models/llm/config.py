@@ -6,13 +6,13 @@ from typing import Any
 
 from profiler.base.errors import InputError
 from profiler.base.files import read_text
-from profiler.models.llm.architecture import COUNTS_CURE, Described
+from profiler.models.llm.architecture import COUNTS_CURE, NotedShape
 from profiler.models.llm.config_keys import FAMILIES, Config
 from profiler.models.llm.decoder import decoder_shape
 from profiler.models.llm.quantisation import precision_of
 
 
-def read_config(path: Path) -> Described:
+def read_config(path: Path) -> NotedShape:
     """Raises `InputError` for a file whose parameters cannot be counted."""
     config = Config(path, _document(path))
     if config.family and config.family not in FAMILIES:
@@ -30,7 +30,7 @@ def read_config(path: Path) -> Described:
     mean_bits = 8 * shape.size_bytes / shape.parameters
     reason = doubt or "says"
     size_note = f"have {mean_bits:.3g} bits each on average, as {path.name} {reason}."
-    return Described(shape, tuple(notes), size_note)
+    return NotedShape(shape, tuple(notes), size_note)
 
 
 def _document(path: Path) -> dict[str, Any]:

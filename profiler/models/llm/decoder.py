@@ -6,9 +6,9 @@ Biases and extra norms, about a thousandth of a model, are left out.
 import math
 from collections.abc import Callable
 
-from profiler.models.llm.architecture import MOST_LAYERS, Layer, Use, assemble, scan_state
+from profiler.models.llm.architecture import MOST_LAYERS, DecoderLayer, Role, assemble, scan_state
 from profiler.models.llm.config_keys import Config
-from protocol.language.shape import Shape, Weights
+from protocol.language.shape import Shape, WeightGroup
 
 Bits = Callable[[str], float]
 """Of each weight of a module, by its name in transformers, such as `layers.0.mlp.up_proj`."""
@@ -36,7 +36,7 @@ class _Decoder:
         names = ("num_experts", "num_local_experts", "n_routed_experts")
         is_missing = "num_experts_per_tok" in config.keys and config.keys.keys().isdisjoint(names)
         self._experts = is_mixture * count(*names, default=None if is_missing else 0)
-        self._tensors: list[tuple[Use, Weights]] = []
+        self._tensors: list[tuple[Role, WeightGroup]] = []
 
     def shape(self) -> Shape:
         self._embeddings()
@@ -51,10 +51,10 @@ class _Decoder:
             share = used / self._experts
         return assemble(self._tensors, layers, share)
 
-    def _add(self, module: str, use: Use = "dense", **matrices: int) -> None:
+    def _add(self, module: str, use: Role = "dense", **matrices: int) -> None:
         for name, parameters in matrices.items():
             bits = self._bits(f"{module}.{name}" if module else name)
-            self._tensors.append((use, Weights(parameters, parameters * bits / 8)))
+            self._tensors.append((use, WeightGroup(parameters, parameters * bits / 8)))
 
     def _embeddings(self) -> None:
         count, hidden, layers = self._count, self._hidden, self._layers
@@ -75,7 +75,7 @@ class _Decoder:
         self._add("", laurel=2 * layers * hidden * count("laurel_rank", default=0))
         self._add("", altup=2 * (count("altup_num_inputs", default=1) - 1) * hidden**2)
 
-    def _mixer(self, index: int) -> Layer:
+    def _mixer(self, index: int) -> DecoderLayer:
         """The part of a layer that looks at earlier tokens."""
         module = f"layers.{index}"
         match kind := self._kind(index):
@@ -86,14 +86,14 @@ class _Decoder:
             case "sliding_attention" | "chunked_attention":
                 return self._attention(index, is_sliding=True)
             case "mlp" | "moe":
-                return Layer()
+                return DecoderLayer()
             case "linear_attention" | "mamba" if "linear_key_head_dim" not in self._config.keys:
                 return self._mamba(f"{module}.mamba")
             case "linear_attention":
                 return self._gated_delta(f"{module}.linear_attn")
             case "conv":
                 self._add(f"{module}.conv", in_proj=3 * self._hidden**2, out_proj=self._hidden**2)
-                return Layer(state=self._hidden * (self._count("conv_L_cache") - 1))
+                return DecoderLayer(state=self._hidden * (self._count("conv_L_cache") - 1))
         raise self._config.wrong(
             f"layer_types[{index}]",
             kind,
@@ -114,7 +114,7 @@ class _Decoder:
         has_window = config.flag("use_sliding_window", True) and count(*_WINDOW_KEYS, default=0)
         return "sliding_attention" if has_window and not (is_full or is_early) else "full_attention"
 
-    def _attention(self, index: int, is_sliding: bool) -> Layer:
+    def _attention(self, index: int, is_sliding: bool) -> DecoderLayer:
         config = self._config.of_layer(index)
         count, hidden, heads = config.count, self._hidden, self._heads
         size = count("attention_head_dim", "head_dim", default=hidden // heads)
@@ -135,9 +135,9 @@ class _Decoder:
             o_proj=queries,
         )
         window = count(*_WINDOW_KEYS, default=0) if is_sliding else 0
-        return Layer(heads, kv_heads, size, size, window or None, is_shared=is_shared)
+        return DecoderLayer(heads, kv_heads, size, size, window or None, is_shared=is_shared)
 
-    def _latent_attention(self, module: str) -> Layer:
+    def _latent_attention(self, module: str) -> DecoderLayer:
         count, hidden, heads = self._count, self._hidden, self._heads
         rank = count("kv_lora_rank")
         query_rank = count("q_lora_rank", default=0)
@@ -153,10 +153,10 @@ class _Decoder:
             o_proj=heads * value * hidden,
         )
         if self._config.flag("compressed_cache", True):
-            return Layer(heads, 1, rank + rotary, rank, is_latent=True)
-        return Layer(heads, heads, key, value)
+            return DecoderLayer(heads, 1, rank + rotary, rank, is_latent=True)
+        return DecoderLayer(heads, heads, key, value)
 
-    def _gated_delta(self, module: str) -> Layer:
+    def _gated_delta(self, module: str) -> DecoderLayer:
         count, hidden = self._count, self._hidden
         heads = count("linear_num_value_heads")
         inner = heads * count("linear_value_head_dim")
@@ -170,9 +170,9 @@ class _Decoder:
             in_proj_b=hidden * heads,
             out_proj=inner * hidden,
         )
-        return Layer(state=scan_state(inner, size, groups, count("linear_conv_kernel_dim")))
+        return DecoderLayer(state=scan_state(inner, size, groups, count("linear_conv_kernel_dim")))
 
-    def _mamba(self, module: str) -> Layer:
+    def _mamba(self, module: str) -> DecoderLayer:
         count, hidden = self._count, self._hidden
         heads = count("mamba_n_heads", "mamba_num_heads")
         inner = heads * count("mamba_head_dim", default=0) or count("mamba_expand") * hidden
@@ -180,7 +180,9 @@ class _Decoder:
         size = count("mamba_d_state", "ssm_state_size")
         inputs = 2 * (inner + groups * size) + heads
         self._add(module, in_proj=hidden * inputs, out_proj=inner * hidden)
-        return Layer(state=scan_state(inner, size, groups, count("mamba_d_conv", "conv_kernel")))
+        return DecoderLayer(
+            state=scan_state(inner, size, groups, count("mamba_d_conv", "conv_kernel"))
+        )
 
     def _feed_forward(self, index: int) -> None:
         count = self._count
@@ -226,7 +228,7 @@ class _Decoder:
         is_doubled = config.flag("use_double_wide_mlp") and index >= self._first_shared
         return 2 * width if is_doubled else width
 
-    def _mlp(self, module: str, width: int, use: Use = "dense", inputs: int = 0) -> None:
+    def _mlp(self, module: str, width: int, use: Role = "dense", inputs: int = 0) -> None:
         matrix = (inputs or self._hidden) * width
         gate = matrix if self._config.flag("gated_mlp", True) else 0
         self._add(module, use, gate_proj=gate, up_proj=matrix, down_proj=matrix)

@@ -7,14 +7,14 @@ from profiler.base.errors import InputError
 from profiler.models.llm.architecture import (
     COUNTS_CURE,
     MOST_LAYERS,
-    Described,
-    Layer,
-    Use,
+    DecoderLayer,
+    NotedShape,
+    Role,
     assemble,
     scan_state,
 )
-from profiler.models.llm.gguf_header import Header, Tensor, read_header
-from protocol.language.shape import Shape, Weights
+from profiler.models.llm.gguf_header import Header, TensorInfo, read_header
+from protocol.language.shape import Shape, WeightGroup
 
 _PART = re.compile(r"(.*)-\d{5}-of-(\d{5})(\.gguf)", re.IGNORECASE | re.DOTALL)
 _NOT_DECODERS = re.compile(r"clip|whisper|t5.*|.*bert.*")
@@ -75,7 +75,7 @@ def parts_of(path: Path) -> list[Path]:
     ]
 
 
-def read_gguf(path: Path) -> Described:
+def read_gguf(path: Path) -> NotedShape:
     """Raises `InputError` for a file that is damaged, or is not that of a language model."""
     parts = parts_of(path)
     headers = [read_header(part) for part in parts]
@@ -96,19 +96,19 @@ def read_gguf(path: Path) -> Described:
         )
     note = f"{path.name} is only a header. The sizes are those that it lists."
     is_whole = all(header.has_weights for header in headers)
-    return Described(_shape(settings, tensors), () if is_whole else (note,))
+    return NotedShape(_shape(settings, tensors), () if is_whole else (note,))
 
 
-def _shape(settings: _Settings, tensors: list[Tensor]) -> Shape:
+def _shape(settings: _Settings, tensors: list[TensorInfo]) -> Shape:
     blocks = max(settings.count("block_count", most=MOST_LAYERS), 1)
     # The last blocks may be for drafting further tokens, which a plain pass does not do.
     count = blocks - settings.count("nextn_predict_layers", 0, most=blocks - 1)
     is_tied = all(tensor.name != "output.weight" for tensor in tensors)
     output = "token_embd.weight" if is_tied else "output.weight"
     modules: list[set[str]] = [set() for _ in range(count)]
-    weights: list[tuple[Use, Weights]] = []
+    weights: list[tuple[Role, WeightGroup]] = []
     for tensor in tensors:
-        use: Use = "experts" if "_exps." in tensor.name else "dense"
+        use: Role = "experts" if "_exps." in tensor.name else "dense"
         found = _IN_LAYER.match(tensor.name)
         if tensor.name == output:
             use = "output"
@@ -116,7 +116,7 @@ def _shape(settings: _Settings, tensors: list[Tensor]) -> Shape:
             use = "tables"
         elif found:
             modules[int(found[1])] |= {found[2], use}
-        weights.append((use, Weights(tensor.values, tensor.size_bytes)))
+        weights.append((use, WeightGroup(tensor.values, tensor.size_bytes)))
     share = 1.0
     if any(use == "experts" for use, _ in weights):
         experts = max(settings.count("expert_count"), 1)
@@ -131,7 +131,7 @@ def _shape(settings: _Settings, tensors: list[Tensor]) -> Shape:
     return assemble(weights, layers, share)
 
 
-def _layer(settings: _Settings, index: int, modules: set[str]) -> Layer:
+def _layer(settings: _Settings, index: int, modules: set[str]) -> DecoderLayer:
     """`modules` has its tensors' uses and first words. It may have a state and attention."""
     count = settings.count
     is_linear = (index + 1) % max(count("full_attention_interval", 1), 1)
@@ -146,15 +146,15 @@ def _layer(settings: _Settings, index: int, modules: set[str]) -> Layer:
     else:
         return _attention(settings, index)
     has_both = "attn_output" in modules and count("attention.head_count_kv", 0, index)
-    layer = _attention(settings, index) if has_both and not is_linear else Layer()
+    layer = _attention(settings, index) if has_both and not is_linear else DecoderLayer()
     return layer._replace(state=state)
 
 
-def _attention(settings: _Settings, index: int) -> Layer:
+def _attention(settings: _Settings, index: int) -> DecoderLayer:
     count = settings.count
     heads = count("attention.head_count", layer=index)
     if not heads:
-        return Layer()
+        return DecoderLayer()
     window = count("attention.sliding_window", 0, index) if _slides(settings, index) else 0
     key = count("attention.key_length", count("embedding_length") // heads)
     value = count("attention.value_length", count("embedding_length") // heads)
@@ -164,8 +164,10 @@ def _attention(settings: _Settings, index: int) -> Layer:
     if count("attention.key_length_mla", 0) and count("attention.value_length_mla", 0):
         rank = count("attention.kv_lora_rank")
         key = rank + count("rope.dimension_count")
-        return Layer(heads, 1, key, rank, window or None, is_latent=True)
-    return Layer(heads, count("attention.head_count_kv", heads, index), key, value, window or None)
+        return DecoderLayer(heads, 1, key, rank, window or None, is_latent=True)
+    return DecoderLayer(
+        heads, count("attention.head_count_kv", heads, index), key, value, window or None
+    )
 
 
 def _slides(settings: _Settings, index: int) -> bool:

@@ -33,7 +33,7 @@ _MOST_ITEMS = 3_000_000
 _LONGEST_KEPT = 1024
 
 
-class Tensor(NamedTuple):
+class TensorInfo(NamedTuple):
     """One row of the table."""
 
     name: str
@@ -46,7 +46,7 @@ class Header(NamedTuple):
     """Long texts and lists, such as the vocabulary, are None among the settings."""
 
     settings: dict[str, Any]
-    tensors: list[Tensor]
+    tensors: list[TensorInfo]
     has_weights: bool
 
 
@@ -54,12 +54,12 @@ def read_header(path: Path) -> Header:
     """Raises `InputError` for a damaged file, in little time and memory whatever it claims."""
     try:
         with path.open("rb") as file:
-            return _Reader(path, file).header()
+            return _HeaderReader(path, file).header()
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
 
 
-class _Reader:
+class _HeaderReader:
     def __init__(self, path: Path, file: BinaryIO) -> None:
         self._path = path
         self._file = file
@@ -85,7 +85,7 @@ class _Reader:
         tensors = [self._tensor() for _ in range(tensor_count)]
         return Header(settings, tensors, self._has_weights(settings, tensors))
 
-    def _has_weights(self, settings: dict[str, Any], tensors: list[Tensor]) -> bool:
+    def _has_weights(self, settings: dict[str, Any], tensors: list[TensorInfo]) -> bool:
         """A file has all of them or none."""
         alignment = settings.get("general.alignment", 32)
         if not isinstance(alignment, int) or alignment < 1:
@@ -103,7 +103,7 @@ class _Reader:
             )
         return self._size > start or not tensors
 
-    def _tensor(self) -> Tensor:
+    def _tensor(self) -> TensorInfo:
         name = self._name()
         values = math.prod(self._number("Q") for _ in range(self._count("I", 4, "dimensions")))
         kind = self._number("I")
@@ -115,7 +115,7 @@ class _Reader:
         block_values, block_bytes = _BLOCKS[kind]
         if values % block_values or values > 1e13:
             raise self._damaged(f"the tensor {name!r:.80} has {values:,} values")
-        return Tensor(name, values, values // block_values * block_bytes, self._number("Q"))
+        return TensorInfo(name, values, values // block_values * block_bytes, self._number("Q"))
 
     def _value(self, kind: int, depth: int = 0) -> Any:
         if kind in _NUMBERS:

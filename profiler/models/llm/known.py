@@ -18,7 +18,7 @@ _DIMENSIONS = (
 )
 
 
-class Known(NamedTuple):
+class KnownModel(NamedTuple):
     """A model's config, and where it was read."""
 
     family: str
@@ -26,9 +26,9 @@ class Known(NamedTuple):
     source: Source
 
 
-def _known(source: Source, family: str, *dimensions: int, **more: object) -> Known:
+def _known(source: Source, family: str, *dimensions: int, **more: object) -> KnownModel:
     keys = dict(zip(_DIMENSIONS, dimensions, strict=True))
-    return Known(family, keys | more, source)
+    return KnownModel(family, keys | more, source)
 
 
 _LLAMA = Source(

@@ -21,7 +21,7 @@ from profiler.models.llm.prompts import (
 )
 from profiler.models.llm.shapes import files_of, notes_on, shape_of
 from profiler.models.model import Model, Signature
-from profiler.models.setup import Answer, Deployment, Setup, Side, Use
+from profiler.models.setup import Deployment, Output, Setup, Side, Use
 from profiler.results.rows import BY_LLAMA_BENCH, Estimate, ModelFacts, Timing
 from profiler.scenario.kinds.llm import MOST_TOKENS, LlmModel
 from profiler.scenario.problems import SettingError
@@ -229,7 +229,7 @@ class _Placed(Deployment):
         return device.language_memory_bytes
 
     @override
-    def facts(self, name: str, setup: Setup, answers: list[Answer]) -> ModelFacts:
+    def facts(self, name: str, setup: Setup, answers: list[Output]) -> ModelFacts:
         side: Side = "device" if name == "device" else "server"
         machine: Machine = getattr(setup.scenario, side)
         if self._is_live or (side == "server" and machine.api):

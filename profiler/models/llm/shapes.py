@@ -9,14 +9,14 @@ from typing import Any
 
 from devices.specs.units import SIZE
 from profiler.base.errors import InputError
-from profiler.models.llm.architecture import COUNTS_CURE, Described
+from profiler.models.llm.architecture import COUNTS_CURE, NotedShape
 from profiler.models.llm.config import read_config
 from profiler.models.llm.gguf import parts_of, read_gguf
 from profiler.models.llm.gguf_header import MAGIC
 from profiler.models.llm.known import KNOWN, USUAL_BITS, known_shape
 from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.problems import SettingError, suggestion
-from protocol.language.shape import Attention, Shape, Weights
+from protocol.language.shape import Attention, Shape, WeightGroup
 
 _USUAL_SIZE = "are taken to have {:.2g} bits each, as in a usual GGUF file."
 _USUAL_PARAMETERS = 8e9
@@ -115,12 +115,12 @@ def _counted(spec: LlmModel) -> Shape:
     if kv_bytes is None:
         kv_bytes = _USUAL_KV_BYTES * (parameters / _USUAL_PARAMETERS) ** (1 / 3)
     attention = Attention(kv_bytes, kv_bytes, _MACS_FOR_EACH_KV_BYTE * kv_bytes, _USUAL_KV_HEADS)
-    return Shape(Weights(parameters, parameters * USUAL_BITS / 8), attention=(attention,))
+    return Shape(WeightGroup(parameters, parameters * USUAL_BITS / 8), attention=(attention,))
 
 
 def _times(shape: Shape, parameters: float, size: float) -> Shape:
     parts: dict[str, Any] = {
-        name: Weights(part.parameters * parameters, part.size_bytes * size)
+        name: WeightGroup(part.parameters * parameters, part.size_bytes * size)
         for name, part in shape.weights.items()
     }
     return replace(shape, **parts)
@@ -128,7 +128,7 @@ def _times(shape: Shape, parameters: float, size: float) -> Shape:
 
 def _with_bits(shape: Shape, bits: float) -> Shape:
     parts: dict[str, Any] = {
-        name: Weights(part.parameters, part.parameters * bits / 8)
+        name: WeightGroup(part.parameters, part.parameters * bits / 8)
         for name, part in shape.weights.items()
     }
     return replace(shape, **parts)
@@ -152,8 +152,8 @@ def _with_output(shape: Shape, output: int, path: str) -> Shape:
     each_bytes = (shape.dense.size_bytes + shape.output.size_bytes) / common
     return replace(
         shape,
-        dense=Weights(common - output, (common - output) * each_bytes),
-        output=Weights(output, output * each_bytes),
+        dense=WeightGroup(common - output, (common - output) * each_bytes),
+        output=WeightGroup(output, output * each_bytes),
     )
 
 
@@ -181,15 +181,15 @@ def _with_active(shape: Shape, active: int, path: str) -> Shape:
     usual_layers = math.ceil(_USUAL_LAYERS * (like / _USUAL_PARAMETERS) ** (1 / 3))
     return replace(
         shape,
-        dense=Weights(common - output, (common - output) * each_bytes),
-        output=Weights(output, output * each_bytes),
-        experts=Weights(experts, experts * each_bytes),
+        dense=WeightGroup(common - output, (common - output) * each_bytes),
+        output=WeightGroup(output, output * each_bytes),
+        experts=WeightGroup(experts, experts * each_bytes),
         expert_share=common / experts,
         expert_layers=(shape.expert_layers or usual_layers) if common < experts else 0,
     )
 
 
-def _described(spec: LlmModel, path: str) -> Described | None:
+def _described(spec: LlmModel, path: str) -> NotedShape | None:
     """None if there are only counts."""
     if spec.file:
         try:
@@ -207,7 +207,7 @@ def _described(spec: LlmModel, path: str) -> Described | None:
         shape = known_shape(name)
         note = f"The shape of {spec.name} is assumed; its own `file` would settle it."
         notes = (note,) if KNOWN[name].source.basis == "assumed" else ()
-        return Described(shape, notes, _USUAL_SIZE.format(8 * shape.size_bytes / shape.parameters))
+        return NotedShape(shape, notes, _USUAL_SIZE.format(8 * shape.size_bytes / shape.parameters))
     if spec.parameters:
         return None
     raise SettingError(
@@ -218,7 +218,7 @@ def _described(spec: LlmModel, path: str) -> Described | None:
 
 
 @lru_cache(maxsize=8)
-def _read(path: Path, stamps: object) -> Described:
+def _read(path: Path, stamps: object) -> NotedShape:
     if not path.is_file():
         raise InputError(f"{path} is not a file; name a GGUF file or a config.json")
     with path.open("rb") as file:

@@ -31,8 +31,8 @@ def lessons(x: Array, teacher: Teacher, rng: np.random.Generator) -> tuple[Array
     points = [x]
     classes = [taught]
     for _ in range(_HALVINGS):
-        spread = _SCATTER * np.sqrt(np.mean((near - far) ** 2, axis=1, keepdims=True))
-        middle = (near + far) / 2 + spread * rng.standard_normal(near.shape)
+        stray = _SCATTER * np.sqrt(np.mean((near - far) ** 2, axis=1, keepdims=True))
+        middle = (near + far) / 2 + stray * rng.standard_normal(near.shape)
         middle = np.clip(middle, -1, 1).astype(np.float32)
         points.append(middle)
         classes.append(teacher(middle))

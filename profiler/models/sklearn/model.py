@@ -10,8 +10,8 @@ from typing_extensions import override
 
 from devices.specs.machine import Machine
 from profiler.base.streams import Stream
+from profiler.models.classifiers import LabelledDeployment, LabelledModel
 from profiler.models.data import data_of, labels_of
-from profiler.models.labelled import LabelledDeployment, LabelledModel
 from profiler.models.setup import Deployment, Setup, Use
 from profiler.scenario.kinds.sklearn import SklearnModel
 from profiler.scenario.problems import SettingError
@@ -21,10 +21,10 @@ from protocol.strategy import Strategy
 from protocol.wire import Array
 
 if TYPE_CHECKING:
-    from profiler.models.sklearn.trainer import Fitted
+    from profiler.models.sklearn.trainer import FittedEstimator
 
 _MOST_KEPT = 8
-_kept: "OrderedDict[Hashable, Fitted]" = OrderedDict()
+_kept: "OrderedDict[Hashable, FittedEstimator]" = OrderedDict()
 
 
 class SklearnClassifier(LabelledModel):
@@ -74,7 +74,7 @@ class SklearnClassifier(LabelledModel):
         return data_of(self.scenario, index), self._settings
 
     @override
-    def prepare(self, index: int) -> "Fitted":
+    def prepare(self, index: int) -> "FittedEstimator":
         from profiler.models.sklearn.trainer import fitted
 
         key = self.key(index)
@@ -94,7 +94,7 @@ class SklearnClassifier(LabelledModel):
     @override
     def deployed(self, index: int, use: Use) -> Deployment:
         data = data_of(self.scenario, index)
-        fitted: Fitted = use.prepared or self.prepare(index)
+        fitted: FittedEstimator = use.prepared or self.prepare(index)
         described = f"{data.dataset.digest} {data.seed} {self._settings}"
         model_id = hashlib.sha256(described.encode()).hexdigest()[:16]
         classifier = Classifier(
@@ -127,13 +127,13 @@ class _Trained(LabelledDeployment):
         return OnDevice(self.model) if name == "device" else OnServer(self.model, setup.transport)
 
 
-def _work_on(machine: Machine, model_id: str, fitted: "Fitted") -> Work:
+def _work_on(machine: Machine, model_id: str, fitted: "FittedEstimator") -> Work:
     """Its time, if `calibrate` took that on this machine, and otherwise its counts."""
     times_s = machine.layer_times_s.get(f"{model_id}/1")
     return Work(seconds=sum(times_s)) if times_s else fitted.priced.work
 
 
-def _of_one_row(fitted: "Fitted", *, remembers: bool) -> Callable[[Array], Array]:
+def _of_one_row(fitted: "FittedEstimator", *, remembers: bool) -> Callable[[Array], Array]:
     """scikit-learn is slow on single rows, so a simulation looks up the rows that it has seen."""
     known = {}
     if remembers:

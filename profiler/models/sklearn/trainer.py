@@ -19,7 +19,7 @@ from protocol.elm.network import Scaler
 from protocol.wire import Array
 
 
-class Fitted(NamedTuple):
+class FittedEstimator(NamedTuple):
     """An estimator that was fitted to class numbers, and what it says of the held-out rows."""
 
     estimator: Any
@@ -36,7 +36,7 @@ class Fitted(NamedTuple):
         return _by_class(self.estimator, x, len(self.labels))
 
 
-def fitted(data: Data, spec: SklearnModel, teacher: Teacher | None, path: str) -> Fitted:
+def fitted(data: Data, spec: SklearnModel, teacher: Teacher | None, path: str) -> FittedEstimator:
     """It depends only on the seed, the dataset, the settings and the teacher."""
     dataset = data.dataset
     rng = generator(data.seed, "model", dataset.digest, spec.estimator)
@@ -57,7 +57,7 @@ def fitted(data: Data, spec: SklearnModel, teacher: Teacher | None, path: str) -
             text = f"{spec.estimator} cannot be trained on {data.name}: {error}"
             raise SettingError(f"{path}.params", text) from None
     converged = not any(issubclass(one.category, ConvergenceWarning) for one in caught)
-    return Fitted(estimator, labels, price_of(estimator), held_out, known, converged)
+    return FittedEstimator(estimator, labels, price_of(estimator), held_out, known, converged)
 
 
 def _by_class(estimator: Any, x: Array, classes: int) -> Array:

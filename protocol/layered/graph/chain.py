@@ -27,7 +27,7 @@ Loader = Callable[[Mapping[str, Tensor], Mapping[str, Tensor], int], Session]
 """Readies the part of a graph from some tensors to others, on so many threads."""
 
 
-class Source(NamedTuple):
+class GraphSource(NamedTuple):
     """What a format's reader makes of a file."""
 
     path: Path
@@ -39,10 +39,10 @@ class Source(NamedTuple):
 
 
 @dataclass(eq=False)
-class Runner:
+class Sessions:
     """Runs the graph between two cuts. `crossing` has the tensors at each cut, by name."""
 
-    source: Source
+    source: GraphSource
     crossing: list[dict[str, Tensor]]
     _sessions: dict[tuple[int, int, int], Session] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
@@ -68,7 +68,7 @@ class LayeredGraph(Layered):
     what every cut means.
     """
 
-    runner: Runner
+    runner: Sessions
     notes: tuple[str, ...] = ()
     threads: int = 1
 
@@ -77,7 +77,7 @@ class LayeredGraph(Layered):
         return self.runner.session(start, stop, self.threads)(tensors)
 
 
-def in_layers(source: Source, costs: Mapping[str, float] | None) -> LayeredGraph:
+def in_layers(source: GraphSource, costs: Mapping[str, float] | None) -> LayeredGraph:
     """Divide a graph into layers, and count their work.
 
     `costs` gives multiply-adds for each output value, by operator or by node. With `costs` None the
@@ -99,12 +99,12 @@ def in_layers(source: Source, costs: Mapping[str, float] | None) -> LayeredGraph
         _id(source, crossing),
         Boundary(graph.inputs.values()),
         tuple(layers),
-        runner=Runner(source, crossing),
+        runner=Sessions(source, crossing),
         notes=(*counter.notes(), *source.notes),
     )
 
 
-def _id(source: Source, crossing: Sequence[Mapping[str, Tensor]]) -> str:
+def _id(source: GraphSource, crossing: Sequence[Mapping[str, Tensor]]) -> str:
     """Clients and machine files hold these ids, so what is hashed must keep its form."""
     fixed = {name: value.tolist() for name, value in source.fixed.items()}
     cuts = [

@@ -23,7 +23,7 @@ from protocol.layered.operators import (
     operands_of,
     plain_name,
 )
-from protocol.layered.products import PRODUCTS, Product, Use
+from protocol.layered.products import PRODUCTS, OperatorUse, Product
 from protocol.weights import BYTES_PER_VALUE
 
 _ABSORBED_PER_MAC = 0.25
@@ -167,7 +167,7 @@ class Counter(NamedTuple):
         products = [Product(0, "other" if _has_rule(node) else "dense")]
         if name in PRODUCTS and _has_rule(node):
             inputs = [*operands, *node.input[len(operands) :]]
-            use = Use(
+            use = OperatorUse(
                 [self.graph.shapes.get(name, ()) for name in inputs],
                 [self.graph.shapes.get(name, ()) for name in node.output],
                 node.attributes,

@@ -14,7 +14,7 @@ from protocol.wire import Array
 MAX_INPUT_VALUES = 200_000_000
 
 
-class Input(NamedTuple):
+class StatedInput(NamedTuple):
     """One input, as its file states it. An open axis goes by the name that `dims` has for it."""
 
     name: str
@@ -37,7 +37,7 @@ def made_up(forms: Sequence[Tensor], rng: np.random.Generator) -> Tensors:
     return tensors
 
 
-def bound(path: str, inputs: Sequence[Input], dims: Mapping[str, int]) -> dict[str, Tensor]:
+def bound(path: str, inputs: Sequence[StatedInput], dims: Mapping[str, int]) -> dict[str, Tensor]:
     """A dynamic dimension goes by its own name, or by INPUT[AXIS] if it has none."""
     forms = {}
     dynamic = []

@@ -24,7 +24,7 @@ def data_files(path: Path) -> list[Path]:
     return _data_files(path, _parse(path))
 
 
-class ModelFile:
+class OnnxFile:
     """`model` has its functions written out, and all its weights dense and in memory."""
 
     def __init__(self, path: Path) -> None:

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from protocol.errors import ModelError
-from protocol.layered.graph.inputs import Input
+from protocol.layered.graph.inputs import StatedInput
 from protocol.layered.graph.nodes import UNSENDABLE
 from protocol.layered.onnx.nodes import dtype_of
 
 
-def stated(path: Path, item: Any, dims: Mapping[str, int]) -> Input:
+def stated(path: Path, item: Any, dims: Mapping[str, int]) -> StatedInput:
     """One input. Only `dims` can give the axes of one that has no shape."""
     dtype = dtype_of(item.type.tensor_type.elem_type)
-    return Input(item.name, [] if dtype == UNSENDABLE else _axes(path, item, dims), dtype)
+    return StatedInput(item.name, [] if dtype == UNSENDABLE else _axes(path, item, dims), dtype)
 
 
 def _axes(path: Path, item: Any, dims: Mapping[str, int]) -> list[int | str]:

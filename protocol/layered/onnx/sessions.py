@@ -88,7 +88,7 @@ class Runtime:
         return stub
 
 
-class Session:
+class OnnxSession:
     """Some nodes, ready to run. Calling it turns its inputs into its outputs.
 
     An output's form is None if it is not yet known. With `threads` None the session is for one
@@ -160,7 +160,7 @@ def _scales_read(graph: onnx.GraphProto) -> Counter[str]:
 
 
 def form_in(value: Any) -> Tensor:
-    """The shape and type of one of `Session.results`."""
+    """The shape and type of one of `OnnxSession.results`."""
     if not value.is_tensor():
         return form_of((0,), UNSENDABLE)
     return form_of(value.shape(), dtype_of(value.element_type()))

@@ -20,7 +20,7 @@ from protocol.layered.onnx.nodes import (
     needed_for,
 )
 from protocol.layered.onnx.sessions import form_in
-from protocol.layered.onnx.whole import Graph
+from protocol.layered.onnx.whole import OnnxGraph
 from protocol.layered.operators import DOMAINS, RECURRENT, SIZE_OPERANDS, plain_name
 from protocol.layered.products import Shape
 from protocol.wire import Array
@@ -59,7 +59,7 @@ class Probed(NamedTuple):
     """The longest sequence in each tensor that gives a recurrent layer its lengths."""
 
 
-def active_nodes(graph: Graph) -> list[Node]:
+def active_nodes(graph: OnnxGraph) -> list[Node]:
     """The nodes that the outputs need, and that depend on the input's values."""
     varying = made_from(graph.nodes, graph.inputs)
     working = [node for node in graph.nodes if varying.intersection(node.output)]
@@ -69,7 +69,7 @@ def active_nodes(graph: Graph) -> list[Node]:
     return active
 
 
-def probe(graph: Graph, active: Sequence[Node]) -> Probed:
+def probe(graph: OnnxGraph, active: Sequence[Node]) -> Probed:
     """Tensors that hold shapes become constants, and inputs that hold lengths get a usual value."""
     _check_sizes(graph)
     steps = _fill_lengths(graph, active)
@@ -90,7 +90,7 @@ def probe(graph: Graph, active: Sequence[Node]) -> Probed:
     return Probed(tensors, shapes, {name: forms[name] for name in graph.outputs}, steps)
 
 
-def _forms(graph: Graph, active: Sequence[Node], names: Sequence[str]) -> dict[str, Tensor]:
+def _forms(graph: OnnxGraph, active: Sequence[Node], names: Sequence[str]) -> dict[str, Tensor]:
     """Of most tensors only the shape is fetched, as a transformer's would together fill gigabytes."""
     typed = {*names, *graph.inputs}
     typed_by = {
@@ -119,7 +119,7 @@ def _forms(graph: Graph, active: Sequence[Node], names: Sequence[str]) -> dict[s
     return forms
 
 
-def _fix_shapes(graph: Graph, forms: Mapping[str, Tensor]) -> None:
+def _fix_shapes(graph: OnnxGraph, forms: Mapping[str, Tensor]) -> None:
     """A shape that is read before a cut can then be used after it."""
     varying = made_from(graph.nodes, graph.inputs)
     unseen = []
@@ -138,7 +138,7 @@ def _fix_shapes(graph: Graph, forms: Mapping[str, Tensor]) -> None:
         graph.fix(name, array)
 
 
-def _ones(graph: Graph) -> Tensors:
+def _ones(graph: OnnxGraph) -> Tensors:
     return [np.ones(form.shape, form.dtype) for form in graph.inputs.values()]
 
 
@@ -146,12 +146,12 @@ def _size_operands(node: Node) -> list[str]:
     return [input_at(node, place) for place in SIZE_OPERANDS.get(node.op_type, ())]
 
 
-def _variable_size(graph: Graph, node: Node) -> ModelError:
+def _variable_size(graph: OnnxGraph, node: Node) -> ModelError:
     what = f"the size of what {node.op_type} writes"
     return graph.depends_on_values(what, _size_operands(node) or node.input)
 
 
-def _check_sizes(graph: Graph) -> None:
+def _check_sizes(graph: OnnxGraph) -> None:
     """No size may come from an input's value, for which a made-up one would stand."""
     varying = made_from(graph.nodes, graph.inputs)
     doubtful = [node for node in graph.nodes if varying.intersection(_size_operands(node))]
@@ -182,14 +182,17 @@ def _rising(form: Tensor, place: int) -> Array:
 
 
 def _compare(
-    graph: Graph, nodes: Sequence[Node], first: Mapping[str, Tensor], second: Mapping[str, Tensor]
+    graph: OnnxGraph,
+    nodes: Sequence[Node],
+    first: Mapping[str, Tensor],
+    second: Mapping[str, Tensor],
 ) -> None:
     for node in nodes:
         if any(first[name].shape != second[name].shape for name in node.output if name):
             raise _variable_size(graph, node)
 
 
-def _fill_lengths(graph: Graph, active: Sequence[Node]) -> dict[str, int]:
+def _fill_lengths(graph: OnnxGraph, active: Sequence[Node]) -> dict[str, int]:
     """Have made-up inputs run every step of each recurrent layer, and give the steps run."""
     lengths = {
         node.input[LENGTHS_PLACE]: node

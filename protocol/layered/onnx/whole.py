@@ -11,7 +11,7 @@ from protocol.errors import ModelError
 from protocol.layered.graph.inputs import bound, fixed_value, made_up
 from protocol.layered.model import Binding, Tensor
 from protocol.layered.onnx import rewrites
-from protocol.layered.onnx.files import ModelFile
+from protocol.layered.onnx.files import OnnxFile
 from protocol.layered.onnx.inputs import stated
 from protocol.layered.onnx.nodes import (
     Node,
@@ -23,7 +23,7 @@ from protocol.layered.onnx.nodes import (
     subgraphs_of,
     width_of,
 )
-from protocol.layered.onnx.sessions import Runtime, Session
+from protocol.layered.onnx.sessions import OnnxSession, Runtime
 from protocol.layered.operators import RESHAPING
 from protocol.wire import Array
 
@@ -32,12 +32,12 @@ _SCALING = ("Add", "Div", "Mul", "Sub")
 _MOST_UNROLLED = 5000
 
 
-class Graph:
+class OnnxGraph:
     """`nodes` are those that the outputs need, in running order."""
 
     def __init__(self, path: Path, binding: Binding) -> None:
         self.path = path
-        self.file = ModelFile(path)
+        self.file = OnnxFile(path)
         stored = self.file.model.graph
         self._runtime = Runtime(path, self.file.model)
         self.weights = {tensor.name: tensor for tensor in stored.initializer}
@@ -67,13 +67,13 @@ class Graph:
         inputs: Mapping[str, Tensor],
         outputs: Mapping[str, Tensor | None],
         threads: int | None = None,
-    ) -> Session:
+    ) -> OnnxSession:
         """What it takes to get `outputs` from `inputs`."""
         nodes = needed_for(self.nodes, outputs, {*inputs, *self.weights})
         read = set(outputs).union(*map(reads_of, nodes))
         read -= {name for node in nodes for name in node.output}
         weights = [tensor for name, tensor in self.weights.items() if name in read]
-        return Session(self._runtime, nodes, weights, inputs, outputs, threads)
+        return OnnxSession(self._runtime, nodes, weights, inputs, outputs, threads)
 
     def values_of(self, names: Iterable[str]) -> dict[str, Array]:
         """What these tensors hold, for a made-up input."""

@@ -25,7 +25,7 @@ _MOST_KEPT_VALUES = 64
 _FAULTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, struct.error)
 
 
-class Slot(NamedTuple):
+class TensorDef(NamedTuple):
     """A tensor, as the file states it."""
 
     name: str
@@ -62,13 +62,13 @@ class Operation(NamedTuple):
 class Subgraph(NamedTuple):
     """A model's main graph, or one that an operator calls."""
 
-    slots: Sequence[Slot]
+    slots: Sequence[TensorDef]
     operations: Sequence[Operation]
     inputs: Sequence[int]
     outputs: Sequence[int]
 
 
-class Signature(NamedTuple):
+class SignatureDef(NamedTuple):
     """A way into a model. One with no `key` stands for the first graph of a file that has none."""
 
     key: str
@@ -77,7 +77,7 @@ class Signature(NamedTuple):
     """What it calls its inputs and outputs, by their indices."""
 
 
-class ModelFile:
+class TfliteFile:
     """One model. `title` is how a message names it."""
 
     def __init__(self, path: Path, member: str | None = None) -> None:
@@ -99,12 +99,12 @@ class ModelFile:
                 f"{self.title}: this TFLite model is damaged or cut off. Convert or copy it again."
             ) from error
 
-    def signature(self, key: str | None) -> Signature:
+    def signature(self, key: str | None) -> SignatureDef:
         """With no key, the only one."""
         if key in self.signatures:
             return self.signatures[key]
         if not key and len(self.signatures) < 2:
-            return next(iter(self.signatures.values()), Signature("", 0, {}))
+            return next(iter(self.signatures.values()), SignatureDef("", 0, {}))
         if not self.signatures:
             raise ModelError(f"{self.title}: it has no signatures, so name none")
         problem = f"it has no signature {key!r}" if key else "it has several signatures"
@@ -140,7 +140,7 @@ class ModelFile:
             raise ValueError("a buffer ends after the file")
         return memoryview(self.data)[offset : offset + size]
 
-    def _slot(self, place: str, tensor: Any, tensors: Sequence[Any]) -> Slot:
+    def _slot(self, place: str, tensor: Any, tensors: Sequence[Any]) -> TensorDef:
         stated = _numbers(tensor.shape)
         shape = tuple(map(abs, stated))
         sizes = _numbers(tensor.shapeSignature) or stated
@@ -161,7 +161,7 @@ class ModelFile:
         root = f"buffer {tensor.buffer}" if data else place
         if buffer.offset > 1:
             root = f"offset {buffer.offset}"
-        return Slot(
+        return TensorDef(
             name=_text(tensor.name),
             shape=shape,
             open_axes=tuple(axis for axis, size in enumerate(sizes) if size < 0),
@@ -202,10 +202,10 @@ def _quantisation(stated: Any) -> tuple[float, int] | None:
     return float(stated.scale[0]), sum(_numbers(stated.zeroPoint)[:1])
 
 
-def _signature(stated: Any) -> Signature:
+def _signature(stated: Any) -> SignatureDef:
     ends = [*(stated.outputs or []), *(stated.inputs or [])]
     names = {one.tensorIndex: _text(one.name) for one in ends}
-    return Signature(_text(stated.signatureKey), stated.subgraphIndex, names)
+    return SignatureDef(_text(stated.signatureKey), stated.subgraphIndex, names)
 
 
 def _numbers(vector: Any) -> list[int]:

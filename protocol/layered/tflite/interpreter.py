@@ -24,7 +24,7 @@ _STDERR = 2
 _STDERR_LOCK = threading.Lock()
 
 
-class Part:
+class TfliteSession:
     """Some operators, ready to run. Calling it turns its inputs into its outputs.
 
     An interpreter serves one call at a time, so each thread that finds none idle loads another.
@@ -80,7 +80,7 @@ def runner(
     outputs: Sequence[int],
     threads: int,
     name: str = "the model",
-) -> Part:
+) -> TfliteSession:
     """What it takes to get the tensors `outputs` from `inputs`. Errors call the file `name`."""
     model = copy(_unpacked(file_bytes))
     whole = model.subgraphs[subgraph]
@@ -89,7 +89,7 @@ def runner(
     called = model.subgraphs[1:] if any(map(_calls_a_subgraph, operators)) else []
     model.subgraphs = [part, *called]
     model.signatureDefs = model.metadata = model.metadataBuffer = None
-    return Part(_packed(model, file_bytes), threads, name, _cure_for_custom(model, part))
+    return TfliteSession(_packed(model, file_bytes), threads, name, _cure_for_custom(model, part))
 
 
 def _cure_for_custom(model: Any, part: Any) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from protocol.layered.graph.nodes import Node
 from protocol.layered.operators import RECURRENT
 from protocol.layered.products import PRODUCTS, Shape
-from protocol.layered.tflite.files import Operation, Slot
+from protocol.layered.tflite.files import Operation, TensorDef
 from protocol.layered.tflite_names import ONNX_NAMES
 
 _INPUT_ORDERS = {
@@ -36,7 +36,7 @@ _NARROW_INTEGERS = ("int2", "int4", "uint4", "int8", "uint8")
 
 def node_of(
     operation: Operation,
-    slots: Sequence[Slot],
+    slots: Sequence[TensorDef],
     names: Mapping[int, str],
     shapes: Mapping[str, Shape],
 ) -> Node:
@@ -100,7 +100,7 @@ def _attributes(operation: Operation, inputs: Sequence[Shape]) -> dict[str, Any]
     return {}
 
 
-def _precision(operands: Sequence[Slot]) -> str:
+def _precision(operands: Sequence[TensorDef]) -> str:
     """Integers of 16 bits are priced as fp16, as in an ONNX file.
 
     A kernel that is given floats and quantised weights quantises the floats. One whose weights

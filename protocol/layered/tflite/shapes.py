@@ -16,7 +16,7 @@ from protocol.errors import ModelError
 from protocol.layered.graph.inputs import made_up
 from protocol.layered.model import Tensor, Tensors
 from protocol.layered.products import PRODUCTS, Shape
-from protocol.layered.tflite.files import ModelFile, Operation, Signature, Slot
+from protocol.layered.tflite.files import Operation, SignatureDef, TensorDef, TfliteFile
 from protocol.layered.tflite_names import ONNX_NAMES
 from protocol.wire import Array
 
@@ -28,7 +28,7 @@ END_EARLIER = "end the model before that step, with `outputs: [TENSOR]` under `m
 
 
 def stated_shape(
-    operation: Operation, place: int, slots: Sequence[Slot], read: Mapping[int, Shape]
+    operation: Operation, place: int, slots: Sequence[TensorDef], read: Mapping[int, Shape]
 ) -> Shape | None:
     """Of one output, if the file and the shapes that the operation reads, by index, settle it."""
     slot = slots[operation.outputs[place]]
@@ -67,7 +67,9 @@ def _writes_a_number(operation: Operation, read: Mapping[int, Shape]) -> bool:
     return is_reduced or all(math.prod(shape) < 2 for shape in read.values())
 
 
-def _rows(operation: Operation, slots: Sequence[Slot], read: Mapping[int, Shape]) -> int | None:
+def _rows(
+    operation: Operation, slots: Sequence[TensorDef], read: Mapping[int, Shape]
+) -> int | None:
     """The batch that it reads, if it is sure to write the same."""
     op_type = ONNX_NAMES[operation.label]
     unsettled = [index for index in read if slots[index].open_axes]
@@ -81,13 +83,13 @@ def _rows(operation: Operation, slots: Sequence[Slot], read: Mapping[int, Shape]
     return None if is_changed or (op_type in _TAKING_ROWS and rows > 1) else rows
 
 
-class Trial:
+class TrialRun:
     """Runs a model on made-up inputs, when a shape is first asked for."""
 
     def __init__(
         self,
-        file: ModelFile,
-        signature: Signature,
+        file: TfliteFile,
+        signature: SignatureDef,
         inputs: Mapping[int, Tensor],
         fixed: Mapping[int, Array],
     ) -> None:

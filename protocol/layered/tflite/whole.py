@@ -11,10 +11,10 @@ from protocol.layered.graph.inputs import bound, fixed_value
 from protocol.layered.graph.nodes import UNSENDABLE, Graph, Node, Stored, form_of
 from protocol.layered.model import Binding, Tensor
 from protocol.layered.products import PRODUCTS, Shape
-from protocol.layered.tflite.files import ModelFile, Operation, Slot
+from protocol.layered.tflite.files import Operation, TensorDef, TfliteFile
 from protocol.layered.tflite.inputs import names_of, stated
 from protocol.layered.tflite.operators import node_of
-from protocol.layered.tflite.shapes import END_EARLIER, Trial, stated_shape
+from protocol.layered.tflite.shapes import END_EARLIER, TrialRun, stated_shape
 from protocol.wire import Array
 
 _MOST_OPERATIONS = 200_000
@@ -45,10 +45,10 @@ _FOLDED: dict[str, Callable[..., Array]] = {
 _Step = TypeVar("_Step")
 
 
-class WholeGraph:
+class TfliteGraph:
     """`graph` is for counting. `names`, `known` and `operations` are for running its parts."""
 
-    def __init__(self, file: ModelFile, binding: Binding) -> None:
+    def __init__(self, file: TfliteFile, binding: Binding) -> None:
         self.file = file
         self.signature = file.signature(binding.signature)
         self.names = names_of(file, self.signature)
@@ -80,7 +80,7 @@ class WholeGraph:
         self.known |= self.fixed
         by_index = {self.indices[name]: form for name, form in self._tensors.items()}
         fixed = {self.indices[name]: value for name, value in self.fixed.items()}
-        self._trial = Trial(self.file, self.signature, by_index, fixed)
+        self._trial = TrialRun(self.file, self.signature, by_index, fixed)
         return dict(self._tensors)
 
     def _index_of(self, name: str) -> int:
@@ -113,7 +113,7 @@ class WholeGraph:
             title, inputs, outputs, nodes, self._tensors, self._shapes, self._stored, names
         )
 
-    def _define(self, name: str, slot: Slot, shape: Shape, is_constant: bool) -> None:
+    def _define(self, name: str, slot: TensorDef, shape: Shape, is_constant: bool) -> None:
         if name in self._shapes:
             raise ValueError("a tensor is written twice, or after it is read")
         self._shapes[name] = shape
@@ -170,7 +170,7 @@ class WholeGraph:
     def _varies(self, names: Iterable[str]) -> bool:
         return any(name in self._tensors for name in names)
 
-    def _fold(self, node: Node, slot: Slot) -> None:
+    def _fold(self, node: Node, slot: TensorDef) -> None:
         """A node of constants. What it makes of the same constants again is the same memory."""
         name = node.output[0]
         roots = tuple(self._stored[one].root for one in node.input if one in self._stored)
@@ -194,7 +194,7 @@ class WholeGraph:
                 self.known[name] = np.array(value, slot.dtype).reshape(self._shapes[name])
 
     def _add_call(
-        self, operation: Operation, slots: Sequence[Slot], names: Mapping[int, str], depth: int
+        self, operation: Operation, slots: Sequence[TensorDef], names: Mapping[int, str], depth: int
     ) -> None:
         """The nodes that it runs, and then one that does nothing but give their results its names."""
         arguments = [names[index] for index in operation.inputs]
@@ -250,7 +250,7 @@ class WholeGraph:
         return [names[index] for index in graph.outputs]
 
 
-def _form(slot: Slot, shape: Shape) -> Tensor:
+def _form(slot: TensorDef, shape: Shape) -> Tensor:
     return form_of(shape, slot.dtype)._replace(quantisation=slot.quantisation)
 
 

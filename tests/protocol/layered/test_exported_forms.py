@@ -11,7 +11,7 @@ from protocol.errors import ModelError
 from protocol.layered.graph.inputs import made_up
 from protocol.layered.model import Binding, Boundary, Tensor
 from protocol.layered.onnx.files import data_files
-from protocol.layered.onnx_model import read_bound
+from protocol.layered.onnx.reader import read_bound
 from tests.protocol.layered import graphs
 from tests.protocol.layered.graphs import (
     assert_cuts_hold,

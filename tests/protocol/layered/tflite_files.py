@@ -7,7 +7,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
 from protocol.layered.model import Binding
-from protocol.layered.tflite_model import read_bound
+from protocol.layered.tflite.reader import read_bound
 
 SAME, VALID = schema.Padding.SAME, schema.Padding.VALID
 RELU = schema.ActivationFunctionType.RELU

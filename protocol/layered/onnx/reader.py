@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from protocol.layered.graph.chain import LayeredGraph, Source, in_layers
+from protocol.layered.graph.chain import GraphSource, LayeredGraph, in_layers
 from protocol.layered.graph.nodes import Graph, Node, Stored
 from protocol.layered.model import Binding
 from protocol.layered.onnx import nodes, whole
@@ -20,14 +20,16 @@ from protocol.layered.operators import (
 
 def read_bound(path: Path, binding: Binding, costs: Mapping[str, float] | None) -> LayeredGraph:
     """Read a graph, and divide it into layers. `in_layers` explains `costs`."""
-    graph = whole.Graph(path, binding)
+    graph = whole.OnnxGraph(path, binding)
     active = active_nodes(graph)
     described = _Describer(graph, active, probe(graph, active)).described()
-    source = Source(path, described, graph.session, graph.file.digests, graph.fixed, _notes(graph))
+    source = GraphSource(
+        path, described, graph.session, graph.file.digests, graph.fixed, _notes(graph)
+    )
     return in_layers(source, costs)
 
 
-def _notes(graph: whole.Graph) -> list[str]:
+def _notes(graph: whole.OnnxGraph) -> list[str]:
     notes = [
         f"The input {name} says how long a sequence is. It is priced at full length; "
         f"to give another, set `fixed: {{{name}: LENGTH}}` under `model`."
@@ -42,7 +44,9 @@ def _notes(graph: whole.Graph) -> list[str]:
 class _Describer:
     """Puts a graph that has been run in the records that all formats share."""
 
-    def __init__(self, graph: whole.Graph, active: Sequence[nodes.Node], probed: Probed) -> None:
+    def __init__(
+        self, graph: whole.OnnxGraph, active: Sequence[nodes.Node], probed: Probed
+    ) -> None:
         self._graph = graph
         self._active = active
         self._probed = probed

@@ -8,7 +8,7 @@ from profiler.base.streams import generator
 from profiler.models.lengths import quantiles
 from profiler.scenario.kinds.pipeline import MOST_RUNS, Runs
 from profiler.scenario.schema import Scenario
-from protocol.layered.pipeline import Job
+from protocol.layered.pipeline import Demand
 
 LEVELS = 1000
 """A distribution is held as so many equally likely values."""
@@ -30,8 +30,8 @@ def runs_of(repeats: Repeats) -> tuple[tuple[int, ...], ...]:
     return tuple(zip(*columns, strict=True))
 
 
-def dealt(scenario: Scenario, repeats: Repeats, device: Spreads, server: Spreads) -> list[Job]:
-    """The jobs of a run, in order. They are evenly spaced, so that a short run has their mean."""
+def dealt(scenario: Scenario, repeats: Repeats, device: Spreads, server: Spreads) -> list[Demand]:
+    """The demands of a run, in order. They are evenly spaced, so that a short run has their mean."""
     workload = scenario.workload
     varies = len(runs_of(repeats)) > 1 or any(device) or any(server)
     count = min(workload.inferences * workload.phones * workload.replications, LEVELS)
@@ -41,7 +41,9 @@ def dealt(scenario: Scenario, repeats: Repeats, device: Spreads, server: Spreads
 
 
 @lru_cache(maxsize=256)
-def _dealt(repeats: Repeats, device: Spreads, server: Spreads, count: int, seed: int) -> list[Job]:
+def _dealt(
+    repeats: Repeats, device: Spreads, server: Spreads, count: int, seed: int
+) -> list[Demand]:
     def places(among: int, *purpose: object) -> list[int]:
         order = generator(seed, "pipeline", *purpose).permutation(count)
         return [int((place + 0.5) * among / count) for place in order.tolist()]
@@ -57,4 +59,4 @@ def _dealt(repeats: Repeats, device: Spreads, server: Spreads, count: int, seed:
     runs = [levels[place] for place in places(len(levels), "runs")]
     on_device = [paces(one, "device", number) for number, one in enumerate(device)]
     on_server = [paces(one, "server", number) for number, one in enumerate(server)]
-    return list(map(Job, runs, zip(*on_device, strict=True), zip(*on_server, strict=True)))
+    return list(map(Demand, runs, zip(*on_device, strict=True), zip(*on_server, strict=True)))

@@ -9,7 +9,7 @@ from typing_extensions import override
 
 from profiler.models.data import data_of, entries_of
 from profiler.models.model import Model, Signature
-from profiler.models.setup import Answer, Deployment
+from profiler.models.setup import Deployment, Output
 from profiler.scenario.problems import SettingError
 from protocol.errors import ModelError
 from protocol.wire import Array
@@ -60,7 +60,7 @@ class LabelledDeployment(Deployment):
     """Each input's label."""
 
     @override
-    def accuracy(self, name: str, answers: list[Answer]) -> float | None:
+    def accuracy(self, name: str, answers: list[Output]) -> float | None:
         if self.truth is None or not answers:
             return None
         if name not in self.built_in:

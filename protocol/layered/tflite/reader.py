@@ -5,25 +5,25 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from protocol.layered.graph.chain import LayeredGraph, Session, Source, in_layers
+from protocol.layered.graph.chain import GraphSource, LayeredGraph, Session, in_layers
 from protocol.layered.model import Binding, Tensor
-from protocol.layered.tflite.files import ModelFile
+from protocol.layered.tflite.files import TfliteFile
 from protocol.layered.tflite.interpreter import runner
-from protocol.layered.tflite.whole import WholeGraph
+from protocol.layered.tflite.whole import TfliteGraph
 
 
 def read_bound(path: Path, binding: Binding, costs: Mapping[str, float] | None) -> LayeredGraph:
     """Read a graph, and divide it into layers. `in_layers` explains `costs`."""
-    file = ModelFile(path, binding.member)
+    file = TfliteFile(path, binding.member)
     with file.as_damage():
-        whole = WholeGraph(file, binding)
+        whole = TfliteGraph(file, binding)
         digest = hashlib.sha256(file.data).digest() + whole.signature.key.encode()
-        source = Source(path, whole.graph, partial(_load, whole), digest, whole.fixed)
+        source = GraphSource(path, whole.graph, partial(_load, whole), digest, whole.fixed)
         return in_layers(source, costs)
 
 
 def _load(
-    whole: WholeGraph, inputs: Mapping[str, Tensor], outputs: Mapping[str, Tensor], threads: int
+    whole: TfliteGraph, inputs: Mapping[str, Tensor], outputs: Mapping[str, Tensor], threads: int
 ) -> Session:
     constants = [*whole.fixed, *_shapes_from_before(whole, inputs)]
     part = runner(
@@ -38,7 +38,7 @@ def _load(
     return lambda tensors: part([*tensors, *values])
 
 
-def _shapes_from_before(whole: WholeGraph, inputs: Mapping[str, Tensor]) -> list[str]:
+def _shapes_from_before(whole: TfliteGraph, inputs: Mapping[str, Tensor]) -> list[str]:
     """The results of SHAPE and RANK for tensors that stay on the other side of the cut."""
     lacking = whole.graph.inputs.keys() - inputs.keys()
     shapes = []
