@@ -21,15 +21,15 @@ MIN_ROWS = 20
 MAX_SAMPLE = 10_000
 
 
-class Rows(NamedTuple):
+class LabelledRows(NamedTuple):
     """Encoded, but not scaled."""
 
     x: Array
     labels: Array
 
-    def at(self, places: Array) -> "Rows":
+    def at(self, places: Array) -> "LabelledRows":
         """Only the rows at those places."""
-        return Rows(self.x[places], self.labels[places])
+        return LabelledRows(self.x[places], self.labels[places])
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +38,8 @@ class Parties:
 
     name: str
     part: DevicePart
-    queries: Rows
-    sample: Rows
+    queries: LabelledRows
+    sample: LabelledRows
     seed: int
     image: tuple[int, int] | None
     notes: tuple[str, ...]
@@ -66,7 +66,7 @@ def prepare(
         notes = []
     else:
         dataset = load_dataset(source, label=label)
-        rows = Rows(Encoder.fit(dataset).transform(dataset), labels_of(dataset))
+        rows = LabelledRows(Encoder.fit(dataset).transform(dataset), labels_of(dataset))
         name = dataset.name
         notes = list(dataset.understood)
     _check(name, rows)
@@ -106,7 +106,7 @@ def halves(labels: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     return rng.permutation(by_class[1::2]), rng.permutation(by_class[::2])
 
 
-def _as_deployed(source: str, part: DevicePart, label: str | None) -> Rows:
+def _as_deployed(source: str, part: DevicePart, label: str | None) -> LabelledRows:
     x, labels = rows_to_classify(source, Encoder.from_json(part.columns))
     if label is not None:
         labels = labels_of(load_dataset(source, label=label))
@@ -115,10 +115,10 @@ def _as_deployed(source: str, part: DevicePart, label: str | None) -> Rows:
             f"{source}: an audit needs a label in every row. "
             "Fill them in, or name their column: --label."
         )
-    return Rows(x, labels)
+    return LabelledRows(x, labels)
 
 
-def _check(name: str, rows: Rows) -> None:
+def _check(name: str, rows: LabelledRows) -> None:
     count, features = rows.x.shape
     if count < MIN_ROWS:
         raise InputError(f"{name}: {count} rows are too few to audit. Give {MIN_ROWS} or more.")
@@ -133,7 +133,7 @@ def _check(name: str, rows: Rows) -> None:
         )
 
 
-def _stand_in(name: str, rows: Rows, keys: int, seed: int) -> DevicePart:
+def _stand_in(name: str, rows: LabelledRows, keys: int, seed: int) -> DevicePart:
     """A model of one neuron, whose requests are those of any other size."""
     try:
         check_keys(keys, rows.x.shape[1])

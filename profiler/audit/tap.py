@@ -39,7 +39,7 @@ class Tap(LiveHost):
                 await strategy.infer(self, x)
 
 
-class Traffic(NamedTuple):
+class Capture(NamedTuple):
     """The requests that a server saw, with the true order of the features in each."""
 
     requests: list[bytes]
@@ -49,7 +49,7 @@ class Traffic(NamedTuple):
 
 def record(
     name: str, part: DevicePart, rows: Array, encoding: Encoding, rng: np.random.Generator
-) -> Traffic:
+) -> Capture:
     """One request for each unscaled row. Key choices and pads come from `rng`; no stored pad is spent."""
     elm, transport, tap = Elm.for_device(part), Transport(encoding), Tap()
     strategy: Strategy
@@ -63,7 +63,7 @@ def record(
         strategy, orders = OnServer(elm, transport), np.arange(elm.features)
     asyncio.run(tap.run(strategy, part.scaler(rows)))
     assert len(tap.requests) == len(rows)
-    return Traffic(tap.requests, np.broadcast_to(orders, rows.shape))
+    return Capture(tap.requests, np.broadcast_to(orders, rows.shape))
 
 
 def pad_source(rng: np.random.Generator) -> Callable[[], Pad]:

@@ -10,7 +10,7 @@ from typer.core import TyperCommand, TyperOption
 import profiler
 from profiler.base.cores import usable_cores
 from profiler.cli.gate import Check, Summary
-from profiler.cli.question import Question, respond
+from profiler.cli.invocation import Invocation, respond
 from profiler.cli.shared import (
     Ca,
     Details,
@@ -92,7 +92,7 @@ def run(
 
     Example: profiler run quickstart --set link.rtt=50ms
     """
-    question = Question(
+    question = Invocation(
         "run", scenario, settings or [], plugins or [], out, force, check, summary, details, as_json
     )
     study = partial(
@@ -123,7 +123,7 @@ def predict(
 
     Example: profiler predict quickstart --set link=lte
     """
-    question = Question(
+    question = Invocation(
         "predict",
         scenario,
         settings or [],
@@ -174,7 +174,7 @@ def measure(
 
     Example: profiler measure quickstart --set workload.inferences=20 --set workload.interval=50ms
     """
-    question = Question(
+    question = Invocation(
         "measure",
         scenario,
         settings or [],
@@ -213,7 +213,7 @@ def decide(
     """
     from profiler.analysis.study import study_users
 
-    question = Question(
+    question = Invocation(
         "decide",
         scenario,
         settings or [],

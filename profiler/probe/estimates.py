@@ -14,7 +14,7 @@ from profiler.calibration.changes import rounded
 from profiler.calibration.link import FASTEST_BPS, fit_link
 from profiler.models.loader import load_scenario
 from profiler.probe.links import UPLOAD_WAIT_ABOVE_BYTES, Range, steady_link
-from profiler.probe.plan import LARGE_UPLOAD, PING, Samples, Train
+from profiler.probe.plan import LARGE_UPLOAD, PING, MessageTrain, ProbeSamples
 
 _PACKET_BYTES = 1500
 _IP_BITS_PER_BYTE = 8 * _PACKET_BYTES / (_PACKET_BYTES - HEADER_BYTES)
@@ -30,7 +30,7 @@ _LEAST_UPLOAD_WAIT = 0.2
 _MOST_UPLOAD_WAIT = 100
 
 
-class Estimate(NamedTuple):
+class PlaceEstimate(NamedTuple):
     """A place, with the ranges of its round trip and its rates, by their keys."""
 
     place: ProbedPlace
@@ -39,7 +39,7 @@ class Estimate(NamedTuple):
     """The rates that the probe may not have reached."""
 
 
-def estimate(samples: Samples, base: Link) -> Estimate:
+def estimate(samples: ProbeSamples, base: Link) -> PlaceEstimate:
     """What was not seen for long enough is left out of the spread, so that the base's stays."""
     ping_s = median(samples.pings_s)
     trains = {"up": samples.up, "down": samples.down}
@@ -87,7 +87,7 @@ def estimate(samples: Samples, base: Link) -> Estimate:
         else 0,
         silences=tuple(silences),
     )
-    return Estimate(place, ranges, at_least)
+    return PlaceEstimate(place, ranges, at_least)
 
 
 def _fitted(start: Link, path: str, sizes: tuple[int, int], time_s: float) -> Link:
@@ -101,7 +101,7 @@ def _fitted(start: Link, path: str, sizes: tuple[int, int], time_s: float) -> Li
     ).scenario.link
 
 
-def rate_bps(train: Train) -> float:
+def rate_bps(train: MessageTrain) -> float:
     """The usual rate at which a train arrived, in IP bits.
 
     Timing arrivals leaves out the wait in any queue. The median leaves out the pauses of slow start.
@@ -109,7 +109,7 @@ def rate_bps(train: Train) -> float:
     return median(_rates_bps(train, _WINDOW_S))
 
 
-def _rates_bps(train: Train, window_s: float) -> list[float]:
+def _rates_bps(train: MessageTrain, window_s: float) -> list[float]:
     """Over each stretch of about this length, after the train's first quarter."""
     arrivals_s = np.array(train.arrivals_s[len(train.arrivals_s) // 4 :])
     gap_s = max((arrivals_s[-1] - arrivals_s[0]) / (len(arrivals_s) - 1), 1e-9)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from devices.specs.link import Link
 from profiler.base.errors import RunError
-from profiler.probe.phone import Exchanges, Phone
+from profiler.probe.browser import Browser, Exchanges
 from protocol.exchange import PROBE_SIZES
 
 PING, LARGE_UPLOAD = PROBE_SIZES[:2]
@@ -28,7 +28,7 @@ _MESSAGES_IN_A_TRAIN = 64
 _MOST_HIDDEN = 10
 
 
-class Train(NamedTuple):
+class MessageTrain(NamedTuple):
     """Messages of one size that were sent all at once, and when each arrived."""
 
     size: int
@@ -37,15 +37,15 @@ class Train(NamedTuple):
     """Whether a longer one was needed, but had to be discarded."""
 
 
-class Samples(NamedTuple):
+class ProbeSamples(NamedTuple):
     """All that one phone timed in one place."""
 
     pings_s: list[float]
     after_silence_s: dict[float, list[float]]
     """The first round trips after each length of silence."""
     large_uploads_s: list[float]
-    up: Train
-    down: Train
+    up: MessageTrain
+    down: MessageTrain
     replays_s: list[list[float]]
 
 
@@ -65,8 +65,8 @@ def silences_s(link: Link, seconds: float) -> list[float]:
 
 
 async def take_samples(
-    phone: Phone, link: Link, seconds: float, replays: Sequence[Exchanges]
-) -> Samples:
+    phone: Browser, link: Link, seconds: float, replays: Sequence[Exchanges]
+) -> ProbeSamples:
     """One thing is measured at a time, so that no ping waits in the queue behind a train."""
     phone.show("Timing round trips…", 0)
     pings_s = (await _seen(phone, Exchanges(*PING, [0] * 2 * _PINGS)))[_WARMUP:]
@@ -94,10 +94,10 @@ async def take_samples(
         after_silence_s[silence_s].append(first_s)
         pings_s += others_s
     warm_uploads_s = large_uploads_s[_WARMUP:] or large_uploads_s[-1:]
-    return Samples(pings_s, dict(after_silence_s), warm_uploads_s, up, down, replays_s)
+    return ProbeSamples(pings_s, dict(after_silence_s), warm_uploads_s, up, down, replays_s)
 
 
-async def _seen(phone: Phone, order: Exchanges) -> list[float]:
+async def _seen(phone: Browser, order: Exchanges) -> list[float]:
     while phone.discarded < _MOST_HIDDEN:
         if times_s := await phone.exchanges(order):
             return times_s
@@ -106,7 +106,7 @@ async def _seen(phone: Phone, order: Exchanges) -> list[float]:
 
 async def _train(
     send: Callable[[int, int], Awaitable[list[float] | None]], wanted_s: float, left_bytes: float
-) -> Train:
+) -> MessageTrain:
     """Trains grow until one lasts long enough or the data is used up. That one counts."""
     train = None
     total: float = _FIRST_TRAIN_BYTES
@@ -115,7 +115,7 @@ async def _train(
         arrivals_s = await send(size, _MESSAGES_IN_A_TRAIN)
         left_bytes -= total
         if arrivals_s:
-            train = Train(size, arrivals_s)
+            train = MessageTrain(size, arrivals_s)
             if arrivals_s[-1] > wanted_s / 2 or left_bytes < total:
                 return train
             total *= wanted_s / max(arrivals_s[-1], wanted_s / _MOST_GROWTH)

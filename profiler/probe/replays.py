@@ -13,7 +13,7 @@ from profiler.engine.timeline import Inference, replay
 from profiler.models.kinds import models_of
 from profiler.models.loader import load_scenario
 from profiler.models.setup import PRICED
-from profiler.probe.phone import HEADER, Exchanges
+from profiler.probe.browser import HEADER, Exchanges
 from profiler.probe.plan import PAYLOAD_SHARE, REPLAY_SHARE, longest_silence_s
 from profiler.results.rows import Row
 from profiler.scenario.cases import cases

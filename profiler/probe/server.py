@@ -18,7 +18,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
 from profiler.base.errors import InputError, RunError
-from profiler.probe.phone import Phone
+from profiler.probe.browser import Browser
 from profiler.probe.plan import PAYLOAD_SHARE
 
 _PAGE_HEADERS = {
@@ -56,7 +56,7 @@ class Site(NamedTuple):
 @asynccontextmanager
 async def first_phone(
     site: Site, most_bytes: float, terms: str, announce: Callable[[list[str]], None]
-) -> AsyncIterator[Phone]:
+) -> AsyncIterator[Browser]:
     """Wait for a phone. If it leaves or misbehaves inside the block, that is a `RunError`."""
     page = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     first: asyncio.Future[ServerConnection] = asyncio.get_running_loop().create_future()
@@ -104,7 +104,7 @@ async def first_phone(
         ) from None
     async with server:
         announce(site.urls(next(iter(server.sockets)).getsockname()[1]))
-        phone = Phone(await first, PAYLOAD_SHARE * most_bytes, terms)
+        phone = Browser(await first, PAYLOAD_SHARE * most_bytes, terms)
         try:
             yield phone
         except (ConnectionClosed, TimeoutError):

@@ -8,15 +8,17 @@ from profiler.audit.records import AuditDocument, StrategyScores
 from profiler.report.terminal import say, table
 
 
-class _Method(NamedTuple):
+class _MethodName(NamedTuple):
     header: str
     phrase: str
 
 
 _METHODS = {
-    "as_sent": _Method("one query,\nas sent", "from a single query, as it was sent"),
-    "sorted": _Method("one query,\nsorted", "from a single query's sorted values"),
-    "matched": _Method("many,\nmatched", "by matching the columns of many queries to its sample's"),
+    "as_sent": _MethodName("one query,\nas sent", "from a single query, as it was sent"),
+    "sorted": _MethodName("one query,\nsorted", "from a single query's sorted values"),
+    "matched": _MethodName(
+        "many,\nmatched", "by matching the columns of many queries to its sample's"
+    ),
 }
 
 

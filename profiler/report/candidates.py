@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from profiler.report import budget, numbers
 from profiler.report.advice import aims, tone_of
-from profiler.report.document import Block, Cells, Line, Passage, Table, Tone
+from profiler.report.document import Block, Bullets, Cells, TableRow, TextTable, Tone
 from profiler.report.run import (
     Run,
     advised,
@@ -36,7 +36,7 @@ def candidates(run: Run) -> list[Block]:
     elif any(answer.limits for answer in shown):
         lines = [_line(run, one, one.lead or one.candidates[0], metrics) for one in shown]
     else:
-        lines = [Line(run.names(subject_of(answer)), _contests(answer)) for answer in shown]
+        lines = [TableRow(run.names(subject_of(answer)), _contests(answer)) for answer in shown]
         key = ["Figures are for each inference, and leads are over the runner-up."]
     if run.decision:
         key = [_planned_load(run.decision)]
@@ -44,7 +44,7 @@ def candidates(run: Run) -> list[Block]:
         key.append("? is unsure.")
     if len(shown) < len(run.answers):
         key.append(f"These are {len(shown)} of the {len(run.answers):,} cases.")
-    return [Table(lines), " ".join(key)] if lines else []
+    return [TextTable(lines), " ".join(key)] if lines else []
 
 
 def listed(answer: Answer) -> list[Candidate]:
@@ -93,7 +93,7 @@ def capped(sentences: Sequence[str]) -> list[Block]:
     """List sentences, and count those that are too many."""
     more = len(sentences) - _MOST_LISTED
     rest = [f"There are {more:,} more."] if more > 0 else []
-    return [Passage("", [*sentences[:_MOST_LISTED], *rest])] if sentences else []
+    return [Bullets("", [*sentences[:_MOST_LISTED], *rest])] if sentences else []
 
 
 def _planned_load(answer: Answer) -> str:
@@ -111,7 +111,7 @@ def _planned_load(answer: Answer) -> str:
     return f"{where}, at the planned load, of {span} phones to a server."
 
 
-def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Line:
+def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> TableRow:
     case = run.wording.cells(one.case) if answer.users else run.names(subject_of(answer))
     figures = {"cut": ", ".join(map(str, sorted(set(one.cuts))))}
     figures["threshold"] = "" if one.threshold is None else f"{one.threshold:.3g}"
@@ -123,7 +123,7 @@ def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Li
         figures["servers"] = numbers.whole(one.servers)
         figures["USD a month"] = numbers.whole(one.cost_per_month)
     result, tone = _result(answer, one)
-    return Line(case | {"strategy": one.strategy}, figures, {"result": result}, tone)
+    return TableRow(case | {"strategy": one.strategy}, figures, {"result": result}, tone)
 
 
 def _result(answer: Answer, one: Candidate) -> tuple[str, Tone | None]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from profiler.base.subsets import spread
+from profiler.base.subsets import evenly
 from profiler.report import numbers
 from profiler.report.candidates import capped
-from profiler.report.document import Advice, Block, Document, Line, Picture, Section, Table
+from profiler.report.document import Advice, Block, Document, Picture, Section, TableRow, TextTable
 from profiler.report.figures.style import DASHED, GREY, Plot, label, style_of
 from profiler.report.run import Run, advised, subject_of
 from profiler.report.summary import summary_of
@@ -64,9 +64,9 @@ def comparison(first: Run, other: Run) -> Section:
             intro += f" {len(run.results.rows) - len(pairs):,} are only in {run.name}."
     blocks: list[Block] = [intro]
     if pairs:
-        shown = spread(pairs, _MOST_ROWS)
+        shown = evenly(pairs, _MOST_ROWS)
         blocks += [_parity(first, other, pairs, metric) for metric in JUDGED]
-        blocks += [Table([_line(first, other, pair) for pair in shown])]
+        blocks += [TextTable([_line(first, other, pair) for pair in shown])]
         blocks.append(numbers.shown_of(shown, pairs, "pairs"))
     blocks += _settings(first, other)
     return Section(f"{other.name} against {first.name}", list(filter(None, blocks)))
@@ -86,13 +86,13 @@ def _choices(run: Run) -> set[object]:
     }
 
 
-def _line(first: Run, other: Run, pair: Pair) -> Line:
+def _line(first: Run, other: Run, pair: Pair) -> TableRow:
     figures = {}
     for metric in JUDGED:
         for run, row in zip((first, other), pair, strict=True):
             figures[f"{metric.name}, {run.name}"] = numbers.figure(metric, metric.of(row))
         figures[f"change in {metric.name}"] = _signed(pair.difference(metric))
-    return Line(first.names(pair.first) | {"strategy": pair.first["strategy"]}, figures)
+    return TableRow(first.names(pair.first) | {"strategy": pair.first["strategy"]}, figures)
 
 
 def _signed(share: float | None) -> str:
@@ -105,7 +105,7 @@ def _parity(first: Run, other: Run, pairs: list[Pair], metric: Metric) -> Pictur
     values: list[float] = []
     for name in first.strategies:
         own = [metric.known_in(pair) for pair in pairs if pair.first["strategy"] == name]
-        points = spread([point for point in own if len(point) == 2], _MOST_POINTS)
+        points = evenly([point for point in own if len(point) == 2], _MOST_POINTS)
         plot.mark(name, points, ms=4.5, alpha=0.85, **style_of(name, first.strategies))
         values += [value for point in points for value in point]
     ends = [min(values, default=0), max(values, default=1)]
@@ -143,6 +143,6 @@ def _settings(first: Run, other: Run) -> list[Block]:
     lines = []
     for path in paths[:_MOST_SETTINGS]:
         old, new = (label(side.get(path, "not set"), 60) for side in (ours, theirs))
-        lines.append(Line({"setting": path}, {}, {first.name: old, other.name: new}))
-    table = Table(lines, f"Settings that differ: {len(paths):,}", is_folded=len(lines) > 8)
+        lines.append(TableRow({"setting": path}, {}, {first.name: old, other.name: new}))
+    table = TextTable(lines, f"Settings that differ: {len(paths):,}", is_folded=len(lines) > 8)
     return [table, numbers.shown_of(lines, paths, "settings")] if lines else []

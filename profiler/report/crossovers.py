@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from profiler.report.cases import Wording
-from profiler.report.document import Passage
+from profiler.report.document import Bullets
 from profiler.report.numbers import rounded
 from profiler.results.constant_names import plain_name
 from profiler.results.findings import NO_EFFECT, NONE, TIE, Crossover, Cuts
@@ -30,7 +30,7 @@ _CAUSES = {
 
 def passages(
     crossovers: Iterable[Crossover], wording: Wording, *, brief: bool = False
-) -> list[Passage]:
+) -> list[Bullets]:
     """Give each case and dataset a sentence for each strategy and metric.
 
     If `brief`, flips that lie close together are told as one stretch.
@@ -39,7 +39,7 @@ def passages(
     for subject, own in groupby(crossovers, wording.subject):
         searches = groupby(own, lambda flip: (flip["strategy"], flip["metric"]))
         sentences = [_search(list(flips), wording, brief) for _, flips in searches]
-        found.append(Passage(subject, sentences))
+        found.append(Bullets(subject, sentences))
     return found
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from devices.specs.base import Entry
 from devices.specs.units import SIZE
-from profiler.base.subsets import spread
+from profiler.base.subsets import evenly
 from profiler.report import crossovers, numbers
 from profiler.report.candidates import capped
 from profiler.report.cases import PLACES
 from profiler.report.constants import CONSTANT_HEADERS, constants
-from profiler.report.document import Block, Cells, Line, Passage, Table
+from profiler.report.document import Block, Bullets, Cells, TableRow, TextTable
 from profiler.report.run import Run, subject_of
 from profiler.report.summary import failure_of
 from profiler.report.verdicts import lead, verdict_of
@@ -32,13 +32,13 @@ def notes(run: Run) -> list[Block]:
     """List the cases that failed, and the notes that are not shown with the advice."""
     said = [note for note in run.results.notes if note not in run.results.warnings]
     failed = capped([failure_of(run, error) for error in run.results.errors])
-    return [Passage("", said), *failed] if said else failed
+    return [Bullets("", said), *failed] if said else failed
 
 
 def verdicts(run: Run) -> list[Block]:
     """Spell out each answer."""
-    shown = spread(run.answers, _MOST_PASSAGES)
-    said = [Passage(run.wording.subject(subject_of(one)), verdict_of(run, one)) for one in shown]
+    shown = evenly(run.answers, _MOST_PASSAGES)
+    said = [Bullets(run.wording.subject(subject_of(one)), verdict_of(run, one)) for one in shown]
     return [numbers.shown_of(shown, run.answers), *(one for one in said if one.sentences)]
 
 
@@ -130,15 +130,15 @@ def steps(run: Run) -> list[Block]:
 
 def cuts(run: Run) -> list[Block]:
     """List every cut of a few cases."""
-    shown = spread(run.results.cuts, MOST_DRAWN)
+    shown = evenly(run.results.cuts, MOST_DRAWN)
     blocks: list[Block] = []
     for found in shown:
         lines = []
         for cut in found["cuts"]:
             names = {"cut": str(cut["cut"]), "after": str(cut["after"])}
             sent = {"sent": numbers.figure(METRICS["sent"], cut["sent_bytes"])}
-            lines.append(Line(names, sent | _judged(cut), {"result": _cut_result(found, cut)}))
-        blocks.append(Table(lines, f"The cuts of {run.wording.subject(found)}", is_folded=True))
+            lines.append(TableRow(names, sent | _judged(cut), {"result": _cut_result(found, cut)}))
+        blocks.append(TextTable(lines, f"The cuts of {run.wording.subject(found)}", is_folded=True))
         blocks.append(" ".join(crossovers.moves(found, run.wording)))
     key = f"A cut is the number of layers on the scenario's {run.scenario.device.noun}. These figures are predicted."
     return [key, numbers.shown_of(shown, run.results.cuts), *blocks] if shown else []
@@ -146,7 +146,7 @@ def cuts(run: Run) -> list[Block]:
 
 def fronts(run: Run) -> list[Block]:
     """List what accuracy costs in a few cases: each strategy, and the thresholds worth having."""
-    shown = spread(run.results.fronts, MOST_DRAWN)
+    shown = evenly(run.results.fronts, MOST_DRAWN)
     blocks: list[Block] = [numbers.shown_of(shown, run.results.fronts)]
     for front in shown:
         lines = []
@@ -158,8 +158,12 @@ def fronts(run: Run) -> list[Block]:
                 own["by server"] = numbers.percent(point["offloaded"])
                 own["accuracy"] = numbers.percent(point["accuracy"])
                 result = {"result": _point_result(front, point)}
-                lines.append(Line({"strategy": point["strategy"]}, own | _judged(point), result))
-        blocks.append(Table(lines, f"The points of {run.wording.subject(front)}", is_folded=True))
+                lines.append(
+                    TableRow({"strategy": point["strategy"]}, own | _judged(point), result)
+                )
+        blocks.append(
+            TextTable(lines, f"The points of {run.wording.subject(front)}", is_folded=True)
+        )
         blocks.append(
             f"Accuracy is over {front['inputs']:,} inferences on held-out rows. A threshold that "
             "is chosen on those same rows looks better than it is, so leave a margin."
@@ -223,13 +227,13 @@ def _by_row(
     run: Run, cells: Callable[[Row, Verdict], tuple[Cells, Cells]], key: str
 ) -> list[Block]:
     """A table with a line for each row. `cells` gives its figures and its words."""
-    shown = spread(run.groups, _MOST_CASES)
+    shown = evenly(run.groups, _MOST_CASES)
     lines = [
-        Line(run.names(row) | {"strategy": row["strategy"]}, *cells(row, verdict))
+        TableRow(run.names(row) | {"strategy": row["strategy"]}, *cells(row, verdict))
         for verdict, rows in shown
         for row in rows
     ]
-    return [key, numbers.shown_of(shown, run.groups), Table(lines)] if lines else []
+    return [key, numbers.shown_of(shown, run.groups), TextTable(lines)] if lines else []
 
 
 def _with_margin(metric: Metric, row: Row) -> str:
@@ -264,7 +268,7 @@ def _point_result(front: Front, point: FrontPoint) -> str:
     return ", ".join(point["problems"] or marks)
 
 
-def _constants(run: Run, place: str, entry: Entry) -> Table:
+def _constants(run: Run, place: str, entry: Entry) -> TextTable:
     # Results spell out every default, and a default must not take the source of its group.
     without_defaults = entry.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     swept = tuple(f"{path}." for path in run.paths if path != place)
@@ -272,13 +276,13 @@ def _constants(run: Run, place: str, entry: Entry) -> Table:
     above = None
     for constant in constants(entry.model_validate(without_defaults)):
         if f"{place}.{constant.path}.".startswith(swept):
-            lines.append(Line({"constant": constant.path}, {}, {"value": "swept"}))
+            lines.append(TableRow({"constant": constant.path}, {}, {"value": "swept"}))
             above = None
         elif constant.value or constant.value is False:
             source = entry.sources.get(constant.path) or constant.source
             cells = constant._replace(source=source).cells(above)
             words = dict(zip(CONSTANT_HEADERS[1:], cells[1:], strict=True))
-            lines.append(Line({"constant": constant.path}, {}, words))
+            lines.append(TableRow({"constant": constant.path}, {}, words))
             above = source
     title = f"{place.capitalize()}: {entry.name or 'custom'}. {entry.description or ''}"
-    return Table(lines, title.strip(), is_folded=True)
+    return TextTable(lines, title.strip(), is_folded=True)

@@ -37,14 +37,14 @@ class Advice(NamedTuple):
         return [*self.reasons, *self.failures, *self.remarks]
 
 
-class Passage(NamedTuple):
+class Bullets(NamedTuple):
     """Sentences about one subject, which may be empty."""
 
     subject: str
     sentences: Sequence[str]
 
 
-class Line(NamedTuple):
+class TableRow(NamedTuple):
     """A line of a table: the names that tell it from the others, its figures, and then words."""
 
     names: Cells
@@ -54,29 +54,29 @@ class Line(NamedTuple):
     """Of the words."""
 
 
-class Column(NamedTuple):
+class TextColumn(NamedTuple):
     """A heading, and a cell for each line."""
 
     heading: str
     cells: list[str]
     part: str
-    """The field of `Line` that it comes from."""
+    """The field of `TableRow` that it comes from."""
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """A table whose cells are already text."""
 
-    lines: Sequence[Line]
+    lines: Sequence[TableRow]
     title: str = ""
     is_folded: bool = False
 
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[TextColumn]:
         """Those that say something. A case is named only on the first of its lines."""
         found = []
         for part in ("names", "figures", "words"):
             held = [getattr(line, part) or {} for line in self.lines]
             for heading in dict.fromkeys(heading for cells in held for heading in cells):
-                found.append(Column(heading, [cells.get(heading, "") for cells in held], part))
+                found.append(TextColumn(heading, [cells.get(heading, "") for cells in held], part))
         cases = [column.cells for column in found if column.part == "names"][:-1]
         for index in range(len(self.lines) - 1, 0, -1):
             if all(cells[index] == cells[index - 1] for cells in cases):
@@ -102,7 +102,7 @@ class Chart(NamedTuple):
     is_wide: bool = False
 
 
-Block = str | Passage | Table | Picture | Chart
+Block = str | Bullets | TextTable | Picture | Chart
 """A string explains the blocks beside it. Only a page shows pictures and charts."""
 
 

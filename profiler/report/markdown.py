@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from profiler.base.escapes import printable
-from profiler.report.document import Block, Document, Passage, Table
+from profiler.report.document import Block, Bullets, Document, TextTable
 from profiler.report.exports.folder import writing
 
 MARK = "<!-- Splitwatt -->"
@@ -24,7 +24,7 @@ def write_summary(path: Path, document: Document) -> None:
 
 
 def _block(block: Block) -> str:
-    if isinstance(block, Table):
+    if isinstance(block, TextTable):
         columns = block.columns()
         lines = [
             [_text(column.heading) for column in columns],
@@ -32,7 +32,7 @@ def _block(block: Block) -> str:
             *zip(*(map(_text, column.cells) for column in columns), strict=True),
         ]
         return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-    if isinstance(block, Passage):
+    if isinstance(block, Bullets):
         items = [f"- {_text(sentence)}" for sentence in block.sentences]
         return "\n".join([_text(block.subject), *items]).strip()
     return _text(block) if isinstance(block, str) else ""

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from devices.specs.link import Link
 from devices.specs.units import BIT_RATE, SIZE
-from profiler.probe.estimates import Estimate
+from profiler.probe.estimates import PlaceEstimate
 from profiler.probe.replays import Comparison
 from profiler.report import numbers
 from profiler.results.document import JsonObject
 
 
-def figures(found: Estimate, comparisons: Sequence[Comparison]) -> Iterator[tuple[str, str]]:
+def figures(found: PlaceEstimate, comparisons: Sequence[Comparison]) -> Iterator[tuple[str, str]]:
     """Each has a name and a value."""
     place = found.place
     yield "Round trip", numbers.seconds(place.rtt_s)

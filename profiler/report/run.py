@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from profiler.base.subsets import spread
+from profiler.base.subsets import evenly
 from profiler.report.cases import Wording
 from profiler.results.answer import Answer, Candidate
 from profiler.results.decision import from_verdict
@@ -127,8 +127,8 @@ def sample_of(answers: Sequence[Answer], most: int) -> list[Answer]:
     """So many cases, by dataset and then in order. Those that fail get at least half the places."""
     failing = [index for index, answer in enumerate(answers) if not advised(answer)]
     working = [index for index, answer in enumerate(answers) if advised(answer)]
-    kept = spread(failing, max(most // 2, most - len(working)))
-    kept += spread(working, most - len(kept))
+    kept = evenly(failing, max(most // 2, most - len(working)))
+    kept += evenly(working, most - len(kept))
     datasets = list(dict.fromkeys(answer.dataset for answer in answers))
     kept.sort(key=lambda index: (datasets.index(answers[index].dataset), index))
     return [answers[index] for index in kept]

@@ -11,7 +11,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from profiler.base.escapes import printable
-from profiler.report.document import Column, Document, Level, Passage, Section, Table
+from profiler.report.document import Bullets, Document, Level, Section, TextColumn, TextTable
 
 _COLOURS = {"good": "green", "doubtful": "yellow", "bad": "red", None: ""}
 _READING_WIDTH = 80
@@ -43,9 +43,9 @@ def show_section(console: Console, section: Section) -> None:
     for block in section.blocks:
         if isinstance(block, str):
             paragraph(console, block, "dim")
-        elif isinstance(block, Table):
+        elif isinstance(block, TextTable):
             _show_table(console, block)
-        elif isinstance(block, Passage):
+        elif isinstance(block, Bullets):
             if block.subject:
                 say(console, block.subject)
             for sentence in block.sentences:
@@ -100,12 +100,12 @@ def paragraph(console: Console, text: str, style: str = "") -> None:
         console.print(wrapped)
 
 
-def _show_table(console: Console, whole: Table) -> None:
+def _show_table(console: Console, whole: TextTable) -> None:
     """Columns that would squeeze the others go into a further table, under the same names."""
     columns = [column._replace(heading=_folded(column)) for column in whole.columns()]
     names = [column for column in columns if column.part == "names"]
     room = max(console.width + _GAP - sum(map(_width, names)), console.width // 3)
-    parts: list[list[Column]] = [[]]
+    parts: list[list[TextColumn]] = [[]]
     for column in columns[len(names) :]:
         if parts[-1] and sum(map(_width, [*parts[-1], column])) > room:
             parts.append([])
@@ -125,7 +125,7 @@ def _show_table(console: Console, whole: Table) -> None:
         console.print(table(headings, rows, left=len(names), title="" if index else whole.title))
 
 
-def _folded(column: Column) -> str:
+def _folded(column: TextColumn) -> str:
     """A heading that is wider than its cells takes two lines."""
     if column.part == "words" or len(column.heading) <= max(map(len, column.cells)):
         return column.heading
@@ -133,6 +133,6 @@ def _folded(column: Column) -> str:
     return f"{head}\n{last}" if len(last) > 3 and head else column.heading.replace(" ", "\n", 1)
 
 
-def _width(column: Column) -> int:
+def _width(column: TextColumn) -> int:
     width = max(map(cell_len, [*column.heading.splitlines(), *column.cells]))
     return _GAP + (min(width, _LEAST_WORDS) if column.part == "words" else width)

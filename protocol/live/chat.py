@@ -28,7 +28,7 @@ _WHOLE = _WHOLE_TEXT.split()
 _Count = Annotated[int, Field(ge=0, le=10**9)]
 
 
-class Said(NamedTuple):
+class ChatMessage(NamedTuple):
     """One message of a chat."""
 
     role: Literal["system", "user", "assistant"]
@@ -37,7 +37,7 @@ class Said(NamedTuple):
 
 def request_body(
     model: str,
-    said: Sequence[Said],
+    said: Sequence[ChatMessage],
     answer_tokens: int,
     dialect: int,
     reasoning_effort: str | None = None,
@@ -55,12 +55,12 @@ def request_body(
     return json.dumps(request | further, separators=(",", ":")).encode()
 
 
-class _Part(BaseModel):
+class _ContentPart(BaseModel):
     text: str = ""
     thinking: "_Content" = None
 
 
-_Content = str | list[_Part] | None
+_Content = str | list[_ContentPart] | None
 
 
 def _text_of(content: _Content) -> str:
@@ -94,7 +94,7 @@ class _Details(BaseModel):
     reasoning_tokens: _Count | None = None
 
 
-class Usage(BaseModel):
+class TokenUsage(BaseModel):
     """The endpoint's own counts."""
 
     prompt_tokens: _Count | None = None
@@ -112,9 +112,9 @@ class _Fault(BaseModel):
     message: str = ""
 
 
-class _Chunk(BaseModel):
+class _Event(BaseModel):
     choices: list[_Choice] | None = None
-    usage: Usage | None = None
+    usage: TokenUsage | None = None
     model: str | None = None
     error: _Fault | str | None = None
     message: str | None = None
@@ -127,13 +127,13 @@ class _Chunk(BaseModel):
 def complaint_in(body: bytes) -> str:
     """The message in the body of a refusal, if it has one."""
     try:
-        chunk = _Chunk.model_validate_json(body)
+        chunk = _Event.model_validate_json(body)
     except ValidationError:
         return ""
     return chunk.complaint or chunk.message or ""
 
 
-class Reply:
+class Completion:
     """What a stream of server-sent events has said so far."""
 
     def __init__(self, asked_tokens: int) -> None:
@@ -141,7 +141,7 @@ class Reply:
         """Those with text."""
         self.texts: list[str] = []
         """Of each of them, for a conversation's next prompt."""
-        self.usage = Usage()
+        self.usage = TokenUsage()
         self.model: str | None = None
         self.complaint: str | None = None
         """The message of an error that took the place of the rest."""
@@ -221,7 +221,7 @@ class Reply:
 
     def _take(self, data: bytes) -> None:
         try:
-            chunk = _Chunk.model_validate_json(data)
+            chunk = _Event.model_validate_json(data)
         except ValidationError:
             raise BadMessage("sent an event that is not JSON of a chat completion") from None
         if chunk.error is not None:

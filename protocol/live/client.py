@@ -106,7 +106,7 @@ class LiveHost:
     async def race(self, first: Entry[T], second: Entry[T]) -> Winner[T]:
         """Run two entries as asyncio tasks, as `Host.race` describes."""
         seconds = self.seconds
-        runners = [_Runner(self, first), _Runner(self, second)]
+        runners = [_RaceEntry(self, first), _RaceEntry(self, second)]
         running = runners.copy()
         self._races += 1
         try:
@@ -177,7 +177,7 @@ class LiveHost:
         self.seconds["timeout"] += self.now_s - start_s
 
 
-class _Runner:
+class _RaceEntry:
     """One entry of a race. It has its own `seconds`, and it is closed, never cancelled."""
 
     def __init__(self, host: LiveHost, entry: Entry[Any]) -> None:

@@ -19,7 +19,7 @@ Listener = Callable[[bytes], bool]
 """Takes each message of a reply, and says whether more are to come."""
 
 
-class _Line:
+class _SharedChannel:
     """A channel, and the requests that are under way on it."""
 
     def __init__(self, channel: Channel) -> None:
@@ -53,7 +53,7 @@ class Connection:
         self._channel_type = CHANNELS[kind]
         self._first_op = calls[0].op
         self._keep = keep
-        self._lines: list[_Line] = []
+        self._lines: list[_SharedChannel] = []
         self._closed_bytes_up = 0
         self._closing: set[asyncio.Task[None]] = set()
 
@@ -103,17 +103,17 @@ class Connection:
         self.hang_up()
         await asyncio.gather(*self._closing, return_exceptions=True)
 
-    def _free_line(self) -> _Line:
+    def _free_line(self) -> _SharedChannel:
         for line in self._lines.copy():
             if line.channel.broken:
                 self._drop(line)
             elif not line.inboxes or (line.channel.shared and self._keep):
                 return line
         self.opened += 1
-        self._lines.append(_Line(self._channel_type(self._peer)))
+        self._lines.append(_SharedChannel(self._channel_type(self._peer)))
         return self._lines[-1]
 
-    async def _next(self, line: _Line, request_id: int) -> bytes:
+    async def _next(self, line: _SharedChannel, request_id: int) -> bytes:
         """The requests take turns to read, and each passes on what it reads for another."""
         inbox = line.inboxes[request_id]
         while not inbox:
@@ -135,7 +135,7 @@ class Connection:
                 line.inboxes[owner].append(message)
         return inbox.popleft()
 
-    def _drop(self, line: _Line) -> None:
+    def _drop(self, line: _SharedChannel) -> None:
         """Close in the background: the answer does not wait for it."""
         if line in self._lines:
             self._lines.remove(line)

@@ -12,7 +12,7 @@ import aiohttp
 from protocol.errors import BadMessage, LinkDown, Refused, StreamBroken, Timeout
 from protocol.live.access import Access, cause_of
 from protocol.live.channels import KEEP_ALIVE_S
-from protocol.live.chat import Reply, complaint_in
+from protocol.live.chat import Completion, complaint_in
 
 _HEADERS = {
     "Content-Type": "application/json",
@@ -122,7 +122,7 @@ class EndpointConnection:
         self.opened += 1
 
 
-class Answering:
+class AnswerStream:
     """One request. `timeout_s` bounds the wait for each token, whatever else comes meanwhile."""
 
     def __init__(
@@ -132,7 +132,7 @@ class Answering:
         timeout_s: float,
         received: Callable[[int], None] = lambda size: None,
     ) -> None:
-        self.reply = Reply(asked_tokens)
+        self.reply = Completion(asked_tokens)
         self.latest_s = time.perf_counter()
         """When the latest token came, by `time.perf_counter`."""
         self._connection = connection

@@ -5,12 +5,12 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.live.chat import Reply
+from protocol.live.chat import Completion
 from tests.profiler.endpoint.mock import ending, text
 
 
 def read(*parts):
-    reply = Reply(10)
+    reply = Completion(10)
     for part in (*filter(None, parts), b""):
         reply.feed(part)
     return reply

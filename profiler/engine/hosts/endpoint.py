@@ -8,21 +8,21 @@ from typing import NamedTuple, Protocol
 
 from typing_extensions import override
 
-from profiler.engine.hosts.measured import MeasuredHost, Pace
+from profiler.engine.hosts.measured import MeasuredHost, RunClock
 from profiler.engine.tally import Tally
 from profiler.scenario.schema import Scenario
 from protocol.errors import LinkDown, Timeout
 from protocol.host import Message
 from protocol.language.requests import Prompt, PromptRequest, Served, Tokens
-from protocol.live.chat import Reply
-from protocol.live.endpoint import Answering, EndpointConnection, NoAnswer
+from protocol.live.chat import Completion
+from protocol.live.endpoint import AnswerStream, EndpointConnection, NoAnswer
 
 
-class Exchange(NamedTuple):
+class Answered(NamedTuple):
     """A request that got a whole answer."""
 
     prompt: Prompt
-    reply: Reply
+    reply: Completion
     reconnected: bool
     """Whether it had to open a connection in the place of an earlier one."""
 
@@ -33,7 +33,7 @@ class Asker(Protocol):
     def body(self, model: Served, prompt: Prompt) -> bytes:
         """A request whose new tokens have not been sent before."""
 
-    def answered(self, exchange: Exchange) -> None:
+    def answered(self, exchange: Answered) -> None:
         """Its conversation goes on from here."""
 
 
@@ -45,7 +45,7 @@ class EndpointHost(MeasuredHost):
         scenario: Scenario,
         tally: Tally,
         endpoint: EndpointConnection,
-        pace: Pace,
+        pace: RunClock,
         asker: Asker,
     ) -> None:
         super().__init__(scenario, tally, None, pace, has_tls=bool(endpoint.access.tls()))
@@ -70,12 +70,12 @@ class EndpointHost(MeasuredHost):
         if pause_s:
             await self.sleep(pause_s)
         opened = self._endpoint.opened
-        answering = Answering(self._endpoint, prompt.answer_tokens, timeout_s, self.received)
+        answering = AnswerStream(self._endpoint, prompt.answer_tokens, timeout_s, self.received)
         self._is_further = False
         self.sending(len(body))
         with self._waiting():
             await answering.begin(body)
-        exchange = Exchange(prompt, answering.reply, 0 < opened < self._endpoint.opened)
+        exchange = Answered(prompt, answering.reply, 0 < opened < self._endpoint.opened)
         yield Tokens.of(1)
         with self._waiting():
             await answering.finish()

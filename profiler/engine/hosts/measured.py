@@ -30,7 +30,7 @@ T = TypeVar("T")
 _STEADY = {"loss": 0.0, "jitter_s": 0.0, "trace": None, "outages": (), "vary": False}
 
 
-class Pace:
+class RunClock:
     """Ties the time of a run to the wall's clock. The phones of one run share it."""
 
     def __init__(self) -> None:
@@ -62,7 +62,7 @@ class MeasuredHost(LiveHost):
         scenario: Scenario,
         tally: Tally,
         connection: Connection | None,
-        pace: Pace,
+        pace: RunClock,
         *,
         has_tls: bool = False,
     ) -> None:

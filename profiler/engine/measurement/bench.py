@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from profiler.base.cores import unheld_threads
 from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress
-from profiler.engine.hosts.measured import MeasuredHost, Pace
+from profiler.engine.hosts.measured import MeasuredHost, RunClock
 from profiler.engine.measurement.meters import find_meter
 from profiler.engine.measurement.own_server import check_servable, own_server
 from profiler.engine.measurement.readings import Readings, own_readings, server_readings
@@ -182,7 +182,7 @@ class Bench:
         return row_of(setup, Run("measured", strategy, first, tally, spread, None, process))
 
     def _host(
-        self, setup: Setup, access: Access | None, tally: Tally, strategy: Strategy, pace: Pace
+        self, setup: Setup, access: Access | None, tally: Tally, strategy: Strategy, pace: RunClock
     ) -> MeasuredHost:
         transport = setup.scenario.transport
         calls = [route.call for route in strategy.routes()]
@@ -271,10 +271,10 @@ class LiveFleet:
         setup: Setup,
         name: str,
         replication: int,
-        host_for: Callable[[Strategy, Pace], MeasuredHost],
+        host_for: Callable[[Strategy, RunClock], MeasuredHost],
     ) -> None:
         scenario = setup.scenario
-        self._pace = Pace()
+        self._pace = RunClock()
         self._hosts: list[MeasuredHost] = []
         self.runs: list[PhoneRun] = []
         for phone in range(scenario.workload.phones):

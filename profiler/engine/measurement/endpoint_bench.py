@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from profiler.base.errors import RunError
 from profiler.engine.hosts.endpoint import EndpointHost
-from profiler.engine.hosts.measured import MeasuredHost, Pace
+from profiler.engine.hosts.measured import MeasuredHost, RunClock
 from profiler.engine.measurement.bench import Bench, LiveFleet
-from profiler.engine.measurement.prompts import Asking
+from profiler.engine.measurement.prompts import Prompter
 from profiler.engine.measurement.readings import Readings
 from profiler.engine.tally import Tally
 from profiler.models.llm.model import served_name
@@ -31,7 +31,7 @@ class EndpointBench(Bench):
     """Its cases are those that `at_endpoint` gives."""
 
     @cached_property
-    def _askings(self) -> dict[_Asked, Asking]:
+    def _askings(self) -> dict[_Asked, Prompter]:
         """For the models that have been tried out."""
         return {}
 
@@ -50,10 +50,10 @@ class EndpointBench(Bench):
         self.notes += asking.notes(asked.model, keeps_connection=transport.connection == "keep")
         return row
 
-    async def _ready(self, scenario: Scenario, asked: _Asked, access: Access) -> Asking:
+    async def _ready(self, scenario: Scenario, asked: _Asked, access: Access) -> Prompter:
         timeout_s = scenario.transport.timeout_s
         if asked not in self._askings:
-            self._askings[asked] = Asking(access, asked.reasoning_effort)
+            self._askings[asked] = Prompter(access, asked.reasoning_effort)
             await self._askings[asked].try_out(asked.model, timeout_s, _longest_answer(scenario))
         spec = scenario.model
         assert isinstance(spec, LlmModel)
@@ -67,7 +67,7 @@ class EndpointBench(Bench):
         return self._askings[asked]
 
     def _host(
-        self, setup: Setup, access: Access | None, tally: Tally, strategy: Strategy, pace: Pace
+        self, setup: Setup, access: Access | None, tally: Tally, strategy: Strategy, pace: RunClock
     ) -> MeasuredHost:
         assert access
         scenario = setup.scenario

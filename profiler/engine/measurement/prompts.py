@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from statistics import fmean
 
-from profiler.engine.hosts.endpoint import Exchange
+from profiler.engine.hosts.endpoint import Answered
 from protocol.errors import LinkDown, StreamBroken
 from protocol.language.requests import Prompt, Served
 from protocol.live.access import Access
-from protocol.live.chat import DIALECTS, Reply, Said, request_body
+from protocol.live.chat import DIALECTS, ChatMessage, Completion, request_body
 from protocol.live.endpoint import (
-    Answering,
+    AnswerStream,
     Busy,
     EndpointConnection,
     HiddenReasoning,
@@ -37,11 +37,11 @@ _LIKELY_TOKENS_A_WORD = (0.5, 6)
 _WORTH_A_NOTE = 0.05
 
 
-class Asking:
+class Prompter:
     """For one model at one endpoint."""
 
     def __init__(self, access: Access, reasoning_effort: str | None = None) -> None:
-        self.exchanges: list[Exchange] = []
+        self.exchanges: list[Answered] = []
         self._access = access
         # Not from the scenario's seed, or a second run would find its prompts in the cache.
         self._random = Random()
@@ -53,9 +53,9 @@ class Asking:
         self._turn_tokens: float = _TASK_TOKENS
         """The same, for one that follows others."""
         self._tokens_a_word = 1.0
-        self._system: list[Said] = []
-        self._histories: dict[int, list[Said]] = {}
-        self._unanswered: dict[int, Said] = {}
+        self._system: list[ChatMessage] = []
+        self._histories: dict[int, list[ChatMessage]] = {}
+        self._unanswered: dict[int, ChatMessage] = {}
 
     def body(self, model: Served, prompt: Prompt) -> bytes:
         """A request whose new tokens have not been sent before."""
@@ -72,12 +72,12 @@ class Asking:
         cache = model.prompt_cache and bool(earlier or number is not None)
         return self._body(model.name, [*earlier, new], prompt.answer_tokens, cache=cache)
 
-    def answered(self, exchange: Exchange) -> None:
+    def answered(self, exchange: Answered) -> None:
         """Its conversation goes on from the endpoint's own words, which are in its cache."""
         self.exchanges.append(exchange)
         number = exchange.prompt.conversation
         if number is not None:
-            answer = Said("assistant", "".join(exchange.reply.texts))
+            answer = ChatMessage("assistant", "".join(exchange.reply.texts))
             self._histories[number] += [self._unanswered.pop(number), answer]
 
     async def start_row(
@@ -93,7 +93,11 @@ class Asking:
         self._system = []
         few = _TRIAL_WORDS[0]
         if history or system_tokens:
-            said = [self._question(few), Said("assistant", self._words(few)), self._question(few)]
+            said = [
+                self._question(few),
+                ChatMessage("assistant", self._words(few)),
+                self._question(few),
+            ]
             if counted := (await self._trial(model, said, timeout_s)).usage.prompt_tokens:
                 added = counted - self._fixed_tokens - len(said) * few * self._tokens_a_word
                 self._turn_tokens = max(added, 0)
@@ -101,7 +105,7 @@ class Asking:
             return
         opening_tokens = max(self._fixed_tokens - self._turn_tokens, 0)
         words = self._words_for(system_tokens - opening_tokens)
-        self._system = [Said("system", self._words(words))]
+        self._system = [ChatMessage("system", self._words(words))]
         await self._trial(model, [*self._system, self._question(few)], timeout_s, cache=cache)
 
     async def try_out(self, model: str, timeout_s: float, answer_tokens: int) -> None:
@@ -151,28 +155,34 @@ class Asking:
     def _words(self, count: int) -> str:
         return " ".join(self._random.choices(WORDS, k=count))
 
-    def _question(self, words: int) -> Said:
-        return Said("user", self._words(words) + TASK)
+    def _question(self, words: int) -> ChatMessage:
+        return ChatMessage("user", self._words(words) + TASK)
 
-    def _reworded(self, said: Said) -> Said:
+    def _reworded(self, said: ChatMessage) -> ChatMessage:
         """As long as it was."""
         words = len(said.content.removesuffix(TASK).split())
-        return self._question(words) if said.role == "user" else Said(said.role, self._words(words))
+        return (
+            self._question(words)
+            if said.role == "user"
+            else ChatMessage(said.role, self._words(words))
+        )
 
-    def _body(self, model: str, said: Sequence[Said], answer_tokens: int, *, cache: bool) -> bytes:
+    def _body(
+        self, model: str, said: Sequence[ChatMessage], answer_tokens: int, *, cache: bool
+    ) -> bytes:
         effort = self._reasoning_effort
         return request_body(model, said, answer_tokens, self._dialect, effort, cache=cache)
 
     async def _trial(
-        self, model: str, said: Sequence[Said], timeout_s: float, *, cache: bool = False
-    ) -> Reply:
+        self, model: str, said: Sequence[ChatMessage], timeout_s: float, *, cache: bool = False
+    ) -> Completion:
         """An endpoint that is busy, as while it loads its model, gets until the timeout."""
         failures = 0
         patience_s = timeout_s
         connection = EndpointConnection(self._access)
         try:
             while True:
-                answering = Answering(connection, self._trial_tokens, timeout_s)
+                answering = AnswerStream(connection, self._trial_tokens, timeout_s)
                 try:
                     await answering.begin(self._body(model, said, self._trial_tokens, cache=cache))
                     await answering.finish()
@@ -197,7 +207,7 @@ class Asking:
             await connection.close()
 
 
-def _on_answers(exchanges: list[Exchange]) -> Iterator[str]:
+def _on_answers(exchanges: list[Answered]) -> Iterator[str]:
     replies = [one.reply for one in exchanges]
     given = fmean(reply.tokens for reply in replies)
     asked = fmean(one.prompt.answer_tokens for one in exchanges)
@@ -220,7 +230,7 @@ def _on_answers(exchanges: list[Exchange]) -> Iterator[str]:
         yield "Some answers came all at once, and so have no time between tokens."
 
 
-def _on_prompts(exchanges: list[Exchange]) -> Iterator[str]:
+def _on_prompts(exchanges: list[Answered]) -> Iterator[str]:
     counted = [one for one in exchanges if one.reply.usage.prompt_tokens]
     if not counted:
         yield "The endpoint did not count the prompts, so each of their words counts as a token."

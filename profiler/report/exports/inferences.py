@@ -17,7 +17,7 @@ from profiler.models.setup import EVALUATED, PRICED, Setup
 from profiler.report.cases import Wording
 from profiler.report.exports.csv_files import WriteRow, csv_file
 from profiler.report.exports.folder import INFERENCES, TRACE
-from profiler.report.exports.trace import Trace, trace_file
+from profiler.report.exports.trace import TraceWriter, trace_file
 from profiler.results.document import Results, plain_value, subject_key, swept_paths
 from profiler.results.rows import Row, Samples
 from profiler.scenario.schema import Scenario
@@ -26,7 +26,7 @@ from profiler.sweeps.tasks import tasks_of
 MOST_TRACED = 50_000
 
 
-class _Line(NamedTuple):
+class _CsvRow(NamedTuple):
     """The columns of inferences.csv that follow the case, the dataset and the strategy."""
 
     replication: int
@@ -38,7 +38,7 @@ class _Line(NamedTuple):
     failure: str | None
 
 
-_COLUMNS = ("dataset", "strategy", *_Line._fields)
+_COLUMNS = ("dataset", "strategy", *_CsvRow._fields)
 
 
 @dataclass
@@ -48,7 +48,7 @@ class _Exporter:
     paths: list[str]
     wording: Wording
     write: WriteRow | None = None
-    trace: Trace | None = None
+    trace: TraceWriter | None = None
 
     def export(self, setup: Setup, row: Row) -> None:
         head = _head(row, self.paths)
@@ -134,8 +134,8 @@ def _head(row: Row, paths: list[str]) -> list[object]:
     return [*case, row["dataset"], row["strategy"]]
 
 
-def _simulated_line(inference: Inference) -> _Line:
-    return _Line(
+def _simulated_line(inference: Inference) -> _CsvRow:
+    return _CsvRow(
         replication=inference.replication,
         phone=inference.phone,
         inference=inference.number,
@@ -146,13 +146,13 @@ def _simulated_line(inference: Inference) -> _Line:
     )
 
 
-def _measured_lines(samples: Samples, phones: int, modelled: bool) -> Iterator[_Line]:
+def _measured_lines(samples: Samples, phones: int, modelled: bool) -> Iterator[_CsvRow]:
     every_series = zip(samples.latencies_s, samples.energies_j, strict=True)
     for index, (latencies_s, energies_j) in enumerate(every_series):
         replication, phone = divmod(index, phones)
         for number, (latency_s, energy_j) in enumerate(zip(latencies_s, energies_j, strict=True)):
             failed = math.isnan(latency_s)
-            yield _Line(
+            yield _CsvRow(
                 replication=replication,
                 phone=phone,
                 inference=number,

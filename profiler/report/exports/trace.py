@@ -13,7 +13,7 @@ _TRACKS_APART = 100_000
 """Between the ids of a process's threads, which no other process may have."""
 
 
-class Trace:
+class TraceWriter:
     """Each phone of each row is a process, since a counter belongs to one."""
 
     def __init__(self, file: TextIO) -> None:
@@ -63,9 +63,9 @@ class Trace:
 
 
 @contextmanager
-def trace_file(path: Path) -> Iterator[Trace]:
+def trace_file(path: Path) -> Iterator[TraceWriter]:
     """Open a trace that takes its name only when it is whole."""
     with writing(path) as file:
         file.write('{"traceEvents":[\n')
-        yield Trace(file)
+        yield TraceWriter(file)
         file.write("\n]}\n")

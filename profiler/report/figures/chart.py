@@ -53,7 +53,7 @@ class _Mark(NamedTuple):
     is_barred: bool
 
 
-class _Line(NamedTuple):
+class _Lane(NamedTuple):
     """A candidate's bar, or the dots of one case."""
 
     label: str
@@ -66,7 +66,7 @@ class _Pane(NamedTuple):
     """One metric."""
 
     title: str
-    lines: list[_Line]
+    lines: list[_Lane]
     scale: _Scale
     ticks: dict[float, str]
     limit: float | None
@@ -127,14 +127,14 @@ def _pane(run: Run, answers: Sequence[Answer], metric: Metric) -> _Pane:
         picked = advised(answer)
         if len(answers) > 1:
             name = label(run.brief(subject_of(answer)))
-            lines.append(_Line(name, _marks(distinct(answer), metric), False, fails=not picked))
+            lines.append(_Lane(name, _marks(distinct(answer), metric), False, fails=not picked))
             continue
         for one in distinct(answer)[:_MOST_CASES]:
             name = label(", ".join([one.strategy, *run.wording.cells(one.case).values()]), 32)
             is_over = (
                 limit is not None and metric.use(budget.figure_of(one, metric), limit) > 1 + 1e-9
             )
-            lines.append(_Line(name, _marks([one], metric), one in picked, is_over))
+            lines.append(_Lane(name, _marks([one], metric), one in picked, is_over))
     scale = _scale(
         [mark for line in lines for mark in line.marks], metric, limit, len(answers) == 1
     )

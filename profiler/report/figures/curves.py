@@ -3,7 +3,7 @@
 import math
 from itertools import pairwise
 
-from profiler.base.subsets import spread
+from profiler.base.subsets import evenly
 from profiler.report import crossovers, numbers
 from profiler.report.document import Block, Picture
 from profiler.report.figures.chart import chart_of
@@ -29,14 +29,14 @@ def draw(run: Run) -> list[Block]:
     panels = run.split_by(run.along) if run.along else []
     panels = [panel for panel in panels if len(panel.groups) > 1]
     if not (run.along and panels):
-        cases = spread(run.cases, _MOST_BARS)
+        cases = evenly(run.cases, _MOST_BARS)
         bars = [
             chart_of(run, [one], JUDGED, f"{run.wording.subject(subject_of(one))}.")
             for one in cases
         ]
         drawn = list(filter(None, bars))
         return [" ".join(captions), numbers.shown_of(cases, run.cases), *drawn] if drawn else []
-    shown = spread(panels, _MOST_PANELS)
+    shown = evenly(panels, _MOST_PANELS)
     captions.append("Whiskers are 95% intervals, and grey marks where a crossover may lie.")
     left_out = len(run.groups) - sum(len(panel.groups) for panel in panels)
     if left_out:

@@ -1,6 +1,6 @@
 """Every cut of a layered model, and the Pareto front."""
 
-from profiler.base.subsets import spread
+from profiler.base.subsets import evenly
 from profiler.report.details import MOST_DRAWN
 from profiler.report.document import Block, Picture
 from profiler.report.figures.style import GREY, Plot
@@ -14,7 +14,7 @@ _BEST = "#d55e00"
 
 def draw(run: Run) -> list[Block]:
     """Show every cut of a few cases, if the model has layers."""
-    shown = spread(run.results.cuts, MOST_DRAWN)
+    shown = evenly(run.results.cuts, MOST_DRAWN)
     return [make(run, found) for found in shown for make in (_by_cut, _front)]
 
 
@@ -48,7 +48,7 @@ def _front(run: Run, found: Cuts) -> Picture:
     plot.mark("other cuts", list(points.values()), marker="o", color=GREY, ms=4, alpha=0.6, mew=0)
     steps = [points[cut] for cut in front]
     plot.mark("Pareto front", steps, marker="D", color=_BEST, ms=5, lw=1.5, ds="steps-post")
-    for cut in spread(front, _MOST_NAMED):
+    for cut in evenly(front, _MOST_NAMED):
         plot.axes.annotate(f"cut {cut}", points[cut], (5, 5), textcoords="offset points")
     plot.scale("x", [x for x, _ in points.values()], across, across.name)
     plot.scale("y", [y for _, y in points.values()], up, up.name)

@@ -1,6 +1,6 @@
 """Accuracy against latency and against energy."""
 
-from profiler.base.subsets import spread
+from profiler.base.subsets import evenly
 from profiler.report import numbers
 from profiler.report.details import MOST_DRAWN
 from profiler.report.document import Block, Picture
@@ -12,7 +12,7 @@ from profiler.results.metrics import JUDGED, Metric
 
 def draw(run: Run) -> list[Block]:
     """Show what accuracy costs in a few cases, if the strategies differ in it."""
-    shown = spread(run.results.fronts, MOST_DRAWN)
+    shown = evenly(run.results.fronts, MOST_DRAWN)
     return [_picture(run, front, metric) for front in shown for metric in JUDGED]
 
 

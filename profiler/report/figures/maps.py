@@ -7,7 +7,7 @@ from typing import Any
 
 from matplotlib.colors import ListedColormap
 
-from profiler.base.subsets import spread
+from profiler.base.subsets import evenly
 from profiler.report import numbers
 from profiler.report.document import Block, Picture
 from profiler.report.figures.style import INK, Plot, colour_of, label
@@ -38,7 +38,7 @@ def _from_sweep(run: Run) -> list[Block]:
     numeric = numeric_paths(run.results.verdicts)
     up = next(path for path in [*numeric, *run.paths] if path != across)
     panels = run.split_by(across, up)
-    shown = spread(panels, _MOST_MAPS)
+    shown = evenly(panels, _MOST_MAPS)
     intro = (
         "Each cell is one case of the sweep. A number is the winner's lead over the runner-up, "
         "and a question mark means too close to call."
@@ -92,7 +92,7 @@ def _swept(run: Run, panel: Panel, across: str, up: str, metric: Metric) -> Pict
                 plot.axes.text(x + 0.5, y + 0.5, lead, ha="center", va="center", c=ink, size=7)
     sides = (plot.axes.xaxis, across, xs, 4), (plot.axes.yaxis, up, ys, _MOST_LINES)
     for axis, path, values, most in sides:
-        places = spread(range(len(values)), most)
+        places = evenly(range(len(values)), most)
         texts = [label(run.wording.value(path, values[place]), 3 * most) for place in places]
         axis.set_ticks([place + 0.5 for place in places], texts)
         axis.set_label_text(run.wording.name(path))

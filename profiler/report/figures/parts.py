@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
 
-from profiler.base.subsets import spread
+from profiler.base.subsets import evenly
 from profiler.report import numbers
 from profiler.report.document import Block, Picture
 from profiler.report.figures.style import GREY, PHONE_COLOURS, Plot, label
@@ -21,7 +21,7 @@ def draw(run: Run) -> list[Block]:
     """Show what each metric is made of, for a few cases in which inferences completed."""
     groups = [Group(one, [row for row in rows if row["completed"]]) for one, rows in run.groups]
     groups = [group for group in groups if group.rows]
-    shown = spread(groups, _MOST_CASES)
+    shown = evenly(groups, _MOST_CASES)
     if not shown:
         return []
     intro = "Each bar is one strategy's whole, with its total at the right."

@@ -1,6 +1,6 @@
 """How a language model's answer arrives: the wait for its first token, and then the rest."""
 
-from profiler.base.subsets import spread
+from profiler.base.subsets import evenly
 from profiler.report import numbers
 from profiler.report.document import Block, Picture
 from profiler.report.figures.style import Plot, style_of
@@ -15,7 +15,7 @@ _FIRST = METRICS["first_token"]
 def draw(run: Run) -> list[Block]:
     """Draw the answers of a few cases, if the model is a language model."""
     streamed = [group for group in run.groups if _FIRST.known_in(group.rows)]
-    shown = spread(streamed, _MOST_CASES)
+    shown = evenly(streamed, _MOST_CASES)
     intro = (
         "Each line waits for the mean time to the first token, and then rises to the mean time "
         "of the last. A steeper line is a faster stream."

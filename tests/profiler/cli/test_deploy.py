@@ -116,8 +116,9 @@ def test_a_device_file_from_another_training_is_refused(command, urls, tmp_path)
     ("scheme", "kind"), [("ws", "websocket"), ("http", "http"), ("tcp", "tcp")]
 )
 def test_an_unreachable_server_gives_status_1_and_its_address(
-    command, model, closed_port, scheme, kind
+    command, model, closed_port, monkeypatch, scheme, kind
 ):
+    monkeypatch.setattr("profiler.deploy.elm_client._STARTING_S", 0.1)
     url = f"{scheme}://127.0.0.1:{closed_port}"
     classify = ["classify", model / "device.safetensors", "iris"]
     for line in (classify, ["measure", "quickstart", "--set", f"transport.kind={kind}"]):

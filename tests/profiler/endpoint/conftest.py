@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,6 +17,8 @@ SCENARIO = {
 @pytest.fixture
 def scenario(tmp_path, monkeypatch):
     monkeypatch.setenv("SPLITWATT_SYSFS", str(tmp_path))
+    # A bench collects garbage before each row, and the heap of a whole test run is large.
+    monkeypatch.setattr("profiler.engine.measurement.bench.gc", SimpleNamespace(collect=int))
     path = tmp_path / "chat.json"
     path.write_text(json.dumps(SCENARIO))
     return path

@@ -98,7 +98,7 @@ def serving(behave=well, certificate=None):
         server.calls = []
         server.stopping = threading.Event()
         server.handle_error = lambda *arguments: None
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.002], daemon=True).start()
         try:
             yield server
         finally:

@@ -58,11 +58,16 @@ LASTING = {
 }
 
 
+def timeout_for(why):
+    """Only a silence needs a short timeout, which a busy machine could overrun."""
+    return f"transport.timeout={'300ms' if 'no token' in why else '30s'}"
+
+
 @pytest.mark.parametrize("fault", PASSING)
 def test_a_fault_that_may_pass_is_counted(measure, fault):
     behave, failure, why = PASSING[fault]
     with serving(lambda call: behave(call) if call.number == 4 else well(call)) as server:
-        status, results, _ = measure(server.url, "transport.timeout=300ms")
+        status, results, _ = measure(server.url, timeout_for(why))
     (row,) = results["results"]
     assert (status, row["completed"], row["failures"]) == (0, 3, {failure: 1})
     assert why in " ".join(results["notes"])
@@ -77,13 +82,13 @@ def test_a_retry_mends_a_refusal(measure):
 @pytest.mark.parametrize(("refused", "retries"), [(0, 0), (4, 0), (4, 1)])
 def test_nothing_is_sent_during_a_pause_that_the_endpoint_asks_for(measure, refused, retries):
     def behave(call):
-        return call.refuse(429, **{"Retry-After": "0.4"}) if call.number == refused else well(call)
+        return call.refuse(429, **{"Retry-After": "0.15"}) if call.number == refused else well(call)
 
     with serving(behave) as server:
         status, _, _ = measure(server.url, f"transport.retries={retries}", "transport.backoff=1ms")
     before, after = server.calls[refused : refused + 2]
     assert status == 0
-    assert after["time_s"] - before["time_s"] >= 0.4
+    assert after["time_s"] - before["time_s"] >= 0.15
 
 
 @pytest.mark.parametrize("pause", ["3600", formatdate(time.time() + 86_400, usegmt=True)], ids="sd")

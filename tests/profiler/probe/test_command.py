@@ -34,7 +34,7 @@ def probe(monkeypatch, out):
     monkeypatch.setattr("profiler.probe.plan.silences_s", lambda *_: [0.3, 12.0])
 
     ticks = count(step=0.001)
-    monkeypatch.setattr("profiler.probe.phone.time", SimpleNamespace(perf_counter=ticks.__next__))
+    monkeypatch.setattr("profiler.probe.browser.time", SimpleNamespace(perf_counter=ticks.__next__))
 
     def run(visitor, *flags):
         visits = []
@@ -186,7 +186,7 @@ def test_chromium_runs_the_page(probe, out, monkeypatch):
     api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
     chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
     monkeypatch.setattr("profiler.probe.plan.silences_s", lambda *_: [0.3])
-    monkeypatch.setattr("profiler.probe.phone.time", time)
+    monkeypatch.setattr("profiler.probe.browser.time", time)
     hide_once = """const send = WebSocket.prototype.send;
         window.reports = [];
         WebSocket.prototype.send = function (data) {

@@ -8,7 +8,7 @@ from devices import catalogue
 from profiler.analysis.bisection import probe
 from profiler.probe.estimates import estimate, rate_bps
 from profiler.probe.links import link_named, link_of
-from profiler.probe.plan import Samples, Train
+from profiler.probe.plan import MessageTrain, ProbeSamples
 from profiler.report.exports.yaml_files import write_yaml
 from profiler.report.probe import link_file
 from profiler.results.document import answers_of
@@ -19,13 +19,13 @@ USERS = {"population": {"links": {"wifi": "50 %", "lte": "50 %"}}}
 
 
 def train(bps, size=100_000):
-    return Train(size, [(1 + one) * size * 8 * IP / bps for one in range(64)])
+    return MessageTrain(size, [(1 + one) * size * 8 * IP / bps for one in range(64)])
 
 
 def samples(rtt_s=0.05, bps=80e6, waits_s=None, large_s=None):
     after_s = {length_s: [rtt_s + wait_s] for length_s, wait_s in (waits_s or {}).items()}
     large_s = large_s or rtt_s + 32_000 * 8 * IP / bps
-    return Samples([rtt_s] * 20, after_s, [large_s], train(bps), train(bps), [])
+    return ProbeSamples([rtt_s] * 20, after_s, [large_s], train(bps), train(bps), [])
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_slow_start_and_a_queue_do_not_move_a_rate():
     pauses_s = np.zeros(64)
     pauses_s[[0, 1, 2, 4, 8, 17, 33]] = 0.15
     arrivals_s = 3 + np.array(steady.arrivals_s) + pauses_s.cumsum()
-    assert rate_bps(Train(steady.size, arrivals_s.tolist())) == pytest.approx(50e6)
+    assert rate_bps(MessageTrain(steady.size, arrivals_s.tolist())) == pytest.approx(50e6)
 
 
 @pytest.mark.parametrize("like", [name for name in catalogue.entries("links") if name != "ble"])

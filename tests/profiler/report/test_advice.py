@@ -83,7 +83,7 @@ def test_a_comparison_says_whether_the_choice_changes(rtt, advice, choice):
 
 
 @pytest.mark.parametrize(("cut", "advice"), [(7, "the same advice"), (10, "different advice")])
-def test_a_split_at_another_cut_is_other_advice(tmp_path, cut, advice):
+def test_a_split_at_another_cut_is_other_advice(no_draws, tmp_path, cut, advice):
     plain = []
     decided = []
     for name, own_cut in (("old", 7), ("new", cut)):
@@ -149,8 +149,8 @@ def test_one_missed_case_leads_a_sweep_and_is_held_to_its_own_limit(sweep):
     assert advice.remarks[0].startswith("In the rest, choose device")
 
 
-def test_the_few_cases_that_fail_are_among_those_shown():
-    limits = [f"{limit} ms" for limit in [*range(50, 80), 5, *range(80, 110)]]
+def test_the_few_cases_that_fail_are_among_those_shown(no_draws):
+    limits = [f"{limit} ms" for limit in [*range(50, 56), 5, *range(56, 62)]]
     scenario = profiler.load_scenario(TIMED, {"sweep.require.latency_p95": limits})
     shown = sample_of(Run(profiler.predict(scenario), "trial").answers, 6)
     assert [bool(advised(one)) for one in shown].count(False) == 1

@@ -48,7 +48,7 @@ class _Report(BaseModel):
     hidden: bool
 
 
-class _Traffic(NamedTuple):
+class _Allowed(NamedTuple):
     """The binary messages that an order allows."""
 
     requests: int
@@ -57,7 +57,7 @@ class _Traffic(NamedTuple):
     replies: int
 
 
-class Phone:
+class Browser:
     """Each measurement gives None if the page was hidden at any time during it."""
 
     def __init__(self, socket: ServerConnection, most_bytes: float, terms: str) -> None:
@@ -72,7 +72,7 @@ class Phone:
 
     async def exchanges(self, order: Exchanges) -> list[float] | None:
         """The time from each request to its reply."""
-        traffic = _Traffic(len(order.pauses_s), order.up, order.down, 1)
+        traffic = _Allowed(len(order.pauses_s), order.up, order.down, 1)
         fields = {"do": "exchanges", **order._asdict()}
         report, arrivals_s = await self._ask(fields, traffic, max(order.pauses_s))
         _check(0 < len(report.times_s) == len(arrivals_s), "a time for each request")
@@ -81,14 +81,14 @@ class Phone:
     async def upload(self, size: int, count: int) -> list[float] | None:
         """When each message of a train arrived here, from the order."""
         fields = {"do": "upload", "size": size, "count": count}
-        report, arrivals_s = await self._ask(fields, _Traffic(count, size, 0, 0))
+        report, arrivals_s = await self._ask(fields, _Allowed(count, size, 0, 0))
         _check(len(arrivals_s) == count, "every message of an upload")
         return None if report.hidden else arrivals_s
 
     async def download(self, size: int, count: int) -> list[float] | None:
         """When each message of a train arrived at the phone, from its request."""
         fields = {"do": "download", "size": size, "count": count}
-        report, asked_s = await self._ask(fields, _Traffic(1, HEADER.size, size, count))
+        report, asked_s = await self._ask(fields, _Allowed(1, HEADER.size, size, count))
         times_s = report.times_s
         is_whole = bool(asked_s) and len(times_s) == count
         _check(is_whole and times_s == sorted(times_s), "a time for each message, in order")
@@ -100,7 +100,7 @@ class Phone:
             await self._socket.send(json.dumps({"do": "finish", "status": status, "rows": rows}))
 
     async def _ask(
-        self, fields: dict[str, object], traffic: _Traffic, pause_s: float = 0
+        self, fields: dict[str, object], traffic: _Allowed, pause_s: float = 0
     ) -> tuple[_Report, list[float]]:
         order = json.dumps(fields | self._shown | {"settle_s": _SETTLE_S})
         self._spend(

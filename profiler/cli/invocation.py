@@ -24,7 +24,7 @@ _DOING = {
 _MOST_ERRORS = 20
 
 
-class Question(NamedTuple):
+class Invocation(NamedTuple):
     """A command line."""
 
     command: str
@@ -48,7 +48,7 @@ class Question(NamedTuple):
         return bool(self.details or self.as_json or self.out)
 
 
-def respond(question: Question, study: Callable[..., "Results"]) -> None:
+def respond(question: Invocation, study: Callable[..., "Results"]) -> None:
     """Print the answer and its notes, and then fail if a case or the check did."""
     from profiler.report.contents import document_of
     from profiler.report.document import Level
@@ -82,7 +82,7 @@ def respond(question: Question, study: Callable[..., "Results"]) -> None:
         fail_if_any(misses(run))
 
 
-def _checked(question: Question) -> "Scenario":
+def _checked(question: Invocation) -> "Scenario":
     """Load the scenario, and find before any work what would be lost or could not be done."""
     from profiler.report.exports.folder import check_none_lost
 
@@ -102,7 +102,7 @@ def _checked(question: Question) -> "Scenario":
     return scenario
 
 
-def _store(run: "Run", scenario: "Scenario", question: Question, out: Path) -> Path:
+def _store(run: "Run", scenario: "Scenario", question: Invocation, out: Path) -> Path:
     """Write the report and the exports, and return the page's path."""
     from profiler.analysis.timelines_and_maps import illustrated
     from profiler.report.exports import inferences
@@ -132,7 +132,7 @@ def _store(run: "Run", scenario: "Scenario", question: Question, out: Path) -> P
     return page
 
 
-def _show(run: "Run", question: Question) -> None:
+def _show(run: "Run", question: Invocation) -> None:
     from profiler.report import terminal
     from profiler.report.commands import Asked, next_step
     from profiler.report.contents import document_of
