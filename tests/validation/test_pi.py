@@ -24,7 +24,7 @@ def test_one_core_could_run_it_as_fast_as_it_was_fitted():
 def test_its_layer_table_has_the_studys_work_and_sizes(shared):
     scenario = profiler.load_scenario("vgg16-pi", {"sweep.model.cut": list(range(23))})
     with (shared / "reference" / "vgg16-pi" / "cuts.csv").open() as file:
-        for row, theirs in zip(profiler.predict(scenario).rows, csv.DictReader(file), strict=True):
+        for row, theirs in zip(pi.simulated_rows(scenario), csv.DictReader(file), strict=True):
             assert sum(layer.macs for layer in scenario.model.layers[: row["cut"]]) == int(
                 theirs["device_macs"]
             )

@@ -8,7 +8,11 @@ import numpy as np
 from scipy.optimize import nnls
 
 import profiler
+from profiler.engine.simulation import simulated_row
+from profiler.models.kinds import models_of
+from profiler.models.setup import PRICED
 from profiler.scenario.overlay import entry
+from profiler.sweeps.tasks import tasks_of
 from tools.validation import live
 
 
@@ -69,11 +73,20 @@ def starting_point(seen):
     }
 
 
+def simulated_rows(scenario):
+    """A row for each case. `profiler.simulate` would also make draws, which take far longer."""
+    setups = (
+        models_of(task.case.scenario).setup(task.dataset, PRICED)
+        for task in tasks_of(scenario, PRICED)
+    )
+    return [simulated_row(setup, "split") for setup in setups]
+
+
 def errors(scenario, rows):
     """Absolute relative errors, a row for each measurement: latency, energy."""
     sweep = [{"model.cut": [run.cut], "device.clock": [f"{run.clock_mhz} MHz"]} for run in rows]
-    results = profiler.simulate(profiler.load_scenario(scenario, {"sweep": sweep}))
-    ours = [(row["latency_s"]["mean"] * 1e3, row["energy_j"]["mean"]) for row in results.rows]
+    results = simulated_rows(profiler.load_scenario(scenario, {"sweep": sweep}))
+    ours = [(row["latency_s"]["mean"] * 1e3, row["energy_j"]["mean"]) for row in results]
     theirs = [(run.latency_ms, run.device_energy_j) for run in rows]
     return np.abs(np.array(ours) / np.array(theirs) - 1)
 
