@@ -3,7 +3,7 @@
 import numpy as np
 from pytest import approx
 
-from tools.validation import heat, loading
+from tools.validation import heat, load_times
 
 
 def test_the_fit_of_heat_recovers_the_model_that_made_a_run():
@@ -17,8 +17,8 @@ def test_a_growing_context_is_not_taken_for_heat():
 
 
 def test_the_fit_of_loading_recovers_a_line():
-    loads = [loading.Load("", "npu", size, 0.1 + size * 2e-9, True) for size in (1e6, 5e7, 2e8)]
-    assert loading.fit(loads, "npu") == approx((0.1, 2e-9), rel=1e-3)
+    loads = [load_times.Load("", "npu", size, 0.1 + size * 2e-9, True) for size in (1e6, 5e7, 2e8)]
+    assert load_times.fit(loads, "npu") == approx((0.1, 2e-9), rel=1e-3)
 
 
 def test_heat_is_predicted_for_runs_left_out(shared):

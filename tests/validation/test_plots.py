@@ -8,7 +8,7 @@ from tools.validation import language, plots
 from tools.validation.plots import Plot, Point
 
 POINTS = [Point("Near", 10, 11), Point("Near", 100, 95), Point("Far", 2, 5000)]
-PLOT = Plot("A title", "time (ms)", lambda _: POINTS, needs_shared=False)
+PLOT = Plot("A title", "time (ms)", lambda _: POINTS)
 
 
 def test_every_point_is_in_view_with_the_measurement_across():
@@ -24,6 +24,7 @@ def test_every_point_is_in_view_with_the_measurement_across():
 
 
 def test_the_command_writes_a_small_picture(tmp_path, monkeypatch):
+    monkeypatch.setattr(plots, "SHARED", tmp_path)
     monkeypatch.setitem(plots.PLOTS, "made-up", PLOT)
     plots.main(["made-up", "--out", str(tmp_path)])
     path = tmp_path / "validation-made-up.png"

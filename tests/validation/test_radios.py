@@ -4,7 +4,7 @@ import yaml
 from devices.catalogue import entries
 from tools.refit.links import refitted_links
 from tools.refit.radios import walks_of, weak_against_strong, weak_signal_factor
-from tools.validation import radios, varying
+from tools.validation import link_variation, radios
 
 
 @pytest.mark.slow
@@ -40,6 +40,6 @@ def test_the_catalogue_is_what_the_fit_gives(shared):
 
 @pytest.mark.slow
 def test_a_varying_link_is_nearer_than_a_steady_one_to_runs_left_out(shared):
-    for errors in (varying.trip_errors(shared), varying.rate_errors(shared)):
+    for errors in (link_variation.trip_errors(shared), link_variation.rate_errors(shared)):
         medians = errors.groupby("percentile").median()
         assert (medians.error < 0.75 * medians.steady).all()

@@ -1,4 +1,7 @@
-"""The power of each unit, from metered convolutions."""
+"""The power of each unit, from metered convolutions.
+
+The other phones' CPUs and GPUs are scaled from the metered phone by assumed factors.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import cache

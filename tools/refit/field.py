@@ -1,4 +1,8 @@
-"""Fits the cellular links to a road trip's pings, speed tests and offloaded camera frames."""
+"""Fits the cellular links to a road trip's pings, speed tests and offloaded camera frames.
+
+`up` is the rate of large frames in the median run, except on `5g-mmwave` and `lte-poor`, which use
+the speed tests. `places` has the percentiles over the tests, and `spread` the variation within one.
+"""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""What is fitted, what is derived from a relative, and what each chip could do at the most."""
+"""What is fitted, what is derived from a relative, and what each chip could do at the most.
+
+The int8 rates of the Pixel 4 and the Pixel 6 come from different studies, so part of the difference
+between them may be that of the runtimes.
+"""
 
 from typing import NamedTuple
 

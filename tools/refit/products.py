@@ -3,6 +3,10 @@
 TFLite 2.15 ran the operators between a transformer's products in plain loops, which cost 6 to 15
 times as much for a value as writing a convolution's output. Today's runtimes have tuned kernels for
 them. So these rates follow from a unit's other rates, and no old time of a transformer is fitted.
+
+A CPU multiplies matrices as fast as it convolves, or on its matrix unit if it has one. A GPU
+multiplies them as fast as it reads a language model's prompt, and no slower than it convolves.
+Where no decoder was timed on an NPU, its step is taken to reach 60% of the memory's bandwidth.
 """
 
 from collections.abc import Sequence

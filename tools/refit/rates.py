@@ -1,4 +1,9 @@
-"""Fits one unit's rates, and its threads' shares, to whole models' latencies."""
+"""Fits one unit's rates, and its threads' shares, to whole models' latencies.
+
+A unit with few latencies keeps its rates in about the proportions of a relative's. An NPU reads
+weights while it multiplies, so its `weight` is only the part of that time which is not hidden. A
+decoder's step hides nothing, and pays `streamed` too.
+"""
 
 import re
 from collections.abc import Sequence

@@ -11,7 +11,7 @@ from devices.specs.kernels import UNITS
 from devices.specs.machine import Machine
 from devices.specs.units import POWER, TIME
 from protocol import Work
-from tools.validation import heat, loading
+from tools.validation import heat, load_times
 
 Tree = dict[str, Any]
 HEATED = "iphone17pro"
@@ -27,8 +27,8 @@ _LOADS = {
 
 def put_loading(phones: dict[str, Tree], shared: Path) -> None:
     """A GPU's preparation is mostly the compiling of shaders, so it follows the CPU's speed."""
-    loads = loading.loads_of(shared)
-    fits = {unit: loading.fit(loads, unit) for unit in UNITS}
+    loads = load_times.loads_of(shared)
+    fits = {unit: load_times.fit(loads, unit) for unit in UNITS}
     reference_s = TIME.parse(phones[LOADED]["compute"]["mac"])
     for tree in phones.values():
         tree["loading"] = {}

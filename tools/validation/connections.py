@@ -1,4 +1,15 @@
-"""New TLS connections and Wi-Fi, against real phones."""
+"""New TLS connections and Wi-Fi, against real phones.
+
+A handshake is timed from its first packet to its end, at its own round trip. `transport.tls_work`
+is taken from a browser's handshakes, so only the app's are an independent check.
+
+Wi-Fi's powers are checked against a Pixel 8's own rail during light downloads (AndroWatts).
+Android's power profiles gave 41% too little there, so the ranges of other recent phones reach the
+Pixel 8's powers.
+
+In KTH's EdgeDroid runs, phones sent frames of 16 kB through one access point. The rate of
+`wifi-poor` was chosen to fit the runs with a weak signal, so those are no independent check.
+"""
 
 from pathlib import Path
 from typing import Any

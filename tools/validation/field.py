@@ -1,6 +1,17 @@
 """The cellular links against real phones that offloaded camera frames on three carriers.
 
 Each carrier's runs are set against links that were fitted to the other two.
+
+The form of the model was chosen with all three in view. Each of NUWiNS's runs lasted 20 s, with
+frames of 51 kB or 461 kB, and most were in a moving car. A run that finished under five frames
+misses every budget. Groups of under ten runs are left out, and with them `5g-mmwave`. The worst
+share is that of small frames on `5g`, most of whose runs are on T-Mobile's slow low band.
+
+Given the ping and the speed test of their own spot, frames took longer than TCP explains. The
+excess grew with the round trip and not with the size, and `link.upload_wait` adds it. Another app's
+uploads (NUWiNS, PAM 2022), which the fit did not use, show the same excess. Its cause is unknown. A
+wait for a grant would not grow with the distance to the server, so it may lie in the phone's TCP or
+in the app.
 """
 
 from collections.abc import Callable, Iterator

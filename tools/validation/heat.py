@@ -2,6 +2,9 @@
 
 Only runs that began cool count. They record no power, so they give the share of its cool speed
 that a unit keeps, and not watts.
+
+A language model also slows as its context grows, so that effect is removed first. Two of the four
+runs had compiled for minutes beforehand, and so cannot show when throttling begins.
 """
 
 import csv

@@ -1,4 +1,8 @@
-"""Requests that overlap: `measure` against `run`, on cases whose time is the link's."""
+"""Requests that overlap: `measure` against `run`, on cases whose time is the link's.
+
+Nothing is calibrated, and no link loses packets. Over HTTP the simulator sends the connections'
+messages in turn, whereas real connections compete, so its p95 is too low on a full uplink.
+"""
 
 import json
 import shlex

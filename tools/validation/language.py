@@ -1,4 +1,15 @@
-"""The catalogue's rates for language models, with whole models left out of the fit."""
+"""The catalogue's rates for language models, with whole models left out of the fit.
+
+The terms of the formula were chosen from over a hundred forms, with these cases in view. The
+servers' prompts are assumed to have 200 tokens, and most models' dimensions are recalled.
+
+In 23 runs on the B200, four models took over 30 ms for each token of a long answer, even in a batch
+of 8, where an H100 took 10 to 14 ms. Nothing that the product counts explains that, so those runs
+are not fitted, but they count as errors.
+
+Gemma 3n and Gemma 4 are not used, because no source says how their files divide between layers and
+tables. On one NPU, models of the same size differ twofold in speed.
+"""
 
 import json
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,12 @@
-"""The simulator against real runs: calibrate this machine, then compare `run` with `measure` on unseen cases."""
+"""The simulator against real runs: calibrate this machine, then compare `run` with `measure` on unseen cases.
+
+The same machine plays the phone and the server. A shared machine's speed drifts within minutes,
+even between calibrating and measuring, and whatever is mostly computing inherits that drift.
+
+With `--server`, the link is calibrated too, and the server is taken to be as fast as this machine.
+The targets are meant for round trips of 20 ms or more. On loopback all of the time is computing,
+and `split` was about 20% off in the median case.
+"""
 
 import json
 import shlex

@@ -2,6 +2,12 @@
 
 Each log is written from published speeds, and goes through `profiler calibrate`. The other models
 are then given by their well-known names, or else their counts, and the sizes of their files.
+
+Each quantisation counts as a model of its own. Nearly all of the llama.cpp speeds are from Apple's
+and NVIDIA's GPUs, with builds of 2023 and 2024 and dense models of 3 to 70 billion parameters. The
+defaults that `calibrate` uses where a short log cannot determine a rate were chosen with some of
+these speeds in view. The worst case is Llama 3 8B in fp16 on an A100, whose published prefill is
+several times slower than in 4 bits.
 """
 
 import contextlib

@@ -1,6 +1,10 @@
 """A chat's first tokens on real llama.cpp, beside what its own llama-bench log predicts.
 
 It runs on one thread, and all its times are CPU times, so that other work matters little.
+
+The rates are fitted to the tests that `calibrate` suggests for each chat. llama-bench's default
+tests do not serve: unlike it, llama-server uses flash attention by default, and on a CPU that is
+several times slower for fewer than 64 new tokens.
 """
 
 import json

@@ -1,4 +1,9 @@
-"""Real llama.cpp over a shaped link, beside what llama-bench's runs of two other models predict."""
+"""Real llama.cpp over a shaped link, beside what llama-bench's runs of two other models predict.
+
+The models have random weights, and the third lies between the two in size. The check needs a quiet
+machine. With build 9222 on one thread, the first token is predicted too soon for short prompts and
+too late for long ones: that build seems to spend a large fixed time on each prompt.
+"""
 
 import json
 import os

@@ -1,4 +1,23 @@
-"""Scores simulated links against Linux TCP and ns-3's Wi-Fi. reference/METHOD.md says how the figures were taken."""
+"""Scores simulated links against Linux TCP and ns-3's Wi-Fi.
+
+reference/METHOD.md says how the references were taken. Each case is one request and its reply,
+between ends that take no time to compute. With loss or a shallow queue, and on Wi-Fi, mean
+latencies are compared.
+
+No constant is fitted to these cases, but TCP's mechanisms were chosen while looking at them. Half
+of the cases of tcp-new-draws.csv and of tcp-lossy-draws.csv were kept unseen meanwhile, and their
+errors are like the rest. Wi-Fi's mechanisms were chosen on the 802.11n cases, and the 802.11ac ones
+were made afterwards.
+
+Single cases with a shallow queue are far off, because one packet more or fewer can make TCP cut its
+rate a second time. Real runs differ for the same reason. The measured means of the cases with both
+loss and a shallow queue typically have a standard error of 1.8%. Working those cases out a flight
+at a time, as is done over Wi-Fi and for very long messages, gave a median error of 4.3% and a p95
+of 15%.
+
+A scenario sends its warm-up at the same interval as the rest. A real connection that was warmed
+back to back and then left idle can differ from that by 40%.
+"""
 
 import csv
 from collections import defaultdict

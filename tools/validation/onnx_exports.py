@@ -1,4 +1,8 @@
-"""Published networks as exporters and onnxruntime's tools write them: priced, and cut over a socket."""
+"""Published networks as exporters and onnxruntime's tools write them: priced, and cut over a socket.
+
+No costs are supplied in `model.operators`. The transformers read 16 tokens. Each form is run at its
+first, middle and last cut, and compared with the whole file in plain onnxruntime.
+"""
 
 import asyncio
 import logging

@@ -1,4 +1,11 @@
-"""ONNX models that others wrote: their cuts against plain onnxruntime, and `run` against `measure`."""
+"""ONNX models that others wrote: their cuts against plain onnxruntime, and `run` against `measure`.
+
+A cut is sound if its two halves give the whole model's output. Corrupting the tensor between them
+must change that output, which shows that the comparison could notice a mistake.
+
+Calibration times each layer as a share of the whole model, which cancels the machine's drift. The
+model's total time still depends on the machine's speed in those few seconds.
+"""
 
 import json
 import sys

@@ -1,4 +1,19 @@
-"""The phones' prices against published latencies and energies, with whole families left out."""
+"""The phones' prices against published latencies and energies, with whole families left out.
+
+Models of one family, such as the ResNets, are too alike to test one another. Several times of a
+model on one chip count as their median, and only times on the cores that `threads` selects are
+used. A model is a transformer if matrix products are more than a fifth of its multiply-adds.
+
+The form of the model was chosen with these cases in view, and the rate of attention's heads was
+picked from eight candidates. Only RegNet has grouped convolutions, so a fit without it cannot learn
+that TFLite runs them slowly. In TFLite 2.15 a transformer typically takes 1.6 times its estimate,
+and SegFormer and FastViT three or four times. `tools/refit/reference.py` names the five of AI Hub's
+models that are left out.
+
+The energies are DeepEn2023's, of single convolutions on an unnamed phone of the Pixel 4's class,
+with no latencies. A kernel's shape changes the energy of a multiply-add, and the product does not
+know that shape.
+"""
 
 from collections import defaultdict
 from itertools import permutations

@@ -1,4 +1,8 @@
-"""Real split inference on a power-metered Raspberry Pi, at cuts that the fit did not see."""
+"""Real split inference on a power-metered Raspberry Pi, at cuts that the fit did not see.
+
+DynaSplit (arXiv 2410.23881) split VGG-16 between a Raspberry Pi 4 and a GPU server, at several
+clocks. `profiler calibrate` is run on half of its cuts, and predicts the other half.
+"""
 
 import csv
 import json

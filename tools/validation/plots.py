@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
 from PIL import Image
 
-from tools.refit.language import phones as language_phones
 from tools.refit.language import servers
-from tools.validation import field, language, llama_bench, network, phones, radios
+from tools.validation import field, language, phones
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
@@ -45,31 +43,8 @@ class Plot(NamedTuple):
     quantity: str
     points: Callable[[Path], Iterable[Point]]
     reference: str = "Measured"
-    needs_shared: bool = True
     of_shares: bool = False
     """Whether its points are chances, which go on linear axes."""
-
-
-def _network(cases: Iterable[network.Case]) -> Iterator[Point]:
-    names = {
-        network.LOSS_FREE: "No loss",
-        network.LOSSY: "Loss, or a shallow queue",
-        network.NEW_DRAWS: "Further shallow queues",
-        network.BOTH: "Loss and a shallow queue together",
-        network.FEW: "802.11n, 1 or 5 phones",
-        network.MANY: "802.11n, 20 phones",
-        network.OVERLOADED: "802.11n, 20 phones, overloaded",
-        network.AC_FEW: "802.11ac, 1 or 5 phones",
-        network.AC_MANY: "802.11ac, 20 phones",
-    }
-    for case in cases:
-        yield Point(names[case.check], case.reference_ms, case.simulated_ms)
-
-
-def _radio_power(shared: Path) -> Iterator[Point]:
-    for window in radios.power_errors(shared).itertuples():
-        metered_w = window.above_baseline_w
-        yield Point(window.link, metered_w, metered_w * (1 + window.error))
 
 
 def _field_chances(shared: Path) -> Iterator[Point]:
@@ -85,11 +60,6 @@ def _from_counts(shared: Path) -> Iterator[Point]:
         yield Point(group, 1e3 * run.seconds, 1e3 * run.seconds * ratio)
 
 
-def _from_another_phone(shared: Path) -> Iterator[Point]:
-    for run, ratio in phones.scaling_ratios(phones.LeftOut(shared), counted=False):
-        yield Point(run.setting.unit.upper(), 1e3 * run.seconds, 1e3 * run.seconds * ratio)
-
-
 def _llm_servers(shared: Path) -> Iterator[Point]:
     for row, rates in language.batches_left_out(shared):
         (part,) = (name for name, is_in in language.PARTS.items() if is_in(row))
@@ -97,39 +67,7 @@ def _llm_servers(shared: Path) -> Iterator[Point]:
         yield Point(part[0].upper() + part[1:], 1e3 * row.median_s, 1e3 * median_s)
 
 
-def _llm_phones(shared: Path) -> Iterator[Point]:
-    rows = language.phone_speeds(shared)
-    for row, ratio in zip(rows, language_phones.models_left_out(rows), strict=True):
-        token_ms = 1e3 * row.seconds / row.work.pass_tokens
-        yield Point(row.unit.upper(), token_ms, token_ms * ratio)
-
-
-def _llama_bench(shared: Path) -> Iterator[Point]:
-    rows = llama_bench.speeds(shared)
-    with TemporaryDirectory() as folder:
-        speeds = llama_bench.errors(rows[rows.is_llama], Path(folder))
-    for speed in speeds.itertuples():
-        group = "Prefill" if speed.phase == "prefill" else "Decoding"
-        yield Point(group, speed.tokens_per_s, speed.tokens_per_s * speed.ratio)
-
-
 PLOTS = {
-    "tcp": Plot(
-        "A request and its reply, against Linux TCP",
-        "latency (ms)",
-        lambda _: _network(network.tcp_cases()),
-        needs_shared=False,
-    ),
-    "wifi": Plot(
-        "A request and its reply over Wi-Fi, against ns-3",
-        "mean latency (ms)",
-        lambda _: _network(network.wifi_cases()),
-        reference="ns-3's",
-        needs_shared=False,
-    ),
-    "radio-power": Plot(
-        "A cellular radio while it transfers", "power above idle (W)", _radio_power
-    ),
     "field": Plot(
         "Meeting a p95 budget on real cellular networks",
         "chance",
@@ -138,19 +76,8 @@ PLOTS = {
         of_shares=True,
     ),
     "phones-counts": Plot("A model's time on a phone, from its counts", "time (ms)", _from_counts),
-    "phones-scaled": Plot(
-        "A model's time on a phone, from another phone's time alone",
-        "time (ms)",
-        _from_another_phone,
-    ),
     "llm-servers": Plot(
         "Language models on a batching server", "median time between tokens (ms)", _llm_servers
-    ),
-    "llm-phones": Plot(
-        "Language models on phones, prefill and decoding", "time for a token (ms)", _llm_phones
-    ),
-    "llama-bench": Plot(
-        "Language models, from llama-bench's log of two models", "speed (tokens/s)", _llama_bench
     ),
 }
 
@@ -238,7 +165,7 @@ def main(arguments: list[str] | None = None) -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     for name in options.names or PLOTS:
         plot = PLOTS[name]
-        if plot.needs_shared and not SHARED.is_dir():
+        if not SHARED.is_dir():
             print(f"{name}: not drawn, as it needs the reference data in ../shared")
             continue
         points = list(plot.points(SHARED))

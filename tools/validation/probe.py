@@ -1,4 +1,9 @@
-"""`profiler probe` with real Chromium, across emulated links whose round trip and rates are known."""
+"""`profiler probe` with real Chromium, across emulated links whose round trip and rates are known.
+
+Requests are also replayed at two paces, and compared with the prediction. A replay misses by a
+round trip where TCP's window after a pause is at the edge of needing another flight. At 70 ms the
+simulator halves it once more than Linux does, and at 150 ms Linux itself settles either way.
+"""
 
 import json
 import shlex

@@ -1,4 +1,19 @@
-"""The cellular radios against power meters and probes. Each run is left out of its fit in turn."""
+"""The cellular radios against power meters and probes. Each run is left out of its fit in turn.
+
+Narayanan et al. (2021) metered phones that transferred at full speed on walks. Each window of 10 s
+is simulated as one long transfer at the window's rate, and the power above idle is compared. The
+model ignores the signal's strength, which the LTE walks do not record. Using it on the other links
+would lower the median error by about a point.
+
+Paced transfers are simulated as a message every 50 ms. That check is weak: the power of listening
+is fitted to the same transfers, and their idle power is assumed. A lone request is set against a
+sum by hand, which checks the accounting and not the tail's power.
+
+In a sweep of probes, a server sent a packet after silences of different lengths. One wait is a
+matter of chance, so each sweep's mean and p90 are compared. A sweep has only four probes under 0.35
+s. In the worst sweep, on `5g-sa`, half of the probes found the radio awake long after its tail
+should have ended. `lte` is fitted to Verizon, and the other carrier is T-Mobile.
+"""
 
 from pathlib import Path
 from typing import Any

@@ -2,6 +2,10 @@
 
 The family that is judged is left out of the rates and of the range. The range comes from leaving
 out each other family in turn, so the rates are fitted without every pair of families.
+
+Some families have far more cases than others, so the share with a vote for each family is the
+better guide for a new kind of model. For scaled times the product uses wider factors than those
+found here, because one runtime can be far slower than the median.
 """
 
 from functools import cache, cached_property

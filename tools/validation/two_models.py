@@ -1,4 +1,7 @@
-"""Cascades and distillation on real datasets, and `adaptive` against an oracle."""
+"""Cascades and distillation on real datasets, and `adaptive` against an oracle.
+
+Iris holds out only 30 rows and Australian 138, so their differences amount to a few examples.
+"""
 
 import os
 from pathlib import Path

@@ -1,4 +1,13 @@
-"""The microcontrollers against MLPerf Tiny. Each model is run on boards that were fitted without it."""
+"""The microcontrollers against MLPerf Tiny. Each model is run on boards that were fitted without it.
+
+The boards are STMicroelectronics' in round v1.2. Two models cannot settle four rates, so the fit
+leans towards the cycles that each kind of kernel is expected to take. Those were chosen with the
+three models' times in view, so the check is not blind.
+
+In the only depthwise model, nearly half of the multiply-adds belong to filters or channels whose
+weights are all zero. Its time alone nearly halved from round v1.0 to v1.1, so ST's compiler is
+taken to skip them. The same model took two to four times as long in other runtimes.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -3,7 +3,7 @@
 The method is that file's, but for one thing: warm-up exchanges have the same pause before them as the rest, as in
 a scenario. All processes run at real-time priority, since a late acknowledgement makes a burst that a queue then drops.
 
-As root: python tools/validation/draws.py SHAPED_LINK SEED COUNT > FILE
+As root: python tools/validation/tcp_shallow_queues.py SHAPED_LINK SEED COUNT > FILE
 reference/tcp-new-draws.csv has 60 from each of the seeds 1 and 2, on Linux 7.3.0 in a shared virtual machine.
 """
 

@@ -1,6 +1,9 @@
 """Fits each unit's preparation to published load times, and checks it model by model.
 
 The files are taken to have been in the page cache, as some loaded faster than storage can be read.
+So each time, a single sample, is compared with the preparation alone. Three loads are in neither
+the fit nor the errors. Two used a runtime that packs no weights, and were up to 13 times as fast as
+predicted. The third, on the GPU of an unnamed phone, was 6 times as slow.
 """
 
 import csv

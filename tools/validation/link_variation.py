@@ -1,6 +1,9 @@
 """How the cellular links vary within a session, against pings and uploads that no fit has seen.
 
 A run's own median is given, as a user would give it, so this checks the spread around it.
+
+The walks and drives pass through many places, whereas a link's `spread` describes one. Nothing here
+checks how long a spell lasts, which is fitted for the rates and assumed for the round trip.
 """
 
 from pathlib import Path

@@ -1,6 +1,6 @@
 """Measures new draws of lossy cases on real Linux TCP. reference/METHOD.md gives the method.
 
-As root: python -m tools.validation.lossy_draws SHAPED_LINK SEED COUNT > FILE
+As root: python -m tools.validation.tcp_lossy_links SHAPED_LINK SEED COUNT > FILE
 """
 
 import csv
@@ -17,10 +17,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from random import Random
 
-from tools.validation.draws import ADDRESS, WARMUP, log_uniform, read
+from tools.validation.tcp_shallow_queues import ADDRESS, WARMUP, log_uniform, read
 
 MOST_SAMPLES, MOST_S, AT_ONCE = 600, 420, 30
-_SELF = [sys.executable, "-m", "tools.validation.lossy_draws"]
+_SELF = [sys.executable, "-m", "tools.validation.tcp_lossy_links"]
 _FLAGS = {
     "rtt-ms": "rtt_ms",
     "up-mbit": "up_mbit_s",

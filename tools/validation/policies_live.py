@@ -1,4 +1,8 @@
-"""`cascade`, `race` and `adaptive`, live on a shaped link, and scikit-learn's times."""
+"""`cascade`, `race` and `adaptive`, live on a shaped link, and scikit-learn's times.
+
+Wherever an answer waits for the phone's model, its error is that of the calibrated machine's speed,
+whatever the link.
+"""
 
 import json
 import sys
