@@ -71,10 +71,10 @@ def _graph_slots(scenario: Scenario) -> list[_Slot]:
     """A layer's nodes are those that its outputs need, and that no earlier layer has."""
     model = models_of(scenario).local
     assert isinstance(model, GraphFile)
-    runner = model.counted(0).runner
-    makers = {name: node for node in runner.source.graph.nodes for name in node.output if name}
+    layered = model.counted(0)
+    makers = {name: node for node in layered.source.graph.nodes for name in node.output if name}
     slots = []
-    for crossing in runner.crossing[1:]:
+    for crossing in layered.crossing[1:]:
         nodes = []
         wanted = list(crossing)
         while wanted:

@@ -81,7 +81,7 @@ def classify_tensors(
 
 def _tensors(path: Path, model: "LayeredGraph") -> _Inputs | None:
     """Read .npy for a model of one input, or .npz with an array named after each input."""
-    names = list(model.runner.crossing[0])
+    names = list(model.crossing[0])
     if path.suffix not in (".npy", ".npz") or not path.is_file():
         return None
     try:

@@ -172,7 +172,7 @@ def _plain(file: _File, request: InitRequest, *, is_last: bool, is_encoder: bool
             raise
         guess = other
         read = _read(file, request, guess)
-    first, *others = read.graph.runner.crossing[-1]
+    first, *others = read.graph.crossing[-1]
     if is_encoder and any(decoders.is_for_debugging(name) for name in others):
         return _read(file, request, guess._replace(outputs=(first,)))
     return read

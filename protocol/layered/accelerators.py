@@ -9,8 +9,7 @@ more.
 
 from collections.abc import Iterable
 
-from protocol.layered.operators import LEARNERS, RULES, plain_name
-from protocol.layered.tflite_names import ONNX_NAMES
+from protocol.layered.operators import LEARNERS, ONNX_NAMES, RULES, plain_name
 
 _ON_NEITHER = {
     "Acos",

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -72,6 +72,16 @@ class Tensor(NamedTuple):
 
 class Boundary(tuple[Tensor, ...]):
     """All that crosses a cut, as one string of bytes."""
+
+    @classmethod
+    def of_bytes(cls, size: float) -> Self:
+        """So many bytes, which no encoding changes."""
+        return cls([Tensor((max(round(size), 1),), "uint8", narrowable=False)])
+
+    @property
+    def values(self) -> int:
+        """How many numbers it holds."""
+        return sum(tensor.values for tensor in self)
 
     def size(self, element: Element) -> int:
         """Its bytes on the wire."""
@@ -202,6 +212,11 @@ class Layered:
         """What crosses this cut."""
         return self.layers[cut - 1].output if cut else self.input
 
+    @property
+    def output(self) -> Boundary:
+        """What its last layer gives."""
+        return self.boundary(len(self.layers))
+
     @cached_property
     def heads(self) -> list[Head]:
         """One for each cut."""
@@ -235,12 +250,17 @@ def total(works: Sequence[Work]) -> Work:
     return Work(*map(sum, zip(*works, strict=True)))
 
 
+def scaled(work: Work, factor: float) -> Work:
+    """With each count multiplied."""
+    return Work(*[count * factor for count in work])
+
+
 def repeated(work: Work, times: float) -> Work:
     """The same work so many times, each with a call of its own to the runtime."""
     if times == 1:
         return work
     calls = times if work.kernel_macs or work.kernel_weights or work.kernel_outputs else 0
-    return Work(*[count * times for count in work])._replace(kernel_calls=calls)
+    return scaled(work, times)._replace(kernel_calls=calls)
 
 
 def kernel_work(macs: float, weights: float, outputs: float, op: Operator = "conv") -> Work:

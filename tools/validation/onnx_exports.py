@@ -130,7 +130,7 @@ def outcome(network, path):
     macs = sum(layer.on_device.kernel_macs for layer in model.layers)
     size = sum(file.stat().st_size for file in (path, *data_files(path)))
     expected = graphs.whole(path, network.feed)
-    inputs = [network.feed[name] for name in model.runner.crossing[0]]
+    inputs = [network.feed[name] for name in model.crossing[0]]
     cuts = np.linspace(1, len(model.layers) - 1, SAMPLED_CUTS).round().astype(int).tolist()
     shifts = []
     with served(path, *(f"--dim={name}={n}" for name, n in network.dims.items())) as (_, urls):

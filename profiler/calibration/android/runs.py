@@ -159,7 +159,7 @@ def _flags(job: PhoneJob) -> list[str]:
         signature = file.signature(spec.signature)
         names = names_of(file, signature)
         main = file.subgraphs[signature.subgraph]
-        source = model_of(spec).runner.source
+        source = model_of(spec).source
         bound = {name: one.shape for name, one in source.graph.inputs.items()}
         bound |= {name: value.shape for name, value in source.fixed.items()}
         shapes = [bound.get(names[index], main.slots[index].shape) for index in main.inputs]

@@ -23,7 +23,7 @@ def stored_times_s(
 def _ids(model: "LayeredGraph", outputs: tuple[str, ...]) -> Iterator[str]:
     """Its id, and then the two that it had before. Only the model itself can tell what they were."""
     yield model.id
-    source = model.runner.source
+    source = model.source
     inputs = ", ".join(
         f"{name!r}: Tensor(shape={form.shape}, dtype={form.dtype!r}, "
         f"narrowable={form.dtype == 'float32'})"
@@ -32,7 +32,7 @@ def _ids(model: "LayeredGraph", outputs: tuple[str, ...]) -> Iterator[str]:
     fixed = [(name, value.tolist()) for name, value in source.fixed.items()]
     chosen = f"{fixed}{outputs}" if fixed or outputs else ""
     of_file = _digest(f"{{{inputs}}}{chosen}".encode() + source.digest)
-    cuts = [[(name, *form[:3]) for name, form in cut.items()] for cut in model.runner.crossing]
+    cuts = [[(name, *form[:3]) for name, form in cut.items()] for cut in model.crossing]
     yield _digest(f"{of_file}{cuts}".encode())
     yield of_file
 

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from typing_extensions import override
 
+from protocol.errors import ModelError
 from protocol.layered.graph.counts import Counted, Counter
 from protocol.layered.graph.cuts import stretches
-from protocol.layered.graph.nodes import Graph
+from protocol.layered.graph.nodes import UNSENDABLE, Graph
 from protocol.layered.model import Boundary, Layer, Layered, Tensor, Tensors, total
 from protocol.layered.operators import RESHAPING
 from protocol.wire import Array
@@ -38,28 +39,6 @@ class GraphSource(NamedTuple):
     notes: Sequence[str] = ()
 
 
-@dataclass(eq=False)
-class Sessions:
-    """Runs the graph between two cuts. `crossing` has the tensors at each cut, by name."""
-
-    source: GraphSource
-    crossing: list[dict[str, Tensor]]
-    _sessions: dict[tuple[int, int, int], Session] = field(default_factory=dict)
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def session(self, start: int, stop: int, threads: int) -> Session:
-        """The session from cut `start` to cut `stop`. The few used last are kept."""
-        with self._lock:
-            key = start, stop, threads
-            session = self._sessions.pop(key, None)
-            while len(self._sessions) >= _KEPT_SESSIONS:  # each holds its own copy of the weights
-                del self._sessions[next(iter(self._sessions))]
-            self._sessions[key] = session or self.source.load(
-                self.crossing[start], self.crossing[stop], threads
-            )
-            return self._sessions[key]
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LayeredGraph(Layered):
     """A layered model that can be run, in its format's own runtime.
@@ -68,13 +47,26 @@ class LayeredGraph(Layered):
     what every cut means.
     """
 
-    runner: Sessions
+    source: GraphSource
+    crossing: list[dict[str, Tensor]]
+    """The tensors at each cut, by name."""
     notes: tuple[str, ...] = ()
     threads: int = 1
+    _sessions: dict[tuple[int, int, int], Session] = field(default_factory=dict)
+    """The few that were used last. Copies of the model share them."""
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @override
     def run(self, start: int, stop: int, tensors: Tensors) -> Tensors:
-        return self.runner.session(start, stop, self.threads)(tensors)
+        key = start, stop, self.threads
+        with self._lock:
+            session = self._sessions.pop(key, None)
+            while len(self._sessions) >= _KEPT_SESSIONS:  # each holds its own copy of the weights
+                del self._sessions[next(iter(self._sessions))]
+            if not session:
+                session = self.source.load(self.crossing[start], self.crossing[stop], self.threads)
+            self._sessions[key] = session
+        return session(tensors)
 
 
 def in_layers(source: GraphSource, costs: Mapping[str, float] | None) -> LayeredGraph:
@@ -84,6 +76,12 @@ def in_layers(source: GraphSource, costs: Mapping[str, float] | None) -> Layered
     model is only to be run: operators with no rule are let through, and its work means nothing.
     """
     graph = source.graph
+    for name, form in graph.outputs.items():
+        if form.dtype == UNSENDABLE:
+            raise ModelError(
+                f"{graph.title}: its output {name!r} is not a tensor of numbers, each of a byte or "
+                "more; name others with `outputs: [TENSOR]` under `model`, or with --output"
+            )
     counter = Counter(graph, costs or {})
     if costs is not None:
         counter.check()
@@ -99,7 +97,8 @@ def in_layers(source: GraphSource, costs: Mapping[str, float] | None) -> Layered
         _id(source, crossing),
         Boundary(graph.inputs.values()),
         tuple(layers),
-        runner=Sessions(source, crossing),
+        source=source,
+        crossing=crossing,
         notes=(*counter.notes(), *source.notes),
     )
 

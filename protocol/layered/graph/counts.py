@@ -13,7 +13,7 @@ from protocol.errors import ModelError, UnknownOperator
 from protocol.host import Work
 from protocol.layered.graph import learners
 from protocol.layered.graph.nodes import Graph, Node
-from protocol.layered.model import in_precision, kernel_work, total
+from protocol.layered.model import in_precision, kernel_work, scaled, total
 from protocol.layered.operators import (
     DOMAINS,
     LOOKUPS,
@@ -98,7 +98,7 @@ class Counter(NamedTuple):
             stored = self._stored_bytes(node)
             new_bytes = sum(size for name, size in stored.items() if name not in held)
             held.update(stored)
-            due = Work(*(count * paid for count in work)) if is_light else work
+            due = scaled(work, paid) if is_light else work
             counted.append(Counted(node, due, new_bytes / BYTES_PER_VALUE))
         return counted
 

@@ -3,14 +3,17 @@
 Operators go by ONNX's names, and take ONNX's order of inputs, whichever format they came from.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from protocol.layered.model import Tensor
 from protocol.layered.products import Shape
 
 UNSENDABLE = "void"
 """Stands for the type of what no message can hold: text, sequences and parts of bytes."""
+END_EARLIER = "end the model before that step, with `outputs: [TENSOR]` under `model` or --output"
+
+Step = TypeVar("Step")
 
 
 class Node(NamedTuple):
@@ -71,3 +74,24 @@ def form_of(shape: Iterable[int], dtype: str) -> Tensor:
     """Any float that has values follows the transport's encoding."""
     sizes = tuple(shape)
     return Tensor(sizes, dtype, "float" in dtype and all(sizes))
+
+
+def needed_steps(
+    steps: Sequence[Step],
+    outputs: Iterable[object],
+    reads: Callable[[Step], Iterable[object]],
+    writes: Callable[[Step], Collection[object]],
+    given: Collection[object] = (),
+) -> list[Step]:
+    """Those that make the outputs from the tensors `given`. All are in running order.
+
+    One that writes nothing is kept, as it stores state for the next run.
+    """
+    wanted = set(outputs)
+    needed = []
+    for step in reversed(steps):
+        written = writes(step)
+        if not written or any(one in wanted and one not in given for one in written):
+            needed.append(step)
+            wanted.update(reads(step))
+    return needed[::-1]

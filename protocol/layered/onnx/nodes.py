@@ -1,6 +1,7 @@
 """Small questions about nodes and their types of number."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
 import ml_dtypes
@@ -8,7 +9,7 @@ import numpy as np
 import onnx
 from onnx import helper
 
-from protocol.layered.graph.nodes import UNSENDABLE
+from protocol.layered.graph.nodes import UNSENDABLE, needed_steps
 
 Node = Any
 
@@ -90,13 +91,8 @@ def needed_for(
     nodes: Sequence[Node], names: Iterable[str], given: Collection[str] = ()
 ) -> list[Node]:
     """The nodes that make these tensors, short of those `given`. All are in running order."""
-    wanted = set(names)
-    needed = []
-    for node in reversed(nodes):
-        if any(name in wanted and name not in given for name in node.output):
-            needed.append(node)
-            wanted |= reads_of(node)
-    return needed[::-1]
+    writing = [node for node in nodes if node.output]
+    return needed_steps(writing, names, reads_of, attrgetter("output"), given)
 
 
 def made_from(nodes: Sequence[Node], names: Iterable[str]) -> set[str]:

@@ -131,10 +131,6 @@ class OnnxSession:
             for result, form in zip(results, self._outputs.values(), strict=True)
         ]
 
-    def forms(self, tensors: Sequence[Array]) -> dict[str, Tensor]:
-        """The shape and type of each output, for these inputs."""
-        return {name: form_in(value) for name, value in self.results(tensors).items()}
-
     def results(self, tensors: Sequence[Array]) -> dict[str, Any]:
         """Each output as onnxruntime holds it, even if NumPy has no such type."""
         wrap = onnxruntime.OrtValue.ortvalue_from_numpy

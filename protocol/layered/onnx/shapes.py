@@ -10,7 +10,7 @@ from onnx.helper import make_node
 
 from protocol.errors import ModelError
 from protocol.layered.graph.inputs import made_up
-from protocol.layered.graph.nodes import UNSENDABLE, form_of
+from protocol.layered.graph.nodes import form_of
 from protocol.layered.model import Tensor, Tensors
 from protocol.layered.onnx.nodes import (
     Node,
@@ -77,12 +77,6 @@ def probe(graph: OnnxGraph, active: Sequence[Node]) -> Probed:
     read = {name for node in active for name in node.input if name}
     computed = sorted(read - {*made, *graph.inputs, *graph.weights})
     forms = _forms(graph, active, [*made, *computed, *graph.outputs])
-    for name in graph.outputs:
-        if forms[name].dtype == UNSENDABLE:
-            raise ModelError(
-                f"{graph.path}: its output {name!r} is not a tensor of numbers, each of a byte or "
-                "more; name others with `outputs: [TENSOR]` under `model`, or with --output"
-            )
     _fix_shapes(graph, forms | graph.inputs)
     tensors = graph.inputs | {name: forms[name] for name in made}
     shapes = {name: tuple(graph.weights[name].dims) for name in read & graph.weights.keys()}
@@ -115,7 +109,10 @@ def _forms(graph: OnnxGraph, active: Sequence[Node], names: Sequence[str]) -> di
         return forms
 
     forms = forms_for(made_up(list(graph.inputs.values()), np.random.default_rng(0)))
-    _compare(graph, active, forms, forms_for(_ones(graph)))
+    with_ones = forms_for(_ones(graph))
+    for node in active:
+        if any(forms[name].shape != with_ones[name].shape for name in node.output if name):
+            raise _variable_size(graph, node)
     return forms
 
 
@@ -165,31 +162,21 @@ def _check_sizes(graph: OnnxGraph) -> None:
         ]
         session = graph.session(graph.inputs, dict.fromkeys(node.output))
         try:
-            with_rising = session.forms(rising)
+            with_rising = session.results(rising)
         except ModelError:
             continue  # the model takes no such values, and the made-up ones are compared later
         try:
-            with_ones = session.forms(_ones(graph))
+            with_ones = session.results(_ones(graph))
         except ModelError:
             raise _variable_size(graph, node) from None
-        _compare(graph, [node], with_rising, with_ones)
+        if any(form_in(one) != form_in(with_ones[name]) for name, one in with_rising.items()):
+            raise _variable_size(graph, node)
 
 
 def _rising(form: Tensor, place: int) -> Array:
     """Small numbers that differ within an input and between inputs, as a box's corners do."""
     numbers = 2 + place + np.arange(form.values) % 8
     return numbers.reshape(form.shape).astype(form.dtype)
-
-
-def _compare(
-    graph: OnnxGraph,
-    nodes: Sequence[Node],
-    first: Mapping[str, Tensor],
-    second: Mapping[str, Tensor],
-) -> None:
-    for node in nodes:
-        if any(first[name].shape != second[name].shape for name in node.output if name):
-            raise _variable_size(graph, node)
 
 
 def _fill_lengths(graph: OnnxGraph, active: Sequence[Node]) -> dict[str, int]:

@@ -2,20 +2,23 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from onnx import numpy_helper
 
 from protocol.errors import ModelError
-from protocol.layered.graph.inputs import bound, fixed_value, made_up
+from protocol.layered.graph.inputs import StatedInput, bound, fixed_value, made_up
+from protocol.layered.graph.nodes import END_EARLIER, UNSENDABLE
 from protocol.layered.model import Binding, Tensor
 from protocol.layered.onnx import rewrites
 from protocol.layered.onnx.files import OnnxFile
-from protocol.layered.onnx.inputs import stated
 from protocol.layered.onnx.nodes import (
     Node,
     attributes_of,
+    dtype_of,
     input_at,
     made_from,
     needed_for,
@@ -43,7 +46,7 @@ class OnnxGraph:
         self.weights = {tensor.name: tensor for tensor in stored.initializer}
         free = [item for item in stored.input if item.name not in self.weights]
         dims = dict(binding.dims)
-        self.inputs = bound(str(path), [stated(path, item, dims) for item in free], dims)
+        self.inputs = bound(str(path), [_stated(path, item, dims) for item in free], dims)
         self.fixed = {
             name: fixed_value(str(path), name, value, self.inputs) for name, value in binding.fixed
         }
@@ -94,7 +97,7 @@ class OnnxGraph:
         if not behind:
             return ModelError(f"{self.path}: {what} changes from run to run; export it without")
         least = min(behind, key=lambda name: self.inputs[name].values)
-        cure = "end the model before that step, with `outputs: [TENSOR]` under `model` or --output"
+        cure = END_EARLIER
         if len(self.inputs) > 1:
             cure = (
                 f"if that is a setting, give it as `fixed: {{{least}: VALUE}}` under `model` or "
@@ -149,15 +152,11 @@ class OnnxGraph:
 
     def _settle_branches(self) -> None:
         """Put in the place of each If or Loop the nodes that it runs, with these sizes and inputs."""
-        while True:
-            self.nodes = self._ordered(self.nodes)
-            places = [place for place, node in enumerate(self.nodes) if subgraphs_of(node)]
-            if not places:
-                return
+        while places := [place for place, node in enumerate(self.nodes) if subgraphs_of(node)]:
             node = self.nodes[places[0]]
             before = self.nodes[: places[0]]
             inside = self._branch(node) if node.op_type == "If" else self._passes(node, before)
-            self.nodes = [*before, *inside, *self.nodes[places[0] + 1 :]]
+            self.nodes = self._ordered([*before, *inside, *self.nodes[places[0] + 1 :]])
 
     def _known(self, node: Node, names: Sequence[str]) -> list[Array]:
         """The values that steer a node, which must be the same for every input."""
@@ -187,3 +186,21 @@ class OnnxGraph:
             f"Loop of a stated number of passes and up to {_MOST_UNROLLED:,} nodes in all. "
             "Export the model without it, or time it and use `kind: blackbox`."
         )
+
+
+def _stated(path: Path, item: Any, dims: Mapping[str, int]) -> StatedInput:
+    """Only `dims` can give the axes of an input that has no shape."""
+    kind = item.type.tensor_type
+    dtype = dtype_of(kind.elem_type)
+    unnamed = (f"{item.name}[{place}]" for place in count())
+    if dtype == UNSENDABLE or kind.HasField("shape"):
+        axes = [
+            axis.dim_value if axis.dim_value > 0 else axis.dim_param or name
+            for axis, name in zip(kind.shape.dim, unnamed, strict=False)
+        ]
+    elif not (axes := list(takewhile(dims.__contains__, unnamed))):
+        raise ModelError(
+            f"{path}: it does not state the shape of its input {item.name!r}; give every axis, as "
+            f"in `dims: {{'{item.name}[0]': 1, '{item.name}[1]': 64}}` under `model`, or with --dim"
+        )
+    return StatedInput(item.name, axes, dtype)

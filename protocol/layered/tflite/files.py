@@ -57,6 +57,8 @@ class Operation(NamedTuple):
     outputs: Sequence[int]
     options: Any
     """One of the schema's tables, or a custom operator's bytes."""
+    table: Any
+    """The operator as the schema has it."""
 
 
 class Subgraph(NamedTuple):
@@ -78,15 +80,15 @@ class SignatureDef(NamedTuple):
 
 
 class TfliteFile:
-    """One model. `title` is how a message names it."""
+    """One model. `title` is how a message names it, and `model` has the schema's tables."""
 
     def __init__(self, path: Path, member: str | None = None) -> None:
         member, self.data = model_bytes(path, member)
         self.title = f"{path} ({member})" if member else str(path)
         with self.as_damage():
-            self._model = schema.ModelT.InitFromPackedBuf(self.data, 0)
-            self.subgraphs = [self._subgraph(*one) for one in enumerate(self._model.subgraphs)]
-            stated = map(_signature, self._model.signatureDefs or [])
+            self.model = schema.ModelT.InitFromPackedBuf(self.data, 0)
+            self.subgraphs = [self._subgraph(*one) for one in enumerate(self.model.subgraphs)]
+            stated = map(_signature, self.model.signatureDefs or [])
             self.signatures = {one.key: one for one in stated}
 
     @contextmanager
@@ -117,10 +119,10 @@ class TfliteFile:
         tensors = graph.tensors or []
         slots = [self._slot(f"{place}:{index}", one, tensors) for index, one in enumerate(tensors)]
         operations = [self._operation(one) for one in graph.operators or []]
-        return Subgraph(slots, operations, _numbers(graph.inputs), _numbers(graph.outputs))
+        return Subgraph(slots, operations, numbers_of(graph.inputs), numbers_of(graph.outputs))
 
     def _operation(self, operator: Any) -> Operation:
-        code = self._model.operatorCodes[operator.opcodeIndex]
+        code = self.model.operatorCodes[operator.opcodeIndex]
         number = max(code.builtinCode, code.deprecatedBuiltinCode)
         label = _OPERATORS.get(number, f"BUILTIN_{number}")
         options = operator.builtinOptions or operator.builtinOptions2
@@ -129,8 +131,12 @@ class TfliteFile:
             label = _text(code.customCode)
             start, size = operator.largeCustomOptionsOffset, operator.largeCustomOptionsSize
             options = bytes(self._bytes(operator.customOptions, start, size))
-        inputs, outputs = _numbers(operator.inputs), _numbers(operator.outputs)
-        return Operation(label, is_custom, inputs, outputs, options)
+        inputs, outputs = numbers_of(operator.inputs), numbers_of(operator.outputs)
+        return Operation(label, is_custom, inputs, outputs, options, operator)
+
+    def content_of(self, buffer: Any) -> memoryview:
+        """The bytes of one of the model's buffers."""
+        return self._bytes(buffer.data, buffer.offset, buffer.size)
 
     def _bytes(self, vector: Any, offset: int, size: int) -> memoryview:
         """A large model keeps them after its flatbuffer."""
@@ -141,14 +147,14 @@ class TfliteFile:
         return memoryview(self.data)[offset : offset + size]
 
     def _slot(self, place: str, tensor: Any, tensors: Sequence[Any]) -> TensorDef:
-        stated = _numbers(tensor.shape)
+        stated = numbers_of(tensor.shape)
         shape = tuple(map(abs, stated))
-        sizes = _numbers(tensor.shapeSignature) or stated
+        sizes = numbers_of(tensor.shapeSignature) or stated
         element = _TYPES[tensor.type]
         width = _width(element)
         values = math.prod(shape)
-        buffer = self._model.buffers[tensor.buffer] if tensor.buffer else schema.BufferT()
-        data = self._bytes(buffer.data, buffer.offset, buffer.size)
+        buffer = self.model.buffers[tensor.buffer] if tensor.buffer else schema.BufferT()
+        data = self.content_of(buffer)
         is_dense = len(data) > 0 and tensor.sparsity is None
         if is_dense and len(data) < values * width:
             raise ValueError("weights do not fill their shape")
@@ -193,13 +199,13 @@ def _block_bytes(tensor: Any, tensors: Sequence[Any]) -> float:
     if not isinstance(details, schema.BlockwiseQuantizationT):
         return 0
     scales = tensors[details.scales]
-    return math.prod(_numbers(scales.shape)) * _width(_TYPES[scales.type])
+    return math.prod(numbers_of(scales.shape)) * _width(_TYPES[scales.type])
 
 
 def _quantisation(stated: Any) -> tuple[float, int] | None:
     if stated is None or stated.scale is None or len(stated.scale) != 1 or not stated.scale[0]:
         return None
-    return float(stated.scale[0]), sum(_numbers(stated.zeroPoint)[:1])
+    return float(stated.scale[0]), sum(numbers_of(stated.zeroPoint)[:1])
 
 
 def _signature(stated: Any) -> SignatureDef:
@@ -208,7 +214,7 @@ def _signature(stated: Any) -> SignatureDef:
     return SignatureDef(_text(stated.signatureKey), stated.subgraphIndex, names)
 
 
-def _numbers(vector: Any) -> list[int]:
+def numbers_of(vector: Any) -> list[int]:
     """The file leaves out a vector that is empty."""
     return [] if vector is None else vector.tolist()
 

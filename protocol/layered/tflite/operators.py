@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from protocol.layered.graph.nodes import Node
-from protocol.layered.operators import RECURRENT
+from protocol.layered.operators import ONNX_NAMES, RECURRENT
 from protocol.layered.products import PRODUCTS, Shape
 from protocol.layered.tflite.files import Operation, TensorDef
-from protocol.layered.tflite_names import ONNX_NAMES
 
 _INPUT_ORDERS = {
     "CONV_3D_TRANSPOSE": (2, 1, 0),

@@ -8,7 +8,7 @@ from pathlib import Path
 from protocol.layered.graph.chain import GraphSource, LayeredGraph, Session, in_layers
 from protocol.layered.model import Binding, Tensor
 from protocol.layered.tflite.files import TfliteFile
-from protocol.layered.tflite.interpreter import runner
+from protocol.layered.tflite.interpreter import TfliteSession
 from protocol.layered.tflite.whole import TfliteGraph
 
 
@@ -26,13 +26,12 @@ def _load(
     whole: TfliteGraph, inputs: Mapping[str, Tensor], outputs: Mapping[str, Tensor], threads: int
 ) -> Session:
     constants = [*whole.fixed, *_shapes_from_before(whole, inputs)]
-    part = runner(
-        whole.file.data,
+    part = TfliteSession(
+        whole.file,
         whole.signature.subgraph,
         [whole.indices[name] for name in (*inputs, *constants)],
         [whole.indices[name] for name in outputs],
         threads,
-        whole.file.title,
     )
     values = [whole.known[name] for name in constants]
     return lambda tensors: part([*tensors, *values])

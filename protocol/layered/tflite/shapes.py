@@ -14,17 +14,17 @@ from flatbuffers import flexbuffers
 
 from protocol.errors import ModelError
 from protocol.layered.graph.inputs import made_up
+from protocol.layered.graph.nodes import END_EARLIER
 from protocol.layered.model import Tensor, Tensors
+from protocol.layered.operators import ONNX_NAMES
 from protocol.layered.products import PRODUCTS, Shape
 from protocol.layered.tflite.files import Operation, SignatureDef, TensorDef, TfliteFile
-from protocol.layered.tflite_names import ONNX_NAMES
 from protocol.wire import Array
 
 _KEEPING_VALUES = ("Reshape", "Transpose")
 _CHANGING_ROWS = ("Expand", "Range", "ScatterND", "Tile")
 _MOVING_BATCHES = ("BATCH_TO_SPACE_ND", "SPACE_TO_BATCH_ND", "STABLEHLO_CONCATENATE")
 _TAKING_ROWS = ("Slice", "Split")
-END_EARLIER = "end the model before that step, with `outputs: [TENSOR]` under `model` or --output"
 
 
 def stated_shape(

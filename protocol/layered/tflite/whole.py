@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
-from typing import TypeVar
+from operator import attrgetter
 
 import numpy as np
 
 from protocol.errors import ModelError
 from protocol.layered.graph.inputs import bound, fixed_value
-from protocol.layered.graph.nodes import UNSENDABLE, Graph, Node, Stored, form_of
+from protocol.layered.graph.nodes import END_EARLIER, Graph, Node, Stored, form_of, needed_steps
 from protocol.layered.model import Binding, Tensor
 from protocol.layered.products import PRODUCTS, Shape
 from protocol.layered.tflite.files import Operation, TensorDef, TfliteFile
 from protocol.layered.tflite.inputs import names_of, stated
 from protocol.layered.tflite.operators import node_of
-from protocol.layered.tflite.shapes import END_EARLIER, TrialRun, stated_shape
+from protocol.layered.tflite.shapes import TrialRun, stated_shape
 from protocol.wire import Array
 
 _MOST_OPERATIONS = 200_000
@@ -42,8 +42,6 @@ _FOLDED: dict[str, Callable[..., Array]] = {
 }
 """What the condition of a counted loop is made of. Each is used only to give one number."""
 
-_Step = TypeVar("_Step")
-
 
 class TfliteGraph:
     """`graph` is for counting. `names`, `known` and `operations` are for running its parts."""
@@ -64,8 +62,10 @@ class TfliteGraph:
         inputs = self._bind(binding)
         given = [self._index_of(name) for name in binding.outputs]
         wanted = given or main.outputs
-        self.operations = _needed(
-            main.operations, wanted, lambda one: (one.inputs, one.outputs), keeps_state=not given
+        # The state for the next run is stored only by the whole model.
+        operations = [one for one in main.operations if one.outputs or not given]
+        self.operations = needed_steps(
+            operations, wanted, attrgetter("inputs"), attrgetter("outputs")
         )
         self._walk(self.signature.subgraph, self.operations, self.names, depth=0)
         self.graph = self._described(inputs, wanted)
@@ -98,13 +98,8 @@ class TfliteGraph:
         outputs = {}
         for index in wanted:
             name, slot = self.names[index], self._main.slots[index]
-            if slot.dtype == UNSENDABLE:
-                raise ModelError(
-                    f"{title}: its output {name!r} is not a tensor of numbers, each of a byte or "
-                    "more; name others with `outputs: [TENSOR]` under `model`, or with --output"
-                )
             outputs[name] = _form(slot, self._shapes.get(name, slot.shape))
-        nodes = _needed(self._nodes, outputs, lambda one: (one.input, one.output), keeps_state=True)
+        nodes = needed_steps(self._nodes, outputs, attrgetter("input"), attrgetter("output"))
         if not nodes:
             raise ModelError(f"{title}: it computes nothing from its input")
         names = {one.label for graph in self.file.subgraphs for one in graph.operations}
@@ -124,15 +119,20 @@ class TfliteGraph:
         if slot.value is not None:
             self.known[name] = slot.value
 
+    def _define_constants(
+        self, read: Sequence[int], slots: Sequence[TensorDef], names: Mapping[int, str]
+    ) -> None:
+        for index in read:
+            if index != -1 and names[index] not in self._shapes:
+                self._define(names[index], slots[index], slots[index].shape, is_constant=True)
+
     def _walk(
         self, subgraph: int, operations: Sequence[Operation], names: Mapping[int, str], depth: int
     ) -> None:
         slots = self.file.subgraphs[subgraph].slots
         for operation in operations:
             self._step(depth)
-            for index in operation.inputs:
-                if index != -1 and names[index] not in self._shapes:
-                    self._define(names[index], slots[index], slots[index].shape, is_constant=True)
+            self._define_constants(operation.inputs, slots, names)
             if operation.label in _CALLS:
                 self._add_call(operation, slots, names, depth)
             else:
@@ -244,34 +244,12 @@ class TfliteGraph:
         names = {index: f"call {call}/{index}" for index in range(len(graph.slots))} | {-1: ""}
         names.update(zip(graph.inputs, arguments, strict=True))
         self._walk(subgraph, graph.operations, names, depth)
-        for index in graph.outputs:
-            if names[index] not in self._shapes:
-                self._define(names[index], graph.slots[index], graph.slots[index].shape, True)
+        self._define_constants(graph.outputs, graph.slots, names)
         return [names[index] for index in graph.outputs]
 
 
 def _form(slot: TensorDef, shape: Shape) -> Tensor:
     return form_of(shape, slot.dtype)._replace(quantisation=slot.quantisation)
-
-
-def _needed(
-    steps: Sequence[_Step],
-    outputs: Iterable[object],
-    ends: Callable[[_Step], tuple[Sequence[object], Sequence[object]]],
-    keeps_state: bool,
-) -> list[_Step]:
-    """Those that make the outputs. `ends` gives what one reads and writes.
-
-    One that writes nothing stores state for the next run.
-    """
-    wanted = set(outputs)
-    needed = []
-    for step in reversed(steps):
-        reads, writes = ends(step)
-        if wanted.intersection(writes) or (keeps_state and not writes):
-            needed.append(step)
-            wanted.update(reads)
-    return needed[::-1]
 
 
 def _with_state_whole(nodes: Sequence[Node]) -> list[Node]:

@@ -147,5 +147,5 @@ def assert_cuts_hold(path, model, feed):
 
 
 def image(model):
-    ((name, tensor),) = model.runner.crossing[0].items()
+    ((name, tensor),) = model.crossing[0].items()
     return {name: np.random.default_rng(2).standard_normal(tensor.shape, np.float32)}

@@ -201,7 +201,7 @@ def test_cuts_do_not_depend_on_stated_costs(tmp_path):
     ]
     for model in models:
         assert model.id == models[0].id
-        crossing = [set(cut) for cut in model.runner.crossing[1:]]
+        crossing = [set(cut) for cut in model.crossing[1:]]
         assert crossing == [{"x0", "kept"}, {"sum0", "kept"}, {"sum1"}, {"x2"}]
     feed = {"ids": np.int32([[3, 9, 27, 1, 0, 0]]), "mask": np.int32([[1, 1, 1, 1, 0, 0]])}
     graphs.assert_cuts_hold(path, models[0], feed)

@@ -8,11 +8,21 @@ from ai_edge_litert import schema_py_generated as schema
 from pytest import approx
 
 from protocol.errors import ModelError
-from protocol.layered.tflite.interpreter import runner
+from protocol.layered.tflite.files import TfliteFile
+from protocol.layered.tflite.interpreter import TfliteSession
 from tests.protocol.layered.tflite_files import Net, options
 
 MATRIX = np.array([[1, 0, 0, -2], [0, 0, 3, 0]])
 ROW = np.float32([[1, -1, 0.5, 0.25]])
+
+
+@pytest.fixture
+def runner(tmp_path):
+    def session(content, *arguments):
+        (tmp_path / "net.tflite").write_bytes(content)
+        return TfliteSession(TfliteFile(tmp_path / "net.tflite"), *arguments)
+
+    return session
 
 
 def fp16(net):
@@ -55,13 +65,13 @@ def product(form="float"):
 
 
 @pytest.mark.parametrize("form", WEIGHTS)
-def test_a_tail_has_its_weights_and_none_of_the_head(form):
+def test_a_tail_has_its_weights_and_none_of_the_head(runner, form):
     content, x, middle, y = product(form)
     assert runner(content, 0, [x], [middle], 1)([ROW])[0] == approx(abs(ROW))
     assert runner(content, 0, [middle], [y], 1)([ROW])[0] == approx(ROW @ MATRIX.T, abs=0.02)
 
 
-def test_threads_with_a_batch_each_get_their_own_answers():
+def test_threads_with_a_batch_each_get_their_own_answers(runner):
     content, x, _, y = product()
     part = runner(content, 0, [x], [y, x], 1)
     batches = np.random.default_rng(0).random((200, 3, 4), np.float32)
@@ -72,7 +82,7 @@ def test_threads_with_a_batch_each_get_their_own_answers():
         assert np.array_equal(passed_on, batch)
 
 
-def test_a_second_subgraph_runs_with_the_one_that_it_calls():
+def test_a_second_subgraph_runs_with_the_one_that_it_calls(runner):
     first = Net()
     first.returns(first.input([1]))
     second, branch = Net(first), Net(first)
@@ -83,7 +93,7 @@ def test_a_second_subgraph_runs_with_the_one_that_it_calls():
     assert runner(second.returns(y).content(), 1, [x], [y], 1)([np.float32([2])])[0] == [-2]
 
 
-def test_a_recurrent_layer_forgets_the_request_before():
+def test_a_recurrent_layer_forgets_the_request_before(runner):
     net = Net()
     x = net.input([1, 1])
     constants = [net.constant([[1]]), net.constant([[1]]), net.constant([0])]
@@ -93,7 +103,7 @@ def test_a_recurrent_layer_forgets_the_request_before():
     assert [part([np.float32([[2]])])[0].item() for _ in range(2)] == [2, 2]
 
 
-def test_a_custom_operator_stops_only_the_part_that_has_it():
+def test_a_custom_operator_stops_only_the_part_that_has_it(runner):
     net = Net()
     x = net.input([1])
     middle = net.add("NEG", [x], [1])
@@ -103,4 +113,4 @@ def test_a_custom_operator_stops_only_the_part_that_has_it():
     with pytest.raises(
         ModelError, match=r"net\.tflite: .* custom operators are Sharpen.*tensor 't1'"
     ):
-        runner(content, 0, [x], [y], 1, "net.tflite")([np.float32([2])])
+        runner(content, 0, [x], [y], 1)([np.float32([2])])
