@@ -55,12 +55,12 @@ def no_user_data(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def no_draws(monkeypatch):
     """Studies stop at the nominal rows, which is much quicker for a test that needs no more."""
-    from profiler.analysis.evaluator import try_out
+    from profiler.analysis.evaluator import evaluate
 
     def nominal_only(task, use, method):
-        return try_out(task, use, method._replace(allowance=None))
+        return evaluate(task, use, method._replace(allowance=None))
 
-    monkeypatch.setattr("profiler.analysis.study.try_out", nominal_only)
+    monkeypatch.setattr("profiler.analysis.study.evaluate", nominal_only)
 
 
 @pytest.fixture

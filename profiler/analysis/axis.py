@@ -1,7 +1,10 @@
 """A numeric setting as a line to search along."""
 
 import math
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 from profiler.analysis.bisection import between
@@ -88,9 +91,20 @@ class Axis:
         value = min(max(value, self.low), self.high)
         return round(value) if self.whole else float(value)
 
-    def between(self, low: float, high: float, precision: float) -> float | None:
-        """About halfway on a logarithmic scale, or None if the two are close enough already."""
-        return between(low, high, precision, whole=self.whole) if high > self.high * 1e-7 else None
+    def refine(self, values: set[float], precision: Callable[[float, float], float | None]) -> None:
+        """Add values until each stretch between two is as narrow as it need be.
+
+        `precision` gives that relative width for a stretch, or None if it is of no interest.
+        """
+        stretches = deque(pairwise(sorted(values)))
+        while stretches:
+            low, high = stretches.popleft()
+            wanted = precision(low, high)
+            if wanted and high > self.high * 1e-7:
+                middle = between(low, high, wanted, whole=self.whole)
+                if middle is not None:
+                    values.add(middle)
+                    stretches += [(low, middle), (middle, high)]
 
     def grid(self, points: int) -> list[float]:
         """About so many values from end to end, evenly spaced on a logarithmic scale."""

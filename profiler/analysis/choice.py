@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from profiler.analysis.candidates import Entrant, users_served
+from profiler.analysis.candidates import Entrant, for_one_user, users_served
+from profiler.analysis.evaluation import Evaluation
 from profiler.analysis.measurement_advice import Paths, risks_to_budget, risks_to_picks, rival_of
 from profiler.analysis.nearest_miss import shortfall
 from profiler.analysis.winners import contest, picks_of, wins
@@ -57,8 +58,8 @@ def _close_behind(order: Sequence[Entrant], prefer: str) -> list[Entrant]:
 def _miss_rank(entrant: Entrant) -> tuple[bool, float, float, float]:
     candidate = entrant.candidate
     if candidate.passes is None:
-        (cell,) = entrant.cells
-        return bool(cell.row["problems"]), cell.drops_too_many, 0, 0
+        (evaluation,) = entrant.evaluations
+        return bool(evaluation.row["problems"]), evaluation.drops_too_many, 0, 0
     if candidate.passes:
         return False, 0, 0, 0
     return True, -round(candidate.users_passing, 9), shortfall(entrant), -(candidate.chance or 0)
@@ -69,7 +70,7 @@ def upkeep_rank(entrant: Entrant, *, is_priced: bool) -> tuple[float, bool, floa
     phones_per_server, servers, cost_per_month = entrant.upkeep
     money = cost_per_month if is_priced and cost_per_month else 0.0
     size = 1 / (phones_per_server or math.inf) if servers is None else servers
-    is_personal = entrant.cells[0].scenario.server.is_personal
+    is_personal = entrant.evaluations[0].scenario.server.is_personal
     return money, entrant.candidate.asks_server and not is_personal, size
 
 
@@ -84,13 +85,12 @@ def best_of_each(entrants: Sequence[Entrant], prefer: str) -> list[Entrant]:
 
 def choose(entrants: Sequence[Entrant], paths: Paths | None = None) -> Answer:
     """The answer. `paths` says where a population's constants are set, and so marks a decision."""
-    first = entrants[0].cells[0]
+    first = entrants[0].evaluations[0]
     scenario = first.scenario
     prefer = preference_of(scenario)
-    order = ranked(entrants, prefer)
     listed = [entrant for entrant in entrants if entrant.is_listed]
-    cells = [entrant.cells[0] for entrant in listed]
-    contests = {} if paths else {metric.name: contest(cells, metric) for metric in JUDGED}
+    evaluations = [entrant.evaluations[0] for entrant in listed]
+    contests = {} if paths else {metric.name: contest(evaluations, metric) for metric in JUDGED}
     answer = Answer(
         case={} if paths else first.row["case"],
         dataset=first.row["dataset"],
@@ -103,26 +103,28 @@ def choose(entrants: Sequence[Entrant], paths: Paths | None = None) -> Answer:
         picks={},
         private=None,
         chance=None,
-        draws=max(cell.drawn for entrant in listed for cell in entrant.cells),
+        draws=max(one.drawn for entrant in listed for one in entrant.evaluations),
         risks=[],
         contests=contests,
     )
     if answer.limits:
-        answer = _within_budget(answer, [one for one in order if one.is_listed], paths)
+        answer = _within_budget(
+            answer, [one for one in ranked(entrants, prefer) if one.is_listed], paths
+        )
     else:
         answer = _with_picks(answer, listed)
-    advised = [
-        one for one in answer.candidates if one is answer.lead or one.strategy in answer.picks
-    ]
-    if all(candidate.private for candidate in advised):
+    if not answer.shows_input:
         return answer
-    return replace(
-        answer, private=next((one.candidate for one in order if one.candidate.private), None)
-    )
+    private = (one.candidate for one in ranked(entrants, prefer) if one.candidate.private)
+    return replace(answer, private=next(private, None))
 
 
 def _within_budget(answer: Answer, order: Sequence[Entrant], paths: Paths | None) -> Answer:
-    working = [one for one in order if not all(cell.row["problems"] for cell in one.cells)]
+    working = [
+        one
+        for one in order
+        if not all(evaluation.row["problems"] for evaluation in one.evaluations)
+    ]
     if not working:
         return answer
     lead = working[0]
@@ -130,7 +132,7 @@ def _within_budget(answer: Answer, order: Sequence[Entrant], paths: Paths | None
     choice = candidate if candidate.passes else None
     answer = replace(answer, choice=choice, lead=candidate, chance=candidate.chance)
     if candidate.chance is not None:
-        answer = replace(answer, draws=len(users_served(lead.cells)))
+        answer = replace(answer, draws=len(users_served(lead.evaluations)))
     if choice:
         answer = replace(
             answer,
@@ -146,9 +148,17 @@ def _with_picks(answer: Answer, listed: Sequence[Entrant]) -> Answer:
     picks = picks_of(answer.contests)
     picked = [entrant.candidate for entrant in listed if entrant.candidate.strategy in picks]
     answer = replace(answer, picks=picks, lead=picked[0] if len(picked) == 1 else None)
-    cells = [entrant.cells[0] for entrant in listed]
+    evaluations = [entrant.evaluations[0] for entrant in listed]
     won = [metric for metric in JUDGED if any(metric.name in own for own in picks.values())]
-    if not (answer.draws and won and len(cells) > 1):
+    if not (answer.draws and won and len(evaluations) > 1):
         return answer
-    chance = float(np.all([wins(cells, metric) for metric in won], axis=0).mean())
-    return replace(answer, chance=chance, risks=risks_to_picks(cells, answer.contests, won))
+    chance = float(np.all([wins(evaluations, metric) for metric in won], axis=0).mean())
+    return replace(answer, chance=chance, risks=risks_to_picks(evaluations, answer.contests, won))
+
+
+def answer_for_one_user(evaluations: list[Evaluation]) -> tuple[Answer, list[Evaluation]]:
+    """The answer for one task, and each of its strategies at the best cut or threshold."""
+    entrants = list(map(for_one_user, evaluations))
+    if any(one.is_safest for one in evaluations):
+        entrants = best_of_each(entrants, preference_of(evaluations[0].scenario))
+    return choose(entrants), [entrant.evaluations[0] for entrant in entrants]

@@ -1,7 +1,6 @@
 """One search: the values along one setting at which the device and one rival change places."""
 
 import math
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,9 +9,10 @@ from itertools import pairwise
 import numpy as np
 
 from profiler.analysis.axis import Axis
-from profiler.analysis.bisection import Shift, boundary, is_noisy, probe
+from profiler.analysis.bisection import boundary
 from profiler.analysis.draws import lead_of
 from profiler.analysis.evaluation import cost_of
+from profiler.analysis.quick_rows import Shift, is_noisy, quick_rows
 from profiler.analysis.sensitivity import influences
 from profiler.analysis.unknowns import ROUNDS, Shifter, unknowns_of
 from profiler.analysis.winners import winner_of
@@ -48,7 +48,7 @@ class Search:
         """The device's row and the rival's, at one value of the setting."""
         if value not in self._rows:
             there = self.axis.at(self.scenario, value)
-            self._rows[value] = probe(
+            self._rows[value] = quick_rows(
                 there, self.dataset, there.strategies, cuts=self.cuts, shift=self.shift
             )
         return self._rows[value]
@@ -120,18 +120,14 @@ class Search:
         """
         noisy = self.is_noisy
         points = set(self.axis.grid(12 if noisy else 24))
-        stretches = deque(pairwise(sorted(points)))
-        while stretches:
-            low, high = stretches.popleft()
+
+        def precision(low: float, high: float) -> float | None:
             if self.winner(low, metric) != self.winner(high, metric):
-                middle = self.axis.between(low, high, _ROUGH_PRECISION if noisy else _PRECISION)
-            elif noisy or len(points) > _MOST_POINTS or self._apart(low, high, metric):
-                continue
-            else:
-                middle = self.axis.between(low, high, _NARROWEST)
-            if middle is not None:
-                points.add(middle)
-                stretches += [(low, middle), (middle, high)]
+                return _ROUGH_PRECISION if noisy else _PRECISION
+            is_safe = noisy or len(points) > _MOST_POINTS or self._apart(low, high, metric)
+            return None if is_safe else _NARROWEST
+
+        self.axis.refine(points, precision)
         return sorted(points)
 
     def _apart(self, low: float, high: float, metric: Metric) -> bool:
@@ -150,7 +146,7 @@ class Search:
 
     def _simulated_winner(self, value: float, metric: Metric) -> str:
         there = self.axis.at(self.scenario, value)
-        rows = probe(there, self.dataset, there.strategies, cuts=self.cuts, engine=simulated)
+        rows = quick_rows(there, self.dataset, there.strategies, cuts=self.cuts, engine=simulated)
         return winner_of(rows, metric)
 
     def _why_none(self, metric: Metric) -> str | None:
@@ -184,9 +180,7 @@ class Search:
         telling = below if flip["above"] == "device" else at
         rows = self.rows(telling)
         there = self.axis.at(self.scenario, telling)
-        named = {
-            (one.path, one.entry): one for row in rows for one in unknowns_of(there, row, exact)
-        }
+        named = {one.name: one for row in rows for one in unknowns_of(there, row, exact)}
         over = self.axis.setting.path
         unknowns = [one for one in named.values() if all(leaf.path != over for leaf in one.leaves)]
         count = ROUNDS[0] if self.is_noisy else ROUNDS[1]

@@ -1,18 +1,17 @@
 """Crossovers: a search for each case, dataset and rival, handed to workers."""
 
 import logging
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Callable, Sequence
+from itertools import chain, product
 from typing import NamedTuple, cast
 
 from profiler.analysis.axis import Axis
-from profiler.analysis.bisection import steady_state
 from profiler.analysis.crossover_search import Search
-from profiler.analysis.cuts_and_thresholds import contending_cuts, rows_at_every_cut
+from profiler.analysis.cuts_and_thresholds import cuts_to_try
+from profiler.analysis.quick_rows import steady_state
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress, quiet
 from profiler.models.kinds import models_of
-from profiler.models.setup import PRICED
 from profiler.results.findings import Crossover
 from profiler.results.metrics import JUDGED, SEARCHABLE, Metric
 from profiler.scenario.cases import Case, cases
@@ -27,7 +26,7 @@ _JUDGED_NAMES = tuple(metric.name for metric in JUDGED)
 _log = logging.getLogger(__name__)
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
     """What to search along, and in which metrics."""
 
     over: str
@@ -36,13 +35,6 @@ class Question(NamedTuple):
     """The ends are written as in a scenario. Each has a default."""
     metrics: Sequence[str] = _JUDGED_NAMES
     ranges: bool = True
-
-
-class Found(NamedTuple):
-    """Crossovers, and notes on how they were found."""
-
-    crossovers: list[Crossover]
-    notes: list[str]
 
 
 def find_crossovers(
@@ -80,25 +72,37 @@ def find_crossovers(
     Raises:
         InputError: The setting, an end of the search or a metric is not valid.
     """
-    question = Question(over, low, high, metrics, ranges)
+    query = Query(over, low, high, metrics, ranges)
     parallel = jobs > 1 and not any(models_of(case).runs_threads for _, case in cases(scenario))
     with Processes(jobs, [], fork=True) if parallel else Workers() as workers:
-        found = crossovers_by(workers, scenario, question, progress)
-    for note in found.notes:
-        _log.warning(note)
-    return found.crossovers
+        workers.progress = progress
+        return crossovers_by(workers, scenario, query, _log.warning)
 
 
 def crossovers_by(
-    workers: Workers, scenario: Scenario, question: Question, progress: Progress
-) -> Found:
-    """As `find_crossovers`."""
-    _metrics_named(question.metrics)
-    work = [([task], rival, settled) for task, rival, settled in _searches(scenario, question)]
-    answers = list(workers.each(_answer, work, progress))
-    crossovers = [crossover for answer in answers for crossover in answer.crossovers]
-    notes = dict.fromkeys(note for answer in answers for note in answer.notes)
-    return Found(crossovers, list(notes))
+    workers: Workers, scenario: Scenario, query: Query, tell: Callable[[str], None]
+) -> list[Crossover]:
+    """As `find_crossovers`. `tell` is given the notes on how they were found."""
+    _metrics_named(query.metrics)
+    swept = tuple(value for grid in scenario.sweep for value in grid.get(query.over, ()))
+    work = []
+    notes = []
+    for case in cases_without(scenario, query.over):
+        models = models_of(case.scenario)
+        rivals = [name for name in models.strategies if name != "device"]
+        if not rivals or "device" not in models.built_in:
+            raise InputError(
+                "a crossover compares `device` with another strategy, "
+                "and this scenario has no such pair"
+            )
+        axis = Axis.of(case.scenario, query.over, query.low, query.high, swept)
+        notes.append(models.note_on_search(query.over))
+        for dataset, rival in product(range(models.count), rivals):
+            work.append(([Task(case, dataset)], rival, query, (axis.low, axis.high)))
+    crossovers = list(chain.from_iterable(workers.each(_crossovers_of, work)))
+    for note in dict.fromkeys(filter(None, notes)):
+        tell(note)
+    return crossovers
 
 
 def cases_without(scenario: Scenario, path: str) -> list[Case]:
@@ -119,55 +123,32 @@ def _metrics_named(names: Sequence[str]) -> list[Metric]:
     return [known[name] for name in names]
 
 
-def _searches(scenario: Scenario, question: Question) -> list[tuple[Task, str, Question]]:
-    """Each task with each of its rivals, and the question with that case's own ends."""
-    swept = tuple(value for grid in scenario.sweep for value in grid.get(question.over, ()))
-    searches = []
-    for case in cases_without(scenario, question.over):
-        models = models_of(case.scenario)
-        rivals = [name for name in models.strategies if name != "device"]
-        if not rivals or "device" not in models.built_in:
-            raise InputError(
-                "a crossover compares `device` with another strategy, "
-                "and this scenario has no such pair"
-            )
-        axis = Axis.of(case.scenario, question.over, question.low, question.high, swept)
-        settled = question._replace(low=axis.low, high=axis.high)
-        for dataset, rival in product(range(models.count), rivals):
-            searches.append((Task(case, dataset), rival, settled))
-    return searches
-
-
-def _answer(tasks: list[Task], rival: str, question: Question) -> Found:
+def _crossovers_of(
+    tasks: list[Task], rival: str, query: Query, ends: tuple[float, float]
+) -> list[Crossover]:
     (task,) = tasks
-    search = _search_for(task, rival, question)
-    models = models_of(search.scenario)
-    note = models.note_on_search(question.over)
-    subject = {"case": task.case.values, "dataset": models.name(task.dataset), "strategy": rival}
+    search = _search_for(task, rival, Axis(setting_at(task.case.scenario, query.over), *ends))
+    dataset = models_of(search.scenario).name(task.dataset)
+    subject = {"case": task.case.values, "dataset": dataset, "strategy": rival}
     crossovers = []
-    for metric in _metrics_named(question.metrics):
+    for metric in _metrics_named(query.metrics):
         for flip, below in search.flips(metric):
             # Where overload or memory makes a flip, the costs say nothing of how it would move.
-            if question.ranges and flip["at"] is not None and not flip["because"]:
+            if query.ranges and flip["at"] is not None and not flip["because"]:
                 flip = search.with_range(flip, below, metric, task.case.values)
             crossovers.append(cast(Crossover, subject | {"metric": metric.name, **flip}))
-    return Found(crossovers, [note] if note else [])
+    return crossovers
 
 
-def _search_for(task: Task, rival: str, question: Question) -> Search:
-    over = question.over
+def _search_for(task: Task, rival: str, axis: Axis) -> Search:
+    over = axis.setting.path
     scenario = with_value(task.case.scenario, "strategies", ("device", rival))
-    axis = Axis(setting_at(scenario, over), cast(float, question.low), cast(float, question.high))
     if "battery" not in over:
         # The setting itself may be what makes inferences differ, as with loss.
         settled = steady_state(axis.at(scenario, axis.high))
         models = {"model": scenario.model, "server_model": scenario.server_model}
         scenario = with_value(settled.model_copy(update=models), over, value_at(scenario, over))
     # A setting of the model or of its coding may change what each cut sends.
-    if rival != "split" or not over.startswith(("link", "device", "server", "workload")):
-        return Search(scenario, axis, task.dataset)
-    setup = models_of(scenario).setup(task.dataset, PRICED)
-    if not setup.cuts:
-        return Search(scenario, axis, task.dataset)
-    rows, _ = rows_at_every_cut(task.of(scenario), setup)
-    return Search(scenario, axis, task.dataset, contending_cuts(task.of(scenario), setup, rows))
+    keeps_sizes = over.startswith(("link", "device", "server", "workload"))
+    cuts = cuts_to_try(task.of(scenario)) if rival == "split" and keeps_sizes else []
+    return Search(scenario, axis, task.dataset, cuts)

@@ -5,17 +5,17 @@ from itertools import accumulate
 
 from profiler.analysis.candidates import for_one_user
 from profiler.analysis.choice import preference_of, ranked
-from profiler.analysis.evaluation import Cell
-from profiler.analysis.short_runs import Brief, calmed, is_random
+from profiler.analysis.evaluation import Evaluation
+from profiler.analysis.short_runs import ShortRun, calmed, is_random
 from profiler.engine.simulation import simulated_row
 from profiler.models.kinds import models_of
-from profiler.models.setup import Setup, Use
+from profiler.models.setup import PRICED, Setup, Use
 from profiler.results.metrics import limits_of
 from profiler.results.rows import Row
 from profiler.scenario.schema import Scenario
 from profiler.scenario.sessions import in_steady_use
 from profiler.scenario.settings import with_value
-from profiler.sweeps.tasks import Task, use_for
+from profiler.sweeps.tasks import Task
 
 _EFFORT_FOR_CUTS = 0.4
 _SIZE_IF_STEADY = 1000
@@ -29,8 +29,7 @@ _HALVINGS = 5
 
 def setup_of(task: Task, row: Row, use: Use) -> Setup:
     """The setup at a row's cut and threshold."""
-    scenario = task.case.scenario
-    return _at(models_of(scenario).setup(task.dataset, use_for(scenario, use)), row)
+    return _at(task.setup(use), row)
 
 
 def _at(setup: Setup, row: Row) -> Setup:
@@ -57,22 +56,26 @@ def options_of(task: Task, setup: Setup, name: str, cuts: Sequence[int] = ()) ->
         rows = rows_at_thresholds(setup)
     else:
         return [setup]
-    cells = in_order(task, rows, prefer)
-    safest = min(cells, key=lambda cell: cell.use)
-    chosen = [cells[0], safest] if safest.meets and safest.use < cells[0].use else cells[:1]
-    return [_at(setup, cell.row) for cell in chosen]
+    evaluations = in_order(task, rows, prefer)
+    safest = min(evaluations, key=lambda one: one.use)
+    chosen = (
+        [evaluations[0], safest]
+        if safest.meets and safest.use < evaluations[0].use
+        else evaluations[:1]
+    )
+    return [_at(setup, one.row) for one in chosen]
 
 
-def in_order(task: Task, rows: Sequence[Row], prefer: str) -> list[Cell]:
+def in_order(task: Task, rows: Sequence[Row], prefer: str) -> list[Evaluation]:
     """Rows of one task, best first, at the nominal constants."""
-    entrants = [for_one_user(Cell.of_row(task, row)) for row in rows]
-    return [entrant.cells[0] for entrant in ranked(entrants, prefer)]
+    entrants = [for_one_user(Evaluation(task, row)) for row in rows]
+    return [entrant.evaluations[0] for entrant in ranked(entrants, prefer)]
 
 
 def rows_at_cuts(setup: Setup, cuts: Sequence[int]) -> list[Row]:
     """For `split`, on the scenario's own link and workload, though perhaps a shorter run of it."""
-    brief = _brief(setup)
-    return [brief._replace(setup=brief.setup.at_cut(cut)).run()[0] for cut in cuts]
+    short = _short(setup)
+    return [short._replace(setup=short.setup.at_cut(cut)).run()[0] for cut in cuts]
 
 
 def rows_at_every_cut(task: Task, setup: Setup) -> tuple[list[Row], bool]:
@@ -81,20 +84,26 @@ def rows_at_every_cut(task: Task, setup: Setup) -> tuple[list[Row], bool]:
     They are if the scenario's own would take long.
     """
     cuts = range(len(setup.cuts))
-    _, effort = _brief(setup.at_cut(0)).run()
+    _, effort = _short(setup.at_cut(0)).run()
     if effort * len(cuts) <= _EFFORT_FOR_CUTS:
         return rows_at_cuts(setup, cuts), False
     steady = in_steady_use(task.case.scenario)
     placed = setup.scenario.model_copy(
         update={"workload": steady.workload, "require": steady.require}
     )
-    screening = Brief.of(setup.under(calmed(placed)), "split", _SCREENING_SIZE)
+    screening = ShortRun.of(setup.under(calmed(placed)), "split", _SCREENING_SIZE)
     return rows_at_cuts(screening.setup, cuts), True
 
 
 def _contending_rows(task: Task, setup: Setup) -> list[Row]:
     rows, are_rough = rows_at_every_cut(task, setup)
     return rows_at_cuts(setup, contending_cuts(task, setup, rows)) if are_rough else rows
+
+
+def cuts_to_try(task: Task) -> list[int]:
+    """Those of `contending_cuts`, or none if the model cannot be cut."""
+    setup = models_of(task.case.scenario).setup(task.dataset, PRICED)
+    return contending_cuts(task, setup, rows_at_every_cut(task, setup)[0]) if setup.cuts else []
 
 
 def contending_cuts(task: Task, setup: Setup, rows: Sequence[Row]) -> list[int]:
@@ -112,7 +121,7 @@ def contending_cuts(task: Task, setup: Setup, rows: Sequence[Row]) -> list[int]:
         found |= {cut for cut, before in zip(order, least, strict=False) if sizes[cut] < before}
     task = task.of(_without_accuracy(task.case.scenario))
     for prefer in ("cost", "energy", "latency"):
-        found |= {cell.row["cut"] for cell in in_order(task, rows, prefer)[:_SHORTLISTED]}
+        found |= {one.row["cut"] for one in in_order(task, rows, prefer)[:_SHORTLISTED]}
     return sorted(found)
 
 
@@ -120,11 +129,11 @@ def _computing_s(row: Row) -> float:
     return sum(row["latency_parts_s"].get(part, 0) for part in ("load", "head", "pack", "server"))
 
 
-def _brief(setup: Setup) -> Brief:
+def _short(setup: Setup) -> ShortRun:
     scenario = _without_accuracy(setup.scenario)
     is_steady = not (scenario.workload.session or is_random(scenario))
     priced = setup.unevaluated("split", 1.0).under(scenario)
-    return Brief.of(priced, "split", _SIZE_IF_STEADY if is_steady else _SIZE)
+    return ShortRun.of(priced, "split", _SIZE_IF_STEADY if is_steady else _SIZE)
 
 
 def _without_accuracy(scenario: Scenario) -> Scenario:

@@ -1,18 +1,16 @@
 """What a study adds when it is asked to explain its answer. None of it changes the advice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
-from profiler.analysis.bisection import is_noisy
-from profiler.analysis.crossovers import Question, cases_without, crossovers_by
+from profiler.analysis.crossovers import Query, cases_without, crossovers_by
 from profiler.analysis.easiest_flip import assumed_behind, easiest_flips
-from profiler.analysis.evaluation import Cell
-from profiler.analysis.pareto import cuts_of, front_of
-from profiler.base.progress import Progress
+from profiler.analysis.evaluation import Evaluation, on_workers
+from profiler.analysis.pareto import cuts_of, front_of, subject_without
+from profiler.analysis.quick_rows import is_noisy
 from profiler.models.kinds import models_of
 from profiler.results.document import Results, subject_key
 from profiler.results.metrics import METRICS
-from profiler.results.rows import Subject
 from profiler.scenario.schema import Scenario
 from profiler.sweeps.workers import Workers
 
@@ -24,21 +22,15 @@ _EFFORT_FOR_FLIPS = 1.0
 
 
 def add_details(
-    results: Results,
-    scenario: Scenario,
-    cases: Sequence[Sequence[Cell]],
-    workers: Workers,
-    progress: Progress,
+    results: Results, scenario: Scenario, cases: Sequence[Sequence[Evaluation]], workers: Workers
 ) -> None:
-    """`cases` has the cells behind each of `results.verdicts`."""
-    cases = [[cell for cell in cells if cell.trial["is_listed"]] for cells in cases]
-    work = [([cells[0].task], [cell.trial for cell in cells]) for cells in cases]
+    """`cases` has the evaluations behind each of `results.verdicts`."""
     # Cases that differ only in numbers rest on the same constants.
     kinds = {
-        tuple(value for value in cells[0].row["case"].values() if isinstance(value, str)): piece
-        for cells, piece in zip(cases, work, strict=True)
+        tuple(value for value in case[0].row["case"].values() if isinstance(value, str)): case
+        for case in cases
     }
-    assumed = workers.each(assumed_behind, list(kinds.values())[:_MOST_CASES], progress)
+    assumed = on_workers(workers, assumed_behind, list(kinds.values())[:_MOST_CASES])
     results.assumed = sorted({path for paths in assumed for path in paths})
     if len(cases) > _MOST_CASES:
         results.note(
@@ -47,55 +39,43 @@ def add_details(
         )
         return
 
-    flipping = partial(easiest_flips, effort=_EFFORT_FOR_FLIPS / max(len(work), 1))
-    for verdict, flips in zip(
-        results.verdicts, workers.each(flipping, work, progress), strict=True
-    ):
+    flipping = partial(easiest_flips, effort=_EFFORT_FOR_FLIPS / max(len(cases), 1))
+    for verdict, flips in zip(results.verdicts, on_workers(workers, flipping, cases), strict=True):
         for name, flip in flips.items():
             METRICS[name].contest_in(verdict)["easiest_flip"] = flip
 
-    cut = _once_each([cells for cells in cases if _has_cuts(cells)], "model.cut")
-    cutting = partial(cuts_of, with_moves=len(cut) <= _MOST_MOVED)
-    results.cuts = list(workers.each(cutting, [piece[:2] for piece in cut], progress))
+    cut = _once_each(filter(_has_cuts, cases), "model.cut")
+    work = [([first.task], subject_without(first.row, "model.cut")) for first, *_ in cut]
+    results.cuts = list(workers.each(partial(cuts_of, with_moves=len(cut) <= _MOST_MOVED), work))
     if len(cut) > _MOST_MOVED:
         results.note(f"Only a run of up to {_MOST_MOVED} cases shows where the best cut moves.")
-    paired = _once_each([cells for cells in cases if _has_front(cells)], "options.cascade")
-    results.fronts = list(workers.each(front_of, paired, progress))
+    paired = _once_each(filter(_has_front, cases), "options.cascade")
+    results.fronts = list(on_workers(workers, front_of, paired))
     if not results.errors:
-        _add_size_crossovers(
-            results, scenario, [cells[0].scenario for cells in cases], workers, progress
-        )
+        _add_size_crossovers(results, scenario, [case[0].scenario for case in cases], workers)
 
 
-def _has_cuts(cells: Sequence[Cell]) -> bool:
-    models = models_of(cells[0].scenario)
+def _has_cuts(evaluations: Sequence[Evaluation]) -> bool:
+    models = models_of(evaluations[0].scenario)
     return "split" in models.strategies and models.range_of("model.cut") is not None
 
 
-def _has_front(cells: Sequence[Cell]) -> bool:
-    scenario = cells[0].scenario
-    known = {cell.row["accuracy"] for cell in cells} - {None}
+def _has_front(evaluations: Sequence[Evaluation]) -> bool:
+    scenario = evaluations[0].scenario
+    known = {one.row["accuracy"] for one in evaluations} - {None}
     can_vary = known and "cascade" in scenario.strategies
     return bool(scenario.server_model and (len(known) > 1 or can_vary))
 
 
-def _once_each(cases: Sequence[Sequence[Cell]], varied: str) -> list[tuple[object, ...]]:
-    """One piece of work for the cases that differ only in what that work itself varies."""
-    pieces: dict[object, tuple[object, ...]] = {}
-    for cells in cases:
-        row = cells[0].row
-        case = {path: value for path, value in row["case"].items() if not path.startswith(varied)}
-        subject = Subject(case=case, dataset=row["dataset"])
-        pieces[subject_key(subject)] = [cells[0].task], subject, [cell.trial for cell in cells]
-    return list(pieces.values())
+def _once_each(cases: Iterable[Sequence[Evaluation]], varied: str) -> list[Sequence[Evaluation]]:
+    """One of the cases that differ only in what the work on them itself varies."""
+    return list(
+        {subject_key(subject_without(case[0].row, varied)): case for case in cases}.values()
+    )
 
 
 def _add_size_crossovers(
-    results: Results,
-    scenario: Scenario,
-    each: Sequence[Scenario],
-    workers: Workers,
-    progress: Progress,
+    results: Results, scenario: Scenario, each: Sequence[Scenario], workers: Workers
 ) -> None:
     models = list(map(models_of, each))
     paths = {one.size_path for one in models}
@@ -110,9 +90,7 @@ def _add_size_crossovers(
             f"A search for crossovers would take long here; the crossover command makes it, with --over {over}."
         )
         return
-    results.crossovers, notes = crossovers_by(workers, scenario, Question(path), progress)
-    for note in notes:
-        results.note(note)
+    results.crossovers = crossovers_by(workers, scenario, Query(path), results.note)
 
 
 def _is_slow_to_probe(scenario: Scenario) -> bool:

@@ -2,13 +2,13 @@
 
 import math
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from profiler.analysis.short_runs import Length, briefest, is_random
+from profiler.analysis.short_runs import Length, is_random, shortest_run
 from profiler.analysis.unknowns import ROUNDS, Shifter, Unknown, normals, unknowns_of
 from profiler.models.setup import Setup
 from profiler.results.metrics import METRICS, Metric, limits_of
@@ -58,7 +58,7 @@ class Drawing:
     ) -> None:
         """`allowed` is the effort that its first two rounds should take."""
         self.nominal = row
-        self.brief, self.effort = briefest(setup, row, allowed / ROUNDS[1], length)
+        self.short, self.effort = shortest_run(setup, row, allowed / ROUNDS[1], length)
         """`effort` is that of one draw."""
         self._limits = limits_of(setup.scenario.require)
         self._metrics = [metric for metric in METRICS.values() if metric.of(row) is not None]
@@ -94,18 +94,20 @@ class Drawing:
         other._begin(self.unknowns, sessions)
         return other
 
-    def __len__(self) -> int:
+    @property
+    def count(self) -> int:
+        """How many draws there are."""
         return len(self.draws["works"])
 
     def extend(self, count: int) -> None:
         """Draw until there are so many."""
-        nominal = self.brief.setup.scenario
+        nominal = self.short.setup.scenario
         row = None
-        for draw in range(len(self), count):
+        for draw in range(self.count, count):
             if row is None or self.unknowns or is_random(nominal):
                 scenario = self._shifter.shifted(nominal, self._factors[draw].tolist())
                 seed = self._first_seed + int(self.sessions[draw])
-                row, _ = self.brief.run(scenario.model_copy(update={"seed": seed}))
+                row, _ = self.short.run(scenario.model_copy(update={"seed": seed}))
             self._add(row | {"accuracy": self._accuracy(draw)})
 
     def _accuracy(self, draw: int) -> float | None:
@@ -131,15 +133,15 @@ class Drawing:
 
 
 def draw(
-    drawings: Sequence[Drawing], allowance: Allowance, in_doubt: Callable[[], list[Drawing]]
+    drawings: Sequence[Drawing], allowance: Allowance, in_doubt: Callable[[], Iterable[Drawing]]
 ) -> None:
     """Draw in rounds, until nothing is in doubt or the allowance is spent."""
     spent = 0.0
     for count in ROUNDS:
         limit = allowance.most if count == ROUNDS[0] else allowance.usual
         wanted = [drawings] if count <= allowance.enough else []
-        for going_on in [*wanted, in_doubt() if count > ROUNDS[0] else drawings]:
-            effort = sum((count - len(one)) * one.effort for one in going_on if len(one) < count)
+        for going_on in [*wanted, list(in_doubt()) if count > ROUNDS[0] else drawings]:
+            effort = sum((count - one.count) * one.effort for one in going_on if one.count < count)
             if spent + effort <= limit:
                 break
         else:

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from profiler.analysis.bisection import boundary, steady_state
+from profiler.analysis.bisection import boundary
 from profiler.analysis.cuts_and_thresholds import setup_of
-from profiler.analysis.evaluation import Cell, Trial
+from profiler.analysis.evaluation import Evaluation
+from profiler.analysis.quick_rows import steady_state
 from profiler.analysis.sensitivity import Influence
-from profiler.analysis.short_runs import Brief, briefest, calmed
+from profiler.analysis.short_runs import ShortRun, calmed, shortest_run
 from profiler.analysis.unknowns import BACKGROUND, Shifter, constants_behind
 from profiler.analysis.winners import standings, threats, winner_of
 from profiler.models.setup import PRICED
 from profiler.results.findings import NONE, TIE, EasiestFlip
 from profiler.results.metrics import JUDGED, Metric
-from profiler.sweeps.tasks import Task
 
 _FARTHEST = 1000.0
 """A constant is tried up to this many times above and below its value."""
@@ -22,28 +22,26 @@ _FEW_INFERENCES = 3
 
 
 def easiest_flips(
-    tasks: list[Task], trials: Sequence[Trial], effort: float
+    evaluations: Sequence[Evaluation], effort: float
 ) -> dict[str, EasiestFlip | None]:
     """By metric, the nearest crossover along the unknowns that best explain the winner's lead.
 
     There are none if the searches would take more than this effort.
     """
-    (task,) = tasks
-    cells = [Cell(1.0, task, trial) for trial in trials]
-    if len(cells) < 2 or not all(cell.draws for cell in cells):
+    if len(evaluations) < 2 or not all(one.draws for one in evaluations):
         return {}
-    briefs = [
-        briefest(setup_of(task, cell.row, PRICED), cell.row, known=cell.trial.get("length"))
-        for cell in cells
+    shorts = [
+        shortest_run(setup_of(one.task, one.row, PRICED), one.row, known=one.length)
+        for one in evaluations
     ]
-    if _PROBES * sum(each for _, each in briefs) > effort:
+    if _PROBES * sum(each for _, each in shorts) > effort:
         return {}
-    by_name = {brief.strategy: brief for brief, _ in briefs}
+    by_name = {short.strategy: short for short, _ in shorts}
     flips = {}
     for metric in JUDGED:
-        best, *rivals = standings(cells, metric)
+        best, *rivals = standings(evaluations, metric)
         if rivals and not best.row["problems"]:
-            racing = [by_name[cell.row["strategy"]] for cell in (best, *rivals)]
+            racing = [by_name[one.row["strategy"]] for one in (best, *rivals)]
             tried = (_flip_along(one, racing, metric) for one in threats(best, rivals[0], metric))
             flips[metric.name] = min(filter(None, tried), key=_size, default=None)
     return flips
@@ -53,21 +51,23 @@ def _size(flip: EasiestFlip) -> float:
     return max(flip["factor"], 1 / flip["factor"])
 
 
-def _flip_along(threat: Influence, briefs: Sequence[Brief], metric: Metric) -> EasiestFlip | None:
-    """The first of `briefs` is the winner's. Its battery cannot run out."""
+def _flip_along(
+    threat: Influence, shorts: Sequence[ShortRun], metric: Metric
+) -> EasiestFlip | None:
+    """The first of `shorts` is the winner's. Its battery cannot run out."""
     unknown = threat.unknown
     if unknown.path == BACKGROUND:
         return None
     shifter = Shifter([unknown])
-    scenarios = [steady_state(brief.setup.scenario) for brief in briefs]
+    scenarios = [steady_state(short.setup.scenario) for short in shorts]
 
     def winner_at(times: float) -> str:
         shifted = (shifter.shifted(one, [times**threat.direction]) for one in scenarios)
-        rows = [brief.run(one)[0] for brief, one in zip(briefs, shifted, strict=True)]
+        rows = [short.run(one)[0] for short, one in zip(shorts, shifted, strict=True)]
         return winner_of(rows, metric)
 
     def stays(times: float) -> bool:
-        return winner_at(times) == briefs[0].strategy
+        return winner_at(times) == shorts[0].strategy
 
     low, high = unknown.source.range or (1, 1)
     plausible = high if threat.direction > 0 else 1 / low
@@ -87,24 +87,23 @@ def _flip_along(threat: Influence, briefs: Sequence[Brief], metric: Metric) -> E
     )
 
 
-def assumed_behind(tasks: list[Task], trials: Sequence[Trial]) -> set[str]:
+def assumed_behind(evaluations: Sequence[Evaluation]) -> set[str]:
     """The paths of the assumed constants that change a figure when doubled.
 
     Which ones do hardly hangs on the load, so a few inferences of one phone are enough.
     """
-    (task,) = tasks
     found = set()
-    for row in (trial["row"] for trial in trials):
+    for task, row, *_ in evaluations:
         offloaded = 1.0 if row["bytes_up"] else 0.0
         setup = setup_of(task, row, PRICED).unevaluated(row["strategy"], offloaded)
         scenario = steady_state(calmed(setup.scenario))
-        brief = Brief.of(setup.under(scenario), row["strategy"], _FEW_INFERENCES)
-        plain, _ = brief.run()
+        short = ShortRun.of(setup.under(scenario), row["strategy"], _FEW_INFERENCES)
+        plain, _ = short.run()
         for group in constants_behind(scenario, row, task.case.values):
             leaves = group.leaves if group.source.basis == "assumed" else ()
             for leaf in (leaf for leaf in leaves if leaf.path not in found):
                 shifter = Shifter([group._replace(leaves=(leaf,))])
-                doubled, _ = brief.run(shifter.shifted(brief.setup.scenario, [2.0]))
+                doubled, _ = short.run(shifter.shifted(short.setup.scenario, [2.0]))
                 if any(metric.of(doubled) != metric.of(plain) for metric in JUDGED):
                     found.add(leaf.path)
     return found

@@ -1,8 +1,8 @@
-"""A row with all that a choice needs to know of it."""
+"""One strategy in one segment of the users: its row, its draws, and whom it serves."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, NotRequired, TypedDict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from profiler.results.metrics import MOST_DROPPED, Metric, limits_of
 from profiler.results.rows import Row
 from profiler.scenario.schema import Scenario
 from profiler.sweeps.tasks import Task
+from profiler.sweeps.workers import T, Workers
 from protocol.wire import Array
 
 _USUAL_SHARE = 0.95
@@ -22,51 +23,36 @@ _NEAR = 0.6
 _ENERGIES = ("energy_j", "battery_per_day")
 
 
-class Trial(TypedDict):
-    """What a worker found of one strategy, at one cut or threshold. It is plain data, for the store."""
+class Evaluation(NamedTuple):
+    """What was found of one strategy, at one cut or threshold, for one phone on one link."""
 
+    task: Task
     row: Row
-    draws: Draws | None
-    residuals: dict[str, list[float]]
-    """By field, how far each batch of inferences is from the mean, if that is a matter of chance."""
-    length: NotRequired[Length]
+    """At the nominal constants, alone on the server."""
+    share: float = 1.0
+    """Of all users, those who have this phone and link."""
+    draws: Draws | None = None
+    """None if the run is too large for any, or was measured."""
+    length: Length | None = None
     """Of the runs that its draws are made with."""
-    survey: NotRequired[Survey]
-    """For a segment whose users are in different places."""
-    is_safest: bool
+    survey: Survey | None = None
+    """None if all its users are taken to be in one place."""
+    residuals: dict[str, list[float]] | None = None
+    """By field, how far each batch of inferences is from the mean, if that is a matter of chance."""
+    is_safest: bool = False
     """Whether this is the cut or threshold with the widest margin, and not the preferred one."""
-    is_listed: bool
+    is_listed: bool = True
     """False for a private strategy that the scenario does not ask for."""
 
-
-class Cell(NamedTuple):
-    """A trial in one segment of the users."""
-
-    share: float
-    task: Task
-    trial: Trial
-
-    @classmethod
-    def of_row(cls, task: Task, row: Row, draws: Draws | None = None) -> "Cell":
-        """For a population of one."""
-        return cls(
-            1.0, task, Trial(row=row, draws=draws, residuals={}, is_safest=False, is_listed=True)
-        )
+    @property
+    def plain(self) -> Sequence[Any]:
+        """All but its task, as plain data that can be stored or sent to a worker."""
+        return self[1:]
 
     @property
     def scenario(self) -> Scenario:
         """That of the segment's phone and link."""
         return self.task.case.scenario
-
-    @property
-    def row(self) -> Row:
-        """At the nominal constants, alone on the server."""
-        return self.trial["row"]
-
-    @property
-    def draws(self) -> Draws | None:
-        """None if the run is too large for any, or was measured."""
-        return self.trial["draws"]
 
     @property
     def drawn(self) -> int:
@@ -77,15 +63,6 @@ class Cell(NamedTuple):
     def meets(self) -> bool:
         """Whether it works and keeps to every limit, at the nominal constants."""
         return not (self.row["problems"] or self.row["unmet"])
-
-    def unknowns_behind(self, metrics: Iterable[Metric]) -> list[Unknown]:
-        """Those that its draws set, and that could move one of these metrics."""
-        unknowns = unknowns_of(self.scenario, self.row, self.task.case.values)
-        if self.survey:
-            unknowns = [unknown for unknown in unknowns if unknown.of_place is None]
-        if self.row["throttling"] or any(metric.field in _ENERGIES for metric in metrics):
-            return unknowns
-        return [unknown for unknown in unknowns if not unknown.is_power]
 
     @property
     def use(self) -> float:
@@ -98,11 +75,6 @@ class Cell(NamedTuple):
             return math.inf
         limits = limits_of(self.scenario.require)
         return max((metric.use_of(row, limit) for metric, limit in limits.items()), default=0)
-
-    @property
-    def survey(self) -> Survey | None:
-        """None if all its users are taken to be in one place."""
-        return self.trial.get("survey")
 
     @property
     def served(self) -> float:
@@ -163,10 +135,36 @@ class Cell(NamedTuple):
         return self.row["dropped_share"] > (MOST_DROPPED if most is None else most)
 
 
-def required_share(cells: Sequence[Cell]) -> float:
+def unknowns_behind(evaluations: Iterable[Evaluation], metrics: Sequence[Metric]) -> list[Unknown]:
+    """Those that their draws set, and that could move one of these metrics."""
+    found = {}
+    for one in evaluations:
+        has_powers = one.row["throttling"] or any(metric.field in _ENERGIES for metric in metrics)
+        for unknown in unknowns_of(one.scenario, one.row, one.task.case.values):
+            is_surveyed = one.survey and unknown.of_place is not None
+            if not is_surveyed and (has_powers or not unknown.is_power):
+                found[unknown.name] = unknown
+    return list(found.values())
+
+
+def on_workers(
+    workers: Workers, function: Callable[..., T], groups: Iterable[Sequence[Evaluation]]
+) -> Iterator[T]:
+    """What the function gives for each group of evaluations, in order."""
+    work = [
+        ([one.task for one in group], [one.plain for one in group], function) for group in groups
+    ]
+    return workers.each(_with_tasks, work)
+
+
+def _with_tasks(tasks: list[Task], plain: list[Sequence[Any]], function: Callable[..., T]) -> T:
+    return function([Evaluation(task, *data) for task, data in zip(tasks, plain, strict=True)])
+
+
+def required_share(evaluations: Sequence[Evaluation]) -> float:
     """Of the users of all these segments, those who must be served."""
-    given = cells[0].scenario.require.users
-    usual = _USUAL_SHARE if any(cell.scenario.places for cell in cells) else 1.0
+    given = evaluations[0].scenario.require.users
+    usual = _USUAL_SHARE if any(one.scenario.places for one in evaluations) else 1.0
     return usual if given is None else given
 
 

@@ -4,8 +4,8 @@ import math
 from functools import cache
 
 from profiler.analysis.cuts_and_thresholds import setup_of
-from profiler.analysis.evaluation import Cell
-from profiler.analysis.short_runs import Brief
+from profiler.analysis.evaluation import Evaluation
+from profiler.analysis.short_runs import ShortRun
 from profiler.models.setup import PRICED
 from profiler.results.rows import Relief, Row
 from profiler.scenario.sessions import has_history
@@ -16,31 +16,37 @@ _MOST_INPUTS = 5000
 """A longer run is tried in short."""
 
 
-def falls_behind(cell: Cell) -> bool:
+def falls_behind(evaluation: Evaluation) -> bool:
     """Whether a strategy that asks the server drops too many inputs, or overloads the phone."""
-    row = cell.row
-    if row["mode"] == "measured" or not row["offloaded"] or has_history(cell.scenario):
+    row = evaluation.row
+    if row["mode"] == "measured" or not row["offloaded"] or has_history(evaluation.scenario):
         return False
-    is_open = cell.scenario.workload.loop == "open"
-    return is_open and (cell.drops_too_many or row["overloaded"])
+    # More requests would only add to that load, unless the server works on them in batches.
+    is_full = max(row["load"]["server"] or 0, row["load"]["channel"] or 0) >= 1
+    if row["overloaded"] and is_full and evaluation.scenario.model.kind != "llm":
+        return False
+    is_open = evaluation.scenario.workload.loop == "open"
+    return is_open and (evaluation.drops_too_many or row["overloaded"])
 
 
-def relief_for(cell: Cell) -> Relief | None:
+def relief_for(evaluation: Evaluation) -> Relief | None:
     """The fewest requests in flight with which such a row keeps up, if any number does."""
-    row = cell.row
-    workload = cell.scenario.workload
-    setup = setup_of(cell.task, row, PRICED).unevaluated(row["strategy"], row["offloaded"] or 0.0)
-    brief = Brief(setup, row["strategy"], None)
+    row = evaluation.row
+    workload = evaluation.scenario.workload
+    setup = setup_of(evaluation.task, row, PRICED).unevaluated(
+        row["strategy"], row["offloaded"] or 0.0
+    )
+    short = ShortRun(setup, row["strategy"], None)
     if workload.inferences * workload.phones * workload.replications > _MOST_INPUTS:
-        brief = Brief.of(setup, row["strategy"], _MOST_INPUTS)
+        short = ShortRun.of(setup, row["strategy"], _MOST_INPUTS)
     alone_s = (row["latency_s"]["mean"] or 0) - row["latency_parts_s"].get("queue", 0)
 
     @cache
     def row_with(count: int) -> Row:
-        return brief.run(with_value(brief.setup.scenario, "workload.in_flight", count))[0]
+        return short.run(with_value(short.setup.scenario, "workload.in_flight", count))[0]
 
     def keeps_up(count: int) -> bool:
-        tried = cell._replace(trial=cell.trial | {"row": row_with(count)})
+        tried = evaluation._replace(row=row_with(count))
         return not (tried.drops_too_many or tried.row["problems"])
 
     fewest = max(math.ceil(alone_s / workload.interval_s), workload.in_flight + 1)

@@ -4,8 +4,8 @@ import platform
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from profiler.analysis.evaluator import Method, Nominal, try_out
-from profiler.analysis.study import Folder, Options, collected, stored
+from profiler.analysis.evaluator import Method, Nominal, evaluate
+from profiler.analysis.study import collected
 from profiler.base.errors import InputError, RunError
 from profiler.base.notes import Note
 from profiler.base.progress import Progress, quiet
@@ -17,6 +17,7 @@ from profiler.models.setup import Setup, Use
 from profiler.results.document import Results
 from profiler.results.rows import Samples
 from profiler.scenario.schema import Scenario
+from profiler.sweeps.execution import Execution, Folder, stored
 from profiler.sweeps.inputs import Watch
 from profiler.sweeps.tasks import Outcome, Task, describe, sharing_models, tasks_of
 from protocol.errors import ProtocolError
@@ -76,8 +77,9 @@ def measure(
             access = access_to(server, token, ca_file, unmasked=unmasked, insecure=insecure)
         watch = Watch(tasks)
         mode = f"measured on {platform.node()} against {server}"
-        options = Options(out=out, force=force)
-        with stored(options, mode, scenario, tasks, repeatable=False) as store:
+        with stored(
+            Execution(out=out, force=force), mode, scenario, tasks, repeatable=False
+        ) as store:
             outcomes = store.outcomes() if store else {}
             earlier = len(outcomes)
             groups = sharing_models(tasks, use).values()
@@ -94,11 +96,11 @@ def measure(
                     if store:
                         store.add([(place, outcomes[place])])
             ordered = [outcomes[place] for place in range(len(tasks))]
-            results = collected("measured", scenario, tasks, ordered)
+            results, _ = collected("measured", scenario, tasks, ordered)
             results._samples = [
                 samples[place][turn] if place in samples else None
                 for place, outcome in enumerate(ordered)
-                for turn in range(len(outcome.trials))
+                for turn in range(len(outcome.evaluations))
             ]
             if earlier:
                 results.note(
@@ -116,7 +118,7 @@ def _measured(task: Task, use: Use, bench: Bench) -> Outcome:
         return Nominal(row, bench.samples[-1])
 
     try:
-        outcome = try_out(task, use, Method(nominal))
+        outcome = evaluate(task, use, Method(nominal))
     except (InputError, RunError, ProtocolError):
         # The fault is in the server or the way to it, which all cases need.
         raise

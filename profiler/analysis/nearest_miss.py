@@ -1,13 +1,13 @@
 """Where no candidate passes: how far each falls short, and the limits that the nearest could meet."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from profiler.analysis.candidates import Entrant
-from profiler.analysis.evaluation import Cell
+from profiler.analysis.evaluation import Evaluation
 from profiler.analysis.places import surveyed, working_uses
 from profiler.analysis.server_costs import ROUNDING
 from profiler.results.answer import NearestMiss
@@ -23,29 +23,29 @@ _SPARE_SHARE = 0.02
 """It may also try more places, so they leave this share of the users to spare."""
 
 
-class _Group(NamedTuple):
+class _Served(NamedTuple):
     """Users of one segment who are to be served."""
 
-    cell: Cell
+    evaluation: Evaluation
     part: float
     """Of the segment: those in its best places."""
     use: float
     """The largest share of a limit that any of them uses."""
 
-    def figures(self, limits: dict[Metric, float]) -> list[float]:
+    def figures(self, limits: Mapping[Metric, float]) -> list[float]:
         """The worst that any of them has, for each limit."""
-        survey = self.cell.survey
-        figures = [metric.of(self.cell.row) or 0.0 for metric in limits]
+        survey = self.evaluation.survey
+        figures = [metric.of(self.evaluation.row) or 0.0 for metric in limits]
         for place, (metric, limit) in enumerate(limits.items()):
             if survey and limit and not metric.higher_is_better:
-                uses = surveyed(self.cell.scenario, survey["runs"], {metric: limit})
+                uses = surveyed(self.evaluation.scenario, survey["runs"], {metric: limit})
                 figures[place] = limit * float(np.quantile(uses, self.part, method="inverted_cdf"))
         return figures
 
-    def drawn(self, limits: dict[Metric, float]) -> Array:
+    def drawn(self, limits: Mapping[Metric, float]) -> Array:
         """A line of those for each draw. It is infinite where the candidate does not work."""
-        survey = self.cell.survey
-        draws = self.cell.draws
+        survey = self.evaluation.survey
+        draws = self.evaluation.draws
         assert draws
         if survey:
             moves = [not metric.higher_is_better for metric in limits]
@@ -61,7 +61,7 @@ def shortfall(entrant: Entrant) -> float:
         return math.inf
     factors = [1.0, *(group.use for group in served)]
     factors.append((1 - _share_of(served)) / max(1 - entrant.required, _LEAST_SHARE))
-    most = entrant.cells[0].scenario.require.cost_per_month_usd
+    most = entrant.evaluations[0].scenario.require.cost_per_month_usd
     if most is not None:
         factors.append((entrant.candidate.cost_per_month or 0) / max(most, 1))
     return max(factors)
@@ -69,71 +69,77 @@ def shortfall(entrant: Entrant) -> float:
 
 def nearest_miss(nearest: Entrant) -> NearestMiss | None:
     """The limits with which it would pass, but for the cost. None if none would, as in overload."""
-    spare = _SPARE_SHARE if any(cell.survey for cell in nearest.cells) else 0.0
+    spare = _SPARE_SHARE if any(one.survey for one in nearest.evaluations) else 0.0
     served = _easiest_to_serve(nearest, nearest.required + spare)
     if not served:
         return None
-    require = nearest.cells[0].scenario.require
+    require = nearest.evaluations[0].scenario.require
     given = limits_of(require)
     limits, chance = _limits_for(served, given, min(require.confidence + _SPARE_CHANCE, 1))
     changes = {metric.name: limit for metric, limit in limits.items() if limit != given[metric]}
     share = _share_of(served)
     if share < nearest.required - ROUNDING:
         changes["users"] = max(share - 2 * spare, share / 2)
+    candidate = nearest.candidate
+    if not changes and candidate.chance is not None:
+        chance = min(chance, candidate.chance)  # it rests on more draws, and takes in the cost
     if chance < require.confidence:
         changes["confidence"] = max(chance - _SPARE_CHANCE, _LEAST_SHARE)
-    candidate = nearest.candidate
     return NearestMiss(strategy=candidate.strategy, case=candidate.case, require=changes)
 
 
-def under_limits(cell: Cell, changes: dict[str, float]) -> Cell:
-    """The cell as it would be judged with these changes to the budget."""
+def under_limits(evaluation: Evaluation, changes: dict[str, float]) -> Evaluation:
+    """The evaluation as it would be judged with these changes to the budget."""
     settings = {f"require.{name}": limit for name, limit in changes.items()}
-    scenario = with_values(cell.scenario, settings)
+    scenario = with_values(evaluation.scenario, settings)
     limits = limits_of(scenario.require)
-    unmet = [metric.name for metric, limit in limits.items() if not metric.meets(cell.row, limit)]
-    trial = cell.trial | {"row": cell.row | {"unmet": unmet}}
-    if cell.survey:
-        uses = np.sort(surveyed(scenario, cell.survey["runs"], limits)).tolist()
-        trial = trial | {"survey": cell.survey | {"uses": uses}}
-    return Cell(cell.share, cell.task.of(scenario), trial)
+    unmet = [
+        metric.name for metric, limit in limits.items() if not metric.meets(evaluation.row, limit)
+    ]
+    survey = evaluation.survey
+    if survey:
+        survey = survey | {"uses": np.sort(surveyed(scenario, survey["runs"], limits)).tolist()}
+    row = evaluation.row | {"unmet": unmet}
+    return evaluation._replace(task=evaluation.task.of(scenario), row=row, survey=survey)
 
 
-def _share_of(served: Sequence[_Group]) -> float:
-    return math.fsum(group.cell.share * group.part for group in served)
+def _share_of(served: Sequence[_Served]) -> float:
+    return math.fsum(group.evaluation.share * group.part for group in served)
 
 
-def _easiest_to_serve(entrant: Entrant, share: float) -> list[_Group]:
+def _easiest_to_serve(entrant: Entrant, share: float) -> list[_Served]:
     """The users who are nearest to the budget, as many as make up this share."""
-    each = [_working_uses(cell) for cell in entrant.cells]
+    each = [_working_uses(one) for one in entrant.evaluations]
     uses = np.concatenate([own for own, _ in each])
     if not len(uses):
         return []
     shares = np.concatenate(
         [
-            np.full(len(own), cell.share / whole)
-            for cell, (own, whole) in zip(entrant.cells, each, strict=True)
+            np.full(len(own), one.share / whole)
+            for one, (own, whole) in zip(entrant.evaluations, each, strict=True)
         ]
     )
     order = np.argsort(uses)
     last = int(np.searchsorted(np.cumsum(shares[order]), share - ROUNDING))
     most = uses[order[min(last, len(uses) - 1)]]
     return [
-        _Group(cell, float(np.sum(own <= most)) / whole, float(own[own <= most].max()))
-        for cell, (own, whole) in zip(entrant.cells, each, strict=True)
+        _Served(one, float(np.sum(own <= most)) / whole, float(own[own <= most].max()))
+        for one, (own, whole) in zip(entrant.evaluations, each, strict=True)
         if np.any(own <= most)
     ]
 
 
-def _working_uses(cell: Cell) -> tuple[Array, int]:
+def _working_uses(evaluation: Evaluation) -> tuple[Array, int]:
     """Those of the users whom some limits could serve, and how many users stand for the segment."""
-    if not cell.survey:
-        return np.array([cell.use] if cell.use < math.inf else []), 1
-    return working_uses(cell.survey, limits_of(cell.scenario.require)), len(cell.survey["uses"])
+    if not evaluation.survey:
+        return np.array([evaluation.use] if evaluation.use < math.inf else []), 1
+    return working_uses(evaluation.survey, limits_of(evaluation.scenario.require)), len(
+        evaluation.survey["uses"]
+    )
 
 
 def _limits_for(
-    served: Sequence[_Group], given: dict[Metric, float], wanted: float
+    served: Sequence[_Served], given: Mapping[Metric, float], wanted: float
 ) -> tuple[dict[Metric, float], float]:
     """Limits that all these segments meet, at the nominal constants and with the wanted chance.
 
@@ -144,7 +150,7 @@ def _limits_for(
     nominal = [group.figures(given) for group in served]
     limits = np.max(signs * np.array([list(given.values()), *nominal]), axis=0)
     chance = 1.0
-    if all(group.cell.draws for group in served):
+    if all(group.evaluation.draws for group in served):
         each = [group.drawn(given) for group in served]
         count = min(map(len, each))
         drawn = np.array([own[:count] for own in each])

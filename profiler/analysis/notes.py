@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from devices.network.trace_units import trace_notes, trace_warnings
 from devices.specs.units import TIME
-from profiler.analysis.evaluation import Cell
+from profiler.analysis.evaluation import Evaluation
 from profiler.base.notes import Note, warning
 from profiler.results.document import Results, subject_key
 from profiler.results.rows import Mode, Row, Subject, Throttling
@@ -100,10 +100,10 @@ def _on_spells(scenario: Scenario, rows: Sequence[Row]) -> Iterator[str]:
         )
 
 
-def notes_on_places(cells: Sequence[Cell]) -> Iterator[Note]:
+def notes_on_places(evaluations: Sequence[Evaluation]) -> Iterator[Note]:
     """For one segment of the users."""
-    asking = [cell for cell in cells if cell.row["bytes_up"] and cell.trial["is_listed"]]
-    if any(cell.scenario.places and not cell.survey for cell in asking):
+    asking = [one for one in evaluations if one.row["bytes_up"]]
+    if any(one.scenario.places and not one.survey for one in asking):
         yield warning(
             "This run is too large to try the users' places, so it judges everyone in the median "
             "place, and the share of users is not to be trusted. Use fewer cases or segments."

@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 
 from profiler.analysis.axis import Axis
-from profiler.analysis.bisection import steady_state
 from profiler.analysis.choice import preference_of
 from profiler.analysis.cuts_and_thresholds import (
     contending_cuts,
@@ -15,7 +14,8 @@ from profiler.analysis.cuts_and_thresholds import (
     rows_at_every_cut,
     rows_at_thresholds,
 )
-from profiler.analysis.evaluation import Trial, cost_of
+from profiler.analysis.evaluation import Evaluation, cost_of
+from profiler.analysis.quick_rows import steady_state
 from profiler.analysis.short_runs import calmed
 from profiler.models.kinds import models_of
 from profiler.models.setup import EVALUATED, PRICED, Setup
@@ -34,6 +34,12 @@ def on_front(costs: Array) -> Array:
     """For each line of costs, whether no other is lower in one and higher in none."""
     beaten = [np.any(np.all(costs <= own, 1) & np.any(costs < own, 1)) for own in costs]
     return np.logical_not(beaten)
+
+
+def subject_without(row: Row, varied: str) -> Subject:
+    """A row's case and dataset, but for the settings at or below this path."""
+    case = {path: value for path, value in row["case"].items() if not path.startswith(varied)}
+    return Subject(case=case, dataset=row["dataset"])
 
 
 def cuts_of(tasks: list[Task], subject: Subject, *, with_moves: bool) -> Cuts:
@@ -84,15 +90,19 @@ def _moves_along(axis: Axis, setup: Setup, cuts: Sequence[int]) -> list[Move]:
         return _best_cuts(rows_at_cuts(setup.under(axis.at(setup.scenario, value)), among))
 
     best = {value: best_at(value, cuts) for value in axis.grid(_FIRST_POINTS)}
-    stretches = list(pairwise(best))
-    while stretches:
-        low, high = stretches.pop()
-        middle = axis.between(low, high, _PRECISION)
-        if best[low] != best[high] and middle is not None:
-            # A cut that is best in between lies between those that are best at the two ends.
-            ends = [*best[low].values(), *best[high].values()]
-            best[middle] = best_at(middle, [cut for cut in cuts if min(ends) <= cut <= max(ends)])
-            stretches += [(low, middle), (middle, high)]
+
+    def precision(low: float, high: float) -> float | None:
+        for value in {low, high} - best.keys():
+            # A cut that is best in between lies between those that are best on either side.
+            sides = (
+                max(one for one in best if one < value),
+                min(one for one in best if one > value),
+            )
+            ends = [cut for side in sides for cut in best[side].values()]
+            best[value] = best_at(value, [cut for cut in cuts if min(ends) <= cut <= max(ends)])
+        return _PRECISION if best[low] != best[high] else None
+
+    axis.refine(set(best), precision)
     return [
         Move(
             over=axis.setting.path,
@@ -107,11 +117,11 @@ def _moves_along(axis: Axis, setup: Setup, cuts: Sequence[int]) -> list[Move]:
     ]
 
 
-def front_of(tasks: list[Task], subject: Subject, trials: Sequence[Trial]) -> Front:
+def front_of(evaluations: Sequence[Evaluation]) -> Front:
     """The rows of a case, with a cascade's at other thresholds too."""
-    (task,) = tasks
+    task = evaluations[0].task
     scenario = task.case.scenario
-    rows = [trial["row"] for trial in trials]
+    rows = [one.row for one in evaluations]
     inputs = max(row["completed"] for row in rows)
     if "cascade" in scenario.strategies and models_of(scenario).has_scores:
         setup = models_of(scenario).setup(task.dataset, EVALUATED)
@@ -142,7 +152,7 @@ def front_of(tasks: list[Task], subject: Subject, trials: Sequence[Trial]) -> Fr
     first = in_order(task, rows, preference_of(scenario))[0].row
     best = next(point for point, row in zip(points, rows, strict=True) if row is first)
     return {
-        **subject,
+        **subject_without(evaluations[0].row, "options.cascade"),
         "points": points,
         "best": best if best["passes"] else None,
         "inputs": inputs,

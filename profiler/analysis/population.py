@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from profiler.analysis.candidates import Entrant, Planned, for_all_users, for_one_user, with_draws
+from profiler.analysis.candidates import Entrant, for_all_users, for_one_user, with_draws
 from profiler.analysis.choice import best_of_each, choose, preference_of, ranked
-from profiler.analysis.evaluation import Cell
-from profiler.analysis.evaluator import deepened
+from profiler.analysis.evaluation import Evaluation, on_workers
+from profiler.analysis.evaluator import with_more_draws
 from profiler.analysis.nearest_miss import nearest_miss, shortfall, under_limits
 from profiler.analysis.server_capacity import plan_servers
 from profiler.analysis.server_costs import ROUNDING, active_phones, upkeep_of
+from profiler.analysis.unused_settings import is_unused
 from profiler.base.errors import InputError
-from profiler.base.progress import Progress
 from profiler.models.checks import check_case
 from profiler.models.kinds import models_of
 from profiler.models.setup import EVALUATED
@@ -23,6 +24,7 @@ from profiler.scenario.cases import MAX_CASES, Case, cases
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from profiler.scenario.segments import Segment, segments_of, setting_for, unreached
+from profiler.scenario.settings import with_value
 from profiler.sweeps.tasks import Outcome, Task
 from profiler.sweeps.workers import Workers
 
@@ -45,11 +47,11 @@ class Alternative(NamedTuple):
 
 
 class _Lineup(NamedTuple):
-    """A strategy of one alternative, with its cell in each segment."""
+    """A strategy of one alternative, with its evaluation in each segment."""
 
     name: str
     case: CaseValues
-    cells: list[Cell]
+    evaluations: list[Evaluation]
 
 
 def alternatives_of(scenario: Scenario) -> list[Alternative]:
@@ -118,70 +120,71 @@ def _task(case: Case, segment: Segment) -> Task:
 
 
 def answer_for_users(
-    alternatives: Sequence[Alternative],
-    outcomes: Sequence[Outcome],
-    workers: Workers,
-    progress: Progress,
+    alternatives: Sequence[Alternative], outcomes: Sequence[Outcome], workers: Workers
 ) -> Answer:
     """`outcomes` are those of all the alternatives' tasks, in order."""
     left = iter(outcomes)
-    lineups: list[_Lineup] = []
+    lineups: dict[tuple[str, str, bool], _Lineup] = {}
     for alternative in alternatives:
-        lineups += _lineups(alternative, [next(left) for _ in alternative.tasks])
+        for lineup in _lineups(alternative, [next(left) for _ in alternative.tasks]):
+            is_safest = any(one.is_safest for one in lineup.evaluations)
+            lineups.setdefault((lineup.name, repr(lineup.case), is_safest), lineup)
     prefer = preference_of(alternatives[0].case.scenario)
-    entrants = _settled(_entrants(lineups, workers, progress), prefer, workers, progress)
+    entrants = _settled(_entrants(list(lineups.values()), workers), prefer, workers)
     entrants = best_of_each(entrants, prefer)
 
-    written = {id(task): one.case.scenario for one in alternatives for task in one.tasks}
+    written = {id(task): one.case for one in alternatives for task in one.tasks}
 
-    def path_for(cell: Cell, path: str) -> str | None:
-        return setting_for(written[id(cell.task)], Segment(cell.share, cell.scenario), path)
+    def path_for(evaluation: Evaluation, path: str) -> str | None:
+        return setting_for(
+            written[id(evaluation.task)].scenario,
+            Segment(evaluation.share, evaluation.scenario),
+            path,
+        )
 
     answer = choose(entrants, path_for)
     listed = [entrant for entrant in entrants if entrant.is_listed]
     lead = ranked(listed, prefer)[0]
-    case = lead.candidate.case
-    rivals = [one.cells for one in listed if one.candidate.case == case]
-    choices = [_own_choice(cells, prefer) for cells in zip(*rivals, strict=True)]
+    case = written[id(lead.evaluations[0].task)].values
+    rivals = [one.evaluations for one in listed if case | one.candidate.case == case]
+    choices = [_own_choice(evaluations, prefer) for evaluations in zip(*rivals, strict=True)]
     chosen = [
-        own.cells[0]._replace(share=cell.share) if own.candidate.users_passing else cell
-        for own, cell in zip(choices, lead.cells, strict=True)
+        own.evaluations[0]._replace(share=one.share) if own.candidate.users_passing else one
+        for own, one in zip(choices, lead.evaluations, strict=True)
     ]
     rule = _Lineup(BY_SEGMENT, case, chosen)
-    served = sum(cell.share * cell.served for cell in rule.cells)
-    gain = _LEAST_GAIN if any(cell.survey for cell in rule.cells) else ROUNDING
+    served = sum(one.share * one.served for one in rule.evaluations)
+    gain = _LEAST_GAIN if any(one.survey for one in rule.evaluations) else ROUNDING
     is_wider = served > max(one.candidate.users_passing for one in listed) + gain
-    require = lead.cells[0].scenario.require
+    require = lead.evaluations[0].scenario.require
     users = Users(
         required=lead.required,
-        active_phones=active_phones(lead.cells),
+        active_phones=active_phones(lead.evaluations),
         most_cost=require.cost_per_month_usd,
         segments=[
             SegmentChoice(
-                device=cell.scenario.device.name,
-                link=cell.scenario.link.name,
-                share=cell.share,
+                device=one.scenario.device.name,
+                link=one.scenario.link.name,
+                share=one.share,
                 choice=own.candidate.strategy if own.candidate.passes else None,
             )
-            for cell, own in zip(lead.cells, choices, strict=True)
+            for one, own in zip(lead.evaluations, choices, strict=True)
         ],
-        rule=_entrants([rule], workers, progress)[0].candidate if is_wider else None,
-        nearest_miss=None if answer.choice else _nearest(listed, workers, progress),
+        rule=_entrants([rule], workers)[0].candidate if is_wider else None,
+        nearest_miss=None if answer.choice else _nearest(listed, workers),
     )
     return replace(answer, users=users)
 
 
-def _nearest(
-    entrants: Sequence[Entrant], workers: Workers, progress: Progress
-) -> NearestMiss | None:
+def _nearest(entrants: Sequence[Entrant], workers: Workers) -> NearestMiss | None:
     """Other limits need other servers, so those are counted again before the cost is judged."""
     nearest = min(entrants, key=shortfall)
     miss = nearest_miss(nearest)
-    most = nearest.cells[0].scenario.require.cost_per_month_usd
+    most = nearest.evaluations[0].scenario.require.cost_per_month_usd
     if miss is None or most is None:
         return miss
-    cells = [under_limits(cell, miss["require"]) for cell in nearest.cells]
-    (planned,) = _entrants([_Lineup(miss["strategy"], miss["case"], cells)], workers, progress)
+    evaluations = [under_limits(one, miss["require"]) for one in nearest.evaluations]
+    (planned,) = _entrants([_Lineup(miss["strategy"], miss["case"], evaluations)], workers)
     cost = planned.candidate.cost_per_month or 0
     if cost > most:
         miss["require"]["cost_per_month"] = cost * _SPARE_COST
@@ -194,35 +197,42 @@ def _lineups(alternative: Alternative, outcomes: Sequence[Outcome]) -> Iterator[
     for segment, task, outcome in zip(
         alternative.segments, alternative.tasks, outcomes, strict=True
     ):
-        tried = [Cell(segment.share, task, trial) for trial in outcome.trials]
-        by_segment.append({(one.row["strategy"], one.trial["is_safest"]): one for one in tried})
-    for name, is_safest in dict.fromkeys(key for cells in by_segment for key in cells):
-        found = [cells.get((name, is_safest)) or cells.get((name, False)) for cells in by_segment]
+        tried = [
+            Evaluation(task, *data)._replace(share=segment.share) for data in outcome.evaluations
+        ]
+        by_segment.append({(one.row["strategy"], one.is_safest): one for one in tried})
+    for name, is_safest in dict.fromkeys(key for evaluations in by_segment for key in evaluations):
+        found = [
+            evaluations.get((name, is_safest)) or evaluations.get((name, False))
+            for evaluations in by_segment
+        ]
+        evaluations = [one for one in found if one]
         if all(found):
-            yield _Lineup(name, alternative.case.values, [cell for cell in found if cell])
+            case = alternative.case.values
+            yield _Lineup(
+                name, _on_device(case, evaluations) if name == "device" else case, evaluations
+            )
 
 
-def _entrants(lineups: Sequence[_Lineup], workers: Workers, progress: Progress) -> list[Entrant]:
+def _on_device(case: CaseValues, evaluations: Sequence[Evaluation]) -> CaseValues:
+    """The swept values that matter to `device`, which is thus one candidate on any server."""
+    alone = [with_value(one.scenario, "strategies", ("device",)) for one in evaluations]
+    return {path: case[path] for path in case if not all(is_unused(one, path) for one in alone)}
+
+
+def _entrants(lineups: Sequence[_Lineup], workers: Workers) -> list[Entrant]:
     """Only those that load a server of their own need a search."""
-    loading = [
-        place for place, lineup in enumerate(lineups) if upkeep_of(lineup.cells).phones_per_server
-    ]
-    work = []
-    for place in loading:
-        shares, tasks, own = zip(*lineups[place].cells, strict=True)
-        work.append((list(tasks), shares, own, _EFFORT_FOR_SERVERS / len(loading)))
-    plans = dict(zip(loading, workers.each(plan_servers, work, progress), strict=True))
-    entrants = []
-    for place, (name, case, cells) in enumerate(lineups):
-        upkeep, trials = plans.get(place) or (upkeep_of(cells), [cell.trial for cell in cells])
-        planned = [cell._replace(trial=trial) for cell, trial in zip(cells, trials, strict=True)]
-        entrants.append(for_all_users(name, case, cells, Planned(upkeep, planned)))
-    return entrants
+    loading = {
+        place: lineup.evaluations
+        for place, lineup in enumerate(lineups)
+        if upkeep_of(lineup.evaluations).phones_per_server
+    }
+    plan = partial(plan_servers, effort=_EFFORT_FOR_SERVERS / max(len(loading), 1))
+    plans = dict(zip(loading, on_workers(workers, plan, loading.values()), strict=True))
+    return [for_all_users(*lineup, plans.get(place)) for place, lineup in enumerate(lineups)]
 
 
-def _settled(
-    entrants: list[Entrant], prefer: str, workers: Workers, progress: Progress
-) -> list[Entrant]:
+def _settled(entrants: list[Entrant], prefer: str, workers: Workers) -> list[Entrant]:
     """The advice is worth more draws than the rest.
 
     If it then loses its place, so is the next. If none passes, so is the likeliest.
@@ -236,42 +246,34 @@ def _settled(
         if any(first is entrant for entrant in done) or first.candidate.chance is None:
             break
         # A few draws may agree by luck, so every segment is drawn further before those in doubt are.
-        plain = [place for place, cell in enumerate(first.cells) if not cell.survey]
-        cells = _deeper(first.cells, plain, effort / 2, workers, progress)
-        cells = _deeper(cells, _most_in_doubt(cells), effort, workers, progress)
-        done.append(with_draws(first._replace(cells=cells)))
+        plain = [place for place, one in enumerate(first.evaluations) if not one.survey]
+        evaluations = _deeper(first.evaluations, plain, effort / 2, workers)
+        evaluations = _deeper(evaluations, _most_in_doubt(evaluations), effort, workers)
+        done.append(with_draws(first._replace(evaluations=evaluations)))
         entrants = [done[-1] if entrant is first else entrant for entrant in entrants]
     return entrants
 
 
-def _most_in_doubt(cells: Sequence[Cell]) -> list[int]:
+def _most_in_doubt(evaluations: Sequence[Evaluation]) -> list[int]:
     """The places of the segments that the chance chiefly rests on."""
-    most = max(cell.doubt for cell in cells)
-    return [place for place, cell in enumerate(cells) if cell.doubt > _NOTABLE_DOUBT * most]
+    most = max(one.doubt for one in evaluations)
+    return [place for place, one in enumerate(evaluations) if one.doubt > _NOTABLE_DOUBT * most]
 
 
 def _deeper(
-    cells: Sequence[Cell],
-    places: Sequence[int],
-    effort: float,
-    workers: Workers,
-    progress: Progress,
-) -> list[Cell]:
-    work = [([cells[one].task], cells[one].trial, effort / len(places)) for one in places]
-    trials = dict(zip(places, workers.each(deepened, work, progress), strict=True))
-    return [cell._replace(trial=trials.get(place, cell.trial)) for place, cell in enumerate(cells)]
+    evaluations: Sequence[Evaluation], places: Sequence[int], effort: float, workers: Workers
+) -> list[Evaluation]:
+    draw = partial(with_more_draws, effort=effort / max(len(places), 1))
+    chosen = [[evaluations[place]] for place in places]
+    changes = dict(zip(places, on_workers(workers, draw, chosen), strict=True))
+    return [one._replace(**changes.get(place, {})) for place, one in enumerate(evaluations)]
 
 
-def _own_choice(cells: Sequence[Cell], prefer: str) -> Entrant:
+def _own_choice(evaluations: Sequence[Evaluation], prefer: str) -> Entrant:
     """What one segment would choose for itself, or else what serves most of its users."""
-    entrants = []
-    for cell in cells:
-        alone = [cell._replace(share=1.0)]
-        planned = Planned(upkeep_of(alone), alone)
-        entrant = (
-            for_all_users(cell.row["strategy"], {}, alone, planned)
-            if cell.survey
-            else for_one_user(*alone)
-        )
-        entrants.append(entrant)
+    alone = [one._replace(share=1.0) for one in evaluations]
+    entrants = [
+        for_all_users(one.row["strategy"], {}, [one]) if one.survey else for_one_user(one)
+        for one in alone
+    ]
     return ranked(entrants, prefer)[0]

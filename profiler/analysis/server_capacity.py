@@ -15,7 +15,7 @@ from devices.crowds import Crowd, CrowdedBatcher, CrowdedServer, Turn
 from devices.network.places import Place, link_at
 from profiler.analysis.bisection import boundary
 from profiler.analysis.cuts_and_thresholds import setup_of
-from profiler.analysis.evaluation import Cell, Trial, required_share
+from profiler.analysis.evaluation import Evaluation, required_share
 from profiler.analysis.places import user_at
 from profiler.analysis.server_costs import (
     MOST_LOAD,
@@ -25,7 +25,7 @@ from profiler.analysis.server_costs import (
     period_s,
     upkeep_of,
 )
-from profiler.analysis.short_runs import Brief, briefest, is_random
+from profiler.analysis.short_runs import ShortRun, is_random, shortest_run
 from profiler.base.streams import generator
 from profiler.engine.rows.spread import representative_times
 from profiler.engine.rows.totals import row_of
@@ -33,7 +33,6 @@ from profiler.engine.simulation import simulated
 from profiler.models.setup import PRICED, Setup
 from profiler.results.rows import Row
 from profiler.scenario.settings import with_values
-from profiler.sweeps.tasks import Task
 from protocol.wire import Array
 
 _SEED = 0
@@ -69,37 +68,39 @@ _MOST_LOSS = 0.02
 class _Tenant:
     """A segment's phone on a server that others share."""
 
-    def __init__(self, cell: Cell, effort: float, loss: float) -> None:
+    def __init__(self, evaluation: Evaluation, effort: float, loss: float) -> None:
         """Where its users' places differ, waiting may cost it the share `loss` of them."""
-        self.cell = cell
+        self.evaluation = evaluation
         self._loss = loss
-        self.load = cell.row["load"]["server"] or 0.0
-        whole = setup_of(cell.task, cell.row, PRICED)
-        whole = whole.unevaluated(cell.row["strategy"], cell.row["offloaded"] or 0.0)
+        self.load = evaluation.row["load"]["server"] or 0.0
+        whole = setup_of(evaluation.task, evaluation.row, PRICED)
+        whole = whole.unevaluated(evaluation.row["strategy"], evaluation.row["offloaded"] or 0.0)
         self._whole = whole
-        self._brief = _lengthened(whole, cell, effort)
+        self._short = _lengthened(whole, evaluation, effort)
         self._place = _MEDIAN
         self._alone = cache(self._run_alone)
-        self.is_served = cell.served > loss
-        self.use = cell.use
+        self.is_served = evaluation.served > loss
+        self.use = evaluation.use
         """Of the budget, by the user who must still be served."""
-        if self.is_served and cell.survey:
-            self._place, self.use = user_at(cell.scenario, cell.survey, cell.served - loss)
-        elif self.is_served and is_random(cell.scenario) and not self.holds([]):
+        if self.is_served and evaluation.survey:
+            self._place, self.use = user_at(
+                evaluation.scenario, evaluation.survey, evaluation.served - loss
+            )
+        elif self.is_served and is_random(evaluation.scenario) and not self.holds([]):
             # It passes only by the luck of its own run, so that run must be the judge.
-            self._brief = Brief(whole, cell.row["strategy"], None)
+            self._short = ShortRun(whole, evaluation.row["strategy"], None)
             self._alone.cache_clear()
 
     @cached_property
     def _most_use(self) -> float:
         """One run has its own luck, so a place's is allowed as much room as that user has."""
-        own_use = self.cell.survey and self.cell.use_in(self._alone(self._place)[0])
+        own_use = self.evaluation.survey and self.evaluation.use_in(self._alone(self._place)[0])
         return own_use / self.use if own_use else 1.0
 
     @property
     def makes_tokens(self) -> bool:
         """Whether its server runs a language model."""
-        return self.cell.scenario.model.kind == "llm"
+        return self.evaluation.scenario.model.kind == "llm"
 
     def _run_alone(self, place: Place) -> tuple[Row, CrowdedServer | CrowdedBatcher | None]:
         """On a server that has room, and which then has a record of this phone's requests."""
@@ -116,10 +117,10 @@ class _Tenant:
 
     def checked(self, load: float, effort: float) -> tuple["_Tenant", float]:
         """The same tenant with a longer run, and this load or the lower one that it bears out."""
-        size = _lengthened(self._whole, self.cell, effort).size or 0
+        size = _lengthened(self._whole, self.evaluation, effort).size or 0
         if size < _FEWEST_TO_CHECK:
             return self, load
-        longer = _Tenant(self.cell, effort, self._loss)
+        longer = _Tenant(self.evaluation, effort, self._loss)
         idle = longer._strain([])
         least, most = _STEP_DOWN
         while idle < 1 and load > self.load:
@@ -134,18 +135,18 @@ class _Tenant:
     def _strain(self, turns: Sequence[Turn]) -> float:
         """Up to 1, it meets the budget."""
         row = self._row_in(Crowd(turns), self._place) if turns else self._alone(self._place)[0]
-        return self.cell.use_in(row) / self._most_use
+        return self.evaluation.use_in(row) / self._most_use
 
     def may_storm(self, load: float, turns: Sequence[Turn]) -> bool:
         """Whether a burst, twice the worst in `turns`, could start retries that never die down."""
-        attempts = 1 + self.cell.scenario.transport.retries
+        attempts = 1 + self.evaluation.scenario.transport.retries
         if not turns or attempts == 1 or load * attempts <= MOST_LOAD:
             return False
         row = self.row([Turn(2 * turns[-1].wait_s, 2 * turns[-1].token_s)])
         return row["timeouts"] > row["completed"] / 2
 
     def _row_in(self, crowd: Crowd, place: Place = _MEDIAN) -> Row:
-        setup, name, size, _ = self._brief
+        setup, name, size, _ = self._short
         scenario = setup.scenario
         changes = {
             "server": scenario.server.model_copy(update={"crowd": crowd}),
@@ -154,7 +155,10 @@ class _Tenant:
         setup = setup.under(scenario.model_copy(update=changes))
         run = simulated(setup, name, size)
         times_s = representative_times(run.tally.samples())
-        return row_of(setup, run) | {"accuracy": self.cell.row["accuracy"], "samples_s": times_s}
+        return row_of(setup, run) | {
+            "accuracy": self.evaluation.row["accuracy"],
+            "samples_s": times_s,
+        }
 
     def turns_at(self, load: float) -> list[Turn]:
         """What a request meets on a server that phones like this one keep so busy."""
@@ -167,18 +171,18 @@ class _Tenant:
         if self.makes_tokens:
             count = min(max(_PROMPTS_AN_INFERENCE * row["completed"], _FEWEST_PROMPTS), count)
         random = generator(_SEED, "crowd")
-        workload = self.cell.scenario.workload
+        workload = self.evaluation.scenario.workload
         gap_s = server.mean_share_s / own_load
         """Between one phone's requests."""
         is_regular = (workload.loop, workload.arrivals) == ("open", "periodic")
-        always_asks = gap_s * _ALWAYS < period_s(self.cell)
+        always_asks = gap_s * _ALWAYS < period_s(self.evaluation)
         phasings = count // (2 * round(phones))
         if is_regular and always_asks and phasings >= _FEWEST_PHASINGS:
             phases = random.random((phasings, round(phones)))
             turns = _periodic_turns(server, phases, gap_s)
         else:
             # A phone meets its own requests only if they overlap, each on its own connection.
-            is_in_order = workload.in_flight == 1 or self.cell.scenario.shares_connection
+            is_in_order = workload.in_flight == 1 or self.evaluation.scenario.shares_connection
             others = phones - 1 if is_in_order else phones
             arrivals_s = np.cumsum(random.exponential(gap_s / others, count))
             senders = random.integers(math.ceil(phones), size=count)
@@ -208,34 +212,31 @@ def _periodic_turns(server: CrowdedServer | CrowdedBatcher, phases: Array, gap_s
     return np.asarray(np.sort(counted, axis=0)[int(_SAFE_PHASINGS * phasings)])
 
 
-def _lengthened(whole: Setup, cell: Cell, effort: float) -> Brief:
-    """A run that takes about this effort, and no less than gives the cell's row."""
-    brief, least = briefest(whole, cell.row, known=cell.trial.get("length"))
-    workload = brief.setup.scenario.workload
-    fewest = min(brief.size or math.inf, workload.inferences * workload.replications)
-    most = _MOST_IF_RANDOM if is_random(cell.scenario) else _MOST_INFERENCES
+def _lengthened(whole: Setup, evaluation: Evaluation, effort: float) -> ShortRun:
+    """A run that takes about this effort, and no less than gives the evaluation's row."""
+    short, least = shortest_run(whole, evaluation.row, known=evaluation.length)
+    workload = short.setup.scenario.workload
+    fewest = min(short.size or math.inf, workload.inferences * workload.replications)
+    most = _MOST_IF_RANDOM if is_random(evaluation.scenario) else _MOST_INFERENCES
     affordable = 2 ** math.floor(math.log2(max(fewest * effort / least, 1)))
     size = int(max(min(affordable, most), fewest))
-    brief = Brief.of(whole, brief.strategy, size)
-    workload = brief.setup.scenario.workload
+    short = ShortRun.of(whole, short.strategy, size)
+    workload = short.setup.scenario.workload
     replications = max(workload.replications, size // workload.inferences)
     longer = with_values(
-        brief.setup.scenario, {"seed": _SEED, "workload.replications": replications}
+        short.setup.scenario, {"seed": _SEED, "workload.replications": replications}
     )
-    return brief._replace(setup=brief.setup.under(longer))
+    return short._replace(setup=short.setup.under(longer))
 
 
-def plan_servers(
-    tasks: list[Task], shares: Sequence[float], trials: Sequence[Trial], effort: float
-) -> tuple[Upkeep, list[Trial]]:
-    """The servers for one candidate, and its trials with the rows that they have on those servers."""
-    cells = list(map(Cell, shares, tasks, trials))
-    asking = {place: cell for place, cell in enumerate(cells) if cell.row["load"]["server"]}
+def plan_servers(evaluations: Sequence[Evaluation], effort: float) -> tuple[Upkeep, list[Row]]:
+    """The servers for one candidate, and the row that each segment has on those servers."""
+    asking = {place: one for place, one in enumerate(evaluations) if one.row["load"]["server"]}
     each_run = effort / (3 * len(asking) + _STEPS)
-    spare = sum(cell.share * cell.served for cell in cells) - required_share(cells)
+    spare = sum(one.share * one.served for one in evaluations) - required_share(evaluations)
     loss = min(spare / 2, _MOST_LOSS) if spare > -ROUNDING else _MOST_LOSS
-    tenants = {place: _Tenant(cell, each_run, max(loss, 0)) for place, cell in asking.items()}
-    heaviest = max(tenants.values(), key=lambda tenant: tenant.cell.share * tenant.load)
+    tenants = {place: _Tenant(one, each_run, max(loss, 0)) for place, one in asking.items()}
+    heaviest = max(tenants.values(), key=lambda tenant: tenant.evaluation.share * tenant.load)
     turns_at = cache(heaviest.turns_at)
 
     def most_for(tenant: _Tenant, high: float) -> float:
@@ -253,13 +254,6 @@ def plan_servers(
             low /= _WIDEST_STEP
         return boundary(holds, max(low, heaviest.load), high, _TOKEN_PRECISION)[0]
 
-    def cells_at(load: float) -> list[Cell]:
-        planned = cells.copy()
-        for place, tenant in tenants.items():
-            trial = tenant.cell.trial | {"row": tenant.row(turns_at(load))}
-            planned[place] = tenant.cell._replace(trial=trial)
-        return planned
-
     busiest = MOST_LOAD
     tightest = None
     for place, tenant in sorted(tenants.items(), key=lambda item: -item[1].use):
@@ -270,13 +264,15 @@ def plan_servers(
     if tightest is not None and tenants[tightest].makes_tokens:
         tenants[tightest], busiest = tenants[tightest].checked(busiest, _CHECKING_SHARE * effort)
         turns_at = cache(tenants[tightest].turns_at)
-    upkeep = upkeep_of(cells, busiest)
-    active = active_phones(cells)
+    upkeep = upkeep_of(evaluations, busiest)
+    active = active_phones(evaluations)
     # Whole servers leave some room. With no count of users, nothing is planned.
     filled = 1.0
     if active and upkeep.servers and upkeep.phones_per_server:
         filled = active / upkeep.servers / upkeep.phones_per_server
-    planned = cells_at(busiest * filled)
+    planned = list(evaluations)
+    for place, tenant in tenants.items():
+        planned[place] = tenant.evaluation._replace(row=tenant.row(turns_at(busiest * filled)))
     # Waiting can change what the phones ask of the server, as retries do.
     upkeep = upkeep_of(planned, busiest)
-    return upkeep, [cell.trial for cell in planned] if active else list(trials)
+    return upkeep, [one.row for one in (planned if active else evaluations)]

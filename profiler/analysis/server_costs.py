@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-
-from profiler.analysis.evaluation import Cell
+from profiler.analysis.evaluation import Evaluation
 
 MOST_LOAD = 0.95
 """A server is never planned to be busier than this."""
@@ -23,16 +22,16 @@ class Upkeep(NamedTuple):
     cost_per_month: float | None = None
 
 
-def upkeep_of(cells: Sequence[Cell], busiest: float = MOST_LOAD) -> Upkeep:
-    """With servers that are at most so busy at the peak. `cells` has one for each segment."""
-    scenario = cells[0].scenario
-    if scenario.server.is_personal or not any(cell.row["bytes_up"] for cell in cells):
+def upkeep_of(evaluations: Sequence[Evaluation], busiest: float = MOST_LOAD) -> Upkeep:
+    """With servers that are at most so busy at the peak. `evaluations` has one for each segment."""
+    scenario = evaluations[0].scenario
+    if scenario.server.is_personal or not any(one.row["bytes_up"] for one in evaluations):
         return Upkeep(None, 0, 0.0)
     if scenario.server.api:
-        return Upkeep(None, 0, _price_of_tokens(cells))
-    load = load_of_a_phone(cells, [cell.row["load"]["server"] or 0 for cell in cells])
+        return Upkeep(None, 0, _price_of_tokens(evaluations))
+    load = load_of_a_phone(evaluations, [one.row["load"]["server"] or 0 for one in evaluations])
     carried = busiest / load if load else None
-    active = active_phones(cells)
+    active = active_phones(evaluations)
     if active is None:
         return Upkeep(carried)
     servers = max(math.ceil(active / carried - ROUNDING), 1) if carried else 1
@@ -40,55 +39,55 @@ def upkeep_of(cells: Sequence[Cell], busiest: float = MOST_LOAD) -> Upkeep:
     return Upkeep(carried, servers, None if price is None else servers * price * _MONTH_S / 3600)
 
 
-def load_of_a_phone(cells: Sequence[Cell], loads: Sequence[float]) -> float:
+def load_of_a_phone(evaluations: Sequence[Evaluation], loads: Sequence[float]) -> float:
     """The mean of the segments' loads, over the phones that are active at the peak."""
-    weights = [cell.share * _active_at_peak(cell) for cell in cells]
-    return float(np.average(loads, weights=weights)) / cells[0].scenario.workload.phones
+    weights = [one.share * _active_at_peak(one) for one in evaluations]
+    return fmean(loads, weights) / evaluations[0].scenario.workload.phones
 
 
-def active_phones(cells: Sequence[Cell]) -> float | None:
+def active_phones(evaluations: Sequence[Evaluation]) -> float | None:
     """How many are in a session at the peak, or None if no servers are planned for a number of users."""
-    population = cells[0].scenario.population
-    if cells[0].scenario.server.is_personal or not (population and population.users):
+    population = evaluations[0].scenario.population
+    if evaluations[0].scenario.server.is_personal or not (population and population.users):
         return None
-    return population.users * math.fsum(cell.share * _active_at_peak(cell) for cell in cells)
+    return population.users * math.fsum(one.share * _active_at_peak(one) for one in evaluations)
 
 
-def period_s(cell: Cell) -> float:
+def period_s(evaluation: Evaluation) -> float:
     """The mean time between a phone's inputs."""
-    workload = cell.scenario.workload
+    workload = evaluation.scenario.workload
     if workload.loop == "open":
         return workload.interval_s
-    latency_s = cell.row["latency_s"]["mean"] or cell.scenario.transport.timeout_s
+    latency_s = evaluation.row["latency_s"]["mean"] or evaluation.scenario.transport.timeout_s
     return (workload.interval_s + latency_s) / workload.in_flight
 
 
-def completed_share(cell: Cell) -> float:
+def completed_share(evaluation: Evaluation) -> float:
     """Of a segment's inputs."""
-    row = cell.row
+    row = evaluation.row
     return row["completed"] / (row["completed"] + row["failed"] + row["dropped"])
 
 
-def _active_at_peak(cell: Cell) -> float:
+def _active_at_peak(evaluation: Evaluation) -> float:
     """The share of a segment's users. In constant use they all are, at every hour."""
-    population = cell.scenario.population
+    population = evaluation.scenario.population
     peak = population.peak if population and population.users else 1
-    return min(peak * _inputs_a_day(cell) * period_s(cell) / _DAY_S, 1.0)
+    return min(peak * _inputs_a_day(evaluation) * period_s(evaluation) / _DAY_S, 1.0)
 
 
-def _inputs_a_day(cell: Cell) -> float:
-    workload = cell.scenario.workload
+def _inputs_a_day(evaluation: Evaluation) -> float:
+    workload = evaluation.scenario.workload
     if workload.session:
         return workload.session.per_day * workload.session.inputs(workload.interval_s)
-    return _DAY_S / period_s(cell)
+    return _DAY_S / period_s(evaluation)
 
 
-def _price_of_tokens(cells: Sequence[Cell]) -> float | None:
-    population = cells[0].scenario.population
-    if not (population and population.users and any("price_usd" in cell.row for cell in cells)):
+def _price_of_tokens(evaluations: Sequence[Evaluation]) -> float | None:
+    population = evaluations[0].scenario.population
+    if not (population and population.users and any("price_usd" in one.row for one in evaluations)):
         return None
     each_day = math.fsum(
-        cell.share * _inputs_a_day(cell) * completed_share(cell) * cell.row.get("price_usd", 0.0)
-        for cell in cells
+        one.share * _inputs_a_day(one) * completed_share(one) * one.row.get("price_usd", 0.0)
+        for one in evaluations
     )
     return population.users * each_day * _MONTH_S / _DAY_S

@@ -98,7 +98,7 @@ def effort_of(scenario: Scenario, run: Run) -> float:
     return effort + _CONNECTION + inferences * (exchanges * exchange + _RACE * run.has_raced)
 
 
-class Brief(NamedTuple):
+class ShortRun(NamedTuple):
     """One strategy on a workload that may be shorter than the scenario's."""
 
     setup: Setup
@@ -108,7 +108,7 @@ class Brief(NamedTuple):
     engine: Engine = predicted
 
     @classmethod
-    def of(cls, setup: Setup, strategy: str, size: int) -> "Brief":
+    def of(cls, setup: Setup, strategy: str, size: int) -> "ShortRun":
         """Fewer sessions and replications, fewer inferences, and less of a session's middle."""
         workload = setup.scenario.workload
         each_phone = math.ceil(size / workload.phones)
@@ -129,15 +129,15 @@ class Brief(NamedTuple):
 
 
 class Length(TypedDict):
-    """What `briefest` found, so that it need not search again."""
+    """What `shortest_run` found, so that it need not search again."""
 
     size: int | None
     effort: float
 
 
-def briefest(
+def shortest_run(
     setup: Setup, nominal: Row, most: float = math.inf, known: Length | None = None
-) -> tuple[Brief, float]:
+) -> tuple[ShortRun, float]:
     """The shortest run that still gives the nominal row, and its effort. It runs no real model.
 
     Where only chance keeps a short run from agreeing, it is not made longer than the effort `most`.
@@ -153,7 +153,7 @@ def briefest(
         workload = workload.model_copy(update=alone)
         setup = setup.under(with_value(scenario, "workload", workload))
     if known and known["size"]:
-        return Brief.of(setup, name, known["size"]), known["effort"]
+        return ShortRun.of(setup, name, known["size"]), known["effort"]
     size = max(_FEWEST_IF_RANDOM if random else _FEWEST, workload.phones)
     # A conversation's turns differ, but every conversation on one side has them all.
     is_plain_chat = has_history(scenario) and name in ("device", "server")
@@ -167,16 +167,16 @@ def briefest(
     # A run's length also decides what it meets of a link's outages, or of the phone's heat.
     is_luck = random and not (scenario.link.outages or scenario.link.trace or nominal["throttling"])
     while size < workload.inferences * workload.phones * workload.replications:
-        brief = Brief.of(setup, name, size)
-        row, effort = brief.run()
+        short = ShortRun.of(setup, name, size)
+        row, effort = short.run()
         # A link's spells make any one run unlike the next, so agreeing would show nothing.
         is_telling = not (is_luck and scenario.link.variations)
         if is_telling and _agrees(row, nominal, scenario, _ALIKE_IF_RANDOM if random else _ALIKE):
-            return brief, effort
+            return short, effort
         if is_luck and 2 * effort > most:
-            return brief, effort
+            return short, effort
         size *= 2
-    whole = Brief(setup, name, None)
+    whole = ShortRun(setup, name, None)
     row, effort = whole.run()
     if row["mode"] == nominal["mode"] or _agrees(row, nominal, scenario, _ALIKE):
         return whole, effort

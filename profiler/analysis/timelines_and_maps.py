@@ -5,11 +5,12 @@ the same file.
 """
 
 import math
-from typing import cast
+from collections.abc import Iterable
+from typing import TypeVar, cast
 
 from profiler.analysis.axis import Axis
-from profiler.analysis.bisection import is_noisy, probe
-from profiler.analysis.cuts_and_thresholds import contending_cuts, rows_at_every_cut, setup_of
+from profiler.analysis.cuts_and_thresholds import cuts_to_try, setup_of
+from profiler.analysis.quick_rows import is_noisy, quick_rows
 from profiler.analysis.short_runs import calmed
 from profiler.analysis.winners import winner_of
 from profiler.base.errors import InputError
@@ -25,6 +26,8 @@ from profiler.scenario.cases import Case, cases
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import value_at, with_value, with_values
 from profiler.sweeps.tasks import Task, describe
+
+S = TypeVar("S", Span, Pulse)
 
 _MOST_LINKS = 2
 _MOST_WARMUP = 20
@@ -102,13 +105,11 @@ def _timeline(subject: Subject, task: Task, row: Row) -> Timeline:
     (inference,) = taken
     zero_s = inference.start_s
 
-    def shifted_span(span: Span) -> Span:
-        name, start_s, end_s = span
-        return Span(name, start_s - zero_s, end_s - zero_s)
-
-    def shifted_pulse(pulse: Pulse) -> Pulse:
-        part, start_s, end_s, joules = pulse
-        return Pulse(part, start_s - zero_s, end_s - zero_s, joules)
+    def shifted(stretches: Iterable[S]) -> list[S]:
+        return [
+            one._replace(start_s=one.start_s - zero_s, end_s=one.end_s - zero_s)
+            for one in stretches
+        ]
 
     return {
         **subject,
@@ -118,9 +119,9 @@ def _timeline(subject: Subject, task: Task, row: Row) -> Timeline:
         "until_s": inference.until_s - zero_s,
         "energy_j": inference.energy_j,
         "failure": inference.failure,
-        "steps": [shifted_span(span) for span in inference.steps],
-        "power": [shifted_pulse(pulse) for pulse in inference.pulses],
-        "tail_left": [shifted_pulse(pulse) for pulse in tail_left],
+        "steps": shifted(map(Span._make, inference.steps)),
+        "power": shifted(map(Pulse._make, inference.pulses)),
+        "tail_left": shifted(map(Pulse._make, tail_left)),
     }
 
 
@@ -135,7 +136,7 @@ def _map(subject: Subject, task: Task) -> WinnerMap | None:
     # A queue that never settles is priced to its end, so the cells at the edges would take long.
     inferences = min(scenario.workload.inferences, _MAP_INFERENCES)
     scenario = with_value(scenario, "workload.inferences", inferences)
-    cuts = _cuts_to_try(task.of(scenario)) if "split" in strategies else []
+    cuts = cuts_to_try(task.of(scenario)) if "split" in strategies else []
     side = min(math.isqrt(_MAP_ROWS // (len(strategies) + len(cuts))), _MAP_SIDES[-1])
     if side not in _MAP_SIDES:
         return None
@@ -146,7 +147,7 @@ def _map(subject: Subject, task: Task) -> WinnerMap | None:
         cells = []
         for y in ys:
             line = [up.at(across.at(scenario, x), y) for x in xs]
-            cells.append([probe(cell, task.dataset, strategies, cuts=cuts) for cell in line])
+            cells.append([quick_rows(cell, task.dataset, strategies, cuts=cuts) for cell in line])
     except InputError:
         return None
 
@@ -165,11 +166,6 @@ def _map(subject: Subject, task: Task) -> WinnerMap | None:
         "simplified": simplified,
     }
     return cast(WinnerMap, found | {metric.name: winners(metric) for metric in JUDGED})
-
-
-def _cuts_to_try(task: Task) -> list[int]:
-    setup = models_of(task.case.scenario).setup(task.dataset, PRICED)
-    return contending_cuts(task, setup, rows_at_every_cut(task, setup)[0]) if setup.cuts else []
 
 
 def _mapped_strategies(scenario: Scenario) -> tuple[str, ...]:

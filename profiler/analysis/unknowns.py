@@ -102,6 +102,11 @@ class Unknown(NamedTuple):
     """If it is a part of the user's place, its multiple in each draw."""
 
     @property
+    def name(self) -> tuple[str, str]:
+        """The same wherever it appears."""
+        return self.path, self.entry
+
+    @property
     def is_power(self) -> bool:
         """Whether it moves only energy, unless heat turns that into time."""
         return all(str(leaf.steps[-1]).endswith(_POWERS) for leaf in self.leaves)
@@ -111,7 +116,7 @@ class Unknown(NamedTuple):
         """The multiple of its nominal value in each draw: log-normal on each side."""
         if self.of_place is not None:
             return self.of_place
-        deviates = normals(self.path, self.entry)
+        deviates = normals(*self.name)
         if self.path == BACKGROUND:
             return np.where(deviates > _NORMAL.inv_cdf(1 - _AWAKE_SHARE), 2.0, 1.0)
         low, high = self.source.range or (1, 1)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from devices.specs.base import Source
-from profiler.analysis.bisection import probe
+from profiler.analysis.quick_rows import quick_rows
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress, quiet
 from profiler.calibration.changes import applied, rounded
@@ -239,7 +239,7 @@ def _fittable(scenario: Scenario, path: str) -> str:
 def _modelled(scenario: Scenario, rows: Sequence[Observation]) -> list[float]:
     values = []
     for row in rows:
-        (priced,) = probe(with_values(scenario, row.settings), row.dataset, (row.strategy,))
+        (priced,) = quick_rows(with_values(scenario, row.settings), row.dataset, (row.strategy,))
         for metric in row.figures:
             value = METRICS[metric].of(priced)
             if not value:

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from devices.processor import Processor
 from devices.specs.base import Source
 from devices.specs.machine import Machine
-from profiler.analysis.bisection import probe
+from profiler.analysis.quick_rows import quick_rows
 from profiler.base.progress import Progress
 from profiler.calibration.changes import SettingChange, applied, rounded
 from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named
@@ -196,7 +196,7 @@ def _error(machine: Machine, trial: TimedTrial) -> float:
         "link.up": 1e12,
         "link.down": 1e12,
     }
-    (row,) = probe(with_values(scenario, settings), 0, scenario.strategies)
+    (row,) = quick_rows(with_values(scenario, settings), 0, scenario.strategies)
     latency_s = row["latency_s"]["mean"]
     assert latency_s is not None
     return latency_s / trial.total_s - 1

@@ -12,7 +12,7 @@ import numpy as np
 
 from devices.specs.base import Source
 from devices.specs.units import ENERGY, POWER, TIME
-from profiler.analysis.bisection import probe
+from profiler.analysis.quick_rows import quick_rows
 from profiler.base.errors import InputError
 from profiler.calibration.benchmarks import BenchmarkEntry
 from profiler.calibration.changes import SettingChange, applied
@@ -244,7 +244,7 @@ def _as_recorded(scenario: Scenario, timed: BenchmarkEntry | None, seen: str) ->
 
 
 def _device_row(scenario: Scenario) -> Row:
-    (row,) = probe(scenario, 0, ("device",))
+    (row,) = quick_rows(scenario, 0, ("device",))
     return row
 
 

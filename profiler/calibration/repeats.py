@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 from scipy.optimize import brentq
 
 from devices.specs.base import Source
-from profiler.analysis.bisection import is_noisy, probe
+from profiler.analysis.quick_rows import is_noisy, quick_rows
 from profiler.base.errors import InputError
 from profiler.base.progress import Progress, quiet
 from profiler.calibration.benchmarks import in_milliseconds, p95_of, with_entries
@@ -126,7 +126,7 @@ def _cases(scenario: Scenario, rows: Sequence[Observation]) -> list[_Case]:
 
 def _priced(scenario: Scenario, row: Observation) -> Row:
     case = with_values(without_spread(scenario), row.settings)
-    return probe(case, row.dataset, (row.strategy,))[0]
+    return quick_rows(case, row.dataset, (row.strategy,))[0]
 
 
 def _times_the_model(scenario: Scenario, case: _Case) -> bool:

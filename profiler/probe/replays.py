@@ -6,7 +6,7 @@ import numpy as np
 
 from devices.specs.link import Link
 from devices.specs.units import SIZE
-from profiler.analysis.bisection import probe
+from profiler.analysis.quick_rows import quick_rows
 from profiler.base.errors import InputError
 from profiler.engine.arrivals import Arrivals
 from profiler.engine.timeline import Inference, replay
@@ -64,7 +64,7 @@ def replays_of(scenario: Scenario, link: Link, seconds: float, most_bytes: float
     """Those of its first case and dataset. They share a part of the probe's time and data."""
     case = with_value(in_steady_use(next(cases(scenario)).scenario), "workload.phones", 1)
     names = ("server" if name in _SOMETIMES_ASK else name for name in case.strategies)
-    rows = probe(case, 0, [name for name in dict.fromkeys(names) if name != "device"])
+    rows = quick_rows(case, 0, [name for name in dict.fromkeys(names) if name != "device"])
     by_size = {(row["bytes_up"], row["bytes_down"]): row for row in rows if row["bytes_up"]}
     if not by_size:
         raise InputError(

@@ -171,3 +171,9 @@ class Answer:
         if self.limits and not self.choice:
             return all((one.chance or 0) <= 1 - SURE for one in self.candidates)
         return self.chance >= SURE and not (self.choice and self.choice.undecided)
+
+    @property
+    def shows_input(self) -> bool:
+        """Whether something that it advises lets the server see the input."""
+        advised = [one for one in self.candidates if one is self.lead or one.strategy in self.picks]
+        return not all(candidate.private for candidate in advised)

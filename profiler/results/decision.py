@@ -1,6 +1,6 @@
 """An `Answer` as it is stored: a decision for all users, or a verdict for one phone on one link."""
 
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any, cast
 
 from profiler.results.answer import Answer, Candidate, Users
@@ -13,6 +13,7 @@ FILE_NAME = "decision.json"
 
 Decision = JsonObject
 """docs/reference/results.md has its fields."""
+_OF_A_PLAN = [field.name for field in fields(Candidate)]
 _SHARED = ("limits", "confidence", "prefer", "chance", "draws", "risks", "rival")
 """The fields that a verdict and a decision hold just as the answer does."""
 
@@ -105,7 +106,7 @@ def from_decision(decision: Decision) -> Answer:
 def _as_plan(candidate: Candidate | None) -> JsonObject | None:
     if candidate is None:
         return None
-    plan = asdict(candidate)
+    plan = {name: getattr(candidate, name) for name in _OF_A_PLAN}
     if not candidate.cuts:
         del plan["cuts"]
     return plan | {
@@ -118,4 +119,4 @@ def _as_plan(candidate: Candidate | None) -> JsonObject | None:
 def _from_plan(plan: dict[str, Any] | None) -> Candidate | None:
     if plan is None:
         return None
-    return Candidate(**{one.name: plan[one.name] for one in fields(Candidate) if one.name in plan})
+    return Candidate(**{name: plan[name] for name in _OF_A_PLAN if name in plan})

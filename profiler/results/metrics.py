@@ -6,7 +6,9 @@ require it, also give `Require` the field that the entry names as its `limit`.
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, cast
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, cast
 
 from devices.specs.units import ENERGY, MONEY, SHARE, SIZE, TIME, Quantity
 from profiler.results.findings import Contest, FrontPoint, PricedCut, Verdict
@@ -18,7 +20,8 @@ _LEAST_SHARE = 0.01
 """A limit of zero is missed by a whole multiple for each step of this size."""
 
 
-class Metric(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Metric:
     """One figure of a row of results."""
 
     name: str
@@ -264,7 +267,8 @@ def contests_of(verdict: Verdict) -> dict[Metric, Contest]:
     return {metric: metric.contest_in(verdict) for metric in JUDGED}
 
 
-def limits_of(require: Require) -> dict[Metric, float]:
+@lru_cache(maxsize=256)
+def limits_of(require: Require) -> Mapping[Metric, float]:
     """The bounds of a scenario's budget. Any budget also bounds the inputs that are dropped."""
     given = ((metric, metric.limit_in(require)) for metric in REQUIRABLE)
     limits = {metric: limit for metric, limit in given if limit is not None}

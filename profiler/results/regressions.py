@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -120,11 +121,11 @@ def _margin(row: Row, metric: Metric) -> float:
         return _SCORE * math.sqrt(figure * (1 - figure) / count)
     if metric.name in ("battery_per_day", "server_energy"):
         return figure * METRICS["energy"].margin(row)
-    mean = metric._replace(statistic="mean") if metric.statistic else metric
+    mean = replace(metric, statistic="mean") if metric.statistic else metric
     of_mean = (mean.of(row) or 0.0) * mean.margin(row)
     if metric.statistic != "p95":
         return of_mean
     # Chance moves a percentile's rank. The percentiles on either side say what that is in time.
-    p50, p99 = (metric._replace(statistic=name).of(row) or figure for name in ("p50", "p99"))
+    p50, p99 = (replace(metric, statistic=name).of(row) or figure for name in ("p50", "p99"))
     ranks = _SCORE * math.sqrt(0.05 * 0.95 / count)
     return max(ranks * (p99 - figure) / 0.04, ranks * (figure - p50) / 0.45, 2 * of_mean)

@@ -11,7 +11,7 @@ from profiler.models.setup import Use
 from profiler.sweeps.tasks import Outcome, Task, describe, sharing_models
 from profiler.sweeps.workers import Piece, WorkerLost, Workers
 
-TryOut = Callable[[Task, Use], Outcome]
+OnTask = Callable[[Task, Use], Outcome]
 _BATCH_S = 0.1
 _LARGEST_BATCH = 500
 _UNPREPARED = object()
@@ -19,7 +19,7 @@ _UNPREPARED = object()
 
 
 def outcomes_of(
-    tasks: dict[int, Task], use: Use, try_out: TryOut, workers: Workers
+    tasks: dict[int, Task], use: Use, work: OnTask, workers: Workers
 ) -> Iterator[list[tuple[int, Outcome]]]:
     """Outcomes with their places, as they finish.
 
@@ -31,7 +31,7 @@ def outcomes_of(
         if piece.given is _UNPREPARED:
             return workers.submit(_prepare, [tasks[piece.places[0]]])
         chosen = [tasks[place] for place in piece.places]
-        return workers.submit(_carry_out, chosen, use._replace(prepared=piece.given), try_out)
+        return workers.submit(_carry_out, chosen, use._replace(prepared=piece.given), work)
 
     def take(waiting: deque[Piece]) -> Piece:
         """The next batch. Tasks that have lost a worker go singly, so only the guilty one fails."""
@@ -71,13 +71,13 @@ def _prepare(tasks: list[Task]) -> Any:
         return Outcome([], [], describe(case.scenario, error))
 
 
-def _carry_out(tasks: list[Task], use: Use, try_out: TryOut) -> tuple[list[Outcome], float]:
+def _carry_out(tasks: list[Task], use: Use, work: OnTask) -> tuple[list[Outcome], float]:
     """The outcomes of as many tasks as fit in a short time, so none waits long to be stored."""
     start_s = time.perf_counter()
     outcomes = []
     for task in tasks:
         try:
-            outcomes.append(try_out(task, use))
+            outcomes.append(work(task, use))
         except (Exception, SystemExit) as error:
             outcomes.append(Outcome([], [], describe(task.case.scenario, error)))
         if time.perf_counter() - start_s > 3 * _BATCH_S:

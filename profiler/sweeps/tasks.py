@@ -7,7 +7,7 @@ from profiler.base.errors import InputError, RunError
 from profiler.base.notes import Note
 from profiler.models.kinds import models_of
 from profiler.models.limits import check_duration
-from profiler.models.setup import Use
+from profiler.models.setup import Setup, Use
 from profiler.scenario.cases import MAX_CASES, Case, case_count, cases
 from profiler.scenario.plugins import place_in
 from profiler.scenario.problems import SettingError
@@ -25,11 +25,16 @@ class Task(NamedTuple):
         """The same task, with another scenario in place of its case's."""
         return Task(Case(self.case.values, scenario), self.dataset)
 
+    def setup(self, use: Use) -> Setup:
+        """Its models, made as far as this use and its strategies need."""
+        scenario = self.case.scenario
+        return models_of(scenario).setup(self.dataset, use_for(scenario, use))
+
 
 class Outcome(NamedTuple):
     """What was found of a task, as plain data, or else why nothing was."""
 
-    trials: list[Any]
+    evaluations: list[Any]
     notes: list[Note]
     error: str | None = None
 

@@ -44,6 +44,9 @@ class Workers:
     shares_fate = False
     """Whether one piece of work can take others down with it."""
 
+    progress: Progress = staticmethod(quiet)
+    """It is told how far `each` has come."""
+
     def __enter__(self) -> Self:
         self._limits = threadpool_limits(1)
         self._collecting = gc.get_threshold()
@@ -90,23 +93,21 @@ class Workers:
                     else:
                         yield piece, lost
 
-    def each(
-        self, function: OnTasks[T], work: Iterable[tuple[Any, ...]], progress: Progress = quiet
-    ) -> Iterator[T]:
+    def each(self, function: OnTasks[T], work: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """The results of `function(tasks, ...)` for each tuple of arguments, in order."""
         waiting = deque(Piece(deque([place]), given) for place, given in enumerate(work))
         total = len(waiting)
         finished = self.drain(waiting, lambda piece: self.submit(function, *piece.given))
         results: dict[int, T] = {}
         if total:
-            progress(0, total)
+            self.progress(0, total)
         for wanted in range(total):
             while wanted not in results:
                 piece, result = next(finished)
                 if isinstance(result, WorkerLost):
                     raise result
                 results[piece.places[0]] = result
-            progress(wanted + 1, total)
+            self.progress(wanted + 1, total)
             yield results.pop(wanted)
 
     def _has_room(self, flying: Collection[Piece], piece: Piece) -> bool:

@@ -10,7 +10,7 @@ from pytest import approx
 
 import profiler
 from profiler import InputError
-from profiler.analysis.unused_settings import idle_settings
+from profiler.analysis.unused_settings import unused_settings
 from profiler.scenario.segments import segments_of
 
 pytestmark = pytest.mark.usefixtures("no_draws")
@@ -141,7 +141,7 @@ def test_settings_of_the_internet_change_nothing_and_are_named():
         "transport.ping=1s",
     ]
     assert row_of(*settings) == row_of()
-    notes = str(idle_settings(load(*settings), "run"))
+    notes = str(unused_settings(load(*settings), "run"))
     assert all(setting.partition("=")[0] in notes for setting in settings)
 
 

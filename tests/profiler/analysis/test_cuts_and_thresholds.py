@@ -12,7 +12,7 @@ from profiler.analysis.cuts_and_thresholds import (
     rows_at_cuts,
     rows_at_every_cut,
 )
-from profiler.analysis.short_runs import Brief
+from profiler.analysis.short_runs import ShortRun
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 from profiler.sweeps.tasks import tasks_of
@@ -93,8 +93,8 @@ def test_few_of_the_cuts_of_mobilenet_contend(screened, device):
 @pytest.mark.slow
 def test_the_rows_for_a_table_of_layers_grow_no_faster_than_the_table(monkeypatch):
     rows = []
-    run = Brief.run
-    monkeypatch.setattr(Brief, "run", lambda *given: rows.append(1) or run(*given))
+    run = ShortRun.run
+    monkeypatch.setattr(ShortRun, "run", lambda *given: rows.append(1) or run(*given))
 
     def rows_for(count):
         rows.clear()

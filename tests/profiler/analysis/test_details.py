@@ -4,7 +4,7 @@ import pytest
 
 import profiler
 from profiler.analysis import details
-from profiler.analysis.bisection import is_noisy, steady_state
+from profiler.analysis.quick_rows import is_noisy, steady_state
 from tests.profiler.analysis.test_crossovers import PLAIN
 
 LONG_ON_LTE = {

@@ -9,9 +9,9 @@ import pytest
 import profiler
 from devices.network.places import Place, link_at
 from profiler.analysis import study
-from profiler.analysis.bisection import probe
 from profiler.analysis.draws import Allowance
 from profiler.analysis.places import all_places
+from profiler.analysis.quick_rows import quick_rows
 from profiler.results.document import answers_of
 
 NORMAL = NormalDist()
@@ -84,7 +84,7 @@ def test_the_share_on_a_varying_link_is_that_of_simulating_many_places():
     met = []
     for seed, place in enumerate(all_places(scenario.places)[4::8]):
         there = {"link": link_at(scenario.link, Place(*place)), "seed": seed}
-        (row,) = probe(scenario.model_copy(update=there), 0, ["server"])
+        (row,) = quick_rows(scenario.model_copy(update=there), 0, ["server"])
         met.append(not (row["unmet"] or row["problems"]))
     (plan,) = profiler.decide(scenario)["strategies"]
     assert 0.2 < np.mean(met) < 0.8

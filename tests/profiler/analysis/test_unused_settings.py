@@ -11,7 +11,7 @@ import profiler
 from devices.specs.base import key_of
 from profiler.analysis.draws import Allowance
 from profiler.analysis.study import study_users
-from profiler.analysis.unused_settings import idle_settings
+from profiler.analysis.unused_settings import unused_settings
 from profiler.results.document import answers_of
 from profiler.scenario.overlay import covers, shipped_scenarios
 from profiler.scenario.problems import models_in
@@ -308,7 +308,7 @@ def test_a_note_names_the_settings_and_the_reason():
 
 def test_what_a_stored_scenario_only_spells_out_is_not_named():
     stored = Path(__file__).parents[2] / "stored" / "fitted-population.yaml"
-    assert idle_settings(profiler.load_scenario(stored), "decide") == []
+    assert unused_settings(profiler.load_scenario(stored), "decide") == []
 
 
 def test_decide_does_not_take_a_hosted_service_for_a_free_server():
@@ -318,7 +318,7 @@ def test_decide_does_not_take_a_hosted_service_for_a_free_server():
 
 def test_a_setting_that_matters_in_one_case_or_segment_is_not_idle():
     def notes(command, *settings):
-        return idle_settings(profiler.load_scenario("camera-app", settings), command)
+        return unused_settings(profiler.load_scenario("camera-app", settings), command)
 
     assert notes("run", "link.vary=false")
     assert not notes("decide", "link.vary=false")
@@ -329,7 +329,7 @@ def test_a_setting_that_matters_in_one_case_or_segment_is_not_idle():
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("name", shipped_scenarios())
 def test_no_shipped_scenario_has_an_idle_setting(name, command):
-    assert idle_settings(profiler.load_scenario(name), command) == []
+    assert unused_settings(profiler.load_scenario(name), command) == []
 
 
 def test_the_peak_changes_nothing_without_a_number_of_users():

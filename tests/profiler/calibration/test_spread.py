@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import profiler
-from profiler.analysis.bisection import probe
+from profiler.analysis.quick_rows import quick_rows
 from profiler.engine.prediction import predicted
 from profiler.engine.simulation import simulated
 from profiler.models.layered.spreads import without_spread
@@ -59,7 +59,7 @@ def sheet(strategy):
 
 
 def row_of(scenario, strategy="device", **how):
-    return probe(scenario, 0, (strategy,), **how)[0]
+    return quick_rows(scenario, 0, (strategy,), **how)[0]
 
 
 def timed(**entry):

@@ -5,7 +5,7 @@ from pytest import approx
 
 import profiler
 from profiler import InputError
-from profiler.analysis.short_runs import Brief
+from profiler.analysis.short_runs import ShortRun
 from profiler.engine.simulation import simulated
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
@@ -154,7 +154,7 @@ def test_with_no_sessions_a_short_run_is_one_conversation(mode):
 @pytest.mark.parametrize("session", [None, {"inferences": 40}])
 def test_a_shortened_run_keeps_its_conversations_whole(session):
     settings = {"workload.session": session, "workload.inferences": 40, "model.prompt_cache": False}
-    row, _ = Brief.of(setup_of(settings), "device", 4).run()
+    row, _ = ShortRun.of(setup_of(settings), "device", 4).run()
     assert row["first_token_s"]["mean"] == approx(0.05 + 0.35 + 0.15 * 39 / 2)
 
 

@@ -8,7 +8,7 @@ from pytest import approx
 import profiler
 from devices.heat import Warmth
 from devices.specs.machine import Heat
-from profiler.analysis.bisection import probe, steady_state
+from profiler.analysis.quick_rows import quick_rows, steady_state
 
 pytestmark = pytest.mark.usefixtures("no_draws")
 
@@ -113,7 +113,7 @@ def test_one_long_step_throttles_part_way_and_the_phone_cools_before_the_next(mo
 
 def test_a_study_sees_the_whole_of_a_long_run_that_throttles():
     scenario = steady_state(profiler.load_scenario(SCENARIO, {"workload.inferences": 2000}))
-    (hot,) = probe(scenario, 0, ("device",))
+    (hot,) = quick_rows(scenario, 0, ("device",))
     assert hot["latency_s"]["mean"] == approx((2 * 200 - ONSET_S) / 2000)
 
 

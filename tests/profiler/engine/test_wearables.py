@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import profiler
-from profiler.analysis.unused_settings import idle_settings
+from profiler.analysis.unused_settings import unused_settings
 from profiler.base.errors import InputError
 from profiler.report.cases import Wording
 from profiler.results.regressions import regressions
@@ -177,7 +177,7 @@ def test_a_time_is_scaled_from_a_machine_of_the_same_sort(device, alike):
 def test_a_wearable_is_not_called_a_phone():
     hurried = {"interval": "10 ms", "inferences": 10}
     assert rows(model=BLACKBOX, workload=hurried)["device"]["problems"] == ["wearable overloaded"]
-    (note,) = idle_settings(scenario(model=BLACKBOX, strategies=["server"]), "predict")
+    (note,) = unused_settings(scenario(model=BLACKBOX, strategies=["server"]), "predict")
     assert "no model on the wearable" in str(note)
     assert Wording(scenario()).name("device") == "wearable"
     assert Wording(scenario(sweep={"device": ["watch", "pixel4"]})).name("device") == "phone"

@@ -5,7 +5,7 @@ import pytest
 
 import profiler
 from devices import catalogue
-from profiler.analysis.bisection import probe
+from profiler.analysis.quick_rows import quick_rows
 from profiler.probe.estimates import estimate, rate_bps
 from profiler.probe.links import link_named, link_of
 from profiler.probe.plan import MessageTrain, ProbeSamples
@@ -52,7 +52,7 @@ def exchange(link, request="64 B", interval="0 s", **more):
 
 
 def latency_s(*arguments, **keywords):
-    return probe(exchange(*arguments, **keywords), 0, ["server"])[0]["latency_s"]["mean"]
+    return quick_rows(exchange(*arguments, **keywords), 0, ["server"])[0]["latency_s"]["mean"]
 
 
 def test_slow_start_and_a_queue_do_not_move_a_rate():

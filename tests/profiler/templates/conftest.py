@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import profiler
-from profiler.analysis.unused_settings import idle_settings
+from profiler.analysis.unused_settings import unused_settings
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +21,7 @@ def start(command):
         assert status == 0, errors
         told = json.loads(out)
         scenario = profiler.load_scenario(Path(told["file"]).absolute())
-        assert idle_settings(scenario, "predict") == []
+        assert unused_settings(scenario, "predict") == []
         return told, scenario
 
     return run

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from profiler.analysis.bisection import probe
+from profiler.analysis.quick_rows import quick_rows
 from profiler.models.loader import load_scenario
 from tests.profiler.calibration.android.stand_in import CPUS
 from tests.profiler.logs import printed
@@ -40,7 +40,7 @@ def calibrate(command, tmp_path, monkeypatch):
 
 
 def on_device(*settings):
-    (row,) = probe(load_scenario("out.yaml", settings), 0, ("device",))
+    (row,) = quick_rows(load_scenario("out.yaml", settings), 0, ("device",))
     return row
 
 
@@ -230,7 +230,7 @@ def test_the_answer_suggests_it_and_then_moves(plug, calibrate, command):
     plug("Pixel 7").set(rails=RAILS)
     classifier(side=512).save(Path("net.tflite"))
     question = {"device": "pixel7", "model": NET, "strategies": ["device"]}
-    estimate_s = probe(load_scenario(question), 0, ("device",))[0]["latency_s"]["mean"]
+    estimate_s = quick_rows(load_scenario(question), 0, ("device",))[0]["latency_s"]["mean"]
     assert estimate_s < 0.030
     question |= {
         "device": "pixel6",
