@@ -1,6 +1,6 @@
 """The two ways to run a classifier that cannot be divided. Each answers with a class number."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -60,14 +60,20 @@ class OnDevice(Strategy):
 
 
 class OnServer(Strategy):
-    """The plain input goes up and the class number comes back."""
+    """The plain input goes up, and the class number that `classify` gives there comes back."""
 
     call: Call
     repeats = True
 
-    def __init__(self, model: Classifier, transport: Transport) -> None:
-        self.model = model
-        self.call = Call(model.id, "label", Vector(model.features), Vector(1, "uint32"), transport)
+    def __init__(
+        self,
+        model_id: str,
+        features: int,
+        classify: Callable[[Host, Array], Awaitable[int | None]],
+        transport: Transport,
+    ) -> None:
+        self._classify = classify
+        self.call = Call(model_id, "label", Vector(features), Vector(1, "uint32"), transport)
 
     @override
     async def infer(self, host: Host, x: Array) -> int | None:
@@ -76,4 +82,4 @@ class OnServer(Strategy):
 
     @override
     async def serve(self, host: Host, values: Array) -> Array:
-        return np.array([await self.model.classify(host, values, on_server=True)])
+        return np.array([await self._classify(host, values)])

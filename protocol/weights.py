@@ -44,11 +44,11 @@ class Weights:
         self._work = loading.work(values) if reload else None
         self._groups = groups
         folder = loading.folder if reload else None
-        self._files = (
-            [[_ArrayFile(array, folder, loading.format) for array in group] for group in groups]
+        self._files = [
+            [_ArrayFile(array, folder, loading.format) for array in group]
+            for group in groups
             if folder
-            else []
-        )
+        ]
 
     async def get(self, host: Host, choose: Callable[[int], int] = lambda count: 0) -> Arrays:
         """The group that `choose` picks, given how many there are."""

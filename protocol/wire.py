@@ -68,11 +68,8 @@ class Format(NamedTuple):
         """Return the bytes of a message in this format. For JSON it is an estimate."""
         if self.text:
             width = len((_REAL_TEXT if self.element in REALS else _WHOLE_TEXT) % 0)
-            return (
-                len(_json_head(0, _NO_MODEL, self.op))
-                + max(self.length * (width + 1) - 1, 0)
-                + len("]}")
-            )
+            numbers = max(self.length * (width + 1) - 1, 0)
+            return len(_json_head(0, _NO_MODEL, self.op)) + numbers + len("]}")
         return HEADER.size + len(self.op) + body_size(self.element, self.length)
 
     def work(self, *, encoding: bool) -> Work:
@@ -95,13 +92,9 @@ def encode(frame: Frame) -> bytes:
         return f"{start}{body}]}}".encode()
     code = ELEMENTS.index(frame.element)
     op = frame.op.encode()
-    head = (
-        HEADER.pack(
-            MAGIC, VERSION, code, frame.id, bytes.fromhex(frame.model), values.size, len(op)
-        )
-        + op
-    )
-    return head + encode_values(values, frame.element)
+    model = bytes.fromhex(frame.model)
+    head = HEADER.pack(MAGIC, VERSION, code, frame.id, model, values.size, len(op))
+    return head + op + encode_values(values, frame.element)
 
 
 def encode_values(values: Array, element: Element) -> bytes:
@@ -124,9 +117,8 @@ def decode_values(body: bytes, element: Element) -> Array:
             raise BadMessage(
                 "the range of a uint8 message must be finite and in order", "not_finite"
             )
-        return np.frombuffer(body, np.uint8, offset=RANGE.size) * np.float32(
-            (high - low) / 255
-        ) + np.float32(low)
+        levels = np.frombuffer(body, np.uint8, offset=RANGE.size)
+        return levels * np.float32((high - low) / 255) + np.float32(low)
     values = np.frombuffer(body, _DTYPES[element])
     if element not in REALS:
         return values
@@ -219,14 +211,8 @@ def _decode_binary(data: bytes) -> Frame:
     element = ELEMENTS[code]
     start = HEADER.size + op_size
     op = data[HEADER.size : start].decode("ascii", "replace")
-    return Frame(
-        message_id,
-        decode_values(data[start:], element),
-        element,
-        False,
-        model.hex() if op else "",
-        op,
-    )
+    values = decode_values(data[start:], element)
+    return Frame(message_id, values, element, False, model.hex() if op else "", op)
 
 
 def _decode_json(data: bytes) -> Frame:
@@ -264,6 +250,5 @@ def _decode_json(data: bytes) -> Frame:
         raise BadMessage(
             "the message holds NaN, infinity or a number too large for float32", "not_finite"
         )
-    return Frame(
-        message_id, values, "float32", True, model, op, bare=not ("v" in fields or "id" in fields)
-    )
+    is_bare = not ("v" in fields or "id" in fields)
+    return Frame(message_id, values, "float32", True, model, op, bare=is_bare)

@@ -13,8 +13,8 @@ from devices.specs.base import Entry, Source, Spec, key_of
 from devices.specs.kernels import UNITS
 from profiler.base.streams import generator
 from profiler.models.kinds import models_of
-from profiler.models.layered.estimates import rates_prefix
 from profiler.models.layered.measurements import base_name
+from profiler.models.layered.placement import rates_prefix
 from profiler.results.rows import BY_LLAMA_BENCH, CaseValues, Estimate, Row, Timing, estimates_of
 from profiler.scenario.overlay import ENTRIES, covers
 from profiler.scenario.schema import Scenario

@@ -10,7 +10,7 @@ from typing_extensions import override
 
 from protocol.elm.model import Elm
 from protocol.elm.ring import SEED_BYTES, Pad
-from protocol.elm.strategies import Masked, OnServer, Split
+from protocol.elm.strategies import Masked, Split, on_server
 from protocol.elm.trainer import DevicePart
 from protocol.errors import LinkDown
 from protocol.host import Message
@@ -60,7 +60,7 @@ def record(
     elif name == "masked":
         strategy, orders = Masked(elm, transport, pad_source(rng)), part.keys[0]
     else:
-        strategy, orders = OnServer(elm, transport), np.arange(elm.features)
+        strategy, orders = on_server(elm, transport), np.arange(elm.features)
     asyncio.run(tap.run(strategy, part.scaler(rows)))
     assert len(tap.requests) == len(rows)
     return Capture(tap.requests, np.broadcast_to(orders, rows.shape))

@@ -28,7 +28,7 @@ from profiler.models.layered.measurements import (
     named_machine,
 )
 from profiler.models.layered.network import NeuralNetwork
-from profiler.models.layered.placement import Unplaced
+from profiler.models.layered.placement import main_precision
 from profiler.scenario.cases import cases
 from profiler.scenario.kinds.layered import GraphModel, Measurement, TfliteModel
 from profiler.scenario.problems import SettingError, suggestion
@@ -368,7 +368,7 @@ def _notes_on_size(scenario: Scenario, benchmark: Benchmark) -> Iterator[str]:
 def _precision(scenario: Scenario, machine: Machine) -> Precision:
     network = _network(scenario)
     counts = [layer.on_device for layer in network.counted(0).layers]
-    own = Unplaced(counts, None).main_precision
+    own = main_precision(counts)
     return network.stated_precision or as_run(own, machine)
 
 

@@ -22,7 +22,7 @@ from protocol.elm.network import HiddenLayer, Scaler, Solver, decide, outputs_fo
 from protocol.elm.pads import PadFile, stored_bytes
 from protocol.elm.ring import MAX_FEATURES as MAX_MASKED_FEATURES
 from protocol.elm.ring import SEED_BYTES, Pad
-from protocol.elm.strategies import Masked, OnDevice, OnServer, Split
+from protocol.elm.strategies import Masked, OnDevice, Split, on_server
 from protocol.elm.trainer import Activation, DevicePart, check_keys, draw_keys, train
 from protocol.errors import ModelError
 from protocol.host import Work
@@ -63,9 +63,8 @@ class LearningMachine(LabelledModel):
     @override
     def prepare(self, index: int) -> tuple[HiddenLayer, DevicePart]:
         model = self.spec
-        return _trained(
-            data_of(self.scenario, index), model.hidden, model.keys, model.solver, model.steepness
-        )
+        data = data_of(self.scenario, index)
+        return _trained(data, model.hidden, model.keys, model.solver, model.steepness)
 
     @override
     def check(self) -> None:
@@ -120,9 +119,8 @@ class LearningMachine(LabelledModel):
     def _make_up(self, elm: Elm) -> list[Array]:
         """Give it random weights, and return random rows. They take as long as real ones."""
         model = self.spec
-        rng = generator(
-            self.scenario.seed, "made-up", elm.features, elm.hidden, elm.classes, elm.keys
-        )
+        sizes = elm.features, elm.hidden, elm.classes, elm.keys
+        rng = generator(self.scenario.seed, "made-up", *sizes)
         elm.layer = HiddenLayer.draw(elm.features, elm.hidden, model.solver, model.steepness, rng)
         betas = rng.standard_normal((elm.keys, elm.hidden, outputs_for(elm.classes)), np.float32)
         rows = rng.uniform(-1, 1, (_MADE_UP_ROWS, elm.features)).astype(np.float32)
@@ -150,7 +148,7 @@ class ElmDeployment(LabelledDeployment):
             return Masked(self.model, transport, self._pads(setup.scenario, stream))
         if name == "split":
             return Split(self.model, transport, stream.choose)
-        return OnDevice(self.model) if name == "device" else OnServer(self.model, transport)
+        return OnDevice(self.model) if name == "device" else on_server(self.model, transport)
 
     def _pads(self, scenario: Scenario, stream: Stream) -> Callable[[], Pad]:
         """A source of pads for one phone.

@@ -225,10 +225,8 @@ def _tensor_traffic(network: NeuralNetwork, model: Layered) -> _Messages:
         _check_size(network.scenario.link, message)
     cut = network.spec.cut
     chosen = sent[cut] if isinstance(cut, int) and cut < last else sent[0]
-    reply = _Payload(_path_at(network, last), model.boundary(last).size("float32"))
-    stated_bytes = getattr(network.spec, "reply_bytes", None)
-    if stated_bytes is not None:
-        reply = _Payload(f"{network.which}.reply", stated_bytes)
+    path = f"{network.which}.reply" if model.reply else _path_at(network, last)
+    reply = _Payload(path, (model.reply or model.output).size("float32"))
     return _Messages(max(sent[0], chosen, key=_size), reply)
 
 

@@ -45,6 +45,10 @@ class Model(ABC):
         self.scenario = scenario
         self.which = which
         self.spec = getattr(scenario, which)
+        self.path: str = which
+        """Where the scenario has its keys. That of a pipeline's stage is longer."""
+        self.unit_path = "device.unit"
+        """The key that chose its unit on the device."""
         self.strategies = strategies
         """Those that run this model. One that decides counts as `device` and `server`."""
         self.partner = partner
@@ -96,7 +100,7 @@ class Model(ABC):
 
     def mistake(self, key: str, text: str) -> SettingError:
         """An error at one of this model's own keys."""
-        return SettingError(f"{self.which}.{key}", text)
+        return SettingError(f"{self.path}.{key}", text)
 
     def check(self) -> None:  # noqa: B027
         """Raise `SettingError` if it cannot be priced."""

@@ -1,8 +1,10 @@
 """T.4: the server's file and the device's."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,36 +15,26 @@ from protocol.elm.trainer import Activation, DevicePart
 from protocol.errors import ModelError
 from protocol.wire import Array
 
+_UNSOUND = (KeyError, TypeError, ValueError, OverflowError)
+
 
 def save_server(layer: HiddenLayer, path: Path) -> None:
     """Write the server's side of a model: its hidden layer."""
     facts = {"model": layer.id, "steepness": layer.steepness, "step": layer.step}
-    write_atomically(
-        path, files.pack("server", {"weights": layer.weights, "bias": layer.bias}, facts)
-    )
+    tensors = {"weights": layer.weights, "bias": layer.bias}
+    write_atomically(path, files.pack("server", tensors, facts))
 
 
 def load_server(path: Path) -> HiddenLayer:
     """Read what `save_server` wrote."""
     tensors, facts = files.unpack(files.read_bytes(path), "server", path)
-    try:
-        layer = HiddenLayer(
-            tensors["weights"],
-            tensors["bias"],
-            _positive(facts["steepness"]),
-            _positive(facts["step"]),
-        )
+    with suppress(*_UNSOUND):
+        layer = HiddenLayer(tensors["weights"], tensors["bias"], *_steepness_and_step(facts))
         hidden, _ = layer.weights.shape
-        sound = (
-            layer.bias.shape == (hidden,)
-            and layer.id == facts["model"]
-            and _is_in_whole_steps(layer)
-        )
-    except (KeyError, TypeError, ValueError, OverflowError):
-        sound = False
-    if not sound:
-        raise files.damaged(path, "server")
-    return layer
+        is_whole = layer.bias.shape == (hidden,) and layer.id == facts["model"]
+        if is_whole and _is_in_whole_steps(layer):
+            return layer
+    raise files.damaged(path, "server")
 
 
 def save_device(part: DevicePart, path: Path, passphrase: str | None = None) -> None:
@@ -54,12 +46,9 @@ def save_device(part: DevicePart, path: Path, passphrase: str | None = None) -> 
         "high": part.scaler.high,
     }
     tensors |= {"bias": part.activation.bias, "pad_key": np.frombuffer(part.pad_key, np.uint8)}
-    facts = {"model": part.model, "labels": part.labels, "columns": part.columns}
-    data = files.pack(
-        "device",
-        tensors,
-        facts | {"steepness": part.activation.steepness, "step": part.activation.step},
-    )
+    facts: dict[str, Any] = {"model": part.model, "labels": part.labels, "columns": part.columns}
+    facts |= {"steepness": part.activation.steepness, "step": part.activation.step}
+    data = files.pack("device", tensors, facts)
     write_atomically(path, data if passphrase is None else seal.seal(data, passphrase), secret=True)
 
 
@@ -71,29 +60,27 @@ def load_device(path: Path, passphrase: Callable[[], str] | None = None) -> Devi
             raise ModelError(f"{path}: it is sealed, and needs its passphrase.")
         data = seal.unseal(data, passphrase(), path)
     tensors, facts = files.unpack(data, "device", path)
-    try:
+    with suppress(*_UNSOUND):
         part = DevicePart(
             facts["model"],
             tensors["keys"],
             tensors["betas"],
             Scaler(tensors["low"], tensors["high"]),
             facts["labels"],
-            Activation(tensors["bias"], _positive(facts["steepness"]), _positive(facts["step"])),
+            Activation(tensors["bias"], *_steepness_and_step(facts)),
             facts["columns"],
             tensors["pad_key"].tobytes(),
         )
-        sound = _fits_together(part)
-    except (KeyError, TypeError, ValueError, OverflowError):
-        sound = False
-    if not sound:
-        raise files.damaged(path, "device")
-    return part
+        if _fits_together(part):
+            return part
+    raise files.damaged(path, "device")
 
 
-def _positive(fact: float) -> float:
-    if not 0 < float(fact) < math.inf:
+def _steepness_and_step(facts: Mapping[str, Any]) -> tuple[float, float]:
+    both = float(facts["steepness"]), float(facts["step"])
+    if not all(0 < one < math.inf for one in both):
         raise ValueError
-    return float(fact)
+    return both
 
 
 def _are_real(*tensors: Array) -> bool:

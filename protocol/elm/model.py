@@ -115,11 +115,10 @@ class Elm:
 
     async def classify(self, host: Host, x: Array, *, on_server: bool = False) -> int:
         """The whole model on a plain input, with its weights loaded as they are on that side."""
-        return await self.classify_with(
-            host, self.whole_on_server if on_server else self.whole_on_device, x
-        )
+        whole = self.whole_on_server if on_server else self.whole_on_device
+        return await self.classify_with(whole, host, x)
 
-    async def classify_with(self, host: Host, whole: Weights, x: Array) -> int:
+    async def classify_with(self, whole: Weights, host: Host, x: Array) -> int:
         """The class of a plain input, with both layers run on one host."""
         held = await whole.get(host)
         return await self.output_step(host, held, await self.hidden_step(host, held, x))

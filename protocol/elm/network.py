@@ -16,9 +16,8 @@ WEIGHT_LEVELS = 127
 """Weights are whole multiples of one step, from -127 to 127, so the same layer is exact in int8."""
 _PINV_CUTOFF = 1e-7
 _RIDGE_PENALTIES = np.logspace(-5, 3, 9)
-_RIDGE_GAIN = (
-    3.0  # std(W) * sqrt(features): keeps the sigmoids out of saturation at any width of input
-)
+_RIDGE_GAIN = 3.0
+"""std(W) * sqrt(features). It keeps the sigmoids out of saturation at any width of input."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +63,8 @@ class HiddenLayer:
         levels = rng.integers(
             -WEIGHT_LEVELS, WEIGHT_LEVELS, (hidden, features), np.int8, endpoint=True
         )
-        return cls(
-            levels * step,
-            rng.uniform(-1, 1, hidden).astype(np.float32),
-            float(steepness),
-            float(step),
-        )
+        bias = rng.uniform(-1, 1, hidden).astype(np.float32)
+        return cls(levels * step, bias, float(steepness), float(step))
 
     @cached_property
     def id(self) -> str:
@@ -104,9 +99,8 @@ def solve(hidden: Array, classes: Array, count: int, solver: Solver) -> Array:
     targets = np.where(classes[:, None] == np.arange(count), 1.0, -1.0)[:, -outputs_for(count) :]
     if solver == "pinv":
         return np.asarray(np.linalg.lstsq(hidden, targets, rcond=_PINV_CUTOFF)[0])
-    from sklearn.linear_model import (
-        RidgeCV,  # slow to import, and a device that only classifies has no use for it
-    )
+    # It is slow to import, and a device that only classifies has no use for it.
+    from sklearn.linear_model import RidgeCV
 
     fitted = RidgeCV(_RIDGE_PENALTIES, fit_intercept=False).fit(hidden, targets)
     return np.asarray(fitted.coef_.reshape(targets.shape[1], -1).T)
@@ -120,6 +114,5 @@ def top_probability(scores: Array) -> float:
 
 def decide(scores: Array) -> Array:
     """Class numbers from output values."""
-    return np.asarray(
-        (scores[..., 0] > 0).astype(np.intp) if scores.shape[-1] == 1 else scores.argmax(axis=-1)
-    )
+    is_signed = scores.shape[-1] == 1
+    return np.asarray((scores[..., 0] > 0).astype(np.intp) if is_signed else scores.argmax(axis=-1))

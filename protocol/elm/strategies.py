@@ -1,10 +1,11 @@
 """The ways to run an ELM. Each answers with a class number."""
 
 from collections.abc import Callable
+from functools import partial
 
-import numpy as np
 from typing_extensions import override
 
+from protocol.classifier import OnServer
 from protocol.elm import ring
 from protocol.elm.model import Elm
 from protocol.elm.network import sigmoid, top_probability
@@ -31,7 +32,7 @@ class OnDevice(Strategy):
 
     @override
     async def infer(self, host: Host, x: Array) -> int:
-        return await self.elm.classify_with(host, self.weights, x)
+        return await self.elm.classify_with(self.weights, host, x)
 
     @override
     async def infer_scored(self, host: Host, x: Array) -> Scored:
@@ -88,13 +89,8 @@ class Masked(Strategy):
         self.take = take
         self.keys = elm.key_weights
         self.layer = elm.layer_weights
-        self.call = Call(
-            elm.id,
-            "masked",
-            Vector(elm.features, "uint32"),
-            Vector(elm.hidden, "uint32"),
-            transport,
-        )
+        request = Vector(elm.features, "uint32")
+        self.call = Call(elm.id, "masked", request, Vector(elm.hidden, "uint32"), transport)
         self.memory_bytes = (elm.key_values + 2 * elm.hidden) * BYTES_PER_VALUE
         # A pad is as large as the vectors that it hides.
         self.footprint = Footprint(elm.key_values * BYTES_PER_VALUE, 2 * _vectors_bytes(elm))
@@ -141,22 +137,8 @@ class Masked(Strategy):
         return await host.step("hidden", self.product_work(self.elm), lambda: self.elm.ring(values))
 
 
-class OnServer(Strategy):
-    """The plain input goes up and the class number comes back."""
-
-    call: Call
-    repeats = True
-
-    def __init__(self, elm: Elm, transport: Transport) -> None:
-        self.elm = elm
-        self.weights = elm.whole_on_server
-        self.call = Call(elm.id, "label", Vector(elm.features), Vector(1, "uint32"), transport)
-
-    @override
-    async def infer(self, host: Host, x: Array) -> int | None:
-        reply = await self.call.ask(host, x)
-        return None if reply is None else int(reply[0])
-
-    @override
-    async def serve(self, host: Host, values: Array) -> Array:
-        return np.array([await self.elm.classify_with(host, self.weights, values)])
+def on_server(elm: Elm, transport: Transport) -> OnServer:
+    """Both layers on the server, which is sent the plain input."""
+    return OnServer(
+        elm.id, elm.features, partial(elm.classify_with, elm.whole_on_server), transport
+    )

@@ -58,11 +58,8 @@ def check_keys(count: int, features: int) -> None:
         raise ModelError("a transposition cipher needs 2 or more features; this data has 1")
     if not 2 <= count <= most:
         cure = f"use 2 to {most:,} keys" if most > 2 else "use 2 keys"
-        why = (
-            f"{features} features allow only {most:,} different keys; "
-            if most < min(count, MAX_KEYS)
-            else ""
-        )
+        is_limited = most < min(count, MAX_KEYS)
+        why = f"{features} features allow only {most:,} different keys; " if is_limited else ""
         raise ModelError(f"{why}{cure}, not {count}")
 
 

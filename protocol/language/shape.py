@@ -89,6 +89,10 @@ class Attention(NamedTuple):
         return (end - start) * last - (last - first) ** 2 / 2
 
 
+_Look = tuple[Attention, float, float]
+"""Some layers, the tokens that a pass reads from their cache, and the pairs that attend."""
+
+
 @dataclass(frozen=True)
 class Shape:
     """All that the speed and the memory of a model depend on."""
@@ -125,6 +129,11 @@ class Shape:
         return sum(part.size_bytes for part in self.weights.values())
 
     @property
+    def bits(self) -> float:
+        """Of a weight, on average."""
+        return 8 * self.size_bytes / self.parameters
+
+    @property
     def active_parameters(self) -> float:
         """All but the experts that a token does not use."""
         return self.parameters - self.experts.parameters * (1 - self.expert_share)
@@ -159,39 +168,30 @@ class Shape:
         for chunk in prompts:
             tokens += chunk.tokens
             outputs += chunk.is_last
-        cache_bytes = head_bytes = attention_macs = 0.0
+        looks = []
         for layers in self.attention:
             read = pairs = answering * layers.seen(context / answering) if answering else 0
             for chunk in prompts:
                 read += layers.seen(chunk.after)
                 pairs += layers.pairs(chunk.after, chunk.after + chunk.tokens)
-            cache_bytes += read * layers.read_bytes
-            head_bytes += read * layers.read_bytes / layers.kv_heads
-            attention_macs += pairs * layers.macs
-        sequences = answering + len(prompts)
-        return self._pass(sequences, tokens, outputs, cache_bytes, head_bytes, attention_macs)
+            looks.append((layers, read, pairs))
+        return self._pass(answering + len(prompts), tokens, outputs, looks)
 
     def decoding(self, prompt: int, tokens: int) -> Work:
         """The passes that make so many tokens after an answer's first, as the cache grows."""
-        cache_bytes = head_bytes = attention_macs = 0.0
+        looks = []
         for layers in self.attention:
             seen = layers.pairs(prompt + 0.5, prompt + 0.5 + tokens) / (tokens or 1)
-            cache_bytes += seen * layers.read_bytes
-            head_bytes += seen * layers.read_bytes / layers.kv_heads
-            attention_macs += seen * layers.macs
-        mean = self._pass(1, 1, 1, cache_bytes, head_bytes, attention_macs)
-        return Work(*(count * tokens for count in mean))
+            looks.append((layers, seen, seen))
+        return Work(*(count * tokens for count in self._pass(1, 1, 1, looks)))
 
-    def _pass(
-        self,
-        sequences: int,
-        tokens: int,
-        outputs: int,
-        cache_bytes: float,
-        head_bytes: float,
-        attention_macs: float,
-    ) -> Work:
+    def _pass(self, sequences: int, tokens: int, outputs: int, looks: Sequence[_Look]) -> Work:
         """Each token picks its experts at random, and an expert is read once for all that do."""
+        cache_bytes = head_bytes = attention_macs = 0.0
+        for layers, read, pairs in looks:
+            cache_bytes += read * layers.read_bytes
+            head_bytes += read * layers.read_bytes / layers.kv_heads
+            attention_macs += pairs * layers.macs
         token = self._token_macs
         output = self._output_macs
         is_mixture = self.expert_share < 1

@@ -51,7 +51,7 @@ class StageLayer(NamedTuple):
     layer: int
 
 
-class Sent(NamedTuple):
+class Copies(NamedTuple):
     """The tensors at one place, as so many of them go to the server."""
 
     place: StageLayer
@@ -106,7 +106,12 @@ class Staged:
         tail = whole[number]._replace(start=layer)
         return [*whole[:number], head], [tail, *whole[number + 1 :]]
 
-    def sent(self, cut: int, runs: Sequence[int]) -> list[Sent]:
+    def work(self, part: StageSlice, *, on_server: bool) -> Work:
+        """Of one run."""
+        model = self.stages[part.stage].model
+        return model.tails[part.start] if on_server else model.heads[part.stop].work
+
+    def sent(self, cut: int, runs: Sequence[int]) -> list[Copies]:
         """The places whose tensors cross the cut, and how many times each does.
 
         The server needs the pipeline's input too if it is to make crops.
@@ -115,11 +120,11 @@ class Staged:
         if not later:
             return []
         first = StageLayer(later[0].stage, later[0].start)
-        whole_input = Sent(StageLayer(0, 0), max(self._copies(0, runs), 1))
+        whole_input = Copies(StageLayer(0, 0), max(self._copies(0, runs), 1))
         if not cut:
             return [whole_input]
         needs_input = any(self.stages[part.stage].takes == "crop" for part in later[1:])
-        own = Sent(first, self._copies(first.stage, runs))
+        own = Copies(first, self._copies(first.stage, runs))
         return [own, whole_input] if needs_input else [own]
 
     def _copies(self, stage: int, runs: Sequence[int]) -> int:
@@ -144,13 +149,12 @@ class Staged:
     def reply(self, runs: Sequence[int]) -> Boundary:
         """What the last stage gives: a token or an answer for each run, or else its last output."""
         stage = self.stages[-1]
-        model = stage.model
-        size = (model.reply or model.boundary(len(model.layers))).size("float32")
+        size = (stage.model.reply or stage.model.output).size("float32")
         copies = 1 if stage.takes == "output" else runs[-1]
-        return Boundary([Tensor((max(copies * size, 1),), "uint8", narrowable=False)])
+        return Boundary.of_bytes(copies * size)
 
 
-class _Step(NamedTuple):
+class _StageRuns(NamedTuple):
     part: StageSlice
     runs: int
     work: Work
@@ -159,9 +163,9 @@ class _Step(NamedTuple):
 class _Plan(NamedTuple):
     """How one demand is done at one cut."""
 
-    heads: list[_Step]
-    tails: list[_Step]
-    sent: list[Sent]
+    heads: list[_StageRuns]
+    tails: list[_StageRuns]
+    sent: list[Copies]
     crossing: Crossing
     reply: Boundary
 
@@ -217,29 +221,21 @@ class StagedCut(Strategy):
 
     def _plan(self, demand: Demand) -> _Plan:
         if demand not in self._plans:
-            stages = self.model.stages
-            heads = []
-            tails = []
-            for part in self._heads:
-                runs = demand.runs[part.stage]
-                work = stages[part.stage].model.heads[part.stop].work
-                heads.append(
-                    _Step(part, runs, repeated(work, runs * demand.device_paces[part.stage]))
-                )
-            for part in self._tails:
-                runs = demand.runs[part.stage]
-                work = stages[part.stage].model.tails[part.start]
-                tails.append(
-                    _Step(part, runs, repeated(work, runs * demand.server_paces[part.stage]))
-                )
             self._plans[demand] = _Plan(
-                [step for step in heads if step.runs],
-                [step for step in tails if step.runs],
+                list(self._steps(demand, on_server=False)),
+                list(self._steps(demand, on_server=True)),
                 self.model.sent(self.cut, demand.runs),
                 self.model.crossing(self.cut, demand.runs, self._transport.encoding),
                 self.model.reply(demand.runs),
             )
         return self._plans[demand]
+
+    def _steps(self, demand: Demand, *, on_server: bool) -> Iterator[_StageRuns]:
+        paces = demand.server_paces if on_server else demand.device_paces
+        for part in self._tails if on_server else self._heads:
+            if runs := demand.runs[part.stage]:
+                work = self.model.work(part, on_server=on_server)
+                yield _StageRuns(part, runs, repeated(work, runs * paces[part.stage]))
 
     def call_for(self, demand: Demand) -> Call | None:
         """Each number of runs has a call of its own, whose name tells the server what to do."""
@@ -286,10 +282,10 @@ class StagedCut(Strategy):
         answer = partial(np.zeros, plan.reply.size("float32"), np.uint8)
         return await host.step("pack", plan.reply.work("float32"), answer)
 
-    def _reloads(self, step: _Step) -> bool:
+    def _reloads(self, step: _StageRuns) -> bool:
         return self.model.stages[step.part.stage].model.reloads
 
-    def _stops(self, step: _Step) -> Sequence[float]:
+    def _stops(self, step: _StageRuns) -> Sequence[float]:
         """A race can stop a stage between two of its runs, or between the layers of its only one."""
         if not self._is_stoppable:
             return ()
@@ -298,7 +294,7 @@ class StagedCut(Strategy):
         every = math.ceil(step.runs / _MOST_STOPS)
         return [done / step.runs for done in range(every, step.runs, every)]
 
-    def _run(self, step: _Step, received: Tensors) -> Tensors:
+    def _run(self, step: _StageRuns, received: Tensors) -> Tensors:
         """A stage that was cut goes on from what was sent. This gives the last run's output."""
         number, start, stop = step.part
         stage = self.model.stages[number]

@@ -49,16 +49,18 @@ class Cut(Strategy):
     """The first `cut` layers on the device and the rest on the server.
 
     The server sees the tensors at the cut as they are. The input and the answer are sequences of
-    tensors, and the answer always comes back in full precision.
+    tensors, and the answer always comes back in full precision. `stops` are the shares of the head's
+    time at which a race may stop it.
     """
 
     repeats = True
-    stops: Sequence[float] = ()
-    """The shares of the head's time at which its layers end, if a race may stop it there."""
 
-    def __init__(self, model: Layered, cut: int, transport: Transport) -> None:
+    def __init__(
+        self, model: Layered, cut: int, transport: Transport, stops: Sequence[float] = ()
+    ) -> None:
         self.model = model
         self.cut = cut
+        self.stops = stops
         self.last = len(model.layers)
         head = model.heads[cut]
         self._head = head.work
@@ -69,7 +71,7 @@ class Cut(Strategy):
         self.load_work: Work = load if cut else Work()
         self._element = element_of(transport.encoding)
         self._sent = model.boundary(cut)
-        self._answer = model.reply or model.boundary(self.last)
+        self._answer = model.reply or model.output
         self._answer_work = self._answer.work("float32")
         size, self._pack, self._unpack = crossing_at(model, cut, transport.encoding)
         self.footprint = Footprint(weight_bytes, max(head.peak_bytes, size))

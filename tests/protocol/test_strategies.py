@@ -6,7 +6,7 @@ import pytest
 
 from protocol import LinkDown, Refused, Timeout, Transport
 from protocol.elm.model import Elm
-from protocol.elm.strategies import OnDevice, OnServer, Split
+from protocol.elm.strategies import OnDevice, Split, on_server
 from protocol.strategy import FallBack
 from protocol.weights import Residency
 from tests.protocol.direct import DirectHost
@@ -49,7 +49,7 @@ def test_split_gives_the_labels_of_its_keys_elm_in_one_piece(
             == expected[index]
         )
     assert DirectHost(OnDevice(elm)).infer(noise) == expected[0]
-    assert DirectHost(OnServer(elm, Transport(encoding))).infer(noise) == expected[0]
+    assert DirectHost(on_server(elm, Transport(encoding))).infer(noise) == expected[0]
 
 
 def test_each_inference_draws_its_own_key_and_sends_only_the_permuted_row(trained, noise):

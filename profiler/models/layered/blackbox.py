@@ -7,7 +7,7 @@ from profiler.models.layered.network import NeuralNetwork
 from profiler.models.model import Signature
 from profiler.models.setup import Use
 from profiler.scenario.kinds.layered import BlackboxModel
-from protocol.layered.model import Boundary, Layer, Layered, Tensor, in_precision
+from protocol.layered.model import Boundary, Layer, Layered, in_precision
 from protocol.weights import BYTES_PER_VALUE
 
 
@@ -23,8 +23,8 @@ class Blackbox(NeuralNetwork):
         spec = self.spec
         work = in_precision(TYPICAL, spec.precision or spec.measured[0].precision or "fp32")
         weights = spec.memory_bytes / BYTES_PER_VALUE
-        layer = Layer("model", work, work, weights, _bytes(spec.output_bytes))
-        return Layered("0" * 16, _bytes(spec.input_bytes), (layer,), self.compression)
+        layer = Layer("model", work, work, weights, Boundary.of_bytes(spec.output_bytes))
+        return Layered("0" * 16, Boundary.of_bytes(spec.input_bytes), (layer,), self.compression)
 
     @override
     def check_use(self, use: Use) -> None:
@@ -35,7 +35,3 @@ class Blackbox(NeuralNetwork):
     def signature(self, index: int) -> Signature:
         """Its sizes are bytes as they are sent, which say nothing of the values."""
         return Signature()
-
-
-def _bytes(size: float) -> Boundary:
-    return Boundary([Tensor((max(round(size), 1),), "uint8", narrowable=False)])

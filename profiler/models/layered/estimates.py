@@ -2,7 +2,6 @@
 
 from devices.processor import processor_of
 from devices.radio import wifi_power_on
-from devices.specs.kernels import Precision
 from devices.specs.machine import Machine
 from profiler.models.layered.measurements import base_name
 from profiler.models.layered.placement import Placement
@@ -12,19 +11,8 @@ from profiler.scenario.schema import Scenario
 from protocol.host import Work
 
 
-def estimate(
-    scenario: Scenario,
-    side: Side,
-    placement: Placement,
-    work: Work,
-    fixed: Precision | None,
-    power: str,
-) -> Estimate:
-    """Of the `work` of this side's layers, on the scenario's machine.
-
-    `fixed` is the model's own precision, unless each unit may run it in the float that it has.
-    `power` is the placement's `power_path`.
-    """
+def estimate(scenario: Scenario, side: Side, placement: Placement, work: Work) -> Estimate:
+    """Of the `work` of this side's layers, on the scenario's machine."""
     machine: Machine = getattr(scenario, side)
     processor = processor_of(machine)
     unit = placement.machine.unit
@@ -32,9 +20,10 @@ def estimate(
     timing = Timing(
         device=base_name(machine),
         unit=unit,
-        precision=fixed or placement.precision,
+        precision=placement.fixed or placement.precision,
         threads=machine.threads if unit == "cpu" else 1,
     )
+    power = placement.power_path
     source = machine.source_of(power) if side == "device" or machine.is_personal else None
     return {
         "side": side,
@@ -54,23 +43,6 @@ def estimate(
 def waiting_w(scenario: Scenario, side: Side) -> float:
     """What else the phone draws for as long as this side works."""
     return scenario.device.awake_w + (_listening_w(scenario) if side == "server" else 0)
-
-
-def rates_prefix(unit: str, precision: str) -> str:
-    """What the paths of these rates start with, in a machine's file."""
-    return "compute.kernel_" if (unit, precision) == ("cpu", "fp32") else f"{unit}.{precision}."
-
-
-def power_path(placement: Placement) -> str:
-    """Where the machine's file has the power at which it runs the model."""
-    machine = placement.machine
-    precision = placement.precision
-    rates = machine.rates_on(machine.unit)
-    # A time that was measured may be in a precision for which the unit has no rates.
-    priced = precision if precision in rates else next(iter(rates))
-    if rates[priced].power_w is None:
-        return "cpu.steps"
-    return f"{rates_prefix(machine.unit, priced)}power"
 
 
 def _listening_w(scenario: Scenario) -> float:

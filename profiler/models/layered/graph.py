@@ -22,7 +22,7 @@ from profiler.scenario.kinds.layered import GraphModel, TfliteModel
 from profiler.scenario.kinds.pipeline import MOST_STAGES
 from profiler.scenario.problems import SettingError
 from protocol.errors import ModelError
-from protocol.layered.model import Binding, Boundary, Layered, Tensor, Tensors
+from protocol.layered.model import Binding, Boundary, Layered, Tensors
 from protocol.wire import Array
 
 if TYPE_CHECKING:
@@ -62,8 +62,7 @@ class GraphFile(NeuralNetwork):
         except ModelError as error:
             raise self.mistake("file", str(error)) from None
         if spec.reply_bytes is not None:
-            reply = Tensor((max(round(spec.reply_bytes), 1),), "uint8", narrowable=False)
-            model = replace(model, reply=Boundary([reply]))
+            model = replace(model, reply=Boundary.of_bytes(spec.reply_bytes))
         return replace(model, compression=self.compression, threads=self.scenario.device.threads)
 
     @override
@@ -78,23 +77,27 @@ class GraphFile(NeuralNetwork):
     def check(self) -> None:
         super().check()
         for index in range(len(self.scenario.datasets)):
-            data = data_of(self.scenario, index)
-            try:
-                as_inputs(np.empty((0, data.features)), self.counted(index).input)
-            except ModelError as error:
-                raise SettingError(f"datasets.{index}", f"{data.name}: {error}") from None
+            self._as_inputs(index, np.empty((0, data_of(self.scenario, index).features)))
+
+    def _as_inputs(self, index: int, rows: Array) -> list[Tensors]:
+        try:
+            return as_inputs(rows, self.counted(index).input)
+        except ModelError as error:
+            raise SettingError(f"datasets.{index}", f"{self.name(index)}: {error}") from None
 
     @override
     def check_use(self, use: Use) -> None:
-        if use.depth == "live" and not use.serving and self.scenario.device.unit != "cpu":
-            text = "`measure` runs the model on this machine's CPU; use --set device.unit=cpu"
-            raise SettingError("device.unit", text)
-        if use.depth == "live" and not use.serving and self.spec.weights == "reload":
+        if use.depth != "live":
+            return
+        if not use.serving and self.scenario.device.unit != "cpu":
+            text = f"`measure` runs the model on this machine's CPU; use --set {self.unit_path}=cpu"
+            raise SettingError(self.unit_path, text)
+        if not use.serving and self.spec.weights == "reload":
             text = "`measure` keeps the model loaded; use `run`, or model.weights=resident"
             raise self.mistake("weights", text)
-        for key in self._stated_sizes if use.depth == "live" else ():
+        for key in self._stated_sizes:
             text = (
-                f"a stated size cannot be run for real; measure with --set {self.which}.{key}=null"
+                f"a stated size cannot be run for real; measure with --set {self.path}.{key}=null"
             )
             raise self.mistake(key, text)
 
@@ -121,21 +124,18 @@ class GraphFile(NeuralNetwork):
         from protocol.layered.graph.inputs import made_up
 
         deployment = _Runnable(self, index)
+        model = self.counted(index)
         if use.depth == "live" and (self.runs_on_server or not use.serving):
             try:
-                check_runs(self.spec.kind, self.counted(index))
+                check_runs(self.spec.kind, model)
             except ModelError as error:
                 raise self.mistake("file", str(error)) from None
         if use.serving:
-            deployment.model = replace(self.counted(index), threads=self.scenario.server.threads)
+            deployment.model = replace(model, threads=self.scenario.server.threads)
         data = data_of(self.scenario, index) if self.scenario.datasets else None
         if data and data.dataset.rows and use.depth != "priced" and not self._stated_sizes:
             held = data.rows.held_out
-            rows = data.encoder.transform(data.dataset, held)
-            try:
-                deployment.inputs = as_inputs(rows, deployment.model.input)
-            except ModelError as error:
-                raise SettingError(f"datasets.{index}", f"{data.name}: {error}") from None
+            deployment.inputs = self._as_inputs(index, data.encoder.transform(data.dataset, held))
             truth = classes_of(labels_of(data.dataset), deployment.model)
             if truth is None:
                 deployment.notes.append(
@@ -153,8 +153,8 @@ class GraphFile(NeuralNetwork):
                 made_up(deployment.model.input, generator(self.scenario.seed, "input", row))
                 for row in range(_MADE_UP_ROWS)
             ]
-        deployment.notes += self._notes(self.counted(index))
-        deployment.warnings += self._stale_times(self.counted(index))
+        deployment.notes += self._notes(model)
+        deployment.warnings += self._stale_times(model)
         placements = deployment.placements
         sides = [side for side, placement in placements.items() if placement.method == "counts"]
         if use.depth != "live" and sides:
@@ -173,7 +173,7 @@ class GraphFile(NeuralNetwork):
 
     def _notes(self, model: "LayeredGraph") -> Iterator[str]:
         yield from model.notes
-        reply_bytes = model.boundary(len(model.layers)).size("float32")
+        reply_bytes = model.output.size("float32")
         is_large = reply_bytes > max(_LARGE_REPLY_BYTES, model.input.size("float32"))
         is_chosen = self.spec.outputs or model.reply
         if is_large and self.is_answer and not is_chosen and self.runs_on_server:
@@ -217,7 +217,7 @@ def classes_of(labels: Array, model: Layered) -> Array | None:
     It is None if the first output is neither a class nor a score for each class. Labels that are
     class numbers stand for themselves, since the data may lack some classes. Others count in order.
     """
-    output = model.boundary(len(model.layers))[0]
+    output = model.output[0]
     names, places = np.unique(labels, return_inverse=True)
     numbered = all(str(name).removesuffix(".0").isdecimal() for name in names)
     if numbered:
@@ -236,7 +236,7 @@ def classes_of(labels: Array, model: Layered) -> Array | None:
 
 def shift(answers: list[Tensors], whole: list[Tensors], model: Layered) -> OutputShift:
     """How far a split's outputs are from those of the model in one piece."""
-    output = model.boundary(len(model.layers))
+    output = model.output
     answers = list(map(output.real, answers))
     whole = list(map(output.real, whole))
     ours = _flattened(answers)

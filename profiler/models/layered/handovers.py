@@ -22,7 +22,7 @@ def takes_of(model: Layered, before: Layered | None, *, is_repeated: bool) -> Ta
     has_cache = sum(len(tensor.shape) >= 4 for tensor in model.input) >= _LEAST_CACHE_TENSORS
     if has_ids and (has_cache or (before and _passed_on(before, model))):
         return "tokens"
-    if before and _values(_output(before)) == _values(model.input):
+    if before and before.output.values == model.input.values:
         return "output"
     is_image = any(len(tensor.shape) == 4 for tensor in model.input)
     is_cropped = before and is_image and not _passed_on(before, model)
@@ -43,21 +43,13 @@ def as_handed_over(spec: AnyStage, model: Layered, before: Layered | None, takes
         return model
     needed = model.input
     if hasattr(spec, "file") and before:
-        needed = Boundary(_passed_on(before, model) or _output(before)[:1])
+        needed = Boundary(_passed_on(before, model) or before.output[:1])
     elif hasattr(spec, "file"):
         needed = Boundary([tensor for tensor in model.input if not tensor.is_float] or model.input)
     return replace(model, input=needed, reply=model.reply or _TOKEN)
 
 
-def _output(model: Layered) -> Boundary:
-    return model.boundary(len(model.layers))
-
-
-def _values(boundary: Boundary) -> int:
-    return sum(tensor.values for tensor in boundary)
-
-
 def _passed_on(before: Layered, model: Layered) -> list[Tensor]:
     """The outputs of one model that have the shape of an input of the next."""
     shapes = {tensor.shape for tensor in model.input if tensor.is_float}
-    return [tensor for tensor in _output(before) if tensor.shape in shapes]
+    return [tensor for tensor in before.output if tensor.shape in shapes]

@@ -23,7 +23,7 @@ from profiler.scenario.overlay import covers, entry
 from profiler.scenario.problems import SettingError, from_validation
 from profiler.scenario.schema import Scenario
 from protocol.host import Work
-from protocol.layered.model import in_precision, loading_work, total
+from protocol.layered.model import in_precision, loading_work, scaled, total
 
 TYPICAL = Work(kernel_macs=600e6, kernel_depthwise=10e6, kernel_weights=5e6, kernel_outputs=4.5e6)
 """A mid-sized mobile vision network. It stands for a model whose counts are not known."""
@@ -95,7 +95,7 @@ class _RunsOn(NamedTuple):
         call_s = self.rates.call_s
         growing_s = self.price_s(TYPICAL) - call_s
         size = beyond_call_s(seconds / self.rates.pace, call_s) / growing_s if growing_s else 1
-        return Work(*(count * size for count in TYPICAL))
+        return scaled(TYPICAL, size)
 
 
 class _Timed(NamedTuple):
@@ -117,6 +117,7 @@ def measured_time(
     *,
     stated: bool,
     which: str = "model",
+    path: str = "model.measured",
 ) -> KnownTime | None:
     """From the measurements that are most like this way to run the model, if there are any.
 
@@ -125,7 +126,6 @@ def measured_time(
     measured: Sequence[Measurement] = getattr(scenario, which).measured
     if not measured:
         return None
-    path = f"{which}.measured"
     at_top_clock = machine.model_copy(update={"clock_hz": None})
     timings = [
         _timing(scenario, f"{path}.{index}", one, precision) for index, one in enumerate(measured)
@@ -206,7 +206,7 @@ def with_timed_load(
         if one.load_s is not None and one.unit == machine.unit
     ]
     own_s = _loading_s(machine, size)
-    scaled: dict[tuple[bool, ...], list[float]] = {}
+    starts_s: dict[tuple[bool, ...], list[float]] = {}
     for setting, _, one in timings:
         source = setting.machine
         is_same = base_name(source) == base_name(machine)
@@ -215,11 +215,11 @@ def with_timed_load(
             scale = 1 if is_same else own_s / _loading_s(source, size)
             _, _, other_precision, _, other_threads = setting.distance_to(target)
             distance = not is_same, other_precision, other_threads
-            scaled.setdefault(distance, []).append((one.cold_start_s or 0) * scale)
-    if not scaled:
+            starts_s.setdefault(distance, []).append((one.cold_start_s or 0) * scale)
+    if not starts_s:
         return None
-    nearest = min(scaled)
-    seconds = fmean(scaled[nearest])
+    nearest = min(starts_s)
+    seconds = fmean(starts_s[nearest])
     fixed_s = seconds * _loading_s(machine, 0) / own_s if own_s else seconds
     byte_s = (seconds - fixed_s) / size if size else 0
     preparation = Preparation.model_construct(fixed_s=fixed_s, byte_s=byte_s)

@@ -1,4 +1,4 @@
-"""What layer tables and ONNX graphs share: the strategies, and the cut."""
+"""What layer tables, graphs and pipelines share: the strategies, and the cut."""
 
 from abc import abstractmethod
 from array import array
@@ -14,14 +14,15 @@ from devices.processor import processor_of
 from devices.specs.kernels import Precision
 from profiler.base.streams import Stream
 from profiler.models.data import data_of
-from profiler.models.layered.estimates import estimate, power_path
-from profiler.models.layered.placement import Placement, Unplaced, placed
+from profiler.models.layered.estimates import estimate
+from profiler.models.layered.placement import Placement, Placer, main_precision
 from profiler.models.model import Model, Signature
 from profiler.models.setup import Deployment, Output, Setup, Side, Use
 from profiler.results.findings import CutPlace
-from profiler.results.rows import ModelFacts
+from profiler.results.rows import Estimate, ModelFacts
 from profiler.scenario.kinds.layered import LayeredModel
 from profiler.scenario.problems import SettingError
+from profiler.scenario.schema import Scenario
 from protocol.host import Work
 from protocol.layered.accelerators import unlikely_on
 from protocol.layered.model import Compression, Layered, loading_work
@@ -92,16 +93,16 @@ class NeuralNetwork(Model):
     @override
     def check(self) -> None:
         for index in range(self.count):
-            check_cut(self, len(PlacedNetwork(self, index).model.layers))
+            check_cut(self, PlacedNetwork(self, index).last_cut)
 
     @override
     def signature(self, index: int) -> Signature:
         model = self.counted(index)
-        sizes = [tensor.values for tensor in model.boundary(len(model.layers))]
+        sizes = [tensor.values for tensor in model.output]
         scores = next((size for size in sizes if size > 1), None)
         if getattr(self.spec, "input_bytes", None):  # bytes say nothing of the values
             return Signature(None, scores)
-        return Signature(sum(tensor.values for tensor in model.input), scores)
+        return Signature(model.input.values, scores)
 
     @override
     def range_of(self, key: str) -> tuple[float, float] | None:
@@ -109,7 +110,52 @@ class NeuralNetwork(Model):
         return (0, len(self.counted(0).layers)) if is_cut else None
 
 
-class PlacedNetwork(Deployment):
+class Divisible(Deployment):
+    """A model whose strategies differ only in where they cut it."""
+
+    last_cut: int
+    """The one that leaves all of it on the device."""
+
+    @abstractmethod
+    def at(self, cut: int, setup: Setup, *, is_stoppable: bool = False) -> Strategy:
+        """The strategy that cuts it there, if need be with the places at which a race can stop it."""
+
+    @abstractmethod
+    def estimates(self, cut: int, scenario: Scenario) -> list[Estimate]:
+        """How each side's share is priced."""
+
+    def _cut_of(self, name: str, setup: Setup) -> int:
+        return {"device": self.last_cut, "split": setup.cut, "server": 0}[name]
+
+    @override
+    def strategy(self, name: str, setup: Setup, stream: Stream) -> Strategy:
+        return self.at(self._cut_of(name, setup), setup)
+
+    @override
+    def stoppable_on_device(self, setup: Setup, stream: Stream) -> Strategy:
+        return self.at(self.last_cut, setup, is_stoppable=True)
+
+    @override
+    def thrifty_cuts(self, setup: Setup) -> list[Strategy]:
+        """The earliest cuts that each send at most half of what the one before does."""
+        chosen = self.cuts[:1]
+        for place in self.cuts[1:-1]:
+            if place["sent_bytes"] <= chosen[-1]["sent_bytes"] / 2:
+                chosen.append(place)
+        thrifty = chosen[1 : 1 + _MOST_THRIFTY_CUTS]
+        return [self.at(place["cut"], setup, is_stoppable=True) for place in thrifty]
+
+    @override
+    def facts(self, name: str, setup: Setup, answers: list[Output]) -> ModelFacts:
+        if name not in self.built_in:
+            return {}
+        cut = self._cut_of(name, setup)
+        estimates = self.estimates(cut, setup.scenario)
+        is_closed = setup.scenario.workload.is_self_limiting
+        return {"cut": cut, "estimates": estimates, "closed_loop": is_closed}
+
+
+class PlacedNetwork(Divisible):
     """A network whose layers have their work on each side."""
 
     model: Layered
@@ -120,9 +166,17 @@ class PlacedNetwork(Deployment):
         reloads = spec.weights == "reload"
         weight_bytes = sum(layer.weights for layer in model.layers) * BYTES_PER_VALUE
         counts = [layer.on_device for layer in model.layers]
-        described = Unplaced(counts, source.stated_precision, weight_bytes, reloads)
-        device = placed(source, "device", described, source.layer_times_s("device", model))
-        server = placed(source, "server", described, source.layer_times_s("server", model))
+        stated = source.stated_precision
+        precision = stated or main_precision(counts)
+
+        def placed(side: Side) -> Placement:
+            times_s = source.layer_times_s(side, model)
+            return Placer(
+                source, side, counts, times_s, precision, bool(stated), weight_bytes
+            ).placement()
+
+        device = placed("device")
+        server = placed("server")
         layers = tuple(
             layer._replace(on_device=on_device, on_server=on_server)
             for layer, on_device, on_server in zip(
@@ -134,11 +188,9 @@ class PlacedNetwork(Deployment):
         self.placements: dict[Side, Placement] = {"device": device, "server": server}
         self.machines = {"device": device.machine, "server": server.machine}
         self.cut = 0 if spec.cut == "best" else spec.cut
-        precision = described.main_precision
+        self.last_cut = len(layers)
         self.notes += _placing_notes(source, self.placements, precision)
         self.warnings += _operator_warnings(source, model, device)
-        self.fixed_precision = precision if precision == "int8" else source.stated_precision
-        self._powers = {side: power_path(one) for side, one in self.placements.items()}
         self._encoding = source.scenario.transport.encoding
         self._stops: dict[int, Sequence[float]] = {}
 
@@ -155,26 +207,9 @@ class PlacedNetwork(Deployment):
             for cut, name in enumerate(names)
         ]
 
-    def _cut_of(self, name: str, setup: Setup) -> int:
-        """How many layers the strategy of this name leaves on the device."""
-        return {"device": len(self.model.layers), "split": setup.cut, "server": 0}[name]
-
     @override
-    def strategy(self, name: str, setup: Setup, stream: Stream) -> Strategy:
-        return Cut(self.model, self._cut_of(name, setup), setup.transport)
-
-    @override
-    def stoppable_on_device(self, setup: Setup, stream: Stream) -> Strategy:
-        return self._stoppable(len(self.model.layers), setup.transport)
-
-    @override
-    def thrifty_cuts(self, setup: Setup) -> list[Strategy]:
-        return [self._stoppable(cut, setup.transport) for cut in halving_cuts(self.cuts)]
-
-    def _stoppable(self, cut: int, transport: Transport) -> Strategy:
-        strategy = Cut(self.model, cut, transport)
-        strategy.stops = self.stops_at(cut)
-        return strategy
+    def at(self, cut: int, setup: Setup, *, is_stoppable: bool = False) -> Strategy:
+        return Cut(self.model, cut, setup.transport, self.stops_at(cut) if is_stoppable else ())
 
     def stops_at(self, cut: int) -> Sequence[float]:
         """The shares of a head's time at which a runtime can be stopped, between two operators."""
@@ -197,28 +232,13 @@ class PlacedNetwork(Deployment):
         return every_cut(self.model)
 
     @override
-    def facts(self, name: str, setup: Setup, answers: list[Output]) -> ModelFacts:
-        if name not in self.built_in:
-            return {}
-        cut = self._cut_of(name, setup)
+    def estimates(self, cut: int, scenario: Scenario) -> list[Estimate]:
         works: dict[Side, Work] = {}
         if cut:
             works["device"] = self.model.heads[cut].work
-        if cut < len(self.model.layers):
+        if cut < self.last_cut:
             works["server"] = self.model.tails[cut]
-        estimates = [
-            estimate(
-                setup.scenario,
-                side,
-                self.placements[side],
-                work,
-                self.fixed_precision,
-                self._powers[side],
-            )
-            for side, work in works.items()
-        ]
-        is_closed = setup.scenario.workload.is_self_limiting
-        return {"cut": cut, "estimates": estimates, "closed_loop": is_closed}
+        return [estimate(scenario, side, self.placements[side], works[side]) for side in works]
 
 
 def check_cut(source: Model, last: int) -> None:
@@ -229,15 +249,6 @@ def check_cut(source: Model, last: int) -> None:
         )
     if source.spec.cut != "best" and source.spec.cut > last:
         raise source.mistake("cut", f"this model has {last} layers; use 0 to {last}, or `best`")
-
-
-def halving_cuts(cuts: Sequence[CutPlace]) -> list[int]:
-    """The earliest cuts that each send at most half of what the one before does."""
-    chosen = list(cuts[:1])
-    for place in cuts[1:-1]:
-        if place["sent_bytes"] <= chosen[-1]["sent_bytes"] / 2:
-            chosen.append(place)
-    return [place["cut"] for place in chosen[1 : 1 + _MOST_THRIFTY_CUTS]]
 
 
 def _placing_notes(

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from functools import cached_property, partial
 from operator import mul
 from pathlib import Path
@@ -12,18 +11,17 @@ import numpy as np
 from typing_extensions import override
 
 from devices.specs.machine import Machine
-from profiler.base.streams import Stream
 from profiler.models.layered.demands import LEVELS, Repeats, Spreads, dealt, runs_of
-from profiler.models.layered.estimates import estimate, power_path
+from profiler.models.layered.estimates import estimate
 from profiler.models.layered.handovers import as_handed_over, note_on, takes_of
 from profiler.models.layered.measurements import loading_s
-from profiler.models.layered.network import NeuralNetwork, PlacedNetwork, check_cut, halving_cuts
+from profiler.models.layered.network import Divisible, NeuralNetwork, PlacedNetwork, check_cut
 from profiler.models.layered.placement import Placement
 from profiler.models.layered.spreads import varies
-from profiler.models.model import Model, Signature
-from profiler.models.setup import PRICED, Deployment, Output, Setup, Side, Use
+from profiler.models.model import Model
+from profiler.models.setup import PRICED, Deployment, Setup, Side, Use
 from profiler.results.findings import CutPlace
-from profiler.results.rows import Estimate, ModelFacts
+from profiler.results.rows import Estimate
 from profiler.scenario.kinds.pipeline import AnyStage, LayersStage, PipelineModel, parts_of
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
@@ -40,7 +38,11 @@ _MADE_UP = (
 
 
 class Pipeline(Model):
-    """Its stages are models of their own, each in a scenario that has only that stage."""
+    """Its stages are models of their own, each in a scenario that has only that stage.
+
+    It has no signature, as two pipelines for one job may prepare the input and word the answer in
+    their own ways.
+    """
 
     built_in = ("device", "split", "server")
     default_strategies = ("device", "split", "server")
@@ -66,13 +68,14 @@ class Pipeline(Model):
                 changes["compressed"] = self.spec.compressed
             is_open = isinstance(spec, LayersStage) and not (spec.input_values or spec.input_bytes)
             if is_open and number:
-                with self.at_stage(number - 1):
-                    before = stages[-1].counted(0)
-                changes |= _as_input(before.boundary(len(before.layers)))
-            with self.at_stage(number):
-                alone = self._alone(spec.model_copy(update=changes))
+                changes |= _as_input(stages[-1].counted(0).output)
+            path = f"{self.which}.stages.{number}"
+            alone = self._alone(spec.model_copy(update=changes), path)
             stage = self.kinds[spec.kind](alone, self.which, self.strategies)
             assert isinstance(stage, NeuralNetwork)
+            stage.path = path
+            if spec.unit:
+                stage.unit_path = f"{path}.unit"
             stages.append(stage)
         return stages
 
@@ -90,30 +93,15 @@ class Pipeline(Model):
             runs.append(same if repeat == "same" else repeat)
         return cast(Repeats, tuple(runs))
 
-    def _alone(self, spec: AnyStage) -> Scenario:
+    def _alone(self, spec: AnyStage, path: str) -> Scenario:
         device = self.scenario.device
         if spec.unit and spec.unit != device.unit:
             device = device.model_copy(update={"unit": spec.unit})
             try:
                 device.check()
             except ValueError as error:
-                raise self.mistake("unit", str(error).partition(": ")[2]) from None
+                raise SettingError(f"{path}.unit", str(error).partition(": ")[2]) from None
         return self.scenario.model_copy(update={self.which: spec, "device": device, "datasets": ()})
-
-    @contextmanager
-    def at_stage(self, number: int) -> Iterator[None]:
-        """A mistake in a stage's own keys gets their whole path."""
-        try:
-            yield
-        except SettingError as error:
-            owner, _, key = error.path.partition(".")
-            is_own_unit = error.path == "device.unit" and self.spec.stages[number].unit
-            if owner != self.which and not is_own_unit:
-                raise
-            text = error.text.replace(
-                f"--set {self.which}.", f"--set {self.which}.stages.{number}."
-            )
-            raise self.mistake(f"stages.{number}.{key}", text) from None
 
     @property
     @override
@@ -147,32 +135,26 @@ class Pipeline(Model):
     def check(self) -> None:
         if self.scenario.datasets:
             raise SettingError("datasets", "a pipeline is not run on a dataset's rows; remove them")
-        check_cut(self, len(self.priced.model.places) - 1)
+        check_cut(self, self.priced.last_cut)
 
     @override
     def check_use(self, use: Use) -> None:
-        for number, stage in enumerate(self.stages):
-            with self.at_stage(number):
-                stage.check_use(use)
-
-    @override
-    def signature(self, index: int) -> Signature:
-        """Two pipelines for one demand may prepare the input, and word the answer, in their own ways."""
-        return Signature()
+        for stage in self.stages:
+            stage.check_use(use)
 
     @override
     def range_of(self, key: str) -> tuple[float, float] | None:
         is_cut = (self.which, key) == ("model", "cut")
-        return (0, len(self.priced.model.places) - 1) if is_cut else None
+        return (0, self.priced.last_cut) if is_cut else None
 
 
 def _as_input(output: Boundary) -> dict[str, object]:
     if all(tensor.narrowable and tensor.dtype == "float32" for tensor in output):
-        return {"input_values": sum(tensor.values for tensor in output)}
+        return {"input_values": output.values}
     return {"input_bytes": output.size("float32")}
 
 
-class PlacedPipeline(Deployment):
+class PlacedPipeline(Divisible):
     """A pipeline whose stages have their unit and their work on each side."""
 
     model: Staged
@@ -187,12 +169,11 @@ class PlacedPipeline(Deployment):
         self._takes: list[Takes] = []
         for number, (network, stage) in enumerate(zip(source.stages, spec.stages, strict=True)):
             before = self._placed[-1].model if number else None
-            with source.at_stage(number):
-                guess = takes_of(network.counted(0), before, is_repeated=stage.repeat is not None)
-                takes = stage.takes or guess
-                self._takes.append(takes)
-                network.is_answer = number == len(spec.stages) - 1 and takes != "tokens"
-                placed = network.deployed(0, use)
+            guess = takes_of(network.counted(0), before, is_repeated=stage.repeat is not None)
+            takes = stage.takes or guess
+            self._takes.append(takes)
+            network.is_answer = number == len(spec.stages) - 1 and takes != "tokens"
+            placed = network.deployed(0, use)
             assert isinstance(placed, PlacedNetwork)
             self._placed.append(placed)
         self._spreads = {side: self._spreads_on(side, source) for side in _SIDES}
@@ -202,6 +183,7 @@ class PlacedPipeline(Deployment):
         possible = tuple(dict.fromkeys(levels))
         named = repr(([(one.model.id, one.takes) for one in stages], possible))
         self.model = Staged(hashlib.sha256(named.encode()).hexdigest()[:16], stages, possible)
+        self.last_cut = len(self.model.places) - 1
         self._mean_runs: list[float] = np.mean(levels, axis=0).tolist()
         self._levels = levels
         self.cut = 0 if spec.cut == "best" else spec.cut
@@ -235,7 +217,7 @@ class PlacedPipeline(Deployment):
             name = network.spec.name or Path(getattr(spec, "member", None) or file).stem
             is_repeated = source.runs[number] != 1
             if not spec.takes and (spec.repeat is not None or takes != "output"):
-                self.notes.append(note_on(f"{self._which}.stages.{number}", takes))
+                self.notes.append(note_on(network.path, takes))
             units = {
                 side: unit if unit != self.machines[side].unit else None
                 for side in _SIDES
@@ -284,10 +266,8 @@ class PlacedPipeline(Deployment):
             cuts.append(CutPlace(cut=cut, after=after, sent_bytes=round(size)))
         return cuts
 
-    def _cut_of(self, name: str, setup: Setup) -> int:
-        return {"device": len(self.model.places) - 1, "split": setup.cut, "server": 0}[name]
-
-    def _at(self, cut: int, setup: Setup, *, is_stoppable: bool = False) -> StagedCut:
+    @override
+    def at(self, cut: int, setup: Setup, *, is_stoppable: bool = False) -> Strategy:
         """The scenario may be that of a draw, with a length, a seed and stages' errors of its own."""
         scenario = setup.scenario
         demands = dealt(scenario, self._runs, self._spreads["device"], self._spreads["server"])
@@ -306,25 +286,13 @@ class PlacedPipeline(Deployment):
         return strategy
 
     @override
-    def strategy(self, name: str, setup: Setup, stream: Stream) -> Strategy:
-        return self._at(self._cut_of(name, setup), setup)
-
-    @override
-    def stoppable_on_device(self, setup: Setup, stream: Stream) -> Strategy:
-        return self._at(self._cut_of("device", setup), setup, is_stoppable=True)
-
-    @override
-    def thrifty_cuts(self, setup: Setup) -> list[Strategy]:
-        return [self._at(cut, setup, is_stoppable=True) for cut in halving_cuts(self.cuts)]
-
-    @override
     def further_halves(self) -> list[Strategy]:
         """A call for each cut and each number of runs."""
         paces = (1.0,) * len(self.model.stages)
         demands = [Demand(runs, paces, paces) for runs in self.model.possible_runs]
         transport = Transport(self._encoding)
         halves: list[Strategy] = []
-        for cut in range(len(self.model.places) - 1):
+        for cut in range(self.last_cut):
             half = StagedCut(self.model, cut, transport, demands.__getitem__)
             for demand in demands:
                 half.call_for(demand)
@@ -332,29 +300,19 @@ class PlacedPipeline(Deployment):
         return halves
 
     @override
-    def facts(self, name: str, setup: Setup, answers: list[Output]) -> ModelFacts:
-        if name not in self.built_in:
-            return {}
-        cut = self._cut_of(name, setup)
-        estimates = [
-            self._estimate(setup.scenario, side, part)
+    def estimates(self, cut: int, scenario: Scenario) -> list[Estimate]:
+        return [
+            self._estimate(scenario, side, part)
             for side, parts in zip(_SIDES, self.model.parts(cut), strict=True)
             for part in parts
             if self._mean_runs[part.stage]
         ]
-        is_closed = setup.scenario.workload.is_self_limiting
-        return {"cut": cut, "estimates": estimates, "closed_loop": is_closed}
 
     def _estimate(self, scenario: Scenario, side: Side, part: StageSlice) -> Estimate:
         """Of all of a stage's runs in an inference, on average."""
-        placed = self._placed[part.stage]
-        placement = placed.placements[side]
-        model = placed.model
-        work = model.heads[part.stop].work if side == "device" else model.tails[part.start]
-        work = repeated(work, self._mean_runs[part.stage])
-        found = estimate(
-            scenario, side, placement, work, placed.fixed_precision, power_path(placement)
-        )
+        one_run = self.model.work(part, on_server=side == "server")
+        work = repeated(one_run, self._mean_runs[part.stage])
+        found = estimate(scenario, side, self._placed[part.stage].placements[side], work)
         found["timing"]["of"] = f"{self._which}.stages.{part.stage}"
         return found | {"stage": part.stage}
 

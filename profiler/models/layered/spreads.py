@@ -39,10 +39,9 @@ def without_spread(scenario: Scenario) -> Scenario:
         "server.spread": (),
         "link.delays": (fmean(delays_s),) if delays_s else (),
     }
-    scenario = with_values(scenario, steady)
-    if not isinstance(scenario.model, LayeredModel):
-        return scenario
-    return with_value(scenario, "model", _steady(scenario.model))
+    models = {"model": scenario.model, "server_model": scenario.server_model}
+    means = {key: _steady(one) for key, one in models.items() if isinstance(one, LayeredModel)}
+    return with_values(scenario, steady).model_copy(update=means)
 
 
 def _steady(model: LayeredModel) -> LayeredModel:

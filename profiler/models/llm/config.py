@@ -27,9 +27,8 @@ def read_config(path: Path) -> NotedShape:
         notes.append(f"Only the text model of {path.name} is counted, without images or sound.")
     bits, doubt = precision_of(config)
     shape = decoder_shape(config, bits)
-    mean_bits = 8 * shape.size_bytes / shape.parameters
     reason = doubt or "says"
-    size_note = f"have {mean_bits:.3g} bits each on average, as {path.name} {reason}."
+    size_note = f"have {shape.bits:.3g} bits each on average, as {path.name} {reason}."
     return NotedShape(shape, tuple(notes), size_note)
 
 

@@ -70,9 +70,8 @@ def parts_of(path: Path) -> list[Path]:
         return [path]
     stem, count, suffix = found.groups()
     numbers = range(1, int(count) + 1)
-    return [path.with_name(f"{stem}-{number:05}-of-{count}{suffix}") for number in numbers] or [
-        path
-    ]
+    parts = [path.with_name(f"{stem}-{number:05}-of-{count}{suffix}") for number in numbers]
+    return parts or [path]
 
 
 def read_gguf(path: Path) -> NotedShape:

@@ -11,7 +11,6 @@ from devices.specs.units import SIZE
 from profiler.base.streams import Stream
 from profiler.models.layered.estimates import waiting_w
 from profiler.models.layered.measurements import base_name
-from profiler.models.llm import search_steps
 from profiler.models.llm.prompts import (
     asking,
     longest_conversation,
@@ -19,7 +18,7 @@ from profiler.models.llm.prompts import (
     turns_of,
     usual_prompt,
 )
-from profiler.models.llm.shapes import files_of, notes_on, shape_of
+from profiler.models.llm.shapes import files_of, notes_on, scaled, shape_of
 from profiler.models.model import Model, Signature
 from profiler.models.setup import Deployment, Output, Setup, Side, Use
 from profiler.results.rows import BY_LLAMA_BENCH, Estimate, ModelFacts, Timing
@@ -34,6 +33,13 @@ from protocol.strategy import Strategy
 
 _MOST_TURNS_UNASKED = 50
 """A longer run with no sessions was hardly meant as one conversation."""
+_SEARCH_RANGES = {
+    "prompt_tokens": (1, 8192),
+    "answer_tokens": (1, 4096),
+    "system_tokens": (0, 8192),
+    "parameters": (10**8, 7 * 10**10),
+    "bits": (2, 16),
+}
 
 
 class LanguageModel(Model):
@@ -45,6 +51,11 @@ class LanguageModel(Model):
     @override
     def name(self, index: int) -> str:
         return _name(self.spec)
+
+    @property
+    def shape(self) -> Shape:
+        """That of its name or file, with its counts laid over."""
+        return shape_of(self.spec, self.which)
 
     @property
     def asking(self) -> LlmModel:
@@ -122,15 +133,44 @@ class LanguageModel(Model):
 
     @override
     def range_of(self, key: str) -> tuple[float, float] | None:
-        return search_steps.range_of(self.spec, key)
+        if key != "size":
+            return _SEARCH_RANGES.get(key)
+        low, high = _SEARCH_RANGES["bits"]
+        parameters = self.shape.parameters
+        return parameters * low / 8, parameters * high / 8
 
     @override
     def ready_for(self, key: str, value: float) -> LlmModel:
-        return search_steps.ready_for(self.spec, key, value, self.which)
+        spec = self.spec
+        if key in ("prompt_tokens", "answer_tokens") and spec.requests:
+            cure = f"to search along this, add --set {self.which}.requests=null"
+            raise self.mistake(key, f"the lengths come from `requests`; {cure}")
+        if key in ("size", "bits"):
+            return spec.model_copy(update={"size_bytes": None, "bits": None})
+        if key != "parameters":
+            return spec
+        shape = scaled(self.shape, value)
+        stated = {
+            "size_bytes": spec.size_bytes and shape.size_bytes,
+            "kv_per_token_bytes": spec.kv_per_token_bytes and shape.kv_bytes,
+            "output_parameters": spec.output_parameters and round(shape.output.parameters),
+            "active_parameters": spec.active_parameters and round(shape.active_parameters),
+        }
+        return spec.model_copy(update=stated)
 
     @override
     def note_on_search(self, key: str) -> str | None:
-        return search_steps.note_on_search(self.spec, key)
+        if key == "parameters":
+            return (
+                f"Along `parameters`, the model keeps its {self.shape.bits:.3g} bits for each, so its size and "
+                "its cache change too."
+            )
+        if key == "size":
+            return (
+                f"Along `size`, the model keeps its {self.shape.parameters:,.0f} parameters, and only their "
+                "bits change. For larger and smaller models, search along `parameters`."
+            )
+        return None
 
 
 class _Placed(Deployment):
@@ -140,7 +180,7 @@ class _Placed(Deployment):
     model: Shape
 
     def __init__(self, source: LanguageModel, is_live: bool) -> None:
-        super().__init__(shape_of(source.spec, source.which), source.built_in)
+        super().__init__(source.shape, source.built_in)
         prompts = source.prompts
         self.inputs = prompts if len(prompts) > 1 else None
         turns = turns_of(source.scenario)
@@ -234,11 +274,8 @@ class _Placed(Deployment):
         machine: Machine = getattr(setup.scenario, side)
         if self._is_live or (side == "server" and machine.api):
             return {}
-        is_closed = setup.scenario.workload.is_self_limiting
-        return {
-            "estimates": [self._estimate(setup.scenario, side, machine)],
-            "closed_loop": is_closed,
-        }
+        estimates = [self._estimate(setup.scenario, side, machine)]
+        return {"estimates": estimates, "closed_loop": setup.scenario.workload.is_self_limiting}
 
     def _estimate(self, scenario: Scenario, side: Side, machine: Machine) -> Estimate:
         assert machine.language
@@ -247,7 +284,7 @@ class _Placed(Deployment):
         seconds = self._usual_s(machine, machine.unit)
         power = f"language.{machine.unit}.power"
         source = machine.source_of(power) if side == "device" else None
-        precision = f"{8 * self.model.size_bytes / self.model.parameters:.2g} bits"
+        precision = f"{self.model.bits:.2g} bits"
         timing = Timing(
             device=base_name(machine), unit=machine.unit, precision=precision, threads=1
         )

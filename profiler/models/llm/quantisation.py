@@ -22,7 +22,7 @@ _NOT_LINEAR = re.compile(r"embed_.*|norm")
 _SLOW_PATTERN = re.compile(r"\)[*+{]|(?:[*+{][^*+{|]*){5}|(?:\?[^?]*){12}")
 
 
-class Precision(NamedTuple):
+class StoredBits(NamedTuple):
     """How a checkpoint stores its weights."""
 
     bits: Bits
@@ -51,19 +51,19 @@ class _Modules:
         return any(not self._names.isdisjoint(_runs(name)) for name in spellings)
 
 
-def precision_of(config: Config) -> Precision:
+def precision_of(config: Config) -> StoredBits:
     """Raises `InputError` for settings that are impossible."""
     dtype = str(config.keys.get("dtype") or config.keys.get("torch_dtype"))
     plain = _DTYPE_BITS.get(dtype, 16)
     names = ("quantization", "quantization_config", "compression_config")
     stated = next((config.keys[name] for name in names if name in config.keys), None)
     if not isinstance(stated, dict):
-        return Precision(lambda _: plain, None if dtype in _DTYPE_BITS else "names no usual dtype")
+        return StoredBits(lambda _: plain, None if dtype in _DTYPE_BITS else "names no usual dtype")
     if "bits" in stated and "quant_method" not in stated:
-        return Precision(_mlx(config, stated, plain))
+        return StoredBits(_mlx(config, stated, plain))
     groups = _groups(config, stated)
     if not groups:
-        return Precision(lambda _: 16, "is quantised in a way that is not known")
+        return StoredBits(lambda _: 16, "is quantised in a way that is not known")
     skipped = [_Modules(config, stated[key]) for key in _SKIP_KEYS if stated.get(key)]
     if isinstance(rules := stated.get("dynamic"), dict):
         # GPTQ leaves out the modules whose pattern follows "-:".
@@ -78,7 +78,7 @@ def precision_of(config: Config) -> Precision:
         by_kind = (bits for targets, bits in groups if kind in targets)
         return next(by_name, None) or next(by_kind, plain)
 
-    return Precision(bits)
+    return StoredBits(bits)
 
 
 def _groups(config: Config, stated: dict[str, Any]) -> list[tuple[_Modules, float]]:
@@ -91,10 +91,8 @@ def _groups(config: Config, stated: dict[str, Any]) -> list[tuple[_Modules, floa
             if isinstance(group, dict) and isinstance(weights := group.get("weights"), dict)
         ]
     bits = _method_bits(config, stated)
-    targets = (
-        ["experts"] if config.family == "gpt_oss" and bits == _FP4_BITS["mxfp4"] else ["Linear"]
-    )
-    return [(_Modules(config, targets), bits)] if bits else []
+    is_experts_only = config.family == "gpt_oss" and bits == _FP4_BITS["mxfp4"]
+    return [(_Modules(config, ["experts" if is_experts_only else "Linear"]), bits)] if bits else []
 
 
 def _compressed_bits(config: Config, weights: dict[str, Any]) -> float:

@@ -46,11 +46,10 @@ def shape_of(spec: LlmModel, path: str = "model") -> Shape:
         shape = _with_output(shape, spec.output_parameters, path)
     if spec.active_parameters:
         shape = _with_active(shape, spec.active_parameters, path)
-    bits = 8 * shape.size_bytes / shape.parameters
-    if spec.size_bytes and not _POSSIBLE_BITS[0] <= bits <= _POSSIBLE_BITS[1]:
+    if spec.size_bytes and not _POSSIBLE_BITS[0] <= shape.bits <= _POSSIBLE_BITS[1]:
         raise SettingError(
             f"{path}.size",
-            f"{SIZE.show(shape.size_bytes)} for {shape.parameters:,.0f} parameters is {bits:.2g} "
+            f"{SIZE.show(shape.size_bytes)} for {shape.parameters:,.0f} parameters is {shape.bits:.2g} "
             "bits each, and weights have from 1 to 32; correct one of them, or give `bits` in "
             "place of the size",
         )
@@ -93,11 +92,8 @@ def notes_on(spec: LlmModel, path: str = "model") -> list[str]:
         notes.append(
             "`kv_per_token` is not given, so the cache is that of a usual model this size."
         )
-    if (
-        described
-        and spec.parameters
-        and abs(spec.parameters / described.shape.parameters - 1) > 0.1
-    ):
+    growth = spec.parameters / described.shape.parameters if described and spec.parameters else 1
+    if abs(growth - 1) > 0.1:
         origin = spec.file.name if spec.file else spec.name
         notes.append(f"The shape of {origin} is scaled to the `parameters` that are given.")
     return notes
@@ -193,10 +189,8 @@ def _described(spec: LlmModel, path: str) -> NotedShape | None:
     """None if there are only counts."""
     if spec.file:
         try:
-            stamps = tuple(
-                (part.stat().st_mtime_ns, part.stat().st_size) for part in files_of(spec)
-            )
-            return _read(spec.file, stamps)
+            stats = [part.stat() for part in files_of(spec)]
+            return _read(spec.file, tuple((one.st_mtime_ns, one.st_size) for one in stats))
         except OSError as error:
             text = f"{error.filename or spec.file}: cannot be read: {error.strerror}"
             raise SettingError(f"{path}.file", text) from None
@@ -207,7 +201,7 @@ def _described(spec: LlmModel, path: str) -> NotedShape | None:
         shape = known_shape(name)
         note = f"The shape of {spec.name} is assumed; its own `file` would settle it."
         notes = (note,) if KNOWN[name].source.basis == "assumed" else ()
-        return NotedShape(shape, notes, _USUAL_SIZE.format(8 * shape.size_bytes / shape.parameters))
+        return NotedShape(shape, notes, _USUAL_SIZE.format(shape.bits))
     if spec.parameters:
         return None
     raise SettingError(

@@ -3,6 +3,7 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -124,7 +125,11 @@ class _Trained(LabelledDeployment):
 
     @override
     def strategy(self, name: str, setup: Setup, stream: Stream) -> Strategy:
-        return OnDevice(self.model) if name == "device" else OnServer(self.model, setup.transport)
+        model = self.model
+        if name == "device":
+            return OnDevice(model)
+        classify = partial(model.classify, on_server=True)
+        return OnServer(model.id, model.features, classify, setup.transport)
 
 
 def _work_on(machine: Machine, model_id: str, fitted: "FittedEstimator") -> Work:

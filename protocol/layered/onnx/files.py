@@ -36,7 +36,8 @@ class OnnxFile:
         self.functions = {function.name for function in self.model.functions}
         if self.functions:
             self._inline()
-        self._load_external()
+        if len(files) > 1:
+            self._load_external()
         self._make_dense()
 
     def _check_size(self, size: float) -> None:

@@ -184,11 +184,8 @@ class TfliteGraph:
             shape = self._shapes[node.input[0]]
             self.known[name] = np.array(len(shape) if node.label == "RANK" else shape, slot.dtype)
         is_one_number = set(self._shapes[name]) <= {1}
-        if (
-            node.label in _FOLDED
-            and is_one_number
-            and all(map(self.known.__contains__, node.input))
-        ):
+        is_known = all(one in self.known for one in node.input)
+        if node.label in _FOLDED and is_one_number and is_known:
             value = _FOLDED[node.label](*(self.known[one] for one in node.input))
             if value.size == 1:
                 self.known[name] = np.array(value, slot.dtype).reshape(self._shapes[name])

@@ -175,6 +175,13 @@ def test_measure_sends_what_the_simulation_does(files, command, cut):
         assert measured["bytes_down"] == approx(simulated["bytes_down"])
 
 
+def test_measure_names_the_key_that_put_a_stage_on_another_unit(files, command):
+    started(command, "detector.onnx", "classifier.onnx", "--repeat", "2")
+    scenario = profiler.load_scenario("app.yaml", {"model.stages.1.unit": "gpu"})
+    with pytest.raises(profiler.InputError, match=r"use --set model\.stages\.1\.unit=cpu"):
+        profiler.measure(scenario)
+
+
 @pytest.mark.slow
 def test_whisper_tiny_goes_from_its_files_to_a_decision(tmp_path, monkeypatch, command):
     """It needs the files in the Hugging Face cache, since a test does not use the network.

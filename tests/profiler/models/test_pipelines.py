@@ -129,7 +129,7 @@ def test_drawn_runs_have_their_mean_and_no_crop_means_no_request(mode):
 def test_strategies_and_both_models_share_the_draws():
     twice = {"low": 0, "high": 9}
     setup = setup_of(UP_TO_FOUR, server_model=of(DETECTOR, CLASSIFIER | {"repeat": twice}))
-    local, remote = (setup._bare(name, None)._job_of for name in ("device", "server"))
+    local, remote = (setup._bare(name, None)._demand_of for name in ("device", "server"))
     crops = [local(row).runs[1] for row in range(10)]
     assert crops != sorted(crops)
     assert crops == [remote(row).runs[1] // 2 for row in range(10)]

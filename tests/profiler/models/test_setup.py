@@ -10,6 +10,7 @@ from profiler.engine.prediction import predicted_row
 from profiler.engine.simulation import Fleet, simulated_row
 from profiler.engine.tally import Tally
 from profiler.models.kinds import models_of
+from profiler.models.layered.spreads import has_spread, without_spread
 from profiler.models.setup import EVALUATED, PRICED
 from profiler.scenario.settings import with_value
 from protocol.layered import model as layered
@@ -45,6 +46,15 @@ def test_a_cut_under_other_constants_is_as_if_the_scenario_had_said_so(cut):
     assert [one["seconds"] for one in copied["estimates"]] == [
         one["seconds"] for one in fresh["estimates"]
     ]
+
+
+def test_the_servers_own_model_loses_its_spread_too():
+    measured = [{"device": "desktop", "latency": "10 ms", "spread": [1, 3]}]
+    remote = {"kind": "blackbox", "input": "1 kB", "output": "8 B", "measured": measured}
+    scenario = profiler.load_scenario(table(2) | {"server_model": remote})
+    steady = without_spread(scenario)
+    assert (has_spread(scenario), has_spread(steady)) == (True, False)
+    assert models_of(steady).setup(0, PRICED).scenario.server.spread == ()
 
 
 def test_sessions_are_not_divided_twice():
