@@ -89,7 +89,13 @@ def _moves_along(axis: Axis, setup: Setup, cuts: Sequence[int]) -> list[Move]:
     def best_at(value: float, among: Sequence[int]) -> dict[str, int]:
         return _best_cuts(rows_at_cuts(setup.under(axis.at(setup.scenario, value)), among))
 
-    best = {value: best_at(value, cuts) for value in axis.grid(_FIRST_POINTS)}
+    best: dict[float, dict[str, int]] = {}
+    sizes = [place["sent_bytes"] for place in setup.cuts]
+    most_bytes = max(sizes)
+    # As the link gets worse, the best cut sends no more. That spares the slowest transfers.
+    for value in sorted(axis.grid(_FIRST_POINTS), reverse=axis.setting.path == "link.up"):
+        best[value] = best_at(value, [cut for cut in cuts if sizes[cut] <= most_bytes])
+        most_bytes = max(sizes[cut] for cut in best[value].values())
 
     def precision(low: float, high: float) -> float | None:
         for value in {low, high} - best.keys():
