@@ -1,5 +1,6 @@
 """What a choice of cut or threshold trades away: every cut's figures, and what accuracy costs."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -86,40 +87,30 @@ def _moves(task: Task, cuts: Sequence[int]) -> list[Move]:
 
 
 def _moves_along(axis: Axis, setup: Setup, cuts: Sequence[int]) -> list[Move]:
-    def best_at(value: float, among: Sequence[int]) -> dict[str, int]:
-        return _best_cuts(rows_at_cuts(setup.under(axis.at(setup.scenario, value)), among))
-
-    best: dict[float, dict[str, int]] = {}
+    """As the link gets worse, the best cut sends no more. So few cuts need be tried at each value."""
+    worse = -1 if axis.setting.path == "link.up" else 1
     sizes = [place["sent_bytes"] for place in setup.cuts]
-    most_bytes = max(sizes)
-    # As the link gets worse, the best cut sends no more. That spares the slowest transfers.
-    for value in sorted(axis.grid(_FIRST_POINTS), reverse=axis.setting.path == "link.up"):
-        best[value] = best_at(value, [cut for cut in cuts if sizes[cut] <= most_bytes])
-        most_bytes = max(sizes[cut] for cut in best[value].values())
+    best: dict[float, dict[str, int]] = {}
 
-    def precision(low: float, high: float) -> float | None:
-        for value in {low, high} - best.keys():
-            # A cut that is best in between lies between those that are best on either side.
-            sides = (
-                max(one for one in best if one < value),
-                min(one for one in best if one > value),
+    def best_at(value: float) -> dict[str, int]:
+        if value not in best:
+            sent = {worse * one: [sizes[cut] for cut in best[one].values()] for one in best}
+            most = min((max(sent[one]) for one in sent if one < worse * value), default=math.inf)
+            least = max((min(sent[one]) for one in sent if one > worse * value), default=0)
+            among = [cut for cut in cuts if least <= sizes[cut] <= most]
+            best[value] = _best_cuts(
+                rows_at_cuts(setup.under(axis.at(setup.scenario, value)), among)
             )
-            ends = [cut for side in sides for cut in best[side].values()]
-            best[value] = best_at(value, [cut for cut in cuts if min(ends) <= cut <= max(ends)])
-        return _PRECISION if best[low] != best[high] else None
+        return best[value]
 
-    axis.refine(set(best), precision)
+    for value in axis.grid(_FIRST_POINTS)[::worse]:
+        best_at(value)
+    axis.refine(set(best), lambda low, high: _PRECISION if best_at(low) != best_at(high) else None)
     return [
-        Move(
-            over=axis.setting.path,
-            metric=name,
-            at=high,
-            below=best[low][name],
-            above=best[high][name],
-        )
-        for name in best[axis.snap(axis.low)]
+        Move(over=axis.setting.path, metric=name, at=high, below=below, above=best[high][name])
+        for name in (metric.name for metric in JUDGED)
         for low, high in pairwise(sorted(best))
-        if best[low][name] != best[high][name]
+        if (below := best[low][name]) != best[high][name]
     ]
 
 
