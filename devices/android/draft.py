@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from devices.android.examples import is_example
 from devices.android.profile import Profile
+from devices.specs.base import Source
 from devices.specs.machine import Machine
 
 Range = tuple[float, float]
 ROUGH: Range = (0.67, 1.5)
-"""Profiles' CPU currents are a median 33% off measurements, and the rest are taken to be no better.
-"""
-_UNMEASURED: Range = (0.1, 10)
+"""Profiles' CPU currents are a median 33% off measurements. The rest are taken to be no better."""
 
 
 def watts(current_ma: float, volts: float) -> str:
@@ -28,43 +26,32 @@ class MachineDraft:
         self.tree: dict[str, Any] = {"version": 1, "sources": {}}
         self._lent = like.model_dump(mode="json", by_alias=True)
 
-    def put(
-        self,
-        path: str,
-        value: object,
-        basis: str = "",
-        source: str = "",
-        range: Range | None = None,
-    ) -> None:
-        """What the user gave has no basis and no source.
-
-        It is like a constant that a scenario overrides.
-        """
+    def put(self, path: str, value: object) -> None:
+        """Set a value with no source, as for one that the user gave."""
         group, _, key = path.rpartition(".")
         (self.tree.setdefault(group, {}) if group else self.tree)[key] = value
-        if basis:
-            self.tree["sources"][path] = {"basis": basis, "source": source} | (
-                {"range": range} if range else {}
-            )
 
-    def current(
-        self, path: str, key: str, ma: float, volts: float | None = None, range: Range = ROUGH
-    ) -> None:
-        """Set the power at `path` from the profile's current under `key`, and cite that current."""
+    def cite(self, path: str, value: object, source: str, range: Range | None = None) -> None:
+        """Set a value that the profile gives under the keys that `source` names."""
+        self.put(path, value)
+        source = f"The profile's {source}"
+        self.tree["sources"][path] = Source(basis="published", source=source, range=range)
+
+    def assume(self, path: str, value: object, source: str, range: Range | None = None) -> None:
+        """Set a value that the profile does not give."""
+        self.put(path, value)
+        self.tree["sources"][path] = Source(basis="assumed", source=source, range=range)
+
+    def power(self, path: str, *keys: str, volts: float = 0, range: Range = ROUGH) -> None:
+        """Set the power of these keys' currents together. One from Android's example is only assumed."""
         volts = volts or self.volts
-        self.quote(path, {key: ma}, volts, range)
-
-    def quote(self, path: str, currents_ma: dict[str, float], volts: float, range: Range) -> None:
-        """Put in the power of these keys together. One from Android's example is only assumed."""
+        currents_ma = {key: self.profile.current(key) or 0 for key in keys}
         power = watts(sum(currents_ma.values()), volts)
         quoted = " and ".join(f"{key}: {ma:g} mA" for key, ma in currents_ma.items())
-        source = f"The profile's {quoted} at {volts:g} V"
-        examples = [key for key in currents_ma if is_example(self.profile, key)]
-        if not examples:
-            self.put(path, power, "published", source, range)
-            return
-        self.put(path, power, "assumed", f"{source}, as in Android's example", _UNMEASURED)
-        for key in examples:
+        source = f"{quoted} at {volts:g} V"
+        self.cite(path, power, source, range)
+        for key in filter(self.profile.is_example, keys):
+            self.assume(path, power, f"The profile's {source}, as in Android's example", (0.1, 10))
             self.profile.warn(
                 f"{key} is {currents_ma[key]:g} mA, as in Android's example, so it was probably "
                 "not measured; it is kept, and marked as assumed"
@@ -74,5 +61,5 @@ class MachineDraft:
         """Assume the similar phone's value, and return it."""
         group, _, key = path.rpartition(".")
         value = (self._lent[group] if group else self._lent)[key]
-        self.put(path, value, "assumed", f"Not in the profile; as {self.like.name}", range)
+        self.assume(path, value, f"Not in the profile; as {self.like.name}", range)
         return str(value)

@@ -28,44 +28,33 @@ def generations(profile: Profile) -> Iterator[dict[int, Keys]]:
     """Each description of the clusters that the file has, newest first, as Android prefers."""
     policies = _policies(profile)
     by_cluster = {}
-    for number in _numbers(profile, "cpu.core_speeds.cluster", "cpu.core_power.cluster"):
+    for number in profile.numbered("cpu.core_speeds.cluster", "cpu.core_power.cluster"):
         shared = f"{_POLICY_POWER}{policies.get(number)}"
         by_cluster[number] = Keys(
             f"cpu.core_speeds.cluster{number}",
             f"cpu.core_power.cluster{number}",
             shared if shared in profile else f"cpu.cluster_power.cluster{number}",
         )
-    by_policy = {
-        number: Keys(
-            _clocks_key(profile, number), f"{_STEP_POWER}{policy}", f"{_POLICY_POWER}{policy}"
-        )
-        for number, policy in policies.items()
-        if f"{_STEP_POWER}{policy}" in profile
-    }
+    by_policy = {}
+    for number, policy in policies.items():
+        clocks = f"cpu.core_speeds.cluster{number}"
+        if clocks not in profile and f"cpu.speeds.cluster{number}" in profile:
+            clocks = f"cpu.speeds.cluster{number}"
+        if f"{_STEP_POWER}{policy}" in profile:
+            by_policy[number] = Keys(clocks, f"{_STEP_POWER}{policy}", f"{_POLICY_POWER}{policy}")
     if by_policy:
         yield by_cluster | by_policy
     if profile.numbered("cpu.core_power.cluster"):
         yield by_cluster
-    older = _numbers(profile, "cpu.speeds.cluster", "cpu.active.cluster")
-    if older:
+    if older := profile.numbered("cpu.speeds.cluster", "cpu.active.cluster"):
         yield {n: Keys(f"cpu.speeds.cluster{n}", f"cpu.active.cluster{n}") for n in older}
     if "cpu.speeds" in profile:
         yield {0: Keys("cpu.speeds", "cpu.active")}
 
 
-def _numbers(profile: Profile, *prefixes: str) -> list[int]:
-    return sorted({number for prefix in prefixes for number in profile.numbered(prefix)})
-
-
-def _clocks_key(profile: Profile, number: int) -> str:
-    newer = f"cpu.core_speeds.cluster{number}"
-    older = f"cpu.speeds.cluster{number}"
-    return older if older in profile and newer not in profile else newer
-
-
 def _policies(profile: Profile) -> dict[int, int]:
     """The scaling policy of each cluster that has one. A policy has its first core's number."""
-    policies = _numbers(profile, _STEP_POWER, _POLICY_POWER)
+    policies = profile.numbered(_STEP_POWER, _POLICY_POWER)
     if not policies:
         return {}
     counts = profile.array("cpu.clusters.cores")

@@ -4,12 +4,25 @@ Currents are in mA, clocks in kHz, capacity in mAh and voltages in mV.
 """
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 PLACEHOLDER_MA = 0.1
 """What Android's default profile has for a current that the vendor should have measured."""
+_EXAMPLES_MA: tuple[dict[str, float], ...] = (
+    {
+        "cpu.suspend": 5,
+        "cpu.idle": 1.11,
+        "cpu.active": 2.55,
+        "cpu.cluster_power.cluster0": 2.11,
+        "cpu.cluster_power.cluster1": 2.22,
+    },
+    {"wifi.on": 3, "wifi.active": 200, "wifi.scan": 100},
+    {"radio.active": 200, "radio.scanning": 10},
+)
+"""From the framework's default profile, its comments and its tests. Vendors sometimes leave them in."""
 _MAX_BYTES = 1_000_000
 _NUMBER = re.compile(r"\+?(\d{1,12}\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 
@@ -27,11 +40,10 @@ class Profile:
         self._texts: dict[str, list[list[str]]] = {}
         self.warnings: list[str] = []
         for element in root.iter():
-            if element.tag in ("item", "array"):
-                self._add(
-                    element.get("name", "").strip(),
-                    [element] if element.tag == "item" else list(element),
-                )
+            parts = [element] if element.tag == "item" else list(element)
+            texts = [(part.text or "").strip() for part in parts]
+            if element.tag in ("item", "array") and any(texts):
+                self._texts.setdefault(element.get("name", "").strip(), []).append(texts)
         self._modem = root.find("modem")
         for active in root.findall("modem/active"):
             active.attrib.setdefault("rat", "DEFAULT")
@@ -41,11 +53,6 @@ class Profile:
                 "use a real phone's"
             )
 
-    def _add(self, key: str, elements: list[Element]) -> None:
-        texts = [(element.text or "").strip() for element in elements]
-        if any(texts):
-            self._texts.setdefault(key, []).append(texts)
-
     def warn(self, text: str) -> None:
         """Add a warning, unless it is there already."""
         if text not in self.warnings:
@@ -54,10 +61,10 @@ class Profile:
     def __contains__(self, key: str) -> bool:
         return key in self._texts
 
-    def numbered(self, prefix: str) -> list[int]:
-        """The N of each key that is the prefix and then N."""
-        found = (re.fullmatch(rf"{re.escape(prefix)}([0-9]{{1,3}})", key) for key in self._texts)
-        return [int(match[1]) for match in found if match]
+    def numbered(self, *prefixes: str) -> list[int]:
+        """In order, each N for which a key is one of the prefixes and then N."""
+        found = (re.fullmatch(r"(.*?)([0-9]{1,3})", key) for key in self._texts)
+        return sorted({int(match[2]) for match in found if match and match[1] in prefixes})
 
     def copies(self, key: str) -> list[list[float]]:
         """The values under each occurrence of a key."""
@@ -87,6 +94,16 @@ class Profile:
         """A current that someone measured: neither zero nor the placeholder."""
         value = self.number(key)
         return None if value in (0, PLACEHOLDER_MA) else value
+
+    def is_example(self, key: str) -> bool:
+        """Whether a current is that of Android's example. One match may be chance, so it takes two."""
+        group = next((group for group in _EXAMPLES_MA if key in group), {})
+        matches = []
+        for name, ma in group.items():
+            with suppress(ProfileError):  # a typo matters only in a key that the import needs
+                if self.copies(name)[-1:] == [[ma]]:
+                    matches.append(name)
+        return key in matches and len(matches) > 1
 
     def modem(self, path: str) -> list[float]:
         """The measured currents at a path in the <modem> element."""

@@ -4,12 +4,14 @@ from statistics import fmean
 from typing import NamedTuple
 
 from devices.android.draft import MachineDraft, watts
-from devices.android.examples import is_example
 from devices.android.profile import PLACEHOLDER_MA, Profile, ProfileError
 
 _LISTENING_MA = 10
 """No receiver listens on less, so a smaller "idle" current is a sleep current."""
 _MOST_MA = 2_000
+_IDLE = "wifi.controller.idle"
+_RX = "wifi.controller.rx"
+_TX = "wifi.controller.tx"
 
 
 def _volts(profile: Profile, key: str, battery_v: float) -> float:
@@ -17,109 +19,80 @@ def _volts(profile: Profile, key: str, battery_v: float) -> float:
     if millivolts and 1_000 <= millivolts <= 10_000:
         return millivolts / 1000
     if millivolts:
-        profile.warn(
-            f"{key} is {millivolts:g} mV, which is implausible; "
-            f"the battery's {battery_v:g} V is used"
-        )
+        fault = f"{key} is {millivolts:g} mV, which is implausible"
+        profile.warn(f"{fault}; the battery's {battery_v:g} V is used")
     return battery_v
 
 
 def add_wifi(draft: MachineDraft) -> None:
     """Give the draft the powers of its Wi-Fi states, from the profile's currents if it has them."""
     profile = draft.profile
-    idle, rx, tx = (profile.current(f"wifi.controller.{state}") for state in ("idle", "rx", "tx"))
+    idle, rx, tx = map(profile.current, (_IDLE, _RX, _TX))
     on = profile.current("wifi.on")
     active = profile.current("wifi.active")
     if idle and rx and tx:
         volts = _volts(profile, "wifi.controller.voltage", draft.volts)
-        working_ma = {"wifi.controller.rx": rx, "wifi.controller.tx": tx}
-        draft.current("wifi.transmit", "wifi.controller.tx", tx, volts)
-        draft.current("wifi.receive", "wifi.controller.rx", rx, volts)
+        draft.power("wifi.transmit", _TX, volts=volts)
+        draft.power("wifi.receive", _RX, volts=volts)
         if tx < rx:
-            profile.warn(
-                f"wifi.controller.tx ({tx:g} mA) is below rx ({rx:g} mA); they may be swapped"
-            )
+            profile.warn(f"{_TX} ({tx:g} mA) is below rx ({rx:g} mA); they may be swapped")
         if idle > rx:
-            profile.warn(
-                f"wifi.controller.idle ({idle:g} mA) is above rx ({rx:g} mA), which is implausible"
-            )
+            profile.warn(f"{_IDLE} ({idle:g} mA) is above rx ({rx:g} mA), which is implausible")
         if active and not 1 / 3 < tx / active < 3:
-            profile.warn(
-                f"wifi.controller.tx ({tx:g} mA) is used, as on Android, "
-                f"but wifi.active says {active:g} mA"
-            )
+            used = f"{_TX} ({tx:g} mA) is used, as on Android"
+            profile.warn(f"{used}, but wifi.active says {active:g} mA")
         if idle >= _LISTENING_MA:
-            draft.current("wifi.tail", "wifi.controller.idle", idle, volts)
+            draft.power("wifi.tail", _IDLE, volts=volts)
             _add_sleep(draft, on)
         else:
-            _assume_tail(
-                draft,
-                "wifi.controller.rx" if rx <= tx else "wifi.controller.tx",
-                min(rx, tx),
-                volts,
-            )
-            draft.current("wifi.sleep", "wifi.controller.idle", idle, volts)
+            _assume_tail(draft, _RX if rx <= tx else _TX, min(rx, tx), volts)
+            draft.power("wifi.sleep", _IDLE, volts=volts)
             profile.warn(
-                f"wifi.controller.idle ({idle:g} mA) is too low for a radio that listens, "
-                "so it is taken as the sleep"
-                f" current, and wifi.tail is assumed to be {min(rx, tx):g} mA"
+                f"{_IDLE} ({idle:g} mA) is too low for a radio that listens, so it is taken as the "
+                f"sleep current, and wifi.tail is assumed to be {min(rx, tx):g} mA"
             )
+        _is_plausible(profile, _RX, rx)
+        _is_plausible(profile, _TX, tx)
     elif active:
-        working_ma = {"wifi.active": active}
         # The ranges reach the Nexus 6's, whose datasheet has 9 and 2.3 times its wifi.active.
-        draft.current("wifi.transmit", "wifi.active", active, range=(0.67, 9))
-        draft.current("wifi.receive", "wifi.active", active, range=(0.67, 2.3))
+        draft.power("wifi.transmit", "wifi.active", range=(0.67, 9))
+        draft.power("wifi.receive", "wifi.active", range=(0.67, 2.3))
         _assume_tail(draft, "wifi.active", active, draft.volts)
         _add_sleep(draft, on)
         if idle or rx or tx:
-            profile.warn(
-                "wifi.controller lacks one of idle, rx and tx, so wifi.active is used, "
-                "as on Android"
-            )
+            fault = "wifi.controller lacks one of idle, rx and tx"
+            profile.warn(f"{fault}, so wifi.active is used, as on Android")
+        _is_plausible(profile, "wifi.active", active)
     else:
         for state in ("transmit", "receive", "tail", "sleep"):
             draft.borrow(f"wifi.{state}", (0.1, 3))
-        profile.warn(
-            "it has neither wifi.active nor all of wifi.controller.idle, rx and tx; "
-            f"{draft.like.name}'s Wi-Fi powers"
-            " are ASSUMED"
-        )
-        return
-    for key, ma in working_ma.items():
-        _is_plausible(profile, key, ma)
+        fault = "it has neither wifi.active nor all of wifi.controller.idle, rx and tx"
+        profile.warn(f"{fault}; {draft.like.name}'s Wi-Fi powers are ASSUMED")
 
 
 def _is_plausible(profile: Profile, key: str, ma: float) -> bool:
     """Whether a radio at work can draw this. If not, the profile gets a warning."""
     if _LISTENING_MA <= ma <= _MOST_MA:
         return True
-    profile.warn(
-        f"{key} is {ma:g} mA, which is implausible; "
-        f"a radio at work draws {_LISTENING_MA} to {_MOST_MA} mA"
-    )
+    usual = f"a radio at work draws {_LISTENING_MA} to {_MOST_MA} mA"
+    profile.warn(f"{key} is {ma:g} mA, which is implausible; {usual}")
     return False
 
 
 def _assume_tail(draft: MachineDraft, key: str, ma: float, volts: float) -> None:
     source = f"The profile has no listening current; as its {key}: {ma:g} mA at {volts:g} V"
-    draft.put("wifi.tail", watts(ma, volts), "assumed", source, (0.1, 1))
+    draft.assume("wifi.tail", watts(ma, volts), source, (0.1, 1))
 
 
 def _add_sleep(draft: MachineDraft, on_ma: float | None) -> None:
     if on_ma is None:
-        draft.put(
-            "wifi.sleep",
-            "20 mW",
-            "assumed",
-            "Not in the profile; AT&T ARO's Wi-Fi standby power",
-            (0.18, 1.9),
-        )
+        source = "Not in the profile; AT&T ARO's Wi-Fi standby power"
+        draft.assume("wifi.sleep", "20 mW", source, (0.18, 1.9))
         return
-    draft.current("wifi.sleep", "wifi.on", on_ma)
+    draft.power("wifi.sleep", "wifi.on")
     if on_ma > _LISTENING_MA:
         draft.profile.warn(
-            f"wifi.on ({on_ma:g} mA) is high for a sleeping radio, "
-            "and will shorten the battery's life"
+            f"wifi.on ({on_ma:g} mA) is high for a sleeping radio, and will shorten the battery's life"
         )
 
 
@@ -141,8 +114,7 @@ class _Draw(NamedTuple):
 def _state_draws(profile: Profile, path: str, state: str, volts: float) -> list[_Draw]:
     """One state's currents: from <modem> for LTE, or for any network, or else the controller's."""
     for rat in ("LTE", "DEFAULT"):
-        found = profile.modem(path.format(rat))
-        if found:
+        if found := profile.modem(path.format(rat)):
             return [_Draw(f"<modem> {state}", ma, volts) for ma in found]
     key = f"modem.controller.{state}"
     return [_Draw(key, ma, volts) for ma in profile.array(key) if ma not in (0, PLACEHOLDER_MA)]
@@ -153,13 +125,12 @@ def _active_draws(
 ) -> list[_Draw]:
     """The plausible figures for a modem at work, in Android's order of preference."""
     draws = []
-    radio_ma = profile.current("radio.active")
-    if radio_ma:
+    if radio_ma := profile.current("radio.active"):
         draws.append(_Draw("radio.active", radio_ma, battery_v))
     if rx and tx:
         key = f"the mean of {rx[0].key} and {tx[0].key}"
         mean = _Draw(key, fmean(draw.ma for draw in rx + tx), rx[0].volts)
-        goes_first = "<modem>" in key or is_example(profile, "radio.active")
+        goes_first = "<modem>" in key or profile.is_example("radio.active")
         draws.insert(0 if goes_first else len(draws), mean)
     elif not draws and (rx or tx or profile.modem("active/*")):
         profile.warn(
@@ -175,22 +146,17 @@ def _choose_active(profile: Profile, draws: list[_Draw], tail: _Draw | None) -> 
     chosen = (above_tail or draws)[0]
     if draws[0] not in above_tail:
         outcome = f"{chosen} is used" if above_tail else "one of them is wrong"
-        profile.warn(
-            f"{draws[0]} is below {tail}, but a modem draws more at work than while it waits; "
-            f"{outcome}"
-        )
+        rule = "a modem draws more at work than while it waits"
+        profile.warn(f"{draws[0]} is below {tail}, but {rule}; {outcome}")
     elif not 1 / 3 < chosen.mw / draws[-1].mw < 3:
         profile.warn(f"{chosen} is used for the modem, but {draws[-1]} is far from it")
-    if is_example(profile, chosen.key):
+    if profile.is_example(chosen.key):
         profile.warn(f"{chosen} is as in Android's example, so it was probably not measured")
     return chosen
 
 
 def cellular_link(profile: Profile, battery_v: float) -> str | None:
-    """A scenario's `link` with the profile's modem currents, if it has any.
-
-    They already include the transfer.
-    """
+    """A scenario's `link` with the profile's modem currents, if it has any. They include the transfer."""
     try:
         volts = _volts(profile, "modem.controller.voltage", battery_v)
         idle = _state_draws(profile, "idle", "idle", volts)[:1]
