@@ -1,7 +1,8 @@
 """Weka's ARFF. SciPy's reader has no string attributes and names no lines, so this one does."""
 
 import re
-from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 from profiler.base.errors import InputError
 from profiler.datasets.cells import CellReader, categories_column
@@ -15,8 +16,7 @@ _ATTRIBUTE = re.compile(
 _VALUE = re.compile(rf"\s*({_QUOTED}|[^,%]*)\s*(,|%.*|$)")
 
 
-@dataclass(frozen=True)
-class _Attribute:
+class _Attribute(NamedTuple):
     heading: Heading
     numeric: bool
     allowed: list[str] | None
@@ -24,15 +24,16 @@ class _Attribute:
 
 def is_arff(lines: list[str]) -> bool:
     """Say whether the first line that is not a comment starts an ARFF header."""
-    first = next((line for line in lines if line and not line.startswith("%")), "")
-    return first.lower().startswith(("@relation", "@attribute"))
+    return next(filter(_is_content, lines), "").lower().startswith(("@relation", "@attribute"))
+
+
+def _is_content(line: str) -> bool:
+    return bool(line) and not line.startswith("%")
 
 
 def read_arff(source: str, lines: list[str]) -> Table:
     """`lines` are the file's lines, stripped."""
-    content = (
-        (number, line) for number, line in enumerate(lines, 1) if line and not line.startswith("%")
-    )
+    content = ((number, line) for number, line in enumerate(lines, 1) if _is_content(line))
     attributes: list[_Attribute] = []
     for number, line in content:
         if line.lower().startswith("@data"):
@@ -42,22 +43,19 @@ def read_arff(source: str, lines: list[str]) -> Table:
 
     rows: dict[int, list[str]] = {}
     for number, line in content:
+        place = f"{source}, line {number}"
         if line.startswith("{"):
-            raise InputError(
-                f"{source}, line {number}: sparse ARFF is not read. Save it as dense ARFF or LIBSVM."
-            )
+            raise InputError(f"{place}: sparse ARFF is not read. Save it as dense ARFF or LIBSVM.")
         rows[number] = _values(line)
         if len(rows[number]) != len(attributes):
             raise InputError(
-                f"{source}, line {number}: expected {len(attributes)} values, one for each @attribute, but found "
+                f"{place}: expected {len(attributes)} values, one for each @attribute, but found "
                 f"{len(rows[number])}. Separate them with commas, and write ? for a missing one."
             )
     check_size(source, len(rows), len(attributes))
     reader = CellReader(source, list(rows))
-    columns = zip(attributes, zip(*rows.values(), strict=True), strict=True)
-    return Table(
-        source, tuple(_column(reader, *pair) for pair in columns), ("ARFF.",), reader.lines
-    )
+    columns = map(partial(_column, reader), attributes, zip(*rows.values(), strict=True))
+    return Table(source, tuple(columns), ("ARFF.",), reader.lines)
 
 
 def _attribute(place: str, line: str, number: int) -> _Attribute:
@@ -66,11 +64,11 @@ def _attribute(place: str, line: str, number: int) -> _Attribute:
         raise InputError(
             f"{place}: expected @data, or @attribute NAME and then numeric, string, date or {{a,b}}."
         )
-    name, allowed, kind = match.groups()
-    numeric = kind is not None and kind.lower() not in ("string", "date")
-    return _Attribute(
-        Heading(number, _unquote(name)), numeric, None if allowed is None else _values(allowed)
-    )
+    name, listed, kind = match.groups()
+    heading = Heading(number, _unquote(name))
+    if kind:
+        return _Attribute(heading, kind.lower() not in ("string", "date"), None)
+    return _Attribute(heading, False, _values(listed))
 
 
 def _values(line: str) -> list[str]:

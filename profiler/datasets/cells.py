@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,26 +11,19 @@ from profiler.base.errors import InputError
 from profiler.datasets.dataset import Column, Floats, Heading
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})
-MISSING_NUMBER = MISSING | {
-    "-",
-    "--",
-    ".",
-    "none",
-    "\N{EN DASH}",
-    "\N{EM DASH}",
-}  # among words, these are words
+MISSING_NUMBER = MISSING | {"-", "--", ".", "none", "\N{EN DASH}", "\N{EM DASH}"}
+"""Among words, the further marks are words."""
 FEW_VALUES = 10
 
 _SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
+_CURE = "Correct it, leave the cell empty if it is missing, or remove the line if it is not data."
 _SIGN = "[-+\N{MINUS SIGN}]?"
 
 
 def _number_pattern(mark: str, group: str) -> re.Pattern[str]:
     whole = rf"(?:[1-9]\d{{0,2}}(?:[{group}{_SPACERS}]\d{{3}})+|\d+)"
-    return re.compile(
-        rf"{_SIGN}(?:(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d+)?|inf|infinity)",
-        re.I | re.A,
-    )
+    finite = rf"(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d+)?"
+    return re.compile(rf"{_SIGN}(?:{finite}|inf|infinity)", re.I | re.A)
 
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
@@ -68,9 +61,7 @@ def decimal_mark(
     doubt: tuple[int, str] | None = None
     seen: set[str] = set()
     for line, row in zip(lines, rows, strict=True):
-        for cell in [
-            cell.strip() for cell in row if cell not in seen and ("," in cell or "." in cell)
-        ]:
+        for cell in [one.strip() for one in row if one not in seen and ("," in one or "." in one)]:
             marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
             if len(marks) == 1:
                 proofs.setdefault(marks[0], (line, cell))
@@ -92,8 +83,7 @@ def decimal_mark(
     return next(iter(proofs), ".")
 
 
-@dataclass(frozen=True)
-class CellReader:
+class CellReader(NamedTuple):
     """Reads the columns of one file. `known` holds words that a trained model takes as categories."""
 
     source: str
@@ -107,30 +97,20 @@ class CellReader:
         if plain is not None:
             return Column(heading, plain)
         cells = [cell.strip() for cell in cells]
-        counts = Counter(cells)
-        numbers = {
-            cell: number for cell in counts if (number := parse_number(cell, self.mark)) is not None
-        }
-        words = {
-            c: n
-            for c, n in counts.items()
-            if c not in numbers and c.casefold() not in MISSING_NUMBER
-        }
+        numbers = []
+        words = {}
+        for cell, count in Counter(cells).items():
+            if (number := parse_number(cell, self.mark)) is not None:
+                numbers.append(number)
+            elif cell.casefold() not in MISSING_NUMBER:
+                words[cell] = count
         strange = [word for word in words if word not in self.known]
-        if numbers and (
-            not words or (strange and not _are_codes(numbers.values(), words, len(cells)))
-        ):
+        if numbers and (not words or (strange and not _are_codes(numbers, words, len(cells)))):
             return self.numbers(heading, cells)
         if strange and _are_quantities(words):
-            raise self.error(
-                heading,
-                cells,
-                strange[0],
-                "has a unit or symbol. Write the column as bare numbers.",
-            )
-        return categories_column(
-            heading, [None if cell.casefold() in MISSING else cell for cell in cells]
-        )
+            problem = "has a unit or symbol. Write the column as bare numbers."
+            raise self.error(heading, cells, strange[0], problem)
+        return categories_column(heading, [None if c.casefold() in MISSING else c for c in cells])
 
     def numbers(self, heading: Heading, cells: Sequence[str]) -> Column:
         """Read cells as a column of numbers, with NaN for the missing ones."""
@@ -141,21 +121,15 @@ class CellReader:
         for cell in dict.fromkeys(cells):
             value = np.nan if cell.casefold() in MISSING_NUMBER else parse_number(cell, self.mark)
             if value is None or np.isinf(value):
-                problem = (
-                    "is not a number, in a column of numbers"
-                    if value is None
-                    else "is not a finite number"
-                )
-                cure = "Correct it, leave the cell empty if it is missing, or remove the line if it is not data."
-                raise self.error(heading, cells, cell, f"{problem}. {cure}")
+                what = "a number, in a column of numbers" if value is None else "a finite number"
+                raise self.error(heading, cells, cell, f"is not {what}. {_CURE}")
             values[cell] = value
         return Column(heading, np.array([values[cell] for cell in cells]))
 
     def error(self, heading: Heading, cells: Sequence[str], cell: str, problem: str) -> InputError:
         """Make an error that names the line and the column of a bad cell."""
-        return InputError(
-            f"{self.source}, line {self.lines[cells.index(cell)]}, {heading}: {cell[:60]!r} {problem}"
-        )
+        line = self.lines[cells.index(cell)]
+        return InputError(f"{self.source}, line {line}, {heading}: {cell[:60]!r} {problem}")
 
     def _plain_numbers(self, cells: Sequence[str]) -> Floats | None:
         """The quick way, for a column that float() reads as we would. It would take 1_2 for 12."""
@@ -172,13 +146,9 @@ class CellReader:
 def categories_column(heading: Heading, cells: Sequence[str | None]) -> Column:
     """Make a column that holds each cell's place among the sorted words, or NaN for None."""
     categories = tuple(sorted({cell for cell in cells if cell is not None}))
-    codes: dict[str | None, float] = {
-        None: np.nan,
-        **{word: code for code, word in enumerate(categories)},
-    }
-    return Column(
-        heading, np.array([codes[cell] for cell in cells], dtype=np.float64), categories or None
-    )
+    codes = {word: code for code, word in enumerate(categories)}
+    values = [np.nan if cell is None else codes[cell] for cell in cells]
+    return Column(heading, np.array(values, dtype=np.float64), categories or None)
 
 
 def _are_codes(numbers: Collection[float], words: dict[str, int], rows: int) -> bool:

@@ -62,11 +62,8 @@ class Table:
 
     def place(self, row: int) -> str:
         """Name a row for a message, by its line in the file if that is known."""
-        return (
-            f"{self.source}, row {row + 1}"
-            if self.lines is None
-            else f"{self.source}, line {self.lines[row]}"
-        )
+        where = f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+        return f"{self.source}, {where}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +91,8 @@ def shape_dataset(name: str, features: int, classes: int) -> Dataset:
             f"{name}: a shape needs at least 1 feature and 2 classes, not {features} and {classes}."
         )
     digest = hashlib.sha256(f"shape {features} {classes}".encode()).hexdigest()
-    return Dataset(
-        name, features, classes, 0, None, digest, understood=("A shape alone, with no rows.",)
-    )
+    understood = ("A shape alone, with no rows.",)
+    return Dataset(name, features, classes, 0, None, digest, understood=understood)
 
 
 def content_digest(columns: Sequence[Column], labels: Labels | None) -> str:
@@ -119,6 +115,14 @@ def check_size(source: str, rows: int, columns: int) -> None:
         raise InputError(
             f"{source}: {rows:,} rows of {columns:,} columns are over the limit of {MAX_CELLS:,} cells. "
             "Use a sample of the rows, or give the dataset's shape alone."
+        )
+
+
+def check_bytes(source: str, count: int) -> None:
+    """Raise `InputError` if a file is too large, once it is unpacked."""
+    if count > MAX_BYTES:
+        raise InputError(
+            f"{source}: over the limit of {MAX_BYTES:,} bytes unpacked. Use a sample of the rows."
         )
 
 

@@ -15,57 +15,79 @@ from profiler.datasets.cells import CellReader, decimal_mark, is_number, is_word
 from profiler.datasets.dataset import Column, Heading, Table, check_size, listing
 from profiler.datasets.roles import LABEL_NAMES, MANY_VALUES
 
-DELIMITERS = {
-    "\t": "tabs",
-    ";": "semicolons",
-    "|": "bars",
-    ",": "commas",
-    " ": "spaces",
-}  # the least ambiguous first
+_DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+"""The least ambiguous is first."""
 SAMPLE_ROWS = 100
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.I)
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|average|avg|mean):?", re.I)
 
 
-class Record(NamedTuple):
+class TextRow(NamedTuple):
     """One row of a delimited file, with the number of its line."""
 
     line: int
     cells: list[str]
 
+    @property
+    def is_comment(self) -> bool:
+        """A spreadsheet's error, such as #N/A or #DIV/0!, starts a row and not a comment."""
+        return re.match(r"(#|%|//)(?!N/A|[A-Z/0]+[!?]$)", self.cells[0]) is not None
+
+    def fits(self, width: int) -> bool:
+        """Whether it has so many cells, and only empty ones beyond."""
+        return len(self.cells) >= width and not "".join(self.cells[width:]).strip()
+
+
+class TextGrid(NamedTuple):
+    """A file's rows that are not empty, and their usual width."""
+
+    source: str
+    rows: list[TextRow]
+    width: int
+    delimiter: str
+
+    @property
+    def separators(self) -> str:
+        """Such as "commas"."""
+        return _DELIMITERS.get(self.delimiter, repr(self.delimiter))
+
+    def check_widths(self, rows: Iterable[TextRow]) -> None:
+        """Raise `InputError` at the first of these rows that is of another width."""
+        for row in rows:
+            if not row.fits(self.width):
+                raise InputError(
+                    f"{self.source}, line {row.line}: expected {self.width} cells separated by "
+                    f"{self.separators}, as on the other lines, but found {len(row.cells)}. Write ? for a "
+                    "missing cell, quote a cell that holds the separator, or remove a line that is not data."
+                )
+
 
 def read_delimited(source: str, text: str, known: Collection[str] = ()) -> Table:
     """`known` holds words that are certainly values, and so no header."""
     is_terminated = _ends_rows_with_semicolons(text)
-    split = _split_terminated if is_terminated else split_rows
-    rows, width, delimiter = split(source, text)
-    titles, header, body = _find_parts(source, rows, width, delimiter, known)
+    grid = _split_terminated(source, text) if is_terminated else split_rows(source, text)
+    titles, header, body = _find_parts(grid, known)
     repeats = [row for row in body if header and row.cells == header.cells]
     body = [row for row in body if not header or row.cells != header.cells]
-    check_size(source, len(body), width)
-    check_widths(source, [header, *body] if header else body, width, delimiter)
+    check_size(source, len(body), grid.width)
+    grid.check_widths([header, *body] if header else body)
+    _refuse_named_total(source, body)
 
     lines = [row.line for row in body]
-    cells = [row.cells if len(row.cells) == width else row.cells[:width] for row in body]
-    _refuse_named_total(source, body)
-    reader = CellReader(source, lines, decimal_mark(source, cells, lines, delimiter), known)
-    columns = tuple(map(reader.infer, _headings(header, width), zip(*cells, strict=True)))
+    cells = [row.cells[: grid.width] if row.cells[grid.width :] else row.cells for row in body]
+    reader = CellReader(source, lines, decimal_mark(source, cells, lines, grid.delimiter), known)
+    columns = tuple(map(reader.infer, _headings(header, grid.width), zip(*cells, strict=True)))
 
-    understood = [f"Text separated by {DELIMITERS.get(delimiter, repr(delimiter))}."]
+    understood = [f"Text separated by {grid.separators}."]
     if is_terminated:
         understood.append("A semicolon ends each row.")
     if reader.mark == ",":
         understood.append("Numbers have decimal commas.")
     understood.append(f"Line {header.line} is the header." if header else "There is no header.")
-    if titles:
-        understood.append(
-            f"Skipped as a title or comment: line {listing(row.line for row in titles)}."
-        )
-    if repeats:
-        understood.append(
-            f"Skipped as a repeat of the header: line {listing(row.line for row in repeats)}."
-        )
+    for skipped, what in ((titles, "a title or comment"), (repeats, "a repeat of the header")):
+        if skipped:
+            understood.append(f"Skipped as {what}: line {listing(row.line for row in skipped)}.")
     if header:
         understood += _check_repeats(source, header, columns)
     table = Table(source, columns, tuple(understood), lines)
@@ -73,17 +95,19 @@ def read_delimited(source: str, text: str, known: Collection[str] = ()) -> Table
     return table
 
 
-def split_rows(source: str, text: str) -> tuple[list[Record], int, str]:
-    """The rows that are not empty, their usual width, and the delimiter."""
+def split_rows(source: str, text: str) -> TextGrid:
+    """By the delimiter that a spreadsheet's `sep=` line declares, or else by the likeliest."""
     declared = _SEP_LINE.match(text)
     if declared:
         text = text[declared.end() :]
     delimiter = declared[1] if declared else _find_delimiter(source, text)
     rows = list(_split(source, text, delimiter, strict=True))
     check_size(source, len(rows), 1)
-    width = _width(rows)
+    width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
+    while width > 1 and not any("".join(row.cells[width - 1 : width]).strip() for row in rows):
+        width -= 1  # the last column is empty throughout
     check_size(source, len(rows), width)
-    return rows, width, delimiter
+    return TextGrid(source, rows, width, delimiter)
 
 
 def _ends_rows_with_semicolons(text: str) -> bool:
@@ -91,13 +115,11 @@ def _ends_rows_with_semicolons(text: str) -> bool:
     lines = (line.strip() for line in io.StringIO(text, newline=""))
     sample = list(islice(filter(None, lines), SAMPLE_ROWS))
     rows = [line.rstrip("; ") for line in sample if line.endswith(";")]
-    terminated = [
-        row for row in rows if ";" not in row and re.search(r"[,|\s]", row) and not is_number(row)
-    ]
-    return 2 * len(terminated) > len(sample)
+    divided = [row for row in rows if re.search(r"[,|\s]", row) and not is_number(row)]
+    return 2 * sum(";" not in row for row in divided) > len(sample)
 
 
-def _split_terminated(source: str, text: str) -> tuple[list[Record], int, str]:
+def _split_terminated(source: str, text: str) -> TextGrid:
     """As `split_rows`, where a semicolon ends a row. A logger may put two rows on one line."""
     pieces = []
     lines = []
@@ -107,11 +129,11 @@ def _split_terminated(source: str, text: str) -> tuple[list[Record], int, str]:
         for piece in [whole] if is_prose else whole.split(";"):
             pieces.append(piece)
             lines.append(number)
-    rows, width, delimiter = split_rows(source, "\n".join(pieces))
-    return [Record(lines[row.line - 1], row.cells) for row in rows], width, delimiter
+    grid = split_rows(source, "\n".join(pieces))
+    return grid._replace(rows=[row._replace(line=lines[row.line - 1]) for row in grid.rows])
 
 
-def _split(source: str, text: str, delimiter: str, *, strict: bool) -> Iterator[Record]:
+def _split(source: str, text: str, delimiter: str, *, strict: bool) -> Iterator[TextRow]:
     """The rows that are not empty."""
     lines: Iterable[str] = io.StringIO(text, newline="")
     if delimiter == " ":
@@ -120,8 +142,8 @@ def _split(source: str, text: str, delimiter: str, *, strict: bool) -> Iterator[
     line = 1
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield Record(line, cells)
+            if "".join(cells).strip():
+                yield TextRow(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
@@ -132,92 +154,56 @@ def _split(source: str, text: str, delimiter: str, *, strict: bool) -> Iterator[
 
 def _find_delimiter(source: str, text: str) -> str:
     def sample(delimiter: str) -> list[list[str]]:
-        rows = (row for row in _split(source, text, delimiter, strict=False) if not is_comment(row))
+        rows = (row for row in _split(source, text, delimiter, strict=False) if not row.is_comment)
         return [row.cells for row in islice(rows, SAMPLE_ROWS)]
 
-    for delimiter in DELIMITERS:
+    for delimiter in _DELIMITERS:
         rows = sample(delimiter)
         if 2 * sum(len(row) > 1 for row in rows) > len(rows):
             break
     else:
         return ","
-    if delimiter == ",":
-        spaced = sample(" ")[len(rows) // 2 :]
-        if spaced and all(
-            len(row) > 1 and all(is_number(cell) for cell in row if "," in cell) for row in spaced
-        ):
-            return " "  # the commas are decimal marks
+    spaced = sample(" ")[len(rows) // 2 :] if delimiter == "," else []
+    with_commas = (cell for row in spaced for cell in row if "," in cell)
+    if spaced and min(map(len, spaced)) > 1 and all(map(is_number, with_commas)):
+        return " "  # the commas are decimal marks
     return delimiter
 
 
-def _width(rows: Sequence[Record]) -> int:
-    """The usual number of cells in a row, less the columns at the end that are empty throughout."""
-    width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
-    while width > 1 and not any(
-        len(row.cells) >= width and row.cells[width - 1].strip() for row in rows
-    ):
-        width -= 1
-    return width
-
-
-def _fits(row: Record, width: int) -> bool:
-    return len(row.cells) >= width and not "".join(row.cells[width:]).strip()
-
-
-def is_comment(row: Record) -> bool:
-    """A spreadsheet's error, such as #N/A or #DIV/0!, starts a row and not a comment."""
-    return re.match(r"(#|%|//)(?!N/A|[A-Z/0]+[!?]$)", row.cells[0]) is not None
-
-
 def _find_parts(
-    source: str, rows: list[Record], width: int, delimiter: str, known: Collection[str]
-) -> tuple[list[Record], Record | None, list[Record]]:
+    grid: TextGrid, known: Collection[str]
+) -> tuple[list[TextRow], TextRow | None, list[TextRow]]:
     """The title rows, the header and the data."""
-
-    def filled(row: Record) -> list[str]:
-        return [cell.strip() for cell in row.cells if cell.strip()]
-
-    def may_be_title(row: Record) -> bool:
-        cells = filled(row)
-        if _fits(row, width) and 2 * len(cells) > width:
-            return False
-        return is_word(cells[0]) and cells[0] not in known
-
-    def is_surely_title(row: Record) -> bool:
-        cells = filled(row)
-        prose = delimiter == " " and 2 * sum(map(is_word, cells)) > len(cells)
-        return len(cells) == 1 or is_comment(row) or prose
-
-    def leading(start: int, *, sure: bool) -> int:
-        while (
-            start < len(rows) - 1
-            and may_be_title(rows[start])
-            and (not sure or is_surely_title(rows[start]))
-        ):
-            start += 1
-        return start
-
-    certain = leading(0, sure=True)
-    for start in dict.fromkeys((leading(certain, sure=False), certain)):
-        if _is_header(source, rows[start], rows[start + 1 :], width, known):
+    rows = grid.rows
+    doubtful = 0  # how many of the first rows may be titles
+    certain = 0  # and how many surely are
+    for row in rows[:-1]:
+        cells = [cell.strip() for cell in row.cells if cell.strip()]
+        is_full = row.fits(grid.width) and 2 * len(cells) > grid.width
+        if is_full or not is_word(cells[0]) or cells[0] in known:
+            break
+        is_prose = grid.delimiter == " " and 2 * sum(map(is_word, cells)) > len(cells)
+        if certain == doubtful and (len(cells) == 1 or row.is_comment or is_prose):
+            certain += 1
+        doubtful += 1
+    for start in dict.fromkeys((doubtful, certain)):
+        if _is_header(grid, start, known):
             return rows[:start], rows[start], rows[start + 1 :]
     return rows[:certain], None, rows[certain:]
 
 
-def _is_header(
-    source: str, first: Record, rest: list[Record], width: int, known: Collection[str]
-) -> bool:
-    """Whether the first row is unlike the others: words above numbers, or words that never come again."""
-    names = [cell.strip() for cell in first.cells[:width]]
-    others = [
-        row.cells for row in rest if len(row.cells) >= len(names) and row.cells != first.cells
-    ]
+def _is_header(grid: TextGrid, start: int, known: Collection[str]) -> bool:
+    """Whether a row is unlike those below: words above numbers, or words that never come again."""
+    first, *rest = grid.rows[start:]
+    names = [cell.strip() for cell in first.cells[: grid.width]]
+    others = [cells for _, cells in rest if len(cells) >= len(names) and cells != first.cells]
+    given = [name for name in names if name]
     if not others:
-        return all(is_word(name) and name not in known for name in names if name)
-    if len(names) > 2 and [name for name in names if name] == [
-        str(n) for n in range(sum(map(bool, names)))
-    ]:
-        return not any(is_word(cell) for cell in names) and _counts_alone(names, others)
+        return all(is_word(name) and name not in known for name in given)
+    if len(names) > 2 and given == list(map(str, range(len(given)))):
+        # These are the names that pandas gives to columns, unless all rows are such small numbers.
+        cells = (cell.strip() for row in others for cell in row if cell)
+        return len(names) > 4 or not all(map(str.isdigit, cells))
 
     above_numbers: list[str] = []
     fresh: dict[int, Counter[str]] = {}
@@ -233,33 +219,23 @@ def _is_header(
                 recurring += 1
             else:
                 fresh[index] = counts
-    words, numbers = sum(map(is_word, above_numbers)), sum(map(is_number, above_numbers))
-    if any(
-        name.casefold() in LABEL_NAMES
-        for name in [*above_numbers, *(names[index] for index in fresh)]
-    ):
+    unlike = [*above_numbers, *(names[index] for index in fresh)]
+    if any(name.casefold() in LABEL_NAMES for name in unlike):
         return True
+    words = sum(map(is_word, above_numbers))
+    numbers = sum(map(is_number, above_numbers))
     if not numbers:
         return 2 * words + len(fresh) > 2 * recurring
-    if words > numbers + recurring:
-        return True
     last = fresh.get(len(names) - 1)
     if last and not words and not recurring and len(others) >= 20 and min(last.values()) > 2:
         raise InputError(
-            f"{source}, line {first.line}: this could be a header or data, as it has numbers but {names[-1]!r} is on "
-            "no other line. Start the file with a header that calls the label column 'label'."
+            f"{grid.source}, line {first.line}: this could be a header or data, as it has numbers but "
+            f"{names[-1]!r} is on no other line. Start the file with a header that calls the label column 'label'."
         )
-    return False
+    return words > numbers + recurring
 
 
-def _counts_alone(names: list[str], others: list[list[str]]) -> bool:
-    """Whether 0, 1, 2... are the names that pandas gives to columns, not a row of small whole numbers."""
-    return len(names) > 4 or not all(
-        cell.strip().isdigit() for row in others for cell in row if cell
-    )
-
-
-def _headings(header: Record | None, width: int) -> list[Heading]:
+def _headings(header: TextRow | None, width: int) -> list[Heading]:
     """Columns that share a name are told apart as `name #1`, `name #2` and so on."""
     if header is None:
         return [Heading(number) for number in range(1, width + 1)]
@@ -274,13 +250,13 @@ def _headings(header: Record | None, width: int) -> list[Heading]:
     return headings
 
 
-def _names(header: Record, width: int) -> list[str]:
+def _names(header: TextRow, width: int) -> list[str]:
     names = [" ".join(cell.split()) for cell in header.cells[:width]]
     names[0] = names[0].removeprefix("# ")
     return names
 
 
-def _check_repeats(source: str, header: Record, columns: Sequence[Column]) -> list[str]:
+def _check_repeats(source: str, header: TextRow, columns: Sequence[Column]) -> list[str]:
     """Refuse a repeated name that may be the label's, as its copy would give the answer away."""
     names = _names(header, len(columns))
     repeated = {name: count for name, count in Counter(names).items() if name and count > 1}
@@ -298,18 +274,7 @@ def _check_repeats(source: str, header: Record, columns: Sequence[Column]) -> li
     return [f"Columns that share a name are numbered #1, #2...: {listing(map(repr, repeated))}."]
 
 
-def check_widths(source: str, rows: Sequence[Record], width: int, delimiter: str) -> None:
-    """Raise `InputError` at the first row that does not have `width` cells."""
-    for row in rows:
-        if not _fits(row, width):
-            raise InputError(
-                f"{source}, line {row.line}: expected {width} cells separated by "
-                f"{DELIMITERS.get(delimiter, repr(delimiter))}, as on the other lines, but found {len(row.cells)}. "
-                "Write ? for a missing cell, quote a cell that holds the separator, or remove a line that is not data."
-            )
-
-
-def _refuse_named_total(source: str, body: Sequence[Record]) -> None:
+def _refuse_named_total(source: str, body: Sequence[TextRow]) -> None:
     for index, cell in enumerate(body[-1].cells):
         if len(body) > 3 and _TOTAL.fullmatch(cell.strip()):
             same = sum(row.cells[index : index + 1] == [cell] for row in body)
@@ -321,17 +286,10 @@ def _refuse_named_total(source: str, body: Sequence[Record]) -> None:
 
 def _refuse_sums(table: Table) -> None:
     """Refuse a last row that is the sum of those above, in every column of numbers but perhaps the label."""
-    numeric = [
-        c.values for c in table.columns if c.categories is None and not np.isnan(c.values[-1])
-    ]
-    telling = [
-        values for values in numeric if np.count_nonzero(values[:-1]) > 3 and values[-1] != 0
-    ]
+    numeric = [column.values for column in table.columns if column.categories is None]
+    telling = [one for one in numeric if abs(one[-1]) > 0 and np.count_nonzero(one[:-1]) > 3]
     with np.errstate(over="ignore", invalid="ignore"):
-        sums = sum(
-            bool(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4, atol=0))
-            for values in telling
-        )
+        sums = sum(np.isclose(np.nansum(one[:-1]), one[-1], rtol=1e-4, atol=0) for one in telling)
     if sums >= max(2, len(telling) - 1):
         raise InputError(
             f"{table.place(table.rows - 1)}: this row is the total of those above. Remove the line."

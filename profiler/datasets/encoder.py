@@ -15,7 +15,8 @@ from profiler.datasets.dataset import Column, Dataset, Floats, Heading, listing
 
 VERSION = 1
 
-Rows = NDArray[Any]
+Rows = NDArray[Any] | slice
+_ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Feature:
     categories: tuple[str, ...] | None = None
 
     @classmethod
-    def fit(cls, column: Column, rows: Rows | slice) -> Self:
+    def fit(cls, column: Column, rows: Rows) -> Self:
         """Learn a column's categories, and the value that fills its gaps, from the given rows."""
         values = column.values[rows]
         present = values[~np.isnan(values)]
@@ -37,23 +38,21 @@ class Feature:
         seen = tuple(column.categories[code] for code in codes)
         return cls(column.heading, float(counts.argmax()) if seen else 0.0, seen or ("",))
 
-    def encode(self, column: Column, rows: Rows | slice) -> Floats:
+    def encode(self, column: Column, rows: Rows) -> Floats:
         """Turn the given rows of a column into numbers, with one column for each category."""
         values = column.values[rows]
         missing = np.isnan(values)
         if self.categories is None:
             return np.where(missing, self.fill, values)[:, None]
         distinct, inverse = np.unique(values[~missing], return_inverse=True)
-        cells: list[str | float] = [
-            column.categories[int(v)] if column.categories else float(v) for v in distinct
-        ]
+        words = column.categories
+        cells = [words[int(value)] if words else value for value in distinct.tolist()]
         # Exact spellings win. Failing that, a file of few rows may have read 01 as a number, or Excel made true TRUE.
         index = {_loosely(word): code for code, word in enumerate(self.categories)}
         index |= {word: code for code, word in enumerate(self.categories)}
+        found = [index.get(cell, index.get(_loosely(cell), -1)) for cell in cells]
         codes = np.full(len(values), self.fill)
-        codes[~missing] = np.array(
-            [index.get(cell, index.get(_loosely(cell), -1)) for cell in cells]
-        )[inverse]
+        codes[~missing] = np.array(found)[inverse]
         return np.asarray(codes[:, None] == np.arange(len(self.categories)), dtype=np.float64)
 
 
@@ -69,29 +68,25 @@ class Encoder:
     left_out: tuple[Heading, ...] = ()
 
     @classmethod
-    def fit(cls, dataset: Dataset, rows: Rows | None = None) -> Self:
+    def fit(cls, dataset: Dataset, rows: Rows = _ALL) -> Self:
         """Learn from these rows alone; from all by default. A shape alone is taken to be all numbers."""
         if not dataset.rows:
             return cls(tuple(Feature(Heading(index + 1)) for index in range(dataset.features)))
-        features = tuple(
-            Feature.fit(column, slice(None) if rows is None else rows) for column in dataset.columns
-        )
+        features = tuple(Feature.fit(column, rows) for column in dataset.columns)
         return cls(features, dataset.label_heading, dataset.left_out)
 
     @property
     def width(self) -> int:
         """The number of values in an encoded row."""
-        return sum(
-            len(feature.categories) if feature.categories else 1 for feature in self.features
-        )
+        return sum(len(one.categories) if one.categories else 1 for one in self.features)
 
-    def transform(self, dataset: Dataset, rows: Rows | None = None) -> Floats:
+    def transform(self, dataset: Dataset, rows: Rows = _ALL) -> Floats:
         """Encode the given rows of a dataset, or all of them."""
         if not dataset.rows:
             return np.empty((0, self.width))
         return self.encode(dataset.name, dataset.columns, rows)
 
-    def encode(self, source: str, columns: Sequence[Column], rows: Rows | None = None) -> Floats:
+    def encode(self, source: str, columns: Sequence[Column], rows: Rows = _ALL) -> Floats:
         """Encode columns that are in the order of `features`."""
         if len(columns) != len(self.features):
             raise InputError(
@@ -101,18 +96,17 @@ class Encoder:
         for feature, column in zip(self.features, columns, strict=True):
             if feature.categories is None and column.categories is not None:
                 column = _as_numbers(source, column, column.categories)
-            parts.append(feature.encode(column, slice(None) if rows is None else rows))
+            parts.append(feature.encode(column, rows))
         return np.hstack(parts)
 
     def doubts(self, columns: Sequence[Column]) -> Iterator[str]:
         """What these columns, in the order of `features`, lack or hold that training did not have."""
-        pairs = list(zip(self.features, columns, strict=True))
-        missing = {c.heading: np.isnan(c.values).sum() for _, c in pairs}
-        unseen = {
-            c.heading: (~f.encode(c, slice(None)).any(axis=1)).sum()
-            for f, c in pairs
-            if f.categories
-        }
+        missing = {}
+        unseen = {}
+        for feature, column in zip(self.features, columns, strict=True):
+            missing[column.heading] = np.isnan(column.values).sum()
+            if feature.categories:
+                unseen[column.heading] = (~feature.encode(column, _ALL).any(axis=1)).sum()
         for counts, what in (
             (missing, "Missing cells, filled with the training rows' median or commonest category"),
             (unseen, "Categories that training never saw, which count as none of its own"),
@@ -159,11 +153,8 @@ def _loosely(cell: str | float) -> str | float:
 def _as_numbers(source: str, column: Column, categories: Sequence[str]) -> Column:
     """ARFF may declare as categories what another file had as numbers."""
     numbers = np.array([*map(parse_number, categories), np.nan], dtype=np.float64)
-    if words := [
-        repr(word)
-        for word, number in zip(categories, numbers, strict=False)
-        if not np.isfinite(number)
-    ]:
+    words = [repr(word) for code, word in enumerate(categories) if not np.isfinite(numbers[code])]
+    if words:
         raise InputError(
             f"{source}, {column.heading}: expected numbers, as in training, but found {listing(words, 3)}. "
             "Check the order of the columns."

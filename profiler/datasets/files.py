@@ -9,7 +9,7 @@ from pathlib import Path
 
 from profiler.base.errors import InputError
 from profiler.datasets.arff import is_arff, read_arff
-from profiler.datasets.dataset import MAX_BYTES, Table
+from profiler.datasets.dataset import MAX_BYTES, Table, check_bytes
 from profiler.datasets.delimited import read_delimited
 from profiler.datasets.matrices import is_libsvm, read_libsvm, read_npz
 
@@ -37,10 +37,7 @@ def read_content(source: str, content: bytes, known: Collection[str] = ()) -> Ta
             raise InputError(
                 f"{source}: the gzip file is damaged ({error}). Copy or fetch it again."
             ) from None
-    if len(content) > MAX_BYTES:
-        raise InputError(
-            f"{source}: over the limit of {MAX_BYTES:,} bytes unpacked. Use a sample of the rows."
-        )
+    check_bytes(source, len(content))
     if content.startswith(_ZIP):
         return read_npz(source, content)
     text = _text(source, content)

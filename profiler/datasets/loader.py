@@ -1,7 +1,7 @@
 """From a name or a path to a dataset, or to the rows that a trained model takes."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -40,19 +40,16 @@ def load_dataset(source: str, *, label: str | None = None, labelled: bool = True
     """
     published = named.PUBLISHED.get(source)
     if published and _is_absent(source):
-        note = f"{source} runs on its published shape, with no accuracy, as its rows are absent. {_how_to_get(source)}"
-        return replace(
-            shape_dataset(source, published.features, published.classes),
-            image=published.image,
-            note=note,
-        )
-    name, table = _read(source)
-    dataset = labelled_dataset(name, table, label) if labelled else unlabelled_dataset(name, table)
-    return (
-        replace(dataset, image=published.image)
-        if published and published.features == dataset.features
-        else dataset
-    )
+        note = f"{source} runs on its published shape, with no accuracy, as its rows are absent."
+        dataset = shape_dataset(source, published.features, published.classes)
+        dataset = replace(dataset, note=f"{note} {_how_to_get(source)}")
+    elif labelled:
+        dataset = labelled_dataset(*_read(source), label)
+    else:
+        dataset = unlabelled_dataset(*_read(source))
+    if published and published.features == dataset.features:
+        return replace(dataset, image=published.image)
+    return dataset
 
 
 def rows_to_classify(
@@ -61,33 +58,25 @@ def rows_to_classify(
     """The encoded rows of a name or file, and their labels if every row has one. `tell` hears what was guessed."""
     if _is_absent(source):
         raise InputError(f"{source} has no rows here to classify. {_how_to_get(source)}")
-    _, table = _read(
-        source, {word for feature in encoder.features for word in feature.categories or ()}
-    )
-    by_name = (
-        table.columns[0].heading.name is not None and encoder.features[0].heading.name is not None
-    )
+    known = {word for feature in encoder.features for word in feature.categories or ()}
+    _, table = _read(source, known)
+    by_name = None not in (table.columns[0].heading.name, encoder.features[0].heading.name)
     columns, label = _match_names(table, encoder) if by_name else _match_positions(table, encoder)
     labels = None if label is None or np.isnan(label.values).any() else labels_in(table, label)
     rows = encoder.encode(table.source, columns)
-    if not by_name and (
-        unused := [column.heading for column in table.columns if column not in (*columns, label)]
-    ):
+    unused = [column.heading for column in table.columns if column not in (*columns, label)]
+    if unused and not by_name:
         tell(f"Columns were matched by position, leaving out {listing(unused)} as in training.")
-    for sentence in (*encoder.doubts(columns), *_empty_lines(table.lines)):
+    for sentence in encoder.doubts(columns):
         tell(sentence)
+    lines = table.lines
+    if lines and (gaps := sorted(set(range(lines[0], lines[-1])) - set(lines))):
+        tell(f"No row starts on line {listing(gaps)}, so the labels have no line for it.")
     return rows, labels
 
 
-def _empty_lines(lines: Sequence[int] | None) -> Iterator[str]:
-    if lines and (gaps := sorted(set(range(lines[0], lines[-1])) - set(lines))):
-        yield f"No row starts on line {listing(gaps)}, so the labels have no line for it."
-
-
 def _is_absent(name: str) -> bool:
-    return (
-        name in named.PUBLISHED and name not in named.BUNDLED and name not in named.stored_names()
-    )
+    return name in named.PUBLISHED and name not in (*named.BUNDLED, *named.stored_names())
 
 
 def _how_to_get(name: str) -> str:
@@ -123,14 +112,12 @@ def _match_names(table: Table, encoder: Encoder) -> tuple[list[Column], Column |
     names = {heading.name for heading in wanted}
     spare = [column for column in table.columns if column.heading.name not in names]
     found = [find(heading) for heading in wanted]
-    if absent := [
-        repr(h.name) if h.name else h
-        for h, column in zip(wanted, found, strict=True)
-        if column is None
-    ]:
+    absent = [one for one, column in zip(wanted, found, strict=True) if column is None]
+    if absent:
+        called = (repr(heading.name) if heading.name else heading for heading in absent)
         raise InputError(
             f"{table.source}: expected the {len(wanted)} columns that the model was trained on, but these are not "
-            f"there: {listing(absent)}. It has: {listing(map(repr, exact))}. "
+            f"there: {listing(called)}. It has: {listing(map(repr, exact))}. "
             "Add or rename them, or remove the header to match columns by position."
         )
     label = find(encoder.label) if encoder.label else None
@@ -149,34 +136,29 @@ def _match_positions(table: Table, encoder: Encoder) -> tuple[list[Column], Colu
         return columns, label
     unlabelled = [*wanted, *encoder.left_out]
     label_heading = encoder.label or Heading(len(unlabelled) + 1)
-    for layout in (unlabelled, [*unlabelled, label_heading]):
-        if len(layout) == len(columns) and not table.label_is_last:
-            placed = dict(
-                zip(sorted(layout, key=lambda heading: heading.number), columns, strict=True)
-            )
-            if placed[wanted[0]] is columns[0] and counts_rows(columns[0]):
-                raise InputError(
-                    f"{table.source}: column 1 numbers the rows, where a feature was expected. Remove it."
-                )
-            if (
-                len(columns) == len(wanted) + 1
-                and encoder.left_out
-                and _measures(placed[encoder.left_out[0]])
-            ):
-                raise InputError(
-                    f"{table.source}: its {len(columns)} columns may be the features and {encoder.left_out[0]}, which "
-                    "training left out, or the features and a label. Add a header, or keep the features alone."
-                )
-            return [placed[heading] for heading in wanted], placed.get(label_heading)
-    raise InputError(
-        f"{table.source}: expected {len(wanted)} columns of features, or {len(unlabelled) + 1} laid out as in training "
-        f"with the label in column {label_heading.number}, but found {len(columns)}. Add or remove columns."
-    )
+    layout = unlabelled if len(columns) == len(unlabelled) else [*unlabelled, label_heading]
+    if len(layout) != len(columns) or table.label_is_last:
+        raise InputError(
+            f"{table.source}: expected {len(wanted)} columns of features, or {len(unlabelled) + 1} laid out as in "
+            f"training with the label in column {label_heading.number}, but found {len(columns)}. "
+            "Add or remove columns."
+        )
+    placed = dict(zip(sorted(layout, key=lambda heading: heading.number), columns, strict=True))
+    if placed[wanted[0]] is columns[0] and counts_rows(columns[0]):
+        raise InputError(
+            f"{table.source}: column 1 numbers the rows, where a feature was expected. Remove it."
+        )
+    left_out = encoder.left_out
+    if len(columns) == len(wanted) + 1 and left_out and _measures(placed[left_out[0]]):
+        raise InputError(
+            f"{table.source}: its {len(columns)} columns may be the features and {left_out[0]}, which "
+            "training left out, or the features and a label. Add a header, or keep the features alone."
+        )
+    return [placed[heading] for heading in wanted], placed.get(label_heading)
 
 
 def _measures(column: Column) -> bool:
     """Whether it has fractions or repeats, as no column of ids has."""
     values = column.present
-    return column.categories is None and bool(
-        (values % 1).any() or len(np.unique(values)) < len(values)
-    )
+    has_repeats = len(np.unique(values)) < len(values)
+    return column.categories is None and (has_repeats or bool((values % 1).any()))

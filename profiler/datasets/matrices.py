@@ -12,12 +12,12 @@ import numpy as np
 from profiler.base.errors import InputError
 from profiler.datasets.cells import CellReader, categories_column, parse_number
 from profiler.datasets.dataset import (
-    MAX_BYTES,
     Column,
     Floats,
     Heading,
     Labels,
     Table,
+    check_bytes,
     check_size,
     listing,
 )
@@ -29,12 +29,9 @@ _LABEL_ARRAYS = ("y", "label", "labels", "target", "class")
 
 def is_libsvm(lines: list[str]) -> bool:
     """Whether the first line with more than a label is `label index:value ...`."""
-    first = next(
-        (line for line in lines if not line.startswith("#") and re.search(r"[\s,;]", line)), ""
-    )
-    return _LIBSVM_LINE.fullmatch(first) is not None and first.split()[0].count(",") == first.count(
-        ","
-    )
+    rows = (line for line in lines if not line.startswith("#") and re.search(r"[\s,;]", line))
+    first = next(rows, "")
+    return bool(_LIBSVM_LINE.fullmatch(first)) and "," not in "".join(first.split()[1:])
 
 
 def read_libsvm(source: str, lines: list[str]) -> Table:
@@ -43,12 +40,11 @@ def read_libsvm(source: str, lines: list[str]) -> Table:
     rows: list[dict[int, float]] = []
     for number, line in enumerate(lines, 1):
         if tokens := line.partition("#")[0].split():
+            place = f"{source}, line {number}"
             if re.search("[:,]", tokens[0]):
-                raise InputError(
-                    f"{source}, line {number}: expected one label first, not {tokens[0]!r}. Add it."
-                )
+                raise InputError(f"{place}: expected one label first, not {tokens[0]!r}. Add it.")
             labels[number] = tokens[0]
-            rows.append(_pairs(f"{source}, line {number}", tokens[1:]))
+            rows.append(_pairs(place, tokens[1:]))
     first = 0 if any(0 in row for row in rows) else 1
     width = max(max(row, default=0) for row in rows) + 1 - first
     check_size(source, len(rows), width)
@@ -84,17 +80,10 @@ def read_npz(source: str, content: bytes) -> Table:
     """Read the features, and any labels, from the bytes of a NumPy .npz file."""
     arrays = _arrays(source, content)
     x = _pick(arrays, _FEATURE_ARRAYS, [name for name, array in arrays.items() if array.ndim >= 2])
-    y = _pick(
-        arrays,
-        _LABEL_ARRAYS,
-        [name for name, array in arrays.items() if array.ndim == 1 and name != x],
-    )
-    if (
-        x is None
-        or (y is None and len(arrays) > 1)
-        or arrays[x].ndim < 2
-        or arrays[x].dtype.kind not in "biuf"
-    ):
+    vectors = [name for name, array in arrays.items() if array.ndim == 1 and name != x]
+    y = _pick(arrays, _LABEL_ARRAYS, vectors)
+    lacks_labels = y is None and len(arrays) > 1
+    if x is None or lacks_labels or arrays[x].ndim < 2 or arrays[x].dtype.kind not in "biuf":
         raise InputError(
             f"{source}: expected a matrix of numbers and its labels, but found "
             f"{listing(f'{name} {array.shape}' for name, array in arrays.items())}. Use numpy.savez(file, X=X, y=y)."
@@ -102,12 +91,11 @@ def read_npz(source: str, content: bytes) -> Table:
     rows, width = len(arrays[x]), math.prod(arrays[x].shape[1:])
     check_size(source, rows, width)
     columns = matrix_columns(arrays[x].reshape(rows, width).astype(np.float64))
-    understood = [
-        f"NumPy .npz, with the rows in {x!r}" + (f" and the labels in {y!r}." if y else ".")
-    ]
+    understood = f"NumPy .npz, with the rows in {x!r}"
     if y is not None:
+        understood += f" and the labels in {y!r}"
         columns += (_label_column(f"{source}, array {y!r}", arrays[y], rows, Heading(width + 1)),)
-    table = Table(source, columns, tuple(understood), label_is_last=y is not None)
+    table = Table(source, columns, (f"{understood}.",), label_is_last=y is not None)
     for column in columns:
         if (infinite := np.flatnonzero(np.isinf(column.values))).size:
             raise InputError(
@@ -132,10 +120,7 @@ def _arrays(source: str, content: bytes) -> dict[str, Labels]:
             raise InputError(
                 f"{source}: workbooks and zip archives are not read. Save the table as CSV (UTF-8)."
             )
-        if sum(member.file_size for member in members) > MAX_BYTES:
-            raise InputError(
-                f"{source}: over the limit of {MAX_BYTES:,} bytes unpacked. Use a sample of the rows."
-            )
+        check_bytes(source, sum(member.file_size for member in members))
         with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
             return {name: np.asarray(arrays[name]) for name in arrays.files}
     except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
@@ -158,8 +143,7 @@ def _label_column(place: str, labels: Labels, rows: int, heading: Heading) -> Co
         )
     if labels.dtype.kind in "biuf":
         return Column(heading, labels.ravel().astype(np.float64))
-    words = [
-        word.decode(errors="backslashreplace") if isinstance(word, bytes) else word
-        for word in labels.flat
-    ]
+    words = labels.ravel()
+    if labels.dtype.kind == "S":
+        words = np.strings.decode(words, "utf-8", "backslashreplace")
     return categories_column(heading, [str(word) or None for word in words])

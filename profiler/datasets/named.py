@@ -1,16 +1,15 @@
 """The datasets that have names, and where their rows are kept."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
 SUFFIX = ".csv.gz"
 
 
-@dataclass(frozen=True)
-class Published:
+class Published(NamedTuple):
     """A dataset's published shape. One with no OpenML id comes with scikit-learn."""
 
     rows: int
@@ -36,12 +35,9 @@ BUNDLED = tuple(name for name, published in PUBLISHED.items() if published.openm
 
 def data_folder() -> Path:
     """Return the folder of named datasets: $SPLITWATT_DATA, or else one in the user's cache."""
-    chosen = os.environ.get("SPLITWATT_DATA")
-    return (
-        Path(chosen).expanduser()
-        if chosen
-        else platformdirs.user_cache_path("splitwatt") / "datasets"
-    )
+    if chosen := os.environ.get("SPLITWATT_DATA"):
+        return Path(chosen).expanduser()
+    return platformdirs.user_cache_path("splitwatt") / "datasets"
 
 
 def stored_path(name: str) -> Path:

@@ -6,16 +6,18 @@ import hashlib
 import io
 import json
 import os
-from dataclasses import replace
+from http.client import HTTPException
+from itertools import chain
 from pathlib import Path
 from typing import Any
+from urllib.request import urlopen
 
 import numpy as np
 
 from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress, quiet
 from profiler.datasets import named
-from profiler.datasets.dataset import MAX_BYTES, Column, Table, did_you_mean, listing
+from profiler.datasets.dataset import MAX_BYTES, Column, did_you_mean, listing
 from profiler.datasets.files import read_content
 from profiler.datasets.roles import find_column, labels_in
 from protocol.atomic import write_atomically
@@ -36,16 +38,16 @@ def fetch_dataset(name: str, progress: Progress = quiet) -> Path:
             f"Cannot fetch {name!r}{did_you_mean(name, names)} The names are: {listing(names)}."
         )
     published = named.PUBLISHED[name]
-    address = f"{(os.environ.get('SPLITWATT_OPENML_URL') or DEFAULT_URL).rstrip('/')}/data/{published.openml_id}"
+    server = os.environ.get("SPLITWATT_OPENML_URL") or DEFAULT_URL
+    address = f"{server.rstrip('/')}/data/{published.openml_id}"
     try:
         description = json.loads(_download(address))["data_set_description"]
-        url, md5, target = (
-            str(description[key]) for key in ("url", "md5_checksum", "default_target_attribute")
-        )
+        url = str(description["url"])
+        md5 = str(description["md5_checksum"])
+        target = str(description["default_target_attribute"])
     except (ValueError, KeyError, TypeError) as error:
-        raise RunError(
-            f"{address} did not give an OpenML dataset description ({error!r})."
-        ) from None
+        fault = f"{address} did not give an OpenML dataset description ({error!r})."
+        raise RunError(fault) from None
 
     content = _download(url, progress)
     if hashlib.md5(content, usedforsecurity=False).hexdigest() != md5.lower():
@@ -59,26 +61,19 @@ def fetch_dataset(name: str, progress: Progress = quiet) -> Path:
     except InputError as error:
         raise RunError(f"Cannot use what OpenML sent: {error}") from None
     unwanted = _unwanted(description)
-    table = replace(
-        table,
-        columns=tuple(
-            c for c in table.columns if c is not label and c.heading.name not in unwanted
-        ),
-    )
-    if (len(table.columns), len(set(labels))) != (published.features, published.classes):
+    features = [c for c in table.columns if c is not label and c.heading.name not in unwanted]
+    if (len(features), len(set(labels))) != (published.features, published.classes):
         raise RunError(
-            f"{url} has {len(table.columns)} features and {len(set(labels))} classes, "
+            f"{url} has {len(features)} features and {len(set(labels))} classes, "
             f"but {name} has {published.features} and {published.classes}."
         )
-    return _store(named.stored_path(name), table, labels)
+    return _store(named.stored_path(name), features, labels)
 
 
 def _download(url: str, progress: Progress = quiet) -> bytes:
-    from http.client import HTTPException
-    from urllib.request import urlopen
-
+    failed = f"Cannot fetch {url}:"
     if not url.startswith(("http://", "https://")):
-        raise RunError(f"Cannot fetch {url}: the address must start with http:// or https://.")
+        raise RunError(f"{failed} the address must start with http:// or https://.")
     content = bytearray()
     try:
         with urlopen(url, timeout=TIMEOUT_S) as response:
@@ -86,23 +81,18 @@ def _download(url: str, progress: Progress = quiet) -> bytes:
             while chunk := response.read(2**16):
                 content += chunk
                 if len(content) > MAX_BYTES:
-                    raise RunError(
-                        f"Cannot fetch {url}: it is over the limit of {MAX_BYTES:,} bytes."
-                    )
+                    raise RunError(f"{failed} it is over the limit of {MAX_BYTES:,} bytes.")
                 progress(len(content), total)
     except (OSError, HTTPException, ValueError) as error:
-        raise RunError(
-            f"Cannot fetch {url}: {error}. Check the connection, and try again."
-        ) from None
+        raise RunError(f"{failed} {error}. Check the connection, and try again.") from None
     return bytes(content)
 
 
 def _unwanted(description: dict[str, Any]) -> set[str]:
     """The columns that OpenML says are no features. It gives one as a string, and several as a list."""
     values = (description.get(key) or [] for key in ("row_id_attribute", "ignore_attribute"))
-    return {
-        name for value in values for name in (value.split(",") if isinstance(value, str) else value)
-    }
+    lists = (value.split(",") if isinstance(value, str) else value for value in values)
+    return set(chain.from_iterable(lists))
 
 
 def _cells(column: Column) -> list[str | float]:
@@ -113,11 +103,11 @@ def _cells(column: Column) -> list[str | float]:
     ]
 
 
-def _store(path: Path, table: Table, labels: list[Any]) -> Path:
+def _store(path: Path, features: list[Column], labels: list[Any]) -> Path:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*(f"f{index + 1}" for index in range(len(table.columns))), "label"])
-    writer.writerows(zip(*map(_cells, table.columns), labels, strict=True))
+    writer.writerow([*(f"f{index + 1}" for index in range(len(features))), "label"])
+    writer.writerows(zip(*map(_cells, features), labels, strict=True))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, gzip.compress(text.getvalue().encode(), compresslevel=6))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -62,28 +62,21 @@ def labelled_dataset(name: str, table: Table, label: str | None) -> Dataset:
     labels = labels_in(table, chosen)
     classes = _count_classes(table, chosen, labels)
     others = [column for column in table.columns if column is not chosen]
-    reasons = {
-        c.heading: why
-        for c in others
-        if not table.label_is_last and (why := _why_no_feature(table, c))
-    }
+    understood = list(table.understood)
+    reasons = {}
+    if not table.label_is_last:
+        reasons = {one.heading: why for one in others if (why := _why_no_feature(table, one))}
+        understood.append(f"The label is {chosen.heading}.")
+        understood += [f"Left out {heading}: {why}." for heading, why in reasons.items()]
     columns = tuple(column for column in others if column.heading not in reasons)
     if not columns:
         raise InputError(
             f"{table.source}: there is no column of features beside the label. "
             "Separate the columns with commas, semicolons, tabs or spaces."
         )
-    understood = (
-        *table.understood,
-        *([] if table.label_is_last else [f"The label is {chosen.heading}."]),
-        *(f"Left out {heading}: {reason}." for heading, reason in reasons.items()),
-        *_describe(columns),
-        *(
-            sentence
-            for column in (*columns, chosen)
-            for sentence in _check_spellings(table, column)
-        ),
-    )
+    understood += _describe(columns)
+    for column in (*columns, chosen):
+        understood += _check_spellings(table, column)
     return Dataset(
         name=name,
         features=len(columns),
@@ -91,7 +84,7 @@ def labelled_dataset(name: str, table: Table, label: str | None) -> Dataset:
         rows=table.rows,
         labels=labels,
         digest=content_digest(columns, labels),
-        understood=understood,
+        understood=tuple(understood),
         note=_note_on_recording(name, columns, reasons),
         columns=columns,
         label_heading=chosen.heading,
@@ -102,9 +95,8 @@ def labelled_dataset(name: str, table: Table, label: str | None) -> Dataset:
 def columns_named(columns: Sequence[Column], name: str) -> list[Column]:
     """The columns with exactly this name or, if there is none, with this name in another case."""
     exact = [column for column in columns if column.heading.name == name]
-    return exact or [
-        c for c in columns if c.heading.name and c.heading.name.casefold() == name.casefold()
-    ]
+    named = (column for column in columns if column.heading.name)
+    return exact or [one for one in named if str(one.heading.name).casefold() == name.casefold()]
 
 
 def find_column(table: Table, label: str) -> Column:
@@ -139,20 +131,15 @@ def labels_in(table: Table, column: Column) -> Labels:
         if not _are_whole(numbers):
             return np.array(column.categories)[codes]
         values = numbers[codes]
-    return (
-        values.astype(np.int64)
-        if _are_whole(values)
-        else np.array([f"{value:.15g}" for value in values])
-    )
+    if _are_whole(values):
+        return values.astype(np.int64)
+    return np.array([f"{value:.15g}" for value in values])
 
 
 def counts_rows(column: Column) -> bool:
     """Say whether a column only numbers the rows, rising by one from each to the next."""
-    return (
-        column.categories is None
-        and len(column.values) >= 5
-        and bool((np.diff(column.values) == 1).all())
-    )
+    rises = bool((np.diff(column.values) == 1).all())
+    return rises and column.categories is None and len(column.values) >= 5
 
 
 def _are_whole(values: Labels) -> bool:
@@ -167,9 +154,8 @@ def _default_label(table: Table) -> Column:
     if not named or last in named:
         return last
     if len(named) > 1:
-        raise InputError(
-            f"{table.source}: the label could be {' or '.join(str(c.heading) for c in named)}. {_CHOOSE}"
-        )
+        either = " or ".join(str(column.heading) for column in named)
+        raise InputError(f"{table.source}: the label could be {either}. {_CHOOSE}")
     return named[0]
 
 
@@ -177,29 +163,27 @@ def _count_classes(table: Table, column: Column, labels: Labels) -> int:
     classes, counts = np.unique(labels, return_counts=True)
     what = f"{table.source}: the label" + ("" if table.label_is_last else f", {column.heading},")
     cure = "" if table.label_is_last else f" Is it the wrong column? {_CHOOSE}"
-    if len(classes) < 2:
-        raise InputError(
-            f"{what} has only one class, {str(classes[0])!r}. Add rows of another class.{cure}"
-        )
+    count = len(classes)
+    if count < 2:
+        only = str(classes[0])
+        raise InputError(f"{what} has only one class, {only!r}. Add rows of another class.{cure}")
+    half = len(labels) / 2
     if column.categories is not None:
-        too_many = len(classes) > MANY_VALUES and 2 * len(classes) > len(labels)
+        too_many = count > max(MANY_VALUES, half)
     elif labels.dtype.kind == "i":
-        too_many = (len(classes) > 30 and counts.min() == 1) or len(classes) > max(
-            FEW_VALUES, len(labels) / 2
-        )
+        too_many = count > max(FEW_VALUES, half) or (count > 30 and counts.min() == 1)
     else:
-        too_many = len(classes) > min(FEW_VALUES, len(labels) / 2)
-    if too_many or len(classes) > MAX_CATEGORIES:
+        too_many = count > min(FEW_VALUES, half)
+    if too_many or count > MAX_CATEGORIES:
         raise InputError(
-            f"{what} has {len(classes)} different values in {len(labels)} rows, like a continuous measurement or an "
+            f"{what} has {count} different values in {len(labels)} rows, like a continuous measurement or an "
             f"id. Group them into named classes, {MAX_CATEGORIES} at most.{cure}"
         )
-    return len(classes)
+    return count
 
 
-def _check_spellings(table: Table, column: Column) -> list[str]:
+def _check_spellings(table: Table, column: Column) -> Iterator[str]:
     """Refuse a word that is spelled in two ways. Short codes, such as a and A, may well differ, and are reported."""
-    sentences = []
     spellings: dict[str, str] = {}
     words = column.categories or ()
     for word in words:
@@ -207,17 +191,13 @@ def _check_spellings(table: Table, column: Column) -> list[str]:
         if (other := spellings.setdefault(plain, word)) == word:
             continue
         if len(plain) > 2:
-            rare, usual = sorted(
-                (word, other), key=lambda w: np.count_nonzero(column.values == words.index(w))
-            )
-            place = table.place(int(np.argmax(column.values == words.index(rare))))
+            rows = {one: np.flatnonzero(column.values == words.index(one)) for one in (word, other)}
+            rare, usual = sorted(rows, key=lambda one: len(rows[one]))
             raise InputError(
-                f"{place}, {column.heading}: {rare!r} is spelled {usual!r} elsewhere. Use one spelling."
+                f"{table.place(rows[rare][0])}, {column.heading}: {rare!r} is spelled {usual!r} "
+                "elsewhere. Use one spelling."
             )
-        sentences.append(
-            f"{other!r} and {word!r} are taken as different values in {column.heading}."
-        )
-    return sentences
+        yield f"{other!r} and {word!r} are taken as different values in {column.heading}."
 
 
 def _why_no_feature(table: Table, column: Column) -> str | None:
@@ -311,22 +291,14 @@ def _note_on_recording(
     return " ".join(sentences) or None
 
 
-def _describe(columns: Sequence[Column]) -> list[str]:
-    sentences = []
-    if categorical := [
-        f"{c.heading} with {len(c.categories)} values" for c in columns if c.categories
-    ]:
-        sentences.append(
-            f"{len(categorical)} categorical, one-hot encoded: {listing(categorical, 20)}."
-        )
-    if counters := [column.heading for column in columns if counts_rows(column)]:
-        sentences.append(
-            f"Kept, though it rises by 1 a row: {listing(counters)}. Name it 'id' to leave it out."
-        )
+def _describe(columns: Sequence[Column]) -> Iterator[str]:
+    if worded := [f"{c.heading} with {len(c.categories)} values" for c in columns if c.categories]:
+        yield f"{len(worded)} categorical, one-hot encoded: {listing(worded, 20)}."
+    if ids := [column.heading for column in columns if counts_rows(column)]:
+        yield f"Kept, though it rises by 1 a row: {listing(ids)}. Name it 'id' to leave it out."
     missing = np.isnan([column.values for column in columns])
     if missing.any():
-        sentences.append(
+        yield (
             f"Missing cells: {missing.sum()}, in {missing.any(axis=0).sum()} of the rows. "
             "They take the training rows' median, or commonest category."
         )
-    return sentences

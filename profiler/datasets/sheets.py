@@ -1,6 +1,7 @@
 """Small spreadsheets with named columns, such as measurements and layer tables."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -8,9 +9,9 @@ from typing import NamedTuple
 from profiler.base.errors import InputError
 from profiler.base.files import read_text
 from profiler.datasets.cells import MISSING_NUMBER, decimal_mark, is_number, parse_number
-from profiler.datasets.delimited import check_widths, is_comment, split_rows
+from profiler.datasets.delimited import split_rows
 
-_HEADING = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?", re.DOTALL)
+_TITLE = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?", re.DOTALL)
 _QUANTITY = re.compile(r"([-+]?[\d.,]+(?:[eE][-+]?\d+)?)\s*([^\W\d].*|%)")
 
 
@@ -30,58 +31,51 @@ def read_sheet(path: Path, telling: Collection[str]) -> list[SheetRow]:
 
     A unit may follow a name, in brackets.
     """
-    source = str(path)
-    rows, width, delimiter = split_rows(source, read_text(path))
-    start = next((i for i, row in enumerate(rows) if _names_any(row.cells, telling)), None)
-    if start is None:
+    grid = split_rows(str(path), read_text(path))
+    rows = iter(grid.rows)
+    header = next((row for row in rows if any(_title(c).name in telling for c in row.cells)), None)
+    if header is None:
         raise InputError(
-            f"{source}: no header; "
-            f"start with a row that names the columns, such as {', '.join(telling)}"
+            f"{path}: no header; start with a row that names the columns, such as {', '.join(telling)}"
         )
-    header = rows[start]
     for cell in header.cells:
         if re.search(r"_[KMG]b$", cell.strip()):
             raise InputError(
-                f"{source}, line {header.line}: {cell} may be in bits or bytes; "
+                f"{path}, line {header.line}: {cell} may be in bits or bytes; "
                 "write (Mbit) or (MB) after the name"
             )
-    for row in filter(is_comment, rows[start + 1 :]):
-        if _heading(header.cells[0]).name == "name" and any(map(is_number, row.cells[1:])):
+    titles = [_title(cell) for cell in header.cells[: grid.width]]
+    body = []
+    for row in rows:
+        if row.is_comment and titles[0].name == "name" and any(map(is_number, row.cells[1:])):
             raise InputError(
-                f"{source}, line {row.line}: this may be a row or a comment; "
+                f"{path}, line {row.line}: this may be a row or a comment; "
                 "start its name with a letter, or remove the line"
             )
-    body = [row for row in rows[start + 1 :] if not is_comment(row) and row.cells != header.cells]
+        if not row.is_comment and row.cells != header.cells:
+            body.append(row)
     if not body:
-        raise InputError(f"{source}: there are no rows under the header")
-    check_widths(source, [header, *body], width, delimiter)
-    headings = [_heading(cell) for cell in header.cells[:width]]
-    names = [heading.name for heading in headings if heading.name]
-    for name in names:
-        if names.count(name) > 1:
+        raise InputError(f"{path}: there are no rows under the header")
+    grid.check_widths([header, *body])
+    for name, count in Counter(title.name for title in titles).items():
+        if name and count > 1:
             raise InputError(
-                f"{source}, line {header.line}: two columns are named {name!r}; remove one"
+                f"{path}, line {header.line}: two columns are named {name!r}; remove one"
             )
     numbers = [[_without_unit(cell) for cell in row.cells] for row in body]
-    mark = decimal_mark(source, numbers, [row.line for row in body], delimiter)
-    return [
-        SheetRow(f"{source}, line {row.line}", _cells(headings, row.cells, mark)) for row in body
-    ]
+    mark = decimal_mark(grid.source, numbers, [row.line for row in body], grid.delimiter)
+    return [SheetRow(f"{path}, line {row.line}", _cells(titles, row.cells, mark)) for row in body]
 
 
-class _Heading(NamedTuple):
+class _Title(NamedTuple):
     name: str
     unit: str | None
 
 
-def _heading(cell: str) -> _Heading:
-    found = _HEADING.fullmatch(cell.strip())
+def _title(cell: str) -> _Title:
+    found = _TITLE.fullmatch(cell.strip())
     assert found
-    return _Heading(name=found[1].lower().replace(" ", "_"), unit=found[2])
-
-
-def _names_any(cells: Iterable[str], names: Collection[str]) -> bool:
-    return any(_heading(cell).name in names for cell in cells)
+    return _Title(name=found[1].lower().replace(" ", "_"), unit=found[2])
 
 
 def _without_unit(cell: str) -> str:
@@ -89,11 +83,11 @@ def _without_unit(cell: str) -> str:
     return found[1] if found else cell
 
 
-def _cells(headings: list[_Heading], cells: Iterable[str], mark: str) -> dict[str, str | float]:
+def _cells(titles: list[_Title], cells: Iterable[str], mark: str) -> dict[str, str | float]:
     return {
-        heading.name: _value(cell.strip(), heading.unit, mark)
-        for heading, cell in zip(headings, cells, strict=False)
-        if heading.name and cell.strip().casefold() not in MISSING_NUMBER - {"none"}
+        title.name: _value(cell.strip(), title.unit, mark)
+        for title, cell in zip(titles, cells, strict=False)
+        if title.name and cell.strip().casefold() not in MISSING_NUMBER - {"none"}
     }
 
 
@@ -102,8 +96,6 @@ def _value(cell: str, unit: str | None, mark: str) -> str | float:
     if number is not None:
         return f"{number!r} {unit}" if unit else number
     found = _QUANTITY.fullmatch(cell)
-    if found and "," in found[1]:
-        number = parse_number(found[1], mark)
-        if number is not None:
-            return f"{number!r} {found[2]}"
+    if found and "," in found[1] and (number := parse_number(found[1], mark)) is not None:
+        return f"{number!r} {found[2]}"
     return cell
