@@ -55,9 +55,13 @@ def _answer(rates: list[TokenRate]) -> Benchmark:
     if len({(rate.size_bytes, rate.parameters, rate.settings) for rate in rates}) > 1:
         raise _unusable(rates, "They differ in their files or settings. Keep the rows of one")
     parts = _parts(rates)
-    times = [_time(repeats) for repeats in parts]
-    mean_s = sum(time.mean_s for time in times)
-    std_s = math.hypot(*(time.std_s or 0 for time in times))
+    mean_s = 0.0
+    variance = 0.0
+    for repeats in parts:  # a test's variance includes that between its repeats
+        own_s = fmean(test.seconds for test in repeats)
+        mean_s += own_s
+        variance += fmean(test.std_s**2 + (test.seconds - own_s) ** 2 for test in repeats)
+    std_s = math.sqrt(variance)
     tests = [repeats[0] for repeats in parts]
     first = tests[0]
     prompt = sum(test.prompt_tokens for test in tests)
@@ -119,19 +123,11 @@ def _nearest(tests: list[TokenRate], depth: int, rates: list[TokenRate]) -> list
     return [test for test in tests if test.depth_tokens == best.depth_tokens]
 
 
-def _time(repeats: list[TokenRate]) -> Statistics:
-    """Of one test. The spread includes that between its repeats."""
-    mean_s = fmean(test.seconds for test in repeats)
-    variance = fmean(test.std_s**2 + (test.seconds - mean_s) ** 2 for test in repeats)
-    return Statistics(mean_s, std_s=math.sqrt(variance))
-
-
 def _spread(mean_s: float, std_s: float) -> tuple[float, ...]:
     """Equally likely times with this mean and deviation, from a log-normal distribution."""
     if not std_s:
         return ()
-    shares = [(rank + 0.5) / _SPREAD_TIMES for rank in range(_SPREAD_TIMES)]
-    scores = list(map(NormalDist().inv_cdf, shares))
+    scores = [NormalDist().inv_cdf((rank + 0.5) / _SPREAD_TIMES) for rank in range(_SPREAD_TIMES)]
     sigma = math.sqrt(math.log1p((std_s / mean_s) ** 2)) / pstdev(scores)
     times = [math.exp(sigma * score) for score in scores]
     return tuple(time * mean_s / fmean(times) for time in times)

@@ -1,9 +1,8 @@
 """The table of formats that `calibrate --from` reads, and the choice among them."""
 
 import re
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from types import ModuleType
 
 from profiler.base.errors import InputError
 from profiler.base.files import MAX_FILE_BYTES
@@ -18,28 +17,17 @@ _FIGURE_COLUMN = re.compile(
 )
 
 
-class Format(NamedTuple):
-    """One tool's output."""
-
-    name: str
-    recognises: Callable[[str], bool]
-    """Is given a part of a file."""
-    read: Callable[[Path], Sequence[Reading]]
-    """Gives at least one record, or raises `BadLog`."""
-
-
-FORMATS: tuple[Format, ...] = (
-    Format(ort_profile.NAME, ort_profile.recognises, ort_profile.read),
-    Format(tflite.NAME, tflite.recognises, tflite.read),
-    Format(ort_perf.NAME, ort_perf.recognises, ort_perf.read),
-    Format(ncnn.NAME, ncnn.recognises, ncnn.read),
-    Format(llama_bench.NAME, llama_bench.recognises, llama_bench.read),
-    Format(power.NAME, power.recognises, power.read),
+FORMATS = (ort_profile, tflite, ort_perf, ncnn, llama_bench, power)
+"""Each has a `NAME`, `recognises` for a part of a file, and `read`. The first that recognises a file
+reads it, and gives at least one record or raises `BadLog`.
+"""
+_ALL_FORMATS = (
+    f"The formats read, as UTF-8 text, are: {'; '.join(one.NAME for one in FORMATS)}; "
+    "a CSV file with a header that names latency_s or energy_j."
 )
-"""The first that recognises a file reads it."""
 
 
-def format_of(path: Path) -> Format | None:
+def format_of(path: Path) -> ModuleType | None:
     """A tool's lines may come late in a phone's whole log, so all of one is searched."""
     for size in (_HEAD_CHARACTERS, MAX_FILE_BYTES):
         text = _start(path, size)
@@ -49,22 +37,22 @@ def format_of(path: Path) -> Format | None:
     return known
 
 
-def read_log(path: Path) -> Sequence[Reading] | None:
+def read_log(path: Path) -> list[Reading] | None:
     """What a tool's log says, or None if the file is the user's own table of measurements."""
     known = format_of(path)
     if known:
         try:
-            return known.read(path)
+            return list(known.read(path))
         except BadLog as error:
             place = f"{path}, line {error.line}" if error.line else path
-            raise InputError(f"{place}: read as {known.name}, {error}. {_read()}") from None
+            raise InputError(f"{place}: read as {known.NAME}, {error}. {_ALL_FORMATS}") from None
     head = _start(path, _HEAD_CHARACTERS)
     if _FIGURE_COLUMN.search(head):
         return None
     cause = "no measurements were found in it" if head.strip() else "the file is empty"
     if path.stat().st_size > MAX_FILE_BYTES:
         cause = f"no measurements were found in its start, and {TOO_LONG}"
-    raise InputError(f"{path}: {cause}. {_read()}")
+    raise InputError(f"{path}: {cause}. {_ALL_FORMATS}")
 
 
 def _start(path: Path, characters: int) -> str:
@@ -73,9 +61,3 @@ def _start(path: Path, characters: int) -> str:
             return file.read(characters).replace("\xa0", " ")
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-
-
-def _read() -> str:
-    names = [known.name for known in FORMATS]
-    names.append("a CSV file with a header that names latency_s or energy_j")
-    return f"The formats read, as UTF-8 text, are: {'; '.join(names)}."

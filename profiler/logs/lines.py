@@ -60,7 +60,13 @@ def first(lines: Iterable[LogLine], pattern: str | re.Pattern[str]) -> re.Match[
     return next(filter(None, (search(line.text) for line in lines)), None)
 
 
+def field(lines: Iterable[LogLine], pattern: str | re.Pattern[str]) -> str | None:
+    """What the pattern's group holds, in its first match."""
+    found = first(lines, pattern)
+    return found[1] if found else None
+
+
 def figure(lines: Iterable[LogLine], pattern: str, scale: float = 1) -> float | None:
     """The first number that stands where the pattern has `#`, times the scale."""
-    found = first(lines, pattern.replace("#", f"({NUMBER})"))
-    return float(found[1]) * scale if found else None
+    found = field(lines, pattern.replace("#", f"({NUMBER})"))
+    return float(found) * scale if found else None

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from statistics import fmean
 
 from devices.specs.kernels import Unit
 from profiler.logs.lines import lines_of
@@ -27,19 +28,16 @@ def read(path: Path) -> list[Benchmark]:
     found = []
     unfinished = None
     for line in lines_of(path, recognises):
-        setting = _SETTING.search(line.text)
-        layer = _LAYER.search(line.text)
-        result = _RESULT.search(line.text)
-        if result:
+        if result := _RESULT.search(line.text):
             found.append(_benchmark(path, result, settings, layers))
             layers = []
             unfinished = None
         elif " min =" in line.text:
             raise BadLog("this line is cut short; save all of the output", line.number)
-        elif setting:
+        elif setting := _SETTING.search(line.text):
             settings[setting[1]] = int(setting[2])
             unfinished = line.number
-        elif layer:
+        elif layer := _LAYER.search(line.text):
             seconds = float(layer[3]) * (1e-3 if layer[4] == "ms" else 1e-6)
             layers.append(OperatorTime(layer[2], layer[1], seconds))
             unfinished = line.number
@@ -78,5 +76,4 @@ def _timed(layers: list[OperatorTime], runs: int) -> tuple[OperatorTime, ...]:
     times_s: dict[tuple[str, str], list[float]] = {}
     for name, kind, seconds in layers:
         times_s.setdefault((name, kind), []).append(seconds)
-    timed_s = {key: each[-runs:] for key, each in times_s.items()}
-    return tuple(OperatorTime(*key, sum(each) / len(each)) for key, each in timed_s.items())
+    return tuple(OperatorTime(*key, fmean(each[-runs:])) for key, each in times_s.items())

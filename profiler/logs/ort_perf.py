@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from profiler.logs.delegates import Ran, delegated
-from profiler.logs.lines import NUMBER, LogLine, figure, first, lines_of
+from profiler.logs.lines import NUMBER, LogLine, field, figure, first, lines_of
 from profiler.logs.records import BadLog, Benchmark, Statistics
 
 NAME = "onnxruntime_perf_test"
@@ -45,19 +45,18 @@ def _runs(lines: list[LogLine]) -> Iterator[list[LogLine]]:
 
 
 def _benchmark(path: Path, run: list[LogLine]) -> Benchmark:
-    threads = first(run, r"Setting intra_op_num_threads to ([1-9]\d*)")
+    threads = field(run, r"Setting intra_op_num_threads to ([1-9]\d*)")
     # Only the command, if it was saved with the output, names the model and the provider.
-    model = first(run, rf"{_COMMAND}.*?(\S+\.(?:onnx|ort))\b")
-    provider = first(run, rf"{_COMMAND}(?:.* )?-e (\w+)")
-    backend = first(run, rf"{_COMMAND}.*backend_(?:path|type)\|(?:\S*/)?(?:lib)?(?:Qnn)?(\w+)")
-    ran = delegated(provider[1], backend[1] if backend else None) if provider else Ran(None)
+    provider = field(run, rf"{_COMMAND}(?:.* )?-e (\w+)")
+    backend = field(run, rf"{_COMMAND}.*backend_(?:path|type)\|(?:\S*/)?(?:lib)?(?:Qnn)?(\w+)")
+    ran = delegated(provider, backend) if provider else Ran(None)
     return Benchmark(
         path,
         NAME,
         _statistics(run),
-        model=model[1] if model else None,
+        model=field(run, rf"{_COMMAND}.*?(\S+\.(?:onnx|ort))\b"),
         unit=ran.unit,
-        threads=int(threads[1]) if threads else None,
+        threads=int(threads) if threads else None,
         notes=ran.notes if threads else (*ran.notes, _ALL_CORES),
         delegate=ran.delegate,
         load_s=figure(run, r"Session creation time cost: ?# s"),
@@ -66,24 +65,24 @@ def _benchmark(path: Path, run: list[LogLine]) -> Benchmark:
 
 
 def _statistics(run: list[LogLine]) -> Statistics:
-    average = first(run, _AVERAGE)
+    average = field(run, _AVERAGE)
     if not average:
         raise BadLog(
             "a run ends before its `Average inference time cost`, so it failed or the log is cut "
             "short; save all of the output",
             run[-1].number,
         )
-    requests = first(run, r"Total (?:inference requests|iterations): ?(\d+)")
-    statistics = Statistics(float(average[1]) / 1000, int(requests[1]) if requests else None)
+    requests = field(run, r"Total (?:inference requests|iterations): ?(\d+)")
+    statistics = Statistics(float(average) / 1000, int(requests) if requests else None)
     if not first(run, r"\bRuns: ?\d|Min Latency"):
         return statistics
 
     def latency_s(name: str) -> float:
-        found = first(run, rf"\b{name} Latency(?::| is) ?({NUMBER}) ?s")
-        if not found:
+        seconds = figure(run, rf"\b{name} Latency(?::| is) ?# ?s")
+        if seconds is None:
             text = f"the statistics end before `{name} Latency`; save all of the output"
             raise BadLog(text, run[-1].number)
-        return float(found[1])
+        return seconds
 
     return statistics._replace(
         min_s=latency_s("Min"),

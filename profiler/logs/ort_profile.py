@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ _OVERHEAD = "Profiling slows a model a little, most of all one with many small n
 _US = 1e-6
 
 
-class _Event(NamedTuple):
+class _TraceEvent(NamedTuple):
     name: str
     start_us: float
     length_us: float
@@ -41,11 +41,8 @@ def read(path: Path) -> list[Benchmark]:
         raise BadLog("it has no warm run, as the first is cold; profile several runs")
     warm = runs[1:]
     ended_us = warm[-1].start_us + warm[-1].length_us
-    nodes = [
-        one
-        for one in events
-        if one.name.endswith(_SUFFIX) and warm[0].start_us <= one.start_us <= ended_us
-    ]
+    kernels = (one for one in events if one.name.endswith(_SUFFIX))
+    nodes = [one for one in kernels if warm[0].start_us <= one.start_us <= ended_us]
     times_s = tuple(run.length_us * _US for run in warm)
     operators = _operators(nodes, len(warm))
     ran = _ran(nodes)
@@ -65,7 +62,7 @@ def read(path: Path) -> list[Benchmark]:
     return [benchmark]
 
 
-def _events(path: Path) -> list[_Event]:
+def _events(path: Path) -> list[_TraceEvent]:
     if path.stat().st_size > _MOST_BYTES:
         raise BadLog(f"it is over the limit of {_MOST_BYTES // 10**6} MB; profile fewer runs")
     try:
@@ -77,10 +74,10 @@ def _events(path: Path) -> list[_Event]:
         raise BadLog("it is not a list of events, each with a name, ts and dur") from None
 
 
-def _event(event: dict[str, Any]) -> _Event:
+def _event(event: dict[str, Any]) -> _TraceEvent:
     arguments = event.get("args") or {}
     pool = arguments.get("thread_scheduling_stats")
-    return _Event(
+    return _TraceEvent(
         name=str(event["name"]),
         start_us=float(event["ts"]),
         length_us=float(event["dur"]),
@@ -90,15 +87,14 @@ def _event(event: dict[str, Any]) -> _Event:
     )
 
 
-def _operators(nodes: list[_Event], runs: int) -> tuple[OperatorTime, ...]:
-    totals_us: dict[tuple[str, str], float] = {}
+def _operators(nodes: list[_TraceEvent], runs: int) -> tuple[OperatorTime, ...]:
+    totals_us: defaultdict[tuple[str, str], float] = defaultdict(float)
     for node in nodes:
-        key = node.name.removesuffix(_SUFFIX), node.kind
-        totals_us[key] = totals_us.get(key, 0) + node.length_us
+        totals_us[node.name.removesuffix(_SUFFIX), node.kind] += node.length_us
     return tuple(OperatorTime(*key, total_us * _US / runs) for key, total_us in totals_us.items())
 
 
-def _ran(nodes: list[_Event]) -> Ran:
+def _ran(nodes: list[_TraceEvent]) -> Ran:
     providers = Counter(node.provider for node in nodes if node.provider)
     names = [name for name, _ in providers.most_common()]
     if not names:

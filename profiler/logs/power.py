@@ -1,20 +1,26 @@
-"""A power meter's CSV export, from Monsoon or Otii, read one line at a time."""
+"""A power meter's CSV export, from Monsoon or Otii, read a few thousand rows at a time."""
 
 import csv
+import math
 import re
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from itertools import chain
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from profiler.logs.records import BadLog, PowerTrace
+from protocol.wire import Array
 
 NAME = "a Monsoon or Otii power export (CSV)"
 MOST_POINTS = 200_000
 """Of a trace's curve of energy. A longer trace keeps it at every second sample, or fourth."""
+ROWS_AT_ONCE = 4096
 _LONGEST_LINE = 65_536
 _LARGEST = 1e13
 _MOST_DISAGREEMENT = 1.25
@@ -36,65 +42,147 @@ _COLUMN = re.compile(
     re.IGNORECASE,
 )
 _OTHER_CHANNEL = re.compile(r"\b(?:usb|aux|adc)\b.*(?:power|current|\(mA\))", re.IGNORECASE)
-_Lines = Iterator[tuple[int, list[str]]]
 
 
-class _Column(NamedTuple):
+class _Channel(NamedTuple):
     place: int
     name: str
     to_si: float | None
     """None for dates and times of day."""
 
+    def value(self, cell: str, line: int) -> float:
+        """As it is written, or in seconds if it is a date."""
+        if not self.to_si and ":" in cell:
+            with suppress(ValueError):
+                moment = datetime.fromisoformat(cell.strip().removesuffix("UTC").strip())
+                return (moment.replace(tzinfo=None) - datetime(2020, 1, 1)).total_seconds()
+            example = "2025-04-24T11:57:09.25Z"
+            raise BadLog(f"{cell.strip()!r:.40} is not a time like {example}; correct it", line)
+        try:
+            # Under NumPy 2, Monsoon's library writes np.float64(0.5).
+            value = float(cell.replace(",", ".").removeprefix("np.float64(").removesuffix(")"))
+        except ValueError:
+            value = _LARGEST
+        if not abs(value) < _LARGEST:
+            raise BadLog(
+                f"{cell!r:.40} under {self.name!r} is not a plain number; correct it", line
+            )
+        return value
 
-class _Curve:
-    """Integrates samples as they come. Each one's power holds until the next."""
+
+class _Export:
+    """A file's header, and then its rows as numbers."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        headers = (pair for pair in enumerate(lines, 1) if _HEADER.search(pair[1]))
+        self._line, header = next(headers, (0, ""))
+        if not header:
+            raise BadLog("it has no header; export the recording again")
+        self._lines = lines
+        self._delimiter = max(",;\t|", key=header.count)
+        _, self.names = next(self._rows([header], self._line - 1, 0), (0, []))
+        self._fields = 0
+        """Of a row. With decimal commas between commas, each number is two."""
+        keys = ["".join(name.lower().split()) for name in self.names]
+        meant = _LIBRARY_NAMES if "main(ma)" in keys else {}
+        self.is_mislabelled = bool(meant) and "time(ms)" in keys
+        self.channels = _channels(self.names, list(map(meant.get, keys, self.names)), self._line)
+
+    def blocks(self) -> Iterator[tuple[Sequence[int], dict[str, Array]]]:
+        """The numbers of some lines, and each channel's values on them in SI units."""
+        channels = self.channels.values()
+        while block := list(islice(self._lines, ROWS_AT_ONCE)):
+            lines, table = self._plain(block) or self._tidied(block)
+            self._line += len(block)
+            if lines:
+                in_si = table * [channel.to_si or 1 for channel in channels]
+                yield lines, dict(zip(self.channels, in_si.T, strict=True))
+
+    def _plain(self, block: list[str]) -> tuple[Sequence[int], Array] | None:
+        """The quick way, for lines that are all whole rows of plain numbers."""
+        width = len(self.names)
+        if self._fields > width or not block[0].strip():
+            return None
+        try:
+            table = np.loadtxt(
+                block, delimiter=self._delimiter, comments=None, quotechar='"', ndmin=2
+            )
+        except ValueError:
+            return None
+        if table.shape != (len(block), width) or not abs(table).max() < _LARGEST:
+            return None
+        self._fields = width
+        places = [channel.place for channel in self.channels.values()]
+        return range(self._line + 1, self._line + 1 + len(block)), table[:, places]
+
+    def _tidied(self, block: list[str]) -> tuple[Sequence[int], Array]:
+        width = len(self.names)
+        lines = []
+        values = []
+        for line, cells in self._rows(block, self._line, width):
+            self._fields = self._fields or (2 * width if len(cells) == 2 * width else width)
+            if len(cells) != self._fields:
+                raise BadLog(_wrong_width(len(cells), self._fields), line)
+            if self._fields != width:
+                cells = list(map(".".join, zip(cells[::2], cells[1::2], strict=True)))
+            lines.append(line)
+            values += [one.value(cells[one.place], line) for one in self.channels.values()]
+        return lines, np.reshape(values, (-1, len(self.channels)))
+
+    def _rows(self, block: list[str], above: int, width: int) -> Iterator[tuple[int, list[str]]]:
+        """Each row that is not empty, with its line's number, less its empty cells beyond `width`."""
+        reader = csv.reader(block, delimiter=self._delimiter, skipinitialspace=True)
+        try:
+            for cells in reader:
+                while len(cells) > width and not cells[-1].strip():
+                    cells.pop()
+                if any(cells) and not cells[0].startswith("```"):
+                    yield above + reader.line_num, cells
+        except csv.Error as error:
+            raise BadLog(f"it is not CSV ({error})", above + reader.line_num) from None
+
+
+class _Integral:
+    """The energy of the samples so far. Each one's power holds until the next."""
 
     def __init__(self) -> None:
         self.times_s = array("d")
         self.energies_j = array("d")
-        self.peak_w = 0.0
-        self.longest_step_s = 0.0
         self.steps = 0
+        self.longest_step_s = 0.0
         self._every = 1
-        self._joules = 0.0
+        # The latest step, which later samples may still share.
         self._at_s = 0.0
+        self._joules = 0.0
         self._sum_w = 0.0
         self._sharing = 0
 
-    def add(self, time_s: float, watts: float) -> None:
-        """Take a sample. Those whose rounded times are equal share one step."""
-        if time_s > self._at_s:
-            self._step_to(time_s)
-        self._sum_w += watts
-        self._sharing += 1
-        if watts > self.peak_w:
-            self.peak_w = watts
-
-    def close(self) -> None:
-        """The last sample lasts a step of the mean length."""
-        self._step_to(self._at_s + self._at_s / self.steps)
-        self.times_s.append(self._at_s)
-        self.energies_j.append(self._joules)
-
-    def _step_to(self, time_s: float) -> None:
-        if self.steps % self._every == 0:
-            self._keep()
-        step_s = time_s - self._at_s
-        if step_s > self.longest_step_s:
-            self.longest_step_s = step_s
-        self._joules += step_s * self._sum_w / self._sharing
-        self._at_s = time_s
-        self._sum_w = 0.0
-        self._sharing = 0
-        self.steps += 1
-
-    def _keep(self) -> None:
-        self.times_s.append(self._at_s)
-        self.energies_j.append(self._joules)
-        if len(self.times_s) > MOST_POINTS:
+    def add(self, times_s: Array, watts: Array) -> None:
+        """Take samples, in order. Those whose rounded times are equal share one step."""
+        starts_s, step_of = np.unique(np.append(self._at_s, times_s), return_inverse=True)
+        sums_w = np.bincount(step_of, np.append(self._sum_w, watts))
+        sharing = np.bincount(step_of, np.append(self._sharing, np.ones(len(watts))))
+        steps_s = np.diff(starts_s)
+        joules = np.cumsum(np.append(self._joules, steps_s * sums_w[:-1] / sharing[:-1]))
+        kept = slice(-self.steps % self._every, -1, self._every)
+        self.times_s.extend(starts_s[kept])
+        self.energies_j.extend(joules[kept])
+        while len(self.times_s) > MOST_POINTS:
             self.times_s = self.times_s[::2]
             self.energies_j = self.energies_j[::2]
             self._every *= 2
+        self.steps += len(steps_s)
+        self.longest_step_s = steps_s.max(initial=self.longest_step_s)
+        self._at_s = starts_s[-1]
+        self._joules = joules[-1]
+        self._sum_w = sums_w[-1]
+        self._sharing = sharing[-1]
+
+    def close(self) -> None:
+        """The last sample lasts a step of the mean length."""
+        self.add(np.array([self._at_s + self._at_s / self.steps]), np.zeros(1))
+        self.times_s.append(self._at_s)
+        self.energies_j.append(self._joules)
 
 
 def recognises(head: str) -> bool:
@@ -104,55 +192,41 @@ def recognises(head: str) -> bool:
 
 def read(path: Path) -> list[PowerTrace]:
     """The main channel's power over time."""
+    integral = _Integral()
+    samples = 0
+    peak_w = 0.0
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = _rows(iter(partial(file.readline, _LONGEST_LINE), ""))
-        header_line, names = next(lines)
-        keys = ["".join(name.lower().split()) for name in names]
-        meant = _LIBRARY_NAMES if "main(ma)" in keys else {}
-        columns = _columns(names, list(map(meant.get, keys, names)), header_line)
-        curve = _Curve()
-        samples = _integrate(_samples(lines, len(names), columns), curve)
-    if not curve.steps:
+        export = _Export(iter(partial(file.readline, _LONGEST_LINE), ""))
+        for times_s, watts in _samples(export):
+            integral.add(times_s, watts)
+            samples += len(watts)
+            peak_w = float(watts.max(initial=peak_w))
+    if not integral.steps:
         raise BadLog("it needs samples at two times or more; export the recording again")
-    curve.close()
-    if curve.energies_j[-1] <= 0:
+    integral.close()
+    if integral.energies_j[-1] <= 0:
         raise BadLog("its main channel shows no power; export the channel that fed the phone")
-    notes = [_IN_SECONDS] if meant and "time(ms)" in keys else []
-    others = [name for name in names if _OTHER_CHANNEL.search(name)]
-    if others:
+    notes = [_IN_SECONDS] if export.is_mislabelled else []
+    if others := [name for name in export.names if _OTHER_CHANNEL.search(name)]:
         notes.append(f"Only the main channel was read, and not {', '.join(others)}.")
-    if curve.longest_step_s > _GAP_STEPS * curve.times_s[-1] / curve.steps:
+    if integral.longest_step_s > _GAP_STEPS * integral.times_s[-1] / integral.steps:
         notes.append(
-            f"Samples are missing for up to {curve.longest_step_s:.3g} s at a time. "
+            f"Samples are missing for up to {integral.longest_step_s:.3g} s at a time. "
             "The last power before each gap was taken to hold."
         )
-    trace = PowerTrace(path, samples, curve.times_s, curve.energies_j, curve.peak_w, tuple(notes))
-    return [trace]
+    return [PowerTrace(path, samples, integral.times_s, integral.energies_j, peak_w, tuple(notes))]
 
 
-def _rows(lines: Iterator[str]) -> _Lines:
-    """The header, and then each row that is not empty, with its line's number."""
-    headers = (pair for pair in enumerate(lines, 1) if _HEADER.search(pair[1]))
-    first, header = next(headers, (0, ""))
-    if not header:
-        raise BadLog("it has no header; export the recording again")
-    delimiter = max(",;\t|", key=header.count)
-    reader = csv.reader(chain([header], lines), delimiter=delimiter, skipinitialspace=True)
-    width = 0
-    try:
-        for cells in reader:
-            while len(cells) > width and not cells[-1].strip():
-                cells.pop()
-            width = width or len(cells)
-            if any(cells) and not cells[0].startswith("```"):
-                yield first + reader.line_num - 1, cells
-    except csv.Error as error:
-        raise BadLog(f"it is not CSV ({error})", first + reader.line_num - 1) from None
+def _wrong_width(found: int, expected: int) -> str:
+    if found < expected:
+        return f"this row has {found} of {expected} fields, so it is cut off; remove it"
+    cure = "which commas are decimal cannot be told; export with decimal points"
+    return f"this row has {found} fields, not {expected}, and {cure}"
 
 
-def _columns(names: list[str], meanings: list[str], line: int) -> dict[str, _Column]:
+def _channels(names: list[str], meanings: list[str], line: int) -> dict[str, _Channel]:
     """By the quantity that each holds."""
-    columns: dict[str, _Column] = {}
+    channels: dict[str, _Channel] = {}
     for place, name in enumerate(names):
         found = _COLUMN.fullmatch(meanings[place].strip())
         if not found:
@@ -162,99 +236,38 @@ def _columns(names: list[str], meanings: list[str], line: int) -> dict[str, _Col
         units = {symbol.casefold(): to_si for symbol, to_si in _UNITS[quantity].items()}
         if unit not in units and (quantity, unit) != ("time", _WALL_CLOCK):
             raise BadLog(f"the unit of {name!r} is not one of {', '.join(_UNITS[quantity])}", line)
-        if quantity in columns and quantity != "time":
-            both = f"{columns[quantity].name!r} and {name!r}"
+        if quantity in channels and quantity != "time":
+            both = f"{channels[quantity].name!r} and {name!r}"
             raise BadLog(f"both {both} give the {quantity}; export one of them", line)
-        columns.setdefault(quantity, _Column(place, name, units.get(unit)))
-    if "time" not in columns:
+        channels.setdefault(quantity, _Channel(place, name, units.get(unit)))
+    if "time" not in channels:
         raise BadLog("no column gives the time with its unit, as `Time (s)` does", line)
-    if "power" not in columns and not {"current", "voltage"} <= columns.keys():
+    if {"current", "voltage"} <= channels.keys():
+        return channels
+    if "power" not in channels:
         raise BadLog("a current alone gives no power; export the main power or voltage too", line)
-    return columns
+    return {quantity: channels[quantity] for quantity in ("time", "power")}
 
 
-def _samples(
-    rows: _Lines, width: int, columns: dict[str, _Column]
-) -> Iterator[tuple[float, float]]:
-    """Each row's seconds from the first, and its watts."""
-    seconds_in = _reader_of(columns["time"])
-    watts_in = _reader_of(columns["power"]) if "power" in columns else None
-    has_both = {"current", "voltage"} <= columns.keys()
-    amps_in = _reader_of(columns["current"]) if has_both else None
-    volts_in = _reader_of(columns["voltage"]) if has_both else None
-    fields = 0
+def _samples(export: _Export) -> Iterator[tuple[Array, Array]]:
+    """The rows' seconds from the first, and their watts."""
     origin_s = None
-    last_s = 0.0
+    last_s = -math.inf
     stated_w = 0.0
     multiplied_w = 0.0
-    for line, cells in rows:
-        # With decimal commas between commas, each number is two fields.
-        fields = fields or (2 * width if len(cells) == 2 * width else width)
-        if len(cells) != fields:
-            raise BadLog(_wrong_width(len(cells), fields), line)
-        if fields != width:
-            cells = list(map(".".join, zip(cells[::2], cells[1::2], strict=True)))
-        try:
-            time_s = seconds_in(cells)
-            product_w = amps_in(cells) * volts_in(cells) if amps_in and volts_in else 0.0
-            watts = watts_in(cells) if watts_in else product_w
-        except ValueError as error:
-            raise BadLog(str(error), line) from None
-        if origin_s is None:
-            origin_s = time_s
-        elif time_s < last_s:
-            raise BadLog("the time goes backwards; export one recording, in order", line)
-        last_s = time_s
-        stated_w += watts
-        multiplied_w += product_w
-        yield time_s - origin_s, watts
+    for lines, values in export.blocks():
+        times_s = values["time"]
+        for row in np.flatnonzero(np.diff(times_s, prepend=last_s) < 0):
+            raise BadLog("the time goes backwards; export one recording, in order", lines[int(row)])
+        origin_s = times_s[0] if origin_s is None else origin_s
+        last_s = times_s[-1]
+        products_w = (
+            values["current"] * values["voltage"] if "current" in values else values["power"]
+        )
+        watts = values.get("power", products_w)
+        stated_w += watts.sum()
+        multiplied_w += products_w.sum()
+        yield times_s - origin_s, watts
     low_w, high_w = sorted((abs(stated_w), abs(multiplied_w)))
-    if has_both and high_w > low_w * _MOST_DISAGREEMENT:
+    if high_w > low_w * _MOST_DISAGREEMENT:
         raise BadLog("its power is not its current times its voltage; check the header's units")
-
-
-def _integrate(samples: Iterator[tuple[float, float]], curve: _Curve) -> int:
-    count = 0
-    for time_s, watts in samples:
-        curve.add(time_s, watts)
-        count += 1
-    return count
-
-
-def _wrong_width(found: int, expected: int) -> str:
-    if found < expected:
-        return f"this row has {found} of {expected} fields, so it is cut off; remove it"
-    return (
-        f"this row has {found} fields, not {expected}, and which commas are decimal cannot be "
-        "told; export with decimal points"
-    )
-
-
-def _reader_of(column: _Column) -> Callable[[list[str]], float]:
-    """Gives a row's value in SI units, or raises a ValueError that names the cell."""
-    place, name, to_si = column
-
-    def number(cells: list[str]) -> float:
-        cell = cells[place]
-        try:
-            # Under NumPy 2, Monsoon's library writes np.float64(0.5).
-            value = float(cell.replace(",", ".").removeprefix("np.float64(").removesuffix(")"))
-        except ValueError:
-            value = _LARGEST
-        if not abs(value) < _LARGEST:
-            raise ValueError(f"{cell!r:.40} under {name!r} is not a plain number; correct it")
-        return value * (to_si or 1)
-
-    def date(cells: list[str]) -> float:
-        cell = cells[place].strip()
-        try:
-            moment = datetime.fromisoformat(cell.removesuffix("UTC").strip())
-        except ValueError:
-            example = "2025-04-24T11:57:09.25Z"
-            raise ValueError(f"{cell!r:.40} is not a time like {example}; correct it") from None
-        return (moment.replace(tzinfo=None) - datetime(2020, 1, 1)).total_seconds()
-
-    def wall_clock(cells: list[str]) -> float:
-        return date(cells) if ":" in cells[place] else number(cells)
-
-    return number if to_si else wall_clock

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from profiler.logs.delegates import Ran, delegated, unit_named
-from profiler.logs.lines import NUMBER, LogLine, figure, first, lines_of
+from profiler.logs.lines import NUMBER, LogLine, field, figure, first, lines_of
 from profiler.logs.records import BadLog, Benchmark, OperatorTime, Statistics
 
 NAME = "TFLite's benchmark_model"
@@ -77,9 +77,8 @@ def _runs(lines: list[LogLine]) -> Iterator[list[LogLine]]:
 
 def _benchmark(path: Path, run: list[LogLine]) -> Benchmark:
     statistics = _statistics(run)
-    graph = first(run, _GRAPH)
-    threads = first(run, r"(?:Num threads|#threads used for CPU inference): \[?([1-9]\d*)")
-    signature = first(run, r"Signature to run: \[(.+)\]")
+    graph = field(run, _GRAPH)
+    threads = field(run, r"(?:Num threads|#threads used for CPU inference): \[?([1-9]\d*)")
     ran = _ran(run)
     operators = _operators(run)
     notes = list(ran.notes)
@@ -90,9 +89,9 @@ def _benchmark(path: Path, run: list[LogLine]) -> Benchmark:
         path,
         NAME,
         statistics,
-        model=graph[1].strip() if graph else None,
+        model=graph and graph.strip(),
         unit=ran.unit,
-        threads=int(threads[1]) if threads else None,
+        threads=int(threads) if threads else None,
         operators=operators or (),
         notes=tuple(notes),
         file_bytes=figure(run, r"input model file size \(MB\): #", 1e6)
@@ -104,18 +103,18 @@ def _benchmark(path: Path, run: list[LogLine]) -> Benchmark:
         first_inference_s=figure(run, r"First inference: #", _US)
         or figure(run, r"Warmup \(first\): # ms", _MS)
         or figure(run, r"(?<!\): )\bcount=\d+ (?:first|curr)=#", _US),
-        signature=signature[1] if signature else None,
+        signature=field(run, r"Signature to run: \[(.+)\]"),
         input_shapes=_input_shapes(run),
     )
 
 
 def _input_shapes(run: list[LogLine]) -> tuple[tuple[str, tuple[int, ...]], ...]:
-    names = first(run, r"Input layers: \[(.+)\]")
-    shapes = first(run, r"Input shapes: \[(\d{1,9}(?:[,:]\d{1,9})*)\]")
+    names = field(run, r"Input layers: \[(.+)\]")
+    shapes = field(run, r"Input shapes: \[(\d{1,9}(?:[,:]\d{1,9})*)\]")
     if not (names and shapes):
         return ()
-    sizes = (tuple(map(int, shape.split(","))) for shape in shapes[1].split(":"))
-    return tuple(zip(names[1].split(","), sizes, strict=False))
+    sizes = (tuple(map(int, shape.split(","))) for shape in shapes.split(":"))
+    return tuple(zip(names.split(","), sizes, strict=False))
 
 
 def _statistics(run: list[LogLine]) -> Statistics:
@@ -190,12 +189,11 @@ def _ran(run: list[LogLine]) -> Ran:
 def _backend(run: list[LogLine], delegate: str) -> str | None:
     """What a delegate that can use several units was told to use."""
     if "nnapi" in delegate.lower():
-        told = first(run, r"(?i)accelerator name: \[([^\]]+)\]")
-        return told[1] if told else None
-    told = first(run, r"delegate options: \[.*\bbackend(?:_type|s)? ?[:=] ?(\w+)")
-    if not (told or unit_named(delegate)):
-        told = first(run, r"delegate path: \[(?:.*/)?(.+)\]")
-    return told[1] if told else None
+        return field(run, r"(?i)accelerator name: \[([^\]]+)\]")
+    told = field(run, r"delegate options: \[.*\bbackend(?:_type|s)? ?[:=] ?(\w+)")
+    if told or unit_named(delegate):
+        return told
+    return field(run, r"delegate path: \[(?:.*/)?(.+)\]")
 
 
 def _operators(run: list[LogLine]) -> tuple[OperatorTime, ...] | None:

@@ -222,7 +222,7 @@ def test_benchncnn_gives_each_model_and_leaves_out_the_layers_warm_up(read):
 def test_a_truncated_empty_or_foreign_log_is_named_with_the_formats(read, text):
     with pytest.raises(InputError, match=r"run\.log") as raised:
         read(text)
-    assert all(known.name in str(raised.value) for known in FORMATS)
+    assert all(known.NAME in str(raised.value) for known in FORMATS)
 
 
 @pytest.mark.parametrize(

@@ -88,6 +88,7 @@ def test_a_gap_and_another_channel_are_noted(tmp_path):
 
 def test_a_long_trace_keeps_its_energy_in_few_points_and_little_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(power, "MOST_POINTS", 100)
+    monkeypatch.setattr(power, "ROWS_AT_ONCE", 37)
     watts = np.random.default_rng(1).integers(1, 9, 20_000)
     rows = "".join(f"{second},{value}.0000000000\n" for second, value in enumerate(watts))
     path = tmp_path / "long.csv"
@@ -100,3 +101,13 @@ def test_a_long_trace_keeps_its_energy_in_few_points_and_little_memory(tmp_path,
     assert 50 <= len(trace.times_s) <= 101
     assert list(trace.energies_j) == [watts[: int(end)].sum() for end in trace.times_s]
     assert trace.duration_s == 20_000
+
+
+def test_plain_and_untidy_blocks_of_rows_join_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(power, "ROWS_AT_ONCE", 2)
+    text = 'Time (s),Main Avg Power (W)\n0,1\n1,2\n1,4,\n\n\n\n2,"0,5"\n3,1\n4,1\n5,1\n'
+    assert list(read(tmp_path, text).energies_j) == [0, 1, 4, 4.5, 5.5, 6.5, 7.5]
+    with pytest.raises(InputError, match=r"line 12: .* backwards"):
+        read(tmp_path, text + "4,1\n6,1\n")
+    with pytest.raises(InputError, match=r"line 12: .* 4 fields, not 2"):
+        read(tmp_path, text + "6,0,1,0\n7,0,1,0\n")
