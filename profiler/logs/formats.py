@@ -1,8 +1,9 @@
 """The table of formats that `calibrate --from` reads, and the choice among them."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from types import ModuleType
+from typing import Protocol
 
 from profiler.base.errors import InputError
 from profiler.base.files import MAX_FILE_BYTES
@@ -17,17 +18,27 @@ _FIGURE_COLUMN = re.compile(
 )
 
 
-FORMATS = (ort_profile, tflite, ort_perf, ncnn, llama_bench, power)
-"""Each has a `NAME`, `recognises` for a part of a file, and `read`. The first that recognises a file
-reads it, and gives at least one record or raises `BadLog`.
-"""
+class LogFormat(Protocol):
+    """The module that reads one tool's output."""
+
+    NAME: str
+
+    def recognises(self, text: str, /) -> bool:
+        """Whether this is a part of such a file."""
+
+    def read(self, path: Path) -> Sequence[Reading]:
+        """At least one record, unless it raises `BadLog`."""
+
+
+FORMATS: tuple[LogFormat, ...] = (ort_profile, tflite, ort_perf, ncnn, llama_bench, power)
+"""The first that recognises a file reads it."""
 _ALL_FORMATS = (
     f"The formats read, as UTF-8 text, are: {'; '.join(one.NAME for one in FORMATS)}; "
     "a CSV file with a header that names latency_s or energy_j."
 )
 
 
-def format_of(path: Path) -> ModuleType | None:
+def format_of(path: Path) -> LogFormat | None:
     """A tool's lines may come late in a phone's whole log, so all of one is searched."""
     for size in (_HEAD_CHARACTERS, MAX_FILE_BYTES):
         text = _start(path, size)
@@ -37,12 +48,12 @@ def format_of(path: Path) -> ModuleType | None:
     return known
 
 
-def read_log(path: Path) -> list[Reading] | None:
+def read_log(path: Path) -> Sequence[Reading] | None:
     """What a tool's log says, or None if the file is the user's own table of measurements."""
     known = format_of(path)
     if known:
         try:
-            return list(known.read(path))
+            return known.read(path)
         except BadLog as error:
             place = f"{path}, line {error.line}" if error.line else path
             raise InputError(f"{place}: read as {known.NAME}, {error}. {_ALL_FORMATS}") from None

@@ -114,7 +114,7 @@ def _of_file(path: Path, has_label: bool) -> Subject:
         return Subject("llm", path.name, path)
     head = start.decode("utf-8-sig", "replace")
     known = format_of(path)
-    tool = known.name if known else None
+    tool = known.NAME if known else None
     if tool not in (None, power.NAME):
         return Subject("log", path.name, path)
     if has_label:
