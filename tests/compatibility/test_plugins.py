@@ -30,6 +30,8 @@ FIRST_ANSWERS = {
     "early-exit": (0.007566, 17.23, 9.167),
 }
 
+pytestmark = pytest.mark.usefixtures("no_draws")
+
 
 def rows_of(mode, settings=()):
     results = mode(profiler.load_scenario(SCENARIO, settings, plugins=PLUGINS))
@@ -37,7 +39,10 @@ def rows_of(mode, settings=()):
     return {row["strategy"]: row for row in results.rows}
 
 
-@pytest.mark.parametrize("mode", [profiler.simulate, profiler.predict, profiler.measure])
+@pytest.mark.parametrize(
+    "mode",
+    [profiler.simulate, profiler.predict, pytest.param(profiler.measure, marks=pytest.mark.slow)],
+)
 def test_old_plugins_give_their_old_answers(mode):
     rows = rows_of(mode)
     for name, (latency_s, bytes_up, bytes_down) in FIRST_ANSWERS.items():

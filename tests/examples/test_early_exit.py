@@ -22,6 +22,8 @@ class Blind(Plugin):
         return await host.step("think", Work(macs=3e6), lambda: 0)
 """
 
+pytestmark = pytest.mark.usefixtures("no_draws")
+
 
 def early(mode, settings=()):
     results = mode(

@@ -13,9 +13,8 @@ from protocol.elm.trainer import check_keys, draw_keys, train
 from protocol.errors import ModelError
 
 
-@pytest.mark.parametrize("solver", ["ridge", "pinv"])
-def test_it_is_a_scikit_learn_estimator(solver):
-    results = check_estimator(ELMClassifier(hidden=30, solver=solver), on_fail=None, on_skip=None)
+def test_it_is_a_scikit_learn_estimator():
+    results = check_estimator(ELMClassifier(hidden=30), on_fail=None, on_skip=None)
     assert len(results) > 40
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
 

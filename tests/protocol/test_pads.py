@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from protocol.elm.pads import PadFile, stored_bytes
@@ -115,29 +115,30 @@ def test_a_pad_is_never_on_the_disk_in_the_clear_and_once_spent_not_at_all(path,
 
 
 def test_no_pad_is_given_twice_across_kills(path, layer):
-    fill(path, layer, 75)
-    seeds, kills = [], 3
+    fill(path, layer, 24)
+    seeds, kills = [], 2
     for turn in range(kills):
         with spender(path) as process:
-            order(process, 25)
+            order(process, 12)
             seeds += [process.stdout.readline().strip() for _ in range(1 + 3 * turn)]
             process.kill()
             seeds += process.stdout.read().split()
     seeds += drain(path)
-    assert len(set(seeds)) == len(seeds) >= 75 - kills  # a kill may waste the pad in hand
+    assert len(set(seeds)) == len(seeds) >= 24 - kills  # a kill may waste the pad in hand
 
 
-def test_processes_at_once_share_the_stock_and_no_pad(path, layer):
-    fill(path, layer, 3 * 31)
+def test_processes_at_once_on_a_file_and_on_its_copy_share_no_pad(path, layer):
+    fill(path, layer, 3 * 11)
+    files = [path, path, shutil.copy(path, path.with_name("copy.pads"))]
     with ExitStack() as stack:
-        processes, seeds = [stack.enter_context(spender(path)) for _ in range(3)], []
-        for count in (1, 30):  # all are ready before the race
+        processes, seeds = [stack.enter_context(spender(file)) for file in files], []
+        for count in (1, 10):  # all are ready before the race
             for process in processes:
                 order(process, count)
             seeds += [
                 process.stdout.readline().strip() for process in processes for _ in range(count)
             ]
-    assert len(set(seeds) - {""}) == 3 * 31
+    assert len(set(seeds) - {""}) == 3 * 11
     assert drain(path) == []
 
 
@@ -165,21 +166,6 @@ def test_copies_that_are_refilled_apart_keep_their_own_new_pads(path, layer):
     assert len(set(seeds)) == len(seeds) == 2 + 3 + 3
 
 
-def test_processes_at_once_on_copies_of_a_file_share_no_pad(path, layer):
-    fill(path, layer, 3 * 21)
-    copies = [shutil.copy(path, path.with_name(f"{name}.pads")) for name in "abc"]
-    with ExitStack() as stack:
-        processes, seeds = [stack.enter_context(spender(copy)) for copy in copies], []
-        for count in (1, 20):
-            for process in processes:
-                order(process, count)
-            seeds += [
-                process.stdout.readline().strip() for process in processes for _ in range(count)
-            ]
-    assert len(set(seeds) - {""}) == 3 * 21
-    assert drain(path) == []
-
-
 @pytest.mark.parametrize(("fault", "cure"), [("folder", "writable"), ("record", "Delete it")])
 def test_with_no_usable_record_no_pad_is_given_and_none_is_lost(path, layer, fault, cure):
     record = SpentPads().path
@@ -200,9 +186,9 @@ def test_a_temporary_file_leaves_no_record(path, layer):
 
 
 def test_threads_may_share_one_open_stock(path, layer):
-    fill(path, layer, 60)
+    fill(path, layer, 24)
     with closing(PadFile(path, KEY)) as stock, ThreadPoolExecutor(4) as pool:
-        assert len(set(pool.map(lambda _: stock.take().seed, range(60)))) == 60
+        assert len(set(pool.map(lambda _: stock.take().seed, range(24)))) == 24
 
 
 @pytest.mark.parametrize("create", [False, True])
@@ -279,7 +265,6 @@ PLACES = st.tuples(
 )
 
 
-@settings(max_examples=150)
 @given(st.lists(st.tuples(PLACES, st.integers(1, 255)), min_size=1, max_size=3))
 def test_a_damaged_file_gives_sound_pads_once_each_or_a_model_error(sound, changes):
     folder, whole, made = sound

@@ -154,7 +154,7 @@ class GraphFile(NeuralNetwork):
                 for row in range(_MADE_UP_ROWS)
             ]
         deployment.notes += self._notes(model)
-        deployment.warnings += self._stale_times(model)
+        deployment.warnings += [*model.warnings, *self._stale_times(model)]
         placements = deployment.placements
         sides = [side for side, placement in placements.items() if placement.method == "counts"]
         if use.depth != "live" and sides:

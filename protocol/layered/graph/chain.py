@@ -51,6 +51,7 @@ class LayeredGraph(Layered):
     crossing: list[dict[str, Tensor]]
     """The tensors at each cut, by name."""
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
     threads: int = 1
     _sessions: dict[tuple[int, int, int], Session] = field(default_factory=dict)
     """The few that were used last. Copies of the model share them."""
@@ -100,6 +101,7 @@ def in_layers(source: GraphSource, costs: Mapping[str, float] | None) -> Layered
         source=source,
         crossing=crossing,
         notes=(*counter.notes(), *source.notes),
+        warnings=tuple(counter.warnings()),
     )
 
 

@@ -68,9 +68,12 @@ class Counter(NamedTuple):
             )
 
     def notes(self) -> Iterator[str]:
-        """Where a stated cost is not used, or is far from the rule that it replaces."""
+        """Where a stated cost is not used."""
         for name in sorted(self.costs.keys() & set(self.graph.functions)):
             yield f"`operators` is not used for {name}: it is a function, whose nodes are counted."
+
+    def warnings(self) -> Iterator[str]:
+        """Where a stated cost is far from the rule that it replaces."""
         by_rule = self._replace(costs={})
         for name in self.costs:
             ruled = [node for node in self.graph.nodes if name in _names(node) and _has_rule(node)]

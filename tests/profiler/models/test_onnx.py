@@ -22,6 +22,8 @@ from tests.protocol.processes import served
 SHIFTS = {"float32": (0, 1e-6), "float16": (1e-5, 1e-3), "uint8": (1e-3, 5e-2)}
 QUICK = {"inferences": 4, "warmup": 1, "loop": "closed", "interval": "0 s"}
 
+pytestmark = pytest.mark.usefixtures("no_draws")
+
 
 def scenario(file, **more):
     return {"link": "wired", "model": {"kind": "onnx", "file": str(file)}, "workload": QUICK} | more
@@ -326,6 +328,12 @@ def test_reloading_is_priced_but_not_measured(folder):
     assert row["cold_start_s"] > 0
     with pytest.raises(profiler.InputError, match="keeps the model loaded"):
         profiler.measure(reloading)
+
+
+def test_a_cost_that_is_far_from_its_rule_is_a_warning(folder):
+    loaded = profiler.load_scenario(scenario(folder / "digits.onnx"), {"model.operators.Gemm": 1})
+    (warning,) = profiler.predict(loaded).warnings
+    assert "`operators` gives Gemm 10 operations" in warning
 
 
 def test_a_misspelt_operator_is_refused(folder):

@@ -208,13 +208,18 @@ def test_a_crossover_along_the_runs():
     assert 2 <= flip["at"] <= 3
 
 
-def test_a_sweep_is_stored_and_reported(tmp_path, command):
+def test_a_sweep_of_the_runs_is_stored(tmp_path):
+    scenario = load(sweep={"model.stages.1.repeat": [0, 2]}, strategies=["device"])
+    (tmp_path / "results.json").write_text(profiler.simulate(scenario, jobs=1).to_json())
+    stored = profiler.load_results(tmp_path / "results.json")
+    assert [latency(row) for row in stored.rows] == approx([0.030, 0.130])
+
+
+@pytest.mark.slow
+def test_a_sweep_is_reported(tmp_path, command):
     file = tmp_path / "crops.yaml"
     file.write_text(json.dumps(SCENARIO | {"sweep": {"model.stages.1.repeat": [0, 2]}}))
     command("run", file, "--out", tmp_path / "out", "--jobs", "1")
-    stored = profiler.load_results(tmp_path / "out")
-    on_device = [latency(row) for row in stored.rows if row["strategy"] == "device"]
-    assert on_device == approx([0.030, 0.130])
     assert "estimates.device.stages.1.seconds" in (tmp_path / "out" / "results.csv").read_text()
 
 

@@ -19,6 +19,8 @@ X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]] * 5, float)
 Y = np.array([0, 1, 2, 3] * 5)
 WINE = {"datasets": ["wine"], "link": "wired", "workload": {"inferences": 36}}
 
+pytestmark = pytest.mark.usefixtures("no_draws")
+
 
 def scenario_of(model, **changes):
     return profiler.load_scenario(WINE | {"model": {"kind": "sklearn"} | model} | changes)
@@ -27,6 +29,8 @@ def scenario_of(model, **changes):
 @pytest.mark.parametrize("name", get_args(EstimatorName))
 def test_every_estimator_is_trained_priced_and_scored(name):
     model = {"estimator": name}
+    if name.startswith(("RandomForest", "ExtraTrees", "GradientBoosting", "AdaBoost")):
+        model["params"] = {"n_estimators": 10}
     if name == "VotingClassifier":
         model["members"] = ["SVC", "DecisionTreeClassifier", "LinearSVC"]
     device, server = profiler.simulate(scenario_of(model)).rows

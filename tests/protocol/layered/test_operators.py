@@ -97,7 +97,7 @@ def test_a_cost_can_be_stated_for_one_node_and_is_doubted_beside_a_rule(tmp_path
     model = read(tmp_path, nodes, {"x": [1, 300]}, normal(w=(300, 300)), costs=costs)
     assert [layer.on_device.kernel_macs for layer in model.layers] == [90_000, 3000]
     model = read(tmp_path, nodes, {"x": [1, 300]}, normal(w=(300, 300)), costs={"MatMul": 10})
-    assert "6,000 operations, where its rule counts 180,000" in model.notes[0]
+    assert "6,000 operations, where its rule counts 180,000" in model.warnings[0]
 
 
 def test_an_operator_with_no_rule_is_described(tmp_path):
