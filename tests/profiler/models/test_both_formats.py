@@ -21,8 +21,6 @@ TOKENS = (SIDE // 4) ** 2
 WIDTHS = [192, 96, 10]
 """Of the matrix products that follow, in which each place of the image is a token."""
 
-pytestmark = pytest.mark.usefixtures("no_draws")
-
 
 def as_tflite(path, dtype):
     net = Net()

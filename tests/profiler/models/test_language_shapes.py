@@ -49,8 +49,6 @@ TENSORS = [
     ("blk.0.ffn_up_exps.weight", (64, 32, 4), 2, 4608),
 ]
 
-pytestmark = pytest.mark.usefixtures("no_draws")
-
 
 def spec(**keys):
     return LlmModel(kind="llm", **keys)

@@ -22,8 +22,6 @@ from tests.protocol.processes import served
 SHIFTS = {"float32": (0, 1e-6), "float16": (1e-5, 1e-3), "uint8": (1e-3, 5e-2)}
 QUICK = {"inferences": 4, "warmup": 1, "loop": "closed", "interval": "0 s"}
 
-pytestmark = pytest.mark.usefixtures("no_draws")
-
 
 def scenario(file, **more):
     return {"link": "wired", "model": {"kind": "onnx", "file": str(file)}, "workload": QUICK} | more

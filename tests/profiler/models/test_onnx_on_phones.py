@@ -12,8 +12,6 @@ from profiler.models.setup import Setup
 from tests.protocol.layered import networks
 from tests.protocol.layered.graphs import given, node, normal, save
 
-pytestmark = pytest.mark.usefixtures("no_draws")
-
 
 def predicted(model, device, strategies=("device",), **options):
     document = {"device": device, "model": model, "strategies": list(strategies)}

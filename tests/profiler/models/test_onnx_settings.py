@@ -17,8 +17,6 @@ from tests.protocol.processes import served
 
 QUICK = {"inferences": 3, "warmup": 1, "loop": "closed", "interval": "0 s"}
 
-pytestmark = pytest.mark.usefixtures("no_draws")
-
 
 @pytest.fixture(scope="module")
 def file(tmp_path_factory):

@@ -11,7 +11,6 @@ from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
 
 onnx = pytest.importorskip("onnx")
-pytestmark = pytest.mark.usefixtures("no_draws")
 
 FRAMES, WIDTH, WORDS = 50, 16, 300
 IDS = {"input_ids": ["batch_size", "decoder_sequence_length"]}

@@ -49,8 +49,6 @@ SCENARIO = {
 UP_TO_FOUR = {"model.stages.1.repeat": {"low": 0, "high": 4}}
 BOTH_MODES = pytest.mark.parametrize("mode", [profiler.predict, profiler.simulate])
 
-pytestmark = pytest.mark.usefixtures("no_draws")
-
 
 def load(settings=(), **changes):
     return profiler.load_scenario(copy.deepcopy(SCENARIO | changes), settings)

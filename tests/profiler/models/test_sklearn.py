@@ -19,8 +19,6 @@ X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]] * 5, float)
 Y = np.array([0, 1, 2, 3] * 5)
 WINE = {"datasets": ["wine"], "link": "wired", "workload": {"inferences": 36}}
 
-pytestmark = pytest.mark.usefixtures("no_draws")
-
 
 def scenario_of(model, **changes):
     return profiler.load_scenario(WINE | {"model": {"kind": "sklearn"} | model} | changes)

@@ -166,6 +166,7 @@ def test_a_fall_back_runs_the_whole_model_after_the_timeout():
     assert latency(split) == approx(0.030 + 0.200 + 0.130)
 
 
+@pytest.mark.slow
 def test_workers_and_the_resolved_scenario_give_the_same_rows(tmp_path):
     (tmp_path / "net.csv").write_text(CSV)
     sweep = {"sweep": {"model.cut": [0, 2, "best"]}}

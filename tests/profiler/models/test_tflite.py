@@ -26,8 +26,6 @@ from tests.protocol.processes import served
 
 QUICK = {"inferences": 4, "warmup": 1, "loop": "closed", "interval": "0 s"}
 
-pytestmark = pytest.mark.usefixtures("no_draws")
-
 
 def scenario(file, keys=(), **more):
     model = {"kind": "tflite", "file": str(file), **dict(keys)}

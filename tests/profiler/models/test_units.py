@@ -51,8 +51,6 @@ SCENARIO = {
 }
 BLACKBOX = {"kind": "blackbox", "input": "150 kB", "output": "4 kB"}
 
-pytestmark = pytest.mark.usefixtures("no_draws")
-
 
 def results_of(settings=(), mode=profiler.predict, **changes):
     return mode(profiler.load_scenario(SCENARIO | changes, settings))

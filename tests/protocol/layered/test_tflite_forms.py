@@ -276,5 +276,5 @@ def test_damage_never_escapes_as_another_error(tmp_path):
     ("reader", "missing"), [("tflite", ["onnx", "onnxruntime"]), ("onnx", ["ai_edge_litert"])]
 )
 def test_neither_extra_needs_the_other(reader, missing):
-    code = f"import sys; sys.modules |= dict.fromkeys({missing}); import protocol.layered.{reader}_model"
+    code = f"import sys; sys.modules |= dict.fromkeys({missing}); import protocol.layered.{reader}.reader"
     subprocess.run([sys.executable, "-c", code], check=True)
