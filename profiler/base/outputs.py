@@ -16,6 +16,21 @@ _drafts: ContextVar[dict[Path, Path | None]] = ContextVar("drafts")
 _afterwards: ContextVar[list[Callable[[], None]]] = ContextVar("afterwards")
 
 
+def writable(path: Path, *, force: bool) -> Path:
+    """Check, before any work, that a file can be made there and that nothing would be lost."""
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder; name a file")
+    if path.exists() and not force:
+        raise InputError(f"{path}: already there; choose another place, or replace it with --force")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path.parent}: cannot be made a folder: {error.strerror}") from None
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"{path.parent}: cannot be written to")
+    return path
+
+
 @contextmanager
 def writing_to(path: Path | str) -> Iterator[None]:
     """Turn a failure to write into an `InputError` that names the path."""

@@ -7,7 +7,6 @@ import typer
 from profiler.base.cores import hold_accelerate
 from profiler.base.errors import InputError, RunError
 from profiler.cli import (
-    accuracy,
     audit,
     calibration,
     datasets,
@@ -19,8 +18,8 @@ from profiler.cli import (
     report,
     secrets,
 )
+from profiler.cli.console import tell
 from profiler.cli.groups import ListingByJob
-from profiler.cli.shared import complain
 from profiler.cli.stdout import checked_stdout
 
 # A paragraph that starts with \b keeps its lines as they are.
@@ -43,7 +42,6 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 app.add_typer(experiments.app)
-app.add_typer(accuracy.app)
 app.add_typer(report.app)
 app.add_typer(calibration.app)
 app.add_typer(probe.app)
@@ -62,12 +60,12 @@ def main() -> None:
         with checked_stdout():
             app(prog_name="profiler")
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        tell(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
         sys.exit(1)
     except Exception as error:
         from protocol.errors import ModelError, ProtocolError
 
         if not isinstance(error, InputError | RunError | ProtocolError):
             raise
-        complain(str(error))
+        tell(f"error: {error}")
         sys.exit(2 if isinstance(error, InputError | ModelError) else 1)

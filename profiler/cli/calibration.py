@@ -1,32 +1,22 @@
 """`profiler calibrate`: its flags, and the four ways in which it writes a file."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option, Typer
 
 from profiler.base.errors import InputError, RunError
-from profiler.base.outputs import write_file
-from profiler.cli.shared import (
-    Ca,
-    Force,
-    Insecure,
-    Json,
-    Settings,
-    console,
-    emit,
-    progress,
-    tell,
-    token,
-    writable,
-)
+from profiler.base.outputs import writable, write_file
+from profiler.cli import flags
+from profiler.cli.console import answer, progress, tell
 
 if TYPE_CHECKING:
     from profiler.calibration.android.session import PhoneRequest
     from profiler.calibration.scenarios import CalibrationSummary, FitRequest
     from protocol.live.access import Access
 
-app = typer.Typer()
+app = Typer()
 _FIT_USAGE = "profiler calibrate SCENARIO --from LOG_OR_CSV --out FILE"
 _ADB_USAGE = "profiler calibrate SCENARIO --adb --out FILE"
 _MACHINE_USAGE = "profiler calibrate --from LLAMA_BENCH_OUTPUT [--like NAME] --out FILE"
@@ -35,11 +25,11 @@ _MACHINE_USAGE = "profiler calibrate --from LLAMA_BENCH_OUTPUT [--like NAME] --o
 @app.command()
 def calibrate(
     out: Annotated[
-        Path, typer.Option(metavar="FILE", help="The machine file or fitted scenario to write.")
+        Path, Option(metavar="FILE", help="The machine file or fitted scenario to write.")
     ],
     scenario: Annotated[
         str | None,
-        typer.Argument(
+        Argument(
             metavar="[SCENARIO]",
             help=(
                 "With --from, this scenario is fitted to your measurements. "
@@ -49,7 +39,7 @@ def calibrate(
     ] = None,
     measurements: Annotated[
         list[Path] | None,
-        typer.Option(
+        Option(
             "--from",
             metavar="FILE",
             help=(
@@ -60,61 +50,57 @@ def calibrate(
     ] = None,
     only: Annotated[
         list[str] | None,
-        typer.Option(
-            "--fit", metavar="PATH", help="With --from, fit only the constant at this path."
-        ),
+        Option("--fit", metavar="PATH", help="With --from, fit only the constant at this path."),
     ] = None,
     server: Annotated[
-        str | None, typer.Option(metavar="URL", help="Also fit the link to this server.")
+        str | None, Option(metavar="URL", help="Also fit the link to this server.")
     ] = None,
-    settings: Settings = None,
-    ca: Ca = None,
-    insecure: Insecure = False,
-    force: Force = False,
-    as_json: Json = False,
+    settings: flags.Settings = None,
+    ca: flags.Ca = None,
+    insecure: flags.Insecure = False,
+    force: flags.Force = False,
+    as_json: flags.Json = False,
     on: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="MACHINE",
             help="The machine that ran the benchmark, if it is not the scenario's device.",
         ),
     ] = None,
     model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which model to take from a log of several.")
+        str | None, Option(metavar="NAME", help="Which model to take from a log of several.")
     ] = None,
     span: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="FROM..TO", help="When the model ran in a power meter's export, as in 10s..40s."
         ),
     ] = None,
     idle: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="POWER|FROM..TO",
             help="The phone's power at rest, or when it rested in a power meter's export.",
         ),
     ] = None,
     inferences: Annotated[
         str | None,
-        typer.Option(metavar="N|nonstop", help="How many inferences ran during --span."),
+        Option(metavar="N|nonstop", help="How many inferences ran during --span."),
     ] = None,
     like: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="NAME",
             help="With llama-bench's output, copy the named machine's memory, heat and power.",
         ),
     ] = None,
     adb: Annotated[
         bool,
-        typer.Option(
-            "--adb", help="Time the scenario's TFLite models on a connected Android phone."
-        ),
+        Option("--adb", help="Time the scenario's TFLite models on a connected Android phone."),
     ] = False,
     tool: Annotated[
         Path | None,
-        typer.Option(
+        Option(
             "--benchmark-model",
             metavar="FILE",
             help="With --adb, your copy of that tool for Android, if it is not ./benchmark_model.",
@@ -122,7 +108,7 @@ def calibrate(
     ] = None,
     units: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             "--unit",
             metavar="cpu|gpu|npu",
             help="With --adb, a unit to time, in place of the scenario's. It may be repeated.",
@@ -130,12 +116,10 @@ def calibrate(
     ] = None,
     serial: Annotated[
         str | None,
-        typer.Option(
-            metavar="ID", help="With --adb, which phone to use, as `adb devices` lists it."
-        ),
+        Option(metavar="ID", help="With --adb, which phone to use, as `adb devices` lists it."),
     ] = None,
     keep_hot: Annotated[
-        bool, typer.Option("--keep-hot", help="With --adb, take a time even if the phone was hot.")
+        bool, Option("--keep-hot", help="With --adb, take a time even if the phone was hot.")
     ] = False,
 ) -> None:
     """Time this machine or a phone, or fit a scenario's constants to your own measurements.
@@ -186,25 +170,30 @@ def calibrate(
         if only or on or model or recording.is_given or (settings and not scenario):
             raise InputError(f"a scenario is fitted to measurements: {_FIT_USAGE}")
         access = (
-            access_to(server, token(), ca, unmasked=False, insecure=insecure) if server else None
+            access_to(server, flags.token(), ca, unmasked=False, insecure=insecure)
+            if server
+            else None
         )
         _this_machine(access, scenario, settings or [], out, as_json)
 
 
 def _show(findings: "CalibrationSummary", out: Path, use: str, as_json: bool) -> None:
-    from profiler.report.calibration import show_findings
-    from profiler.report.terminal import say
+    from profiler.report.calibration import findings_lines
 
     if findings.unused_columns:
         tell(
             "note: these columns are not dotted paths, latency_s or energy_j, "
             f"and were not used: {', '.join(findings.unused_columns)}"
         )
-    if as_json:
-        emit({"file": str(out), **findings.to_json()})
-    else:
-        show_findings(console(), findings)
-        say(console(), use)
+    answer(as_json, {"file": str(out), **findings.to_json()}, [*findings_lines(findings), use])
+
+
+def _run_it(command: str, out: Path) -> str:
+    return f"Run it with: {shlex.join(['profiler', command, str(out)])}"
+
+
+def _as(place: str, out: Path) -> str:
+    return shlex.join(["--set", f"{place}={out}"])
 
 
 def _fit_scenario(request: "FitRequest", out: Path, as_json: bool) -> None:
@@ -214,7 +203,7 @@ def _fit_scenario(request: "FitRequest", out: Path, as_json: bool) -> None:
     with progress("Fitting") as update:
         scenario, findings = fit_scenario(request, update)
     write_yaml(out, scenario.to_dict())
-    _show(findings, out, f"Run it with: profiler run {out}", as_json)
+    _show(findings, out, _run_it("run", out), as_json)
 
 
 def _fit_to_phone(request: "PhoneRequest", as_json: bool) -> None:
@@ -227,7 +216,7 @@ def _fit_to_phone(request: "PhoneRequest", as_json: bool) -> None:
         scenario, summary, failures = fit_to_phone(request, update)
     write_yaml(out, scenario.to_dict())
     command = "decide" if scenario.population else "run"
-    _show(CalibrationSummary(timed=summary), out, f"Run it with: profiler {command} {out}", as_json)
+    _show(CalibrationSummary(timed=summary), out, _run_it(command, out), as_json)
     if failures:
         raise RunError("\n".join([*failures, f"The runs that finished are kept in {out}."]))
 
@@ -253,12 +242,8 @@ def _machine_from_logs(
         rates += found
     machine, summary = machine_from(of_model(rates, model), like)
     write_file(out, entry_yaml(machine))
-    _show(
-        CalibrationSummary(summary),
-        out,
-        f"Use it with: --set device={out} or --set server={out}",
-        as_json,
-    )
+    use = f"Use it with: {_as('device', out)} or {_as('server', out)}"
+    _show(CalibrationSummary(summary), out, use, as_json)
 
 
 def _this_machine(
@@ -270,9 +255,8 @@ def _this_machine(
     from profiler.calibration.link import calibrate_link
     from profiler.calibration.machine import calibrate_machine
     from profiler.models.loader import load_scenario
-    from profiler.report.calibration import show_link, show_machine
+    from profiler.report.calibration import link_lines, machine_lines
     from profiler.report.exports.yaml_files import write_yaml
-    from profiler.report.terminal import say
     from protocol.live.access import reach
 
     if access:
@@ -307,16 +291,14 @@ def _this_machine(
             link, summary = calibrate_link(access, machine, update)
         document["link"] = link.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     write_yaml(out, document)
-    if as_json:
-        found = {"file": str(out), "machine": machine.calibration}
-        emit({**found, "link": summary} if summary else found)
-        return
     assert machine.calibration
-    show_machine(console(), machine.calibration)
-    use = f"Use it with: --set device={out} --set server={out}"
+    found: dict[str, object] = {"file": str(out), "machine": machine.calibration}
+    lines = list(machine_lines(machine.calibration))
+    use = f"Use it with: {_as('device', out)} {_as('server', out)}"
     if scenario and scenario.require.battery_per_day is not None and not machine.battery:
         use += " --set require.battery_per_day=null"
     if summary:
-        show_link(console(), summary)
-        use += f" --set link={out}"
-    say(console(), use)
+        found["link"] = summary
+        lines += link_lines(summary)
+        use += f" {_as('link', out)}"
+    answer(as_json, found, [*lines, use])

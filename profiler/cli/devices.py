@@ -1,21 +1,23 @@
 """`profiler devices`."""
 
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
-import typer
+from typer import Argument, Option, Typer
 
 from profiler.base.errors import InputError
-from profiler.base.outputs import write_file
+from profiler.base.outputs import writable, write_file
+from profiler.cli import flags
+from profiler.cli.console import answer, tell
 from profiler.cli.groups import Listing
-from profiler.cli.shared import Force, Json, console, emit, tell, writable
 
 if TYPE_CHECKING:
     from devices.android.machine import Imported
     from devices.specs.link import Link
     from devices.specs.machine import Machine
 
-app = typer.Typer(
+app = Typer(
     cls=Listing, help="List, inspect and import phones, servers and links.", no_args_is_help=True
 )
 
@@ -76,58 +78,50 @@ def _load(reference: str) -> "Machine | Link":
         raise InputError(f"{place}: {problem}") from None
 
 
-def _units(entry: "Machine | Link") -> dict[str, list[str]]:
-    """The precisions of each unit. A link has none."""
-    from devices.specs.machine import Machine
-
-    if not isinstance(entry, Machine):
-        return {}
+def _units(entry: "Machine") -> dict[str, list[str]]:
+    """The precisions of each unit."""
     return {unit: list(entry.rates_on(unit)) for unit in entry.units}
 
 
-def _units_text(entry: "Machine | Link") -> str:
+def _units_text(entry: "Machine") -> str:
     return ", ".join(f"{unit} ({', '.join(has)})" for unit, has in _units(entry).items())
 
 
 @app.command("list")
-def list_all(as_json: Json = False) -> None:
+def list_all(as_json: flags.Json = False) -> None:
     """List the phones, wearables, servers and links in the catalogue.
 
     Example: profiler devices list
     """
     from devices.catalogue import entries
-    from profiler.report.terminal import table
+    from profiler.report.terminal import Printed, table
 
-    loaded = {name: _load(name) for name in entries("machines")}
+    loaded = {name: cast("Machine", _load(name)) for name in entries("machines")}
     machines = [
         {"name": name, "description": one.description, "units": _units(one)}
         for name, one in loaded.items()
     ]
     links = [{"name": name, "description": _load(name).description} for name in entries("links")]
-    if as_json:
-        emit({"machines": machines, "links": links})
-        return
-    out = console()
     rows = [[name, f"{one.description}\nUnits: {_units_text(one)}"] for name, one in loaded.items()]
-    out.print(table(["machine", "description"], rows))
-    out.print()
-    out.print(table(["link", "description"], [list(item.values()) for item in links]))
-    out.print()
-    out.print("To see the constants of one, with their sources: profiler devices show NAME")
+    lines: list[Printed] = [
+        table(["machine", "description"], rows, left=2),
+        "",
+        table(["link", "description"], [list(item.values()) for item in links], left=2),
+        "\nTo see the constants of one, with their sources: profiler devices show NAME",
+    ]
+    answer(as_json, {"machines": machines, "links": links}, lines)
 
 
 @app.command()
 def show(
     name: Annotated[
         str,
-        typer.Argument(
+        Argument(
             metavar="NAME_OR_FILE", help="A name from `devices list`, a chip, or a YAML file."
         ),
     ],
-    as_json: Json = False,
-    as_yaml: Annotated[
-        bool, typer.Option("--yaml", help="Write a self-contained file to edit.")
-    ] = False,
+    as_json: flags.Json = False,
+    as_yaml: Annotated[bool, Option("--yaml", help="Write a self-contained file to edit.")] = False,
 ) -> None:
     """Show each constant of a machine or a link, with its plausible range and its source.
 
@@ -135,83 +129,82 @@ def show(
     """
     from devices.catalogue import entries
     from devices.specs.link import Link
-    from profiler.report.constants import constants, show_constants
-    from profiler.report.terminal import say
+    from profiler.report.constants import constant_lines, constants
 
     if as_json and as_yaml:
         raise InputError("give --json or --yaml, not both")
     entry = _load(name)
-    name = entry.name
     if as_yaml:
         from profiler.report.exports.yaml_files import entry_yaml
 
         print(entry_yaml(entry), end="")
-    elif as_json:
-        document = {
-            "name": name,
-            "kind": "link" if isinstance(entry, Link) else "machine",
-            "description": entry.description,
-            "constants": [constant.to_json() for constant in constants(entry)],
-        }
-        emit(document)
-    else:
-        out = console()
-        say(out, f"{name}: {entry.description}" if entry.description else name)
-        if not isinstance(entry, Link):
-            if entry.aliases and name in entries("machines"):
-                say(out, f"It also goes by {', '.join(entry.aliases)}.")
-            say(out, f"It has {entry.cpu.describe()}.")
-            say(out, f"Its units are {_units_text(entry)}.")
-            if entry.wearable:
-                say(out, "To pair it with a phone, write `link: ble` and `server: pixel8`.")
-        show_constants(out, constants(entry))
+        return
+    listed = constants(entry)
+    document = {
+        "name": entry.name,
+        "kind": "link" if isinstance(entry, Link) else "machine",
+        "description": entry.description,
+        "constants": [constant.to_json() for constant in listed],
+    }
+    lines = [f"{entry.name}: {entry.description}" if entry.description else entry.name]
+    if not isinstance(entry, Link):
+        if entry.aliases and entry.name in entries("machines"):
+            lines.append(f"It also goes by {', '.join(entry.aliases)}.")
+        lines += [f"It has {entry.cpu.describe()}.", f"Its units are {_units_text(entry)}."]
+        if entry.wearable:
+            lines.append("To pair it with a phone, write `link: ble` and `server: pixel8`.")
+    answer(as_json, document, [*lines, *constant_lines(listed)])
 
 
-@app.command("import")
-def import_xml(
-    xml: Annotated[Path, typer.Argument(metavar="XML", help="An Android power_profile.xml.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The machine file to write.")],
+@dataclass(frozen=True)
+class _ProfileFlags:
     cluster: Annotated[
         int | None,
-        typer.Option(
+        Option(
             metavar="N", help="The CPU cluster that runs inferences. By default it is the fastest."
         ),
-    ] = None,
+    ] = None
     cores: Annotated[
-        int | None, typer.Option(metavar="N", help="The number of cores in that cluster.")
-    ] = None,
+        int | None, Option(metavar="N", help="The number of cores in that cluster.")
+    ] = None
     capacity: Annotated[
-        str | None, typer.Option(metavar="CHARGE", help="The battery's capacity, as in 5060mAh.")
-    ] = None,
+        str | None, Option(metavar="CHARGE", help="The battery's capacity, as in 5060mAh.")
+    ] = None
     voltage: Annotated[
         str | None,
-        typer.Option(metavar="VOLTS", help="The battery's mean voltage. By default it is 3.845V."),
-    ] = None,
+        Option(metavar="VOLTS", help="The battery's mean voltage. By default it is 3.845V."),
+    ] = None
     mac: Annotated[
         str | None,
-        typer.Option(
-            metavar="TIME", help="The time of one multiply-add in plain loops, as in 1.2ns."
-        ),
-    ] = None,
+        Option(metavar="TIME", help="The time of one multiply-add in plain loops, as in 1.2ns."),
+    ] = None
     storage_rate: Annotated[
         str | None,
-        typer.Option(metavar="RATE", help="How fast the phone reads its storage, as in 800MB/s."),
-    ] = None,
-    memory: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="The phone's memory, as in 8GB.")
-    ] = None,
+        Option(metavar="RATE", help="How fast the phone reads its storage, as in 800MB/s."),
+    ] = None
+    memory: Annotated[str | None, Option(metavar="SIZE", help="The phone's memory, as in 8GB.")] = (
+        None
+    )
     like: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="NAME",
             help=(
                 "The catalogue phone from which to copy whatever is still lacking. "
                 "By default it is pixel5, or nexus6 for a profile in an older format."
             ),
         ),
-    ] = None,
-    force: Force = False,
-    as_json: Json = False,
+    ] = None
+
+
+@app.command("import")
+@flags.grouped
+def import_xml(
+    xml: Annotated[Path, Argument(metavar="XML", help="An Android power_profile.xml.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The machine file to write.")],
+    options: _ProfileFlags,
+    force: flags.Force = False,
+    as_json: flags.Json = False,
 ) -> None:
     """Make a machine file from an Android power profile.
 
@@ -224,20 +217,9 @@ def import_xml(
     from devices.android.machine import ImportOptions, import_profile
     from devices.android.profile import ProfileError
     from profiler.report.exports.yaml_files import entry_yaml
-    from profiler.report.terminal import say
     from profiler.scenario.problems import from_validation
 
-    options = {
-        "cluster": cluster,
-        "cores": cores,
-        "capacity": capacity,
-        "voltage": voltage,
-        "mac": mac,
-        "storage_rate": storage_rate,
-        "memory": memory,
-        "like": like,
-    }
-    given = {key: value for key, value in options.items() if value is not None}
+    given = {key: value for key, value in asdict(options).items() if value is not None}
     try:
         made = import_profile(xml, ImportOptions.model_validate(given))
     except ValidationError as error:
@@ -249,29 +231,22 @@ def import_xml(
         raise InputError(f"{out}: this is the profile itself; name another file")
 
     notes = _notes(made)
-    flags = "".join(f" --{key.replace('_', '-')} {value}" for key, value in given.items())
-    command = f"Made by: profiler devices import {xml.name}{flags}"
+    words = "".join(f" --{key.replace('_', '-')} {value}" for key, value in given.items())
+    command = f"Made by: profiler devices import {xml.name}{words}"
     warnings = [f"Warning: {warning}." for warning in made.warnings]
     text = entry_yaml(made.machine, [command, *notes, *warnings])
     write_file(writable(out, force=force), text)
     for warning in made.warnings:
         tell(f"warning: {xml.name}: {warning}")
-    if as_json:
-        assumed = [
-            path
-            for path, source in made.machine.sources.items()
-            if source and source.basis == "assumed"
-        ]
-        found = {
-            "cluster": made.cluster.number,
-            "link": made.link,
-            "assumed": assumed,
-            "warnings": made.warnings,
-        }
-        emit({"path": str(out), **found})
-        return
-    for line in [f"Wrote {out}. Use it in a scenario as `device: {out}`.", *notes]:
-        say(console(), line)
+    sources = made.machine.sources
+    document = {
+        "path": str(out),
+        "cluster": made.cluster.number,
+        "link": made.link,
+        "assumed": [path for path, one in sources.items() if one and one.basis == "assumed"],
+        "warnings": made.warnings,
+    }
+    answer(as_json, document, [f"Wrote {out}. Use it in a scenario as `device: {out}`.", *notes])
 
 
 def _notes(made: "Imported") -> list[str]:

@@ -1,60 +1,45 @@
 """Commands that answer a scenario: run, predict, measure, decide and crossover."""
 
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from typer import Option, Typer
 from typer.core import TyperCommand, TyperOption
 
 import profiler
 from profiler.base.cores import usable_cores
-from profiler.cli.gate import Check, Summary
-from profiler.cli.invocation import Invocation, respond
-from profiler.cli.shared import (
-    Ca,
-    Details,
-    Force,
-    Insecure,
-    Json,
-    Plugins,
-    ScenarioArgument,
-    Settings,
-    console,
-    emit,
-    progress,
-    tell,
-    token,
-)
+from profiler.cli import flags
+from profiler.cli.console import answer, progress, tell
+from profiler.cli.invocation import Exports, Invocation, Study, respond
 
-app = typer.Typer()
-Out = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR",
-        help="Store the results and a report in this folder. "
-        "If the run is cut short, the same command resumes it.",
-    ),
-]
+app = Typer()
 Jobs = Annotated[
     int | None,
-    typer.Option(
+    Option(
         min=1,
         metavar="N",
         help="Use this many worker processes. By default there is one for each core.",
     ),
 ]
-Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
-]
 Inferences = Annotated[
-    bool, typer.Option("--inferences", help="Also write a row for each inference. It needs --out.")
+    bool, Option("--inferences", help="Also write a row for each inference. It needs --out.")
 ]
 Trace = Annotated[
-    bool, typer.Option("--trace", help="Also write a trace that opens in Perfetto. It needs --out.")
+    bool, Option("--trace", help="Also write a trace that opens in Perfetto. It needs --out.")
 ]
-
 _SMALL_NUMBERS = {2: "two", 3: "three", 4: "four"}
+
+
+@dataclass(frozen=True)
+class _Workers:
+    jobs: Jobs = None
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+    ] = None
+
+    def given_to(self, study: Study, **options: bool) -> Study:
+        return partial(study, jobs=self.jobs or usable_cores(), scheduler=self.scheduler, **options)
 
 
 class _CrossoverCommand(TyperCommand):
@@ -73,100 +58,44 @@ class _CrossoverCommand(TyperCommand):
 
 
 @app.command()
+@flags.grouped
 def run(
-    scenario: ScenarioArgument,
-    settings: Settings = None,
-    out: Out = None,
-    force: Force = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    plugins: Plugins = None,
-    inferences: Inferences = False,
-    trace: Trace = False,
-    check: Check = False,
-    summary: Summary = None,
-    details: Details = False,
-    as_json: Json = False,
+    asked: Invocation, workers: _Workers, inferences: Inferences = False, trace: Trace = False
 ) -> None:
     """Simulate a scenario, and say which strategy to choose.
 
     Example: profiler run quickstart --set link.rtt=50ms
     """
-    question = Invocation(
-        "run", scenario, settings or [], plugins or [], out, force, check, summary, details, as_json
-    )
-    study = partial(
-        profiler.simulate,
-        explain=question.wants_all,
-        draws=True,
-        jobs=jobs or usable_cores(),
-        scheduler=scheduler,
-    )
-    respond(question._replace(inferences=inferences, trace=trace), study)
+    study = workers.given_to(profiler.simulate, explain=asked.wants_all, draws=True)
+    respond("run", asked, study, Exports(inferences, trace))
 
 
 @app.command()
-def predict(
-    scenario: ScenarioArgument,
-    settings: Settings = None,
-    out: Out = None,
-    force: Force = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    plugins: Plugins = None,
-    check: Check = False,
-    summary: Summary = None,
-    details: Details = False,
-    as_json: Json = False,
-) -> None:
+@flags.grouped
+def predict(asked: Invocation, workers: _Workers) -> None:
     """Answer a scenario at once by formula, with no training.
 
     Example: profiler predict quickstart --set link=lte
     """
-    question = Invocation(
-        "predict",
-        scenario,
-        settings or [],
-        plugins or [],
-        out,
-        force,
-        check,
-        summary,
-        details,
-        as_json,
-    )
-    study = partial(
-        profiler.predict,
-        explain=question.wants_all,
-        draws=True,
-        jobs=jobs or usable_cores(),
-        scheduler=scheduler,
-    )
-    respond(question, study)
+    study = workers.given_to(profiler.predict, explain=asked.wants_all, draws=True)
+    respond("predict", asked, study, Exports())
 
 
 @app.command()
+@flags.grouped
 def measure(
-    scenario: ScenarioArgument,
-    settings: Settings = None,
+    asked: Invocation,
     server: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="URL",
             help="The address of a server that serves the same scenario. Without it, one is started on loopback. "
             "A language model needs the address of an OpenAI-compatible endpoint.",
         ),
     ] = None,
-    ca: Ca = None,
-    insecure: Insecure = False,
-    out: Out = None,
-    force: Force = False,
-    plugins: Plugins = None,
+    ca: flags.Ca = None,
+    insecure: flags.Insecure = False,
     inferences: Inferences = False,
-    check: Check = False,
-    summary: Summary = None,
-    details: Details = False,
-    as_json: Json = False,
 ) -> None:
     """Run a scenario for real, with this machine as the phone.
 
@@ -174,83 +103,47 @@ def measure(
 
     Example: profiler measure quickstart --set workload.inferences=20 --set workload.interval=50ms
     """
-    question = Invocation(
-        "measure",
-        scenario,
-        settings or [],
-        plugins or [],
-        out,
-        force,
-        check,
-        summary,
-        details,
-        as_json,
-    )
-    flags = ["--server", server] if server else []
-    flags += ["--ca", ca] if ca else []
-    flags += ["--insecure"] if insecure else []
-    study = partial(profiler.measure, server=server, token=token(), ca_file=ca, insecure=insecure)
-    respond(question._replace(inferences=inferences, own_flags=flags), study)
+    own_flags = ["--server", server] if server else []
+    own_flags += ["--ca", ca] if ca else []
+    own_flags += ["--insecure"] if insecure else []
+    token = flags.token()
+    study = partial(profiler.measure, server=server, token=token, ca_file=ca, insecure=insecure)
+    respond("measure", asked, study, Exports(inferences), own_flags)
 
 
 @app.command()
-def decide(
-    scenario: ScenarioArgument,
-    settings: Settings = None,
-    check: Check = False,
-    summary: Summary = None,
-    out: Out = None,
-    force: Force = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    plugins: Plugins = None,
-    details: Details = False,
-    as_json: Json = False,
-) -> None:
+@flags.grouped
+def decide(asked: Invocation, workers: _Workers) -> None:
     """Find which strategy meets your budget for your users, and what it costs.
 
     Example: profiler decide camera-app --set population.users=500000
     """
     from profiler.analysis.study import study_users
 
-    question = Invocation(
-        "decide",
-        scenario,
-        settings or [],
-        plugins or [],
-        out,
-        force,
-        check,
-        summary,
-        details,
-        as_json,
-    )
-    respond(question, partial(study_users, jobs=jobs or usable_cores(), scheduler=scheduler))
+    respond("decide", asked, workers.given_to(study_users), Exports())
 
 
 @app.command(cls=_CrossoverCommand)
 def crossover(
-    scenario: ScenarioArgument,
+    scenario: flags.Scenario,
     over: Annotated[
         str,
-        typer.Option(metavar="PATH", help="Search along this numeric setting, such as link.rtt."),
+        Option(metavar="PATH", help="Search along this numeric setting, such as link.rtt."),
     ],
     low: Annotated[
-        str | None, typer.Option("--from", metavar="VALUE", help="Search from this value.")
+        str | None, Option("--from", metavar="VALUE", help="Search from this value.")
     ] = None,
     high: Annotated[
-        str | None, typer.Option("--to", metavar="VALUE", help="Search up to this value.")
+        str | None, Option("--to", metavar="VALUE", help="Search up to this value.")
     ] = None,
     metric: Annotated[
         list[str] | None,
-        typer.Option(
-            help="Compare the strategies in this metric. The default is latency and energy."
-        ),
+        Option(help="Compare the strategies in this metric. The default is latency and energy."),
     ] = None,
-    settings: Settings = None,
+    settings: flags.Settings = None,
     jobs: Jobs = None,
-    plugins: Plugins = None,
-    as_json: Json = False,
+    plugins: flags.Plugins = None,
+    as_json: flags.Json = False,
 ) -> None:
     """Find every point along a setting at which the winner changes.
 
@@ -258,8 +151,7 @@ def crossover(
     """
     from profiler.report import crossovers
     from profiler.report.cases import Wording
-    from profiler.report.document import Section
-    from profiler.report.terminal import show_section
+    from profiler.report.terminal import Styled
     from profiler.results.metrics import JUDGED
 
     loaded = profiler.load_scenario(scenario, settings or (), plugins=plugins or ())
@@ -280,8 +172,5 @@ def crossover(
             jobs=jobs or usable_cores(),
             progress=update,
         )
-    if as_json:
-        emit({"crossovers": found})
-    else:
-        passages = crossovers.passages(found, Wording(loaded))
-        show_section(console(), Section(crossovers.TITLE, passages))
+    passages = crossovers.passages(found, Wording(loaded))
+    answer(as_json, {"crossovers": found}, [Styled(crossovers.TITLE, "bold"), *passages])

@@ -1,24 +1,20 @@
-"""The flags with which a command can fail a build, and leave a summary for a pull request."""
+"""The checks with which a command can fail a build, and leave a summary for a pull request."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+from typer import Exit
 
 from profiler.base.errors import InputError
-from profiler.cli.shared import tell, writable
+from profiler.base.outputs import writable
+from profiler.cli.console import tell
 
 if TYPE_CHECKING:
     from profiler import Scenario
 
 CHECK_FAILED = 3
 _MOST_REASONS = 20
-
-Check = Annotated[bool, typer.Option("--check", help="Exit with 3 if the budget is not met.")]
-Summary = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also write a short summary in Markdown.")
-]
 
 
 def check_budget(scenario: "Scenario") -> None:
@@ -57,4 +53,4 @@ def fail_if_any(reasons: Sequence[str]) -> None:
     if len(reasons) > _MOST_REASONS:
         tell(f"... and {len(reasons) - _MOST_REASONS:,} more.")
     if reasons:
-        raise typer.Exit(CHECK_FAILED)
+        raise Exit(CHECK_FAILED)

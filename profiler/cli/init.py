@@ -7,78 +7,62 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option, Typer
 
 from profiler.base.errors import InputError
 from profiler.base.escapes import printable
-from profiler.base.outputs import together, write_file
-from profiler.cli.shared import (
-    Dims,
-    Fixed,
-    Force,
-    Json,
-    Label,
-    Member,
-    Outputs,
-    Signature,
-    binding_of,
-    console,
-    emit,
-    writable,
-)
+from profiler.base.outputs import together, writable, write_file
+from profiler.cli import flags
+from profiler.cli.console import answer, emit
 
 if TYPE_CHECKING:
     from profiler.templates.drafts import Start
     from profiler.templates.records import InitRequest
 
-app = typer.Typer()
+app = Typer()
 _WIDTH = 80
 
 
 @app.command()
+@flags.grouped
 def init(
     files: Annotated[
         list[str] | None,
-        typer.Argument(
+        Argument(
             metavar="[FILE]...",
             help="A model, a benchmark's log or a dataset; or a .yaml name for the starter.",
         ),
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(
+        Option(
             metavar="SCENARIO",
             help="Write the scenario to this file. By default it is named after FILE.",
         ),
     ] = None,
     device: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="NAME",
             help="Use this phone or wearable. A log needs it, to name what it ran on.",
         ),
     ] = None,
-    link: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Use this link, such as lte.")
-    ] = None,
-    label: Label = None,
+    link: Annotated[str | None, Option(metavar="NAME", help="Use this link, such as lte.")] = None,
+    label: flags.Label = None,
     model: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Take this model from a log that has several."),
+        Option(metavar="NAME", help="Take this model from a log that has several."),
     ] = None,
-    dims: Dims = None,
-    fixed: Fixed = None,
-    outputs: Outputs = None,
-    member: Member = None,
-    signature: Signature = None,
+    *,
+    graph: flags.GraphFlags,
     repeat: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="N", help="Run the last model this many times for each input, as in 40 or 0-6."
         ),
     ] = None,
-    force: Force = False,
-    as_json: Json = False,
+    force: flags.Force = False,
+    as_json: flags.Json = False,
 ) -> None:
     """Write a scenario for your model, benchmark log or dataset.
 
@@ -106,7 +90,7 @@ def init(
     more = tuple(files[1:]) if files else ()
     for name in filter(is_scenario, more):
         raise InputError(f"{name}: to name the scenario, write --out {name}")
-    binding = binding_of(dims, fixed, outputs, member, signature)
+    binding = graph.binding()
     has_flags = any([device, link, label, model, *binding, more, repeat, file and out])
     if file is None or (is_scenario(file) if has_flags else is_starter_name(file)):
         if has_flags:
@@ -193,7 +177,7 @@ def _show(start: "Start", out: Path, as_json: bool) -> None:
 
 
 @app.command()
-def scenarios(as_json: Json = False) -> None:
+def scenarios(as_json: flags.Json = False) -> None:
     """List the shipped scenarios, which run by name.
 
     Example: profiler scenarios
@@ -205,8 +189,8 @@ def scenarios(as_json: Json = False) -> None:
         name: path.read_text(encoding="utf-8").splitlines()[0].lstrip("# ")
         for name, path in shipped_scenarios().items()
     }
-    if as_json:
-        emit({"scenarios": [{"name": name, "description": text} for name, text in found.items()]})
-    else:
-        console().print(table(["name", "description"], found.items()))
+    listed = [{"name": name, "description": text} for name, text in found.items()]
+    shown = table(["name", "description"], found.items(), left=2)
+    answer(as_json, {"scenarios": listed}, [shown])
+    if not as_json:
         print(printable(f"Their files are in {shipped_folder()}"))

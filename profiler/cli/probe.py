@@ -1,59 +1,60 @@
 """`profiler probe`: its flags, and the way from a phone's samples to a link file."""
 
 import shlex
+import sys
 from pathlib import Path
 from secrets import token_urlsafe
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option, Typer
 
 from profiler.base.errors import InputError
-from profiler.cli.shared import Force, Json, Settings, console, emit, tell, token, writable
+from profiler.base.outputs import writable
+from profiler.cli import flags
+from profiler.cli.console import console, emit, tell
 
 if TYPE_CHECKING:
     from devices.specs.link import Link
     from profiler.scenario.schema import Scenario
 
-app = typer.Typer()
+app = Typer()
 _LEAST_BYTES, _MOST_BYTES = 2e6, 1e9
 
 
 @app.command()
 def probe(
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The link file to write.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The link file to write.")],
     source: Annotated[
         str | None,
-        typer.Argument(
+        Argument(
             metavar="[SCENARIO]",
             help="Also replay this scenario's requests, and compare them with the prediction.",
         ),
     ] = None,
     like: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="LINK",
             help="The catalogue link whose radio the phone is using, such as lte. "
             "By default it is the scenario's, or else wifi.",
         ),
     ] = None,
     add: Annotated[
-        bool, typer.Option("--add", help="Add this phone or place to those in the file.")
+        bool, Option("--add", help="Add this phone or place to those in the file.")
     ] = False,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "0.0.0.0",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8765,
+    host: Annotated[str, Option(help="The address to listen on.")] = "0.0.0.0",
+    port: Annotated[int, Option(min=0, max=65535, help="The port to listen on.")] = 8765,
     public: Annotated[
         str | None,
-        typer.Option(
-            metavar="HOST", help="The name to print, if phones reach this machine by another."
-        ),
+        Option(metavar="HOST", help="The name to print, if phones reach this machine by another."),
     ] = None,
     seconds: Annotated[
-        float, typer.Option(min=1, max=600, metavar="S", help="About how long to measure for.")
+        float, Option(min=1, max=600, metavar="S", help="About how long to measure for.")
     ] = 60,
-    data: Annotated[str, typer.Option(metavar="SIZE", help="The most data to use.")] = "20MB",
-    settings: Settings = None,
-    force: Force = False,
-    as_json: Json = False,
+    data: Annotated[str, Option(metavar="SIZE", help="The most data to use.")] = "20MB",
+    settings: flags.Settings = None,
+    force: flags.Force = False,
+    as_json: flags.Json = False,
 ) -> None:
     """Measure a phone's link to this machine, from the phone's browser.
 
@@ -75,9 +76,11 @@ def probe(
     from profiler.probe.server import Site, first_phone
     from profiler.report.exports.yaml_files import write_yaml
     from profiler.report.probe import figures, link_file, remarks
-    from profiler.report.terminal import say, show_command
+    from profiler.report.terminal import show_command, show_lines
 
-    most_bytes = _size(data)
+    most_bytes = flags.amount("--data", SIZE, data)
+    if not _LEAST_BYTES <= most_bytes <= _MOST_BYTES:
+        raise InputError(f"--data: give from {SIZE.show(_LEAST_BYTES)} to {SIZE.show(_MOST_BYTES)}")
     if settings and not source:
         raise InputError("--set changes a scenario; name one, as in: profiler probe mine.yaml")
     if out.is_file() and not (add or force):
@@ -88,7 +91,7 @@ def probe(
     scenario = load_scenario(source, settings or []) if source else None
     start = _start(out if add and out.exists() else None, like, scenario)
     replays = replays_of(scenario, start, seconds, most_bytes) if scenario else []
-    site = Site(host, port, token() or token_urlsafe(12), public)
+    site = Site(host, port, flags.token() or token_urlsafe(12), public)
     replay_s = sum(sum(one.order.pauses_s) for one in replays)
     terms = (
         f"This takes about {seconds + replay_s:.0f} seconds, and uses at most "
@@ -111,23 +114,10 @@ def probe(
             place = {key: getattr(found.place, key) for key in ("rtt_s", "up_bps", "down_bps")}
             emit({"file": str(out), **place, "replays": [one.to_json() for one in comparisons]})
             return
-        for line in (*(f"{name}: {value}" for name, value in rows), *remarks(link)):
-            say(console(), line)
+        show_lines(console(), [*(f"{name}: {value}" for name, value in rows), *remarks(link)])
         show_command(console(), "Use it with:", f"--set {shlex.quote(f'link={out}')}")
 
     asyncio.run(measure())
-
-
-def _size(text: str) -> float:
-    from devices.specs.units import SIZE
-
-    try:
-        size = SIZE.parse(text)
-    except ValueError as error:
-        raise InputError(f"--data: {error}") from None
-    if not _LEAST_BYTES <= size <= _MOST_BYTES:
-        raise InputError(f"--data: give from {SIZE.show(_LEAST_BYTES)} to {SIZE.show(_MOST_BYTES)}")
-    return size
 
 
 def _start(earlier: Path | None, like: str | None, scenario: "Scenario | None") -> "Link":
@@ -152,8 +142,6 @@ def _start(earlier: Path | None, like: str | None, scenario: "Scenario | None") 
 
 
 def _invite(urls: list[str], terms: str) -> None:
-    import sys
-
     import segno
 
     tell(f"Open this address on the phone, or scan the code: {urls[0]}")

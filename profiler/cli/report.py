@@ -3,29 +3,30 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, Option, Typer
 
 import profiler
 from profiler.base.errors import InputError
 from profiler.base.escapes import printable
-from profiler.cli.gate import Summary, check_summary, fail_if_any
-from profiler.cli.shared import Json, emit, tell
+from profiler.cli import flags
+from profiler.cli.console import emit, tell
+from profiler.cli.gate import check_summary, fail_if_any
 
 if TYPE_CHECKING:
     from profiler.report.run import Run
 
-app = typer.Typer()
+app = Typer()
 
 
 @app.command()
 def report(
     folders: Annotated[
         list[Path],
-        typer.Argument(metavar="DIR...", help="Folders that --out made, or results files."),
+        Argument(metavar="DIR...", help="Folders that --out made, or results files."),
     ],
     out: Annotated[
         Path | None,
-        typer.Option(
+        Option(
             metavar="DIR",
             help="Write the report in this folder. By default it goes in DIR, "
             "and a comparison goes in comparison/ inside the first DIR.",
@@ -33,18 +34,16 @@ def report(
     ] = None,
     check: Annotated[
         bool,
-        typer.Option(
+        Option(
             "--check", help="Exit with 3 if a figure or a decision got worse in the second run."
         ),
     ] = False,
     tolerance: Annotated[
         str,
-        typer.Option(
-            metavar="SHARE", help="A figure may get this much worse before --check fails."
-        ),
+        Option(metavar="SHARE", help="A figure may get this much worse before --check fails."),
     ] = "5%",
-    summary: Summary = None,
-    as_json: Json = False,
+    summary: flags.Summary = None,
+    as_json: flags.Json = False,
 ) -> None:
     """Redraw stored results, or set several side by side, each against the first.
 
@@ -52,7 +51,9 @@ def report(
 
     Example: profiler report results/main results/branch --check --tolerance 10%
     """
-    allowed = _share(tolerance)
+    from profiler.scenario.schema import BUDGET
+
+    allowed = flags.amount("--tolerance", BUDGET, tolerance)
     if (check or summary) and len(folders) != 2:
         raise InputError("--check and --summary compare two runs: profiler report OLD NEW")
     check_summary(summary, force=False)
@@ -88,15 +89,6 @@ def report(
     if check:
         fail_if_any([one["text"] for one in worse])
         tell(f"check passed: no figure got worse by more than {tolerance}, or than chance allows.")
-
-
-def _share(text: str) -> float:
-    from profiler.scenario.schema import BUDGET
-
-    try:
-        return BUDGET.parse(text)
-    except ValueError as error:
-        raise InputError(f"--tolerance: {error}") from None
 
 
 def _compared(

@@ -5,20 +5,21 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option, Typer, prompt
 
 from profiler.base.errors import InputError, RunError
 from profiler.base.escapes import printable
-from profiler.cli.shared import Json, emit, progress
+from profiler.cli import flags
+from profiler.cli.console import emit, progress
 
 if TYPE_CHECKING:
     from profiler.deploy.model_files import Stock
 
-app = typer.Typer()
-DeviceFile = Annotated[Path, typer.Argument(help="The device.safetensors that `train` wrote.")]
+app = Typer()
+DeviceFile = Annotated[Path, Argument(help="The device.safetensors that `train` wrote.")]
 
 
-def _ask(variables: tuple[str, ...], prompt: str, *, twice: bool) -> str:
+def _ask(variables: tuple[str, ...], question: str, *, twice: bool) -> str:
     for variable in variables:
         if os.environ.get(variable):
             return os.environ[variable]
@@ -26,7 +27,7 @@ def _ask(variables: tuple[str, ...], prompt: str, *, twice: bool) -> str:
         raise InputError(
             f"a passphrase is needed: set {variables[0]}, or run this in a terminal to be asked"
         )
-    return str(typer.prompt(prompt, hide_input=True, confirmation_prompt=twice, err=True))
+    return str(prompt(question, hide_input=True, confirmation_prompt=twice, err=True))
 
 
 def passphrase() -> str:
@@ -53,15 +54,15 @@ def show_stock(stock: "Stock") -> None:
 @app.command()
 def pads(
     device_file: DeviceFile,
-    add: Annotated[int, typer.Option(min=0, metavar="N", help="Make this many more pads.")] = 0,
+    add: Annotated[int, Option(min=0, metavar="N", help="Make this many more pads.")] = 0,
     server_file: Annotated[
         Path | None,
-        typer.Option(
+        Option(
             help="The server's file, from which pads are made. "
             "By default it is server.safetensors beside the device's file."
         ),
     ] = None,
-    as_json: Json = False,
+    as_json: flags.Json = False,
 ) -> None:
     """Count a device's one-time pads, or make more.
 
@@ -84,7 +85,7 @@ def pads(
 def seal(
     device_file: DeviceFile,
     remove: Annotated[
-        bool, typer.Option("--remove", help="Remove the seal, so that no passphrase is needed.")
+        bool, Option("--remove", help="Remove the seal, so that no passphrase is needed.")
     ] = False,
 ) -> None:
     """Seal a device's file and its pads with a passphrase, or change it.

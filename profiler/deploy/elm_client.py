@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -31,6 +31,14 @@ _STARTING_S = 1.5
 """A script may start the server and its client together."""
 
 
+class Client(NamedTuple):
+    """How a client reaches its server, and where it says what it made of the data."""
+
+    access: Access
+    transport: Transport
+    tell: Callable[[str], object]
+
+
 class Classified(TypedDict):
     """What `classify` found, as --json gives it."""
 
@@ -51,15 +59,13 @@ class Unfinished(RunError):
 def classify_rows(
     device_file: Path,
     part: DevicePart,
+    masked: bool,
     source: str,
-    access: Access,
-    transport: Transport,
-    *,
-    masked: bool = True,
-    tell: Callable[[str], object],
+    client: Client,
     progress: Progress,
 ) -> Classified:
     """Label the rows of a dataset with an ELM, whose hidden layer is on the server."""
+    access, transport, tell = client
     rows, truth = rows_to_classify(source, Encoder.from_json(part.columns), tell)
     elm = Elm.for_device(part)
     with ExitStack() as stack:

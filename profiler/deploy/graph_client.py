@@ -15,16 +15,14 @@ from profiler.base.progress import Progress
 from profiler.datasets.encoder import Encoder
 from profiler.datasets.loader import load_dataset
 from profiler.datasets.roles import LABEL_NAMES, counts_rows
-from profiler.deploy.elm_client import Classified, infer_all
+from profiler.deploy.elm_client import Classified, Client, infer_all
 from profiler.models.data import labels_of
 from profiler.models.layered.graph import class_of, classes_of, graph_model, shift
 from profiler.models.layered.inputs import as_inputs, quantised
 from protocol.errors import ModelError
 from protocol.layered.model import Binding, Tensor, Tensors
 from protocol.layered.strategies import Cut
-from protocol.live.access import Access
 from protocol.live.client import LiveHost
-from protocol.strategy import Transport
 from protocol.wire import Array
 
 if TYPE_CHECKING:
@@ -34,7 +32,7 @@ _COMPARED_ROWS = 20
 """These first rows are also run in one piece, to see how far the encoding moves the output."""
 
 
-class _Inputs(NamedTuple):
+class _Samples(NamedTuple):
     rows: list[Tensors]
     truth: Array | None = None
     """Each row's class, if the data has labels."""
@@ -45,12 +43,9 @@ def classify_tensors(
     path: Path,
     binding: Binding,
     cut: int,
-    source: str,
-    access: Access,
-    transport: Transport,
-    *,
     label: str | None,
-    tell: Callable[[str], object],
+    source: str,
+    client: Client,
     progress: Progress,
 ) -> Classified:
     """Label rows with the first `cut` layers run here, and the rest on the server.
@@ -58,6 +53,7 @@ def classify_tensors(
     A label is the place of the largest value in the model's first output. If that output is one
     number, the label is that number.
     """
+    access, transport, tell = client
     model = graph_model(kind, path, binding)
     last = len(model.layers)
     if cut > last or transport.encoding == "json":
@@ -79,7 +75,7 @@ def classify_tensors(
     }
 
 
-def _tensors(path: Path, model: "LayeredGraph") -> _Inputs | None:
+def _tensors(path: Path, model: "LayeredGraph") -> _Samples | None:
     """Read .npy for a model of one input, or .npz with an array named after each input."""
     names = list(model.crossing[0])
     if path.suffix not in (".npy", ".npz") or not path.is_file():
@@ -102,7 +98,7 @@ def _tensors(path: Path, model: "LayeredGraph") -> _Inputs | None:
         ]
         if len({len(column) for column in columns}) > 1:
             raise ValueError("its arrays differ in their number of rows")
-        return _Inputs([list(row) for row in zip(*columns, strict=True)])
+        return _Samples([list(row) for row in zip(*columns, strict=True)])
     except (OSError, ValueError, EOFError, ModelError, zipfile.BadZipFile) as error:
         wanted = ", ".join(
             f"{name} {tensor.shape}" for name, tensor in zip(names, model.input, strict=True)
@@ -127,7 +123,7 @@ def _column(array: Array, tensor: Tensor) -> Array:
 
 def _rows(
     source: str, model: "LayeredGraph", label: str | None, tell: Callable[[str], object]
-) -> _Inputs:
+) -> _Samples:
     """Read a table with a column for each input value, and perhaps a label."""
     dataset = load_dataset(source, labelled=False)
     needed = sum(tensor.values for tensor in model.input)
@@ -155,4 +151,4 @@ def _rows(
     except ModelError as error:
         raise InputError(f"{source}: {error}") from None
     truth = None if dataset.labels is None else classes_of(dataset.labels, model)
-    return _Inputs(inputs, truth)
+    return _Samples(inputs, truth)

@@ -62,6 +62,12 @@ def server_halves(
     return list(halves.values())
 
 
+def graph_ids(halves: Sequence[Strategy]) -> list[str]:
+    """A client in another language needs a model's id, and cannot work it out."""
+    ids = [half.call.model for half in halves if half.call and half.call.op.startswith("tail-")]
+    return list(dict.fromkeys(ids))
+
+
 def _no_pads() -> NoReturn:
     raise OutOfPads("a server has no pads")
 

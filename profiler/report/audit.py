@@ -1,11 +1,10 @@
 """An audit as a table and sentences."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from rich.console import Console
-
 from profiler.audit.records import AuditDocument, StrategyScores
-from profiler.report.terminal import say, table
+from profiler.report.terminal import Printed, Styled, table
 
 
 class _MethodName(NamedTuple):
@@ -22,28 +21,24 @@ _METHODS = {
 }
 
 
-def show_audit(console: Console, document: AuditDocument) -> None:
-    """Print what the server reads under each strategy, and what that means."""
+def audit_lines(document: AuditDocument) -> Iterator[Printed]:
+    """Say what the server reads under each strategy, and what that means."""
     results = document["results"]
-    say(
-        console,
+    yield (
         f"{document['dataset']}: {document['queries']:,} queries, "
         f"{document['keys']:,} keys, {document['encoding']}. "
-        f"The server has {document['sample_rows']:,} other labelled rows, and no key.",
+        f"The server has {document['sample_rows']:,} other labelled rows, and no key.\n"
     )
-    console.print()
     methods = [method.header for method in _METHODS.values()]
     headers = ["strategy", *methods, "best", "95%\ninterval", "repeats\nspotted"]
-    console.print(table(headers, map(_line, results), title="Labels that the server gets right"))
-    console.print()
-    say(
-        console,
-        f"Always guessing the most common label gets {_share(results[0]['majority_rate'])}. "
-        f"Seeing the plain rows gets {_share(results[0]['plaintext_accuracy'])}.",
+    yield table(headers, map(_line, results), title="Labels that the server gets right")
+    yield (
+        f"\nAlways guessing the most common label gets {_share(results[0]['majority_rate'])}. "
+        f"Seeing the plain rows gets {_share(results[0]['plaintext_accuracy'])}."
     )
     for row in results:
-        say(console, f"{row['strategy']}: {' '.join(_sentences(row))}")
-    say(console, "A server with better methods or more queries may learn more.", style="dim")
+        yield f"{row['strategy']}: {' '.join(_sentences(row))}"
+    yield Styled("A server with better methods or more queries may learn more.", "dim")
 
 
 def _share(share: float) -> str:
@@ -60,28 +55,27 @@ def _line(row: StrategyScores) -> list[str]:
     return [row["strategy"], *methods, best, interval, _share(row["repeats"]["linked"])]
 
 
-def _sentences(row: StrategyScores) -> list[str]:
+def _sentences(row: StrategyScores) -> Iterator[str]:
     repeats = row["repeats"]
     if row["best_method"] is None or repeats is None:
-        return ["Nothing is sent, so the server can only guess."]
-    said = []
+        yield "Nothing is sent, so the server can only guess."
+        return
     accuracy = _share(row["label_accuracy"])
     if row["beats_chance"]:
         how = _METHODS[row["best_method"]].phrase
-        said.append(f"The server reads {accuracy} of the labels, {how}.")
+        yield f"The server reads {accuracy} of the labels, {how}."
     else:
-        said.append(
+        yield (
             "No method reads labels better than guessing, "
             f"as far as this many queries can show ({accuracy})."
         )
     if row["strategy"] == "server":
-        said.append("It also holds the model, so it knows every answer that the device gets.")
+        yield "It also holds the model, so it knows every answer that the device gets."
     if row["positions_found"] is not None:
-        said.append(f"It finds the true place of {_share(row['positions_found'])} of the values.")
+        yield f"It finds the true place of {_share(row['positions_found'])} of the values."
     chance = f"by chance, {_share(repeats['chance'])}"
     if repeats["beats_chance"]:
         linked = _share(repeats["linked"])
-        said.append(f"It spots {linked} of the records that are sent again ({chance}).")
+        yield f"It spots {linked} of the records that are sent again ({chance})."
     else:
-        said.append(f"Records that are sent again are spotted no better than {chance}.")
-    return said
+        yield f"Records that are sent again are spotted no better than {chance}."

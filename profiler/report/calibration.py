@@ -1,8 +1,7 @@
 """What a calibration found, for a terminal."""
 
+from collections.abc import Iterator
 from pathlib import Path
-
-from rich.console import Console
 
 from devices.specs.units import POWER, SIZE, TIME
 from profiler.calibration.benchmarks import BenchmarkSummary
@@ -13,49 +12,50 @@ from profiler.calibration.power import PowerSummary
 from profiler.calibration.repeats import Figure, FitSummary
 from profiler.calibration.scenarios import CalibrationSummary
 from profiler.report import numbers
-from profiler.report.terminal import say, table
+from profiler.report.document import Bullets
+from profiler.report.terminal import Printed, Styled, table
 from profiler.results.document import JsonObject
 
 _BUSY_LOAD = 0.5
 _MOST_FIGURES = 12
 
 
-def show_findings(console: Console, findings: CalibrationSummary) -> None:
-    """Print what was made of each kind of file."""
+def findings_lines(findings: CalibrationSummary) -> Iterator[Printed]:
+    """Say what was made of each kind of file."""
     if findings.language:
-        _show_language(console, findings.language)
+        yield from _language_lines(findings.language)
     if findings.timed:
-        _show_benchmarks(console, findings.timed)
+        yield from _benchmarks_lines(findings.timed)
     if findings.fitted:
-        _show_fit(console, findings.fitted)
+        yield from _fit_lines(findings.fitted)
     if findings.power:
-        _show_power(console, findings.power)
+        yield from _power_lines(findings.power)
 
 
-def show_machine(console: Console, machine: JsonObject) -> None:
-    """Print how well this machine was fitted, from the `calibration` of its file."""
+def machine_lines(machine: JsonObject) -> Iterator[Printed]:
+    """Say how well this machine was fitted, from the `calibration` of its file."""
     timed = f"Timed {machine['trials']} trials on {machine['system']}."
-    say(console, f"{timed} Error on the shapes left out of the fit:")
+    yield f"{timed} Error on the shapes left out of the fit:"
     for name, error in machine["error_left_out"].items():
         median = numbers.percent(error["median"])
         worst = numbers.percent(error["worst"])
-        say(console, f"{name}: median {median}, worst {worst}", 2)
+        yield Styled(f"{name}: median {median}, worst {worst}", indent=2)
     load = machine["load_average"] or 0
     if load > _BUSY_LOAD:
-        say(console, f"The machine was busy (load average {load}); a quiet one fits better.")
+        yield f"The machine was busy (load average {load}); a quiet one fits better."
 
 
-def show_link(console: Console, link: LinkSummary) -> None:
-    """Print a link that was timed, and how well it matches."""
+def link_lines(link: LinkSummary) -> Iterator[Printed]:
+    """Describe a link that was timed, and how well it matches."""
     rtt = numbers.seconds(link["rtt_s"])
     up = numbers.number(link["up_bps"] / 1e6)
     down = numbers.number(link["down_bps"] / 1e6)
     error = numbers.percent(link["error"]["mean"])
-    say(console, f"Link: RTT {rtt}, {up} Mbit/s up, {down} Mbit/s down; mean error {error}.")
+    yield f"Link: RTT {rtt}, {up} Mbit/s up, {down} Mbit/s down; mean error {error}."
 
 
-def _show_benchmarks(console: Console, summary: BenchmarkSummary) -> None:
-    """Print each time that was read, and what had to be assumed about it."""
+def _benchmarks_lines(summary: BenchmarkSummary) -> Iterator[Printed]:
+    """Give each time that was read, and what had to be assumed about it."""
     cells = []
     for one in summary["benchmarks"]:
         how = f"{one['unit']} {one['precision']}"
@@ -67,79 +67,69 @@ def _show_benchmarks(console: Console, summary: BenchmarkSummary) -> None:
         times = map(numbers.seconds, times_s)
         cells.append([*words, one["runs"] or numbers.BLANK, *times])
     headers = ["log", "model", "machine", "ran as", "runs", "mean", "p95", "load", "first"]
-    console.print(table(headers, cells, left=4, title="Now in model.measured"))
+    yield table(headers, cells, left=4, title="Now in model.measured")
     notes: dict[str, list[str]] = {}
     for one in summary["benchmarks"]:
         notes.setdefault(f"{one['file']} was read as {one['tool']}.", []).extend(one["notes"])
     for heading, lines in notes.items():
-        say(console, heading)
-        for line in dict.fromkeys(lines):
-            say(console, line, 2)
-    for note in summary["notes"]:
-        say(console, note)
+        yield Bullets(heading, list(dict.fromkeys(lines)))
+    yield from summary["notes"]
 
 
-def _show_language(console: Console, summary: LanguageSummary) -> None:
-    """Print each unit's rates, the tests behind them, and what had to be assumed."""
+def _language_lines(summary: LanguageSummary) -> Iterator[Printed]:
+    """Give each unit's rates, the tests behind them, and what had to be assumed."""
     for one in summary["units"]:
-        say(
-            console,
+        yield (
             f"The {one['unit']} reads {SIZE.show(one['memory_rate_bytes_per_s'] or 0)}/s, and takes "
             f"{TIME.show(one['mac_s'])} for a multiply-add and {TIME.show(one['pass_s'])} more for "
-            f"a pass. Expect other models within a factor of {one['error']:g}.",
+            f"a pass. Expect other models within a factor of {one['error']:g}."
         )
         cells = []
         for test in one["tests"]:
             speeds = test["tokens_per_s"], test["fitted_tokens_per_s"]
             cells.append([test["model"], test["test"], *map(numbers.number, speeds)])
         title = f"Tokens a second, run as {one['ran_as']}"
-        console.print(table(["model", "test", "measured", "fitted"], cells, left=2, title=title))
-        for note in one["notes"]:
-            say(console, note, 2)
-    for note in summary["notes"]:
-        say(console, note)
+        yield table(["model", "test", "measured", "fitted"], cells, left=2, title=title)
+        yield Bullets("", one["notes"])
+    yield from summary["notes"]
 
 
-def _show_power(console: Console, power: PowerSummary) -> None:
-    """Print what a power trace gave, what it showed, and what it could not tell."""
-    say(
-        console,
+def _power_lines(power: PowerSummary) -> Iterator[Printed]:
+    """Say what a power trace gave, what it showed, and what it could not tell."""
+    yield (
         f"An inference takes {numbers.joules(power['energy_j'])} above idle, or "
         f"{POWER.show(power['running_w'])} while it runs. "
-        f"Set to match, as {power['basis']}: {', '.join(power['paths'])}.",
+        f"Set to match, as {power['basis']}: {', '.join(power['paths'])}."
     )
     start_s, end_s = power["span_s"]
-    say(
-        console,
+    yield (
         f"{power['file']} was read as a power export, of {power['samples']:,} samples over "
         f"{numbers.seconds(power['duration_s'])}. From {start_s:g} s to {end_s:g} s it shows a "
-        f"mean of {POWER.show(power['mean_w'])}, or {numbers.joules(power['span_j'])}.",
+        f"mean of {POWER.show(power['mean_w'])}, or {numbers.joules(power['span_j'])}."
     )
-    for note in power["notes"]:
-        say(console, note, 2)
+    yield Bullets("", power["notes"])
 
 
-def _show_fit(console: Console, summary: FitSummary) -> None:
-    """Print the measured figures, what a fit did to each constant, and how well it matches."""
+def _fit_lines(summary: FitSummary) -> Iterator[Printed]:
+    """Give the measured figures, what a fit did to each constant, and how well it matches."""
     if len(summary["figures"]) <= _MOST_FIGURES:
-        _show_figures(console, summary["figures"])
-    for note in summary["notes"]:
-        say(console, note)
+        yield from _figures_lines(summary["figures"])
+    yield from summary["notes"]
     if summary["constants"]:
-        _show_constants(console, summary)
+        yield from _constants_lines(summary)
 
 
-def _show_figures(console: Console, figures: list[Figure]) -> None:
+def _figures_lines(figures: list[Figure]) -> Iterator[Printed]:
     cells = []
     for one in figures:
         times = [numbers.seconds(one["latency_s"]), numbers.seconds(one["latency_p95_s"])]
         words = [Path(one["place"]).name, one["strategy"], one["basis"]]
         cells.append([*words, one["rows"], *times, numbers.joules(one["energy_j"])])
     headers = ["from", "strategy", "basis", "rows", "latency", "p95", "energy"]
-    console.print(table(headers, cells, left=3, title="Your figures"))
+    yield table(headers, cells, left=3, title="Your figures")
 
 
-def _show_constants(console: Console, summary: FitSummary) -> None:
+def _constants_lines(summary: FitSummary) -> Iterator[Printed]:
     moved = [constant for constant in summary["constants"] if constant["status"] != "no effect"]
     cells = []
     for constant in moved:
@@ -148,28 +138,26 @@ def _show_constants(console: Console, summary: FitSummary) -> None:
             within = numbers.times(constant["within"])
         cells.append([constant["path"], f"{numbers.number(constant['factor'])}x", within])
     headers = ["constant", "changed by", "known within"]
-    console.print(table(headers, cells, title=f"Rows fitted to: {summary['rows']}"))
+    yield table(headers, cells, title=f"Rows fitted to: {summary['rows']}")
     for metric, error in summary["errors"].items():
         mean = numbers.percent(error["mean"])
         worst = numbers.percent(error["worst"])
         check = "too few rows to check that on any left out"
         if error["left_out"] is not None:
             check = f"mean {numbers.percent(error['left_out'])} with each row left out"
-        say(console, f"Error in {metric}: mean {mean}, worst {worst}; {check} of the fit.")
+        yield f"Error in {metric}: mean {mean}, worst {worst}; {check} of the fit."
     if max(error["mean"] for error in summary["errors"].values()) > POOR_FIT:
-        say(
-            console,
+        yield Styled(
             "The scenario does not describe these measurements well. "
             f"Check the units, and {summary['worst']}.",
             style="red",
         )
     if any(constant["status"] == "undetermined" for constant in moved):
-        say(
-            console,
+        yield (
             "What is not determined acts too little, or only with others: "
-            "vary more settings to tell them apart.",
+            "vary more settings to tell them apart."
         )
     unused = [constant["path"] for constant in summary["constants"] if constant not in moved]
     if unused:
         paths = numbers.paths(unused)
-        say(console, f"The data cannot determine these at all, so they are unchanged: {paths}.")
+        yield f"The data cannot determine these at all, so they are unchanged: {paths}."

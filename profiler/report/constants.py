@@ -1,23 +1,22 @@
 """A machine's or a link's constants with their sources, as rows and in a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from rich.console import Console
+from rich.text import Text
 
 from devices.specs.base import Entry, Source, Spec, key_of
 from devices.specs.link import BLUETOOTH_KEYS, Link
 from devices.specs.machine import ClockStep
 from devices.specs.units import CLOCK, POWER
-from profiler.report.terminal import say
+from profiler.report.terminal import Printed, Styled
 
-CONSTANT_HEADERS = ("constant", "value", "basis", "range", "source")
+_HEADERS = ("constant", "value", "basis", "range")
 _NOT_CONSTANTS = {*Entry.model_fields, "aliases", "calibration", "taken_s"}
 _WIFI_ONLY = ("standard", "width", "streams", "power_save", "sleep_after", "beacon")
 _WIDEST = 31
 """A cell that is longer than this, such as a trace's path, does not widen its column."""
-_SOURCE_INDENT = 4
 _LEGEND = (
     "The range gives the plausible values, as multiples of the value. "
     "A source covers the constants between it and the blank line above it."
@@ -42,16 +41,17 @@ class Listed(NamedTuple):
             return self.source.basis
         return "given" if self.given else "default"
 
-    def cells(self, above: Source | None) -> list[str]:
-        """Write it as a table's row. It does not repeat the source of the row above."""
-        span = ""
-        citation = ""
-        if self.source:
-            repeated = above is not None and above.source == self.source.source
-            citation = "as above" if repeated else self.source.source
-            if self.source.range:
-                span = "x{:g}-{:g}".format(*self.source.range)
-        return [self.path, self.text, self.basis, span, citation]
+    @property
+    def citation(self) -> str | None:
+        """Where the value comes from."""
+        return self.source.source if self.source else None
+
+    @property
+    def cells(self) -> dict[str, str]:
+        """All but its citation, by the heading of the column."""
+        ends = self.source.range if self.source else None
+        span = "x{:g}-{:g}".format(*ends) if ends else ""
+        return dict(zip(_HEADERS, (self.path, self.text, self.basis, span), strict=True))
 
     def to_json(self) -> dict[str, Any]:
         """Return it as `devices show --json` gives it."""
@@ -61,7 +61,7 @@ class Listed(NamedTuple):
             "text": self.text,
             "basis": self.basis,
             "range": self.source.range if self.source else None,
-            "source": self.source.source if self.source else None,
+            "source": self.citation,
         }
 
 
@@ -87,10 +87,10 @@ def constants(entry: Entry) -> list[Listed]:
             source = entry.source_of(path) if given else None
             yield Listed(path, value, _text(node, written), source, given)
 
-    unused: tuple[str, ...] = _WIFI_ONLY if isinstance(entry, Link) and entry.mcs is None else ()
-    if isinstance(entry, Link) and entry.spread is None:
-        unused += ("vary",)
+    unused: list[str] = []
     if isinstance(entry, Link):
+        unused += _WIFI_ONLY if entry.mcs is None else ()
+        unused += ("vary",) if entry.spread is None else ()
         unused += ("queue",) if entry.events else BLUETOOTH_KEYS
     found = walk(entry, entry.model_dump(mode="json", by_alias=True), "", True)
     return [constant for constant in found if constant.path not in unused]
@@ -106,30 +106,18 @@ def _text(value: object, written: Any) -> str:
     return f"{written[0]} to {written[-1]} ({len(value)})"
 
 
-def show_constants(console: Console, constants: Sequence[Listed]) -> None:
-    """Print the constants in columns. Sources go between the rows, so as to fit 80 columns."""
-    headers = CONSTANT_HEADERS[:-1]
-    columns = zip(headers, *map(_cells, constants), strict=True)
+def constant_lines(constants: Sequence[Listed]) -> Iterator[Printed]:
+    """Set the constants in columns. Sources go between the rows, so as to fit 80 columns."""
+    columns = zip(_HEADERS, *(one.cells.values() for one in constants), strict=True)
     widths = [max(len(cell) for cell in column if len(cell) <= _WIDEST) for column in columns]
-    console.print(_LEGEND)
-    console.print()
-    say(console, _line(headers, widths), style="bold")
-    for citation, cited in groupby(constants, _citation):
-        console.print()
-        for constant in cited:
-            say(console, _line(_cells(constant), widths))
+
+    def padded(cells: Iterable[str]) -> str:
+        return "  ".join(map(str.ljust, cells, widths)).rstrip()
+
+    yield Text(f"{_LEGEND}\n")
+    yield Styled(padded(_HEADERS), "bold")
+    for citation, cited in groupby(constants, lambda one: one.citation):
+        yield ""
+        yield from (padded(one.cells.values()) for one in cited)
         if citation:
-            say(console, f"Source: {citation}", _SOURCE_INDENT, style="dim")
-
-
-def _cells(constant: Listed) -> list[str]:
-    return constant.cells(None)[:-1]
-
-
-def _citation(constant: Listed) -> str:
-    return constant.source.source if constant.source else ""
-
-
-def _line(cells: Sequence[str], widths: Sequence[int]) -> str:
-    padded = [cell.ljust(width) for cell, width in zip(cells, widths, strict=True)]
-    return "  ".join(padded).rstrip()
+            yield Styled(f"Source: {citation}", "dim", indent=4)

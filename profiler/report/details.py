@@ -8,7 +8,7 @@ from profiler.base.subsets import evenly
 from profiler.report import crossovers, numbers
 from profiler.report.candidates import capped
 from profiler.report.cases import PLACES
-from profiler.report.constants import CONSTANT_HEADERS, constants
+from profiler.report.constants import constants
 from profiler.report.document import Block, Bullets, Cells, TableRow, TextTable
 from profiler.report.run import Run, subject_of
 from profiler.report.summary import failure_of
@@ -279,10 +279,10 @@ def _constants(run: Run, place: str, entry: Entry) -> TextTable:
             lines.append(TableRow({"constant": constant.path}, {}, {"value": "swept"}))
             above = None
         elif constant.value or constant.value is False:
-            source = entry.sources.get(constant.path) or constant.source
-            cells = constant._replace(source=source).cells(above)
-            words = dict(zip(CONSTANT_HEADERS[1:], cells[1:], strict=True))
-            lines.append(TableRow({"constant": constant.path}, {}, words))
-            above = source
+            cited = constant._replace(source=entry.sources.get(constant.path) or constant.source)
+            source = "as above" if cited.source and cited.citation == above else cited.citation
+            words = cited.cells | {"source": source or ""}
+            lines.append(TableRow({"constant": words.pop("constant")}, {}, words))
+            above = cited.citation
     title = f"{place.capitalize()}: {entry.name or 'custom'}. {entry.description or ''}"
     return TextTable(lines, title.strip(), is_folded=True)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from rich import box
 from rich.cells import cell_len
@@ -19,19 +20,29 @@ _GAP = 2
 """Between two columns of a table."""
 _LEAST_WORDS = 14
 """A column of words is wrapped to no less than this."""
-_HEADERS_OF_WORDS = ("result", "timed as", "source", "where", "description")
+
+
+class Styled(NamedTuple):
+    """A line of plain text, with a style of Rich's or an indent."""
+
+    text: str
+    style: str = ""
+    indent: int = 0
+
+
+Printed = str | Styled | Bullets | Text | Grid
 
 
 def show(console: Console, document: Document) -> None:
     """Print what to do in bold, then the reasons, and then the sections."""
     advice = document.advice
-    paragraph(console, advice.headline, f"bold {_COLOURS[advice.tone]}")
+    _paragraph(console, advice.headline, f"bold {_COLOURS[advice.tone]}")
     for text in advice.paragraphs:
-        paragraph(console, text)
+        _paragraph(console, text)
     for index, section in enumerate(document.sections):
         console.print()
         if index == 0 and section.level is Level.BRIEF:
-            paragraph(console, document.about, "dim")
+            _paragraph(console, document.about, "dim")
             section = section._replace(title="")
         show_section(console, section)
 
@@ -39,29 +50,47 @@ def show(console: Console, document: Document) -> None:
 def show_section(console: Console, section: Section) -> None:
     """Print a heading, and the sentences and tables under it."""
     if section.title:
-        say(console, section.title, style="bold")
+        _say(console, section.title, "bold")
     for block in section.blocks:
         if isinstance(block, str):
-            paragraph(console, block, "dim")
+            _paragraph(console, block, "dim")
         elif isinstance(block, TextTable):
             _show_table(console, block)
         elif isinstance(block, Bullets):
-            if block.subject:
-                say(console, block.subject)
-            for sentence in block.sentences:
-                say(console, sentence, 2)
+            show_lines(console, [block])
+
+
+def show_lines(console: Console, lines: Iterable[Printed]) -> None:
+    """Print lines and tables as they come."""
+    for line in lines:
+        if isinstance(line, str):
+            _say(console, line)
+        elif isinstance(line, Styled):
+            _say(console, *line)
+        elif isinstance(line, Bullets):
+            if line.subject:
+                _say(console, line.subject)
+            for sentence in line.sentences:
+                _say(console, sentence, indent=2)
+        else:
+            console.print(line)
 
 
 def show_command(console: Console, purpose: str, command: str) -> None:
     """The command stays on one line, so that it can be copied."""
-    paragraph(console, purpose)
+    _paragraph(console, purpose)
     console.print(Text(f"  {printable(command)}"), soft_wrap=True)
 
 
 def table(
-    headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1, title: str = ""
+    headers: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    left: int = 1,
+    words: int = 0,
+    title: str = "",
 ) -> Grid:
-    """Make a table whose first `left` columns are words, and the rest figures."""
+    """Make a table whose first `left` and last `words` columns are words, and the rest figures."""
     made = Grid(
         box=box.SIMPLE_HEAD,
         title=Text(printable(title), "bold") if title else None,
@@ -71,7 +100,7 @@ def table(
         collapse_padding=True,
     )
     for index, header in enumerate(headers):
-        is_figure = index >= left and header not in _HEADERS_OF_WORDS
+        is_figure = left <= index < len(headers) - words
         made.add_column(
             Text(printable(header)),
             justify="right" if is_figure else "left",
@@ -83,7 +112,7 @@ def table(
     return made
 
 
-def say(console: Console, text: str, indent: int = 0, style: str = "") -> None:
+def _say(console: Console, text: str, style: str = "", indent: int = 0) -> None:
     """Print a line. In a pipe with no COLUMNS, it is wrapped only if it is indented."""
     line = Text(printable(text), style)
     if indent:
@@ -92,7 +121,7 @@ def say(console: Console, text: str, indent: int = 0, style: str = "") -> None:
         console.print(line, soft_wrap=not (console.is_terminal or "COLUMNS" in os.environ))
 
 
-def paragraph(console: Console, text: str, style: str = "") -> None:
+def _paragraph(console: Console, text: str, style: str = "") -> None:
     """Print a few sentences, wrapped to a width that is easy to read."""
     line = Text(printable(text), style)
     for wrapped in line.wrap(console, min(console.width, _READING_WIDTH), overflow="fold"):
@@ -122,7 +151,9 @@ def _show_table(console: Console, whole: TextTable) -> None:
         if index:
             console.print()
         headings = [column.heading for column in shown]
-        console.print(table(headings, rows, left=len(names), title="" if index else whole.title))
+        words = sum(column.part == "words" for column in part)
+        title = "" if index else whole.title
+        console.print(table(headings, rows, left=len(names), words=words, title=title))
 
 
 def _folded(column: TextColumn) -> str:

@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import resource
+import shlex
 import shutil
 import signal
 import subprocess
@@ -256,3 +257,14 @@ def test_a_run_that_is_killed_as_its_results_appear_resumes(name):
     command = [sys.executable, "-c", KILLED_AS_RESULTS_APPEAR, *RUNS[name].split()]
     assert subprocess.run(command, check=False).returncode == -signal.SIGKILL
     assert status(RUNS[name]) == 0
+
+
+def test_the_command_that_calibrate_offers_runs_from_a_name_with_a_space(command, tmp_path):
+    measured = tmp_path / "m.csv"
+    measured.write_text("strategy,latency_s\nserver,0.05\n")
+    scenario = tmp_path / "app.yaml"
+    scenario.write_text("model: {kind: exchange}\nlink: wired\nworkload: {inferences: 3}\n")
+    fit = ["--from", measured, "--fit", "link.rtt", "--out", tmp_path / "my fit.yaml"]
+    output = command("calibrate", scenario, *fit)[1]
+    offered = output.partition("Run it with: profiler ")[2]
+    assert command(*shlex.split(offered.replace("\n", " ")))[0] == 0
