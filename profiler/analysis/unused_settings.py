@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from devices.specs.link import BLUETOOTH_KEYS, CELL_KEYS, SET_BY_EVENTS
+from profiler.analysis.quick_rows import is_noisy
 from profiler.base.notes import Note, warning
 from profiler.datasets.dataset import listing
 from profiler.models.kinds import models_of
@@ -62,12 +63,17 @@ def unused_settings(scenario: Scenario, command: str) -> list[Note]:
     reasons = dict.fromkeys(_given(scenario, command), "")
     for one in _studied(scenario, command):
         rules = list(_rules(one, command))
-        found = {path: next((one for one in rules if one.covers(path)), None) for path in reasons}
-        reasons = {path: rule.reason for path, rule in found.items() if rule}
+        for path in list(reasons):
+            own = _in_segment(path, one) if command == "decide" else path
+            rule = own and next((rule for rule in rules if rule.covers(own)), None)
+            if rule:
+                reasons[path] = rule.reason
+            elif own:
+                del reasons[path]
         if not reasons:
             break
     notes = []
-    for reason in dict.fromkeys(reasons.values()):
+    for reason in dict.fromkeys(filter(None, reasons.values())):
         paths = [path for path in reasons if reasons[path] == reason]
         verb = "has" if len(paths) == 1 else "have"
         notes.append(warning(f"{listing(paths)} {verb} no effect, since {reason}."))
@@ -87,6 +93,15 @@ def _given(scenario: Scenario, command: str) -> Iterator[str]:
         yield from (f"{key}.{path}" for path in scope.settings if not covers("sources", path))
     if command == "decide":  # elsewhere, the rows show whether a swept setting matters
         yield from (path for grid in scenario.sweep for path in grid)
+
+
+def _in_segment(path: str, segment: Scenario) -> str | None:
+    """A setting of the population's own entry is one of `device` or `link`, but only for its users."""
+    for key in ("device", "link"):
+        if path.startswith(f"population.{key}s."):
+            _, is_own, inner = path.partition(f"population.{key}s.{getattr(segment, key).name}.")
+            return f"{key}.{inner}" if is_own else None
+    return path
 
 
 def _studied(scenario: Scenario, command: str) -> Iterator[Scenario]:
@@ -221,6 +236,11 @@ def _of_traffic(scenario: Scenario) -> Iterator[_Unused]:
         yield _Unused("workload", ["warmup"], "a session starts afresh, with no warm-up")
     if has_history(scenario):
         yield _Unused("workload", ["warmup"], "a conversation starts afresh, with no warm-up")
+    models = models_of(scenario)
+    is_alike = not (is_noisy(scenario) or (scenario.device.heat and models.has_kernels))
+    is_lone = models.strategies == ("device",) and workload.in_flight == 1
+    if workload.loop == "closed" and is_lone and is_alike and not scenario.device.cold:
+        yield _Unused("workload", ["warmup"], "each inference on the device is like the first")
     if workload.loop == "closed":
         reason = f"no input of a closed loop finds the {scenario.device.noun} busy"
         yield _Unused("workload", ["when_busy"], reason)

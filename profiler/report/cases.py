@@ -1,8 +1,11 @@
 """A scenario's cases in plain words, with their units."""
 
 from collections import Counter
+from contextlib import suppress
+from itertools import product
 from pathlib import PurePath
 
+from devices.specs.units import POWER, SIZE, TIME
 from profiler.results.metrics import METRICS
 from profiler.results.rows import CaseValues, Subject
 from profiler.scenario.problems import SettingError
@@ -29,8 +32,8 @@ class Wording:
     """Puts cases into words. It knows the units of a scenario's settings."""
 
     def __init__(self, scenario: Scenario) -> None:
-        swept = {path for grid in scenario.sweep for path in grid}
-        self._endings = Counter(path.rpartition(".")[2] for path in swept)
+        self._swept = {path: raws for grid in scenario.sweep for path, raws in grid.items()}
+        self._endings = Counter(path.rpartition(".")[2] for path in self._swept)
         texts = {str(raw) for grid in scenario.sweep for raws in grid.values() for raw in raws}
         self._file_names = Counter(PurePath(text).name for text in texts if "/" in text)
         # A path may exist only in a link or a model that is swept in.
@@ -77,6 +80,11 @@ class Wording:
                 return setting_at(scenario, path).show(value)
             except SettingError:
                 continue
+        # A plugin's options are not known without its code, but they are stored with their units.
+        for quantity, raw in product((TIME, SIZE, POWER), self._swept.get(path, ())):
+            with suppress(ValueError):
+                if isinstance(raw, str) and quantity.parse(raw) == value:
+                    return quantity.show(quantity.parse(raw))
         return str(value)
 
     def cells(self, case: CaseValues) -> dict[str, str]:

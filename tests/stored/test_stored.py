@@ -51,6 +51,7 @@ def test_machine_and_link_files_still_load():
     ("file", "outputs", "seconds"),
     [("floats.onnx", [], 0.003), ("floats.onnx", ["a"], 0.004), ("tokens.onnx", [], 0.011)],
 )
+@pytest.mark.usefixtures("no_draws")
 def test_a_machine_file_still_gives_its_layer_times(file, outputs, seconds):
     model = {"kind": "onnx", "file": str(HERE / file), "outputs": outputs}
     document = {"device": str(HERE / "timed.yaml"), "model": model, "strategies": ["device"]}
@@ -58,6 +59,7 @@ def test_a_machine_file_still_gives_its_layer_times(file, outputs, seconds):
     assert row["latency_s"]["mean"] == pytest.approx(seconds)
 
 
+@pytest.mark.usefixtures("no_draws")
 def test_a_resolved_scenario_still_runs():
     rows = profiler.predict(profiler.load_scenario(HERE / "scenario.json")).rows
     assert [(row["case"]["link.rtt"], row["completed"]) for row in rows] == [(0.01, 500)] * 2 + [

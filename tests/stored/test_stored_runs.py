@@ -18,6 +18,7 @@ def means(rows, metric):
     return [row[metric]["mean"] for row in rows]
 
 
+@pytest.mark.usefixtures("no_draws")
 def test_a_written_scenario_and_its_stored_results_agree():
     stored = profiler.load_results(HERE / "finished")
     for source in (STUDY, stored.scenario):
@@ -40,6 +41,7 @@ def paths_in(tree, path=""):
     return found
 
 
+@pytest.mark.usefixtures("little_effort")
 def test_new_results_have_every_old_field():
     stored = json.loads((HERE / "finished" / "results.json").read_text())
     results = profiler.simulate(profiler.load_scenario(STUDY))
@@ -71,12 +73,14 @@ def test_every_path_of_a_resolved_scenario_can_still_be_set():
     ],
     ids=["calibrate", "devices import"],
 )
+@pytest.mark.usefixtures("no_draws")
 def test_what_a_command_wrote_still_predicts_the_same(source, settings, latency_s):
     on_device = profiler.predict(profiler.load_scenario(source, settings)).rows[0]
     assert on_device["latency_s"]["mean"] == pytest.approx(latency_s, rel=1e-5)
 
 
 @pytest.mark.parametrize("name", ["interrupted", "finished"])
+@pytest.mark.usefixtures("no_draws")
 def test_an_old_folder_is_kept_until_it_is_replaced_by_force(name, tmp_path):
     """No release resumes another's cases, since one table would then mix two simulators."""
     folder = shutil.copytree(HERE / name, tmp_path / name)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import profiler
+from profiler.analysis.draws import Allowance
 from profiler.analysis.unknowns import ROUNDS, normals
 
 NORMAL = NormalDist()
@@ -134,8 +135,11 @@ def test_an_accuracy_is_as_sure_as_its_number_of_inputs_allows():
     assert row["chance"] == pytest.approx(NORMAL.cdf(1), abs=0.03)
 
 
-def test_a_run_that_is_too_large_for_draws_says_so_first(command):
-    sweep = f"sweep.model.hidden={list(range(100, 900))}"
+def test_a_run_that_is_too_large_for_draws_says_so_first(command, monkeypatch):
+    monkeypatch.setattr(
+        "profiler.analysis.study._DRAWS", Allowance(usual=0.01, most=0.06, enough=90)
+    )
+    sweep = f"sweep.model.hidden={list(range(100, 108))}"
     _, output, _ = command(
         "predict", "activity-lte", "--set", sweep, "--set", "link.vary=false", "--jobs", 1
     )

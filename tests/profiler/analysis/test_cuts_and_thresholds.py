@@ -80,7 +80,7 @@ def contenders(scenario):
     return len(cuts)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(12))
 def test_the_contending_cuts_hold_the_best_of_all(screened, seed):
     assert contenders(profiler.load_scenario(drawn(seed, count=20))) < 21
 

@@ -192,3 +192,27 @@ def test_the_nearest_miss_passes_though_its_limits_change_the_servers_or_the_cha
     offered = loosened(decided(file, settings)["nearest_miss"]["require"])
     settings += [as_setting(name, limit) for name, limit in offered.items()]
     assert decided(file, settings)["choice"] == "server"
+
+
+def test_device_is_one_candidate_on_any_server(file, little_effort):
+    sweep = {"server.workers": [1, 2], "workload.interval": ["500 ms", "1 s"]}
+    settings = {"sweep": sweep, "population": None, "device": PARTS["quick"], "link": "wired"}
+    plans = decided(file, settings)["strategies"]
+    assert [plan["case"] for plan in plans if plan["strategy"] == "device"] == [
+        {"workload.interval": 0.5},
+        {"workload.interval": 1},
+    ]
+    assert sum(plan["strategy"] == "server" for plan in plans) == 4
+
+
+def test_where_only_the_chance_of_the_cost_fails_the_nearest_miss_asks_for_less(
+    file, little_effort
+):
+    settings = ["strategies=[server]", "server.compute.kernel_error=2", "require.latency_p95=9s"]
+    settings += ["population={devices: {ideal: 100 %}, links: {wired: 100 %}}"]
+    cost = decided(file, settings)["strategies"][0]["cost_per_month"]
+    settings += [f"require.cost_per_month={1.02 * cost}USD", "require.confidence=90%"]
+    offered = decided(file, settings)["nearest_miss"]["require"]
+    assert list(offered) == ["confidence"]
+    settings.append(as_setting("confidence", offered["confidence"]))
+    assert decided(file, settings)["choice"] == "server"

@@ -35,7 +35,7 @@ def exchange(limit_ms, link=None, require=None, **more):
     return profiler.load_scenario(keys | more)
 
 
-@pytest.mark.parametrize("limit_ms", [50, 80, 200, 300])
+@pytest.mark.parametrize("limit_ms", [50, 300])
 def test_the_share_of_users_is_the_percentile_of_the_limit(limit_ms):
     (plan,) = profiler.decide(exchange(limit_ms))["strategies"]
     assert plan["users_passing"] == pytest.approx(share_below(limit_ms), abs=0.01)

@@ -95,6 +95,7 @@ def test_a_limit_within_a_hundredth_of_an_estimate_is_in_doubt(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.usefixtures("little_effort")
 def test_each_limit_is_checked_or_refused(seed, command, tmp_path):
     """No strategy could meet any of these, so no check may pass."""
     keys = mixed(seed) | {"strategies": ["server"], "population": {"users": 5000}}
@@ -111,6 +112,7 @@ def test_each_limit_is_checked_or_refused(seed, command, tmp_path):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.usefixtures("little_effort")
 def test_run_and_predict_advise_alike(seed):
     keys = mixed(seed)
     scenario = profiler.load_scenario(keys | {"require": loose_budget(keys) if seed % 3 else {}})
@@ -179,6 +181,7 @@ def test_a_fleet_at_the_planned_load_meets_every_limit(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.usefixtures("no_draws")
 def test_every_unknown_has_a_plain_name(seed):
     scenario = profiler.load_scenario(mixed(seed))
     rows = profiler.predict(scenario).rows

@@ -326,12 +326,31 @@ def test_a_setting_that_matters_in_one_case_or_segment_is_not_idle():
     assert not notes("run", "sweep={transport.kind: [http, websocket]}", "transport.ping=9s")
 
 
-@pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("name", shipped_scenarios())
-def test_no_shipped_scenario_has_an_idle_setting(name, command):
-    assert unused_settings(profiler.load_scenario(name), command) == []
+def test_no_shipped_scenario_has_an_unused_setting(name):
+    scenario = profiler.load_scenario(name)
+    assert [note for command in COMMANDS for note in unused_settings(scenario, command)] == []
 
 
+def test_an_entry_of_the_population_is_judged_by_its_own_segments():
+    links = "{ble: {share: 50 %, up: 1 Mbit/s}, wired: {share: 50 %, up: 1 Mbit/s}}"
+    scenario = profiler.load_scenario("activity-watch", [f"population.links={links}"])
+    (note,) = unused_settings(scenario, "decide")
+    assert note.text.startswith("population.links.ble.up has no effect, since Bluetooth")
+
+
+def test_a_warm_up_is_named_where_every_inference_is_like_the_first():
+    settings = [*MODELS["elm"], "strategies=[device]", "workload.loop=closed"]
+    warm, cold = (
+        profiler.predict(profiler.load_scenario("", [*settings, f"workload.warmup={count}"]))
+        for count in (9, 0)
+    )
+    for field in ("latency_s", "energy_j"):
+        assert warm.rows[0][field]["mean"] == pytest.approx(cold.rows[0][field]["mean"])
+    assert cold.warnings[0].startswith("workload.warmup has no effect")
+
+
+@pytest.mark.usefixtures("little_effort")
 def test_the_peak_changes_nothing_without_a_number_of_users():
     def carried(peak):
         session = {"inferences": 10, "per_day": 1000}

@@ -168,6 +168,7 @@ def test_a_link_varies_if_it_has_a_spread_unless_told_not_to():
         ),
     ],
 )
+@pytest.mark.usefixtures("little_effort")
 def test_the_answer_states_the_round_trip(write, command, name, settings, said):
     link = write("mobile.yaml", CELLULAR)
     document = {"link": link, "model": {"kind": "exchange"}, "workload": {"inferences": 3}}

@@ -90,6 +90,7 @@ def test_is_layer_settles_it(predict, word, total_s):
 
 
 @pytest.mark.parametrize("column", ["remarks", "Notes", "Output Shape", "share (%)", "device"])
+@pytest.mark.usefixtures("no_draws")
 def test_an_extra_column_is_ignored_with_a_note(predict, column):
     results = predict(with_column(TIMED, column, "", '"slow, see total"', "12"))
     assert latency(results) == pytest.approx(0.042, abs=1e-5)

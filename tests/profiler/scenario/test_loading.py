@@ -31,6 +31,7 @@ def values(scenario, *paths):
     return found if len(paths) > 1 else [value for (value,) in found]
 
 
+@pytest.mark.usefixtures("no_draws")
 def test_the_full_example_and_the_defaults(load, write, table):
     write("data/steps.csv", table("xy"))
     scenario, default = load(EXAMPLE), load_scenario()
@@ -175,6 +176,7 @@ def test_python_values_are_taken_as_a_files_would_be(write, table):
 
 
 @pytest.mark.parametrize("dump", [json.dumps, yaml.safe_dump])
+@pytest.mark.usefixtures("no_draws")
 def test_the_scenario_in_results_runs_as_it_is_from_another_folder(
     load, write, table, monkeypatch, dump
 ):

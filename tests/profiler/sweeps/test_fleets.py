@@ -18,6 +18,7 @@ def split_row(*settings):
     ).rows[0]
 
 
+@pytest.mark.usefixtures("no_draws")
 def test_a_growing_fleet_queues_and_misses_its_deadline():
     one, many = (split_row(*SLOW_SERVER, f"workload.phones={phones}") for phones in (1, 150))
     assert (

@@ -22,6 +22,7 @@ forks = pytest.mark.skipif(
 )
 
 
+@pytest.mark.usefixtures("little_effort")
 def test_two_jobs_write_what_one_does(study):
     study.with_every_input(120)
     expected = study.expected()
@@ -148,6 +149,7 @@ def test_a_killed_worker_costs_only_its_own_case(study):
 
 
 @pytest.mark.parametrize(("cue", "jobs"), [("raise", 1), ("raise", 2), ("die", 2)])
+@pytest.mark.usefixtures("little_effort")
 def test_a_failed_explanation_keeps_the_rows(study, cue, jobs):
     study.cue(f"{cue}-priced-2")
     results = study.simulate(explain=True, jobs=jobs)
