@@ -22,7 +22,7 @@ from protocol.elm.network import HiddenLayer, Scaler, Solver, decide, outputs_fo
 from protocol.elm.pads import PadFile, stored_bytes
 from protocol.elm.ring import MAX_FEATURES as MAX_MASKED_FEATURES
 from protocol.elm.ring import SEED_BYTES, Pad
-from protocol.elm.strategies import Masked, OnDevice, Split, on_server
+from protocol.elm.strategies import Masked, Split, Unsplit, on_server
 from protocol.elm.trainer import Activation, DevicePart, check_keys, draw_keys, train
 from protocol.errors import ModelError
 from protocol.host import Work
@@ -148,7 +148,7 @@ class ElmDeployment(LabelledDeployment):
             return Masked(self.model, transport, self._pads(setup.scenario, stream))
         if name == "split":
             return Split(self.model, transport, stream.choose)
-        return OnDevice(self.model) if name == "device" else on_server(self.model, transport)
+        return Unsplit(self.model) if name == "device" else on_server(self.model, transport)
 
     def _pads(self, scenario: Scenario, stream: Stream) -> Callable[[], Pad]:
         """A source of pads for one phone.
@@ -205,9 +205,6 @@ def _trained(
     rows = data.rows.training
     seed = seed_for(data.seed, "model", dataset.digest, hidden, keys, solver, steepness)
     x = data.encoder.transform(dataset, rows)
-    # SciPy's own copy of BLAS must be loaded to be limited.
-    import scipy.linalg  # noqa: F401
-
     with threadpool_limits(1):  # sums in another order could change a label
         return train(
             x,

@@ -99,11 +99,30 @@ def solve(hidden: Array, classes: Array, count: int, solver: Solver) -> Array:
     targets = np.where(classes[:, None] == np.arange(count), 1.0, -1.0)[:, -outputs_for(count) :]
     if solver == "pinv":
         return np.asarray(np.linalg.lstsq(hidden, targets, rcond=_PINV_CUTOFF)[0])
-    # It is slow to import, and a device that only classifies has no use for it.
-    from sklearn.linear_model import RidgeCV
+    return _ridge(hidden, targets)
 
-    fitted = RidgeCV(_RIDGE_PENALTIES, fit_intercept=False).fit(hidden, targets)
-    return np.asarray(fitted.coef_.reshape(targets.shape[1], -1).T)
+
+def _ridge(hidden: Array, targets: Array) -> Array:
+    """With the penalty whose leave-one-out error is least.
+
+    It is the fit of scikit-learn's `RidgeCV`, which takes several times as long for its SVD. One
+    decomposition of the smaller Gram matrix serves every penalty.
+    """
+    is_tall = hidden.shape[0] > hidden.shape[1]
+    values, vectors = np.linalg.eigh(hidden.T @ hidden if is_tall else hidden @ hidden.T)
+    basis = hidden @ vectors if is_tall else vectors
+    projected = basis.T @ targets
+    squares = basis**2
+
+    def left_out_error(weights: Array) -> float:
+        solved = basis @ (weights * projected)
+        diagonal = squares @ weights
+        misses = (targets - solved) / (1 - diagonal) if is_tall else solved / diagonal
+        return float(np.mean(misses**2))
+
+    best = min((1 / (values[:, None] + one) for one in _RIDGE_PENALTIES), key=left_out_error)
+    solution = vectors @ (best * projected)
+    return np.asarray(solution if is_tall else hidden.T @ solution)
 
 
 def top_probability(scores: Array) -> float:

@@ -19,7 +19,7 @@ def _vectors_bytes(elm: Elm) -> int:
     return (elm.features + elm.hidden) * BYTES_PER_VALUE
 
 
-class OnDevice(Strategy):
+class Unsplit(Strategy):
     """Everything on the device, with no cipher: the paper's "All P/WCD" (Fig. 6)."""
 
     repeats = True

@@ -28,7 +28,7 @@ class Seen:
     server: int
 
 
-class Turn(NamedTuple):
+class ChatTurn(NamedTuple):
     """A whole prompt. A side that reads it or answers it says so in `seen`."""
 
     prompt: Prompt
@@ -46,7 +46,7 @@ class Conversation:
         # Other users keep the system prompt in a server's cache.
         self._seen = Seen(device=on_device, server=chat.system_tokens)
 
-    def turn(self, new: Prompt) -> Turn:
+    def turn(self, new: Prompt) -> ChatTurn:
         """The new tokens, behind all that came before."""
         system_tokens = self._chat.system_tokens
         earlier = system_tokens + self._history_tokens
@@ -59,7 +59,7 @@ class Conversation:
             system_tokens=system_tokens,
             history_tokens=self._history_tokens,
         )
-        return Turn(prompt, self._seen)
+        return ChatTurn(prompt, self._seen)
 
     def answered(self, new: Prompt) -> None:
         """Only a turn that got its whole answer joins the history."""

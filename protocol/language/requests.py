@@ -26,7 +26,7 @@ class Prompt(NamedTuple):
         return self.tokens - self.system_tokens - self.history_tokens
 
 
-class Served(NamedTuple):
+class ServedModel(NamedTuple):
     """A model as a server offers it."""
 
     shape: Shape
@@ -50,11 +50,11 @@ class PromptRequest(Message):
     The server stops answering if the phone stops waiting for a part.
     """
 
-    model: Served
+    model: ServedModel
     prompt: Prompt
 
     @classmethod
-    def of(cls, model: Served, prompt: Prompt) -> Self:
+    def of(cls, model: ServedModel, prompt: Prompt) -> Self:
         """The request that asks this model."""
         request = cls(0, model.message_bytes(prompt.tokens))
         request.model = model

@@ -12,14 +12,14 @@ from typing_extensions import override
 from protocol.cold import ColdHost
 from protocol.errors import StreamBroken, Timeout
 from protocol.host import Host, Message, Work
-from protocol.language.conversation import Chat, Conversation, Turn
-from protocol.language.requests import Begun, Prompt, PromptRequest, Served, Tokens
+from protocol.language.conversation import Chat, ChatTurn, Conversation
+from protocol.language.requests import Begun, Prompt, PromptRequest, ServedModel, Tokens
 from protocol.language.shape import Chunk, Shape
 from protocol.policies.sides import Answered, InputPair
 from protocol.strategy import LoadOf, Strategy, Transport
 
 
-class OnDevice(Strategy):
+class LocalChat(Strategy):
     """Prefill and decoding on the phone. With `prompt_cache`, it reads only what it has not seen."""
 
     def __init__(self, shape: Shape, longest_tokens: int, *, prompt_cache: bool = True) -> None:
@@ -31,7 +31,7 @@ class OnDevice(Strategy):
         self._stops = [layer / shape.layers for layer in range(1, shape.layers)]
 
     @override
-    async def infer(self, host: Host, x: Turn) -> Begun:
+    async def infer(self, host: Host, x: ChatTurn) -> Begun:
         prompt, seen = x
         cached = seen.device if self.prompt_cache else 0
         work = self.shape.one_pass(0, 0, [Chunk(prompt.tokens - cached, cached)])
@@ -44,7 +44,7 @@ class OnDevice(Strategy):
 class _Decoding(NamedTuple):
     host: Host
     shape: Shape
-    turn: Turn
+    turn: ChatTurn
 
     async def finish(self) -> int:
         prompt, seen = self.turn
@@ -56,12 +56,12 @@ class _Decoding(NamedTuple):
         return tokens
 
 
-class OnServer(Strategy):
+class RemoteChat(Strategy):
     """The whole prompt goes up, and the tokens come down as they are made."""
 
     repeats = True
 
-    def __init__(self, model: Served, transport: Transport) -> None:
+    def __init__(self, model: ServedModel, transport: Transport) -> None:
         self.model = model
         self.transport = transport
 
@@ -71,7 +71,7 @@ class OnServer(Strategy):
         return True
 
     @override
-    async def infer(self, host: Host, x: Turn) -> Begun:
+    async def infer(self, host: Host, x: ChatTurn) -> Begun:
         prompt, seen = x
 
         async def attempt() -> Begun:
@@ -86,7 +86,7 @@ class OnServer(Strategy):
 
 class _Streaming(NamedTuple):
     rest: AsyncIterator[Message]
-    turn: Turn
+    turn: ChatTurn
 
     async def finish(self) -> int:
         tokens = 1

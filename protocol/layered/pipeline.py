@@ -20,7 +20,7 @@ Takes = Literal["output", "crop", "tokens"]
 _MOST_STOPS = 100
 
 
-class Stage(NamedTuple):
+class PlacedStage(NamedTuple):
     """One model of a pipeline."""
 
     name: str
@@ -80,7 +80,7 @@ class Staged:
     """A pipeline as strategies see it."""
 
     id: str
-    stages: tuple[Stage, ...]
+    stages: tuple[PlacedStage, ...]
     possible_runs: tuple[tuple[int, ...], ...]
     """Each `Demand.runs` that there can be, in rising order."""
 
@@ -208,7 +208,7 @@ class StagedCut(Strategy):
         loads = [stage.loading(size) for stage, size in held if not stage.model.reloads]
         self.load_work = total([Work(), *loads])
 
-    def _held(self, parts: Sequence[StageSlice]) -> Iterator[tuple[Stage, float]]:
+    def _held(self, parts: Sequence[StageSlice]) -> Iterator[tuple[PlacedStage, float]]:
         """The bytes of weights on the device. Of stages that share theirs, the largest counts."""
         sharing: dict[object, list[StageSlice]] = {}
         for part in parts:

@@ -4,6 +4,7 @@ import math
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_iris
+from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -11,6 +12,14 @@ from protocol.elm.estimator import ELMClassifier
 from protocol.elm.network import HiddenLayer, Scaler, decide, sigmoid, solve
 from protocol.elm.trainer import check_keys, draw_keys, train
 from protocol.errors import ModelError
+
+
+@pytest.mark.parametrize("neurons", [20, 149, 150, 400])
+def test_the_ridge_fit_is_that_of_scikit_learn(neurons):
+    x, y = load_iris(return_X_y=True)
+    hidden = HiddenLayer.draw(4, neurons, "ridge", 1, np.random.default_rng(0))(x / 4 - 1)
+    ridge = RidgeCV(np.logspace(-5, 3, 9), fit_intercept=False).fit(hidden, 2 * np.eye(3)[y] - 1)
+    assert solve(hidden, y, 3, "ridge") == pytest.approx(ridge.coef_.T, abs=1e-5)
 
 
 def test_it_is_a_scikit_learn_estimator():

@@ -11,7 +11,7 @@ from protocol import LinkDown, Timeout, Transport
 from protocol.elm import ring
 from protocol.elm.model import Elm
 from protocol.elm.network import HiddenLayer, decide
-from protocol.elm.strategies import Masked, OnDevice
+from protocol.elm.strategies import Masked, Unsplit
 from protocol.elm.trainer import train
 from protocol.errors import ModelError, OutOfPads
 from protocol.strategy import FallBack
@@ -149,7 +149,7 @@ def test_a_retry_takes_a_new_pad(trained):
 
 def test_with_no_pad_left_nothing_is_sent_and_nothing_stands_in(trained):
     remote = masked(trained.layer, trained.part, 2, retries=5)
-    host = DirectHost(FallBack(remote, OnDevice(remote.elm)), [Timeout()] * 2)
+    host = DirectHost(FallBack(remote, Unsplit(remote.elm)), [Timeout()] * 2)
     with pytest.raises(OutOfPads):
         host.infer(trained.x[:1])
     assert (len(host.requests), host.strategy.fallbacks) == (2, 0)

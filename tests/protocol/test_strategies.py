@@ -6,7 +6,7 @@ import pytest
 
 from protocol import LinkDown, Refused, Timeout, Transport
 from protocol.elm.model import Elm
-from protocol.elm.strategies import OnDevice, Split, on_server
+from protocol.elm.strategies import Split, Unsplit, on_server
 from protocol.strategy import FallBack
 from protocol.weights import Residency
 from tests.protocol.direct import DirectHost
@@ -48,7 +48,7 @@ def test_split_gives_the_labels_of_its_keys_elm_in_one_piece(
             DirectHost(Split(elm, Transport(encoding), lambda n, k=index: k)).infer(noise)
             == expected[index]
         )
-    assert DirectHost(OnDevice(elm)).infer(noise) == expected[0]
+    assert DirectHost(Unsplit(elm)).infer(noise) == expected[0]
     assert DirectHost(on_server(elm, Transport(encoding))).infer(noise) == expected[0]
 
 
@@ -62,7 +62,7 @@ def test_each_inference_draws_its_own_key_and_sends_only_the_permuted_row(traine
 
 
 def test_reloading_reads_the_files_for_each_inference(trained, noise, tmp_path):
-    host = DirectHost(OnDevice(elm_of(trained, Residency("reload", "java", tmp_path))))
+    host = DirectHost(Unsplit(elm_of(trained, Residency("reload", "java", tmp_path))))
     assert set(host.infer(noise)) == {0, 1, 2}
     name, work = host.steps[0]
     assert (name, work.objects, work.read_bytes) == ("load", 20 * 14 + 20 * 3, 4 * 340)
@@ -84,7 +84,7 @@ def test_retries_back_off_and_keep_the_key_but_not_the_id(trained, noise):
 
 def test_the_device_answers_when_the_retries_are_used_up(trained, noise):
     elm = elm_of(trained)
-    strategy = FallBack(Split(elm, Transport(retries=1), lambda n: 1), OnDevice(elm))
+    strategy = FallBack(Split(elm, Transport(retries=1), lambda n: 1), Unsplit(elm))
     labels = DirectHost(strategy, [Timeout()] * 100).infer(noise)
     assert labels == in_one_piece(trained, 0, noise[:50]) + in_one_piece(trained, 1, noise[50:])
     assert strategy.fallbacks == 50
@@ -93,7 +93,7 @@ def test_the_device_answers_when_the_retries_are_used_up(trained, noise):
 def test_a_refusal_is_neither_retried_nor_hidden_by_the_fall_back(trained, noise):
     elm = elm_of(trained)
     host = DirectHost(
-        FallBack(Split(elm, Transport(retries=3), lambda n: 0), OnDevice(elm)), [Refused()]
+        FallBack(Split(elm, Transport(retries=3), lambda n: 0), Unsplit(elm)), [Refused()]
     )
     with pytest.raises(Refused):
         host.infer(noise)

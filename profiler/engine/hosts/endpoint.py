@@ -13,7 +13,7 @@ from profiler.engine.tally import Tally
 from profiler.scenario.schema import Scenario
 from protocol.errors import LinkDown, Timeout
 from protocol.host import Message
-from protocol.language.requests import Prompt, PromptRequest, Served, Tokens
+from protocol.language.requests import Prompt, PromptRequest, ServedModel, Tokens
 from protocol.live.chat import Completion
 from protocol.live.endpoint import AnswerStream, EndpointConnection, NoAnswer
 
@@ -30,7 +30,7 @@ class Answered(NamedTuple):
 class Asker(Protocol):
     """Words the requests of all phones, and hears what came of them."""
 
-    def body(self, model: Served, prompt: Prompt) -> bytes:
+    def body(self, model: ServedModel, prompt: Prompt) -> bytes:
         """A request whose new tokens have not been sent before."""
 
     def answered(self, exchange: Answered) -> None:

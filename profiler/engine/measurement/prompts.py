@@ -7,7 +7,7 @@ from statistics import fmean
 
 from profiler.engine.hosts.endpoint import Answered
 from protocol.errors import LinkDown, StreamBroken
-from protocol.language.requests import Prompt, Served
+from protocol.language.requests import Prompt, ServedModel
 from protocol.live.access import Access
 from protocol.live.chat import DIALECTS, ChatMessage, Completion, request_body
 from protocol.live.endpoint import (
@@ -57,7 +57,7 @@ class Prompter:
         self._histories: dict[int, list[ChatMessage]] = {}
         self._unanswered: dict[int, ChatMessage] = {}
 
-    def body(self, model: Served, prompt: Prompt) -> bytes:
+    def body(self, model: ServedModel, prompt: Prompt) -> bytes:
         """A request whose new tokens have not been sent before."""
         number = prompt.conversation
         history = [] if number is None else self._histories.setdefault(number, [])

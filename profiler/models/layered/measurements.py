@@ -100,7 +100,6 @@ class _RunsOn(NamedTuple):
 
 class _Timed(NamedTuple):
     setting: _RunsOn
-    seconds: float
     entry: Measurement
 
 
@@ -139,14 +138,15 @@ def measured_time(
     alike = [one for one in nearest if (base_name(one.setting.machine) == server) == is_server]
     spread = spread_of([timing.entry for timing in alike])
     if not any(least):
-        mean_s = sum(timing.seconds for timing in nearest) / len(nearest)
+        mean_s = sum(timing.entry.latency_s for timing in nearest) / len(nearest)
         layers_s = _layer_times_s(nearest, len(counts), path)
         return KnownTime(mean_s, True, 1.0, target.precision, spread, layers_s)
 
     whole = total(counts)
     is_counted = whole.kernel_macs and in_precision(whole, "fp32") != TYPICAL
     scaled_s = []
-    for setting, seconds, _ in nearest:
+    for setting, one in nearest:
+        seconds = one.latency_s
         model = whole if is_counted else setting.typical_taking(seconds)
         source_s = setting.price_s(model)
         if not source_s:
@@ -207,7 +207,7 @@ def with_timed_load(
     ]
     own_s = _loading_s(machine, size)
     starts_s: dict[tuple[bool, ...], list[float]] = {}
-    for setting, _, one in timings:
+    for setting, one in timings:
         source = setting.machine
         is_same = base_name(source) == base_name(machine)
         is_rated = all(getattr(each.loading, one.unit, None) for each in (source, machine))
@@ -272,15 +272,19 @@ def as_run(precision: Precision, machine: Machine) -> Precision:
 
 def _timing(scenario: Scenario, path: str, one: Measurement, precision: Precision) -> _Timed:
     named = named_machine(scenario, one.device, path)
-    changes = {"unit": one.unit, "threads": one.threads, "clock_hz": None}
-    machine = named.model_copy(update=changes)
+    machine = changed(named, path, unit=one.unit, threads=one.threads, clock_hz=None)
+    return _Timed(_RunsOn(machine, one.precision or as_run(precision, machine)), one)
+
+
+def changed(machine: Machine, path: str, **changes: object) -> Machine:
+    """With the settings that the scenario has under this path, which the machine must offer."""
+    machine = machine.model_copy(update=changes)
     try:
         machine.check()
     except ValueError as error:
-        key, _, text = str(error).partition(": ")
+        key, _, text = str(error).partition(": ")  # the form that `Spec.check` promises
         raise SettingError(f"{path}.{key}", text) from None
-    setting = _RunsOn(machine, one.precision or as_run(precision, machine))
-    return _Timed(setting, one.latency_s, one)
+    return machine
 
 
 def named_machine(scenario: Scenario, name: str, path: str) -> Machine:

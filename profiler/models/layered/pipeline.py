@@ -14,7 +14,7 @@ from devices.specs.machine import Machine
 from profiler.models.layered.demands import LEVELS, Repeats, Spreads, dealt, runs_of
 from profiler.models.layered.estimates import estimate
 from profiler.models.layered.handovers import as_handed_over, note_on, takes_of
-from profiler.models.layered.measurements import loading_s
+from profiler.models.layered.measurements import changed, loading_s
 from profiler.models.layered.network import Divisible, NeuralNetwork, PlacedNetwork, check_cut
 from profiler.models.layered.placement import Placement
 from profiler.models.layered.spreads import varies
@@ -22,12 +22,12 @@ from profiler.models.model import Model
 from profiler.models.setup import PRICED, Deployment, Setup, Side, Use
 from profiler.results.findings import CutPlace
 from profiler.results.rows import Estimate
-from profiler.scenario.kinds.pipeline import AnyStage, LayersStage, PipelineModel, parts_of
+from profiler.scenario.kinds.pipeline import LayersStage, PipelineModel, parts_of
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from protocol.host import Work
 from protocol.layered.model import Boundary, Layered, loading_work, repeated
-from protocol.layered.pipeline import Demand, Stage, Staged, StagedCut, StageSlice, Takes
+from protocol.layered.pipeline import Demand, PlacedStage, Staged, StagedCut, StageSlice, Takes
 from protocol.strategy import Strategy, Transport
 
 _SIDES: tuple[Side, ...] = ("device", "server")
@@ -70,7 +70,13 @@ class Pipeline(Model):
             if is_open and number:
                 changes |= _as_input(stages[-1].counted(0).output)
             path = f"{self.which}.stages.{number}"
-            alone = self._alone(spec.model_copy(update=changes), path)
+            device = self.scenario.device
+            own = {
+                self.which: spec.model_copy(update=changes),
+                "device": changed(device, path, unit=spec.unit) if spec.unit else device,
+                "datasets": (),
+            }
+            alone = self.scenario.model_copy(update=own)
             stage = self.kinds[spec.kind](alone, self.which, self.strategies)
             assert isinstance(stage, NeuralNetwork)
             stage.path = path
@@ -92,16 +98,6 @@ class Pipeline(Model):
                 raise self.mistake(f"stages.{number}.repeat", text)
             runs.append(same if repeat == "same" else repeat)
         return cast(Repeats, tuple(runs))
-
-    def _alone(self, spec: AnyStage, path: str) -> Scenario:
-        device = self.scenario.device
-        if spec.unit and spec.unit != device.unit:
-            device = device.model_copy(update={"unit": spec.unit})
-            try:
-                device.check()
-            except ValueError as error:
-                raise SettingError(f"{path}.unit", str(error).partition(": ")[2]) from None
-        return self.scenario.model_copy(update={self.which: spec, "device": device, "datasets": ()})
 
     @property
     @override
@@ -208,7 +204,7 @@ class PlacedPipeline(Divisible):
             changes["unit"] = self._placed[0].machines[side].unit
         return machine.model_copy(update=changes) if changes else machine
 
-    def _stages(self, source: Pipeline) -> Iterator[Stage]:
+    def _stages(self, source: Pipeline) -> Iterator[PlacedStage]:
         before: Layered | None = None
         for number, (network, placed) in enumerate(zip(source.stages, self._placed, strict=True)):
             spec = source.spec.stages[number]
@@ -223,7 +219,7 @@ class PlacedPipeline(Divisible):
                 for side in _SIDES
                 for unit in [placed.machines[side].unit]
             }
-            yield Stage(
+            yield PlacedStage(
                 name=name,
                 model=as_handed_over(spec, placed.model, before, takes),
                 takes=takes,

@@ -26,9 +26,9 @@ from profiler.scenario.kinds.llm import MOST_TOKENS, LlmModel
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import Scenario
 from protocol.language.conversation import Chat
-from protocol.language.requests import Prompt, Served
+from protocol.language.requests import Prompt, ServedModel
 from protocol.language.shape import Chunk, Shape
-from protocol.language.strategies import Chatting, OnDevice, OnServer
+from protocol.language.strategies import Chatting, LocalChat, RemoteChat
 from protocol.strategy import Strategy
 
 _MOST_TURNS_UNASKED = 50
@@ -242,9 +242,9 @@ class _Placed(Deployment):
     @override
     def strategy(self, name: str, setup: Setup, stream: Stream) -> Strategy:
         if name == "device":
-            return OnDevice(self.model, self.longest, prompt_cache=self._prompt_cache)
+            return LocalChat(self.model, self.longest, prompt_cache=self._prompt_cache)
         spec = self._spec
-        served = Served(
+        served = ServedModel(
             shape=self.model,
             name=served_name(spec),
             token_bytes=spec.token_size_bytes,
@@ -252,7 +252,7 @@ class _Placed(Deployment):
             tokens_per_message=setup.scenario.transport.tokens_per_message,
             prompt_cache=self._prompt_cache,
         )
-        return OnServer(served, setup.transport)
+        return RemoteChat(served, setup.transport)
 
     @override
     def whole(self, strategy: Strategy, setup: Setup) -> Strategy:

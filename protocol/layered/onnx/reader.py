@@ -1,6 +1,6 @@
 """An ONNX file as a chain of layers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from protocol.layered.graph.chain import GraphSource, LayeredGraph, in_layers
@@ -8,7 +8,7 @@ from protocol.layered.graph.nodes import Graph, Node, Stored
 from protocol.layered.model import Binding
 from protocol.layered.onnx import nodes, whole
 from protocol.layered.onnx.quantised import Fusions
-from protocol.layered.onnx.shapes import LENGTHS_PLACE, Probed, active_nodes, probe
+from protocol.layered.onnx.shapes import LENGTHS_PLACE
 from protocol.layered.operators import (
     INTEGER_FORMS,
     MATRIX_PRODUCTS,
@@ -21,8 +21,7 @@ from protocol.layered.operators import (
 def read_bound(path: Path, binding: Binding, costs: Mapping[str, float] | None) -> LayeredGraph:
     """Read a graph, and divide it into layers. `in_layers` explains `costs`."""
     graph = whole.OnnxGraph(path, binding)
-    active = active_nodes(graph)
-    described = _Describer(graph, active, probe(graph, active)).described()
+    described = _Describer(graph).described()
     source = GraphSource(
         path, described, graph.session, graph.file.digests, graph.fixed, _notes(graph)
     )
@@ -42,15 +41,13 @@ def _notes(graph: whole.OnnxGraph) -> list[str]:
 
 
 class _Describer:
-    """Puts a graph that has been run in the records that all formats share."""
+    """Runs a graph, and puts it in the records that all formats share."""
 
-    def __init__(
-        self, graph: whole.OnnxGraph, active: Sequence[nodes.Node], probed: Probed
-    ) -> None:
+    def __init__(self, graph: whole.OnnxGraph) -> None:
         self._graph = graph
-        self._active = active
-        self._probed = probed
-        self._fusions = Fusions(active)
+        self._active = active_nodes(graph)
+        self._probed = probe(graph, self._active)
+        self._fusions = Fusions(self._active)
 
     def described(self) -> Graph:
         graph, probed = self._graph, self._probed

@@ -13,7 +13,7 @@ from profiler.datasets.encoder import Encoder
 from profiler.datasets.loader import load_dataset
 from protocol.elm.model import Elm
 from protocol.elm.ring import SEED_BYTES
-from protocol.elm.strategies import Masked, OnDevice
+from protocol.elm.strategies import Masked, Unsplit
 from protocol.elm.trainer import train
 from protocol.strategy import Transport
 
@@ -39,7 +39,7 @@ def agreement(name, hidden=1000):
     masked = Masked(
         elm, Transport(), iter(elm.ring.pads([rng.bytes(SEED_BYTES) for _ in x])).__next__
     )
-    plain, host = OnDevice(elm), Loop(masked)
+    plain, host = Unsplit(elm), Loop(masked)
 
     async def same():
         return sum(

@@ -18,7 +18,7 @@ PLUGIN = """\
 import os, sys, time
 from pathlib import Path
 from protocol import Plugin
-from protocol.elm.strategies import OnDevice
+from protocol.elm.strategies import Unsplit
 
 CUES = Path({cues!r})
 
@@ -27,7 +27,7 @@ class Cued(Plugin):
 
     def __init__(self, model, transport):
         super().__init__(model, transport)
-        self.inner, self.case = OnDevice(model), round(transport.timeout_s)
+        self.inner, self.case = Unsplit(model), round(transport.timeout_s)
         self.when = "" if model.part else "-priced"
         with (CUES / f"log{{self.when}}").open("a") as log:
             log.write(f"{{self.case}}:{{os.getpid()}}\\n")
