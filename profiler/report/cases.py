@@ -84,7 +84,7 @@ class Wording:
         for quantity, raw in product((TIME, SIZE, POWER), self._swept.get(path, ())):
             with suppress(ValueError):
                 if isinstance(raw, str) and quantity.parse(raw) == value:
-                    return quantity.show(quantity.parse(raw))
+                    return str(quantity.show(quantity.parse(raw)))
         return str(value)
 
     def cells(self, case: CaseValues) -> dict[str, str]:

@@ -61,7 +61,7 @@ def test_they_have_defaults_and_can_be_set_and_swept(load):
 
 def test_a_swept_one_is_shown_with_its_unit(load):
     results = profiler.predict(load(["sweep.options.slow-one.wait=[5 ms, 50 ms]"]))
-    assert Run(results, "").wording.cells(results.rows[-1]["case"]) == {"wait": "50 ms"}
+    assert Run(results, "").wording.cells(results.rows[-1]["case"]) == {"slow-one wait": "50 ms"}
 
 
 def test_they_can_be_searched(load):

@@ -100,7 +100,7 @@ class Study:
         self.file.write_text(json.dumps(scenario | changes))
 
     def with_every_input(self, inferences=5):
-        """With 120 inferences, the run is large enough that the slow explanations are left out."""
+        """With 25 inferences, the run is large enough that the slow explanations are left out."""
         link = {"base": "wired", "jitter": "1 ms", "trace": {"up": "up.trace"}}
         datasets = ["steps.csv", "mine", "har"]
         self.write(

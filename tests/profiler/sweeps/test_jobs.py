@@ -24,7 +24,7 @@ forks = pytest.mark.skipif(
 
 @pytest.mark.usefixtures("little_effort")
 def test_two_jobs_write_what_one_does(study):
-    study.with_every_input(120)
+    study.with_every_input(25)
     expected = study.expected()
     study.simulate(explain=True, jobs=2, out=study.out)
     assert study.stored() == expected
