@@ -8,7 +8,7 @@ from protocol.layered.graph.nodes import Graph, Node, Stored
 from protocol.layered.model import Binding
 from protocol.layered.onnx import nodes, whole
 from protocol.layered.onnx.quantised import Fusions
-from protocol.layered.onnx.shapes import LENGTHS_PLACE
+from protocol.layered.onnx.shapes import LENGTHS_PLACE, active_nodes, probe
 from protocol.layered.operators import (
     INTEGER_FORMS,
     MATRIX_PRODUCTS,
