@@ -123,7 +123,6 @@ def audit(
     from profiler.audit.parties import prepare
     from profiler.audit.scores import run_audit
     from profiler.report.audit import audit_lines
-    from profiler.report.figures import audit as pictures
     from protocol.elm.files import load_device
 
     part = load_device(device_file, passphrase) if device_file else None
@@ -147,6 +146,8 @@ def audit(
             if report:
                 write_file(report, json.dumps(result.document, indent=1) + "\n")
             if picture:
+                from profiler.report.figures import audit as pictures
+
                 pictures.save(pictures.draw(parties, result), picture)
     except InputError as error:
         raise RunError(str(error)) from None

@@ -122,7 +122,7 @@ def _checked(command: str, asked: Invocation, exports: Exports) -> "Scenario":
         check_budget(scenario)
     check_summary(asked.summary, force=asked.force)
     if exports.trace:
-        from profiler.report.exports.inferences import check_traceable
+        from profiler.analysis.replays import check_traceable
 
         check_traceable(scenario)
     return scenario

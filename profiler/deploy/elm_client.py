@@ -23,6 +23,7 @@ from protocol.elm.strategies import Masked, Split
 from protocol.elm.trainer import DevicePart
 from protocol.errors import BadMessage, OutOfPads, ProtocolError, Refused
 from protocol.live.access import Access, reach, transport_of
+from protocol.live.channels import BadReply, TurnedAway
 from protocol.live.client import LiveHost
 from protocol.live.connections import Connection
 from protocol.strategy import Strategy, Transport
@@ -128,8 +129,10 @@ async def infer_all(
             answers.append(await strategy.infer(host, x))
             progress(len(answers), len(inputs))
     except ProtocolError as error:
-        needs_address = isinstance(error, BadMessage | Refused) and access.url not in str(error)
-        whose = f"{access.url}: " if needs_address else ""
+        is_named = isinstance(error, BadReply | TurnedAway)
+        whose = (
+            f"{access.url}: " if isinstance(error, BadMessage | Refused) and not is_named else ""
+        )
         raise Unfinished(f"{whose}{error}", answers) from None
     finally:
         await connection.close()

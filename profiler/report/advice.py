@@ -1,8 +1,10 @@
 """One answer in words, whether it is for one phone or for all users."""
 
+from collections.abc import Iterator
+
 from profiler.report import budget, numbers
 from profiler.report.document import Advice, Tone
-from profiler.report.run import Run, advised, distinct, is_doubtful, problems_of, twin_of
+from profiler.report.run import Run
 from profiler.report.verdicts import losses, outcomes
 from profiler.results.answer import SURE, Answer, Candidate, Users
 from profiler.results.metrics import JUDGED, METRICS
@@ -29,7 +31,7 @@ _MOST_NAMED = 3
 
 def advice_for(run: Run, answer: Answer) -> Advice:
     """Say what to do, how sure that is, and what it costs."""
-    picked = advised(answer)
+    picked = answer.advised
     if picked:
         reasons = [_sureness(run, answer), _standing(answer)]
     else:
@@ -49,9 +51,9 @@ def advice_for(run: Run, answer: Answer) -> Advice:
 
 def tone_of(answer: Answer) -> Tone:
     """Bad if nothing will do, and doubtful if the advice may not hold."""
-    if not advised(answer):
+    if not answer.advised:
         return "bad"
-    return "doubtful" if is_doubtful(answer) else "good"
+    return "doubtful" if answer.is_doubtful else "good"
 
 
 def no_chance(run: Run, where: str = "") -> str:
@@ -71,7 +73,7 @@ def aims(metrics: list[str]) -> str:
 
 
 def _headline(run: Run, answer: Answer) -> str:
-    picked = advised(answer)
+    picked = answer.advised
     if not picked and answer.users:
         return f"No single strategy meets the budget for {_required(answer.users)}."
     if not picked:
@@ -90,7 +92,7 @@ def _headline(run: Run, answer: Answer) -> str:
 
 def _action(candidate: Candidate, device: str) -> str:
     cuts = [str(cut) for cut in sorted(set(candidate.cuts))]
-    twin = twin_of(candidate)
+    twin = candidate.twin
     if twin or not cuts:
         return ACTIONS.get(twin or candidate.strategy, "").format(device=device)
     where = numbers.series(cuts, "or") + (", by phone and link," if len(cuts) > 1 else "")
@@ -102,11 +104,8 @@ def _figures(candidate: Candidate) -> str:
 
 
 def _required(users: Users) -> str:
-    return (
-        "all your users"
-        if users.required == 1
-        else f"{numbers.percent(users.required)} of your users"
-    )
+    share = "all" if users.required == 1 else f"{numbers.percent(users.required)} of"
+    return f"{share} your users"
 
 
 def _goal(answer: Answer) -> str:
@@ -115,7 +114,7 @@ def _goal(answer: Answer) -> str:
 
 def _sureness(run: Run, answer: Answer) -> str:
     if not answer.draws and (answer.lead or answer.picks):
-        return no_chance(run) + " This may not hold." * is_doubtful(answer)
+        return no_chance(run) + " This may not hold." * answer.is_doubtful
     if answer.chance is None:
         return ""
     chance = answer.chance
@@ -129,7 +128,7 @@ def _sureness(run: Run, answer: Answer) -> str:
         draws = likeliest.draws
         claim = f"{run.option(likeliest)} {_goal(answer)}"
     doubt = "" if answer.is_sure else ", so this is too close to call"
-    if doubt and (chance if advised(answer) else 1 - chance) >= _CLOSE:
+    if doubt and (chance if answer.advised else 1 - chance) >= _CLOSE:
         doubt = f", {'but' if chance >= SURE else 'so'} this answer may not hold"
     return f"The chance that {claim} is {numbers.chance(chance, draws)}{doubt}."
 
@@ -142,10 +141,10 @@ def _standing(answer: Answer) -> str:
         return f"It meets the budget for {served} of users.{_bill(choice)}"
     if choice:
         return f"It meets the budget: {budget.margins(choice, answer)}."
-    working = [one for one in distinct(answer) if not problems_of(one)]
+    working = [one for one in answer.distinct if not one.problems]
     if len(working) > 1:
         return f"{outcomes(answer)}. {NO_BUDGET}"
-    if len(distinct(answer)) > 1:
+    if len(answer.distinct) > 1:
         return f"It is the only one that works, and takes {_figures(working[0])}. {NO_BUDGET}"
     return NO_BUDGET
 
@@ -229,14 +228,14 @@ def _failures(run: Run, answer: Answer) -> list[str]:
         shown = [answer.lead] if answer.lead else answer.candidates[:_MOST_NAMED]
         told = {run.option(one): budget.who_fails(one, most=2) for one in shown if one.failing}
         return [f"{name} misses the budget for {who}." for name, who in told.items()]
-    barred = {one.strategy: problems_of(one) for one in answer.candidates}
+    barred = {one.strategy: one.problems for one in answer.candidates}
     return [f"{name} cannot be used: {', '.join(why)}." for name, why in barred.items() if why]
 
 
 def _preference(run: Run, answer: Answer) -> str:
     """Why the choice goes before the others that pass, and what those would gain."""
     choice = answer.choice
-    others = [one for one in distinct(answer) if one.passes and one != choice]
+    others = [one for one in answer.distinct if one.passes and one != choice]
     if not (choice and others):
         return ""
     names = numbers.series([run.option(one) for one in others])
@@ -284,7 +283,7 @@ def _merit(prefer: str, choice: Candidate, others: list[Candidate]) -> str:
 
 
 def _privacy(run: Run, answer: Answer) -> str:
-    open_ones = [run.option(one) for one in advised(answer) if one.private is False]
+    open_ones = [run.option(one) for one in answer.advised if one.private is False]
     if not open_ones:
         return ""
     shows = f"{numbers.series(open_ones)} show{'s' * (len(open_ones) == 1)} the input to the server"
@@ -292,8 +291,8 @@ def _privacy(run: Run, answer: Answer) -> str:
     if not other:
         return f"{shows}."
     facts = [f"takes {_figures(other)}"]
-    if problems_of(other) and not other.users_passing:
-        facts = [f"cannot be used ({', '.join(problems_of(other))})"]
+    if other.is_unusable:
+        facts = [f"cannot be used ({', '.join(other.problems)})"]
     elif answer.users:
         facts = [f"serves {numbers.percent(other.users_passing)} of users"]
     if answer.limits:
@@ -312,20 +311,18 @@ def _rule(answer: Answer) -> str:
     return f"{served}{'' if answer.choice else verdict}.{_bill(rule)}"
 
 
-def _reliefs(run: Run, answer: Answer) -> list[str]:
+def _reliefs(run: Run, answer: Answer) -> Iterator[str]:
     """Which strategies fall behind only for want of requests in flight."""
-    said = []
     for row in run.relieved(answer):
         relief = row["keeps_up_with"]
         where = f" for {run.brief(row)}" if answer.users and len(run.groups) > 1 else ""
         share = relief["dropped_share"]
         drops = f", and drops {numbers.percent(share) if share else 'nothing'}"
-        said.append(
+        yield (
             f"{row['strategy']} falls behind{where} only because too few requests are in flight. "
             f"With workload.in_flight={relief['in_flight']} it keeps up"
             f"{drops if row['dropped'] else ''}."
         )
-    return said
 
 
 def _caveats(run: Run, answer: Answer, candidate: Candidate) -> list[str]:

@@ -1,20 +1,12 @@
 """The one table that follows the advice: a line for each candidate or, in a large sweep, each case."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from profiler.report import budget, numbers
 from profiler.report.advice import aims, tone_of
-from profiler.report.document import Block, Bullets, Cells, TableRow, TextTable, Tone
-from profiler.report.run import (
-    Run,
-    advised,
-    distinct,
-    is_doubtful,
-    problems_of,
-    sample_of,
-    subject_of,
-    twin_of,
-)
+from profiler.report.document import Block, Bullets, TableRow, TextTable, Tone
+from profiler.report.run import Run, sample_of
 from profiler.report.summary import misses
 from profiler.results.answer import SURE, Answer, Candidate
 from profiler.results.findings import NONE, TIE
@@ -24,6 +16,12 @@ _MOST_LINES = 12
 _MOST_CASES = 18
 _MOST_FAILING = 4
 _MOST_LISTED = 30
+
+
+class _Result(NamedTuple):
+    text: str
+    tone: Tone | None = None
+    is_unsure: bool = False
 
 
 def candidates(run: Run) -> list[Block]:
@@ -36,11 +34,11 @@ def candidates(run: Run) -> list[Block]:
     elif any(answer.limits for answer in shown):
         lines = [_line(run, one, one.lead or one.candidates[0], metrics) for one in shown]
     else:
-        lines = [TableRow(run.names(subject_of(answer)), _contests(answer)) for answer in shown]
+        lines = [_contests(run, answer) for answer in shown]
         key = ["Figures are for each inference, and leads are over the runner-up."]
     if run.decision:
         key = [_planned_load(run.decision)]
-    if any(cell.endswith("?") for one in lines for cell in (one.words or one.figures).values()):
+    if any(line.is_unsure for line in lines):
         key.append("? is unsure.")
     if len(shown) < len(run.answers):
         key.append(f"These are {len(shown)} of the {len(run.answers):,} cases.")
@@ -107,12 +105,12 @@ def _planned_load(answer: Answer) -> str:
     loads = [active / (one.servers or 1) for one in asking]
     if max(loads) < 1.5:
         return f"{where}, at the planned load, which is a nearly empty server."
-    span = " to ".join(dict.fromkeys(numbers.whole(max(end(loads), 1)) for end in (min, max)))
+    span = numbers.extremes([max(load, 1) for load in loads], numbers.whole)
     return f"{where}, at the planned load, of {span} phones to a server."
 
 
 def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> TableRow:
-    case = run.wording.cells(one.case) if answer.users else run.names(subject_of(answer))
+    case = run.wording.cells(one.case) if answer.users else run.names(answer.subject)
     figures = {"cut": ", ".join(map(str, sorted(set(one.cuts))))}
     figures["threshold"] = "" if one.threshold is None else f"{one.threshold:.3g}"
     if answer.users:
@@ -122,31 +120,32 @@ def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Ta
     if answer.users and "server_energy" not in one.figures:
         figures["servers"] = numbers.whole(one.servers)
         figures["USD a month"] = numbers.whole(one.cost_per_month)
-    result, tone = _result(answer, one)
-    return TableRow(case | {"strategy": one.strategy}, figures, {"result": result}, tone)
+    text, tone, is_unsure = _result(answer, one)
+    result = {"result": text + "?" * is_unsure}
+    return TableRow(case | {"strategy": one.strategy}, figures, result, tone, is_unsure)
 
 
-def _result(answer: Answer, one: Candidate) -> tuple[str, Tone | None]:
-    if one in advised(answer) and (answer.limits or len(answer.candidates) > 1):
+def _result(answer: Answer, one: Candidate) -> _Result:
+    if one in answer.advised and (answer.limits or len(answer.candidates) > 1):
         text = "ship" if answer.users else "choose"
-        if len(advised(answer)) > 1:
+        if len(answer.advised) > 1:
             won = answer.picks[one.strategy]
             text = f"for {aims(won)}" if won else "tie"
-        return text + "?" * is_doubtful(answer), tone_of(answer)
-    if problems_of(one) and not one.users_passing:
-        return "unusable", "bad"
-    if twin_of(one) and one not in distinct(answer):
-        return f"same as {twin_of(one)}", None
-    doubt = "?" if one.chance is not None and 1 - SURE < one.chance < SURE else ""
+        return _Result(text, tone_of(answer), answer.is_doubtful)
+    if one.is_unusable:
+        return _Result("unusable", "bad")
+    if one.twin and one not in answer.distinct:
+        return _Result(f"same as {one.twin}")
+    is_unsure = one.chance is not None and 1 - SURE < one.chance < SURE
     if one.passes is not False:
-        return f"passes{doubt}" if one.passes else "", None
+        return _Result("passes", None, is_unsure) if one.passes else _Result("")
     unmet = [] if answer.users else [name for failing in one.failing for name in failing["unmet"]]
     first = f" {METRICS[unmet[0]].heading}" if unmet else ""
     more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
-    return f"fails{first}{more}{doubt}", "bad"
+    return _Result(f"fails{first}{more}", "bad", is_unsure)
 
 
-def _contests(answer: Answer) -> Cells:
+def _contests(run: Run, answer: Answer) -> TableRow:
     """The winner in each metric, its figure, and how many times the runner-up's is of that."""
     cells = {}
     for metric in JUDGED:
@@ -158,4 +157,5 @@ def _contests(answer: Answer) -> Cells:
         cells[str(metric.best)] = "none works" if winner == NONE else winner
         cells[metric.heading] = numbers.figure(metric, best[0] if best else None)
         cells[f"{metric.aim or metric.name} lead"] = lead + doubt
-    return cells
+    is_unsure = any(answer.contests[one.name].get("too_close_to_call") for one in JUDGED)
+    return TableRow(run.names(answer.subject), cells, is_unsure=is_unsure)

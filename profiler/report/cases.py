@@ -1,6 +1,7 @@
 """A scenario's cases in plain words, with their units."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import product
 from pathlib import PurePath
@@ -99,6 +100,10 @@ class Wording:
     def amount(self, path: str, values: str) -> str:
         """Name values of a setting, as in "an RTT of 20 ms"."""
         return _NOUNS[path].format(values) if path in _NOUNS else f"{self.name(path)} {values}"
+
+    def stretch(self, path: str, ends: Sequence[object]) -> str:
+        """Name the values of a setting between two ends, as in "an RTT of 1 ms to 20 ms"."""
+        return self.amount(path, " to ".join(self.value(path, end) for end in ends))
 
     def where(self, path: str, values: str) -> str:
         """Place something at values of a setting, as in "on pixel4" or "with 25 phones"."""

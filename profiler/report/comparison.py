@@ -7,7 +7,7 @@ from profiler.report import numbers
 from profiler.report.candidates import capped
 from profiler.report.document import Advice, Block, Document, Picture, Section, TableRow, TextTable
 from profiler.report.figures.style import DASHED, GREY, Plot, label, style_of
-from profiler.report.run import Run, advised, subject_of
+from profiler.report.run import Run
 from profiler.report.summary import summary_of
 from profiler.results.comparison import Pair, agreement, differences, pair_rows
 from profiler.results.document import subject_key
@@ -80,9 +80,9 @@ def _worse(old: Run, new: Run, worse: Sequence[str]) -> str:
 def _choices(run: Run) -> set[object]:
     """What is advised in each case. A split at another cut is other advice."""
     return {
-        (subject_key(subject_of(answer)), run.option(one), frozenset(one.cuts), one.threshold)
+        (subject_key(answer.subject), run.option(one), frozenset(one.cuts), one.threshold)
         for answer in run.answers
-        for one in advised(answer)
+        for one in answer.advised
     }
 
 

@@ -91,7 +91,7 @@ def _no_flip(search: Crossover, wording: Wording) -> str:
     lead = _lead(search, search["below"])
     if cause == NO_EFFECT:
         return f"{lead}; {path} changes no figure of device or {rival} in this scenario."
-    span = wording.amount(path, " to ".join(wording.value(path, end) for end in search["searched"]))
+    span = wording.stretch(path, search["searched"])
     if search["below"] != "device":
         return f"{lead} throughout, for {span}."
     metric = METRICS[search["metric"]]

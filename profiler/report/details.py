@@ -10,7 +10,7 @@ from profiler.report.candidates import capped
 from profiler.report.cases import PLACES
 from profiler.report.constants import constants
 from profiler.report.document import Block, Bullets, Cells, TableRow, TextTable
-from profiler.report.run import Run, subject_of
+from profiler.report.run import Run
 from profiler.report.summary import failure_of
 from profiler.report.verdicts import lead, verdict_of
 from profiler.results.constant_names import plain_names
@@ -38,7 +38,7 @@ def notes(run: Run) -> list[Block]:
 def verdicts(run: Run) -> list[Block]:
     """Spell out each answer."""
     shown = evenly(run.answers, _MOST_PASSAGES)
-    said = [Bullets(run.wording.subject(subject_of(one)), verdict_of(run, one)) for one in shown]
+    said = [Bullets(run.wording.subject(one.subject), verdict_of(run, one)) for one in shown]
     return [numbers.shown_of(shown, run.answers), *(one for one in said if one.sentences)]
 
 
@@ -84,9 +84,8 @@ def ranges(run: Run) -> list[Block]:
         timed = [one for one in estimates_of(row) if one["seconds"]]
         ways = {(one["side"], one["unit"], one["precision"], one["method"]): None for one in timed}
         methods = " + ".join(f"{unit} {precision}, {method}" for _, unit, precision, method in ways)
-        return {one.heading: numbers.span(one, ends[one.name]) for one in known}, {
-            "timed as": methods
-        }
+        spans = {one.heading: numbers.span(one, ends[one.name]) for one in known}
+        return spans, {"timed as": methods}
 
     is_known = any(row.get("ranges") or estimates_of(row) for row in run.results.rows)
     key = "A range holds nine in ten of the draws of the unknown constants."
@@ -152,9 +151,8 @@ def fronts(run: Run) -> list[Block]:
         lines = []
         for point in sorted(front["points"], key=lambda point: point["accuracy"] or 0):
             if point["threshold"] is None or point["on_front"] or point == front["best"]:
-                own = {
-                    "threshold": "" if point["threshold"] is None else f"{point['threshold']:.12g}"
-                }
+                threshold = point["threshold"]
+                own = {"threshold": "" if threshold is None else f"{threshold:.12g}"}
                 own["by server"] = numbers.percent(point["offloaded"])
                 own["accuracy"] = numbers.percent(point["accuracy"])
                 result = {"result": _point_result(front, point)}

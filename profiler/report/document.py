@@ -52,6 +52,7 @@ class TableRow(NamedTuple):
     words: Cells | None = None
     tone: Tone | None = None
     """Of the words."""
+    is_unsure: bool = False
 
 
 class TextColumn(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from profiler.report.document import Advice, Chart, Picture
 from profiler.report.figures.chart import chart_of
 from profiler.report.figures.style import label
-from profiler.report.run import Run, sample_of, subject_of
+from profiler.report.run import Run, sample_of
 from profiler.report.summary import about, summary_of
 from profiler.results.answer import Answer
 from profiler.results.findings import FailedCase
@@ -50,7 +50,7 @@ def menus_of(run: Run) -> tuple[list[Menu], list[View]]:
     menus = [Menu(run.wording.name(at or "dataset"), ["all", *axes[at].values()]) for at in axes]
     views = []
     for options in product(*(range(len(menu.options)) for menu in menus)):
-        cases = [answer for answer in run.cases if is_left(subject_of(answer), options)]
+        cases = [answer for answer in run.cases if is_left(answer.subject, options)]
         errors = [error for error in run.results.errors if is_left(error, options)]
         views.append(_view(run, cases if any(options) else run.answers, errors, options))
     return menus, views
@@ -58,7 +58,7 @@ def menus_of(run: Run) -> tuple[list[Menu], list[View]]:
 
 def _menu_of_cases(run: Run) -> tuple[list[Menu], list[View]]:
     listed = sample_of(run.cases, _MOST_LISTED)
-    names = [label(run.brief(subject_of(answer)), _LONGEST_OPTION) for answer in listed]
+    names = [label(run.brief(answer.subject), _LONGEST_OPTION) for answer in listed]
     views = [_view(run, run.answers, run.results.errors, (0,))]
     views += [_view(run, [answer], [], (option,)) for option, answer in enumerate(listed, 1)]
     return [Menu(f"case ({len(listed)} of {len(run.cases):,})", ["all", *names])], views

@@ -1,6 +1,6 @@
 """Figures and paths as plain text. Nothing here adds markup, so users' text stays text."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Callable, Collection, Sequence, Sized
 from typing import TYPE_CHECKING
 
 from devices.specs.units import ENERGY, MONEY, SHARE, TIME
@@ -114,6 +114,11 @@ def series(words: Sequence[str], conjunction: str = "and") -> str:
     if len(words) < 2:
         return "".join(words)
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def extremes(values: Collection[float], write: Callable[[float], str], word: str = "to") -> str:
+    """Write the least and the most, or just one if they read the same."""
+    return f" {word} ".join(dict.fromkeys([write(min(values)), write(max(values))]))
 
 
 def capital(text: str) -> str:

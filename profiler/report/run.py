@@ -44,7 +44,7 @@ class Run:
 
     def rows_of(self, answer: Answer) -> list[Row]:
         """The rows behind the answer for one case. A decision has none of its own."""
-        return [] if answer.users else self._rows[subject_key(subject_of(answer))]
+        return [] if answer.users else self._rows[subject_key(answer.subject)]
 
     def relieved(self, answer: Answer) -> list[Row]:
         """For each strategy that would keep up with more in flight, the row that needs the most."""
@@ -79,54 +79,10 @@ class Run:
         return list(panels.values())
 
 
-def subject_of(answer: Answer) -> Subject:
-    """The case and the dataset that an answer is for."""
-    return Subject(case=answer.case, dataset=answer.dataset)
-
-
-def advised(answer: Answer) -> list[Candidate]:
-    """The choice or, with no budget, the picks. There are none if nothing will do."""
-    if answer.limits:
-        return [answer.choice] if answer.choice else []
-    return [one for one in answer.candidates if one.strategy in answer.picks]
-
-
-def is_doubtful(answer: Answer) -> bool:
-    """Whether it may not hold. One that has no chance may still be marked as close."""
-    if answer.is_sure is not None:
-        return not answer.is_sure
-    if answer.limits:
-        return bool(answer.risks or (answer.lead and answer.lead.undecided))
-    flips = [contest.get("easiest_flip") for contest in answer.contests.values()]
-    is_close = any(contest.get("too_close_to_call") for contest in answer.contests.values())
-    return is_close or any(flip["plausible"] for flip in flips if flip)
-
-
-def problems_of(candidate: Candidate) -> list[str]:
-    """What keeps it from working for some of the users."""
-    return list(dict.fromkeys(one for failing in candidate.failing for one in failing["problems"]))
-
-
-def twin_of(candidate: Candidate) -> str | None:
-    """The strategy that a split amounts to, if its cut leaves the whole model on one side."""
-    if candidate.strategy != "split" or not candidate.cuts or problems_of(candidate):
-        return None
-    if not candidate.asks_server:
-        return "device"
-    return None if any(candidate.cuts) else "server"
-
-
-def distinct(answer: Answer) -> list[Candidate]:
-    """Its candidates, but for a split that is not advised and is the same as another of them."""
-    listed = {one.strategy for one in answer.candidates}
-    kept = [answer.lead, *advised(answer)]
-    return [one for one in answer.candidates if twin_of(one) not in listed or one in kept]
-
-
 def sample_of(answers: Sequence[Answer], most: int) -> list[Answer]:
     """So many cases, by dataset and then in order. Those that fail get at least half the places."""
-    failing = [index for index, answer in enumerate(answers) if not advised(answer)]
-    working = [index for index, answer in enumerate(answers) if advised(answer)]
+    failing = [index for index, answer in enumerate(answers) if not answer.advised]
+    working = [index for index, answer in enumerate(answers) if answer.advised]
     kept = evenly(failing, max(most // 2, most - len(working)))
     kept += evenly(working, most - len(kept))
     datasets = list(dict.fromkeys(answer.dataset for answer in answers))

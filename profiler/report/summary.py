@@ -1,13 +1,14 @@
 """The advice for a whole run, which may have many cases, and what that run is about."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from profiler.report import budget, numbers
 from profiler.report.advice import ACTIONS, NO_BUDGET, advice_for, aims, no_chance
 from profiler.report.cases import PLACES
 from profiler.report.document import Advice, Tone
-from profiler.report.run import Run, advised, is_doubtful, problems_of, subject_of
+from profiler.report.run import Run
 from profiler.results.answer import Answer
 from profiler.results.findings import FailedCase, Risk
 from profiler.results.metrics import JUDGED
@@ -44,9 +45,9 @@ def summary_of(
     if answers:
         advice = advice_for(run, answers[0]) if len(answers) == 1 else _of_many(run, answers)
     reasons = list(advice.reasons)
-    risky = [answer for answer in answers if answer.risks and is_doubtful(answer)]
+    risky = [answer for answer in answers if answer.risks and answer.is_doubtful]
     if risky:
-        least = min(risky, key=lambda answer: (not advised(answer), answer.chance or 0))
+        least = min(risky, key=lambda answer: (not answer.advised, answer.chance or 0))
         after_chance = len(reasons) if advice.tone == "bad" else 1
         reasons.insert(after_chance, _cure(least.risks[0], with_keys))
     advice = advice._replace(reasons=reasons, remarks=[*advice.remarks, *run.results.warnings])
@@ -70,7 +71,7 @@ def misses(run: Run) -> list[str]:
         if answer.limits and not answer.choice:
             advice = advice_for(run, answer)
             why = (advice.reasons if answer.lead else advice.failures)[:1]
-            subject = run.wording.subject(subject_of(answer))
+            subject = run.wording.subject(answer.subject)
             sentences.append(" ".join([f"{subject}: {advice.headline}", *why]))
     return sentences
 
@@ -114,8 +115,7 @@ def _round_trips(run: Run, answers: Sequence[Answer]) -> str:
             by_distance.setdefault(distance, set()).add(row["rtt_s"])
     clauses = []
     for distance, rtts_s in by_distance.items():
-        ends = dict.fromkeys(numbers.seconds(end(rtts_s)) for end in (min, max))
-        times = (" or " if len(rtts_s) == 2 else " to ").join(ends)
+        times = numbers.extremes(rtts_s, numbers.seconds, "or" if len(rtts_s) == 2 else "to")
         clauses.append(f"{times} ({_DISTANCES[distance]})" if distance else times)
     return f"The round trip is {numbers.series(clauses, 'or')}." if clauses else ""
 
@@ -153,10 +153,12 @@ def _places(run: Run, answers: Sequence[Answer], place: str) -> str:
 
 
 def _of_many(run: Run, answers: Sequence[Answer]) -> Advice:
-    failing = [answer for answer in answers if not advised(answer)]
-    working = [answer for answer in answers if advised(answer)]
+    failing = [answer for answer in answers if not answer.advised]
+    working = [answer for answer in answers if answer.advised]
     has_budget = any(answer.limits for answer in answers)
-    tone: Tone = "bad" if failing else "doubtful" if any(map(is_doubtful, answers)) else "good"
+    tone: Tone = (
+        "bad" if failing else "doubtful" if any(one.is_doubtful for one in answers) else "good"
+    )
     remarks = [_privacy(answers), *_losses(working)]
     if failing:
         lack = "meets the budget" if has_budget else "works"
@@ -170,11 +172,11 @@ def _of_many(run: Run, answers: Sequence[Answer]) -> Advice:
         headline = _rule(run, working)
         reasons = [_sureness(run, answers), _extreme(run, working) or _leads(working)]
     said = list(filter(None, reasons))
-    return Advice(headline, tone, said, _barred(answers), list(filter(None, remarks)))
+    return Advice(headline, tone, said, list(_barred(answers)), list(filter(None, remarks)))
 
 
 def _pick_of(answer: Answer) -> str:
-    picked = advised(answer)
+    picked = answer.advised
     if len(picked) == 1:
         return picked[0].strategy
     return _TRADE_OFF if any(answer.picks.values()) else _TIE
@@ -186,8 +188,7 @@ def _rule(run: Run, answers: Sequence[Answer]) -> str:
         spans = []
         for metric in JUDGED:
             figures = [answer.candidates[0].of(metric) or 0.0 for answer in answers]
-            ends = [numbers.figure(metric, end(figures)) for end in (min, max)]
-            spans.append(" to ".join(dict.fromkeys(ends)))
+            spans.append(numbers.extremes(figures, partial(numbers.figure, metric)))
         return f"Each inference takes {', and '.join(spans)}."
     picks = Counter(map(_pick_of, answers))
     chosen = [(one, count) for one, count in picks.most_common() if one not in (_TRADE_OFF, _TIE)]
@@ -230,7 +231,7 @@ def _extreme(run: Run, answers: Sequence[Answer]) -> str:
         return ""
     extreme = max if answers[0].choice else min
     answer, lead = extreme(led, key=lambda pair: max(budget.uses(pair[1], pair[0]).values()))
-    subject = run.wording.subject(subject_of(answer))
+    subject = run.wording.subject(answer.subject)
     if answer.choice:
         margin = budget.margins(lead, answer, most=1)
         return f"The budget is met in every case. It is tightest for {lead.strategy} in {subject}: {margin}."
@@ -253,8 +254,7 @@ def _leads(answers: Sequence[Answer]) -> str:
         contests = [one.contests[metric.name] for one in answers]
         ratios = [contest["ratio"] or 0 for contest in contests]
         if all(ratios) and [one["winner"] for one in contests] == list(map(_pick_of, answers)):
-            ends = dict.fromkeys(numbers.times(end(ratios)) for end in (min, max))
-            leads.append(f"{metric.verb} {' to '.join(ends)} {metric.better}")
+            leads.append(f"{metric.verb} {numbers.extremes(ratios, numbers.times)} {metric.better}")
     if leads:
         sentences.append(f"The choice {numbers.series(leads)} than the runner-up.")
     return " ".join([*sentences, NO_BUDGET])
@@ -263,8 +263,8 @@ def _leads(answers: Sequence[Answer]) -> str:
 def _sureness(run: Run, answers: Sequence[Answer]) -> str:
     """The least sure case speaks for all, and nothing is claimed for those with no draws."""
     undrawn = [one for one in answers if not one.draws and (one.lead or one.picks)]
-    unsure = [one for one in answers if is_doubtful(one)]
-    drawn = [one for one in answers if one.chance is not None and advised(one)]
+    unsure = [one for one in answers if one.is_doubtful]
+    drawn = [one for one in answers if one.chance is not None and one.advised]
     sentences = []
     if undrawn:
         is_partial = any(one.draws for one in answers)
@@ -280,7 +280,7 @@ def _sureness(run: Run, answers: Sequence[Answer]) -> str:
         least = min(drawn, key=lambda one: one.chance or 0)
         claim = "meets the budget" if least.limits else "wins"
         chance = numbers.chance(least.chance, least.draws)
-        where = f", in {run.wording.subject(subject_of(least))}" if not least.is_sure else ""
+        where = f", in {run.wording.subject(least.subject)}" if not least.is_sure else ""
         sentences.append(f"The lowest chance that a choice {claim} is {chance}{where}.")
     return " ".join(sentences)
 
@@ -292,7 +292,7 @@ def _extent(some: Sequence[Answer], answers: Sequence[Answer]) -> str:
 
 
 def _privacy(answers: Sequence[Answer]) -> str:
-    exposed = [one for one in answers if any(pick.private is False for pick in advised(one))]
+    exposed = [one for one in answers if any(pick.private is False for pick in one.advised)]
     if not exposed:
         return ""
     shows = f"The advice shows the input to the server in {_extent(exposed, answers)}"
@@ -307,35 +307,27 @@ def _privacy(answers: Sequence[Answer]) -> str:
     return f"{shows}. The best private strategy there is {names}{meets}."
 
 
-def _barred(answers: Sequence[Answer]) -> list[str]:
+def _barred(answers: Sequence[Answer]) -> Iterator[str]:
     problems: dict[str, list[str]] = {}
     for answer in answers:
-        for candidate in filter(problems_of, answer.candidates):
-            problems.setdefault(candidate.strategy, []).append(problems_of(candidate)[0])
-    sentences = []
+        for candidate in (one for one in answer.candidates if one.problems):
+            problems.setdefault(candidate.strategy, []).append(candidate.problems[0])
     for name, own in problems.items():
         commonest, count = Counter(own).most_common(1)[0]
         why = commonest if count == len(own) else f"most often: {commonest}"
-        sentences.append(
-            f"{name} cannot be used in {len(own):,} of {len(answers):,} cases ({why})."
-        )
-    return sentences
+        yield f"{name} cannot be used in {len(own):,} of {len(answers):,} cases ({why})."
 
 
-def _losses(answers: Sequence[Answer]) -> list[str]:
+def _losses(answers: Sequence[Answer]) -> Iterator[str]:
     """What the choices give up, over all cases."""
     dropped = [0.0]
     gaps = [0.0]
     for answer in answers:
-        dropped += [one.figures.get("dropped", 0) for one in advised(answer)]
+        dropped += [one.figures.get("dropped", 0) for one in answer.advised]
         for contest in answer.contests.values():
             if "less_accurate" in contest and contest["best"] == _pick_of(answer):
                 gaps.append(contest["less_accurate"]["theirs"] - contest["less_accurate"]["own"])
-    sentences = []
     if any(dropped):
-        sentences.append(
-            f"Some choices drop inputs, up to {numbers.percent(max(dropped))} of them."
-        )
+        yield f"Some choices drop inputs, up to {numbers.percent(max(dropped))} of them."
     if any(gaps):
-        sentences.append(f"Some choices are less accurate, by up to {numbers.points(max(gaps))}.")
-    return sentences
+        yield f"Some choices are less accurate, by up to {numbers.points(max(gaps))}."

@@ -1,6 +1,6 @@
 """Who wins each contest, and what would change that."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from devices.specs.units import SIZE
 from profiler.report import numbers
@@ -27,11 +27,8 @@ def outcomes(answer: Answer) -> str:
 
 def lead(contest: Contest, metric: Metric) -> str:
     """Say how far the best is ahead, as in "3.1x faster"."""
-    return (
-        f"{numbers.times(contest['ratio'])} {metric.better}"
-        if contest["ratio"]
-        else str(metric.better)
-    )
+    ratio = contest["ratio"]
+    return f"{numbers.times(ratio)} {metric.better}" if ratio else str(metric.better)
 
 
 def losses(answer: Answer, strategy: str) -> list[str]:
@@ -82,7 +79,7 @@ def verdict_of(run: Run, answer: Answer) -> list[str]:
         if "achieved_per_s" in row:
             drops = f"{row['strategy']} drops {numbers.percent(row['dropped_share'])} of the inputs"
             said.append(f"{drops}, and answers {row['achieved_per_s']:.3g} a second.")
-    return said + _risks(answer.risks, for_all=bool(answer.users))
+    return [*said, *_risks(answer.risks, for_all=bool(answer.users))]
 
 
 def _outcome(contest: Contest, metric: Metric) -> str:
@@ -99,15 +96,13 @@ def _outcome(contest: Contest, metric: Metric) -> str:
     return f"{winner} {verb} {lead(contest, metric)} than {contest['runner_up']}"
 
 
-def _risks(risks: Sequence[Risk], *, for_all: bool) -> list[str]:
-    said = []
+def _risks(risks: Sequence[Risk], *, for_all: bool) -> Iterator[str]:
     for risk in risks:
         effect = "could change the answer"
         if for_all and risk["users_lost"]:
             effect = f"could lose {numbers.percent(risk['users_lost'])} of users"
         now = f" It is now {risk['setting']}." if risk["setting"] else ""
-        said.append(f"{numbers.capital(risk['what'])} {effect}; {risk['measure']}.{now}")
-    return said
+        yield f"{numbers.capital(risk['what'])} {effect}; {risk['measure']}.{now}"
 
 
 def _flip(flip: EasiestFlip, metric: str, device: str) -> str:

@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from profiler.results.findings import Contest, Failing, Risk, Rival
 from profiler.results.metrics import METRICS, Metric
-from profiler.results.rows import CaseValues, Distribution, Row
+from profiler.results.rows import CaseValues, Distribution, Row, Subject
 
 SURE = 0.95
 """An answer with a smaller chance is in doubt."""
@@ -69,6 +69,25 @@ class Candidate:
     def asks_server(self) -> bool:
         """Whether it sends anything."""
         return bool(self.figures.get("sent"))
+
+    @property
+    def problems(self) -> list[str]:
+        """What keeps it from working for some of the users."""
+        return list(dict.fromkeys(one for failing in self.failing for one in failing["problems"]))
+
+    @property
+    def is_unusable(self) -> bool:
+        """Whether it has problems, and serves nobody."""
+        return bool(self.problems) and not self.users_passing
+
+    @property
+    def twin(self) -> str | None:
+        """The strategy that a split amounts to, if its cut leaves the whole model on one side."""
+        if self.strategy != "split" or not self.cuts or self.problems:
+            return None
+        if not self.asks_server:
+            return "device"
+        return None if any(self.cuts) else "server"
 
     def of(self, metric: Metric) -> float | None:
         """Its figure, or None if it has none."""
@@ -162,6 +181,36 @@ class Answer:
     contests: dict[str, Contest] = field(default_factory=dict)
     """By judged metric. `decide` holds none."""
     users: Users | None = None
+
+    @property
+    def subject(self) -> Subject:
+        """The case and the dataset that it is for."""
+        return Subject(case=self.case, dataset=self.dataset)
+
+    @property
+    def advised(self) -> list[Candidate]:
+        """The choice or, with no budget, the picks. There are none if nothing will do."""
+        if self.limits:
+            return [self.choice] if self.choice else []
+        return [one for one in self.candidates if one.strategy in self.picks]
+
+    @property
+    def distinct(self) -> list[Candidate]:
+        """The candidates, but for a split that is not advised and is the same as another of them."""
+        listed = {one.strategy for one in self.candidates}
+        kept = [self.lead, *self.advised]
+        return [one for one in self.candidates if one.twin not in listed or one in kept]
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether it may not hold. One that has no chance may still be marked as close."""
+        if self.is_sure is not None:
+            return not self.is_sure
+        if self.limits:
+            return bool(self.risks or (self.lead and self.lead.undecided))
+        flips = [contest.get("easiest_flip") for contest in self.contests.values()]
+        is_close = any(contest.get("too_close_to_call") for contest in self.contests.values())
+        return is_close or any(flip["plausible"] for flip in flips if flip)
 
     @property
     def is_sure(self) -> bool | None:

@@ -29,10 +29,18 @@ _quiet = logging.getLogger("splitwatt.client.transport")
 _quiet.setLevel(logging.CRITICAL)
 
 
+class TurnedAway(Refused):
+    """The request did not get as far as a model. The message names the server."""
+
+
+class BadReply(BadMessage):
+    """A reply could not be received. The message names the server."""
+
+
 def _turned_away(url: str, status: int) -> Refused:
     if status == 401:
-        return Refused(f"{url} {_BAD_TOKEN}")
-    return Refused(
+        return TurnedAway(f"{url} {_BAD_TOKEN}")
+    return TurnedAway(
         f"{url} answers with HTTP status {status}. Is that the address, with its scheme, that `serve` gave?"
     )
 
@@ -49,7 +57,7 @@ class Peer(NamedTuple):
 
     def too_long(self) -> BadMessage:
         """The error for a message over that size."""
-        return BadMessage(f"the reply from {self.url} is longer than {self.most_bytes} bytes")
+        return BadReply(f"the reply from {self.url} is longer than {self.most_bytes} bytes")
 
 
 class Channel(ABC):
@@ -193,7 +201,7 @@ class _Http(Channel):
         except aiohttp.ClientError as error:
             raise OSError(str(error)) from None
         if wire.peek_id(message) not in (self._request_id, None):
-            raise BadMessage(f"{self.peer.url} answered another request")
+            raise BadReply(f"{self.peer.url} answered another request")
         return message
 
     async def close(self) -> None:
@@ -207,7 +215,7 @@ class _Http(Channel):
             if len(body) > self.peer.most_bytes:
                 raise self.peer.too_long()
         if not body:
-            raise BadMessage(f"the reply from {self.peer.url} is empty, or ends too soon")
+            raise BadReply(f"the reply from {self.peer.url} is empty, or ends too soon")
         return bytes(body)
 
     async def _part(self) -> bytes:

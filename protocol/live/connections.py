@@ -10,9 +10,8 @@ from websockets.exceptions import WebSocketException
 
 from protocol import wire
 from protocol.calls import Call
-from protocol.errors import Refused
 from protocol.live.access import Access, transport_of, unreachable
-from protocol.live.channels import CHANNELS, Channel, Peer
+from protocol.live.channels import CHANNELS, Channel, Peer, TurnedAway
 
 _ERROR_ROOM_BYTES = 4096
 Listener = Callable[[bytes], bool]
@@ -85,7 +84,7 @@ class Connection:
             raise
         except ssl.SSLCertVerificationError as error:
             cure = "Trust its certificate with --ca."
-            raise Refused(f"{self.url} is not trusted: {error.verify_message}. {cure}") from None
+            raise TurnedAway(f"{self.url} is not trusted: {error.verify_message}. {cure}") from None
         except (OSError, EOFError, WebSocketException) as error:
             raise unreachable(self.url, error) from None
         finally:

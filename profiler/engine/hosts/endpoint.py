@@ -45,10 +45,10 @@ class EndpointHost(MeasuredHost):
         scenario: Scenario,
         tally: Tally,
         endpoint: EndpointConnection,
-        pace: RunClock,
+        clock: RunClock,
         asker: Asker,
     ) -> None:
-        super().__init__(scenario, tally, None, pace, has_tls=bool(endpoint.access.tls()))
+        super().__init__(scenario, tally, None, clock, has_tls=bool(endpoint.access.tls()))
         self._endpoint = endpoint
         self._asker = asker
         self._api = scenario.server.api

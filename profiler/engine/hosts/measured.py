@@ -62,7 +62,7 @@ class MeasuredHost(LiveHost):
         scenario: Scenario,
         tally: Tally,
         connection: Connection | None,
-        pace: RunClock,
+        clock: RunClock,
         *,
         has_tls: bool = False,
     ) -> None:
@@ -79,7 +79,7 @@ class MeasuredHost(LiveHost):
         self._http = transport.kind == "http"
         self._ping_s = transport.ping_s if transport.pings else None
         self._next_ping_s = math.inf
-        self._pace = pace
+        self._clock = clock
         self._shift_s = 0.0
         self._start_s = 0.0
         self._sent_s = 0.0
@@ -120,7 +120,7 @@ class MeasuredHost(LiveHost):
                 host = self._flying.pop(first)
                 self.timeouts += host.timeouts
                 return host._flight
-            left_s = self._pace.until_s(by_s)
+            left_s = self._clock.until_s(by_s)
             if first or left_s <= 0:
                 return None
             timeout_s = left_s if left_s < math.inf else None
@@ -138,12 +138,12 @@ class MeasuredHost(LiveHost):
 
     async def begin(self, start_s: float) -> None:
         """Wait until an inference is due at `start_s`, and start timing it."""
-        await asyncio.sleep(self._pace.until_s(start_s))
+        await asyncio.sleep(self._clock.until_s(start_s))
         self.seconds.clear()
         self._start_s = start_s
         self._shift_s = start_s - time.perf_counter()
         if self._flight:  # it is late in earnest for as long as another's step held it up
-            due_s = time.perf_counter() + self._pace.until_s(start_s)
+            due_s = time.perf_counter() + self._clock.until_s(start_s)
             self.seconds["queue"] = max(self._phone._stepped_s - due_s, 0.0)
             self._shift_s += self.seconds["queue"]
 
@@ -184,7 +184,7 @@ class MeasuredHost(LiveHost):
     async def catch_up(self, time_s: float) -> None:
         """Wait until `time_s` at most for late replies, and bring the ledger up to date."""
         if self.trips_under_way and not self._flying:
-            await asyncio.wait(self.trips_under_way, timeout=max(self._pace.until_s(time_s), 0))
+            await asyncio.wait(self.trips_under_way, timeout=max(self._clock.until_s(time_s), 0))
         for tell in self._untold:
             tell()
         self._untold.clear()

@@ -17,7 +17,7 @@ from profiler.base.progress import Progress
 from profiler.engine.hosts.measured import MeasuredHost, RunClock
 from profiler.engine.measurement.meters import find_meter
 from profiler.engine.measurement.own_server import check_servable, own_server
-from profiler.engine.measurement.readings import Readings, own_readings, server_readings
+from profiler.engine.measurement.readings import Spent
 from profiler.engine.rows.spread import sampled
 from profiler.engine.rows.totals import Run, row_of
 from profiler.engine.tally import Tally
@@ -25,10 +25,10 @@ from profiler.engine.workload import PhoneRun, Seat, strategy_for
 from profiler.models.kinds import models_of
 from profiler.models.setup import Setup
 from profiler.results.rows import ProcessFigures, Row, Samples
-from profiler.scenario.schema import Scenario
+from profiler.scenario.schema import Scenario, Workload
 from profiler.scenario.sessions import in_whole_sessions
 from protocol.errors import LinkDown, ProtocolError
-from protocol.live.access import Access, reach, transport_of
+from protocol.live.access import Access, reach, server_stats, transport_of
 from protocol.live.connections import Connection
 from protocol.strategy import Strategy
 
@@ -154,13 +154,13 @@ class Bench:
         workload = scenario.workload
         tally = Tally()
         idle_w = await self._idle_w()
-        spent = Readings()
+        spent = Spent()
         for replication in range(workload.replications):
             fleet = LiveFleet(
                 setup, strategy, replication, partial(self._host, setup, access, tally)
             )
             try:
-                spent += await self._measure(fleet, scenario, access if fleet.is_served else None)
+                await self._measure(fleet, workload, access, spent)
             finally:
                 await fleet.close()
         attempted = workload.inferences * workload.phones * workload.replications
@@ -182,7 +182,7 @@ class Bench:
         return row_of(setup, Run("measured", strategy, first, tally, spread, None, process))
 
     def _host(
-        self, setup: Setup, access: Access | None, tally: Tally, strategy: Strategy, pace: RunClock
+        self, setup: Setup, access: Access | None, tally: Tally, strategy: Strategy, clock: RunClock
     ) -> MeasuredHost:
         transport = setup.scenario.transport
         calls = [route.call for route in strategy.routes()]
@@ -191,28 +191,26 @@ class Bench:
             keep = transport.connection == "keep"
             connection = Connection(access, *calls, keep=keep, ping_s=transport.ping_s)
         has_tls = bool(access and access.tls())
-        return MeasuredHost(setup.scenario, tally, connection, pace, has_tls=has_tls)
+        return MeasuredHost(setup.scenario, tally, connection, clock, has_tls=has_tls)
 
     async def _measure(
-        self, fleet: "LiveFleet", scenario: Scenario, access: Access | None
-    ) -> Readings:
-        """Run one replication, and give what its measured inferences used."""
-        workload = scenario.workload
-        server_before = await server_readings(access)
+        self, fleet: "LiveFleet", workload: Workload, access: Access | None, spent: Spent
+    ) -> None:
+        """Run one replication, and add what its measured inferences used to `spent`."""
+        served = access if fleet.is_served else None
+        before = await server_stats(served) if served else None
         await fleet.infer(workload.warmup, self._advance, measured=False)
         if self._meter:
             await fleet.rest()
-        if self._server:  # asking a remote one now would let its connections go cold
-            server_before = await server_readings(access)
-        before = own_readings(self._meter)
-        await fleet.infer(workload.inferences, self._advance, measured=True)
-        if self._meter:
-            await fleet.rest()
-        spent = own_readings(self._meter) - before
-        server_after = await server_readings(access)
-        return spent + (server_after - server_before) if server_after.requests else spent
+        if served and self._server:  # asking a remote one now would let its connections go cold
+            before = await server_stats(served)
+        with spent.counting(self._meter):
+            await fleet.infer(workload.inferences, self._advance, measured=True)
+            if self._meter:
+                await fleet.rest()
+        spent.add_served(before, await server_stats(served) if served else None)
 
-    def _process_figures(self, source: str, spent: Readings, inferences: int) -> ProcessFigures:
+    def _process_figures(self, source: str, spent: Spent, inferences: int) -> ProcessFigures:
         requests = spent.requests
         steps_s = {name: s / requests for name, s in spent.steps_s.items() if requests and s}
         server = self._server if requests else None
@@ -229,12 +227,12 @@ class Bench:
         if not self._meter:
             return 0.0
         await asyncio.sleep(self._meter.settle_s)
-        before = own_readings(self._meter)
-        await asyncio.sleep(max(_IDLE_S, self._meter.least_window_s))
-        spent = own_readings(self._meter) - before
+        spent = Spent()
+        with spent.counting(self._meter):
+            await asyncio.sleep(max(_IDLE_S, self._meter.least_window_s))
         return spent.joules / spent.wall_s
 
-    def _meter_into(self, tally: Tally, spent: Readings, idle_w: float, scenario: Scenario) -> str:
+    def _meter_into(self, tally: Tally, spent: Spent, idle_w: float, scenario: Scenario) -> str:
         """Put a counter's energy in the place of the modelled, if it is sound; name the source."""
         meter = self._meter
         added_j = spent.joules - idle_w * spent.wall_s
@@ -274,13 +272,13 @@ class LiveFleet:
         host_for: Callable[[Strategy, RunClock], MeasuredHost],
     ) -> None:
         scenario = setup.scenario
-        self._pace = RunClock()
+        self._clock = RunClock()
         self._hosts: list[MeasuredHost] = []
         self.runs: list[PhoneRun] = []
         for phone in range(scenario.workload.phones):
             seat = Seat(replication, phone)
             strategy = strategy_for(setup, name, seat)
-            host = host_for(strategy, self._pace)
+            host = host_for(strategy, self._clock)
             self._hosts.append(host)
             self.runs.append(PhoneRun(setup, strategy, host, seat))
         self.is_served = host.connection is not None
@@ -289,7 +287,7 @@ class LiveFleet:
     async def infer(self, count: int, advance: Callable[[], None], *, measured: bool) -> None:
         """Have every phone make `count` inferences, and call `advance` after each."""
         # What was done since the last stretch is not the protocol's, and makes no inference late.
-        self._pace.not_before_now(self._next_start_s())
+        self._clock.not_before_now(self._next_start_s())
         each = (run.infer(count, measured=measured, after_each=advance) for run in self.runs)
         tasks = list(map(asyncio.create_task, each))
         try:
@@ -303,7 +301,7 @@ class LiveFleet:
 
     async def rest(self) -> None:
         """Wait until one more inference would start."""
-        await asyncio.sleep(self._pace.until_s(self._next_start_s()))
+        await asyncio.sleep(self._clock.until_s(self._next_start_s()))
 
     async def close(self) -> None:
         """Close every phone's connection."""

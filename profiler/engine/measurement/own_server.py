@@ -42,27 +42,14 @@ def own_server(scenario: Scenario, kinds: set[str], folder: Path) -> Iterator[Ow
     path = folder / f"served-{token_hex(4)}.json"
     with writing_to(path):
         path.write_text(json.dumps(scenario.to_dict()))
-    ports = [part for kind in kinds - {"websocket"} for part in (f"--{kind}-port", "0")]
-    plugins = [f"--plugin={plugin.path}" for plugin in scenario.plugins]
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "profiler",
-        "serve",
-        str(path),
-        "--port",
-        "0",
-        "--idle-seconds",
-        "1e9",  # a kept connection must outlast any pause, as it does in the other modes
-        "--json",
-        "--follow-parent",
-    ]
+    command = [sys.executable, "-P", "-m", "profiler", "serve", str(path), "--json"]
+    # A kept connection must outlast any pause, as it does in the other modes.
+    command += ["--port=0", "--idle-seconds=1e9", "--follow-parent"]
+    command += [f"--{kind}-port=0" for kind in kinds - {"websocket"}]
+    command += [f"--plugin={plugin.path}" for plugin in scenario.plugins]
     environment = {name: value for name, value in os.environ.items() if name != "SPLITWATT_TOKEN"}
     pipe = subprocess.PIPE
-    with subprocess.Popen(
-        [*command, *ports, *plugins], stdin=pipe, stdout=pipe, env=environment
-    ) as process:
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment) as process:
         try:
             assert process.stdout
             line = process.stdout.readline()

@@ -6,6 +6,7 @@ from random import Random
 from statistics import fmean
 
 from profiler.engine.hosts.endpoint import Answered
+from profiler.scenario.kinds.llm import LlmModel
 from protocol.errors import LinkDown, StreamBroken
 from protocol.language.requests import Prompt, ServedModel
 from protocol.live.access import Access
@@ -40,9 +41,10 @@ _WORTH_A_NOTE = 0.05
 class Prompter:
     """For one model at one endpoint."""
 
-    def __init__(self, access: Access, reasoning_effort: str | None = None) -> None:
+    def __init__(self, access: Access, model: str, reasoning_effort: str | None) -> None:
         self.exchanges: list[Answered] = []
         self._access = access
+        self._model = model
         # Not from the scenario's seed, or a second run would find its prompts in the cache.
         self._random = Random()
         self._reasoning_effort = reasoning_effort
@@ -70,7 +72,7 @@ class Prompter:
             # Few endpoints can be told not to cache, but none finds a prompt that starts anew.
             earlier[0] = self._reworded(earlier[0])
         cache = model.prompt_cache and bool(earlier or number is not None)
-        return self._body(model.name, [*earlier, new], prompt.answer_tokens, cache=cache)
+        return self._body([*earlier, new], prompt.answer_tokens, cache=cache)
 
     def answered(self, exchange: Answered) -> None:
         """Its conversation goes on from the endpoint's own words, which are in its cache."""
@@ -80,9 +82,7 @@ class Prompter:
             answer = ChatMessage("assistant", "".join(exchange.reply.texts))
             self._histories[number] += [self._unanswered.pop(number), answer]
 
-    async def start_row(
-        self, model: str, timeout_s: float, *, history: bool, system_tokens: int, cache: bool
-    ) -> None:
+    async def start_row(self, spec: LlmModel, timeout_s: float) -> None:
         """Forget earlier rows, and learn how it counts a further turn.
 
         The endpoint is also shown the system prompt, as other users would have done.
@@ -92,39 +92,39 @@ class Prompter:
         self._unanswered.clear()
         self._system = []
         few = _TRIAL_WORDS[0]
-        if history or system_tokens:
+        if spec.history or spec.system_tokens:
             said = [
                 self._question(few),
                 ChatMessage("assistant", self._words(few)),
                 self._question(few),
             ]
-            if counted := (await self._trial(model, said, timeout_s)).usage.prompt_tokens:
+            if counted := (await self._trial(said, timeout_s)).usage.prompt_tokens:
                 added = counted - self._fixed_tokens - len(said) * few * self._tokens_a_word
                 self._turn_tokens = max(added, 0)
-        if not system_tokens:
+        if not spec.system_tokens:
             return
         opening_tokens = max(self._fixed_tokens - self._turn_tokens, 0)
-        words = self._words_for(system_tokens - opening_tokens)
+        words = self._words_for(spec.system_tokens - opening_tokens)
         self._system = [ChatMessage("system", self._words(words))]
-        await self._trial(model, [*self._system, self._question(few)], timeout_s, cache=cache)
+        await self._trial([*self._system, self._question(few)], timeout_s, cache=spec.prompt_cache)
 
-    async def try_out(self, model: str, timeout_s: float, answer_tokens: int) -> None:
+    async def try_out(self, timeout_s: float, answer_tokens: int) -> None:
         """Learn from two short requests which keys it takes, and how it counts a prompt.
 
         A model that hides its reasoning gets one more, with room for a whole answer.
         """
         few, many = _TRIAL_WORDS
         try:
-            reply = await self._trial(model, [self._question(few)], timeout_s)
+            reply = await self._trial([self._question(few)], timeout_s)
         except HiddenReasoning:
             if answer_tokens <= self._trial_tokens:
                 raise
             self._trial_tokens = answer_tokens
-            reply = await self._trial(model, [self._question(few)], timeout_s)
+            reply = await self._trial([self._question(few)], timeout_s)
         short = reply.usage.prompt_tokens
         if not short:
             return
-        reply = await self._trial(model, [self._question(many)], timeout_s)
+        reply = await self._trial([self._question(many)], timeout_s)
         long = reply.usage.prompt_tokens or 0
         tokens_a_word = (long - short) / (many - few)
         least, most = _LIKELY_TOKENS_A_WORD
@@ -132,15 +132,15 @@ class Prompter:
             self._tokens_a_word = tokens_a_word
             self._fixed_tokens = short - few * tokens_a_word
 
-    def notes(self, model: str, *, keeps_connection: bool) -> Iterator[str]:
+    def notes(self, *, keeps_connection: bool) -> Iterator[str]:
         """Where `exchanges` were not as the scenario has them."""
         exchanges = self.exchanges
         if not exchanges:
             return
         called = exchanges[-1].reply.model
-        if called and called != model:
+        if called and called != self._model:
             name = quoted(called, self._access.token)
-            yield f"The endpoint was asked for the model {model}, and answered as {name}."
+            yield f"The endpoint was asked for the model {self._model}, and answered as {name}."
         yield from _on_answers(exchanges)
         yield from _on_prompts(exchanges)
         if keeps_connection and 2 * sum(one.reconnected for one in exchanges) >= len(exchanges):
@@ -167,14 +167,12 @@ class Prompter:
             else ChatMessage(said.role, self._words(words))
         )
 
-    def _body(
-        self, model: str, said: Sequence[ChatMessage], answer_tokens: int, *, cache: bool
-    ) -> bytes:
+    def _body(self, said: Sequence[ChatMessage], answer_tokens: int, *, cache: bool) -> bytes:
         effort = self._reasoning_effort
-        return request_body(model, said, answer_tokens, self._dialect, effort, cache=cache)
+        return request_body(self._model, said, answer_tokens, self._dialect, effort, cache=cache)
 
     async def _trial(
-        self, model: str, said: Sequence[ChatMessage], timeout_s: float, *, cache: bool = False
+        self, said: Sequence[ChatMessage], timeout_s: float, *, cache: bool = False
     ) -> Completion:
         """An endpoint that is busy, as while it loads its model, gets until the timeout."""
         failures = 0
@@ -184,7 +182,7 @@ class Prompter:
             while True:
                 answering = AnswerStream(connection, self._trial_tokens, timeout_s)
                 try:
-                    await answering.begin(self._body(model, said, self._trial_tokens, cache=cache))
+                    await answering.begin(self._body(said, self._trial_tokens, cache=cache))
                     await answering.finish()
                     return answering.reply
                 except NotAccepted:

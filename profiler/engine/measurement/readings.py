@@ -1,55 +1,42 @@
-"""Counters that only rise: this process's, the energy meter's and the server's."""
+"""What a measured run used, from counters that only rise: this process's, a meter's, a server's."""
 
 import time
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from profiler.engine.measurement.meters import Meter
-from protocol.live.access import Access, server_stats
 
 
-@dataclass(frozen=True)
-class Readings:
-    """The difference of two is what was used between them."""
+class Spent:
+    """Sums over the stretches that were counted."""
 
-    wall_s: float = 0.0
-    cpu_s: float = 0.0
-    joules: float = 0.0
-    requests: float = 0
-    server_cpu_s: float = 0.0
-    steps_s: dict[str, float] = field(default_factory=dict)
-    """The server's time under each step's name."""
+    def __init__(self) -> None:
+        self.wall_s = 0.0
+        self.cpu_s = 0.0
+        self.joules = 0.0
+        self.requests = 0
+        self.server_cpu_s = 0.0
+        self.steps_s: defaultdict[str, float] = defaultdict(float)
+        """The server's time under each step's name."""
 
-    def __add__(self, other: "Readings") -> "Readings":
-        return self._plus(other, 1)
+    @contextmanager
+    def counting(self, meter: Meter | None) -> Iterator[None]:
+        """Add what this process uses inside, and what the meter shows."""
+        self._add_readings(meter, -1)
+        yield
+        self._add_readings(meter, 1)
 
-    def __sub__(self, other: "Readings") -> "Readings":
-        return self._plus(other, -1)
+    def add_served(self, before: dict[str, Any] | None, after: dict[str, Any] | None) -> None:
+        """Add what a server did between two of its statistics. One alone tells nothing."""
+        if before and after:
+            self.requests += after["requests"] - before["requests"]
+            self.server_cpu_s += after["cpu_s"] - before["cpu_s"]
+            for name, seconds in after["seconds"].items():
+                self.steps_s[name] += seconds - before["seconds"].get(name, 0.0)
 
-    def _plus(self, other: "Readings", sign: int) -> "Readings":
-        steps_s = dict(self.steps_s)
-        for name, seconds in other.steps_s.items():
-            steps_s[name] = steps_s.get(name, 0.0) + sign * seconds
-        return Readings(
-            wall_s=self.wall_s + sign * other.wall_s,
-            cpu_s=self.cpu_s + sign * other.cpu_s,
-            joules=self.joules + sign * other.joules,
-            requests=self.requests + sign * other.requests,
-            server_cpu_s=self.server_cpu_s + sign * other.server_cpu_s,
-            steps_s=steps_s,
-        )
-
-
-def own_readings(meter: Meter | None) -> Readings:
-    """Those of this process, and of the meter if there is one."""
-    joules = meter.read_j() if meter else 0.0
-    return Readings(wall_s=time.perf_counter(), cpu_s=time.process_time(), joules=joules)
-
-
-async def server_readings(access: Access | None) -> Readings:
-    """They are all zero if there is no server, or if it does not tell them."""
-    stats = await server_stats(access) if access else None
-    if not stats:
-        return Readings()
-    return Readings(
-        requests=stats["requests"], server_cpu_s=stats["cpu_s"], steps_s=stats["seconds"]
-    )
+    def _add_readings(self, meter: Meter | None, sign: int) -> None:
+        self.joules += sign * (meter.read_j() if meter else 0.0)
+        self.wall_s += sign * time.perf_counter()
+        self.cpu_s += sign * time.process_time()

@@ -9,8 +9,6 @@ from profiler.base.escapes import printable
 from profiler.report.exports.folder import writing
 from profiler.results.document import FlatRow
 
-WriteRow = Callable[[Iterable[object]], object]
-
 
 def _cell(value: object) -> object:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
@@ -21,7 +19,7 @@ def _cell(value: object) -> object:
 
 
 @contextmanager
-def csv_file(path: Path, columns: Iterable[str]) -> Iterator[WriteRow]:
+def csv_file(path: Path, columns: Iterable[str]) -> Iterator[Callable[[Iterable[object]], object]]:
     """Open a CSV file, and give a function that writes one row."""
     with writing(path) as file:
         writer = csv.writer(file, lineterminator="\n")

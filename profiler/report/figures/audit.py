@@ -1,18 +1,16 @@
 """For image data: some queries as they were, as they were sent, and as they were recovered."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from profiler.audit.parties import Parties
 from profiler.audit.scores import Audit
 from profiler.base.escapes import printable
 from profiler.base.outputs import output_file
 from protocol.wire import Array
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SHOWN = 10
 _CELL_INCHES = 0.55
@@ -25,10 +23,8 @@ class _Strip(NamedTuple):
     black: float
 
 
-def draw(parties: Parties, audit: Audit) -> "Figure":
+def draw(parties: Parties, audit: Audit) -> Figure:
     """Draw the first queries, which need not be those that are recovered best."""
-    from matplotlib.figure import Figure
-
     assert parties.image
     queries = parties.queries.x
     shown = min(_SHOWN, len(queries))
@@ -56,7 +52,7 @@ def draw(parties: Parties, audit: Audit) -> "Figure":
     return figure
 
 
-def save(figure: "Figure", path: Path) -> None:
+def save(figure: Figure, path: Path) -> None:
     """Write the figure as a PNG file."""
     with output_file(path) as file:
         figure.savefig(file, format="png", dpi=100, metadata={"Software": None})

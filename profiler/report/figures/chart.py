@@ -15,7 +15,7 @@ from profiler.report.candidates import telling_metrics
 from profiler.report.document import Chart
 from profiler.report.figures.style import colour_of, label
 from profiler.report.markup import render
-from profiler.report.run import Run, advised, distinct, problems_of, sample_of, subject_of
+from profiler.report.run import Run, sample_of
 from profiler.results.answer import Answer, Candidate
 from profiler.results.metrics import Metric
 
@@ -79,7 +79,7 @@ def chart_of(
 ) -> Chart | None:
     """Draw one answer as bars, and several as a line of dots each. None if there is no figure."""
     shown = sample_of(answers, _MOST_CASES)
-    every = [one for answer in shown for one in distinct(answer)]
+    every = [one for answer in shown for one in answer.distinct]
     metrics = [one for one in metrics or _metrics(shown) if _figures(every, one)]
     if not metrics:
         return None
@@ -124,12 +124,12 @@ def _pane(run: Run, answers: Sequence[Answer], metric: Metric) -> _Pane:
     limit = limits.pop() if len(limits) == 1 else None
     lines = []
     for answer in answers:
-        picked = advised(answer)
+        picked = answer.advised
         if len(answers) > 1:
-            name = label(run.brief(subject_of(answer)))
-            lines.append(_Lane(name, _marks(distinct(answer), metric), False, fails=not picked))
+            name = label(run.brief(answer.subject))
+            lines.append(_Lane(name, _marks(answer.distinct, metric), False, fails=not picked))
             continue
-        for one in distinct(answer)[:_MOST_CASES]:
+        for one in answer.distinct[:_MOST_CASES]:
             name = label(", ".join([one.strategy, *run.wording.cells(one.case).values()]), 32)
             is_over = (
                 limit is not None and metric.use(budget.figure_of(one, metric), limit) > 1 + 1e-9
@@ -160,7 +160,7 @@ def _marks(candidates: Sequence[Candidate], metric: Metric) -> list[_Mark]:
         value = budget.figure_of(one, metric)
         ends = one.ranges.get(metric.name, ())
         if value is not None:
-            is_barred = bool(problems_of(one)) and not one.users_passing
+            is_barred = one.is_unusable
             text = numbers.figure(metric, value)
             marks.append(
                 _Mark(one.strategy, value, text, ends if len(set(ends)) > 1 else (), is_barred)

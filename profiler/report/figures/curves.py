@@ -8,7 +8,7 @@ from profiler.report import crossovers, numbers
 from profiler.report.document import Block, Picture
 from profiler.report.figures.chart import chart_of
 from profiler.report.figures.style import PALE, Plot, style_of
-from profiler.report.run import Panel, Run, subject_of
+from profiler.report.run import Panel, Run
 from profiler.results.document import subject_key
 from profiler.results.findings import NONE, TIE, Crossover, Group
 from profiler.results.metrics import JUDGED, Metric
@@ -31,8 +31,7 @@ def draw(run: Run) -> list[Block]:
     if not (run.along and panels):
         cases = evenly(run.cases, _MOST_BARS)
         bars = [
-            chart_of(run, [one], JUDGED, f"{run.wording.subject(subject_of(one))}.")
-            for one in cases
+            chart_of(run, [one], JUDGED, f"{run.wording.subject(one.subject)}.") for one in cases
         ]
         drawn = list(filter(None, bars))
         return [" ".join(captions), numbers.shown_of(cases, run.cases), *drawn] if drawn else []
@@ -129,9 +128,6 @@ def _mark_changes(
         ends = [verdict["case"][path] for verdict in pair]
         if before != after:
             _shade(plot, "winner changes", *ends)
-            span = run.wording.amount(
-                path, " to ".join(run.wording.value(path, end) for end in ends)
-            )
             change = f"{_NO_WINNER.get(before, before)} gives way to {_NO_WINNER.get(after, after)}"
-            sentences.append(f"Over {span}, {change}.")
+            sentences.append(f"Over {run.wording.stretch(path, ends)}, {change}.")
     return sentences if len(sentences) <= 3 else [f"The winner changes {len(sentences):,} times."]

@@ -85,9 +85,8 @@ def _swept(run: Run, panel: Panel, across: str, up: str, metric: Metric) -> Pict
     for y, line in enumerate(contests if has_room else ()):
         for x, contest in enumerate(line):
             if contest and contest["ratio"] and contest["winner"] != TIE:
-                lead = numbers.times(contest["ratio"]) + "?" * contest.get(
-                    "too_close_to_call", False
-                )
+                doubt = "?" * contest.get("too_close_to_call", False)
+                lead = numbers.times(contest["ratio"]) + doubt
                 ink = "white" if colour_of(contest["winner"], run.strategies) in _DARK else "black"
                 plot.axes.text(x + 0.5, y + 0.5, lead, ha="center", va="center", c=ink, size=7)
     sides = (plot.axes.xaxis, across, xs, 4), (plot.axes.yaxis, up, ys, _MOST_LINES)

@@ -8,6 +8,7 @@ import ssl
 import subprocess
 import sys
 from contextlib import contextmanager
+from itertools import count
 from urllib.parse import urlsplit
 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
@@ -17,7 +18,10 @@ from sklearn.datasets import load_iris
 from websockets.exceptions import ConnectionClosedOK
 from websockets.sync.client import connect
 
+import profiler
 from protocol.elm.files import load_server
+from protocol.exchange import PROBE_SIZES
+from protocol.live.access import server_stats
 from tests.profiler.commands import status_of
 
 COMMAND = [sys.executable, "-m", "profiler"]
@@ -99,6 +103,28 @@ def test_the_papers_rest_call(model, urls):
         assert json.load(reply) == {
             "h": pytest.approx(load_server(model / "server.safetensors")(np.array(x)), 1e-4)
         }
+
+
+@pytest.mark.parametrize("missed", [0, 1])
+def test_a_servers_time_is_known_only_between_two_of_its_statistics(
+    urls, monkeypatch, tmp_path, missed
+):
+    turns = count()
+
+    async def stats(access):
+        return None if next(turns) < missed else await server_stats(access)
+
+    monkeypatch.setattr("profiler.engine.measurement.bench.server_stats", stats)
+    monkeypatch.setenv("SPLITWATT_SYSFS", str(tmp_path))
+    up, down = PROBE_SIZES[0]
+    scenario = profiler.load_scenario(
+        {
+            "model": {"kind": "exchange", "request": f"{up} B", "reply": f"{down} B"},
+            "workload": {"inferences": 2, "interval": "1 ms"},
+        }
+    )
+    (row,) = profiler.measure(scenario, server=urls["websocket"]).rows
+    assert (row["completed"], row["server_cpu_s"] is None) == (2, bool(missed))
 
 
 def test_a_device_file_from_another_training_is_refused(command, urls, tmp_path):

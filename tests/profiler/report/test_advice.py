@@ -11,7 +11,7 @@ import pytest
 import profiler
 from profiler.report.comparison import compared_advice
 from profiler.report.figures.chart import chart_of
-from profiler.report.run import Run, advised, sample_of
+from profiler.report.run import Run, sample_of
 from profiler.report.summary import summary_of
 
 VERSION_1 = Path(__file__).with_name("version-1.json")
@@ -153,7 +153,7 @@ def test_the_few_cases_that_fail_are_among_those_shown(no_draws):
     limits = [f"{limit} ms" for limit in [*range(50, 56), 5, *range(56, 62)]]
     scenario = profiler.load_scenario(TIMED, {"sweep.require.latency_p95": limits})
     shown = sample_of(Run(profiler.predict(scenario), "trial").answers, 6)
-    assert [bool(advised(one)) for one in shown].count(False) == 1
+    assert [bool(one.advised) for one in shown].count(False) == 1
     assert len(shown) == 6
 
 
