@@ -1,6 +1,7 @@
 """A scenario for a dataset: an extreme learning machine, on the phone or split with a server."""
 
 import math
+from collections.abc import Iterator
 
 from profiler.base.errors import InputError
 from profiler.datasets.dataset import Dataset
@@ -24,14 +25,16 @@ def of_dataset(source: Subject, request: InitRequest) -> Draft:
     """The label is the column that `datasets show` takes, unless the user names one."""
     data = _data(source, request.label)
     dataset = data.dataset
-    entry = {"file": reference(source.path, request.out)} if source.path else {"name": source.name}
+    entry = (
+        {"file": reference(source.path, request.out)} if source.is_file else {"name": source.name}
+    )
     if request.label:
         entry["label"] = request.label
     model: dict[str, object] = {"kind": "elm", "hidden": 1000}
     orders = math.factorial(min(data.features, _KEYS))
     if orders < _KEYS:
         model["keys"] = orders  # a key is an order of the features
-    assumed = _assumed(source, dataset, request)
+    assumed = list(_assumed(source, dataset, request))
     settings = {
         "datasets": [entry],
         "model": model,
@@ -49,29 +52,27 @@ def of_dataset(source: Subject, request: InitRequest) -> Draft:
 
 def _data(source: Subject, label: str | None) -> Data:
     # A whole path is never taken for a dataset's name.
-    place = str(source.path.absolute()) if source.path else source.name
+    place = str(source.path.absolute()) if source.is_file else source.name
     try:
         data = Data(source.name, load_dataset(place, label=label), _SEED)
         if data.dataset.rows:
             _ = data.rows  # too few rows would otherwise fail only in the run
     except InputError as error:
-        if label or not source.path:
+        if label or not source.is_file:
             raise
         raise InputError(f"{error}\nIt was read as a dataset. {TAKES}.") from None
     return data
 
 
-def _assumed(source: Subject, dataset: Dataset, request: InitRequest) -> list[str]:
-    sentences = []
-    if source.path and dataset.label_heading and not request.label:
-        sentences.append(f"The label is {dataset.label_heading}. --label names another.")
+def _assumed(source: Subject, dataset: Dataset, request: InitRequest) -> Iterator[str]:
+    if source.is_file and dataset.label_heading and not request.label:
+        yield f"The label is {dataset.label_heading}. --label names another."
     if dataset.left_out:
         columns = counted(len(dataset.left_out), "column")
-        sentences.append(f"The features leave out {columns}; `profiler datasets show` says why.")
+        yield f"The features leave out {columns}; `profiler datasets show` says why."
     if dataset.note:
-        sentences.append(dataset.note)
-    sentences.append(
+        yield dataset.note
+    yield (
         "The model is an extreme learning machine with 1,000 hidden neurons. "
         "`profiler accuracy` shows how many the data needs."
     )
-    return sentences

@@ -2,23 +2,26 @@
 
 import shlex
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from profiler.base.errors import InputError
-from profiler.logs.formats import read_log
+from profiler.logs import llama_bench
+from profiler.logs.formats import format_of, read_log
 from profiler.logs.records import Benchmark, TokenRate
 from profiler.models.kinds import models_of
 from profiler.models.loader import load_scenario
 from profiler.scenario.documents import Tree, parse
-from profiler.templates import bundles, examples
+from profiler.templates import examples
 from profiler.templates.benchmarks import of_benchmarks, of_timed_network
 from profiler.templates.datasets import of_dataset
+from profiler.templates.graph_files import members_of
 from profiler.templates.language import of_language_model
-from profiler.templates.networks import of_network
+from profiler.templates.networks import of_graph, of_table
 from profiler.templates.paths import as_argument
-from profiler.templates.pipelines import of_pipeline
-from profiler.templates.records import CALLED, Draft, InitRequest, Subject
+from profiler.templates.pipelines import of_bundle, of_pipeline
+from profiler.templates.records import CALLED, GRAPHS, Draft, InitRequest, Subject
 from profiler.templates.sources import TAKES
 from profiler.templates.text import comment
 from profiler.templates.token_rates import of_token_rates
@@ -79,28 +82,27 @@ def start_from(
 
 def check_inputs_are_spared(sources: Sequence[Subject], request: InitRequest) -> None:
     """The scenario may not take the place of a file that it is made from, under any name."""
-    named = (*(source.path for source in sources), request.device, request.link)
+    named = (*(source.path for source in sources if source.is_file), request.device, request.link)
     _check_not_among(request.out, [Path(name) for name in named if name])
 
 
 def _check_not_among(out: Path, inputs: list[Path]) -> None:
     for path in inputs:
-        try:
-            is_same = out.samefile(path)
-        except OSError:  # one of them is not there
-            is_same = False
-        if is_same:
-            raise InputError(f"{out}: this is an input, so it is never replaced; use another --out")
+        with suppress(OSError):  # one of them is not there
+            if out.samefile(path):
+                raise InputError(
+                    f"{out}: this is an input, so it is never replaced; use another --out"
+                )
 
 
 def _check_flags(sources: Sequence[Subject], request: InitRequest) -> None:
     flags = (
         ("--label", request.label, ["dataset"]),
         ("--model", request.model, ["log"]),
-        ("--dim", request.binding.dims, ["onnx", "tflite"]),
-        ("--fix", request.binding.fixed, ["onnx", "tflite"]),
-        ("--output", request.binding.outputs, ["onnx", "tflite"]),
-        ("--repeat", request.repeat, ["onnx", "tflite"]),
+        ("--dim", request.binding.dims, GRAPHS),
+        ("--fix", request.binding.fixed, GRAPHS),
+        ("--output", request.binding.outputs, GRAPHS),
+        ("--repeat", request.repeat, GRAPHS),
         ("--member", request.binding.member, ["tflite"]),
         ("--signature", request.binding.signature, ["tflite"]),
     )
@@ -114,37 +116,30 @@ def _check_flags(sources: Sequence[Subject], request: InitRequest) -> None:
 
 
 def _draft(sources: Sequence[Subject], request: InitRequest) -> Draft:
-    logs = [source.path for source in sources if source.path and source.kind == "log"]
+    logs = [source.path for source in sources if source.kind == "log"]
     models = [source for source in sources if source.kind != "log"]
+    if not models and format_of(logs[0]) is llama_bench:
+        return of_token_rates(_readings(logs, TokenRate), request)
     if not models:
-        return _of_logs(logs, request)
-    if len(models) == 1 and not (logs or request.binding.member):
-        stages = bundles.unbundled(models[0])
-        if len(stages) > 1:
-            draft = of_pipeline(stages, request)
-            return draft._replace(assumed=[bundles.ASSUMED, *draft.assumed])
+        return of_benchmarks(_readings(logs, Benchmark), request)
+    for source in models:
+        if source.kind not in GRAPHS and len(sources) > 1:
+            raise InputError(
+                f"{source.name}: this is {CALLED[source.kind]}; give it to `init` alone"
+            )
     source = models[0]
-    if source.kind not in ("onnx", "tflite") and len(sources) > 1:
-        raise InputError(f"{source.name}: this is {CALLED[source.kind]}; give it to `init` alone")
-    if logs and (len(models) > 1 or request.repeat):
-        raise InputError(
-            f"{logs[0]}: leave the log out, and put its time under a stage's `measured`"
-        )
-    if len(models) > 1 or request.repeat:
-        return of_pipeline(models, request)
+    is_pipeline = len(models) > 1 or request.repeat
+    if logs and is_pipeline:
+        cure = "leave the log out, and put its time under a stage's `measured`"
+        raise InputError(f"{logs[0]}: {cure}")
     if logs:
         return of_timed_network(source, _readings(logs, Benchmark), request)
-    if source.kind == "dataset":
-        return of_dataset(source, request)
-    if source.kind == "llm":
-        return of_language_model(source, request)
-    return of_network(source, request)
-
-
-def _of_logs(paths: Sequence[Path], request: InitRequest) -> Draft:
-    if any(isinstance(reading, Benchmark) for reading in read_log(paths[0]) or ()):
-        return of_benchmarks(_readings(paths, Benchmark), request)
-    return of_token_rates(_readings(paths, TokenRate), request)
+    if len(models) == 1 and not request.binding.member and len(members_of(source)) > 1:
+        return of_bundle(source, request)
+    if is_pipeline:
+        return of_pipeline(models, request)
+    others = {"dataset": of_dataset, "llm": of_language_model, "layers": of_table}
+    return others.get(source.kind, of_graph)(source, request)
 
 
 def _readings(paths: Sequence[Path], kind: type[_Reading]) -> list[_Reading]:

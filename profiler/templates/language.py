@@ -1,7 +1,6 @@
 """A scenario for a language model, on the phone against a server with GPUs."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from devices.specs.machine import Machine
 from devices.specs.units import SIZE
@@ -39,32 +38,24 @@ _OTHER_WAYS = "It was read as a language model. Give `init` any other model as a
 
 def of_language_model(source: Subject, request: InitRequest) -> Draft:
     """From a GGUF file, a config.json or a well-known name."""
-    keys = {"file": source.path} if source.path else {"name": source.name}
+    keys: Tree = {"file": source.path} if source.is_file else {"name": source.name}
     spec = LlmModel.model_validate({"kind": "llm", **keys})
     try:
         shape = shape_of(spec)
     except SettingError as error:
         raise InputError(f"{error.text}. {_OTHER_WAYS}") from None
-    model = _in_file(source.path, request) if source.path else {"name": source.name}
+    if source.is_file:
+        keys = {"file": reference(source.path, request.out)}
+    if source.name == "config.json":  # every config has that name, so results use its folder's
+        keys["name"] = source.path.parent.resolve().name or source.path.stem
+    settings = settings_for(keys, shape, request)
     device = examples.machine_of(request)
-    way = examples.way_of_running(device.unit)
-    assumed = [*notes_on(spec), f"The phone runs it on {way} (see device.unit).", LENGTHS_ASSUMED]
-    read = f"{source.name} is a language model of {size_of(shape)}."
-    settings = settings_for(model, shape, request)
+    way = f"The phone runs it on {examples.way_of_running(device.unit)} (see device.unit)."
     if device.wearable and not device.language:
-        assumed[-2] = (
-            f"{device.title} has no rates for language models, so only the server runs it."
-        )
+        way = f"{device.title} has no rates for language models, so only the server runs it."
         settings["strategies"] = ["server"]
-    return Draft(read, assumed, settings, "predict")
-
-
-def _in_file(path: Path, request: InitRequest) -> dict[str, str]:
-    """Every config has the same name, so results call the model after its folder."""
-    keys = {"file": reference(path, request.out)}
-    if path.name == "config.json":
-        keys["name"] = path.parent.resolve().name or path.stem
-    return keys
+    read = f"{source.name} is a language model of {size_of(shape)}."
+    return Draft(read, [*notes_on(spec), way, LENGTHS_ASSUMED], settings, "predict")
 
 
 def size_of(shape: Shape) -> str:
@@ -73,7 +64,7 @@ def size_of(shape: Shape) -> str:
     return f"{shape.parameters / scale:.3g} {word} parameters in {SIZE.show(shape.size_bytes)}"
 
 
-def server_for(shape: Shape) -> dict[str, object]:
+def _server_for(shape: Shape) -> dict[str, object]:
     """It has as many GPUs as the model needs, in a power of two."""
     each_bytes = Machine.model_validate(overlay.entry("server", SERVER)).language_memory_bytes
     gpus = 1
@@ -93,5 +84,5 @@ def settings_for(model: Mapping[str, object], shape: Shape, request: InitRequest
     return {
         "model": {"kind": "llm", **model, **chat},
         "strategies": ["device", "server"],
-        **examples.surroundings(request, _WORKLOAD, {"first_token_p95": "2 s"}, server_for(shape)),
+        **examples.surroundings(request, _WORKLOAD, {"first_token_p95": "2 s"}, _server_for(shape)),
     }

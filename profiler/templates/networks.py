@@ -8,13 +8,13 @@ from devices.specs.units import SIZE
 from profiler.base.errors import InputError
 from profiler.models.layered.graph import graph_model
 from profiler.scenario.documents import Tree
-from profiler.scenario.table.entries import LayerEntry, table_notes, table_rows, table_warnings
+from profiler.scenario.table.entries import table_notes, table_rows, table_warnings
 from profiler.templates import examples
-from profiler.templates.dimensions import batches_of, inputs_of
+from profiler.templates.graph_files import batches_of, inputs_of
 from profiler.templates.paths import reference
 from profiler.templates.records import CALLED, Draft, InitRequest, Subject
 from profiler.templates.text import counted
-from protocol.errors import ModelError, UnknownOperator
+from protocol.errors import UnknownOperator
 from protocol.layered.model import Binding
 
 if TYPE_CHECKING:
@@ -22,28 +22,14 @@ if TYPE_CHECKING:
 
 _SERVER = {"base": "desktop", "price": "0.40 USD/h"}
 _IMAGE_VALUES = 224 * 224 * 3
-_BY_HAND = (
-    "\n`init` has no flag for that key. Write a scenario that has it, starting with "
-    "`model: {kind: KIND, file: FILE}`."
-)
 
 
-def of_network(source: Subject, request: InitRequest) -> Draft:
-    """From a graph's file, or from a table."""
-    assert source.path
-    if source.kind == "layers":
-        return _of_table(source.path, request)
-    if source.member:
-        request = request._replace(binding=request.binding._replace(member=source.member))
-    return _of_graph(source.kind, source.path, request)
-
-
-def _of_graph(kind: str, path: Path, request: InitRequest) -> Draft:
+def of_graph(source: Subject, request: InitRequest) -> Draft:
     """A batch is bound to 1. Any other dynamic dimension needs a size from the user."""
     given = request.binding
-    batches = batches_of(path, inputs_of(kind, path, given), dict(given.dims))
+    batches = batches_of(source.path, inputs_of(source, given), dict(given.dims))
     binding = given._replace(dims=(*batches.items(), *given.dims))
-    graph, model = graph_entry(kind, path, binding, request.out)
+    graph, model = graph_entry(source, binding, request.out)
     sent = SIZE.show(graph.input.size("float32"))
     reply = SIZE.show(graph.boundary(len(graph.layers)).size("float32"))
     assumed = [f"The dimension {name} is a batch, and has the size 1." for name in batches]
@@ -52,37 +38,33 @@ def _of_graph(kind: str, path: Path, request: InitRequest) -> Draft:
         "(see model.compressed and model.reply).",
         unit_assumed(request),
     ]
-    name = f"In {path.name}, {binding.member}" if binding.member else path.name
-    read = f"{name} is {CALLED[kind]} of {counted(len(graph.layers), 'layer')}."
+    name = f"In {source.name}, {binding.member}" if binding.member else source.name
+    read = f"{name} is {CALLED[source.kind]} of {counted(len(graph.layers), 'layer')}."
     return draft_of(read, assumed, model, request)
 
 
-def graph_entry(kind: str, path: Path, binding: Binding, out: Path) -> tuple["LayeredGraph", Tree]:
+def graph_entry(source: Subject, binding: Binding, out: Path) -> tuple["LayeredGraph", Tree]:
     """The graph, and the keys by which the scenario `out` describes it."""
     try:
-        graph = graph_model(kind, path.absolute(), binding, {})
-    except ModelError as error:
-        hint = _BY_HAND.replace("KIND", kind) if isinstance(error, UnknownOperator) else ""
-        raise InputError(f"{error}{hint}") from None
-    stated: Tree = {
-        "dims": dict(binding.dims),
-        "fixed": dict(binding.fixed),
-        "outputs": binding.outputs,
-    }
-    stated |= {"member": binding.member, "signature": binding.signature}
-    model: Tree = {"kind": kind, "file": reference(path, out)}
-    model |= {key: value for key, value in stated.items() if value}
-    return graph, model
-
-
-def _of_table(path: Path, request: InitRequest) -> Draft:
-    """A table does not give the size of its input, so that of a usual image stands in."""
-    try:
-        entries: list[LayerEntry] = table_rows(str(path.absolute()))
-    except ValueError as error:
+        graph = graph_model(source.kind, source.path.absolute(), binding, {})
+    except UnknownOperator as error:
         raise InputError(
-            f"{error}. It was read as a table of layers; a dataset needs --label."
+            f"{error}\n`init` has no flag for that key. Write a scenario that has it, starting with "
+            f"`model: {{kind: {source.kind}, file: FILE}}`."
         ) from None
+    stated = binding._asdict() | {"dims": dict(binding.dims), "fixed": dict(binding.fixed)}
+    model = {"kind": source.kind, "file": reference(source.path, out)}
+    return graph, model | {key: value for key, value in stated.items() if value}
+
+
+def of_table(source: Subject, request: InitRequest) -> Draft:
+    """A table does not give the size of its input, so that of a usual image stands in."""
+    path = source.path
+    try:
+        entries = table_rows(str(path.absolute()))
+    except ValueError as error:
+        hint = "It was read as a table of layers; a dataset needs --label."
+        raise InputError(f"{error}. {hint}") from None
     if not entries:
         raise InputError(f"{path}: is_layer leaves out every row; write true for the layers")
     assumed = [

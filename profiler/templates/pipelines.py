@@ -1,7 +1,7 @@
 """A scenario for several graphs that run in turn."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
@@ -15,9 +15,10 @@ from profiler.models.layered.handovers import takes_of
 from profiler.scenario.documents import Tree
 from profiler.scenario.kinds.pipeline import MOST_RUNS, MOST_STAGES, Runs
 from profiler.templates import decoders
-from profiler.templates.dimensions import Input, batches_of, inputs_of
+from profiler.templates.graph_files import Inputs, batches_of, inputs_of, members_of, open_axes
 from profiler.templates.networks import draft_of, graph_entry, unit_assumed
-from profiler.templates.records import CALLED, Draft, InitRequest, Subject
+from profiler.templates.records import Draft, InitRequest, Subject
+from protocol.errors import ModelError
 from protocol.layered.model import Binding
 
 if TYPE_CHECKING:
@@ -26,47 +27,60 @@ if TYPE_CHECKING:
 _USUAL_TOKENS = 30
 _USUAL_CROPS = 1
 _DECODING_LIMIT = "3 s"
+_BUNDLED = (
+    "A bundle does not say how its models are joined, so their order comes from their names, and "
+    "each runs for every input. While MediaPipe tracks an object in a video, it skips the "
+    "detector; --member NAME takes one model alone."
+)
+_PLACES = {"landmark": 1, "classifier": 3, "embedder": 2, "detector": 0}
+"""In a bundle, by the first of these words that a name has, as in `hand_landmarks_detector`."""
+_OTHER_PLACE = 2
 
 
-class _File(NamedTuple):
-    """A graph that has not been read yet."""
+class _Unread(NamedTuple):
+    """A graph of which only the inputs are known."""
 
     source: Subject
-    inputs: list[Input]
-
-    @property
-    def rank(self) -> int:
-        """A decoder follows its encoder, and one with a cache follows the one that makes it."""
-        return 1 + decoders.has_cache(self.inputs) if decoders.is_decoder(self.inputs) else 0
-
-    @property
-    def is_merged(self) -> bool:
-        return any(one.name == decoders.BRANCH for one in self.inputs)
+    chosen: Binding
+    """Which model and signature of its file it is."""
+    inputs: Inputs
+    rank: int
+    """A decoder follows its encoder, and one with a cache follows the one that makes it."""
 
 
-class _Read(NamedTuple):
+class _Stage(NamedTuple):
     graph: "LayeredGraph"
     entry: Tree
 
 
+def of_bundle(source: Subject, request: InitRequest) -> Draft:
+    """The models of a MediaPipe `.task` bundle, in the order in which MediaPipe runs them."""
+
+    def place(member: str) -> int:
+        name = Path(member).name.lower()
+        return next((place for word, place in _PLACES.items() if word in name), _OTHER_PLACE)
+
+    members = sorted(members_of(source), key=place)
+    draft = of_pipeline([source._replace(member=name) for name in members], request)
+    return draft._replace(assumed=[_BUNDLED, *draft.assumed])
+
+
 def of_pipeline(sources: Sequence[Subject], request: InitRequest) -> Draft:
     """The stages are in the order given, but for decoders. Only the last one is repeated."""
-    files = sorted((_file(source, request) for source in sources), key=lambda file: file.rank)
+    files = sorted((_unread(one, request.binding) for one in sources), key=lambda file: file.rank)
     _check(files, request)
     last = files[-1]
     repeat = _repeat_of(request.repeat) if request.repeat else None
     assumed: list[str] = []
-    stages: list[_Read] = []
-    for file in files:
-        if not file.rank:
-            is_encoder = bool(last.rank)
-            stages.append(_plain(file, request, is_last=file is last, is_encoder=is_encoder))
-    encoded = _length_of(stages[-1].graph) if stages else None
+    stages = [_plain(file, request, last) for file in files if not file.rank]
     if last.rank:
-        assumed += _about_decoding(files, stages, repeat)
+        encoded = _length_of(stages[-1].graph) if stages else None
+        assumed += _about_decoding(files, repeat)
         repeat = _USUAL_TOKENS if repeat is None else repeat
-        before = round(_mean(repeat) / 2)
-        firsts = [file for file in files[:-1] if file.rank] or [last] * last.is_merged
+        before = round((repeat if isinstance(repeat, int) else fmean(repeat.values())) / 2)
+        firsts = [file for file in files[:-1] if file.rank] or [last] * (
+            decoders.BRANCH in last.inputs
+        )
         stages += [_decoder(file, request, encoded, 0) for file in firsts]
         stages.append(_decoder(last, request, encoded, max(before, 1)))
     for earlier, stage in zip([None, *stages], stages, strict=False):
@@ -86,47 +100,36 @@ def of_pipeline(sources: Sequence[Subject], request: InitRequest) -> Draft:
         unit_assumed(request),
     ]
     model = {"kind": "pipeline", "name": request.out.stem, "stages": [one.entry for one in stages]}
-    read = f"It is a pipeline of {', then '.join(_name(file.source) for file in files)}."
-    draft = draft_of(read, assumed, model, request)
+    names = ", then ".join(file.source.member or file.source.name for file in files)
+    draft = draft_of(f"It is a pipeline of {names}.", assumed, model, request)
     if last.rank:
         draft.settings["require"]["latency_p95"] = _DECODING_LIMIT
         draft.settings["workload"]["interval"] = "5 min"
     return draft
 
 
-def _name(source: Subject) -> str:
-    return source.member or source.name
+def _unread(source: Subject, given: Binding) -> _Unread:
+    chosen = Binding()
+    if source.kind == "tflite":
+        chosen = Binding(member=source.member or given.member, signature=given.signature)
+    inputs = inputs_of(source, chosen)
+    return _Unread(source, chosen, inputs, decoders.rank_of(inputs))
 
 
-def _file(source: Subject, request: InitRequest) -> _File:
-    if source.kind not in ("onnx", "tflite"):
-        raise InputError(f"{source.name}: this is {CALLED[source.kind]}; give it to `init` alone")
-    assert source.path
-    return _File(source, inputs_of(source.kind, source.path, _member_of(source, request)))
-
-
-def _member_of(source: Subject, request: InitRequest) -> Binding:
-    if source.kind != "tflite":
-        return Binding()
-    given = request.binding
-    return Binding(member=source.member or given.member, signature=given.signature)
-
-
-def _check(files: Sequence[_File], request: InitRequest) -> None:
+def _check(files: Sequence[_Unread], request: InitRequest) -> None:
     if len(files) >= MOST_STAGES:
         raise InputError(f"{request.source}: give `init` fewer than {MOST_STAGES} models")
     for rank in (1, 2):
         alike = [file.source.name for file in files if file.rank == rank]
         if len(alike) > 1:
-            raise InputError(
-                f"{' and '.join(alike)} do the same job; give only the one that you ship"
-            )
-    inputs = [one for file in files for one in file.inputs]
-    axes = {axis for one in inputs for axis in one.axes}
-    for name in dict(request.binding.dims).keys() - axes:
-        raise InputError(f"--dim {name}: none of these models has such a dimension")
-    for name in dict(request.binding.fixed).keys() - {one.name for one in inputs}:
-        raise InputError(f"--fix {name}: none of these models has such an input")
+            names = " and ".join(alike)
+            raise InputError(f"{names} do the same job; give only the one that you ship")
+    for name, _ in request.binding.dims:
+        if not any(name in open_axes(file.inputs) for file in files):
+            raise InputError(f"--dim {name}: none of these models has such a dimension")
+    for name, _ in request.binding.fixed:
+        if not any(name in file.inputs for file in files):
+            raise InputError(f"--fix {name}: none of these models has such an input")
 
 
 def _repeat_of(text: str) -> int | Tree:
@@ -139,43 +142,35 @@ def _repeat_of(text: str) -> int | Tree:
     raise InputError(f"--repeat: give a number up to {MOST_RUNS:,} or a range, as in 40 or 0-6")
 
 
-def _mean(repeat: int | Tree) -> float:
-    return repeat if isinstance(repeat, int) else fmean(repeat.values())
-
-
-def _read(file: _File, request: InitRequest, guessed: Binding) -> _Read:
+def _read(file: _Unread, request: InitRequest, guessed: Binding) -> _Stage:
     """The user's sizes and values apply to each file that has their names."""
-    source = file.source
-    assert source.path
-    axes = {axis for one in file.inputs for axis in one.axes}
-    names = {one.name for one in file.inputs}
     given = request.binding
+    axes = open_axes(file.inputs)
     dims = dict(guessed.dims) | {name: size for name, size in given.dims if name in axes}
-    dims = batches_of(source.path, file.inputs, dims) | dims
-    fixed = dict(guessed.fixed) | {name: value for name, value in given.fixed if name in names}
-    own = _member_of(source, request)
-    binding = Binding.of(dims, fixed, guessed.outputs, own.member, own.signature)
-    return _Read(*graph_entry(source.kind, source.path, binding, request.out))
+    dims = batches_of(file.source.path, file.inputs, dims) | dims
+    fixed = dict(guessed.fixed) | {name: one for name, one in given.fixed if name in file.inputs}
+    binding = Binding.of(dims, fixed, guessed.outputs, file.chosen.member, file.chosen.signature)
+    return _Stage(*graph_entry(file.source, binding, request.out))
 
 
-def _plain(file: _File, request: InitRequest, *, is_last: bool, is_encoder: bool) -> _Read:
+def _plain(file: _Unread, request: InitRequest, last: _Unread) -> _Stage:
     """An encoder keeps only its first output. The others are for debugging, as its attentions are."""
-    outputs = request.binding.outputs if is_last else ()
+    outputs = request.binding.outputs if file is last else ()
     guess, other = (
         Binding.of(decoders.whisper_sizes(file.inputs, bands), outputs=outputs)
         for bands in decoders.WHISPER_BANDS
     )
     try:
-        read = _read(file, request, guess)
-    except InputError:
+        stage = _read(file, request, guess)
+    except (InputError, ModelError):
         if other == guess:
             raise
         guess = other
-        read = _read(file, request, guess)
-    first, *others = read.graph.crossing[-1]
-    if is_encoder and any(decoders.is_for_debugging(name) for name in others):
+        stage = _read(file, request, guess)
+    first, *others = stage.graph.crossing[-1]
+    if last.rank and any(map(decoders.DEBUGGING.fullmatch, others)):
         return _read(file, request, guess._replace(outputs=(first,)))
-    return read
+    return stage
 
 
 def _length_of(encoder: "LayeredGraph") -> int | None:
@@ -183,38 +178,31 @@ def _length_of(encoder: "LayeredGraph") -> int | None:
     return shape[1] if len(shape) == 3 else None
 
 
-def _decoder(file: _File, request: InitRequest, encoded: int | None, before: int) -> _Read:
+def _decoder(file: _Unread, request: InitRequest, encoded: int | None, before: int) -> _Stage:
     """At its run after so many tokens."""
     dims = decoders.decoder_sizes(file.inputs, encoded, before)
-    fixed = {decoders.BRANCH: bool(before)} if file.is_merged else {}
+    fixed = {decoders.BRANCH: bool(before)} if decoders.BRANCH in file.inputs else {}
     read = _read(file, request, Binding.of(dims, fixed, request.binding.outputs if before else ()))
     name = "next tokens" if before else "first token"
-    return _Read(read.graph, {"name": name, **read.entry, "takes": "tokens"})
+    return _Stage(read.graph, {"name": name, **read.entry, "takes": "tokens"})
 
 
-def _about_decoding(files: Sequence[_File], encoders: Sequence[_Read], repeat: object) -> list[str]:
+def _about_decoding(files: Sequence[_Unread], repeat: object) -> Iterator[str]:
     last = files[-1]
     count = "" if repeat is not None else f", {_USUAL_TOKENS} times (see --repeat)"
-    assumed = [
+    yield (
         f"{last.source.name} runs once for each token{count}. It is priced as it runs halfway "
         "through them, so if you change its `repeat` much, change its `dims` too."
-    ]
-    if last.is_merged:
-        assumed.append(
-            "Its first run makes the cache, so it is a stage of its own, with the same weights."
-        )
-    elif encoders and last.rank == 2 and not files[-2].rank:
-        assumed.append(
-            "The run that first makes its cache is left out. To count it, give decoder_model.onnx too."
-        )
-    if decoders.whisper_sizes(files[0].inputs, 0):
-        assumed.append("The encoder is Whisper's, which pads every clip to 30 s.")
-    return assumed
-
-
-def _about_crops(stage: _Read, *, is_counted: bool) -> str:
-    name = stage.entry.get("member") or Path(stage.entry["file"]).name
-    count = (
-        "" if is_counted else f", of which there is {_USUAL_CROPS} (see its `repeat`, or --repeat)"
     )
-    return f"{name} runs on each crop of the input{count}."
+    if decoders.BRANCH in last.inputs:
+        yield "Its first run makes the cache, so it is a stage of its own, with the same weights."
+    elif [file.rank for file in files[-2:]] == [0, 2]:
+        yield "The run that first makes its cache is left out. To count it, give decoder_model.onnx too."
+    if decoders.whisper_sizes(files[0].inputs, 0):
+        yield "The encoder is Whisper's, which pads every clip to 30 s."
+
+
+def _about_crops(stage: _Stage, *, is_counted: bool) -> str:
+    name = stage.entry.get("member") or Path(stage.entry["file"]).name
+    count = f", of which there is {_USUAL_CROPS} (see its `repeat`, or --repeat)"
+    return f"{name} runs on each crop of the input{'' if is_counted else count}."

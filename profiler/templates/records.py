@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from profiler.scenario.documents import Tree
 from protocol.layered.model import Binding
 
+Kind = Literal["onnx", "tflite", "layers", "llm", "log", "dataset"]
+GRAPHS = ("onnx", "tflite")
 CALLED = {
     "onnx": "an ONNX model",
     "tflite": "a TFLite model",
@@ -38,13 +40,17 @@ class InitRequest(NamedTuple):
 class Subject(NamedTuple):
     """What a request's source turned out to be."""
 
-    kind: Literal["onnx", "tflite", "layers", "llm", "log", "dataset"]
-    name: str
-    """What sentences call it."""
-    path: Path | None
-    """None for a name that Splitwatt knows."""
+    kind: Kind
+    path: Path
+    is_file: bool = True
+    """Otherwise the path is only a name that Splitwatt knows."""
     member: str | None = None
     """Which model of a bundle it is."""
+
+    @property
+    def name(self) -> str:
+        """What sentences call it."""
+        return self.path.name
 
 
 class Draft(NamedTuple):

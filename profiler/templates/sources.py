@@ -12,22 +12,19 @@ from profiler.logs.formats import format_of
 from profiler.models.llm.gguf_header import MAGIC
 from profiler.models.llm.known import KNOWN
 from profiler.scenario.kinds.layered import graph_kind
-from profiler.templates.records import Subject
+from profiler.templates.records import Kind, Subject
 
 TAKES = (
     "`init` takes an ONNX, TFLite or GGUF file, a config.json, a benchmark's log, a dataset, or a "
     "table of layers with the columns macs and values"
 )
 _HEAD_BYTES = 2_000_000
-"""A tool's lines may come late in a phone's whole log."""
 _HEADER_LINES = 30
 """A table's header may come after a title and comments."""
 _CONFIG = "config.json"
 _TFLITE_MARK = b"TFL3"
 _CURES = {
-    ".litertlm": (
-        "a LiteRT-LM file is not read. Give the language model's config.json, or its name"
-    ),
+    ".litertlm": "a LiteRT-LM file is not read. Give the language model's config.json, or its name",
     ".pt .pth .ckpt .pte .ptl": (
         "a PyTorch file is not read. Export the model with torch.onnx.export, and give the ONNX "
         "file. For a language model, give its config.json"
@@ -66,19 +63,21 @@ _FIGURE_COLUMN = re.compile(r"latency[_ (\[]+m?s\W*|energy[_ (\[]+m?j\W*")
 
 def recognised(source: str, *, has_label: bool) -> Subject:
     """A known name wins over a file of that name. With a label, any table is a dataset."""
-    if source in all_names():
-        return Subject("dataset", source, None)
     path = Path(source)
+    if source in all_names():
+        return Subject("dataset", path, is_file=False)
     # Path.exists raises for a name that is too long.
     if not os.path.exists(source):  # noqa: PTH110
         if source in KNOWN:
-            return Subject("llm", source, None)
+            return Subject("llm", path, is_file=False)
         raise _not_found(source)
     if path.suffix.lower() in _CURE_OF:
         raise InputError(f"{path}: {_CURE_OF[path.suffix.lower()]}.")
-    if path.is_dir():
-        return _in_folder(path)
-    return _of_file(path, has_label)
+    if not path.is_dir():
+        return Subject(_kind_of(path, has_label), path)
+    if not os.path.isfile(path / _CONFIG):  # noqa: PTH113 - Path.is_file raises for a closed folder
+        raise InputError(f"{path}: this folder has no {_CONFIG}; name a file in it. {TAKES}.")
+    return Subject("llm", path / _CONFIG)
 
 
 def _not_found(source: str) -> InputError:
@@ -95,42 +94,32 @@ def _not_found(source: str) -> InputError:
     )
 
 
-def _in_folder(folder: Path) -> Subject:
-    config = folder / _CONFIG
-    if not os.path.isfile(config):  # noqa: PTH113 - Path.is_file raises for a closed folder
-        raise InputError(f"{folder}: this folder has no {_CONFIG}; name a file in it. {TAKES}.")
-    return Subject("llm", _CONFIG, config)
-
-
-def _of_file(path: Path, has_label: bool) -> Subject:
+def _kind_of(path: Path, has_label: bool) -> Kind:
     start = _start_of(path)
     suffix = path.suffix.lower()
     kind = graph_kind(path)
     if kind == "onnx" and start[4:8] == _TFLITE_MARK:
         raise InputError(f"{path}: this is a TFLite file; give it a name that ends in .tflite")
     if kind or start[4:8] == _TFLITE_MARK:
-        return Subject(kind or "tflite", path.name, path)
+        return kind or "tflite"
     if suffix == ".gguf" or start.startswith(MAGIC):
-        return Subject("llm", path.name, path)
-    head = start.decode("utf-8-sig", "replace")
-    known = format_of(path)
-    tool = known.NAME if known else None
-    if tool not in (None, power.NAME):
-        return Subject("log", path.name, path)
+        return "llm"
+    tool = format_of(path)
+    if tool and tool is not power:
+        return "log"
     if has_label:
-        return Subject("dataset", path.name, path)
-    if tool == power.NAME:
+        return "dataset"
+    if tool:
         raise _only_calibrates(path, "a power meter's export")
-    if suffix == ".json":
-        return Subject("llm", path.name, path)
-    if suffix == ".log":
-        return Subject("log", path.name, path)
-    headers = [_cells(line) for line in head.splitlines()[:_HEADER_LINES]]
+    if suffix in (".json", ".log"):
+        return "llm" if suffix == ".json" else "log"
+    lines = start.decode("utf-8-sig", "replace").splitlines()[:_HEADER_LINES]
+    headers = [_cells(line) for line in lines if not line.lstrip().startswith("#")]
     if any(map(_heads_layers, headers)):
-        return Subject("layers", path.name, path)
+        return "layers"
     if any(_has(cells, _FIGURE_COLUMN) for cells in headers):
         raise _only_calibrates(path, "a table of measurements")
-    return Subject("dataset", path.name, path)
+    return "dataset"
 
 
 def _start_of(path: Path) -> bytes:
@@ -150,8 +139,6 @@ def _start_of(path: Path) -> bytes:
 
 def _cells(line: str) -> list[str]:
     """Roughly, for telling one table from another. The table's own reader is exact."""
-    if line.lstrip().startswith("#"):
-        return []
     cells = re.split(r"[,;\t|]", line) if re.search(r"[,;\t|]", line) else line.split()
     return [cell.strip().strip("\"'").strip().lower() for cell in cells]
 

@@ -1,10 +1,10 @@
 """A scenario for the language model in llama-bench's output, with the rates that it measured."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from devices.specs.machine import Machine
-from profiler.calibration.language.configurations import TokenTest, configurations_of
+from profiler.calibration.language.configurations import configurations_of
 from profiler.calibration.language.machines import LanguageSummary, unlike_turns, with_rates
 from profiler.calibration.language.models import model_keys
 from profiler.logs.answers import of_model
@@ -38,8 +38,14 @@ def of_token_rates(rates: Sequence[TokenRate], request: InitRequest) -> Draft:
     machine, summary = with_rates(getattr(blank, side), rates, [shape_of(blank.model)])
     base = settings["server"] if side == "server" else {"base": settings["device"]}
     settings[side] = base | _rates(machine, summary)
-    assumed = [*_machines_assumed(side, is_foreign), *_model_assumed(test, rates, summary)]
-    assumed += unlike_turns(blank, rates)
+    assumed = [
+        *_machines_assumed(side, is_foreign),
+        f"The log does not list the model's layers, so they are those of {test.cache_of}.",
+    ]
+    if len({rate.model for rate in rates}) > 1:
+        assumed.append("The scenario has the first of the log's models. --model names another.")
+    assumed += [note for unit in summary["units"] for note in unit["notes"]]
+    assumed += [*summary["notes"], language.LENGTHS_ASSUMED, *unlike_turns(blank, rates)]
     read = (
         f"In {rates[0].file.name}, llama-bench ran {counted(len(rates), 'test')}. "
         f"{test.rate.model} has {language.size_of(test.shape)}."
@@ -47,27 +53,15 @@ def of_token_rates(rates: Sequence[TokenRate], request: InitRequest) -> Draft:
     return Draft(read, assumed, settings, "predict")
 
 
-def _machines_assumed(side: str, is_foreign: bool) -> list[str]:
+def _machines_assumed(side: str, is_foreign: bool) -> Iterator[str]:
     if side == "server":
-        return [
-            "No phone has the log's backend, so its rates were put on the server, which is "
-            f"otherwise an {language.SERVER}.",
-            f"The phone was not timed, so it has the catalogue's rates for {examples.PHONE}.",
-        ]
-    sentences = []
+        moved = "No phone has the log's backend, so its rates were put on the server"
+        yield f"{moved}, which is otherwise an {language.SERVER}."
+        yield f"The phone was not timed, so it has the catalogue's rates for {examples.PHONE}."
+        return
     if is_foreign:
-        sentences.append("Warning: no phone has the log's backend. Did it run on a server?")
-    return [*sentences, f"The server was not timed, so it has the rates of an {language.SERVER}."]
-
-
-def _model_assumed(
-    test: TokenTest, rates: Sequence[TokenRate], summary: LanguageSummary
-) -> list[str]:
-    sentences = [f"The log does not list the model's layers, so they are those of {test.cache_of}."]
-    if len({rate.model for rate in rates}) > 1:
-        sentences.append("The scenario has the first of the log's models. --model names another.")
-    sentences += [note for unit in summary["units"] for note in unit["notes"]]
-    return [*sentences, *summary["notes"], language.LENGTHS_ASSUMED]
+        yield "Warning: no phone has the log's backend. Did it run on a server?"
+    yield f"The server was not timed, so it has the rates of an {language.SERVER}."
 
 
 def _rates(machine: Machine, summary: LanguageSummary) -> Tree:
@@ -79,11 +73,7 @@ def _rates(machine: Machine, summary: LanguageSummary) -> Tree:
         for key, value in keys.items():
             path = f"language.{unit}.{key}"
             source = machine.source_of(path)
-            if source and _can_be_off(key, value):
+            # A range is in multiples, so it means nothing for an absent cost or for the error.
+            if source and key != "error" and value not in (None, "0 ms", "100 %"):
                 sources[path] = source.model_dump(mode="json", exclude_none=True)
     return {"unit": machine.unit, "language": rates, "sources": sources}
-
-
-def _can_be_off(key: str, value: object) -> bool:
-    """A range is in multiples, so it means nothing for a cost that is absent or for the error."""
-    return key != "error" and value not in (None, "0 ms", "100 %")
