@@ -14,8 +14,8 @@ from devices.specs.kernels import Precision, Unit
 from devices.specs.machine import Machine
 from devices.specs.units import SIZE, TIME
 from profiler.base.errors import InputError
-from profiler.calibration.changes import rounded
-from profiler.calibration.operators import Unmatched, matched
+from profiler.calibration.changes import rounded, swept
+from profiler.calibration.operators import layer_times_s
 from profiler.logs.records import Benchmark
 from profiler.logs.samples import times_of
 from profiler.models.checks import check_case
@@ -33,7 +33,7 @@ from profiler.scenario.cases import cases
 from profiler.scenario.kinds.layered import GraphModel, Measurement, TfliteModel
 from profiler.scenario.problems import SettingError, suggestion
 from profiler.scenario.schema import Scenario
-from profiler.scenario.settings import with_value
+from profiler.scenario.settings import with_value, with_values
 from protocol.weights import BYTES_PER_VALUE
 
 STAND_IN_TIME = "model.measured=[{device: pixel4, latency: 10 ms}]"
@@ -44,8 +44,6 @@ _SIZE_FACTOR = 1.6
 _SAME_SIZE = 1.05
 _SAME_TIME = 2
 """Runs that name neither model nor unit are no repeats if they differ by more than this factor."""
-_PROFILE_SHARES = (0.7, 1.3)
-"""Of the whole model's time. Operators that add up to less or more are not the whole model."""
 
 
 class BenchmarkEntry(TypedDict):
@@ -75,7 +73,7 @@ class BenchmarkSummary(TypedDict):
     notes: list[str]
 
 
-class _Run(NamedTuple):
+class _Entered(NamedTuple):
     benchmark: Benchmark
     entry: Measurement
     notes: list[str]
@@ -98,24 +96,16 @@ def with_benchmarks(
     chosen = of_one_model(benchmarks, model)
     name, machine = _machine(scenario, on)
     runs, left_out = _repeats([_run(scenario, one, name, machine, flag) for one in chosen])
-    entries = [run.entry for run in runs]
-    timed = [_timed(*run) for run in runs]
     notes = list(left_out)
     if not on:
-        notes.append(
-            f"No log names the phone, so the scenario's {machine.title} was taken; "
-            "--on names another machine."
-        )
+        taken = f"No log names the phone, so the scenario's {machine.title} was taken"
+        notes.append(f"{taken}; --on names another machine.")
     if not all(one.unit and one.threads and one.precision for one in chosen):
-        precision = (
-            "the model's file" if isinstance(scenario.model, GraphModel) else "model.precision"
-        )
+        stated = "the model's file" if isinstance(scenario.model, GraphModel) else "model.precision"
         side = _side(scenario, machine)
-        notes.append(
-            f"What a log leaves out comes from {side}.unit, {side}.threads and {precision}."
-        )
+        notes.append(f"What a log leaves out comes from {side}.unit, {side}.threads and {stated}.")
     # A blackbox has the precision of its first entry, and a CPU's is the model's own.
-    entries.sort(key=lambda entry: entry.unit != "cpu")
+    entries = sorted((run.entry for run in runs), key=lambda entry: entry.unit != "cpu")
     scenario, kept = with_entries(scenario, entries, keep=keep)
     notes += kept
     if is_named(scenario.device, name):
@@ -126,15 +116,16 @@ def with_benchmarks(
             check_case(case.scenario)
     except SettingError as error:
         raise InputError(f"{chosen[0].file}: with this measurement, {error}") from None
+    timed = [_timed(*run) for run in runs]
     return scenario, BenchmarkSummary(benchmarks=timed, left_out=left_out, notes=notes)
 
 
-def _repeats(runs: Sequence[_Run]) -> tuple[list[_Run], list[str]]:
+def _repeats(runs: Sequence[_Entered]) -> tuple[list[_Entered], list[str]]:
     """Entries of one setting are averaged, so each setting keeps only the runs of one way.
 
     That is the quickest of the ways whose unit the log names. The notes name the others.
     """
-    settings: dict[object, dict[str, list[_Run]]] = {}
+    settings: dict[object, dict[str, list[_Entered]]] = {}
     for run in runs:
         one = run.benchmark
         way = ", ".join(filter(None, (one.tool, one.unit, one.delegate, *one.settings)))
@@ -204,13 +195,9 @@ def _check_model(scenario: Scenario) -> None:
             f"a benchmark's log times a neural network, but model.kind is {scenario.model.kind}; "
             "use layers, onnx, tflite or blackbox, as the scenario one-measurement does"
         )
-    for path in _swept(scenario):
+    for path in swept(scenario):
         if path.partition(".")[0] == "model" and path not in _SAME_MODEL:
             raise InputError(f"a log times one model, but the scenario sweeps {path}; --set it")
-
-
-def _swept(scenario: Scenario) -> list[str]:
-    return [path for grid in scenario.sweep for path in grid]
 
 
 def of_one_model(benchmarks: Sequence[Benchmark], wanted: str | None) -> list[Benchmark]:
@@ -245,7 +232,7 @@ def _machine(scenario: Scenario, on: str | None) -> tuple[str, Machine]:
             raise InputError(f"--on: {error.text}") from None
         return base_name(named) if machine_for(name) == base_name(named) else name, named
     side = on or "device"
-    if side in _swept(scenario):
+    if side in swept(scenario):
         raise InputError(
             f"the scenario sweeps {side}, and no log names the machine that it ran on; "
             "name it, as in --on pixel6"
@@ -268,7 +255,9 @@ def _unit(benchmark: Benchmark, machine: Machine, usual: Machine) -> Unit:
     return next((unit for unit in accelerators if machine.rates_on(unit)), "cpu")
 
 
-def _run(scenario: Scenario, benchmark: Benchmark, name: str, machine: Machine, flag: str) -> _Run:
+def _run(
+    scenario: Scenario, benchmark: Benchmark, name: str, machine: Machine, flag: str
+) -> _Entered:
     notes = list(benchmark.notes)
     _check_times(benchmark)
     usual: Machine = getattr(scenario, _side(scenario, machine))
@@ -298,7 +287,10 @@ def _run(scenario: Scenario, benchmark: Benchmark, name: str, machine: Machine, 
     spread = in_milliseconds(times_of(benchmark.statistics))
     if not spread:
         notes.append("The log gives no spread, so p95 will equal the mean and may be too low.")
-    layers_s, note = _layer_times_s(scenario, benchmark)
+    layers_s: tuple[float, ...] = ()
+    if benchmark.operators:
+        layers_s, note = layer_times_s(scenario, benchmark)
+        notes.append(note)
     load_s = benchmark.load_s
     first_s = benchmark.first_inference_s if load_s else None
     entry = Measurement.model_construct(
@@ -312,23 +304,21 @@ def _run(scenario: Scenario, benchmark: Benchmark, name: str, machine: Machine, 
         spread=spread,
         layers_s=layers_s,
     )
-    return _Run(benchmark, entry, [*notes, *note])
+    return _Entered(benchmark, entry, notes)
 
 
 def _check_times(benchmark: Benchmark) -> None:
     statistics = benchmark.statistics
-    middle_s = [time_s for _, time_s in statistics.percentiles_s]
     low_s = statistics.mean_s if statistics.min_s is None else statistics.min_s
     high_s = statistics.mean_s if statistics.max_s is None else statistics.max_s
-    in_order = [low_s, *middle_s, high_s] == sorted([low_s, *middle_s, high_s])
+    ranked_s = [low_s, *(time_s for _, time_s in statistics.percentiles_s), high_s]
+    in_order = ranked_s == sorted(ranked_s)
     is_between = low_s * 0.999 <= statistics.mean_s <= high_s * 1.001
     is_positive = all(0 < time_s < TIME.most for time_s in (low_s, high_s, *statistics.times_s))
     is_bounded = max(benchmark.load_s or 0, benchmark.first_inference_s or 0) < TIME.most
     if not (in_order and is_between and is_positive and is_bounded):
-        raise InputError(
-            f"{benchmark.file}: its times are zero or contradict each other; "
-            "save the tool's output as it is"
-        )
+        cure = "save the tool's output as it is"
+        raise InputError(f"{benchmark.file}: its times are zero or contradict each other; {cure}")
 
 
 def _network(scenario: Scenario) -> NeuralNetwork:
@@ -345,50 +335,30 @@ def is_size_of(file: Path, timed_bytes: float | None) -> bool:
 
 def _notes_on_size(scenario: Scenario, benchmark: Benchmark) -> Iterator[str]:
     model = scenario.model
+    timed_bytes = benchmark.file_bytes
+    timed = f"Warning: the file that was timed has {SIZE.show(timed_bytes or 0)}"
     if isinstance(model, TfliteModel) and model.file.suffix != ".task":
         name = model.file.name
-        if not is_size_of(model.file, benchmark.file_bytes):
-            yield (
-                f"Warning: the file that was timed has {SIZE.show(benchmark.file_bytes or 0)}, but "
-                f"{name} has {SIZE.show(model.file.stat().st_size)}. Is it the same model?"
-            )
-        elif not benchmark.file_bytes and not (benchmark.model or name).endswith(name):
+        if not is_size_of(model.file, timed_bytes):
+            size = SIZE.show(model.file.stat().st_size)
+            yield f"{timed}, but {name} has {size}. Is it the same model?"
+        elif not timed_bytes and not (benchmark.model or name).endswith(name):
             yield f"Warning: the log timed {benchmark.model}. Is that the same model as {name}?"
         return
     layers = _network(scenario).counted(0).layers
     own_bytes = sum(layer.weights for layer in layers) * BYTES_PER_VALUE
-    timed_bytes = benchmark.file_bytes
     if own_bytes and timed_bytes and not 1 / _SIZE_FACTOR < timed_bytes / own_bytes < _SIZE_FACTOR:
-        yield (
-            f"Warning: the file that was timed has {SIZE.show(timed_bytes)}, but the scenario's "
-            f"weights have {SIZE.show(own_bytes)}. Is it the same model, in the same precision?"
-        )
+        own = f"the scenario's weights have {SIZE.show(own_bytes)}"
+        yield f"{timed}, but {own}. Is it the same model, in the same precision?"
 
 
 def _precision(scenario: Scenario, machine: Machine) -> Precision:
     network = _network(scenario)
-    counts = [layer.on_device for layer in network.counted(0).layers]
-    own = main_precision(counts)
+    own = main_precision([layer.on_device for layer in network.counted(0).layers])
     return network.stated_precision or as_run(own, machine)
 
 
-def _layer_times_s(scenario: Scenario, benchmark: Benchmark) -> tuple[tuple[float, ...], list[str]]:
-    operators = benchmark.operators
-    if not operators:
-        return (), []
-    share = sum(one.seconds for one in operators) / benchmark.statistics.mean_s
-    try:
-        if not _PROFILE_SHARES[0] <= share <= _PROFILE_SHARES[1]:
-            raise Unmatched(f"they add up to {share:.0%} of the whole model's time")
-        times_s, method = matched(operators, scenario)
-    except Unmatched as reason:
-        return (), [f"The times of its {len(operators)} operators were not used: {reason}."]
-    note = f"Its {len(operators)} operators were matched to the {len(times_s)} layers by {method}."
-    return tuple(rounded(time_s, 4) for time_s in times_s), [note]
-
-
 def _timed(benchmark: Benchmark, entry: Measurement, notes: list[str]) -> BenchmarkEntry:
-    times = entry.spread
     return BenchmarkEntry(
         file=str(benchmark.file),
         tool=benchmark.tool,
@@ -399,7 +369,7 @@ def _timed(benchmark: Benchmark, entry: Measurement, notes: list[str]) -> Benchm
         threads=entry.threads,
         runs=benchmark.statistics.runs,
         mean_s=entry.latency_s,
-        p95_s=p95_of(times) / 1000 if times else None,
+        p95_s=p95_of(entry.spread) / 1000 if entry.spread else None,
         load_s=entry.load_s,
         first_inference_s=entry.first_inference_s,
         notes=notes,
@@ -415,7 +385,7 @@ def _run_as(scenario: Scenario, entries: Sequence[Measurement]) -> tuple[Scenari
     """What the scenario leaves unsaid is set as it was measured, so that the time is used as is."""
     device = scenario.device
     changes: dict[str, object] = {}
-    if "device" not in _swept(scenario) and not any(_runs_so(device, one) for one in entries):
+    if "device" not in swept(scenario) and not any(_runs_so(device, one) for one in entries):
         for key in ("unit", "threads"):
             value = getattr(entries[0], key)
             if key not in device.model_fields_set and value != getattr(device, key):
@@ -423,10 +393,8 @@ def _run_as(scenario: Scenario, entries: Sequence[Measurement]) -> tuple[Scenari
     is_unstated = getattr(scenario.model, "precision", "") is None
     if is_unstated and all(one.precision == "int8" for one in entries):
         changes["model.precision"] = "int8"
-    notes = []
-    for path, value in changes.items():
-        scenario = with_value(scenario, path, value)
-        notes.append(f"{path} is now {value}, as it was measured.")
+    scenario = with_values(scenario, changes)
+    notes = [f"{path} is now {value}, as it was measured." for path, value in changes.items()]
     if not any(_runs_so(case.scenario.device, one) for case in cases(scenario) for one in entries):
         notes.append(
             "The scenario runs the model on another unit or number of threads, "

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
-from devices.specs.base import Entry, Source
+from devices.specs.base import Source
 from devices.specs.machine import Machine
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import value_at, with_value
@@ -25,13 +25,27 @@ def applied(spec: S, changes: Iterable[SettingChange]) -> S:
     for path, value, source in changes:
         spec = with_value(spec, path, value)
         if source:
-            table = "sources"
-            constant = path
-            if not isinstance(spec, Entry):
-                owner, _, constant = path.partition(".")
-                table = f"{owner}.sources"
+            owner, dot, constant = (
+                path.partition(".") if isinstance(spec, Scenario) else ("", "", path)
+            )
+            table = f"{owner}{dot}sources"
             spec = with_value(spec, table, value_at(spec, table) | {constant: source})
     return spec
+
+
+def with_kernels(machine: Machine, times_s: dict[str, float], source: Source) -> Machine:
+    """With these times of `compute`, whether it is warm or cold."""
+    for table in ("compute", "cold.compute") if machine.cold else ("compute",):
+        for name, seconds in times_s.items():
+            machine = applied(
+                machine, [SettingChange(f"{table}.{name}", rounded(seconds, 3), source)]
+            )
+    return machine
+
+
+def swept(scenario: Scenario) -> list[str]:
+    """The paths that its sweep sets, and so would set again after any change."""
+    return list(dict.fromkeys(path for grid in scenario.sweep for path in grid))
 
 
 def rounded(value: float, digits: int) -> float:

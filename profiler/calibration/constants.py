@@ -1,5 +1,6 @@
 """The constants of a device, a link and a server, as things that could be wrong by a factor."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -18,17 +19,7 @@ _GROUPS = {
     "server": "compute storage.rate cold language api",
 }
 _UNITS = ("cpu.fp16", "cpu.int8", "gpu", "npu")
-_NOT_CONSTANTS = (
-    "stall",
-    "scaling",
-    "parallel",
-    "pace",
-    "error",
-    "quick",
-    "_share",
-    "chunk",
-    "price",
-)
+_NOT_CONSTANTS = re.compile(r"(stall|scaling|parallel|pace|error|quick|_share|chunk|price)$")
 """How the paths end of shares, and of what describes the rates' errors."""
 _HALVINGS = 11
 
@@ -78,7 +69,7 @@ def constants_of(scenario: Scenario) -> list[str]:
     for owner in ("device", "server"):
         groups += [f"{owner}.{key}" for key in _UNITS if _has(getattr(scenario, owner), key)]
     paths = [path for group in groups for path, value in numbers_under(scenario, group) if value]
-    return [STEPS, *(path for path in paths if not path.endswith(_NOT_CONSTANTS))]
+    return [STEPS, *(path for path in paths if not _NOT_CONSTANTS.search(path))]
 
 
 def _has(machine: Machine, key: str) -> bool:

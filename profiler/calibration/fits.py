@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal, NamedTuple, TypedDict
 
@@ -62,12 +61,11 @@ class Fit(NamedTuple):
     constants: list[FittedConstant]
     errors: dict[str, FitError]
     """By the metric's name."""
-    worst: str
+    worst: str | None
     """The place of the row that fits worst."""
 
 
-@dataclass(frozen=True)
-class _Problem:
+class _Problem(NamedTuple):
     """Least squares in logarithms: of the factors on the constants, and of the figures."""
 
     scenario: Scenario
@@ -128,6 +126,8 @@ def fit(
 
     `origin` becomes their source.
     """
+    if not rows:
+        return Fit(scenario, [], {}, None)
     rounds = count(1)
     steady = without_spread(scenario.model_copy(update={"sweep": ()}))
     plain, candidates = _candidates(steady, rows, only)
@@ -135,19 +135,17 @@ def fit(
     effects = np.abs(problem.slopes(problem.unchanged)).max(axis=0)
     free = [path for path, effect in zip(candidates, effects, strict=True) if effect > 1e-9]
     if not free:
-        raise InputError(
-            f"{origin}: no constant of this scenario moves these figures, "
-            "so there is nothing to fit"
-        )
-    problem = replace(problem, paths=free)
+        fault = "no constant of this scenario moves these figures, so there is nothing to fit"
+        raise InputError(f"{origin}: {fault}")
+    problem = problem._replace(paths=free)
     logs, pulls = _solution(problem)
     residuals = problem.misses(logs)
     errors = np.abs(np.expm1(residuals))
-    spreads, leverage = _certainty(problem.slopes(logs), residuals, pulls)
+    widths, leverage = _certainty(problem.slopes(logs), residuals, pulls)
     # The intervals take the model to be right, and with so poor a fit it is not.
     if errors.mean() > POOR_FIT:
-        spreads = np.full(len(free), np.inf)
-    moved = [_moved(*each) for each in zip(free, logs, spreads, strict=True)]
+        widths = np.full(len(free), np.inf)
+    moved = [_moved(*each) for each in zip(free, logs, widths, strict=True)]
     unmoved = [
         FittedConstant(path=path, factor=1.0, within=None, status="no effect")
         for path in candidates
@@ -156,12 +154,8 @@ def fit(
     fitted = problem.scaled(logs)
     changes = [change_to(fitted, one["path"], _source(scenario, one, origin)) for one in moved]
     places = [row.place for row in rows for _ in row.figures]
-    return Fit(
-        scenario=applied(scenario, changes),
-        constants=moved + unmoved,
-        errors=_errors_by_metric(rows, residuals, leverage),
-        worst=places[int(errors.argmax())],
-    )
+    by_metric = _errors_by_metric(rows, residuals, leverage)
+    return Fit(applied(scenario, changes), moved + unmoved, by_metric, places[int(errors.argmax())])
 
 
 def _candidates(
@@ -194,12 +188,12 @@ def _solution(problem: _Problem) -> tuple[Array, Array]:
     return problem.solve(loose, pulls), pulls
 
 
-def _moved(path: str, log: float, spread: float) -> FittedConstant:
+def _moved(path: str, log: float, width: float) -> FittedConstant:
     return FittedConstant(
         path=path,
         factor=math.exp(log),
-        within=math.exp(spread) if spread < _FARTHEST else None,
-        status="determined" if spread <= math.log(_DETERMINED) else "undetermined",
+        within=math.exp(width) if width < _FARTHEST else None,
+        status="determined" if width <= math.log(_DETERMINED) else "undetermined",
     )
 
 
@@ -222,18 +216,14 @@ def _errors_by_metric(
 
 
 def _fittable(scenario: Scenario, path: str) -> str:
-    scalable = path == STEPS or (
-        setting_at(scenario, path).number is float and value_at(scenario, path)
-    )
-    if not scalable:
-        raise InputError(
-            f"--fit {path}: only a quantity above zero can be fitted; give it a start with --set"
-        )
-    if path.partition(".")[0] not in ("device", "link", "server"):
-        raise InputError(
-            f"--fit {path}: only constants of the device, the link and the server can be fitted"
-        )
-    return path
+    is_number = path != STEPS and setting_at(scenario, path).number is float
+    if path != STEPS and not (is_number and value_at(scenario, path)):
+        fault = "only a quantity above zero can be fitted; give it a start with --set"
+    elif path.partition(".")[0] not in ("device", "link", "server"):
+        fault = "only constants of the device, the link and the server can be fitted"
+    else:
+        return path
+    raise InputError(f"--fit {path}: {fault}")
 
 
 def _modelled(scenario: Scenario, rows: Sequence[Observation]) -> list[float]:
@@ -273,10 +263,6 @@ def _source(before: Scenario, fitted: FittedConstant, origin: str) -> Source:
     factor = fitted["factor"]
     # The range lies around the old value as well as the new one.
     low, high = range_of(before, fitted["path"])
-    low = min(low, low / factor)
-    high = max(high, high / factor)
-    return Source(
-        basis="assumed",
-        source=f"Moved {factor:.3g} times by a fit to {origin}, which does not determine it",
-        range=(rounded(low, 3), rounded(high, 3)),
-    )
+    span = rounded(min(low, low / factor), 3), rounded(max(high, high / factor), 3)
+    text = f"Moved {factor:.3g} times by a fit to {origin}, which does not determine it"
+    return Source(basis="assumed", source=text, range=span)

@@ -3,9 +3,8 @@
 import asyncio
 import time
 from collections.abc import Mapping, Sequence
+from statistics import median, stdev
 from typing import TypedDict
-
-import numpy as np
 
 from devices.specs.link import Link
 from devices.specs.machine import Machine
@@ -40,13 +39,11 @@ def calibrate_link(
     access: Access, machine: Machine, progress: Progress
 ) -> tuple[Link, LinkSummary]:
     """Fit a plain pipe. The server is taken to handle messages as fast as `machine` does."""
-    times_s: list[list[float]] = []
+    times_s: dict[tuple[int, int], list[float]] = {}
     for sizes in PROBE_SIZES:
         progress(len(times_s), len(PROBE_SIZES))
-        times_s.append(asyncio.run(_time(access, *sizes)))
-    medians_s = {
-        sizes: float(np.median(times)) for sizes, times in zip(PROBE_SIZES, times_s, strict=True)
-    }
+        times_s[sizes] = asyncio.run(_time(access, *sizes))
+    medians_s = {sizes: median(each_s) for sizes, each_s in times_s.items()}
     rtt_s = medians_s[PROBE_SIZES[0]]
 
     def rate(way: int) -> str:
@@ -67,7 +64,7 @@ def calibrate_link(
         up_bps=link.up_bps,
         down_bps=link.down_bps,
         error=fitted.errors["latency"],
-        rtt_sd_s=float(np.std(times_s[0], ddof=1)),
+        rtt_sd_s=stdev(times_s[PROBE_SIZES[0]]),
     )
 
 
@@ -107,14 +104,15 @@ def fit_link(
 
 
 async def _time(access: Access, up: int, down: int) -> list[float]:
-    strategy, times_s = Exchange(up, down, Transport(), live=True), []
+    call = Exchange(up, down, Transport(), live=True).call
+    times_s = []
     await reach(access, 10)
-    connection = Connection(access, strategy.call)
+    connection = Connection(access, call)
     host = LiveHost(connection)
     try:
         for _ in range(_WARMUP + _REPEATS):
             start_s = time.perf_counter()
-            await strategy.call.send(host)
+            await call.send(host)
             times_s.append(time.perf_counter() - start_s)
     finally:
         await connection.close()

@@ -7,6 +7,7 @@ import time
 import timeit
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from devices.specs.base import Source
 from devices.specs.machine import Machine
 from profiler.analysis.quick_rows import quick_rows
 from profiler.base.progress import Progress
-from profiler.calibration.changes import SettingChange, applied, rounded
+from profiler.calibration.changes import SettingChange, applied, rounded, with_kernels
 from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named
 from profiler.calibration.linear import costs_of
 from profiler.calibration.trials import PAUSE_S, TimedTrial, cooling_s, run_trials
@@ -50,7 +51,16 @@ class Powers(NamedTuple):
 
 
 _ASSUMED_POWERS = Powers(idle_w=5.0, core_w=5.0)
-_TIMED = {"basis": "measured", "source": "Timed by `profiler calibrate`"}
+_COUNTED = Source(basis="measured", source="This machine's energy counter")
+_UNCOUNTED = Source(
+    basis="assumed", source="A laptop's; no energy counter was readable", range=(0.1, 4)
+)
+_KERNEL_GUESS = Source(
+    basis="assumed",
+    source="A matrix product's speed, which a real network may miss by half",
+    range=(0.7, 3),
+)
+_TIMED = "Timed by `profiler calibrate`"
 
 
 def calibrate_machine(progress: Progress) -> Machine:
@@ -61,18 +71,8 @@ def calibrate_machine(progress: Progress) -> Machine:
         after_s = cooling_s(Path(folder))
         powers = _powers()
         kernel_s = _kernel_mac_s()
-    machine = fit_machine(trials, after_s, powers)
-    guess = Source(
-        basis="assumed",
-        source="A matrix product's speed, which a real network may miss by half",
-        range=(0.7, 3),
-    )
-    kernels = [
-        SettingChange(f"{table}.{name}", kernel_s, guess)
-        for table in ("compute", "cold.compute")
-        for name in ("kernel_mac", "kernel_dense")
-    ]
-    machine = applied(machine, kernels)
+    kernels_s = {"kernel_mac": kernel_s, "kernel_dense": kernel_s}
+    machine = with_kernels(fit_machine(trials, after_s, powers), kernels_s, _KERNEL_GUESS)
     assert machine.calibration
     return with_value(machine, "calibration", conditions | machine.calibration)
 
@@ -83,20 +83,18 @@ def fit_machine(trials: Sequence[TimedTrial], after_s: float, powers: Powers | N
     used = [trial for trial in trials if trial not in left_out]
     described = _described(used, after_s, powers)
     machine = Machine.model_validate(described)
-    errors = {}
+    errors = []
+    summary = {}
     for name in ("device", "split"):
-        own = [trial for trial in left_out if trial.scenario.strategies == (name,)]
-        errors[name] = np.abs([_error(machine, trial) for trial in own])
-    spread = round(1 + float(np.median(np.concatenate(list(errors.values())))), 2)
-    summary = {
-        name: {
-            "trials": len(values),
-            "median": round(float(np.median(values)), 3),
-            "worst": round(float(values.max()), 3),
+        own = [abs(_error(machine, one)) for one in left_out if one.scenario.strategies == (name,)]
+        errors += own
+        summary[name] = {
+            "trials": len(own),
+            "median": round(median(own), 3),
+            "worst": round(max(own), 3),
         }
-        for name, values in errors.items()
-    }
-    ranged = {**_TIMED, "range": [round(1 / spread, 2), spread]}
+    factor = round(1 + median(errors), 2)
+    ranged = Source(basis="measured", source=_TIMED, range=(round(1 / factor, 2), factor))
     described["sources"] |= {"compute": ranged, "cold": ranged}
     described["calibration"] = {"trials": len(used), "error_left_out": summary}
     return Machine.model_validate(described)
@@ -107,13 +105,7 @@ def _described(trials: Sequence[TimedTrial], after_s: float, powers: Powers | No
     warm = _fit([trial for trial in trials if not trial.cold]).model_dump(by_alias=True)
     cold = _fit([trial for trial in trials if trial.cold]).model_dump(by_alias=True)
     idle_w, core_w = powers or _ASSUMED_POWERS
-    power: JsonObject = {"basis": "measured", "source": "This machine's energy counter"}
-    if not powers:
-        power = {
-            "basis": "assumed",
-            "source": "A laptop's; no energy counter was readable",
-            "range": [0.1, 4],
-        }
+    power = _COUNTED if powers else _UNCOUNTED
     step = {"clock": f"{_clock_mhz() or 1000:.0f} MHz", "power": f"{core_w:.3g} W"}
     return {
         "name": "calibrated",
@@ -133,7 +125,7 @@ def _described(trials: Sequence[TimedTrial], after_s: float, powers: Powers | No
             "cpu.steps": power,
             "idle": power,
             "wifi": LENT_RADIO,
-            "storage": {**_TIMED, "source": f"{_TIMED['source']}, on files in the page cache"},
+            "storage": Source(basis="measured", source=f"{_TIMED}, on files in the page cache"),
         },
     }
 
@@ -171,12 +163,12 @@ def _observed(trial: TimedTrial) -> list[float]:
 
 def _priced(processor: Processor, trial: TimedTrial) -> list[float]:
     """The same times as `_observed`, by the model. Both ends of an exchange are this machine."""
-    transport, exchange_s = trial.scenario.transport, 0.0
+    exchange_s = 0.0
     if trial.message_bytes:
-        http, new = transport.kind == "http", transport.connection == "new"
-        each_end_s = processor.message_s(trial.message_bytes, http, new) + processor.message_s(
-            0, http, False
-        )
+        is_http = trial.scenario.transport.kind == "http"
+        is_new = trial.scenario.transport.connection == "new"
+        each_end_s = processor.message_s(trial.message_bytes, is_http, is_new)
+        each_end_s += processor.message_s(0, is_http, False)
         exchange_s = 2 * each_end_s + sum(processor[work][0] for work in trial.served)
     steps_s = [processor[work][0] for work, _ in trial.steps]
     return [*steps_s, exchange_s, sum(steps_s) + exchange_s]
@@ -233,7 +225,7 @@ def _kernel_mac_s() -> float:
     products = 3
     matrix = np.ones((side, side), np.float32)
     fastest_s = min(timeit.repeat(lambda: matrix @ matrix, number=products, repeat=5))
-    return rounded(fastest_s / products / side**3, 3)
+    return fastest_s / products / side**3
 
 
 def _clock_mhz() -> float | None:

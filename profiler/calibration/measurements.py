@@ -1,10 +1,12 @@
 """A user's measurements: a row for each run, with the settings that it had and what it took."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from devices.specs.units import ENERGY, TIME
 from profiler.base.errors import InputError
+from profiler.calibration.changes import swept
 from profiler.datasets.sheets import SheetRow, read_sheet
 from profiler.models.checks import check_case
 from profiler.models.kinds import models_of
@@ -49,13 +51,12 @@ def read_measurements(path: Path, scenario: Scenario) -> tuple[list[Observation]
     """The rows, and the names of the columns that are neither settings nor figures."""
     lines = read_sheet(path, _FIGURES)
     if len(lines) > MAX_ROWS:
-        raise InputError(
-            f"{path}: {len(lines):,} rows, but the limit is {MAX_ROWS:,}; "
-            "give one mean for each case"
-        )
+        cure = "give one mean for each case"
+        raise InputError(f"{path}: {len(lines):,} rows, but the limit is {MAX_ROWS:,}; {cure}")
     columns = list(dict.fromkeys(name for line in lines for name in line.cells))
     paths = [name for name in columns if "." in name.rstrip(".")]
-    _check_columns(path, columns, paths, scenario)
+    for fault in _column_faults(columns, paths, scenario):
+        raise InputError(f"{path}: {fault}")
     found = []
     for line in lines:
         try:
@@ -79,26 +80,18 @@ def _check_repeats(lines: list[SheetRow], rows: list[Observation]) -> None:
                 )
 
 
-def _check_columns(file: Path, columns: list[str], paths: list[str], scenario: Scenario) -> None:
+def _column_faults(columns: list[str], paths: list[str], scenario: Scenario) -> Iterator[str]:
     for name in columns:
         if name in overlay.ENTRIES:
-            raise InputError(
-                f"{file}: column {name}: one fit is for one {name}; "
-                "choose it with --set, and drop the column"
-            )
-    for key in dict.fromkeys(key for grid in scenario.sweep for key in grid if key not in paths):
+            yield f"column {name}: one fit is for one {name}; choose it with --set, and drop the column"
+    for key in swept(scenario):
         values = {repr(value) for grid in scenario.sweep for value in grid.get(key, [None])}
-        if len(values) > 1:
-            raise InputError(
-                f"{file}: the scenario sweeps {key}; give it a column, or fix it with --set"
-            )
+        if len(values) > 1 and key not in paths:
+            yield f"the scenario sweeps {key}; give it a column, or fix it with --set"
     numeric = [key for part in _SHORTENED for key, _ in numbers_under(scenario, part)]
     for key in (*numeric, *_ALSO_SHORTENED):
-        short = key.partition(".")[2]
-        if short in columns:
-            raise InputError(
-                f"{file}: column {short}: did you mean {key}? Name a setting by its whole path"
-            )
+        if (short := key.partition(".")[2]) in columns:
+            yield f"column {short}: did you mean {key}? Name a setting by its whole path"
 
 
 def _measurement(line: SheetRow, paths: list[str], scenario: Scenario) -> Observation:
@@ -121,7 +114,7 @@ def _measurement(line: SheetRow, paths: list[str], scenario: Scenario) -> Observ
     datasets = [models.name(index) for index in range(models.count)]
     dataset = datasets.index(_one_of(line, "dataset", datasets, datasets))
     known = [*models.built_in, *case.strategies]
-    strategy = _one_of(line, "strategy", list(models_of(case).strategies), known)
+    strategy = _one_of(line, "strategy", list(models.strategies), known)
     return Observation(line.place, settings, dataset, strategy, figures)
 
 
@@ -151,9 +144,8 @@ def _figures_in(line: SheetRow) -> dict[str, float]:
         except ValueError as error:
             raise SettingError(column, str(error)) from None
         if not figures[metric]:
-            raise SettingError(
-                column, "must be above zero; leave the cell empty if it was not measured"
-            )
+            cure = "leave the cell empty if it was not measured"
+            raise SettingError(column, f"must be above zero; {cure}")
     if not figures:
         raise SettingError("", "this row has no latency_s and no energy_j")
     return figures
@@ -162,10 +154,8 @@ def _figures_in(line: SheetRow) -> dict[str, float]:
 def _one_of(line: SheetRow, column: str, listed: list[str], allowed: list[str]) -> str:
     if column not in line.cells:
         if len(listed) > 1:
-            raise SettingError(
-                column,
-                f"the scenario has {', '.join(listed)}; add a column that says which was measured",
-            )
+            cure = "add a column that says which was measured"
+            raise SettingError(column, f"the scenario has {', '.join(listed)}; {cure}")
         return listed[0]
     name = str(line.cells[column])
     if name not in allowed:

@@ -1,7 +1,10 @@
 """Times a scenario's graphs and scikit-learn models on this machine, as `measure` would run them."""
 
+import os
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from devices.specs.base import Source
 from devices.specs.machine import Machine
 from profiler.base.progress import Progress
-from profiler.calibration.changes import SettingChange, applied, rounded
+from profiler.calibration.changes import rounded, with_kernels
 from profiler.calibration.linear import costs_of
 from profiler.models.kinds import models_of
 from profiler.models.layered.graph import GraphFile, model_of
@@ -52,6 +55,11 @@ def graph_models(scenario: Scenario) -> list["LayeredGraph"]:
     return list({(model.id, model.threads): model for model in found}.values())
 
 
+def name_of(model: "LayeredGraph") -> str:
+    """That of its file, and of its member if the file is a bundle."""
+    return model.source.graph.title.removeprefix(f"{model.source.path.parent}{os.sep}")
+
+
 def time_layers(model: "LayeredGraph", progress: Progress) -> list[float]:
     """Time each layer alone, then scale the times so that they add up to those of the heads.
 
@@ -89,18 +97,19 @@ def _in_turns(
     model: "LayeredGraph", start: int, stops: list[int], tensors: Tensors, least_s: float
 ) -> Array:
     """Seconds from `start` to each of `stops`: a row for each round, after one that warms up."""
-
-    def seconds_to(stop: int) -> float:
-        began_s = time.perf_counter()
-        model.run(start, stop, tensors)
-        return time.perf_counter() - began_s
-
-    for stop in stops:
-        model.run(start, stop, tensors)
+    runs = [partial(model.run, start, stop, tensors) for stop in stops]
+    for run in runs:
+        run()
     rounds: list[list[float]] = []
     while len(rounds) < _LEAST_RUNS or (np.sum(rounds) < least_s and len(rounds) < _MOST_RUNS):
-        rounds.append([seconds_to(stop) for stop in stops])
+        rounds.append(list(map(_seconds, runs)))
     return np.array(rounds)
+
+
+def _seconds(run: Callable[[], object]) -> float:
+    began_s = time.perf_counter()
+    run()
+    return time.perf_counter() - began_s
 
 
 def with_layer_times(machine: Machine, model: "LayeredGraph", times_s: list[float]) -> Machine:
@@ -108,39 +117,28 @@ def with_layer_times(machine: Machine, model: "LayeredGraph", times_s: list[floa
 
     Those constants are for one thread in fp32, so no other timing changes them.
     """
-    machine = with_times(machine, model.id, times_s, model.threads)
-    counts = np.array([_counts(layer.on_device) for layer in model.layers], float)
+    machine = _with_times(machine, model.id, times_s, model.threads)
+    works = [layer.on_device for layer in model.layers]
+    if model.threads > 1 or any(work.kernel_int8 or work.kernel_fp16 for work in works):
+        return machine
+    counts = np.array([_counts(work) for work in works], float)
     costs_s, _ = costs_of(counts, times_s)
     fitted = dict(zip(_KERNELS, costs_s.tolist(), strict=True))
     for name, count in zip(_KERNELS[:2], counts.sum(axis=0), strict=False):
         if not fitted[name] or count < _TELLING_SHARE * counts[:, :2].sum():
             del fitted[name]
-    is_fp32 = not any(
-        layer.on_device.kernel_int8 or layer.on_device.kernel_fp16 for layer in model.layers
-    )
-    if model.threads > 1 or not is_fp32 or not fitted.keys() & _KERNELS[:2]:
+    if not fitted.keys() & _KERNELS[:2]:
         return machine
-    source = Source(
-        basis="measured", source="Fitted to the layers of one model, in its runtime", range=(0.5, 2)
-    )
-    changes = [
-        SettingChange(f"{table}.{name}", rounded(seconds, 3), source)
-        for name, seconds in fitted.items()
-        for table in (("compute", "cold.compute") if machine.cold else ("compute",))
-    ]
-    return applied(machine, changes)
+    origin = "Fitted to the layers of one model, in its runtime"
+    return with_kernels(machine, fitted, Source(basis="measured", source=origin, range=(0.5, 2)))
 
 
 def _counts(work: Work) -> tuple[float, ...]:
-    return (
-        work.kernel_macs - work.kernel_dense,
-        work.kernel_dense,
-        work.kernel_weights,
-        work.kernel_outputs,
-    )
+    convolved = work.kernel_macs - work.kernel_dense
+    return convolved, work.kernel_dense, work.kernel_weights, work.kernel_outputs
 
 
-def with_times(machine: Machine, model_id: str, times_s: list[float], threads: int = 1) -> Machine:
+def _with_times(machine: Machine, model_id: str, times_s: list[float], threads: int = 1) -> Machine:
     """With the time of each of a model's layers. One of scikit-learn's counts as a single layer."""
     known_s = machine.layer_times_s | {f"{model_id}/{threads}": tuple(times_s)}
     return with_value(machine, "layer_times", known_s)
@@ -166,9 +164,8 @@ def with_estimator_times(machine: Machine, deployments: list[Deployment]) -> Mac
             for one in deployments:
                 assert one.inputs
                 time.sleep(_ESTIMATOR_PAUSE_S)
-                began_s = time.perf_counter()
-                one.model.probabilities(one.inputs[turn % len(one.inputs)])
-                times_s[one.model.id].append(time.perf_counter() - began_s)
+                run = partial(one.model.probabilities, one.inputs[turn % len(one.inputs)])
+                times_s[one.model.id].append(_seconds(run))
     for model_id, own_s in times_s.items():
-        machine = with_times(machine, model_id, [rounded(float(np.median(own_s)), 4)])
+        machine = _with_times(machine, model_id, [rounded(float(np.median(own_s)), 4)])
     return machine

@@ -15,13 +15,13 @@ from devices.specs.units import ENERGY, POWER, TIME
 from profiler.analysis.quick_rows import quick_rows
 from profiler.base.errors import InputError
 from profiler.calibration.benchmarks import BenchmarkEntry
-from profiler.calibration.changes import SettingChange, applied
+from profiler.calibration.changes import SettingChange, applied, swept
 from profiler.calibration.constants import STEPS, change_to, scaled
 from profiler.calibration.trace_spans import Recording, TraceSpan
 from profiler.logs.records import PowerTrace
 from profiler.models.kinds import models_of
 from profiler.models.layered.measurements import is_named
-from profiler.results.rows import Row, estimates_of
+from profiler.results.rows import estimates_of
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value, with_values
 
@@ -56,8 +56,18 @@ class PowerSummary(TypedDict):
     notes: list[str]
 
 
-class _Pace(NamedTuple):
-    period_s: float
+class _Expected(NamedTuple):
+    """An inference on the device, as a scenario has it."""
+
+    latency_s: float
+    energy_j: float
+    is_timed: bool
+    powers: list[str]
+    """The paths of the constants that give the power of the model's own work."""
+
+
+class _Period(NamedTuple):
+    seconds: float
     note: str
     is_known: bool = True
 
@@ -79,11 +89,12 @@ def with_power(
     mean_w = _mean_w(trace, span)
     seen = f"{trace.file} shows a mean of {POWER.show(mean_w)} over {span}"
     rig = _as_recorded(scenario, timed, seen)
-    row = _device_row(rig)
-    latency_s = _latency_s(row)
+    expected = _expected(rig)
+    latency_s = expected.latency_s
     if not latency_s:
         raise InputError(f"{seen}, but this scenario's device takes no time. Name a real one.")
-    idle_w, idle_note = _idle(trace, recording, _resting_w(rig, row))
+    resting_j = _expected(with_value(rig, "energy", "total")).energy_j - expected.energy_j
+    idle_w, idle_note = _idle(trace, recording, resting_j / (rig.workload.interval_s + latency_s))
     above_w = mean_w - idle_w
     if above_w <= 0:
         raise InputError(
@@ -91,26 +102,24 @@ def with_power(
             f"Check --span and --idle. {_outline(trace, TraceSpan(0, trace.duration_s))}"
         )
 
-    expected_w = _energy_j(row) / latency_s
-    most_w = max(_MOST_PHONE_W, _SURPRISE * expected_w)
+    most_w = max(_MOST_PHONE_W, _SURPRISE * expected.energy_j / latency_s)
     if trace.step_s < latency_s / 2:  # single inferences show in the trace
         most_w = trace.peak_w - idle_w
     longest_s = latency_s * max(most_w / above_w, 1)
     pace = _pace(scenario, recording, span, latency_s, longest_s, bool(timed))
-    if _is_timed(row) and pace.period_s * _SLACK < latency_s:
-        raise InputError(
-            f"--inferences {recording.inferences}: at {TIME.show(latency_s)} each, "
-            f"they do not fit in {span}"
-        )
-    energy_j = above_w * pace.period_s
-    is_measured = pace.is_known and recording.idle is not None
-    source = _source(trace, is_measured)
+    if expected.is_timed and pace.seconds * _SLACK < latency_s:
+        fault = f"at {TIME.show(latency_s)} each, they do not fit in {span}"
+        raise InputError(f"--inferences {recording.inferences}: {fault}")
+    energy_j = above_w * pace.seconds
+    source = Source(basis="measured", source=f"From the power trace {trace.file.name}")
+    if not pace.is_known or recording.idle is None:
+        text = f"{source.source}, whose idle power or pace was not given"
+        source = Source(basis="assumed", source=text, range=(0.5, 2))
     changes = changes_for(scenario, timed, energy_j, source, seen)
-    scenario = applied(scenario, changes)
 
     notes = [*trace.notes, *_span_notes(trace, span, recording), idle_note, pace.note]
-    notes += _doubts(scenario, row, energy_j)
-    summary: PowerSummary = {
+    notes += _doubts(scenario, expected, energy_j)
+    return applied(scenario, changes), {
         "file": str(trace.file),
         "samples": trace.samples,
         "duration_s": trace.duration_s,
@@ -118,14 +127,13 @@ def with_power(
         "mean_w": mean_w,
         "span_j": mean_w * span.length_s,
         "idle_w": idle_w,
-        "inferences": span.length_s / pace.period_s,
+        "inferences": span.length_s / pace.seconds,
         "energy_j": energy_j,
         "running_w": energy_j / latency_s,
         "paths": [change.path for change in changes],
         "basis": source.basis,
         "notes": notes,
     }
-    return scenario, summary
 
 
 def changes_for(
@@ -133,17 +141,33 @@ def changes_for(
 ) -> list[SettingChange]:
     """The powers at which an inference takes this energy. Errors start with `seen`."""
     rig = _as_recorded(scenario, timed, seen)
-    paths = _power_paths(_device_row(rig))
-    factor = _factor(rig, paths, energy_j, seen)
+    paths = _expected(rig).powers
+
+    def energy_at(factor: float) -> float:
+        changed = rig
+        for path in paths:
+            changed = scaled(changed, path, factor)
+        return _expected(changed).energy_j
+
+    # Energy is linear in the powers, so two of its values settle their factor.
+    fixed_j = energy_at(0)
+    slope_j = energy_at(1) - fixed_j
+    if slope_j <= 0:
+        raise InputError(f"{seen}, but this scenario's device draws no power. Name a real one.")
+    if energy_j <= fixed_j:
+        raise InputError(
+            f"{seen}, or {ENERGY.show(energy_j)} for an inference. The scenario's device uses "
+            f"{ENERGY.show(fixed_j)} without the model's own work, as in device.awake. "
+            "Check --span, --idle and --inferences, or lower that with --set."
+        )
+    factor = (energy_j - fixed_j) / slope_j
     return [change_to(scaled(rig, path, factor), path, source) for path in paths]
 
 
 def _within(trace: PowerTrace, span: TraceSpan, flag: str) -> TraceSpan:
     if span.start_s >= trace.duration_s or span.end_s > trace.duration_s + trace.step_s:
-        raise InputError(
-            f"{flag} {span}: {trace.file} lasts {TIME.show(trace.duration_s)}. "
-            "Times count from its first sample."
-        )
+        lasts = f"{trace.file} lasts {TIME.show(trace.duration_s)}"
+        raise InputError(f"{flag} {span}: {lasts}. Times count from its first sample.")
     return TraceSpan(span.start_s, min(span.end_s, trace.duration_s))
 
 
@@ -162,24 +186,13 @@ def _outline(trace: PowerTrace, span: TraceSpan) -> str:
     return f"In stretches of {TIME.show(span.length_s / _STRETCHES)}, {span} drew {powers}."
 
 
-def _span_notes(trace: PowerTrace, span: TraceSpan, recording: Recording) -> list[str]:
-    notes = []
+def _span_notes(trace: PowerTrace, span: TraceSpan, recording: Recording) -> Iterator[str]:
     if not recording.span:
-        notes.append(
-            "A trace does not say when the model ran, so all of it was used. "
-            "Choose a part with --span FROM..TO."
-        )
+        cure = "Choose a part with --span FROM..TO."
+        yield f"A trace does not say when the model ran, so all of it was used. {cure}"
     powers_w = _stretches_w(trace, span)
     if max(powers_w) > _UNEVEN * min(powers_w):
-        notes.append(f"The power is uneven. {_outline(trace, span)}")
-    return notes
-
-
-def _resting_w(rig: Scenario, row: Row) -> float:
-    """What the scenario's phone draws with no inference, its sleeping radio included."""
-    total_j = _energy_j(_device_row(with_value(rig, "energy", "total")))
-    period_s = rig.workload.interval_s + _latency_s(row)
-    return (total_j - _energy_j(row)) / period_s
+        yield f"The power is uneven. {_outline(trace, span)}"
 
 
 def _idle(trace: PowerTrace, recording: Recording, resting_w: float) -> tuple[float, str]:
@@ -209,8 +222,7 @@ def _as_recorded(scenario: Scenario, timed: BenchmarkEntry | None, seen: str) ->
             "is not. Narrow `strategies` or `datasets` with --set, or give each energy as "
             "energy_j in a CSV file."
         )
-    swept = {path for grid in scenario.sweep for path in grid}
-    if "device" in swept:
+    if "device" in swept(scenario):
         raise InputError(
             f"{seen}, but the scenario sweeps device, and a trace does not name its phone. "
             "Name it, as in --set device=pixel6."
@@ -238,22 +250,21 @@ def _as_recorded(scenario: Scenario, timed: BenchmarkEntry | None, seen: str) ->
             "device.clock": None,
             "model.weights": "resident",
         }
-    if timed and "precision" in type(scenario.model).model_fields:
-        changes["model.precision"] = timed["precision"]
+        if hasattr(scenario.model, "precision"):
+            changes["model.precision"] = timed["precision"]
     return with_values(scenario, changes)
 
 
-def _device_row(scenario: Scenario) -> Row:
-    (row,) = quick_rows(scenario, 0, ("device",))
-    return row
-
-
-def _latency_s(row: Row) -> float:
-    return row["latency_s"]["mean"] or 0.0
-
-
-def _energy_j(row: Row) -> float:
-    return row["energy_j"]["mean"] or 0.0
+def _expected(rig: Scenario) -> _Expected:
+    (row,) = quick_rows(rig, 0, ("device",))
+    estimates = estimates_of(row)
+    power = next((estimate["power"] for estimate in estimates), STEPS)
+    return _Expected(
+        latency_s=row["latency_s"]["mean"] or 0.0,
+        energy_j=row["energy_j"]["mean"] or 0.0,
+        is_timed=any(estimate["method"] == "measured" for estimate in estimates),
+        powers=[STEPS, "device.cpu.active"] if power == STEPS else [power],
+    )
 
 
 def _pace(
@@ -263,7 +274,7 @@ def _pace(
     latency_s: float,
     longest_s: float,
     is_benchmark: bool,
-) -> _Pace:
+) -> _Period:
     """The time from one inference to the next.
 
     Beyond `longest_s`, each would need more power than the phone drew or could draw.
@@ -277,10 +288,10 @@ def _pace(
                 f"--inferences {count}: so few, at {each} each, cannot use the energy of {span}. "
                 "Check the count, --idle and the model's time."
             )
-        return _Pace(period_s, f"The span holds {count:,} inferences, as --inferences says.")
+        return _Period(period_s, f"The span holds {count:,} inferences, as --inferences says.")
     if count or is_benchmark:
         why = "--inferences says" if count else "a benchmark does; if not, give --inferences N"
-        return _Pace(latency_s, f"The model ran without a pause, as {why}.")
+        return _Period(latency_s, f"The model ran without a pause, as {why}.")
     workload = scenario.workload
     closed = workload.loop == "closed"
     period_s = workload.interval_s + latency_s if closed else max(workload.interval_s, latency_s)
@@ -288,8 +299,8 @@ def _pace(
     cure = "Give --inferences N, or --inferences nonstop."
     workload_pace = f"the workload's one in {TIME.show(period_s)}"
     if period_s <= longest_s:
-        return _Pace(period_s, f"{unknown}, so {workload_pace} was used. {cure}")
-    return _Pace(
+        return _Period(period_s, f"{unknown}, so {workload_pace} was used. {cure}")
+    return _Period(
         latency_s,
         f"{unknown}. At {each} each, {workload_pace} cannot use this much energy, "
         f"so the model was taken to run without a pause. {cure}",
@@ -297,47 +308,8 @@ def _pace(
     )
 
 
-def _power_paths(row: Row) -> list[str]:
-    """Those of the constants that give the power of the model's own work."""
-    path = next((estimate["power"] for estimate in estimates_of(row)), STEPS)
-    return [STEPS, "device.cpu.active"] if path == STEPS else [path]
-
-
-def _factor(rig: Scenario, paths: list[str], energy_j: float, seen: str) -> float:
-    """By which those powers must grow. Energy is linear in them, so two prices settle it."""
-
-    def priced_j(factor: float) -> float:
-        changed = rig
-        for path in paths:
-            changed = scaled(changed, path, factor)
-        return _energy_j(_device_row(changed))
-
-    fixed_j = priced_j(0)
-    slope_j = priced_j(1) - fixed_j
-    if slope_j <= 0:
-        raise InputError(f"{seen}, but this scenario's device draws no power. Name a real one.")
-    if energy_j <= fixed_j:
-        raise InputError(
-            f"{seen}, or {ENERGY.show(energy_j)} for an inference. The scenario's device uses "
-            f"{ENERGY.show(fixed_j)} without the model's own work, as in device.awake. "
-            "Check --span, --idle and --inferences, or lower that with --set."
-        )
-    return (energy_j - fixed_j) / slope_j
-
-
-def _source(trace: PowerTrace, is_measured: bool) -> Source:
-    if is_measured:
-        return Source(basis="measured", source=f"From the power trace {trace.file.name}")
-    text = f"From the power trace {trace.file.name}, whose idle power or pace was not given"
-    return Source(basis="assumed", source=text, range=(0.5, 2))
-
-
-def _is_timed(row: Row) -> bool:
-    return any(estimate["method"] == "measured" for estimate in estimates_of(row))
-
-
-def _doubts(scenario: Scenario, before: Row, energy_j: float) -> Iterator[str]:
-    ratio = energy_j / _energy_j(before)
+def _doubts(scenario: Scenario, expected: _Expected, energy_j: float) -> Iterator[str]:
+    ratio = energy_j / expected.energy_j
     if not 1 / _SURPRISE < ratio < _SURPRISE:
         yield (
             f"Warning: this is {ratio:.2g} times the energy that the scenario expected. "
@@ -345,9 +317,8 @@ def _doubts(scenario: Scenario, before: Row, energy_j: float) -> Iterator[str]:
         )
     if scenario.sweep:
         yield "The recording was taken to be of the scenario's own settings, without its sweep."
-    if not _is_timed(before):
+    if not expected.is_timed:
         yield (
-            f"The {TIME.show(_latency_s(before))} of an inference is the scenario's "
-            "estimate, so the energy and the power are not both measured. "
-            "Add a timing log with a second --from."
+            f"The {TIME.show(expected.latency_s)} of an inference is the scenario's estimate, so the "
+            "energy and the power are not both measured. Add a timing log with a second --from."
         )

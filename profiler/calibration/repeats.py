@@ -17,7 +17,7 @@ from profiler.calibration.measurements import Observation
 from profiler.logs.samples import condensed
 from profiler.models.layered.spreads import without_spread
 from profiler.results.rows import Row, estimates_of
-from profiler.scenario.kinds import layered
+from profiler.scenario.kinds.layered import Measurement
 from profiler.scenario.schema import Scenario
 from profiler.scenario.settings import with_value, with_values
 
@@ -53,7 +53,7 @@ class FitSummary(TypedDict):
     notes: list[str]
 
 
-class _Case(NamedTuple):
+class _Repeats(NamedTuple):
     """The rows that have the same settings."""
 
     mean: Observation
@@ -95,21 +95,20 @@ def calibrated(
         scenario, on_entries = _with_measured(scenario, whole, keep)
         means = [_without_latency(case.mean) if case in whole else case.mean for case in cases]
         means = [mean for mean in means if mean.figures]
-    fitted = fit(scenario, means, origin, only, progress) if means else None
-    scenario = fitted.scenario if fitted else scenario
+    scenario, constants, errors, worst = fit(scenario, means, origin, only, progress)
     if from_counts:
         scenario, on_entries = _with_measured(scenario, whole, keep)
     return scenario, FitSummary(
         rows=len(rows),
-        errors=fitted.errors if fitted else {},
-        worst=fitted.worst if fitted else None,
-        constants=fitted.constants if fitted else [],
+        errors=errors,
+        worst=worst,
+        constants=constants,
         figures=[_figure(case) for case in cases],
         notes=[*notes, *on_delays, *on_entries],
     )
 
 
-def _cases(scenario: Scenario, rows: Sequence[Observation]) -> list[_Case]:
+def _cases(scenario: Scenario, rows: Sequence[Observation]) -> list[_Repeats]:
     groups: dict[str, list[Observation]] = {}
     for row in rows:
         groups.setdefault(row.case, []).append(row)
@@ -120,7 +119,7 @@ def _cases(scenario: Scenario, rows: Sequence[Observation]) -> list[_Case]:
             for metric, value in row.figures.items():
                 values.setdefault(metric, []).append(value)
         mean = alike[0]._replace(figures={metric: fmean(each) for metric, each in values.items()})
-        cases.append(_Case(mean, len(alike), values.get("latency", []), _priced(scenario, mean)))
+        cases.append(_Repeats(mean, len(alike), values.get("latency", []), _priced(scenario, mean)))
     return cases
 
 
@@ -129,7 +128,7 @@ def _priced(scenario: Scenario, row: Observation) -> Row:
     return quick_rows(case, row.dataset, (row.strategy,))[0]
 
 
-def _times_the_model(scenario: Scenario, case: _Case) -> bool:
+def _times_the_model(scenario: Scenario, case: _Repeats) -> bool:
     """Whether it is of the scenario's own layered model, whole on the device at its top clock."""
     row = case.mean
     is_same = all(
@@ -145,7 +144,7 @@ def _without_latency(row: Observation) -> Observation:
 
 
 def _with_measured(
-    scenario: Scenario, cases: list[_Case], keep: bool
+    scenario: Scenario, cases: list[_Repeats], keep: bool
 ) -> tuple[Scenario, list[str]]:
     if not cases:
         return scenario, []
@@ -153,11 +152,11 @@ def _with_measured(
     return scenario, ["The model's time on the device is now in model.measured.", *notes]
 
 
-def _entry(scenario: Scenario, case: _Case) -> layered.Measurement:
+def _entry(scenario: Scenario, case: _Repeats) -> Measurement:
     """The model's own time is the one that gives the measured latency, loading and all."""
     mean_s = case.mean.figures["latency"]
     timing = estimates_of(case.priced)[0]["timing"]
-    entry = layered.Measurement.model_validate({**timing, "latency": "1 s"})
+    entry = Measurement.model_validate({**timing, "latency": "1 s"})
 
     def excess_s(seconds: float) -> float:
         trial = (entry.model_copy(update={"latency_s": seconds}),)
@@ -171,14 +170,11 @@ def _entry(scenario: Scenario, case: _Case) -> layered.Measurement:
             "layers; check the units, and model.weights"
         )
     seconds = brentq(excess_s, least_s, 10 * mean_s, rtol=1e-7)
-    measured = {
-        "latency_s": rounded(seconds, 6),
-        "spread": in_milliseconds(condensed(case.latencies_s)),
-    }
-    return entry.model_copy(update=measured)
+    spread = in_milliseconds(condensed(case.latencies_s))
+    return entry.model_copy(update={"latency_s": rounded(seconds, 6), "spread": spread})
 
 
-def _with_device_spread(scenario: Scenario, cases: list[_Case]) -> tuple[Scenario, list[str]]:
+def _with_device_spread(scenario: Scenario, cases: list[_Repeats]) -> tuple[Scenario, list[str]]:
     if not cases:
         return scenario, []
     ratios = [time_s / fmean(case.latencies_s) for case in cases for time_s in case.latencies_s]
@@ -187,7 +183,7 @@ def _with_device_spread(scenario: Scenario, cases: list[_Case]) -> tuple[Scenari
     return scenario, ["The spread of the repeated rows on the device is now device.spread."]
 
 
-def _with_delays(scenario: Scenario, cases: list[_Case]) -> tuple[Scenario, list[str]]:
+def _with_delays(scenario: Scenario, cases: list[_Repeats]) -> tuple[Scenario, list[str]]:
     """What each row took beyond the fastest of its case is laid to the link."""
     if not cases:
         return scenario, []
@@ -204,7 +200,7 @@ def _with_delays(scenario: Scenario, cases: list[_Case]) -> tuple[Scenario, list
     return scenario, ["The spread of the repeated rows that use the server is now link.delays."]
 
 
-def _figure(case: _Case) -> Figure:
+def _figure(case: _Repeats) -> Figure:
     return Figure(
         place=case.mean.place,
         strategy=case.mean.strategy,

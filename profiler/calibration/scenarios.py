@@ -72,17 +72,26 @@ def fit_scenario(request: FitRequest, progress: Progress) -> tuple[Scenario, Cal
     language = timed = fitted = power = None
     # The times in a shipped scenario are examples, which a user's own replace.
     keep = request.source not in overlay.shipped_scenarios()
-    if rates and _model_as_written(request).get("kind") == "llm":
+    written = _model_as_written(request) if benchmarks or rates else {}
+    if rates and written.get("kind") == "llm":
         if benchmarks:
             raise InputError(f"{benchmarks[0].file} does not time a language model; leave it out")
         # Its machines may have no rates yet.
         scenario = load_unchecked(request.source, request.settings)
         scenario, language = scenario_with(scenario, of_model(rates, request.model), request.on)
-    elif benchmarks or rates:
-        scenario, timed = _from_benchmarks(request, benchmarks, rates, keep)
-        keep = True
     else:
-        scenario = load_scenario(request.source, request.settings)
+        is_untimed = written.get("kind") == "blackbox" and not written.get("measured")
+        scenario = load_scenario(request.source, request.settings + [STAND_IN_TIME] * is_untimed)
+        benchmarks += _answers(rates, scenario, request.model) if rates else []
+        if benchmarks:
+            scenario, timed = with_benchmarks(
+                scenario,
+                benchmarks,
+                on=request.on,
+                model=request.model,
+                keep=keep and not is_untimed,
+            )
+            keep = True
     tables = [read_measurements(path, scenario) for path in sheets]
     if tables:
         rows = [row for rows, _ in tables for row in rows]
@@ -106,20 +115,10 @@ def _model_as_written(request: FitRequest) -> Tree:
     return tree["model"] if isinstance(tree["model"], dict) else {}
 
 
-def _from_benchmarks(
-    request: FitRequest, benchmarks: list[Benchmark], rates: list[TokenRate], keep: bool
-) -> tuple[Scenario, BenchmarkSummary]:
-    model = _model_as_written(request)
-    settings = request.settings
-    if model.get("kind") == "blackbox" and not model.get("measured"):
-        settings = [*settings, STAND_IN_TIME]
-        keep = False
-    scenario = load_scenario(request.source, settings)
-    if rates and scenario.model.kind != "blackbox":
+def _answers(rates: list[TokenRate], scenario: Scenario, model: str | None) -> list[Benchmark]:
+    if scenario.model.kind != "blackbox":
         raise InputError(
             f"{listed(rates)}\nThey time a language model, but model.kind is {scenario.model.kind}. "
             "Use `kind: llm`, or leave the scenario out to write a machine file."
         )
-    if rates:
-        benchmarks = [*benchmarks, *whole_answers(rates, request.model)]
-    return with_benchmarks(scenario, benchmarks, on=request.on, model=request.model, keep=keep)
+    return whole_answers(rates, model)

@@ -80,25 +80,25 @@ class _LapHost(LiveHost):
         return reply
 
 
-class _Shape(NamedTuple):
+class _ElmSize(NamedTuple):
     features: int
     hidden: int
     classes: int
 
 
 _SHAPES = (
-    _Shape(8, 60, 2),
-    _Shape(24, 900, 5),
-    _Shape(180, 220, 12),
-    _Shape(12, 14000, 3),
-    _Shape(700, 450, 8),
-    _Shape(96, 2600, 20),
-    _Shape(320, 3400, 6),
-    _Shape(1500, 1300, 4),
-    _Shape(440, 9000, 14),
-    _Shape(1100, 7000, 9),
-    _Shape(800, 17000, 5),
-    _Shape(2200, 27000, 7),
+    _ElmSize(8, 60, 2),
+    _ElmSize(24, 900, 5),
+    _ElmSize(180, 220, 12),
+    _ElmSize(12, 14000, 3),
+    _ElmSize(700, 450, 8),
+    _ElmSize(96, 2600, 20),
+    _ElmSize(320, 3400, 6),
+    _ElmSize(1500, 1300, 4),
+    _ElmSize(440, 9000, 14),
+    _ElmSize(1100, 7000, 9),
+    _ElmSize(800, 17000, 5),
+    _ElmSize(2200, 27000, 7),
 )
 """From a few kilobytes to well beyond any cache."""
 
@@ -106,7 +106,7 @@ _SHAPES = (
 def _design(memory_bytes: int) -> Iterator[Tree]:
     """A grid of one case for each trial. They cover each way of loading, coding and connecting."""
 
-    def case(shape: _Shape, strategy: str, more: Tree | None = None) -> Tree:
+    def case(shape: _ElmSize, strategy: str, more: Tree | None = None) -> Tree:
         most_hidden = int(memory_bytes * _LARGEST_SHARE / 4 / shape.features)
         settings = {
             "dataset.features": shape.features,
@@ -128,8 +128,8 @@ def _design(memory_bytes: int) -> Iterator[Tree]:
     yield case(_SHAPES[5], "split", {"transport.encoding": "float16"})
     yield case(_SHAPES[1], "masked")
     yield case(_SHAPES[2], "masked")
-    yield case(_Shape(6000, 40, 2), "split")
-    yield case(_Shape(16, 90000, 2), "split")
+    yield case(_ElmSize(6000, 40, 2), "split")
+    yield case(_ElmSize(16, 90000, 2), "split")
     for shape in _SHAPES[1:3]:
         yield case(shape, "split", {"transport.kind": "http"})
         yield case(shape, "split", {"transport.connection": "new"})
@@ -166,34 +166,29 @@ async def _time(
     scenario: Scenario, strategy: Strategy, x: Array, access: Access
 ) -> list[TimedTrial]:
     call = strategy.call
-    host = _LapHost(
-        Connection(access, call, keep=scenario.transport.connection == "keep") if call else None
-    )
-    laps: dict[bool, list[list[float]]] = {False: [], True: []}
-    for cold, table in laps.items():
-        for repeat in range(0 if cold else -_WARMUP, _REPEATS):
-            await asyncio.sleep(PAUSE_S if cold else 0)
-            host.begin()
-            await strategy.infer(host, x)
-            if repeat >= 0:
-                table.append(
-                    [*(seconds for _, seconds in host.steps), host.exchange_s, host.lap_s()]
-                )
-    works, server = [work for work, _ in host.steps], _LapHost()
+    is_kept = scenario.transport.connection == "keep"
+    host = _LapHost(Connection(access, call, keep=is_kept) if call else None)
+
+    async def laps_s(pause_s: float) -> list[float]:
+        await asyncio.sleep(pause_s)
+        host.begin()
+        await strategy.infer(host, x)
+        return [*(seconds for _, seconds in host.steps), host.exchange_s, host.lap_s()]
+
+    warm_s = [await laps_s(0) for _ in range(_WARMUP + _REPEATS)][_WARMUP:]
+    cold_s = [await laps_s(PAUSE_S) for _ in range(_REPEATS)]
+    server = _LapHost()
     server.begin()
     if call and host.connection:
         await host.connection.close()
         run_alone(call.answer(server, host.request, strategy.serve))
+    served = [work for work, _ in server.steps]
+    size = call.request_bytes + call.reply_bytes if call else 0
     trials = []
-    for cold, table in laps.items():
-        *steps_s, exchange_s, rest_s = np.mean(table, axis=0).tolist()
-        size = call.request_bytes + call.reply_bytes if call else 0
-        steps, total_s = list(zip(works, steps_s, strict=True)), sum(steps_s) + exchange_s + rest_s
-        trials.append(
-            TimedTrial(
-                scenario, cold, steps, [work for work, _ in server.steps], size, exchange_s, total_s
-            )
-        )
+    for is_cold, table in ((False, warm_s), (True, cold_s)):
+        *steps_s, exchange_s, _ = means_s = np.mean(table, axis=0).tolist()
+        steps = [(work, seconds) for (work, _), seconds in zip(host.steps, steps_s, strict=True)]
+        trials.append(TimedTrial(scenario, is_cold, steps, served, size, exchange_s, sum(means_s)))
     return trials
 
 

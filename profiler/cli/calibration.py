@@ -280,7 +280,7 @@ def _this_machine(
             machine = model_times.with_layer_times(
                 machine, model, model_times.time_layers(model, update)
             )
-        tell(f"Timed the {len(model.layers)} layers of {model.source.path.name}.")
+        tell(f"Timed the {len(model.layers)} layers of {model_times.name_of(model)}.")
     if estimators:
         machine = model_times.with_estimator_times(machine, estimators)
         tell(f"Timed {len(estimators)} of scikit-learn's models, as it runs them in Python.")

@@ -191,7 +191,7 @@ def _record(path: Path, fields: Mapping[str, object], line: int) -> TokenRate:
             (name, str(value)) for name, value in fields.items() if not _NOT_SETTINGS.match(name)
         ),
     )
-    if not (rate.tokens_per_s > 1 / _LARGEST and rate.prompt_tokens + rate.generated_tokens):
+    if not (rate.tokens_per_s > 1 / _LARGEST and rate.tokens):
         raise BadLog("this test has no tokens or no speed; remove it", line)
     return rate
 

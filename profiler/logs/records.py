@@ -99,9 +99,14 @@ class TokenRate(NamedTuple):
         return f"{name} @ d{self.depth_tokens}" if self.depth_tokens else name
 
     @property
+    def tokens(self) -> int:
+        """Those of the prompt and the generated ones."""
+        return self.prompt_tokens + self.generated_tokens
+
+    @property
     def seconds(self) -> float:
         """The mean time of the test."""
-        return self.mean_s or (self.prompt_tokens + self.generated_tokens) / self.tokens_per_s
+        return self.mean_s or self.tokens / self.tokens_per_s
 
     @property
     def std_s(self) -> float:

@@ -1,13 +1,14 @@
 """Which machine of the catalogue a phone is, or is most like."""
 
+import json
 import math
 import re
-from typing import NamedTuple
+from pathlib import Path
 
 from devices import catalogue
 from devices.specs.machine import Machine
 from profiler.base.errors import InputError
-from profiler.calibration.android.clocks import clocks_hz
+from profiler.base.outputs import write_file
 from profiler.calibration.android.phone import AdbPhone
 from profiler.calibration.lenders import machine_named
 
@@ -16,24 +17,18 @@ _MEMORY_WEIGHT = 0.25
 """One chip is sold with several sizes of memory, so that says less than its clocks do."""
 
 
-class Identity(NamedTuple):
-    """What a phone says of itself, and the catalogue's machine for it."""
+def identify(phone: AdbPhone, folder: Path) -> tuple[Machine, str]:
+    """By its name, its chip's, or else its cores, clocks and memory; with a note that says which.
 
-    model: str
-    machine: str
-    is_listed: bool
-    """Whether that machine is this phone or has its chip, and is not merely the nearest."""
-    memory_bytes: int | None = None
-
-
-def identify(phone: AdbPhone) -> Identity:
-    """By its name, its chip's, or else its cores, clocks and memory."""
+    A phone that the catalogue lacks gets a file, so that its time is not taken for another's.
+    """
     properties = dict(re.findall(r"\[(.+?)\]: \[(.*)\]", phone.run("getprop").text))
     names = [properties[key] for key in _NAMES if properties.get(key)]
     model = names[0] if names else "Android phone"
     if listed := catalogue.machine_for(*names):
-        return Identity(model, listed, is_listed=True)
-    tops_hz = list(clocks_hz(phone).values())
+        note = f"The phone is a {model}, for which the catalogue has {listed}."
+        return machine_named(listed), note
+    tops_hz = list(phone.clocks_hz().values())
     if not tops_hz:
         raise InputError(
             f"the {model} is not in the catalogue, and hides its clocks; name the machine that is "
@@ -45,7 +40,15 @@ def identify(phone: AdbPhone) -> Identity:
         catalogue.android_phones(),
         key=lambda name: _distance(machine_named(name), tops_hz, memory_bytes),
     )
-    return Identity(model, nearest, False, memory_bytes)
+    stem = re.sub(r"[\W_]+", "-", model.lower()).strip("-")[:60]
+    file = folder / f"{stem}-phone.yaml"
+    if not file.exists():
+        memory = f"memory: {memory_bytes / 1e9:.1f} GB\n" if memory_bytes else ""
+        write_file(file, f"base: {nearest}\ndescription: {json.dumps(model)}\n{memory}")
+    return machine_named(str(file)), (
+        f"The {model} is not in the catalogue. By its cores, clocks and memory the nearest is "
+        f"{nearest}. Keep its machine file, {file}, with the scenario."
+    )
 
 
 def _distance(machine: Machine, tops_hz: list[float], memory_bytes: int | None) -> float:

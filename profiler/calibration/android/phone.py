@@ -1,6 +1,7 @@
 """One phone, reached through the adb server."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from subprocess import SubprocessError
@@ -13,6 +14,10 @@ from profiler.base.errors import InputError, RunError
 FOLDER = "/data/local/tmp/splitwatt-calibrate"
 """All that is put on the phone lies here, under names of our own."""
 _SILENCE_S = 600
+_CAPPED = 0.9
+"""A core that may reach less than this share of its top clock is held down."""
+_REST_S = 10
+_RESTS = 3
 _CURES = {
     "unauthorized": "is unauthorised; unlock it, and accept the prompt to allow USB debugging",
     "no": "may not be opened by your user; add a udev rule for it, or join the group plugdev",
@@ -32,7 +37,7 @@ class ShellOutput(NamedTuple):
 
 
 class AdbPhone:
-    """Its shell, and a folder on it."""
+    """Its shell, its clocks, and a folder on it."""
 
     def __init__(self, device: AdbDevice) -> None:
         self._device = device
@@ -49,6 +54,30 @@ class AdbPhone:
         with self._connected():
             self._device.sync.push(content, path, check=True)
         return path
+
+    def clocks_hz(self, name: str = "cpuinfo_max_freq") -> dict[int, float]:
+        """One of cpufreq's files, for each core that lets it be read."""
+        text = self.run(f"grep -H . /sys/devices/system/cpu/cpu*/cpufreq/{name}").text
+        found = re.findall(rf"cpu(\d+)/cpufreq/{name}:([1-9]\d*)", text)
+        return {int(core): int(khz) * 1e3 for core, khz in found}
+
+    def sign_of_heat(self) -> str | None:
+        """Clocks are capped long before the thermal status rises. Temperatures may be stale."""
+        caps_hz = self.clocks_hz("scaling_max_freq")
+        tops_hz = self.clocks_hz()
+        share = min((caps_hz.get(core, top) / top for core, top in tops_hz.items()), default=1)
+        if share < _CAPPED:
+            return f"a core was capped at {share:.0%} of its top clock"
+        status = re.search(r"Thermal Status: ([1-9])", self.run("dumpsys thermalservice").text)
+        return f"its thermal status was {status[1]}" if status else None
+
+    def cool(self) -> str | None:
+        """Let a hot phone rest a while. Gives the sign of heat that remains."""
+        for _ in range(_RESTS):
+            if not self.sign_of_heat():
+                return None
+            self.run(f"sleep {_REST_S}")
+        return self.sign_of_heat()
 
     @contextmanager
     def folder(self) -> Iterator[None]:

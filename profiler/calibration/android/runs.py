@@ -9,7 +9,6 @@ from typing import NamedTuple
 from devices.specs.kernels import Unit
 from profiler.base.errors import RunError
 from profiler.base.outputs import write_file, writing_to
-from profiler.calibration.android.clocks import cool, sign_of_heat
 from profiler.calibration.android.phone import AdbPhone
 from profiler.calibration.android.rails import Rails, Unmetered, added_j, between, read_rails
 from profiler.logs import tflite
@@ -20,11 +19,7 @@ from protocol.layered.tflite.bundles import model_bytes
 from protocol.layered.tflite.files import TfliteFile
 from protocol.layered.tflite.inputs import names_of
 
-_DELEGATES: dict[Unit, list[str]] = {
-    "cpu": [],
-    "gpu": ["--use_gpu=true"],
-    "npu": ["--use_nnapi=true"],
-}
+_DELEGATES = {"cpu": [], "gpu": ["--use_gpu=true"], "npu": ["--use_nnapi=true"]}
 _IDLE_S = 5
 _METERED_S = 8
 _NO_RAILS = (
@@ -81,14 +76,14 @@ class PhoneBench:
         _, content = model_bytes(job.model.file, job.model.member)
         graph = self.phone.push(content, "model.tflite")
         command = [self.tool, f"--graph={graph}", *_flags(job)]
-        heat = cool(self.phone)
+        heat = self.phone.cool()
         self._check_heat(job, heat)
         before = read_rails(self.phone)
         timed = self._timed(job, command, "")
         # The time is kept from here on, unless the phone proves to have been hot.
         self.runs.append(PhoneTiming(job, timed))
         after = read_rails(self.phone)
-        if heat := sign_of_heat(self.phone) or heat:
+        if heat := self.phone.sign_of_heat() or heat:
             self.runs.pop()
             self._check_heat(job, heat)
             warning = f"Warning: the phone was hot ({heat}), so a cool one is quicker than this."
@@ -141,7 +136,7 @@ class PhoneBench:
         before = read_rails(self.phone)
         again = self._timed(job, [*command, f"--num_runs={count}"], "-metered")
         long = between(before, read_rails(self.phone))
-        if heat := sign_of_heat(self.phone):
+        if heat := self.phone.sign_of_heat():
             raise Unmetered(f"the phone grew hot while it was metered ({heat})")
         further = (again.statistics.runs or 0) - first
         if not first or further <= 0 or not idle.keys() == short.keys() == long.keys():

@@ -11,13 +11,12 @@ from devices.specs.kernels import UNITS, Unit
 from devices.specs.machine import Machine
 from devices.specs.units import ENERGY
 from profiler.base.errors import InputError, RunError
-from profiler.base.outputs import write_file
 from profiler.base.progress import Progress
 from profiler.calibration.android.identity import identify
-from profiler.calibration.android.phone import AdbPhone, Lost, connect
+from profiler.calibration.android.phone import Lost, connect
 from profiler.calibration.android.runs import Failed, PhoneBench, PhoneJob, PhoneTiming
-from profiler.calibration.benchmarks import BenchmarkSummary, with_benchmarks
-from profiler.calibration.changes import applied
+from profiler.calibration.benchmarks import BenchmarkEntry, BenchmarkSummary, with_benchmarks
+from profiler.calibration.changes import applied, swept
 from profiler.calibration.lenders import machine_named
 from profiler.calibration.power import changes_for
 from profiler.models.layered.measurements import base_name, is_named
@@ -78,7 +77,11 @@ def fit_to_phone(request: PhoneRequest, progress: Progress) -> PhoneFit:
             f"{request.tool}: no such file. Get TFLite's benchmark_model for Android, and put it "
             "there or name it with --benchmark-model FILE"
         )
-    machine, notes = _machine(phone, scenario, request)
+    if request.on:
+        machine = scenario.device if request.on == "device" else machine_named(request.on)
+        note = f"The phone was taken to be {machine.title}, as --on says."
+    else:
+        machine, note = identify(phone, request.out.absolute().parent)
     jobs = list(dict.fromkeys(_ways(scenario, models, machine, request.units)))
     scenario, moved = _on_phone(scenario, machine, request)
     runs: list[PhoneTiming] = []
@@ -98,7 +101,7 @@ def fit_to_phone(request: PhoneRequest, progress: Progress) -> PhoneFit:
         failures.append(str(failure))
     if not runs:
         raise RunError("\n".join(failures))
-    summary = BenchmarkSummary(benchmarks=[], left_out=[], notes=[*notes, *moved])
+    summary = BenchmarkSummary(benchmarks=[], left_out=[], notes=[note, *moved])
     scenario = _with_runs(scenario, base_name(machine), runs, summary)
     summary["notes"] = list(dict.fromkeys([*summary["notes"], *_doubts(scenario, models, runs)]))
     return PhoneFit(scenario, summary, failures)
@@ -117,33 +120,10 @@ def _models(scenario: Scenario) -> dict[str, TfliteModel]:
         kind = scenario.model.kind
         cure = _OTHER_TOOLS.get(kind, _ANY_TOOL)
         raise InputError(f"--adb times TFLite files, and this {kind} model has none; {cure}")
-    for path in (path for grid in scenario.sweep for path in grid):
+    for path in swept(scenario):
         if path.partition(".")[0] == "model" and not _SAME_MODELS.search(path):
             raise InputError(f"--adb times one model, but the scenario sweeps {path}; --set it")
     return models
-
-
-def _machine(
-    phone: AdbPhone, scenario: Scenario, request: PhoneRequest
-) -> tuple[Machine, list[str]]:
-    """A phone that the catalogue lacks gets a file, so that its time is not taken for another's."""
-    if request.on:
-        machine = scenario.device if request.on == "device" else machine_named(request.on)
-        return machine, [f"The phone was taken to be {machine.title}, as --on says."]
-    found = identify(phone)
-    if found.is_listed:
-        note = f"The phone is a {found.model}, for which the catalogue has {found.machine}."
-        return machine_named(found.machine), [note]
-    stem = re.sub(r"[\W_]+", "-", found.model.lower()).strip("-")[:60]
-    file = request.out.absolute().with_name(f"{stem}-phone.yaml")
-    if not file.exists():
-        memory = f"memory: {found.memory_bytes / 1e9:.1f} GB\n" if found.memory_bytes else ""
-        write_file(file, f"base: {found.machine}\ndescription: {json.dumps(found.model)}\n{memory}")
-    note = (
-        f"The {found.model} is not in the catalogue. By its cores, clocks and memory the nearest is "
-        f"{found.machine}. Keep its machine file, {file}, with the scenario."
-    )
-    return machine_named(str(file)), [note]
 
 
 def _ways(
@@ -178,11 +158,9 @@ def _on_phone(
     has_settings = bool(scope and set(scope.settings) - {"unit", "threads"})
     users = {pair.device for pair in scenario.population.pairs()} if scenario.population else {None}
     is_one_of_them = name in users and None not in users and not has_settings
-    is_swept = any("device" in grid for grid in scenario.sweep)
-    if is_swept or not (users == {None} or is_one_of_them):
-        return scenario, [
-            "The scenario keeps its phones. Others' times are scaled from this one's."
-        ]
+    if "device" in swept(scenario) or not (users == {None} or is_one_of_them):
+        note = "The scenario keeps its phones. Others' times are scaled from this one's."
+        return scenario, [note]
     entry: dict[str, object] = {"base": name}
     if "unit" in device.model_fields_set and device.unit in (*machine.units, "best"):
         entry["unit"] = device.unit
@@ -209,31 +187,28 @@ def _with_runs(
         summary["left_out"] += found["left_out"]
         summary["notes"] += found["notes"]
     timed = {one["file"]: one for one in summary["benchmarks"]}
-    is_device = is_named(scenario.device, name) and not any(
-        "device" in one for one in scenario.sweep
-    )
+    is_device = is_named(scenario.device, name) and "device" not in swept(scenario)
     # A unit has one power, which the longest of its runs sets last.
     for run in sorted(runs, key=lambda run: run.benchmark.statistics.mean_s):
-        one = timed.get(str(run.benchmark.file))
-        if not one:
-            continue
-        if run.energy_j is None:
-            one["notes"].append(f"Its energy stays modelled: {run.unmetered}.")
-            continue
-        seen = f"The power rails show {ENERGY.show(run.energy_j)} for an inference, above idle"
-        if not is_device:
-            one["notes"].append(
-                f"{seen}. Energy stays modelled, as this is not the scenario's device."
-            )
-            continue
-        # The idle spell was spent awake, so the rails' figure leaves that power out.
-        rig = with_value(_alone(scenario, run.job.path), "device.awake", 0.0)
-        changes = changes_for(rig, one, run.energy_j, _RAILS, seen)
-        scenario = applied(scenario, changes)
-        one["notes"].append(
-            f"{seen}. Set to match: {', '.join(change.path for change in changes)}."
-        )
+        if one := timed.get(str(run.benchmark.file)):
+            scenario, note = _with_energy(scenario, run, one, is_device=is_device)
+            one["notes"].append(note)
     return scenario
+
+
+def _with_energy(
+    scenario: Scenario, run: PhoneTiming, timed: BenchmarkEntry, *, is_device: bool
+) -> tuple[Scenario, str]:
+    if run.energy_j is None:
+        return scenario, f"Its energy stays modelled: {run.unmetered}."
+    seen = f"The power rails show {ENERGY.show(run.energy_j)} for an inference, above idle"
+    if not is_device:
+        return scenario, f"{seen}. Energy stays modelled, as this is not the scenario's device."
+    # The idle spell was spent awake, so the rails' figure leaves that power out.
+    rig = with_value(_alone(scenario, run.job.path), "device.awake", 0.0)
+    changes = changes_for(rig, timed, run.energy_j, _RAILS, seen)
+    paths = ", ".join(change.path for change in changes)
+    return applied(scenario, changes), f"{seen}. Set to match: {paths}."
 
 
 def _alone(scenario: Scenario, path: str) -> Scenario:

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from devices.specs.kernels import Unit
 from profiler.base.errors import InputError
-from profiler.calibration.language.models import identify
+from profiler.calibration.language.models import TokenTest, identify
 from profiler.logs.records import TokenRate
-from protocol.host import Work
-from protocol.language.shape import Chunk, Shape
+from protocol.language.shape import Shape
 
 _ALL_LAYERS = 99
 _DEFAULTS = {
@@ -24,28 +23,6 @@ _DEFAULTS = {
     "tensor_buft_overrides": "none",
 }
 """What a table means by having no such column."""
-
-
-class TokenTest(NamedTuple):
-    """One test, with the shape that its model is taken to have."""
-
-    rate: TokenRate
-    shape: Shape
-    cache_of: str | None
-    """The model whose cache it is assumed to have, unless the scenario gives its shape."""
-
-    @property
-    def work(self) -> Work:
-        """A pass for the prompt, and one for each token that is generated."""
-        rate = self.rate
-        depth = rate.depth_tokens
-        end = depth + rate.prompt_tokens
-        parts = []
-        if rate.prompt_tokens:
-            parts.append(self.shape.one_pass(0, 0, [Chunk(rate.prompt_tokens, depth)]))
-        if rate.generated_tokens:
-            parts.append(self.shape.decoding(end, rate.generated_tokens))
-        return Work(*map(sum, zip(*parts, strict=True)))
 
 
 class Configuration(NamedTuple):
@@ -71,17 +48,14 @@ def configurations_of(
     groups: list[list[TokenTest]] = []
     mixtures = []
     for rate in rates:
-        model = identify(rate, known)
-        if model is None:
-            mixtures.append(rate.model)
-            continue
-        test = TokenTest(rate, *model)
+        test = identify(rate, known)
         alike = (one for one in groups if all(_ran_alike(rate, old.rate) for old in one))
-        group = next(alike, None)
-        if group is None:
-            groups.append([test])
-        else:
+        if test is None:
+            mixtures.append(rate.model)
+        elif group := next(alike, None):
             group.append(test)
+        else:
+            groups.append([test])
     notes = [
         f"{name} is a mixture of experts or has large tables, and the log does not say how "
         "much of it a token uses."

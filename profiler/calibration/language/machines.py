@@ -1,6 +1,6 @@
 """Puts rates from llama-bench on a new machine or on a scenario's, and says what is not known."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypedDict
 
 from devices.language import passes_s
@@ -10,8 +10,9 @@ from devices.specs.language import Language
 from devices.specs.machine import Machine
 from devices.specs.units import POWER, SIZE
 from profiler.base.errors import InputError
-from profiler.calibration.language.configurations import Configuration, TokenTest, configurations_of
-from profiler.calibration.language.models import USUAL_MODEL
+from profiler.calibration.changes import swept
+from profiler.calibration.language.configurations import configurations_of
+from profiler.calibration.language.models import USUAL_MODEL, TokenTest
 from profiler.calibration.language.rates import RateFit, fit_rates
 from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named
 from profiler.logs.records import TokenRate
@@ -73,11 +74,6 @@ class LanguageSummary(TypedDict):
     notes: list[str]
 
 
-class _Fitted(NamedTuple):
-    run: Configuration
-    fit: RateFit
-
-
 class _Power(NamedTuple):
     watts: float
     source: Source | None
@@ -95,14 +91,13 @@ def machine_from(rates: Sequence[TokenRate], like: str | None) -> tuple[Machine,
     assert machine.language
     measured = [one["unit"] for one in summary["units"]]
     unmeasured = [unit for unit in machine.language.rates() if unit not in measured]
-    sources = _without(machine, [f"language.{unit}" for unit in unmeasured])
     files = ", ".join(dict.fromkeys(rate.file.name for rate in rates))
     changes = {
         "name": "",
         "aliases": (),
         "description": f"The machine of {files}{f', otherwise like {like}' if like else ''}.",
         "language": machine.language.model_copy(update=dict.fromkeys(unmeasured)),
-        "sources": sources,
+        "sources": _without(machine, [f"language.{unit}" for unit in unmeasured]),
     }
     if like:
         rest = f"Memory, heat, battery, radio and all other speeds are those of {like}."
@@ -159,10 +154,9 @@ def _side(scenario: Scenario, on: str | None) -> str:
         for side in ("device", "server")
         if (on or "device") == side or (on and is_named(getattr(scenario, side), on))
     ]
-    swept = [path for grid in scenario.sweep for path in grid]
     if not sides:
         fault = f"--on: {on} is neither the scenario's device nor its server"
-    elif any(path == sides[0] or covers(f"{sides[0]}.language", path) for path in swept):
+    elif any(path == sides[0] or covers(f"{sides[0]}.language", path) for path in swept(scenario)):
         fault = f"the scenario sweeps its {sides[0]}, which would replace the rates"
     else:
         return sides[0]
@@ -208,10 +202,10 @@ def _measured(
 ) -> tuple[Machine, LanguageSummary]:
     """Each unit gets the rates of its quickest run, and the quickest unit is the default."""
     runs, notes = configurations_of(rates, known)
-    fitted = [_Fitted(run, fit_rates(run.tests, run.unit, machine.gpus)) for run in runs]
+    fitted = [fit_rates(run, machine.gpus) for run in runs]
     shape = runs[0].tests[0].shape
-    fitted.sort(key=lambda one: (not one.fit.has_both_phases, _request_s(one.fit, shape)))
-    chosen: dict[Unit, _Fitted] = {}
+    fitted.sort(key=lambda one: (not one.has_both_phases, _request_s(one, shape)))
+    chosen: dict[Unit, RateFit] = {}
     for one in sorted(fitted, key=lambda one: one.run.is_in_doubt):
         best = chosen.setdefault(one.run.unit, one)
         if best is not one:
@@ -222,7 +216,7 @@ def _measured(
     for unit, one in chosen.items():
         power = _lent_power(machine, unit) if has_powers else None
         power = power or _unknown_power(unit)
-        found = one.fit.rates.model_copy(update={"power_w": power.watts})
+        found = one.rates.model_copy(update={"power_w": power.watts})
         if power.heat_share != 1:
             found = found.model_copy(update={"heat_share": power.heat_share})
             path = f"language.{unit}.heat_share"
@@ -253,37 +247,30 @@ def _request_s(fit: RateFit, shape: Shape) -> float:
     return sum(passes_s(fit.rates, work) for work in works)
 
 
-def _left_out(one: _Fitted, best: _Fitted, shape: Shape) -> str:
+def _left_out(one: RateFit, best: RateFit, shape: Shape) -> str:
     why = "they do not time both prefill and decoding"
     if one.run.is_in_doubt and not best.run.is_in_doubt:
         why = f"they may not be of the {one.run.unit} alone"
-    elif one.fit.has_both_phases == best.fit.has_both_phases:
-        ratio = _request_s(one.fit, shape) / _request_s(best.fit, shape)
+    elif one.has_both_phases == best.has_both_phases:
+        ratio = _request_s(one, shape) / _request_s(best, shape)
         why = f"a usual request takes {ratio:.2f} times as long that way"
-    return (
-        f"The tests run as {one.run.how} were left out, as {why}. "
-        "To use them, give their rows alone."
-    )
+    cure = "To use them, give their rows alone."
+    return f"The tests run as {one.run.how} were left out, as {why}. {cure}"
 
 
 def _without(machine: Machine, paths: Sequence[str]) -> dict[str, Source | None]:
-    return {
-        path: source
-        for path, source in machine.sources.items()
-        if not any(covers(outer, path) for outer in paths)
-    }
+    sources = machine.sources.items()
+    return {path: one for path, one in sources if not any(covers(outer, path) for outer in paths)}
 
 
 def _unknown_power(unit: Unit) -> _Power:
     watts, (low, high) = _UNKNOWN_POWERS[unit]
     source = Source(basis="assumed", source="From a phone's to a workstation's", range=(low, high))
-    return _Power(
-        watts,
-        source,
-        f"{POWER.show(watts)} was assumed, and it may be anything from {POWER.show(watts * low)} "
-        f"to {POWER.show(watts * high)}. Do not rely on its energy until you set "
-        f"language.{unit}.power",
+    words = (
+        f"{POWER.show(watts)} was assumed, and it may be anything from {POWER.show(watts * low)} to "
+        f"{POWER.show(watts * high)}. Do not rely on its energy until you set language.{unit}.power"
     )
+    return _Power(watts, source, words)
 
 
 def _lent_power(machine: Machine, unit: Unit) -> _Power | None:
@@ -305,68 +292,53 @@ def _lent_power(machine: Machine, unit: Unit) -> _Power | None:
     return _Power(watts, source, f"{POWER.show(watts)} was assumed, which is {origin}")
 
 
-def _sources(one: _Fitted) -> dict[str, Source | None]:
+def _sources(one: RateFit) -> dict[str, Source]:
     path = f"language.{one.run.unit}"
     files = ", ".join(dict.fromkeys(test.rate.file.name for test in one.run.tests))
-    error = one.fit.rates.error
-    sources: dict[str, Source | None] = {
-        path: Source(
-            basis="measured",
-            source=f"Fitted to llama-bench's tests in {files}, run as {one.run.how}",
-            range=(round(1 / error, 2), error),
-        )
-    }
-    for key, words in one.fit.assumed.items():
+    error = one.rates.error
+    origin = f"Fitted to llama-bench's tests in {files}, run as {one.run.how}"
+    sources = {path: Source(basis="measured", source=origin, range=(round(1 / error, 2), error))}
+    for key, words in one.assumed.items():
         sources[f"{path}.{key}"] = Source(basis="assumed", source=words, range=_ASSUMED_RANGE)
     return sources
 
 
-def _shape_notes(tests: Sequence[TokenTest]) -> list[str]:
-    caches = dict.fromkeys(
-        f"{SIZE.show(test.shape.kv_bytes)} in {test.rate.model}, as in {test.cache_of}"
-        for test in tests
-        if test.cache_of
-    )
-    if not caches:
-        return []
-    outputs = dict.fromkeys(
-        f"{test.shape.output.parameters:.0f} in {test.rate.model}"
-        for test in tests
-        if test.cache_of == USUAL_MODEL
-    )
-    notes = [f"The log gives no cache sizes, so a token was taken to add {'; '.join(caches)}."]
+def _shape_notes(tests: Sequence[TokenTest]) -> Iterator[str]:
+    caches: dict[str, None] = {}
+    outputs: dict[str, None] = {}
+    for rate, shape, cache_of in tests:
+        if cache_of:
+            caches[f"{SIZE.show(shape.kv_bytes)} in {rate.model}, as in {cache_of}"] = None
+        if cache_of == USUAL_MODEL:
+            outputs[f"{shape.output.parameters:.0f} in {rate.model}"] = None
+    if caches:
+        yield f"The log gives no cache sizes, so a token was taken to add {'; '.join(caches)}."
     if outputs:
-        notes.append(
+        yield (
             f"The `output_parameters` were taken to be {'; '.join(outputs)}. Give them too in a "
             "scenario that has only the model's counts."
         )
-    return notes
 
 
-def _summary(one: _Fitted, power: _Power) -> FittedUnit:
-    rates = one.fit.rates
-    notes = [*one.run.notes, *(f"{words}." for words in one.fit.assumed.values())]
+def _summary(one: RateFit, power: _Power) -> FittedUnit:
+    rates = one.rates
+    notes = [*one.run.notes, *(f"{words}." for words in one.assumed.values())]
     if rates.wide_mac_s is None:
         notes.append("Quantised and 16-bit weights were taken to be as quick to multiply.")
     notes.append(f"Power is not in the log: {power.words}.")
-    worst = max(max(miss, 1 / miss) for miss in one.fit.misses)
+    worst = max(max(miss, 1 / miss) for miss in one.misses)
     if worst > _POOR_FIT:
         notes.append(
             f"One set of rates misses a test by a factor of {worst:.2f}, as when quantisations "
             "differ in speed or a model does not fit in memory. Keep the rows most like your model."
         )
     tests: list[FittedTest] = []
-    for test, miss in zip(one.run.tests, one.fit.misses, strict=True):
-        rate = test.rate
-        speed = (rate.prompt_tokens + rate.generated_tokens) / rate.seconds
-        tests.append(
-            {
-                "model": rate.model,
-                "test": rate.test,
-                "tokens_per_s": speed,
-                "fitted_tokens_per_s": speed / miss,
-            }
+    for (rate, _, _), miss in zip(one.run.tests, one.misses, strict=True):
+        speed = rate.tokens / rate.seconds
+        test = FittedTest(
+            model=rate.model, test=rate.test, tokens_per_s=speed, fitted_tokens_per_s=speed / miss
         )
+        tests.append(test)
     return {
         "unit": one.run.unit,
         "ran_as": one.run.how,
@@ -377,7 +349,7 @@ def _summary(one: _Fitted, power: _Power) -> FittedUnit:
         "pass_s": rates.pass_s,
         "power_w": power.watts,
         "error": rates.error,
-        "assumed": list(one.fit.assumed),
+        "assumed": list(one.assumed),
         "tests": tests,
         "notes": notes,
     }

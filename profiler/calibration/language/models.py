@@ -12,7 +12,8 @@ from profiler.logs.records import TokenRate
 from profiler.models.llm.known import KNOWN, known_shape
 from profiler.models.llm.shapes import resized, shape_of
 from profiler.scenario.kinds.llm import LlmModel
-from protocol.language.shape import Shape
+from protocol.host import Work
+from protocol.language.shape import Chunk, Shape
 
 USUAL_MODEL = "a usual model of its size"
 _PARAMETERS = (1e4, 1e14)
@@ -35,15 +36,28 @@ _PARTLY_READ = re.compile(
 )
 
 
-class Identified(NamedTuple):
-    """The shape that a test's model is taken to have."""
+class TokenTest(NamedTuple):
+    """One test, with the shape that its model is taken to have."""
 
+    rate: TokenRate
     shape: Shape
     cache_of: str | None
-    """The model whose layers it is assumed to have, unless the scenario gives its shape."""
+    """The model whose cache it is assumed to have, unless the scenario gives its shape."""
+
+    @property
+    def work(self) -> Work:
+        """A pass for the prompt, and one for each token that is generated."""
+        rate = self.rate
+        parts = []
+        if rate.prompt_tokens:
+            parts.append(self.shape.one_pass(0, 0, [Chunk(rate.prompt_tokens, rate.depth_tokens)]))
+        if rate.generated_tokens:
+            end = rate.depth_tokens + rate.prompt_tokens
+            parts.append(self.shape.decoding(end, rate.generated_tokens))
+        return Work(*map(sum, zip(*parts, strict=True)))
 
 
-def identify(rate: TokenRate, known: Sequence[Shape]) -> Identified | None:
+def identify(rate: TokenRate, known: Sequence[Shape]) -> TokenTest | None:
     """A model with the parameters of a `known` one has its shape.
 
     None if a token uses only a part of the model, and nothing says how much.
@@ -56,13 +70,13 @@ def identify(rate: TokenRate, known: Sequence[Shape]) -> Identified | None:
         )
     for shape in known:
         if size_bytes := _size_as(shape, rate):
-            return Identified(resized(shape, size_bytes), cache_of=None)
+            return TokenTest(rate, resized(shape, size_bytes), cache_of=None)
     keys = model_keys(rate)
     if keys is None:
         return None
     spec = LlmModel.model_validate({"kind": "llm", **keys})
     cache_of = spec.name if spec.name in KNOWN else USUAL_MODEL
-    return Identified(shape_of(spec), cache_of)
+    return TokenTest(rate, shape_of(spec), cache_of)
 
 
 def model_keys(rate: TokenRate) -> dict[str, object] | None:

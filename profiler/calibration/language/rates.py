@@ -10,7 +10,8 @@ from devices.specs.kernels import Unit
 from devices.specs.language import TokenRates
 from devices.specs.units import TIME
 from profiler.calibration.changes import rounded
-from profiler.calibration.language.configurations import TokenTest
+from profiler.calibration.language.configurations import Configuration
+from profiler.calibration.language.models import TokenTest
 from profiler.calibration.linear import costs_of
 
 _MACS_FOR_A_BYTE: dict[Unit, float] = {"cpu": 5, "gpu": 25, "npu": 80}
@@ -44,19 +45,16 @@ class _Times(NamedTuple):
     pass_s: float = 0
 
     def rates(self) -> TokenRates:
-        return TokenRates.model_construct(
-            memory_rate_bytes_per_s=1 / self.byte_s if self.byte_s else None,
-            mac_s=self.mac_s,
-            wide_mac_s=self.wide_mac_s,
-            attention_s=self.attention_s,
-            cache_byte_s=self.cache_byte_s,
-            pass_s=self.pass_s,
-        )
+        times_s = self._asdict()
+        byte_s = times_s.pop("byte_s")
+        rate = 1 / byte_s if byte_s else None
+        return TokenRates.model_construct(memory_rate_bytes_per_s=rate, **times_s)
 
 
 class RateFit(NamedTuple):
     """A unit's rates, without its power."""
 
+    run: Configuration
     rates: TokenRates
     assumed: dict[str, str]
     """The keys that the tests do not determine, each with what was taken and the cure."""
@@ -69,21 +67,22 @@ class RateFit(NamedTuple):
         return not self.assumed.keys() & {"mac", "memory_rate"}
 
 
-def fit_rates(tests: Sequence[TokenTest], unit: Unit, gpus: int = 1) -> RateFit:
+def fit_rates(run: Configuration, gpus: int) -> RateFit:
     """Non-negative least squares on relative error, with columns that the simulator prices."""
+    tests = run.tests
 
     def shares(times: _Times) -> list[float]:
         rates = times.rates()
         return [passes_s(rates, test.work, gpus) / test.rate.seconds for test in tests]
 
-    free, fixed, assumed = _unknowns(tests, unit)
+    free, fixed, assumed = _unknowns(tests, run.unit)
     columns = np.array([shares(times) for times in free]).T
     is_never_free = np.array([any((one.byte_s, one.mac_s, one.wide_mac_s)) for one in free])
     least = _LEAST_SHARE * is_never_free / columns.max(axis=0)
     above, _ = costs_of(columns, 1 - np.array(shares(fixed)) - columns @ least)
     times = _Times(*((least + above) @ np.array(free) + np.array(fixed)).tolist())
     misses = shares(times)
-    fit = RateFit(times.rates(), assumed, misses)
+    fit = RateFit(run, times.rates(), assumed, misses)
     usual = _ERROR_OF_SEVERAL if "pass" not in assumed else _ERROR_OF_ONE
     seen = float(np.exp(np.quantile(np.abs(np.log(misses)), 0.9)))
     error = min(max(usual if fit.has_both_phases else _ERROR_OF_ONE_PHASE, seen), _MOST_ERROR)
@@ -152,18 +151,14 @@ def _contexts_differ(tests: Sequence[TokenTest]) -> bool:
     contexts: dict[tuple[str, float], list[float]] = {}
     for test in tests:
         rate = test.rate
-        mean = rate.depth_tokens + (rate.prompt_tokens + rate.generated_tokens) / 2
+        mean = rate.depth_tokens + rate.tokens / 2
         contexts.setdefault((rate.model, rate.size_bytes), []).append(mean)
     return any(max(means) - min(means) >= _APART_CONTEXT for means in contexts.values())
 
 
 def _phases_differ(tests: Sequence[TokenTest]) -> bool:
-    rates = [test.rate for test in tests]
-    tokens = [
-        (rate.prompt_tokens + rate.generated_tokens) / test.work.passes
-        for rate, test in zip(rates, tests, strict=True)
-    ]
-    generates = any(rate.generated_tokens for rate in rates)
+    tokens = [test.rate.tokens / test.work.passes for test in tests]
+    generates = any(test.rate.generated_tokens for test in tests)
     return generates and max(tokens) >= _APART_TOKENS_A_PASS * min(tokens)
 
 
