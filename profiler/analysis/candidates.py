@@ -103,7 +103,7 @@ def _failing(evaluation: Evaluation) -> Failing:
     )
 
 
-def users_served(evaluations: Sequence[Evaluation]) -> Array:
+def _users_served(evaluations: Sequence[Evaluation]) -> Array:
     """The share of the users for whom the budget is met, in each draw.
 
     A segment that matters little stopped drawing early. For each later draw it repeats the one of its
@@ -129,7 +129,7 @@ def drawn_means(evaluations: Sequence[Evaluation], metric: Metric, count: int) -
 
 
 def with_draws(entrant: Entrant) -> Entrant:
-    """With whom it serves, whether it passes, and the chance and the ranges that its evaluations' draws give."""
+    """With whom it serves, whether it passes, and the chance and the ranges that the draws give."""
     candidate, evaluations, _, required = entrant
     require = evaluations[0].scenario.require
     most = require.cost_per_month_usd
@@ -137,11 +137,11 @@ def with_draws(entrant: Entrant) -> Entrant:
     is_affordable = most is None or (cost is not None and cost <= most)
     passing = min(math.fsum(one.share * one.served for one in evaluations), 1.0)
     failing = [_failing(one) for one in evaluations if one.served < 1]
-    candidate = replace(candidate, users_passing=passing, failing=failing)
-    passes = is_affordable and candidate.users_passing >= required - ROUNDING
+    passes = is_affordable and passing >= required - ROUNDING
+    candidate = replace(candidate, users_passing=passing, failing=failing, passes=passes)
     if not all(one.draws for one in evaluations):
-        return entrant._replace(candidate=replace(candidate, passes=passes))
-    served = users_served(evaluations)
+        return entrant._replace(candidate=candidate)
+    served = _users_served(evaluations)
     upkeeps = _drawn_upkeeps(candidate, evaluations, len(served))
     affordable: bool | Array = is_affordable
     if most is not None and "cost_per_month" in upkeeps:
@@ -205,9 +205,9 @@ def _pooled(evaluations: Sequence[Evaluation], field: str) -> Distribution:
     done = [one for one in evaluations if one.row.get("samples_s", {}).get(field)]
     if not done:
         return Distribution(mean=None, ci95=None, p50=None, p95=None, p99=None)
+    summed: list[Distribution] = [one.row[field] for one in done]  # type: ignore[literal-required]
     if len(done) == 1:
-        own: Distribution = done[0].row[field]  # type: ignore[literal-required]
-        return own | {"ci95": None}
+        return summed[0] | {"ci95": None}
     shares = [one.share * completed_share(one) for one in done]
     samples = [one.row["samples_s"][field] for one in done]
     times_s = np.concatenate(samples)
@@ -217,9 +217,5 @@ def _pooled(evaluations: Sequence[Evaluation], field: str) -> Distribution:
     reached = np.cumsum(weights[order]) / weights.sum()
     places = np.searchsorted(reached, np.array([0.5, 0.95, 0.99]) - ROUNDING)
     p50_s, p95_s, p99_s = times_s[order][places].tolist()
-    mean_s = np.average([_mean_in(one.row, field) for one in done], weights=shares)
+    mean_s = np.average([own["mean"] or 0 for own in summed], weights=shares)
     return Distribution(mean=float(mean_s), ci95=None, p50=p50_s, p95=p95_s, p99=p99_s)
-
-
-def _mean_in(row: Row, field: str) -> float:
-    return float(row[field]["mean"] or 0)  # type: ignore[literal-required]

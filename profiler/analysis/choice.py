@@ -6,14 +6,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from profiler.analysis.candidates import Entrant, for_one_user, users_served
+from profiler.analysis.candidates import Entrant, for_one_user
 from profiler.analysis.evaluation import Evaluation
 from profiler.analysis.measurement_advice import Paths, risks_to_budget, risks_to_picks, rival_of
 from profiler.analysis.nearest_miss import shortfall
-from profiler.analysis.winners import contest, picks_of, wins
+from profiler.analysis.winners import contest, wins
 from profiler.results.answer import Answer
+from profiler.results.findings import picks_of
 from profiler.results.metrics import JUDGED, METRICS, Metric, limits_of
 from profiler.scenario.schema import Scenario
+
+_NOTABLE_LOSS = 0.01
+"""A winner that is this much less accurate than a rival is only one side of a trade-off."""
 
 
 def preference_of(scenario: Scenario) -> str:
@@ -31,7 +35,7 @@ def ranked(entrants: Sequence[Entrant], prefer: str) -> list[Entrant]:
 
     def merit(entrant: Entrant) -> tuple[object, ...]:
         candidate = entrant.candidate
-        upkeep = upkeep_rank(entrant, is_priced=is_priced)
+        upkeep = _upkeep_rank(entrant, is_priced=is_priced)
         figure = candidate.figures.get(_figure(prefer).name, math.inf)
         order = (upkeep, figure) if prefer == "cost" else (figure, upkeep)
         # A split at either end is only another name for the phone or the server.
@@ -48,10 +52,10 @@ def _figure(prefer: str) -> Metric:
 def _close_behind(order: Sequence[Entrant], prefer: str) -> list[Entrant]:
     """Those that also pass, and that only a figure puts behind the first."""
     first, *others = order
-    upkeep = upkeep_rank(first, is_priced=True)
+    upkeep = _upkeep_rank(first, is_priced=True)
     passing = [one for one in others if one.candidate.passes]
     return [
-        one for one in passing if prefer != "cost" or upkeep_rank(one, is_priced=True) == upkeep
+        one for one in passing if prefer != "cost" or _upkeep_rank(one, is_priced=True) == upkeep
     ]
 
 
@@ -65,7 +69,7 @@ def _miss_rank(entrant: Entrant) -> tuple[bool, float, float, float]:
     return True, -round(candidate.users_passing, 9), shortfall(entrant), -(candidate.chance or 0)
 
 
-def upkeep_rank(entrant: Entrant, *, is_priced: bool) -> tuple[float, bool, float]:
+def _upkeep_rank(entrant: Entrant, *, is_priced: bool) -> tuple[float, bool, float]:
     """Money if all have a price, and then servers. With no count of users, the share of a server."""
     phones_per_server, servers, cost_per_month = entrant.upkeep
     money = cost_per_month if is_priced and cost_per_month else 0.0
@@ -98,19 +102,12 @@ def choose(entrants: Sequence[Entrant], paths: Paths | None = None) -> Answer:
         limits={metric.name: limit for metric, limit in limits_of(scenario.require).items()},
         confidence=scenario.require.confidence,
         prefer=prefer,
-        choice=None,
-        lead=None,
-        picks={},
-        private=None,
-        chance=None,
         draws=max(one.drawn for entrant in listed for one in entrant.evaluations),
-        risks=[],
         contests=contests,
     )
     if answer.limits:
-        answer = _within_budget(
-            answer, [one for one in ranked(entrants, prefer) if one.is_listed], paths
-        )
+        order = [one for one in ranked(entrants, prefer) if one.is_listed]
+        answer = _within_budget(answer, order, paths)
     else:
         answer = _with_picks(answer, listed)
     if not answer.shows_input:
@@ -120,11 +117,7 @@ def choose(entrants: Sequence[Entrant], paths: Paths | None = None) -> Answer:
 
 
 def _within_budget(answer: Answer, order: Sequence[Entrant], paths: Paths | None) -> Answer:
-    working = [
-        one
-        for one in order
-        if not all(evaluation.row["problems"] for evaluation in one.evaluations)
-    ]
+    working = [one for one in order if not all(own.row["problems"] for own in one.evaluations)]
     if not working:
         return answer
     lead = working[0]
@@ -132,12 +125,10 @@ def _within_budget(answer: Answer, order: Sequence[Entrant], paths: Paths | None
     choice = candidate if candidate.passes else None
     answer = replace(answer, choice=choice, lead=candidate, chance=candidate.chance)
     if candidate.chance is not None:
-        answer = replace(answer, draws=len(users_served(lead.evaluations)))
+        answer = replace(answer, draws=candidate.draws)
     if choice:
-        answer = replace(
-            answer,
-            rival=rival_of(lead, _close_behind(order, answer.prefer), _figure(answer.prefer)),
-        )
+        rival = rival_of(lead, _close_behind(order, answer.prefer), _figure(answer.prefer))
+        answer = replace(answer, rival=rival)
     if answer.is_sure is not False:
         return answer
     likeliest = lead if choice else max(working, key=lambda one: one.candidate.chance or 0)
@@ -146,6 +137,10 @@ def _within_budget(answer: Answer, order: Sequence[Entrant], paths: Paths | None
 
 def _with_picks(answer: Answer, listed: Sequence[Entrant]) -> Answer:
     picks = picks_of(answer.contests)
+    for loss in filter(None, (held.get("less_accurate") for held in answer.contests.values())):
+        if any(picks.values()) and loss["theirs"] - loss["own"] >= _NOTABLE_LOSS:
+            picks.setdefault(loss["rival"], []).append("accuracy")
+            break
     picked = [entrant.candidate for entrant in listed if entrant.candidate.strategy in picks]
     answer = replace(answer, picks=picks, lead=picked[0] if len(picked) == 1 else None)
     evaluations = [entrant.evaluations[0] for entrant in listed]

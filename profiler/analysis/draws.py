@@ -8,9 +8,8 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from profiler.analysis.short_runs import Length, is_random, shortest_run
+from profiler.analysis.short_runs import ShortRun, is_random
 from profiler.analysis.unknowns import ROUNDS, Shifter, Unknown, normals, unknowns_of
-from profiler.models.setup import Setup
 from profiler.results.metrics import METRICS, Metric, limits_of
 from profiler.results.rows import CaseValues, Row
 from profiler.scenario.schema import Require
@@ -48,21 +47,14 @@ class Allowance(NamedTuple):
 class Drawing:
     """The draws of one row, so far."""
 
-    def __init__(
-        self,
-        setup: Setup,
-        row: Row,
-        swept: CaseValues,
-        allowed: float = math.inf,
-        length: Length | None = None,
-    ) -> None:
-        """`allowed` is the effort that its first two rounds should take."""
+    def __init__(self, short: ShortRun, row: Row, swept: CaseValues, inputs: int) -> None:
+        """`inputs` is the number on which the row's accuracy was measured."""
+        setup = short.setup
         self.nominal = row
-        self.short, self.effort = shortest_run(setup, row, allowed / ROUNDS[1], length)
-        """`effort` is that of one draw."""
+        self.short = short
         self._limits = limits_of(setup.scenario.require)
         self._metrics = [metric for metric in METRICS.values() if metric.of(row) is not None]
-        self._inputs = min(row["completed"], len(setup.inputs or ()))
+        self._inputs = min(row["completed"], inputs)
         self._first_seed = zlib.crc32(setup.scenario.device.name.partition(", ")[0].encode())
         self._begin(unknowns_of(setup.scenario, row, swept), range(ROUNDS[-1]))
 
@@ -141,7 +133,9 @@ def draw(
         limit = allowance.most if count == ROUNDS[0] else allowance.usual
         wanted = [drawings] if count <= allowance.enough else []
         for going_on in [*wanted, list(in_doubt()) if count > ROUNDS[0] else drawings]:
-            effort = sum((count - one.count) * one.effort for one in going_on if one.count < count)
+            effort = sum(
+                (count - one.count) * one.short.effort for one in going_on if one.count < count
+            )
             if spent + effort <= limit:
                 break
         else:

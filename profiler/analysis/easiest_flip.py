@@ -1,5 +1,6 @@
 """One unknown at a time: the error that would flip a contest, and the assumed constants that matter."""
 
+import math
 from collections.abc import Sequence
 
 from profiler.analysis.bisection import boundary
@@ -34,21 +35,18 @@ def easiest_flips(
         shortest_run(setup_of(one.task, one.row, PRICED), one.row, known=one.length)
         for one in evaluations
     ]
-    if _PROBES * sum(each for _, each in shorts) > effort:
+    if _PROBES * sum(short.effort for short in shorts) > effort:
         return {}
-    by_name = {short.strategy: short for short, _ in shorts}
+    by_name = {short.strategy: short for short in shorts}
     flips = {}
     for metric in JUDGED:
         best, *rivals = standings(evaluations, metric)
         if rivals and not best.row["problems"]:
             racing = [by_name[one.row["strategy"]] for one in (best, *rivals)]
             tried = (_flip_along(one, racing, metric) for one in threats(best, rivals[0], metric))
-            flips[metric.name] = min(filter(None, tried), key=_size, default=None)
+            found = sorted(filter(None, tried), key=lambda flip: abs(math.log(flip["factor"])))
+            flips[metric.name] = found[0] if found else None
     return flips
-
-
-def _size(flip: EasiestFlip) -> float:
-    return max(flip["factor"], 1 / flip["factor"])
 
 
 def _flip_along(

@@ -11,7 +11,7 @@ from profiler.analysis.cuts_and_thresholds import options_of, setup_of
 from profiler.analysis.draws import Allowance, Drawing, assessed, draw, is_clear
 from profiler.analysis.evaluation import Evaluation, required_share
 from profiler.analysis.places import is_settled, sessions_at_the_edge, survey_of
-from profiler.analysis.short_runs import ROW_EFFORT, Engine, Length, effort_of, is_random
+from profiler.analysis.short_runs import ROW_EFFORT, Engine, effort_of, is_random, shortest_run
 from profiler.analysis.unknowns import ROUNDS
 from profiler.analysis.winners import in_close_contests
 from profiler.base.errors import InputError
@@ -99,10 +99,11 @@ def _with_draws(
     plain: list[Evaluation], setups: list[Setup], allowance: Allowance, *, is_for_users: bool
 ) -> list[Evaluation]:
     swept, scenario = plain[0].task.case
-    drawings = [
-        Drawing(setup, one.row, swept, allowance.usual)
-        for setup, one in zip(setups, plain, strict=True)
-    ]
+    drawings = []
+    for setup, one in zip(setups, plain, strict=True):
+        # The first two rounds should fit in the usual allowance.
+        short = shortest_run(setup, one.row, allowance.usual / ROUNDS[1])
+        drawings.append(Drawing(short, one.row, swept, len(setup.inputs or ())))
     evaluations = [one._replace(draws=own.draws) for one, own in zip(plain, drawings, strict=True)]
     surveys = [drawing.of_places() if is_for_users else None for drawing in drawings]
     each = list(zip(evaluations, drawings, surveys, strict=True))
@@ -121,7 +122,7 @@ def _with_draws(
     return [
         evaluation._replace(
             row=assessed(evaluation.row, drawing.draws, scenario.require),
-            length=Length(size=drawing.short.size, effort=drawing.effort),
+            length=drawing.short[2:],
             survey=survey_of(scenario, runs.draws, drawing) if runs else None,
         )
         for evaluation, drawing, runs in each
@@ -132,7 +133,9 @@ def with_more_draws(evaluations: Sequence[Evaluation], effort: float) -> dict[st
     """The fields of one evaluation that change, with as many more draws as this effort allows."""
     (one,) = evaluations
     swept, scenario = one.task.case
-    drawing = Drawing(setup_of(one.task, one.row, PRICED), one.row, swept, length=one.length)
+    setup = setup_of(one.task, one.row, PRICED)
+    short = shortest_run(setup, one.row, known=one.length)
+    drawing = Drawing(short, one.row, swept, len(setup.inputs or ()))
     runs = one.survey and drawing.of_places()
     if not (one.survey and runs):
         drawing.draws = deepcopy(one.draws or drawing.draws)
@@ -141,10 +144,10 @@ def with_more_draws(evaluations: Sequence[Evaluation], effort: float) -> dict[st
         return {"row": assessed(one.row, drawing.draws, scenario.require), "draws": drawing.draws}
     runs.draws = deepcopy(one.survey["runs"])
     # What is left once the unknowns have their second round is shared equally.
-    for_places = max(effort - ROUNDS[1] * drawing.effort, 0) / 2
+    for_places = max(effort - ROUNDS[1] * drawing.short.effort, 0) / 2
     allowance = Allowance(usual=for_places, most=for_places, enough=ROUNDS[0])
     draw([runs], allowance, lambda: [] if is_settled(scenario, runs.draws) else [runs])
-    effort -= (runs.count - len(one.survey["runs"]["works"])) * drawing.effort
+    effort -= (runs.count - len(one.survey["runs"]["works"])) * drawing.short.effort
     sessions = sessions_at_the_edge(scenario, runs.draws, required_share(evaluations))
     at_the_edge = drawing.in_sessions(sessions)
     draw([at_the_edge], allowance._replace(usual=effort, most=effort), lambda: [at_the_edge])

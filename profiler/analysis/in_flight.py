@@ -36,9 +36,8 @@ def relief_for(evaluation: Evaluation) -> Relief | None:
     setup = setup_of(evaluation.task, row, PRICED).unevaluated(
         row["strategy"], row["offloaded"] or 0.0
     )
-    short = ShortRun(setup, row["strategy"], None)
-    if workload.inferences * workload.phones * workload.replications > _MOST_INPUTS:
-        short = ShortRun.of(setup, row["strategy"], _MOST_INPUTS)
+    inputs = workload.inferences * workload.phones * workload.replications
+    short = ShortRun.of(setup, row["strategy"], _MOST_INPUTS if inputs > _MOST_INPUTS else None)
     alone_s = (row["latency_s"]["mean"] or 0) - row["latency_parts_s"].get("queue", 0)
 
     @cache

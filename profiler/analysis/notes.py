@@ -38,11 +38,8 @@ def notes_on_case(mode: Mode, task: Task, rows: Sequence[Row]) -> Iterator[Note]
         for way in () if mode == "measured" else ("up", "down"):
             yield from map(warning, trace_warnings(scenario.link, way))
     is_traced = scenario.link.trace
-    if (
-        mode != "measured"
-        and scenario.workload.replications == 1
-        and (is_traced or scenario.workload.phones > 1)
-    ):
+    is_one_run = mode != "measured" and scenario.workload.replications == 1
+    if is_one_run and (is_traced or scenario.workload.phones > 1):
         why = (
             "The trace always starts at the same place"
             if is_traced

@@ -39,11 +39,11 @@ _SPARE_COST = 1.05
 
 
 class Alternative(NamedTuple):
-    """One case of the sweep, with a task for each segment."""
+    """One case of the sweep, with a task for each segment and that segment's share of the users."""
 
     case: Case
-    segments: list[Segment]
     tasks: list[Task]
+    shares: list[float]
 
 
 class _Lineup(NamedTuple):
@@ -72,7 +72,8 @@ def alternatives_of(scenario: Scenario) -> list[Alternative]:
         count += len(segments)
         if count > MAX_CASES:
             raise InputError(f"sweep: over {MAX_CASES:,} cases times segments; use fewer values")
-        alternatives.append(Alternative(case, segments, [_task(case, one) for one in segments]))
+        tasks = [_task(case, one.scenario) for one in segments]
+        alternatives.append(Alternative(case, tasks, [one.share for one in segments]))
     return alternatives
 
 
@@ -108,8 +109,7 @@ def _check(scenario: Scenario) -> None:
         )
 
 
-def _task(case: Case, segment: Segment) -> Task:
-    scenario = segment.scenario
+def _task(case: Case, scenario: Scenario) -> Task:
     names = {"device": scenario.device.name, "link": scenario.link.name}
     try:
         check_case(scenario)
@@ -126,7 +126,7 @@ def answer_for_users(
     left = iter(outcomes)
     lineups: dict[tuple[str, str, bool], _Lineup] = {}
     for alternative in alternatives:
-        for lineup in _lineups(alternative, [next(left) for _ in alternative.tasks]):
+        for lineup in _lineups(alternative, left):
             is_safest = any(one.is_safest for one in lineup.evaluations)
             lineups.setdefault((lineup.name, repr(lineup.case), is_safest), lineup)
     prefer = preference_of(alternatives[0].case.scenario)
@@ -135,19 +135,19 @@ def answer_for_users(
 
     written = {id(task): one.case for one in alternatives for task in one.tasks}
 
-    def path_for(evaluation: Evaluation, path: str) -> str | None:
-        return setting_for(
-            written[id(evaluation.task)].scenario,
-            Segment(evaluation.share, evaluation.scenario),
-            path,
-        )
+    def path_for(one: Evaluation, path: str) -> str | None:
+        return setting_for(written[id(one.task)].scenario, Segment(one.share, one.scenario), path)
 
     answer = choose(entrants, path_for)
     listed = [entrant for entrant in entrants if entrant.is_listed]
     lead = ranked(listed, prefer)[0]
     case = written[id(lead.evaluations[0].task)].values
-    rivals = [one.evaluations for one in listed if case | one.candidate.case == case]
-    choices = [_own_choice(evaluations, prefer) for evaluations in zip(*rivals, strict=True)]
+    rivals = [
+        one.evaluations
+        for one in listed
+        if one.candidate.case == _case_of(one.candidate.strategy, case, lead.evaluations)
+    ]
+    choices = [_own_choice(own, prefer) for own in zip(*rivals, strict=True)]
     chosen = [
         own.evaluations[0]._replace(share=one.share) if own.candidate.users_passing else one
         for own, one in zip(choices, lead.evaluations, strict=True)
@@ -191,31 +191,24 @@ def _nearest(entrants: Sequence[Entrant], workers: Workers) -> NearestMiss | Non
     return miss
 
 
-def _lineups(alternative: Alternative, outcomes: Sequence[Outcome]) -> Iterator[_Lineup]:
+def _lineups(alternative: Alternative, outcomes: Iterator[Outcome]) -> Iterator[_Lineup]:
     """Each strategy at the preferred cuts of its segments, and at their safest if any differs."""
-    by_segment = []
-    for segment, task, outcome in zip(
-        alternative.segments, alternative.tasks, outcomes, strict=True
-    ):
+    segments = []
+    for task, share in zip(alternative.tasks, alternative.shares, strict=True):
         tried = [
-            Evaluation(task, *data)._replace(share=segment.share) for data in outcome.evaluations
+            Evaluation(task, *data)._replace(share=share) for data in next(outcomes).evaluations
         ]
-        by_segment.append({(one.row["strategy"], one.is_safest): one for one in tried})
-    for name, is_safest in dict.fromkeys(key for evaluations in by_segment for key in evaluations):
-        found = [
-            evaluations.get((name, is_safest)) or evaluations.get((name, False))
-            for evaluations in by_segment
-        ]
-        evaluations = [one for one in found if one]
-        if all(found):
-            case = alternative.case.values
-            yield _Lineup(
-                name, _on_device(case, evaluations) if name == "device" else case, evaluations
-            )
+        segments.append({(one.row["strategy"], one.is_safest): one for one in tried})
+    for name, is_safest in dict.fromkeys(key for own in segments for key in own):
+        if all((name, False) in own for own in segments):
+            found = [own.get((name, is_safest), own[name, False]) for own in segments]
+            yield _Lineup(name, _case_of(name, alternative.case.values, found), found)
 
 
-def _on_device(case: CaseValues, evaluations: Sequence[Evaluation]) -> CaseValues:
-    """The swept values that matter to `device`, which is thus one candidate on any server."""
+def _case_of(strategy: str, case: CaseValues, evaluations: Sequence[Evaluation]) -> CaseValues:
+    """Without the swept values that cannot matter to `device`, it is one candidate on any server."""
+    if strategy != "device":
+        return case
     alone = [with_value(one.scenario, "strategies", ("device",)) for one in evaluations]
     return {path: case[path] for path in case if not all(is_unused(one, path) for one in alone)}
 

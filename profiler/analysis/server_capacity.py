@@ -146,7 +146,7 @@ class _Tenant:
         return row["timeouts"] > row["completed"] / 2
 
     def _row_in(self, crowd: Crowd, place: Place = _MEDIAN) -> Row:
-        setup, name, size, _ = self._short
+        setup, name, size, *_ = self._short
         scenario = setup.scenario
         changes = {
             "server": scenario.server.model_copy(update={"crowd": crowd}),
@@ -214,11 +214,11 @@ def _periodic_turns(server: CrowdedServer | CrowdedBatcher, phases: Array, gap_s
 
 def _lengthened(whole: Setup, evaluation: Evaluation, effort: float) -> ShortRun:
     """A run that takes about this effort, and no less than gives the evaluation's row."""
-    short, least = shortest_run(whole, evaluation.row, known=evaluation.length)
+    short = shortest_run(whole, evaluation.row, known=evaluation.length)
     workload = short.setup.scenario.workload
     fewest = min(short.size or math.inf, workload.inferences * workload.replications)
     most = _MOST_IF_RANDOM if is_random(evaluation.scenario) else _MOST_INFERENCES
-    affordable = 2 ** math.floor(math.log2(max(fewest * effort / least, 1)))
+    affordable = 2 ** math.floor(math.log2(max(fewest * effort / short.effort, 1)))
     size = int(max(min(affordable, most), fewest))
     short = ShortRun.of(whole, short.strategy, size)
     workload = short.setup.scenario.workload

@@ -6,7 +6,7 @@ about a second of one core.
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 from devices.specs.kernels import UNITS
 from profiler.engine.prediction import predicted
@@ -23,6 +23,8 @@ from profiler.scenario.sessions import has_history
 from profiler.scenario.settings import with_value, with_values
 
 Engine = Callable[[Setup, str, int | None], Run]
+Length = tuple[int | None, bool, float]
+"""The last three fields of a `ShortRun`, which are kept so that it need not be found again."""
 
 ROW_EFFORT = 550e-6
 _CONNECTION = 400e-6
@@ -105,11 +107,16 @@ class ShortRun(NamedTuple):
     strategy: str
     size: int | None
     """About how many inferences are carried out. None is all."""
-    engine: Engine = predicted
+    is_simulated: bool = False
+    """Whether it must be, since a prediction would not give the nominal row."""
+    effort: float = 0.0
+    """What one run takes, if that has been found."""
 
     @classmethod
-    def of(cls, setup: Setup, strategy: str, size: int) -> "ShortRun":
+    def of(cls, setup: Setup, strategy: str, size: int | None) -> "ShortRun":
         """Fewer sessions and replications, fewer inferences, and less of a session's middle."""
+        if size is None:
+            return cls(setup, strategy, None)
         workload = setup.scenario.workload
         each_phone = math.ceil(size / workload.phones)
         is_whole = workload.session or has_history(setup.scenario)
@@ -124,21 +131,14 @@ class ShortRun(NamedTuple):
     def run(self, scenario: Scenario | None = None) -> tuple[Row, float]:
         """A row and its effort, in the setup's own scenario or one that derives from it."""
         setup = self.setup.under(scenario) if scenario else self.setup
-        run = self.engine(setup, self.strategy, self.size)
+        run = (simulated if self.is_simulated else predicted)(setup, self.strategy, self.size)
         return row_of(setup, run), effort_of(setup.scenario, run)
-
-
-class Length(TypedDict):
-    """What `shortest_run` found, so that it need not search again."""
-
-    size: int | None
-    effort: float
 
 
 def shortest_run(
     setup: Setup, nominal: Row, most: float = math.inf, known: Length | None = None
-) -> tuple[ShortRun, float]:
-    """The shortest run that still gives the nominal row, and its effort. It runs no real model.
+) -> ShortRun:
+    """The shortest run that still gives the nominal row. It runs no real model.
 
     Where only chance keeps a short run from agreeing, it is not made longer than the effort `most`.
     """
@@ -152,8 +152,8 @@ def shortest_run(
         alone = {"phones": 1, "replications": workload.phones * workload.replications}
         workload = workload.model_copy(update=alone)
         setup = setup.under(with_value(scenario, "workload", workload))
-    if known and known["size"]:
-        return ShortRun.of(setup, name, known["size"]), known["effort"]
+    if known:
+        return ShortRun(ShortRun.of(setup, name, known[0]).setup, name, *known)
     size = max(_FEWEST_IF_RANDOM if random else _FEWEST, workload.phones)
     # A conversation's turns differ, but every conversation on one side has them all.
     is_plain_chat = has_history(scenario) and name in ("device", "server")
@@ -171,17 +171,18 @@ def shortest_run(
         row, effort = short.run()
         # A link's spells make any one run unlike the next, so agreeing would show nothing.
         is_telling = not (is_luck and scenario.link.variations)
-        if is_telling and _agrees(row, nominal, scenario, _ALIKE_IF_RANDOM if random else _ALIKE):
-            return short, effort
-        if is_luck and 2 * effort > most:
-            return short, effort
+        agrees = is_telling and _agrees(
+            row, nominal, scenario, _ALIKE_IF_RANDOM if random else _ALIKE
+        )
+        if agrees or (is_luck and 2 * effort > most):
+            return short._replace(effort=effort)
         size *= 2
     whole = ShortRun(setup, name, None)
     row, effort = whole.run()
-    if row["mode"] == nominal["mode"] or _agrees(row, nominal, scenario, _ALIKE):
-        return whole, effort
-    whole = whole._replace(engine=simulated)
-    return whole, whole.run()[1]
+    if row["mode"] != nominal["mode"] and not _agrees(row, nominal, scenario, _ALIKE):
+        whole = whole._replace(is_simulated=True)
+        _, effort = whole.run()
+    return whole._replace(effort=effort)
 
 
 def _may_heat(scenario: Scenario, nominal: Row) -> bool:

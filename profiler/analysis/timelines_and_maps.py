@@ -54,7 +54,10 @@ def illustrated(results: Results, scenario: Scenario) -> None:
 
 def _illustrate(results: Results, scenario: Scenario) -> None:
     closest: dict[str, Group] = {}
-    for group in sorted(results.groups(), key=_distance):
+    # The closer the race on latency, the more there is to see.
+    for group in sorted(
+        results.groups(), key=lambda one: one.verdict["latency"]["ratio"] or math.inf
+    ):
         closest.setdefault(repr(group.verdict["case"].get("link")), group)
     results.timelines = []
     results.maps = []
@@ -65,16 +68,8 @@ def _illustrate(results: Results, scenario: Scenario) -> None:
         for row in distinct(rows):
             if row["completed"]:
                 results.timelines.append(_timeline(subject, task, row))
-        if results.maps or len(numeric_paths(results.verdicts)) >= 2:
-            continue
-        found = _map(subject, task)
-        if found:
-            results.maps.append(found)
-
-
-def _distance(group: Group) -> float:
-    """The closer the race on latency, the more there is to see."""
-    return group.verdict["latency"]["ratio"] or math.inf
+        if not results.maps and len(numeric_paths(results.verdicts)) < 2:
+            results.maps += filter(None, [_map(subject, task)])
 
 
 def _task_of(subject: Subject, scenario: Scenario) -> Task:
@@ -84,8 +79,7 @@ def _task_of(subject: Subject, scenario: Scenario) -> Task:
 
     case = next(filter(is_meant, cases(scenario)))
     models = models_of(case.scenario)
-    datasets = range(models.count)
-    names = [models.name(dataset) for dataset in datasets]
+    names = [models.name(dataset) for dataset in range(models.count)]
     return Task(case, names.index(subject["dataset"]))
 
 

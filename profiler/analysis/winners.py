@@ -18,8 +18,6 @@ from protocol.wire import Array
 
 EQUAL = 1e-9
 """Figures that differ by a smaller share are the same."""
-_NOTABLE_LOSS = 0.01
-"""A winner that is this much less accurate than a rival is only one side of a trade-off."""
 
 
 def winner_of(rows: Sequence[Row], metric: Metric) -> str:
@@ -135,19 +133,3 @@ def _loss_of(best: Row, rows: Sequence[Row]) -> Loss | None:
     if own is None or theirs is None or theirs <= own:
         return None
     return Loss(rival=rival["strategy"], own=own, theirs=theirs)
-
-
-def picks_of(contests: dict[str, Contest]) -> dict[str, list[str]]:
-    """Each winner, with the metrics that it wins. If all are ties, those that tie win none."""
-    picks: dict[str, list[str]] = {}
-    for metric, held in contests.items():
-        if held["winner"] not in (TIE, NONE):
-            picks.setdefault(held["winner"], []).append(metric)
-    if not picks:
-        tied = contests["energy"]
-        return {name: [] for name in (tied["best"], tied["runner_up"]) if name}
-    losses = [held["less_accurate"] for held in contests.values() if "less_accurate" in held]
-    notable = [loss for loss in losses if loss["theirs"] - loss["own"] >= _NOTABLE_LOSS]
-    if notable:
-        picks.setdefault(notable[0]["rival"], []).append("accuracy")
-    return picks

@@ -9,7 +9,7 @@ from profiler.report.document import Advice, Block, Document, Picture, Section, 
 from profiler.report.figures.style import DASHED, GREY, Plot, label, style_of
 from profiler.report.run import Run
 from profiler.report.summary import summary_of
-from profiler.results.comparison import Pair, agreement, differences, pair_rows
+from profiler.results.comparison import RowPair, agreement, differences, pair_rows
 from profiler.results.document import subject_key
 from profiler.results.metrics import JUDGED, Metric
 from profiler.results.regressions import Regression
@@ -86,7 +86,7 @@ def _choices(run: Run) -> set[object]:
     }
 
 
-def _line(first: Run, other: Run, pair: Pair) -> TableRow:
+def _line(first: Run, other: Run, pair: RowPair) -> TableRow:
     figures = {}
     for metric in JUDGED:
         for run, row in zip((first, other), pair, strict=True):
@@ -100,7 +100,7 @@ def _signed(share: float | None) -> str:
     return numbers.BLANK if share is None else f"{round(share, 3) or 0.0:+,.1%}"
 
 
-def _parity(first: Run, other: Run, pairs: list[Pair], metric: Metric) -> Picture:
+def _parity(first: Run, other: Run, pairs: list[RowPair], metric: Metric) -> Picture:
     plot = Plot(3.3)
     values: list[float] = []
     for name in first.strategies:

@@ -154,28 +154,28 @@ class Answer:
     confidence: float
     prefer: str
     """`cost`, `energy` or `latency`."""
-    choice: Candidate | None
+    choice: Candidate | None = None
     """The preferred one of those that meet the budget."""
-    lead: Candidate | None
+    lead: Candidate | None = None
     """The one to speak of first, if any works: the choice, or the one that serves the most users.
 
     With no budget, it is the pick if there is just one.
     """
-    picks: dict[str, list[str]]
+    picks: dict[str, list[str]] = field(default_factory=dict)
     """With no budget, each winner and the metrics that it wins. Those that tie win none."""
-    private: Candidate | None
+    private: Candidate | None = None
     """Where the advice shows the input to the server, the best candidate that does not.
 
     It may be a strategy that the scenario does not list, and it may miss the budget.
     """
-    chance: float | None
+    chance: float | None = None
     """That the lead meets the budget or, with no budget, that every pick wins what it is picked for."""
-    draws: int | None
+    draws: int | None = None
     """How many draws the chance rests on. There are none if the run is too large, or was measured.
 
     It is None if none were asked for.
     """
-    risks: list[Risk]
+    risks: list[Risk] = field(default_factory=list)
     """If the answer is in doubt, the unknowns that matter. The one that matters most is first."""
     rival: Rival | None = None
     contests: dict[str, Contest] = field(default_factory=dict)
@@ -224,5 +224,4 @@ class Answer:
     @property
     def shows_input(self) -> bool:
         """Whether something that it advises lets the server see the input."""
-        advised = [one for one in self.candidates if one is self.lead or one.strategy in self.picks]
-        return not all(candidate.private for candidate in advised)
+        return not all(one.private for one in filter(None, [self.lead, *self.advised]))

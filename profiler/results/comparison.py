@@ -9,7 +9,7 @@ from profiler.results.metrics import Metric
 from profiler.results.rows import Row, Subject
 
 
-class Pair(NamedTuple):
+class RowPair(NamedTuple):
     """Two rows with the same case, dataset and strategy."""
 
     first: Row
@@ -37,14 +37,14 @@ class Agreement(NamedTuple):
     cases: int
 
 
-def pair_rows(first: Results, other: Results) -> list[Pair]:
-    """Pair the rows that both sets have, in the order of the first."""
+def pair_rows(first: Results, other: Results) -> list[RowPair]:
+    """RowPair the rows that both sets have, in the order of the first."""
     firsts = {_key(first, row, row["strategy"]): row for row in first.rows}
     others = {_key(other, row, row["strategy"]): row for row in other.rows}
-    return [Pair(row, others[key]) for key, row in firsts.items() if key in others]
+    return [RowPair(row, others[key]) for key, row in firsts.items() if key in others]
 
 
-def differences(pairs: Sequence[Pair], metric: Metric) -> Differences | None:
+def differences(pairs: Sequence[RowPair], metric: Metric) -> Differences | None:
     """Sum up the differences, or return None if no pair has both figures."""
     found = [pair.difference(metric) for pair in pairs]
     shares = [share for share in found if share is not None]

@@ -89,7 +89,6 @@ def from_decision(decision: Decision) -> Answer:
         candidates=candidates,
         choice=lead if decision["choice"] else None,
         lead=lead,
-        picks={},
         private=_from_plan(decision["private"]),
         users=Users(
             required=decision["users_required"],

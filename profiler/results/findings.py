@@ -53,6 +53,16 @@ class Contest(TypedDict):
     easiest_flip: NotRequired[EasiestFlip | None]
 
 
+def picks_of(contests: dict[str, Contest]) -> dict[str, list[str]]:
+    """Each winner, with the metrics that it wins. If all are ties, those that tie win none."""
+    picks: dict[str, list[str]] = {}
+    for metric, held in contests.items():
+        if held["winner"] not in (TIE, NONE):
+            picks.setdefault(held["winner"], []).append(metric)
+    tied = (contests["energy"]["best"], contests["energy"]["runner_up"])
+    return picks or {name: [] for name in tied if name}
+
+
 class Risk(TypedDict):
     """An unknown that could change the answer."""
 

@@ -26,7 +26,7 @@ class _Part(BaseModel):
     model_config = ConfigDict(strict=True)
 
 
-class _Subject(_Part):
+class _StoredSubject(_Part):
     case: CaseValues
     dataset: str
 
@@ -40,7 +40,7 @@ class _Latency(_Energy):
     p95: NonNegativeFloat | None
 
 
-class _Row(_Subject):
+class _StoredRow(_StoredSubject):
     strategy: str
     latency_s: _Latency
     energy_j: _Energy
@@ -53,31 +53,31 @@ class _Row(_Subject):
     problems: list[str]
 
 
-class _Contest(_Part):
+class _StoredContest(_Part):
     winner: str
     best: str | None
     runner_up: str | None
     ratio: float | None
 
 
-class _Verdict(_Subject):
+class _StoredVerdict(_StoredSubject):
     strategies: list[str]
-    latency: _Contest
-    energy: _Contest
+    latency: _StoredContest
+    energy: _StoredContest
     choice: str | None
 
 
-class _Document(_Part):
+class _StoredDocument(_Part):
     mode: Literal["simulated", "predicted", "measured"]
     scenario: JsonObject
-    results: list[_Row]
-    verdicts: list[_Verdict]
-    crossovers: list[_Subject] = []
-    cuts: list[_Subject] = []
-    fronts: list[_Subject] = []
-    errors: list[_Subject] = []
-    timelines: list[_Subject] = []
-    maps: list[_Subject] = []
+    results: list[_StoredRow]
+    verdicts: list[_StoredVerdict]
+    crossovers: list[_StoredSubject] = []
+    cuts: list[_StoredSubject] = []
+    fronts: list[_StoredSubject] = []
+    errors: list[_StoredSubject] = []
+    timelines: list[_StoredSubject] = []
+    maps: list[_StoredSubject] = []
     assumed: list[str] = []
     notes: list[str] = []
     warnings: list[str] = []
@@ -106,7 +106,7 @@ def load_results(path: str | PathLike[str]) -> Results:
     _check_shape(file, document)
     with naming_damage(file):
         document = upgraded_results(document)
-        fields = {key: document[key] for key in _Document.model_fields if key in document}
+        fields = {key: document[key] for key in _StoredDocument.model_fields if key in document}
         notes = fields.pop("notes", [])
         warnings = fields.pop("warnings")
         results = Results(rows=fields.pop("results"), **fields)
@@ -154,7 +154,7 @@ def _check_version(file: Path, version: object, known: int = FORMAT_VERSION) -> 
 
 def _check_shape(file: Path, document: JsonObject) -> None:
     try:
-        _Document.model_validate(document)
+        _StoredDocument.model_validate(document)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))

@@ -8,20 +8,13 @@ from typing import Any
 
 from profiler.results.answer import BY_SEGMENT
 from profiler.results.document import JsonObject
-from profiler.results.findings import NONE, TIE
+from profiler.results.findings import NONE, picks_of
 from profiler.results.metrics import JUDGED, METRICS, REQUIRABLE
 from profiler.results.rows import CaseValues
 from profiler.scenario.schema import Require
 
-_PRIVATE = {
-    "device": True,
-    "masked": True,
-    "split": False,
-    "server": False,
-    "cascade": False,
-    "race": False,
-    "adaptive": False,
-}
+_PRIVATE = ("device", "masked")
+_NOT_PRIVATE = ("split", "server", "cascade", "race", "adaptive")
 _ROW = {
     "offloaded": None,
     "dropped": 0,
@@ -47,9 +40,7 @@ def upgraded_results(document: JsonObject) -> JsonObject:
     """Return the document of a results.json as this release would write it."""
     if "warnings" in document:
         return document
-    rows = [
-        row | _lacking(row, _ROW | {"private": _is_private(row)}) for row in document["results"]
-    ]
+    rows = [row | _ROW | {"private": _is_private(row)} | row for row in document["results"]]
     remaining = iter(rows)
     verdicts = []
     for verdict in document["verdicts"]:
@@ -95,33 +86,27 @@ def upgraded_decision(decision: JsonObject, rows: list[Any]) -> JsonObject:
     }
 
 
-def _lacking(stored: JsonObject, defaults: JsonObject) -> JsonObject:
-    return {name: value for name, value in defaults.items() if name not in stored}
-
-
 def _is_private(row: JsonObject) -> bool | None:
     """A split at the last cut sends nothing. Of a plugin's strategy, it is not known."""
     if row["strategy"] == "split" and row["completed"] and not row["bytes_up"]:
         return True
-    return _PRIVATE.get(row["strategy"])
+    return row["strategy"] in _PRIVATE if row["strategy"] in _PRIVATE + _NOT_PRIVATE else None
 
 
 def _verdict(verdict: JsonObject, rows: list[JsonObject], scenario: JsonObject) -> JsonObject:
     limits = _limits(scenario, verdict["case"])
-    picks = {} if limits else _picks(verdict)
+    contests = {metric.name: verdict[metric.name] for metric in JUDGED}
+    picks = {} if limits else picks_of(contests)
     lead = verdict["choice"]
     if lead == NONE:
         lead = _nearest(rows, limits)
     elif len(picks) == 1:
         (lead,) = picks
-    contests = {metric.name: _contest(verdict[metric.name]) for metric in JUDGED}
+    for name, contest in contests.items():
+        if contest.get("easiest_flip"):
+            contests[name] = contest | {"easiest_flip": {"to": None} | contest["easiest_flip"]}
     added = {"lead": lead, "picks": picks, "limits": limits, "risks": []}
     return verdict | contests | _ANSWER | added
-
-
-def _contest(contest: JsonObject) -> JsonObject:
-    flip = contest.get("easiest_flip")
-    return contest | {"easiest_flip": {"to": None} | flip} if flip else contest
 
 
 def _limits(scenario: JsonObject, case: CaseValues) -> dict[str, float]:
@@ -134,16 +119,6 @@ def _limits(scenario: JsonObject, case: CaseValues) -> dict[str, float]:
         if limit is not None:
             limits[metric.name] = limit
     return limits
-
-
-def _picks(verdict: JsonObject) -> dict[str, list[str]]:
-    picks: dict[str, list[str]] = {}
-    for metric in JUDGED:
-        winner = verdict[metric.name]["winner"]
-        if winner not in (TIE, NONE):
-            picks.setdefault(winner, []).append(metric.name)
-    tied = (verdict["energy"]["best"], verdict["energy"]["runner_up"])
-    return picks or {name: [] for name in tied if name}
 
 
 def _nearest(rows: list[JsonObject], limits: dict[str, float]) -> str | None:

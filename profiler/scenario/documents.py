@@ -65,7 +65,7 @@ def read_shipped(path: Path) -> Tree:
     loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
     root = yaml.compose(read_text(path), loader)
     assert root is not None
-    tree: Tree = _Reader(str(path), path.parent, lines=False).convert(root, 0)
+    tree: Tree = _Converter(str(path), path.parent, lines=False).convert(root, 0)
     return tree
 
 
@@ -74,7 +74,7 @@ def parse(text: str, name: str, folder: Path = Path(), *, lines: bool = True) ->
 
     YAML's other guesses (`no`, `1:30`, `010` as octal) are not made.
     """
-    reader = _Reader(name, folder, lines)
+    reader = _Converter(name, folder, lines)
     try:
         root = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
@@ -89,7 +89,7 @@ def parse(text: str, name: str, folder: Path = Path(), *, lines: bool = True) ->
 
 
 @dataclass
-class _Reader:
+class _Converter:
     """Turns the nodes of one document into values."""
 
     name: str

@@ -21,7 +21,7 @@ _ROUNDING = 0.0011
 """Thirds that are written as 33.3% still make a whole."""
 
 
-class Pair(NamedTuple):
+class Combination(NamedTuple):
     """The users who have one phone on one link. None is the scenario's own."""
 
     device: str | None
@@ -123,7 +123,7 @@ class Population(Spec):
         """Those that it gives a share to, for the key `device` or `link`."""
         return list(dict.fromkeys(filter(None, (getattr(pair, key) for pair in self._listed()))))
 
-    def pairs(self) -> list[Pair]:
+    def pairs(self) -> list[Combination]:
         """Those that have users. Raises `InputError` for a bad file."""
         found = self._listed()
         if len(found) > MOST_SEGMENTS:
@@ -132,12 +132,23 @@ class Population(Spec):
         whole = math.fsum(segment.share for segment in found)
         return [one._replace(share=one.share / whole) for one in found if one.share]
 
-    def _listed(self) -> list[Pair]:
+    def _listed(self) -> list[Combination]:
         if self.file:
             return _from_file(self.file)
         own: list[tuple[str | None, float]] = [(None, 1.0)]
         pairs = product(_shares(self.devices).items() or own, _shares(self.links).items() or own)
-        return [Pair(device, link, one * other) for (device, one), (link, other) in pairs]
+        return [Combination(device, link, one * other) for (device, one), (link, other) in pairs]
+
+
+class Scope(Spec):
+    """A scope records how the scenario's `device`, `link` or `server` was written."""
+
+    bases: tuple[str, ...] = ()
+    """It names these files and catalogue entries, the nearest first. If it names none, its settings
+    apply to every segment of the population.
+    """
+    settings: tuple[str, ...] = ()
+    """The scenario gives the values at these dotted paths."""
 
 
 def _shares(members: dict[str, Member]) -> dict[str, float]:
@@ -159,7 +170,7 @@ def _check_whole(whose: str, shares: Iterable[float]) -> None:
         raise ValueError(f"{whose} shares sum to {100 * whole:.4g}%; make them sum to 100%")
 
 
-def _from_file(path: Any) -> list[Pair]:
+def _from_file(path: Any) -> list[Combination]:
     shares: dict[tuple[str | None, str | None], float] = {}
     for line in read_sheet(path, ("share",)):
         cells = {name.lower(): cell for name, cell in line.cells.items()}
@@ -174,7 +185,7 @@ def _from_file(path: Any) -> list[Pair]:
         _check_whole(f"{path}: the", shares.values())
     except ValueError as error:
         raise InputError(f"{error}, or, if they are bare numbers, to 1") from None
-    return [Pair(*pair, share) for pair, share in shares.items()]
+    return [Combination(*pair, share) for pair, share in shares.items()]
 
 
 def _share(line: SheetRow, cell: str | float | None) -> float:

@@ -10,6 +10,17 @@ from pydantic import BaseModel, ValidationError
 from profiler.base.errors import InputError
 from profiler.base.typos import closest
 
+_MAPPING = "expected keys and values, as in {key: value}"
+_EXPECTED = {
+    "union_tag_not_found": "expected keys and values, as in {kind: elm, hidden: 1000}",
+    **dict.fromkeys(("model_type", "model_attributes_type", "dict_type"), _MAPPING),
+    **dict.fromkeys(("bool_parsing", "bool_type"), "expected true or false"),
+    **dict.fromkeys(
+        ("int_parsing", "int_from_float", "int_type"), "expected a whole number in plain digits"
+    ),
+}
+"""By the type of a complaint, what to say in place of pydantic's words."""
+
 
 class SettingError(InputError):
     """A mistake at a dotted path. Whoever knows where that path was written adds the place."""
@@ -65,55 +76,34 @@ def from_validation(error: ValidationError, root: Any, prefix: str = "") -> Sett
     path = ".".join(filter(None, [prefix, *parts]))
     given = first["input"]
     context = first.get("ctx", {})
-    match first["type"]:
+    kind = first["type"]
+    match kind:
         case "extra_forbidden":
-            return SettingError(path, unknown_key(parts[-1], holder))
+            text = unknown_key(parts[-1], holder)
         case _ if given is None:
-            return SettingError(path, "has no value; give one, or remove the key")
+            text = "has no value; give one, or remove the key"
         case "missing":
-            return SettingError(
-                path, "missing; give it, or start from a catalogue entry with `base: NAME`"
-            )
+            text = "missing; give it, or start from a catalogue entry with `base: NAME`"
         case "value_error":
             return from_value_error(path, context["error"])
         case "literal_error":
-            return SettingError(
-                path, f"{given!r} is not allowed; {_among(given, context['expected'])}"
-            )
+            text = f"{given!r} is not allowed; {_among(given, context['expected'])}"
         case "union_tag_invalid":
+            path += ".kind"
             tag = context["tag"]
-            return SettingError(
-                f"{path}.kind", f"{tag!r} is not a kind; {_among(tag, context['expected_tags'])}"
-            )
-        case "union_tag_not_found":
-            return SettingError(
-                path,
-                f"expected keys and values, as in {{kind: elm, hidden: 1000}}, not {given!r:.60}",
-            )
-        case "int_parsing" | "int_from_float" | "int_type":
-            return SettingError(path, f"expected a whole number in plain digits, not {given!r:.60}")
-        case "bool_parsing" | "bool_type":
-            return SettingError(path, f"expected true or false, not {given!r:.60}")
+            text = f"{tag!r} is not a kind; {_among(tag, context['expected_tags'])}"
         case "too_short" | "too_long":
-            return SettingError(
-                path, first["msg"].replace("Tuple should", "must").replace(" after validation", "")
-            )
+            text = first["msg"].replace("Tuple should", "must").replace(" after validation", "")
         case "tuple_type" if isinstance(given, dict):
-            return SettingError(
-                path, "expected a list, or positions that the list has, counted from 0"
-            )
-        case "model_type" if path == "dataset":
-            return SettingError(
-                path, f"expected {{features: N, classes: N}}; did you mean `datasets: [{given}]`?"
-            )
+            text = "expected a list, or positions that the list has, counted from 0"
         case "tuple_type":
-            return SettingError(path, f"expected a list, as in [{given}]")
-        case "model_type" | "model_attributes_type" | "dict_type":
-            return SettingError(
-                path, f"expected keys and values, as in {{key: value}}, not {given!r:.60}"
-            )
-    demand = first["msg"].replace("Input should", "must").split(", unable")[0]
-    return SettingError(path, f"{demand}, not {given!r:.60}")
+            text = f"expected a list, as in [{given}]"
+        case "model_type" if path == "dataset":
+            text = f"expected {{features: N, classes: N}}; did you mean `datasets: [{given}]`?"
+        case _:
+            demand = first["msg"].replace("Input should", "must").split(", unable")[0]
+            text = f"{_EXPECTED.get(kind, demand)}, not {given!r:.60}"
+    return SettingError(path, text)
 
 
 def _among(given: object, quoted: str) -> str:

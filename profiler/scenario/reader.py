@@ -21,7 +21,7 @@ from profiler.scenario.settings import setting_at, value_at, with_value
 Settings = Mapping[str, Any] | Iterable[str]
 
 
-class _Change(NamedTuple):
+class _Override(NamedTuple):
     """One setting, and where it was given."""
 
     path: str
@@ -88,7 +88,7 @@ def _without_idle_choices(tree: Tree, sweep: list[Any]) -> Tree:
     return tree
 
 
-def _turn(change: _Change) -> tuple[bool, int, bool]:
+def _turn(change: _Override) -> tuple[bool, int, bool]:
     """Wholes go first, so that link=lte does not undo link.rtt=50ms.
 
     Sources go last, since setting a value drops its source.
@@ -113,17 +113,17 @@ def _place(tree: Tree, grid: Any, error: SettingError) -> str | None:
     return getattr(next(iter(grid), None), "place", None) if isinstance(grid, dict) else None
 
 
-def _parsed(settings: Settings) -> Iterator[_Change]:
+def _parsed(settings: Settings) -> Iterator[_Override]:
     if isinstance(settings, Mapping):
         for path, value in plain(settings).items():
-            yield _Change(path, value, f"setting {path}")
+            yield _Override(path, value, f"setting {path}")
         return
     for text in [settings] if isinstance(settings, str) else settings:
         place = f"--set {text}"
         path, equals, value = text.partition("=")
         if not (equals and all(path.strip().split("."))):
             raise InputError(f"{place}: write it as PATH=VALUE, like link.rtt=50ms")
-        yield _Change(path.strip(), parse(value, place, lines=False), place)
+        yield _Override(path.strip(), parse(value, place, lines=False), place)
 
 
 def _plugins_named(files: tuple[PluginFile, ...], tree: Tree, sweep: list[Any]) -> tuple[str, ...]:

@@ -21,8 +21,7 @@ from profiler.scenario.kinds.pipeline import PipelineModel
 from profiler.scenario.kinds.sklearn import SklearnModel
 from profiler.scenario.options import Options
 from profiler.scenario.plugins import PluginFile
-from profiler.scenario.population import Population
-from profiler.scenario.scope import Scope
+from profiler.scenario.population import Population, Scope
 
 MAX_PHONES = 10_000
 MAX_INFERENCES = 50_000_000

@@ -12,10 +12,9 @@ from profiler.base.errors import InputError
 from profiler.scenario import overlay
 from profiler.scenario.cases import cases
 from profiler.scenario.documents import Tree, place_of
-from profiler.scenario.population import Population
+from profiler.scenario.population import Population, Scope
 from profiler.scenario.problems import SettingError, suggestion
 from profiler.scenario.schema import Scenario
-from profiler.scenario.scope import Scope
 from profiler.scenario.settings import setting_at
 
 _FOR_ALL = {"device": ("unit", "threads"), "link": ("vary", "background")}

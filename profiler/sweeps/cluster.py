@@ -75,7 +75,7 @@ def _on_worker(parcel: str, code: str, work: bytes) -> Any:
     return function([task.of(unpacked(task.case.scenario, folder)) for task in tasks], *arguments)
 
 
-class Cluster(Workers):
+class DaskCluster(Workers):
     """The workers of the scheduler at `address`. Each gets a copy of the tasks' input files."""
 
     retries = 1  # Dask has tried several workers before it reports a loss

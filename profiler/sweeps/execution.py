@@ -43,9 +43,9 @@ def workers_for(execution: Execution, tasks: list[Task]) -> Workers:
     if jobs is not None and jobs < 1:
         raise InputError("jobs must be 1 or more")
     if execution.scheduler is not None:
-        from profiler.sweeps.cluster import Cluster
+        from profiler.sweeps.cluster import DaskCluster
 
-        return Cluster(execution.scheduler, tasks)
+        return DaskCluster(execution.scheduler, tasks)
     # onnxruntime's threads do not survive a fork.
     forkable = not any(models_of(task.case.scenario).runs_threads for task in tasks)
     if jobs is None:

@@ -14,7 +14,7 @@ from profiler.base.errors import InputError
 from profiler.datasets.dataset import listing
 from profiler.datasets.sheets import SheetRow, read_sheet
 from profiler.scenario.problems import from_validation
-from profiler.scenario.table.totals import Row, find_totals, is_named_total
+from profiler.scenario.table.totals import LayerWork, find_totals, is_named_total
 from protocol.layered.model import Operator
 
 Amount = Annotated[float, Field(ge=0, le=1e18)]
@@ -146,9 +146,9 @@ def _is_left_out(cells: dict[str, Any]) -> bool:
         return False
 
 
-def _row(entry: LayerEntry, name: str) -> Row:
+def _row(entry: LayerEntry, name: str) -> LayerWork:
     work = (entry.macs or 0, entry.device_time_s or 0, entry.server_time_s or 0)
-    return Row(name, work, entry.weights)
+    return LayerWork(name, work, entry.weights)
 
 
 def _read(lines: list[SheetRow]) -> list[LayerEntry]:

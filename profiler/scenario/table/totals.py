@@ -28,7 +28,7 @@ _IRREGULAR = 10_000
 is this many times its parts' common divisor does not."""
 
 
-class Row(NamedTuple):
+class LayerWork(NamedTuple):
     """What matters here of a table's row."""
 
     name: str
@@ -50,7 +50,7 @@ def is_named_total(name: str) -> bool:
     return _TOTAL.match(name) is not None
 
 
-def find_totals(rows: Sequence[Row]) -> Iterator[Total]:
+def find_totals(rows: Sequence[LayerWork]) -> Iterator[Total]:
     """Each row that seems to add up others, in the table's order."""
     sums = _Sums(rows)
     for position, row in enumerate(rows):
@@ -66,7 +66,7 @@ def find_totals(rows: Sequence[Row]) -> Iterator[Total]:
 class _Sums:
     """Running sums of each column, so that any run of rows is summed at once."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[LayerWork]) -> None:
         self.rows = rows
         self.unnamed = sum(not row.name for row in rows)
         self._work = [
@@ -127,7 +127,7 @@ def _by_name(sums: _Sums, position: int) -> str | None:
     return None
 
 
-def _children(rows: Sequence[Row], position: int) -> Iterator[range]:
+def _children(rows: Sequence[LayerWork], position: int) -> Iterator[range]:
     """The rows just below, and those just above, whose names continue this one's."""
     prefixes = tuple(rows[position].name + separator for separator in _SEPARATORS)
 
@@ -160,7 +160,7 @@ def _by_figures(sums: _Sums, position: int) -> str | None:
     return None
 
 
-def _is_beyond_chance(whole: Row, parts: Sequence[Row]) -> bool:
+def _is_beyond_chance(whole: LayerWork, parts: Sequence[LayerWork]) -> bool:
     """Whether the sum holds in two columns that are not in proportion, or in irregular counts."""
     columns = list(zip(*((*part.work, part.weights) for part in parts), strict=True))
     if whole.weights and not math.isclose(sum(columns[-1]), whole.weights):
