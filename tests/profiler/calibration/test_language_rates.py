@@ -11,6 +11,7 @@ import profiler
 from profiler.base.errors import InputError
 from tests.profiler.commands import status_of
 
+pytestmark = pytest.mark.usefixtures("no_draws")
 SMALL = ("small", 1e9, 0.6e9, 65_536, 244e6)
 LARGE = ("large", 27e9, 16e9, 196_608, 732e6)
 """Name, parameters, bytes, and the cache and the output layer of a usual model of that size."""

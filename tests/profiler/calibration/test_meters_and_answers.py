@@ -38,7 +38,7 @@ def timing_log(threads=1, gpu=-1):
 
 
 @pytest.fixture
-def calibrate(tmp_path, monkeypatch, capsys):
+def calibrate(tmp_path, monkeypatch, capsys, written):
     """It gives the summary, or the error. The trace has 4 s at 0.5 W, and then 10 s at 2.5 W."""
     monkeypatch.chdir(tmp_path)
     rows = "".join(f"{step / 10},{0.5 if step < 40 else 2.5}\n" for step in range(140))
@@ -59,13 +59,14 @@ def calibrate(tmp_path, monkeypatch, capsys):
     return run
 
 
-def device_row(**settings):
-    scenario = profiler.load_scenario("out.yaml", {"strategies": ["device"]} | settings)
-    return profiler.predict(scenario).rows[0]
+@pytest.fixture
+def device_row(written, no_draws):
+    return lambda **more: profiler.predict(written({"strategies": ["device"]} | more)).rows[0]
 
 
-def basis_of(path):
-    return profiler.load_scenario("out.yaml").device.source_of(path.removeprefix("device.")).basis
+@pytest.fixture
+def basis_of(written):
+    return lambda path: written().device.source_of(path.removeprefix("device.")).basis
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,9 @@ def basis_of(path):
         (("--span", "4050ms..9s", "--idle", "1500 mW"), 1 * 0.2),
     ],
 )
-def test_the_scenario_then_uses_the_energy_that_was_measured(calibrate, flags, joules):
+def test_the_scenario_then_uses_the_energy_that_was_measured(
+    calibrate, device_row, basis_of, flags, joules
+):
     power = calibrate(*flags)["power"]
     assert (power["mean_w"], power["energy_j"]) == pytest.approx((2.5, joules), rel=1e-3)
     row = device_row()
@@ -86,7 +89,7 @@ def test_the_scenario_then_uses_the_energy_that_was_measured(calibrate, flags, j
     assert basis_of(power["paths"][0]) == "measured"
 
 
-def test_a_model_with_no_kernels_has_its_cpus_powers_set(calibrate):
+def test_a_model_with_no_kernels_has_its_cpus_powers_set(calibrate, device_row):
     summary = calibrate(*PARTS, scenario=ELM)
     assert device_row()["energy_j"]["mean"] == pytest.approx(2 * 0.1, rel=1e-3)
     assert "Add a timing log" in summary["notes"][-1]
@@ -100,13 +103,17 @@ def test_a_model_with_no_kernels_has_its_cpus_powers_set(calibrate):
         (timing_log(gpu=0), "device.gpu.fp16.power"),
     ],
 )
-def test_with_a_timing_log_it_gives_the_power_of_the_unit_that_ran(calibrate, log, path):
+def test_with_a_timing_log_it_gives_the_power_of_the_unit_that_ran(
+    calibrate, device_row, log, path
+):
     power = calibrate(*PARTS, log=log)["power"]
     assert (power["paths"], power["running_w"]) == ([path], pytest.approx(2))
     assert device_row()["energy_j"]["mean"] == pytest.approx(2 * 0.08, rel=1e-3)
 
 
-def test_what_was_not_given_is_said_and_the_power_is_not_called_measured(calibrate):
+def test_what_was_not_given_is_said_and_the_power_is_not_called_measured(
+    calibrate, device_row, basis_of
+):
     summary = calibrate()
     assert summary["power"]["span_j"] == pytest.approx(27)
     for words in ("--span", "uneven", "--idle", "--inferences"):
@@ -156,7 +163,9 @@ def test_a_trace_needs_one_phone_and_its_flags_need_a_trace(calibrate):
     ("log", "flags", "seconds"),
     [(TABLE, (), 4 + 8), (TABLE + OTHER_MODEL, ("--model", "gemma 2B"), 640 / 20)],
 )
-def test_llama_bench_gives_a_blackbox_the_time_of_a_whole_answer(calibrate, log, flags, seconds):
+def test_llama_bench_gives_a_blackbox_the_time_of_a_whole_answer(
+    calibrate, device_row, log, flags, seconds
+):
     summary = calibrate(*flags, "--set=workload.interval=10min", log=log, trace=False)
     assert any("whole answer" in note for note in summary["benchmarks"][0]["notes"])
     assert device_row()["latency_s"]["mean"] == pytest.approx(seconds, rel=0.01)

@@ -37,7 +37,7 @@ PHONE = {
 
 
 @pytest.fixture
-def calibrate(command, tmp_path):
+def calibrate(command, tmp_path, written):
     """Gives the scenario that was written and the summary, or else the error."""
 
     def calibrate(scenario, texts, *flags):
@@ -49,7 +49,7 @@ def calibrate(command, tmp_path):
         flags += ("--out", str(out), "--force", "--json")
         status, printed, errors = command("calibrate", str(tmp_path / "mine.json"), *flags)
         assert status in (0, 2)
-        return errors if status else (profiler.load_scenario(out), json.loads(printed))
+        return errors if status else (written(), json.loads(printed))
 
     return calibrate
 
@@ -89,6 +89,7 @@ def test_eight_timings_keep_their_mean_and_fail_at_p95(calibrate, scenario, stra
         assert all(one["method"] == "measured" for one in row.get("estimates", ()))
 
 
+@pytest.mark.usefixtures("no_draws")
 @pytest.mark.parametrize("mode", [profiler.predict, profiler.simulate])
 def test_a_spread_is_dealt_in_every_mode_and_its_energy_follows(mode):
     steady = mode(profiler.load_scenario(PHONE | {"model": timed()})).rows[0]
@@ -199,6 +200,7 @@ def test_runs_that_may_be_of_other_models_are_refused(calibrate):
     assert "too unlike" in calibrate(PHONE, [OLDER_ORT + OLDER_ORT.replace(":40", ":11")])
 
 
+@pytest.mark.usefixtures("little_effort")
 @pytest.mark.parametrize("model", [TABLE, BLACKBOX | {"memory": "900 MB"}])
 @pytest.mark.parametrize(
     ("log", "cold_s"),
@@ -210,10 +212,9 @@ def test_a_cold_session_starts_with_the_logs_load_and_first_inference(
 ):
     workload = {"interval": "9 s", "session": {"inferences": 2, "per_day": 1, "cold": True}}
     scenario, _ = calibrate(PHONE | {"model": model, "workload": workload}, [log])
-    row = row_of(without_spread(scenario))
+    (row,) = profiler.predict(without_spread(scenario)).rows
     assert row["cold_start_s"] == approx(cold_s - 0.04, abs=2e-4)
-    (judged,) = profiler.predict(scenario).rows
-    assert judged["ranges"]["cold_start"] == approx([cold_s - 0.04] * 2, abs=2e-4)
+    assert row["ranges"]["cold_start"] == approx([cold_s - 0.04] * 2, abs=2e-4)
     assert row["latency_s"]["mean"] == approx((cold_s + 0.04) / 2, abs=2e-4)
 
 

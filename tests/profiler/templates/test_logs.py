@@ -6,6 +6,7 @@ import profiler
 from tests.profiler.logs import printed
 from tests.profiler.templates.samples import LLAMA_BENCH, comments_of, write
 
+pytestmark = pytest.mark.usefixtures("no_draws")
 ON_THE_GPU = "Replacing 9 out of 9 node(s) with delegate (TfLiteGpuDelegateV2) node"
 ON_THE_NPU = "Replacing 9 out of 9 node(s) with delegate (TfLiteHexagonDelegate) node"
 

@@ -9,6 +9,7 @@ from tests.profiler.templates.samples import write
 from tests.profiler.templates.test_logs import ON_THE_GPU, device_row
 from tests.protocol.layered.tflite_files import Net, bundle, classifier
 
+pytestmark = pytest.mark.usefixtures("no_draws")
 PHONE = "--device", "pixel6"
 
 
