@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 import profiler
+from profiler.analysis.quick_rows import quick_rows
 from profiler.analysis.unknowns import unknowns_of
 from profiler.results.constant_names import plain_name
 from profiler.results.metrics import METRICS, REQUIRABLE
@@ -68,8 +69,8 @@ def mixed(seed):
 
 
 def row_of(keys, strategy):
-    scenario = profiler.load_scenario(keys | {"strategies": [strategy]})
-    return profiler.predict(scenario).rows[0]
+    """At the nominal constants."""
+    return quick_rows(profiler.load_scenario(keys | {"strategies": [strategy]}), 0, [strategy])[0]
 
 
 def limit_at(metric, row, multiple):
@@ -89,7 +90,8 @@ def test_a_limit_within_a_hundredth_of_an_estimate_is_in_doubt(seed):
     names = ["latency_p95", "first_token_p95", "energy", "battery_per_day"]
     metric = random.choice([METRICS[name] for name in names if METRICS[name].of(row)])
     require = limit_at(metric, row, random.choice([0.99, 1.01])) | {"dropped": "100 %"}
-    judged = row_of(keys | {"require": require}, strategy)
+    scenario = profiler.load_scenario(keys | {"require": require, "strategies": [strategy]})
+    (judged,) = profiler.predict(scenario).rows
     assert metric.name in judged["undecided"]
     assert 0.05 <= judged["chance"] <= 0.95
 
