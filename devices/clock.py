@@ -2,13 +2,14 @@
 
 Each phone keeps its own time, and runs ahead through whatever it does alone. Before it touches
 something shared, it awaits `until(t)`, and the clock puts the phones in order. An event is spent
-only when another task is due first, so a phone that contends with nothing uses no events.
+only when another task is due first, so a phone that contends with nothing uses no events. Code that
+runs often asks `Clock.reaches` first, which saves suspending every coroutine that awaits it.
 """
 
 import math
 import types
 from collections.abc import Callable, Coroutine, Generator
-from heapq import heappush
+from heapq import heappush, heappushpop
 from typing import Any, TypeVar
 
 import simpy
@@ -32,62 +33,47 @@ def until(time_s: float) -> Generator[float, None, None]:
     yield time_s
 
 
-@types.coroutine
-def by_deadline(
-    work: Timed[Any], deadline_s: float, carry_on: Callable[[Timed[Any], float], object]
-) -> Generator[float, None, None]:
-    """Await some work until a deadline, or until the waiter is closed.
-
-    Work that is then unfinished goes to `carry_on`, with the time that it is waiting for.
-    """
-    try:
-        time_s = work.send(None)
-        while time_s <= deadline_s:
-            yield time_s
-            time_s = work.send(None)
-    except StopIteration:
-        return
-    except GeneratorExit:
-        pass
-    carry_on(work, time_s)
-
-
 class Clock(simpy.Environment):
     """A SimPy environment that runs coroutines, and wakes each at exactly the time that it names."""
 
     def __init__(self) -> None:
         super().__init__()
         self._on_waking: list[Callable[[Any], None]] = [self._advance]
+        self.limit_s = math.inf
+        """A task that takes turns between coroutines of its own sets this to the next one's time."""
+
+    def reaches(self, time_s: float) -> bool:
+        """Move on to this time if nothing else is due by then. If not, the caller must wait."""
+        queue = self._queue
+        if self._now <= time_s < self.limit_s and (not queue or time_s < queue[0][0]):
+            self._now = time_s
+            return True
+        return False
 
     def start(self, work: Timed[Any], at_s: float = 0.0) -> "Task":
         """Have the work begin, or go on, at this time."""
         task = Task(self, work)
-        self.wake(task, at_s)
+        heappush(self._queue, self._event(task, at_s))
         return task
 
-    def wake(self, task: "Task", time_s: float) -> None:
-        """Queue a task. Those due at the same time run in the order in which they were queued."""
+    def _event(self, task: "Task", time_s: float) -> Any:
+        """Tasks that are due at the same time run in the order in which they were queued."""
         if time_s < self._now:
             if time_s < self._now * (1 - _ROUNDING):
                 raise WaitInThePast(f"at {self._now!r} s, a task waited for {time_s!r} s")
             time_s = self._now
         task.wake_s = time_s
         task.callbacks = self._on_waking
-        heappush(self._queue, (time_s, NORMAL, next(self._eid), task))
+        return time_s, NORMAL, next(self._eid), task
 
     def _advance(self, task: Any) -> None:
-        """Run a task until it ends, or until another is due."""
-        queue = self._queue
-        work = task.work
+        """Run this task, and then whichever is due next, until one ends."""
         try:
-            time_s = work.send(None)
-            while time_s >= self._now and (not queue or time_s < queue[0][0]):
-                self._now = time_s
-                time_s = work.send(None)
+            while True:
+                event = self._event(task, task.work.send(None))
+                self._now, _, _, task = heappushpop(self._queue, event)
         except StopIteration:
             task.wake_s = math.inf
-        else:
-            self.wake(task, time_s)
 
 
 class Task(simpy.Event):

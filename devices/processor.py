@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from devices.counts import Counts
 from devices.kernels import Kernels, Threads
@@ -16,7 +16,8 @@ _REMEMBERED_COSTS = 10_000
 _REMEMBERED_MACHINES = 16
 
 
-class Cost(NamedTuple):
+@dataclass(slots=True)
+class Cost:
     """What one step takes."""
 
     seconds: float
@@ -29,8 +30,10 @@ class Cost(NamedTuple):
 
     def times(self, share: float) -> "Cost":
         """The cost of that share of the step."""
-        amounts = self.seconds * share, self.unit_j * share, self.storage_j * share
-        return Cost(*amounts, self.unit, self.heat_share)
+        seconds = self.seconds * share
+        return Cost(
+            seconds, self.unit_j * share, self.storage_j * share, self.unit, self.heat_share
+        )
 
 
 class NoSuchUnit(ValueError):

@@ -143,29 +143,16 @@ class Radio:
 
     state_names: tuple[str, ...] = STATE_NAMES
 
-    __slots__ = (
-        "_awake_for_s",
-        "_booked",
-        "_last_active_s",
-        "_latest_end_s",
-        "_latest_start_s",
-        "_phase",
-        "_promoted_s",
-        "_settled_s",
-        "_switch_end_s",
-        "energy_j",
-        "states",
-        "switched_s",
-        "timeline",
-    )
-
     def __init__(self, states: States, phase: float = 0.0) -> None:
         self.states = states
         self.energy_j = [0.0] * len(STATE_NAMES)
         self.timeline: list[tuple[float, float, int, float]] | None = None
         """If a list, it gets the start, end, state and joules of all that is charged."""
-        tail_s = sum(seconds for seconds, _ in states.tail)
-        self._awake_for_s = tail_s if states.sleeps else math.inf
+        self._tail = states.tail
+        self._tail_s = sum(seconds for seconds, _ in states.tail)
+        self._powers_w = states.promotion_w, states.active_w, states.active_w, 0.0
+        """While each state is booked."""
+        self._awake_for_s = self._tail_s if states.sleeps else math.inf
         self._latest_start_s = -math.inf
         self._latest_end_s = -math.inf
         """Of all that is booked. They may lie ahead, with sleep before them."""
@@ -231,8 +218,7 @@ class Radio:
     @property
     def rests_s(self) -> float:
         """When the tail of all that is booked ends."""
-        tail_s = sum(seconds for seconds, _ in self.states.tail)
-        return max(self._latest_end_s + tail_s, self.switched_s)
+        return max(self._latest_end_s + self._tail_s, self.switched_s)
 
     def listens_after(self, quiet_s: float) -> bool:
         """Whether a packet passes at once after so long a silence."""
@@ -257,7 +243,6 @@ class Radio:
     def settle(self, time_s: float) -> None:
         """Bring `energy_j` up to this time."""
         booked = self._booked
-        states = self.states
         while booked and booked[0][0] < time_s:
             start_s, end_s, state, joules = heappop(booked)
             if end_s > time_s:
@@ -268,12 +253,10 @@ class Radio:
             if start_s > self._settled_s:
                 self._wind_down(start_s)
             if end_s > self._settled_s:
-                if state != TAIL:
-                    power_w = states.promotion_w if state == PROMOTION else states.active_w
-                    joules += (end_s - self._settled_s) * power_w
+                joules += (end_s - self._settled_s) * self._powers_w[state]
                 self._settled_s = end_s
             if state == PROMOTION:
-                self._switch_end_s = end_s + states.switch_s
+                self._switch_end_s = end_s + self.states.switch_s
             self._last_active_s = self._settled_s
             self.energy_j[state] += joules
             if self.timeline is not None:
@@ -284,15 +267,20 @@ class Radio:
     def _wind_down(self, time_s: float) -> None:
         if self._switch_end_s > self._settled_s:
             self._switch(min(time_s, self._switch_end_s))
-        entered_s = self._last_active_s
-        for seconds, power_w in self.states.tail:
-            start_s = entered_s if entered_s > self._settled_s else self._settled_s
-            entered_s += seconds
-            end_s = entered_s if entered_s < time_s else time_s
+        start_s = self._settled_s
+        end_s = self._last_active_s
+        for seconds, power_w in self._tail:
+            end_s += seconds
+            if end_s > time_s:
+                end_s = time_s
             if end_s > start_s:
-                self.energy_j[TAIL] += (end_s - start_s) * power_w
+                joules = (end_s - start_s) * power_w
+                self.energy_j[TAIL] += joules
                 if self.timeline is not None:
-                    self.timeline.append((start_s, end_s, TAIL, (end_s - start_s) * power_w))
+                    self.timeline.append((start_s, end_s, TAIL, joules))
+                if end_s == time_s:
+                    break
+                start_s = end_s
         self._settled_s = time_s
 
     def _switch(self, end_s: float) -> None:

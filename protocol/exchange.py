@@ -1,7 +1,9 @@
 """A bare request and reply of given sizes, with no model behind it."""
 
 import hashlib
+from collections.abc import Coroutine
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from typing_extensions import override
@@ -70,11 +72,11 @@ class Exchange(Strategy):
         self.call = _BareCall(request_bytes, reply_bytes, transport, live=live)
 
     @override
-    async def infer(self, host: Host, x: Array) -> None:
-        if self.call.transport.retries:
-            await self.call.transport.retrying(host, partial(self.call.send, host))
-        else:
-            await self.call.send(host)
+    def infer(self, host: Host, x: Array) -> Coroutine[Any, Any, None]:
+        call = self.call
+        if call.transport.retries:
+            return call.transport.retrying(host, partial(call.send, host))
+        return call.send(host)
 
     @override
     async def serve(self, host: Host, values: Array) -> Array:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from typing_extensions import override
 
-from devices.network.calm import clear_of
 from devices.network.link import UP, PhoneLink, Sent, TcpConnection, Train
 from devices.network.transfers import Network
 from devices.radio import GOLDEN, RECEIVE, TRANSMIT, BluetoothRadio
@@ -64,7 +63,7 @@ class BluetoothLink(PhoneLink):
 
     @override
     async def connect(self, time_s: float, deadline_s: float) -> tuple[TcpConnection | None, float]:
-        return TcpConnection([0.0, 0.0]), time_s
+        return TcpConnection(), time_s
 
     @override
     def send_train(self, connection: TcpConnection, sent: Sent, train: Train) -> int:
@@ -110,8 +109,9 @@ class BluetoothLink(PhoneLink):
         self._bluetooth.book(first_s, arrival_s, state, air_s * self.network.link.air_power_w)
         self._bluetooth.is_connected = True
         self.busy_s[way] += packets / self._packets * events.stride_s
-        connection.free_s[way] = arrival_s
-        connection.delivered_s[way] = arrival_s
+        flow = connection.up if way == UP else connection.down
+        flow.free_s = arrival_s
+        flow.delivered_s = arrival_s
         return arrival_s
 
     def _drift(self, time_s: float) -> None:
@@ -147,7 +147,7 @@ class BluetoothLink(PhoneLink):
         for _ in range(_MOST_OUTAGES_IN_A_ROW):
             count = math.ceil((time_s - self._anchor_s) / interval_s - _ROUNDING)
             start_s = self._anchor_s + count * interval_s
-            ends_s = (clear_of(outage, start_s).from_s for outage in self.network.link.outages)
+            ends_s = (outage.clear_around(start_s)[0] for outage in self.network.link.outages)
             time_s = max(ends_s, default=start_s)
             if time_s <= start_s + _ROUNDING * interval_s:
                 return start_s

@@ -1,26 +1,24 @@
 """One phone's way to the server: its connections, the radio that they wake, and the cell that they share."""
 
-import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
+from math import inf
 from random import Random
 from typing import NamedTuple
 
 from devices.clock import until
 from devices.network import tcp
+from devices.network.cubic import MIN_RTO_S
 from devices.network.overhead import LOOKUP_BYTES
-from devices.network.route import HEADER_BYTES, Passage
-from devices.network.senders import send_message
-from devices.network.transfers import Network, Transfer, transfer_of
-from devices.network.uploads import upload_wait_s
+from devices.network.route import HEADER_BYTES, Calm, Passage
+from devices.network.transfers import Network, Transfer, recall, remember, send_message
 from devices.network.wifi import Cell
-from devices.network.window import INITIAL_WINDOW, Delivery, Window
+from devices.network.window import Delivery, Window
 from devices.radio import RECEIVE, TRANSMIT, Radio
 
 UP, DOWN = 0, 1
 _ROUNDING_S = 1e-9
-_SHORTEST_RESTART_S = 0.2
-"""No shorter pause shrinks a window."""
 _FIRST_WINDOW = Window()
 
 
@@ -44,33 +42,35 @@ class Train(NamedTuple):
     """Of whoever waits for each. A train ends well before they could take it for a stall."""
 
 
+@dataclass(slots=True)
+class Flow:
+    """One direction of a connection."""
+
+    free_s: float = 0.0
+    """When the sender can start on another message."""
+    last_sent_s: float = 0.0
+    delivered_s: float = 0.0
+    acknowledged_s: float = 0.0
+    """Where requests overlap, when the acknowledgements of the latest message have left."""
+    window: Window = _FIRST_WINDOW
+    settled: Transfer | None = None
+    """The latest transfer, if it left the window as it found it."""
+    settled_size: int = 0
+    settled_for_s: float = 0.0
+    """A message of that size goes the same way again, after any silence that is shorter than this."""
+
+
 class TcpConnection:
-    """The state of a connection. Each list has an entry for `UP` and one for `DOWN`."""
+    """The state of a connection, on which the phone can send from `free_s`."""
 
-    __slots__ = (
-        "acknowledged_s",
-        "answered_s",
-        "delivered_s",
-        "free_s",
-        "last_sent_s",
-        "reset_s",
-        "settled",
-        "windows",
-    )
+    __slots__ = ("answered_s", "down", "reset_s", "up")
 
-    def __init__(self, free_s: list[float]) -> None:
-        self.windows = [_FIRST_WINDOW, _FIRST_WINDOW]
-        self.settled: list[Transfer | None] = [None, None]
-        """A transfer that left the window as it found it, and so would go the same way again."""
-        self.last_sent_s = free_s.copy()
-        self.free_s = free_s
-        """When the sender can start on another message."""
-        self.delivered_s = [0.0, 0.0]
-        self.acknowledged_s = [0.0, 0.0]
-        """Where requests overlap, when the acknowledgements of the latest message have left."""
+    def __init__(self, free_s: float = 0.0) -> None:
+        self.up = Flow(free_s, free_s)
+        self.down = Flow()
         self.answered_s = 0.0
         """When the server is ready for its next request."""
-        self.reset_s = math.inf
+        self.reset_s = inf
         """When a sender gives up on it."""
 
 
@@ -80,17 +80,6 @@ class PhoneLink:
     With `overlaps`, several requests may be under way. Their messages then take each direction in
     the order in which they are handed over, whichever connections they are on.
     """
-
-    __slots__ = (
-        "_overlaps",
-        "_pipe_free_s",
-        "_radio",
-        "_random",
-        "_trace_s",
-        "busy_s",
-        "cell",
-        "network",
-    )
 
     def __init__(
         self,
@@ -108,6 +97,7 @@ class PhoneLink:
         self._trace_s = trace_s
         self._pipe_free_s = [0.0, 0.0]
         self._overlaps = overlaps
+        self._upload_wait = network.link.upload_wait
         self.busy_s = [0.0, 0.0]
         """With `overlaps`, for how long messages have kept others out of each direction."""
 
@@ -127,12 +117,12 @@ class PhoneLink:
         """A new connection and when it is ready, or None if it is not ready by the deadline."""
         time_s = max(time_s, *self._pipe_free_s)
         ready_s = await self._answered(time_s, deadline_s, tcp.SYN_BYTES, tcp.SYN_BYTES)
-        if ready_s == math.inf:
+        if ready_s == inf:
             return None, deadline_s
         # The handshake's last acknowledgement goes ahead of the first data.
         pipe = self.network.routes[UP].forward
         acknowledged_s = pipe.finish_s(self._trace_s + ready_s, HEADER_BYTES) - self._trace_s
-        connection = TcpConnection([acknowledged_s, 0])
+        connection = TcpConnection(acknowledged_s)
         for up, down, work_s in self.network.framing.opening():
             for way, size in (UP, up), (DOWN, down):
                 if ready_s <= deadline_s:
@@ -165,35 +155,31 @@ class PhoneLink:
 
         `turns_from_s` is when the sender's previous message took its last turn in the cell.
         """
-        if connection.reset_s < math.inf:
-            return math.inf
-        if way == UP and (wait_s := upload_wait_s(self.network.routes[UP], time_s, size)):
-            if self._radio:
-                self._radio.book(time_s, time_s, TRANSMIT, 0)  # it listens while it waits
-            time_s += wait_s
-        free_s = connection.free_s
-        window = connection.windows[way]
-        start_s = time_s if time_s > free_s[way] else free_s[way]
+        if connection.reset_s < inf:
+            return inf
+        if way == UP:
+            flow, back = connection.up, connection.down
+            if self._upload_wait and size > self._upload_wait.above_bytes:
+                time_s = self._after_upload_wait(time_s, self._upload_wait.round_trips)
+        else:
+            flow, back = connection.down, connection.up
+        start_s = time_s if time_s > flow.free_s else flow.free_s
         if self._overlaps:
             start_s = max(start_s, self._pipe_free_s[way])
             # Earlier acknowledgements are spread thinly, and a message passes between them.
-            if start_s >= connection.delivered_s[1 - way]:
-                start_s = max(start_s, connection.acknowledged_s[1 - way])
-        if window.size > INITIAL_WINDOW and self.network.idle_restart:
-            window = window.after_idle(max(start_s - connection.last_sent_s[way], 0))
-        if window.detail:
-            window = window.after_silence(start_s - connection.last_sent_s[way])
-        transfer = connection.settled[way]
-        if transfer is None or transfer.window is not window or transfer.size != size:
-            transfer = self._transfer(connection, way, start_s, size, framed, window)
-        connection.windows[way] = transfer.window
+            if start_s >= back.delivered_s:
+                start_s = max(start_s, back.acknowledged_s)
+        transfer = flow.settled
+        is_alike = framed and size == flow.settled_size
+        if not (transfer and is_alike and start_s - flow.last_sent_s < flow.settled_for_s):
+            transfer = self._next_transfer(flow, way, start_s, size, framed)
 
         radio = self._radio
         if radio and way == DOWN and transfer.bursts:
             first_s = transfer.bursts[0][0]
             start_s = radio.ready_at(start_s + first_s, receiving=True) - first_s
         if self._overlaps:
-            self._reserve(connection, way, start_s, transfer)
+            self._reserve(flow, way, start_s, transfer)
         delay_s = 0.0
         if self.cell:
             delay_s = await self.cell.share(self, start_s, transfer.turns, way == UP, turns_from_s)
@@ -202,31 +188,40 @@ class PhoneLink:
 
         if self._overlaps:
             start_s += delay_s
-            free_s[way] = max(free_s[way], start_s + transfer.forward_free_s)
-            connection.acknowledged_s[way] = start_s + transfer.backward_free_s
+            flow.free_s = max(flow.free_s, start_s + transfer.forward_free_s)
+            flow.acknowledged_s = start_s + transfer.backward_free_s
         else:
             self._pipe_free_s[way] = start_s + transfer.wire_s
             start_s += delay_s
-            free_s[way] = start_s + transfer.forward_free_s
+            flow.free_s = start_s + transfer.forward_free_s
             acknowledged_s = start_s + transfer.backward_free_s
-            if acknowledged_s > free_s[1 - way]:
-                free_s[1 - way] = acknowledged_s
-        connection.last_sent_s[way] = start_s + transfer.last_sent_s
+            if acknowledged_s > back.free_s:
+                back.free_s = acknowledged_s
+        flow.last_sent_s = start_s + transfer.last_sent_s
         arrival_s = start_s + transfer.arrival_s
-        if arrival_s == math.inf:
-            connection.reset_s = connection.last_sent_s[way]
-        if arrival_s < connection.delivered_s[way]:
-            return connection.delivered_s[way]
-        connection.delivered_s[way] = arrival_s
-        return arrival_s
+        if arrival_s > flow.delivered_s:
+            flow.delivered_s = arrival_s
+            if arrival_s == inf:
+                connection.reset_s = flow.last_sent_s
+        return flow.delivered_s
 
-    def _reserve(
-        self, connection: TcpConnection, way: int, start_s: float, transfer: Transfer
-    ) -> None:
+    def _after_upload_wait(self, time_s: float, round_trips: float) -> float:
+        """When a large upload on a cellular link sets out.
+
+        On real phones it takes about one round trip longer than TCP's flights explain, whatever its
+        size and the link's rate. The wait takes none of the link's capacity, so a message that must
+        queue behind another spends it in the queue.
+        """
+        wait_s = round_trips * self.network.routes[UP].rtt_at(time_s)
+        if wait_s and self._radio:
+            self._radio.book(time_s, time_s, TRANSMIT, 0)  # it listens while it waits
+        return time_s + wait_s
+
+    def _reserve(self, flow: Flow, way: int, start_s: float, transfer: Transfer) -> None:
         """Keep later messages behind this one. Wi-Fi's two directions share the air."""
         air_s = sum(held_s for _, held_s in transfer.turns)
         held_s = max(transfer.wire_s, air_s)
-        connection.free_s[way] = start_s + transfer.forward_free_s
+        flow.free_s = start_s + transfer.forward_free_s
         self._pipe_free_s[way] = start_s + held_s
         if self._pipe_free_s[1 - way] > start_s:
             self._pipe_free_s[1 - way] += air_s
@@ -239,21 +234,21 @@ class PhoneLink:
         It returns their number, which covers only those that would go just as that one did.
         """
         _, period_s, most, _ = train
-        if most < 1 or period_s >= _SHORTEST_RESTART_S:
+        if most < 1 or period_s >= MIN_RTO_S:
             return 0
-        calm_s = self.network.calm_until_s(sent.time_s) - sent.time_s
-        if calm_s <= connection.delivered_s[DOWN] - sent.time_s + period_s:
+        flow = connection.down
+        calm_s = self.network.alike_until_s(sent.time_s) - sent.time_s
+        if calm_s <= flow.delivered_s - sent.time_s + period_s:
             return 0
-        window = connection.windows[DOWN]
-        transfer = self._transfer(connection, DOWN, sent.time_s, sent.size, sent.framed, window)
+        transfer = self._transfer(DOWN, *sent, flow.window)
         count = int(min(most, (calm_s - transfer.over_s) / period_s))
         # After a fall in the round trip, messages wait for those that were sent before it.
-        is_behind = connection.delivered_s[DOWN] > sent.time_s + transfer.arrival_s + _ROUNDING_S
-        if count < 1 or is_behind or transfer.window != window or len(transfer.bursts) != 1:
+        is_behind = flow.delivered_s > sent.time_s + transfer.arrival_s + _ROUNDING_S
+        if count < 1 or is_behind or transfer.window != flow.window or len(transfer.bursts) != 1:
             return 0
         first_s, last_s, _ = transfer.bursts[0]
         gap_s = period_s - (last_s - first_s)
-        was_held = connection.last_sent_s[DOWN] > sent.time_s + transfer.last_sent_s
+        was_held = flow.last_sent_s > sent.time_s + transfer.last_sent_s
         radio = self._radio
         if was_held or gap_s <= 0 or period_s <= transfer.forward_free_s:
             return 0
@@ -261,7 +256,7 @@ class PhoneLink:
             if not radio.listens_after(gap_s):
                 return 0
             radio.book_train(last_s - first_s, gap_s, count, _extra_j(radio, transfer))
-        self._move_on(connection, count * period_s)
+        self._move_on(flow, count * period_s)
         return count
 
     async def send_in_turns(
@@ -273,14 +268,14 @@ class PhoneLink:
         """
         cell = self.cell
         assert cell
-        calm_until_s = self.network.calm_until_s(sent.time_s)
-        if calm_until_s <= now_s:
+        calm_until_s = self.network.alike_until_s(sent.time_s)
+        if calm_until_s <= max(now_s, sent.time_s):
             return 0
-        window = connection.windows[DOWN]
-        transfer = self._transfer(connection, DOWN, sent.time_s, sent.size, sent.framed, window)
-        began_s = connection.last_sent_s[DOWN] - transfer.last_sent_s
-        is_behind = connection.delivered_s[DOWN] > began_s + transfer.arrival_s + _ROUNDING_S
-        if is_behind or transfer.window != window or len(transfer.turns) != 1:
+        flow = connection.down
+        transfer = self._transfer(DOWN, *sent, flow.window)
+        began_s = flow.last_sent_s - transfer.last_sent_s
+        is_behind = flow.delivered_s > began_s + transfer.arrival_s + _ROUNDING_S
+        if is_behind or transfer.window != flow.window or len(transfer.turns) != 1:
             return 0
         ((offset_s, held_s),) = transfer.turns
         ((first_s, last_s, _),) = transfer.bursts
@@ -300,7 +295,7 @@ class PhoneLink:
                 break
             if gap_s > longest_gap_s:
                 dozes = radio and not radio.listens_after(gap_s)
-                if dozes or start_s - left_s >= _SHORTEST_RESTART_S:
+                if dozes or start_s - left_s >= MIN_RTO_S:
                     break
                 longest_gap_s = gap_s
             if start_s + offset_s > now_s:
@@ -315,42 +310,50 @@ class PhoneLink:
         if count and radio:
             bursts_s = left_s - began_s - gaps_s
             radio.book_train(bursts_s / count, gaps_s / count, count, _extra_j(radio, transfer))
-        self._move_on(connection, left_s - began_s)
+        self._move_on(flow, left_s - began_s)
         return count
 
-    def _move_on(self, connection: TcpConnection, shift_s: float) -> None:
+    def _move_on(self, flow: Flow, shift_s: float) -> None:
         """Leave things as if the latest message down had gone so much later."""
         self._pipe_free_s[DOWN] += shift_s
-        connection.last_sent_s[DOWN] += shift_s
-        connection.free_s[DOWN] += shift_s
-        connection.delivered_s[DOWN] += shift_s
+        flow.last_sent_s += shift_s
+        flow.free_s += shift_s
+        flow.delivered_s += shift_s
+
+    def _next_transfer(
+        self, flow: Flow, way: int, start_s: float, size: int, framed: bool
+    ) -> Transfer:
+        """That of a flow's next message, which moves its window on."""
+        restarts = self.network.framing.idle_restart
+        window = flow.window.after_idle(start_s - flow.last_sent_s, restarts=restarts)
+        transfer = self._transfer(way, start_s, size, framed, window)
+        flow.window = transfer.window
+        flow.settled = None
+        if framed and self.network.steady and transfer.window is window:
+            flow.settled = transfer
+            flow.settled_size = size
+            lasts = window.after_idle(inf, restarts=restarts) is window
+            flow.settled_for_s = inf if lasts else window.rtt_s + MIN_RTO_S
+        return transfer
 
     def _transfer(
-        self,
-        connection: TcpConnection,
-        way: int,
-        start_s: float,
-        size: int,
-        framed: bool,
-        window: Window,
+        self, way: int, start_s: float, size: int, framed: bool, window: Window
     ) -> Transfer:
-        network = self.network
+        calm = self.network.calm_at(start_s)
         # On a calm link a transfer measures the round trip before it uses it, so all that
         # matters is whether the window has one.
         key = way, size, framed, window[:4], window.detail, not window.rtt_s
-        transfer = network.recall(key, start_s)
+        transfer = recall(calm, key, start_s)
         if transfer is None:
-            payload = network.framing.size(size, up=way == UP) if framed else size
-            passage, delivery = send_message(partial(self._passage, way, start_s), window, payload)
-            transfer = transfer_of(passage, size, delivery, up=way == UP)
-            network.remember(key, start_s, transfer)
-        elif transfer.window is window and framed and network.steady:
-            connection.settled[way] = transfer
+            payload = self.network.framing.size(size, up=way == UP) if framed else size
+            new_passage = partial(self._passage, way, start_s, calm)
+            transfer = Transfer(*send_message(new_passage, window, payload))
+            remember(calm, key, start_s, transfer)
         return transfer
 
-    def _passage(self, way: int, start_s: float) -> Passage:
-        trace_s = 0.0 if self.network.steady else self._trace_s + start_s
-        return Passage(self.network.routes[way], start_s, trace_s, self._random)
+    def _passage(self, way: int, start_s: float, calm: Calm) -> Passage:
+        route = self.network.routes[way]
+        return Passage(route, start_s, self._trace_s + start_s, self._random, calm)
 
     async def _answered(self, time_s: float, deadline_s: float, up: int, down: int) -> float:
         """When a packet has its answer, or else infinity. It is sent again as a SYN would be."""
@@ -358,27 +361,27 @@ class PhoneLink:
             if time_s >= deadline_s:
                 break
             answered_s = await self._there_and_back(time_s, up, down)
-            if answered_s < math.inf:
+            if answered_s < inf:
                 return answered_s
             time_s += wait_s
-        return math.inf
+        return inf
 
     async def _there_and_back(self, time_s: float, up: int, down: int) -> float:
         arrival_s = await self._signal(UP, time_s, up)
-        return arrival_s if arrival_s == math.inf else await self._signal(DOWN, arrival_s, down)
+        return arrival_s if arrival_s == inf else await self._signal(DOWN, arrival_s, down)
 
     async def _signal(self, way: int, time_s: float, size: int) -> float:
         """When one packet arrives. It is not sent again if it is lost."""
-        transfer = self.network.recall((way, size), time_s)
+        calm = self.network.calm_at(time_s)
+        transfer = recall(calm, (way, size), time_s)
         if transfer is None:
-            passage = self._passage(way, time_s)
+            passage = self._passage(way, time_s, calm)
             landing = passage.send(0, 0, 1, size, size)
-            arrival_s = math.inf if landing.lost else landing.last_s
-            delivery = Delivery(arrival_s, 0, _FIRST_WINDOW)
-            transfer = transfer_of(passage, size, delivery, up=way == UP)
-            self.network.remember((way, size), time_s, transfer)
+            arrival_s = inf if landing.lost else landing.last_s
+            transfer = Transfer(passage, Delivery(arrival_s, 0, _FIRST_WINDOW))
+            remember(calm, (way, size), time_s, transfer)
         if not transfer.bursts:  # it was lost on its way down, before it reached the air
-            return math.inf
+            return inf
         if self._radio:
             first_s = transfer.bursts[0][0]
             time_s = self._radio.ready_at(time_s + first_s, receiving=way == DOWN) - first_s

@@ -33,12 +33,14 @@ class Greeting(NamedTuple):
 
 
 class Framing(NamedTuple):
-    """The bytes that a transport adds to a message, and to a connection."""
+    """A transport's ways: the bytes that it adds to a message, and to a connection."""
 
     kind: Literal["websocket", "http", "tcp"] = "tcp"
     tls: bool = False
     tls_work_s: float = 0.0
     """What both ends spend on a TLS handshake."""
+    idle_restart: bool = True
+    """Whether a sender's window shrinks in a silence."""
 
     def size(self, message: int, *, up: bool) -> int:
         """The TCP payload that carries a message."""

@@ -100,13 +100,13 @@ class Receiver:
         self._last_bytes = size - (self.segments - 1) * MSS + HEADER_BYTES
         self._quick_acks = QUICK_ACKS if first or rested else 0
         self._conversing = not first
-        self._buffer = _Buffer(passage.link.rtt_s) if first else None
+        self._buffer = _Buffer(passage.route.rtt_s) if first else None
         self._ahead: set[int] = set()
         self._repeats = 0
         """Arrivals since `acked_to` last moved."""
-        self._merge_s = min(_MERGE_S, passage.link.rtt_s / 3)
-        self._forward = _Queue(passage.link.queue)
-        self._backward = _Queue(passage.link.queue)
+        self._merge_s = min(_MERGE_S, passage.route.rtt_s / 3)
+        self._forward = _Queue(passage.route.queue)
+        self._backward = _Queue(passage.route.queue)
 
     def take(self, packet: Packet) -> None:
         """Carry a packet here, unless it is lost, and answer it."""
@@ -160,7 +160,7 @@ class Receiver:
         self.delayed_to_s = math.inf
         if at_once:
             self._acknowledge(now_s)
-        back_s = max(now_s, self._passage.backward_free_s) + self._passage.link.rtt_s / 2
+        back_s = max(now_s, self._passage.backward_free_s) + self._passage.route.rtt_s / 2
         self.acks.append(Ack(back_s, self.acked_to, len(self.arrivals)))
 
     def _acknowledge(self, now_s: float) -> None:

@@ -39,7 +39,7 @@ class PacketSender:
     """Sends one message of `size` bytes."""
 
     def __init__(self, passage: Passage, window: Window, size: int) -> None:
-        base_rtt_s = passage.link.rtt_s
+        base_rtt_s = passage.route.rtt_s
         detail = window.detail or _first_detail(window, base_rtt_s)
         self.receiver = Receiver(passage, size, first=not window.rtt_s, rested=detail.rested)
         self._base_rtt_s = base_rtt_s

@@ -1,11 +1,11 @@
 """Non-standalone 5G, which wakes as LTE and has LTE's rates until it has switched to 5G."""
 
-from collections.abc import Hashable
-
 from typing_extensions import override
 
+from devices.network.overhead import Framing
 from devices.network.pipes import Pipe
-from devices.network.transfers import Network, Transfer
+from devices.network.route import NEVER, Calm
+from devices.network.transfers import Network
 from devices.network.variation import Course, Courses
 from devices.radio import Radio
 from devices.specs.link import Link
@@ -14,11 +14,11 @@ from devices.specs.link import Link
 class SwitchingNetwork(Network):
     """One phone's network, which is slower until its radio has switched."""
 
-    def __init__(self, link: Link, shared: Network, courses: Courses, radio: Radio) -> None:
+    def __init__(self, link: Link, framing: Framing, courses: Courses, radio: Radio) -> None:
         assert link.radio
         assert link.radio.switch
         switch = link.radio.switch
-        super().__init__(link, shared.framing, idle_restart=shared.idle_restart, courses=courses)
+        super().__init__(link, framing, courses)
         self.steady = False
         self._radio = radio
         for route in self.routes:
@@ -29,17 +29,8 @@ class SwitchingNetwork(Network):
                 route.rtt_course = _LongerRtt(courses.rtt, switch.rtt, radio)
 
     @override
-    def recall(self, key: Hashable, start_s: float) -> Transfer | None:
-        return super().recall(key, start_s) if start_s >= self._radio.switched_s else None
-
-    @override
-    def calm_until_s(self, time_s: float) -> float:
-        return super().calm_until_s(time_s) if time_s >= self._radio.switched_s else time_s
-
-    @override
-    def remember(self, key: Hashable, start_s: float, transfer: Transfer) -> None:
-        if start_s >= self._radio.switched_s:
-            super().remember(key, start_s, transfer)
+    def calm_at(self, time_s: float) -> Calm:
+        return super().calm_at(time_s) if time_s >= self._radio.switched_s else NEVER
 
 
 class _SlowerPipe:

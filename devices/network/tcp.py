@@ -1,6 +1,6 @@
 """Linux TCP with cubic, a flight at a time: plain arithmetic, with no events.
 
-`senders.py` says which messages go this way. The timers and thresholds are Linux's defaults.
+`transfers.py` says which messages go this way. The timers and thresholds are Linux's defaults.
 docs/explanation/simulator.md says what is left out.
 """
 
@@ -23,25 +23,25 @@ SYN_BYTES = 60
 SYN_WAITS_S = (1, 1, 1, 1, 1, 2, 4, 8, 16, 32, 64)
 
 
-def deliver(passage: Passage, window: Window, size: int, base_rtt_s: float) -> Delivery:
+def deliver(passage: Passage, window: Window, size: int) -> Delivery:
     """Send a message of `size` bytes."""
-    return _Sender(passage, window, base_rtt_s).send(size)
+    return _Sender(passage, window).send(size)
 
 
 class _Sender:
-    def __init__(self, passage: Passage, window: Window, base_rtt_s: float) -> None:
+    def __init__(self, passage: Passage, window: Window) -> None:
         self.passage = passage
-        self.base_rtt_s = base_rtt_s
+        self.base_rtt_s = passage.route.rtt_s
         self.size, self.threshold, self.peak, self.epoch_s, rtt_s, _ = window
         # A new connection acknowledges its first segments singly.
         self.quick_acks = 0 if rtt_s else QUICK_ACKS
-        self.rtt_s = rtt_s or base_rtt_s
+        self.rtt_s = rtt_s or self.base_rtt_s
         self.most_in_flight = 0.0
         self.recovering = False
         self.timeouts = 0
 
     def send(self, size: int) -> Delivery:
-        unsent = max(math.ceil(size / MSS), 1)
+        unsent = math.ceil(size / MSS) or 1
         last_bytes = size - (unsent - 1) * MSS + HEADER_BYTES
         # The losses that the sender has seen, and those that it has not yet.
         known_lost = 0
@@ -52,12 +52,12 @@ class _Sender:
         span_s = 0.0
         allowed = int(self.size)
         while True:
-            count = min(allowed, known_lost + unsent)
-            resent = min(count, known_lost)
+            count = allowed if allowed < known_lost + unsent else known_lost + unsent
+            resent = count if count < known_lost else known_lost
             known_lost -= resent
             unsent -= count - resent
             tail = last_bytes if not unsent and (count > resent or size <= MSS) else PACKET_BYTES
-            last_s = first_s + span_s * (count - 1) / max(allowed - 1, 1)
+            last_s = first_s + span_s * (count - 1) / (allowed - 1 or 1)
             flight_bytes = (count - 1) * PACKET_BYTES + tail
             landing = self.passage.send(first_s, last_s, count, flight_bytes, tail)
             lost = landing.lost
@@ -74,7 +74,7 @@ class _Sender:
 
             # A loss shows when a later packet is acknowledged. One at the end of a flight must wait
             # for that.
-            trailing = _trailing(lost, count) if acks else len(lost)
+            trailing = _trailing(lost, count) if acks and lost else len(lost)
             noticed = unnoticed + len(lost) - trailing if acks else 0
             known_lost += noticed
             unnoticed += len(lost) - noticed
@@ -110,17 +110,18 @@ class _Sender:
     def _acknowledge(
         self, landing: Landing, count: int, arrived: int, done: bool
     ) -> tuple[float, float] | None:
-        singly = arrived if landing.lost else min(self.quick_acks, arrived)
-        self.quick_acks = max(self.quick_acks - arrived, 0)
+        quick = arrived if arrived < self.quick_acks else self.quick_acks
+        self.quick_acks -= quick
+        singly = arrived if landing.lost else quick
         acks = singly + (arrived - singly) // 2
         if done and not acks:
             # The acknowledgement rides on the answer.
             one_way_s = self.base_rtt_s / 2
             return landing.first_s + one_way_s, landing.last_s + one_way_s
-        pace_s = (landing.last_s - landing.first_s) / max(count - 1, 1)
+        pace_s = (landing.last_s - landing.first_s) / (count - 1 or 1)
         last_s = landing.last_s - (pace_s if done and (arrived - singly) % 2 else 0)
         first_s = landing.first_s + (0 if singly else pace_s)
-        return self.passage.acknowledge(first_s, last_s, max(acks, 1))
+        return self.passage.acknowledge(first_s, last_s, acks or 1)
 
     def _loss_seen_s(
         self, acks: tuple[float, float], place: int, count: int, arrived: int
@@ -166,7 +167,8 @@ class _Sender:
         self.recovering = False
         if size < self.threshold:
             # Slow start, while the window is less than twice what is used.
-            size = min(size + acked, max(size, 2 * self.most_in_flight))
+            if size < 2 * self.most_in_flight:
+                size = min(size + acked, 2 * self.most_in_flight)
             if size > 16 and acked > 1:
                 self._leave_slow_start_early(acked, acks[1] - acks[0], waited_s, size)
             self.size = min(size, self.threshold, LARGEST_WINDOW)
@@ -192,7 +194,7 @@ class _Sender:
         exit_at = math.inf
         if train_s > self.base_rtt_s / 2 and train_s / acked < 0.001:
             exit_at = self.size + acked * self.base_rtt_s / 2 / train_s
-        if waited_s > min(max(self.base_rtt_s / 8, 0.004), 0.016):
+        if waited_s and waited_s > min(max(self.base_rtt_s / 8, 0.004), 0.016):
             exit_at = min(exit_at, self.size + 16)
         if exit_at < grown:
             self.threshold = min(self.threshold, max(exit_at, 16))

@@ -1,74 +1,80 @@
 """How a message crosses a link, and the network that remembers it for the next like it."""
 
 import math
-from collections.abc import Hashable
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable, Hashable
 
-from devices.network.calm import NEVER, Calms
+from devices.network import tcp
 from devices.network.overhead import Framing
-from devices.network.route import Passage, Route
-from devices.network.variation import STEADY, Courses
+from devices.network.recovery import PacketSender
+from devices.network.route import NEVER, Calm, Passage, Route
+from devices.network.variation import STEADY, STEP_S, Courses
 from devices.network.wifi import Turns, turns_of
 from devices.network.window import Delivery, Window
-from devices.specs.link import Link, UploadWait
-from devices.specs.wifi import Channel
+from devices.specs.link import Link
 
-_REMEMBERED_TRANSFERS, _REMEMBERED_NETWORKS = 512, 256
+MOST_PLAYED_BYTES = 4_000_000
+_MOST_REMEMBERED = 2**15
 _LEAST_BURST_S = 1e-18
 """So that even bursts that take no time have shares."""
-_PLAIN = Link.model_validate({"rtt": "0 s", "up": "1 bit/s", "down": "1 bit/s"})
 
 
-@dataclass(slots=True)
+def send_message(
+    new_passage: Callable[[], Passage], window: Window, size: int
+) -> tuple[Passage, Delivery]:
+    """Send `size` bytes, a packet at a time on a lossy link, and from the first overflow of a queue.
+
+    Wi-Fi's airtime is known only for whole flights, and a very long message would take too long
+    to play, so those always go in flights.
+    """
+    passage = new_passage()
+    route = passage.route
+    playable = route.air is None and size <= MOST_PLAYED_BYTES
+    if not (playable and (route.loss or window.detail)):
+        delivery = tcp.deliver(passage, window, size)
+        if not playable or not passage.overflowed:
+            return passage, delivery
+        passage = new_passage()
+    return passage, PacketSender(passage, window, size).send()
+
+
 class Transfer:
-    """A message's passage, with times from its start."""
+    """The sum of a message's passage, with times from its start."""
 
-    size: int
-    arrival_s: float
-    last_sent_s: float
-    window: Window
-    forward_free_s: float
-    backward_free_s: float
-    over_s: float
-    """When the last of its packets and acknowledgements has left the link."""
-    wire_s: float
-    bursts: list[tuple[float, float, float]]
-    """When each starts and ends at the phone, and its share of the time in all of them."""
-    turns: Turns
-    sent: float
-    received: float
-    """By the phone: seconds on the air for Wi-Fi, bytes otherwise."""
-
-
-def transfer_of(passage: Passage, size: int, delivery: Delivery, *, up: bool) -> Transfer:
-    """Sum up a message's passage."""
-    data = passage.sent_bytes
-    acks = passage.ack_bytes
-    turns: Turns = ()
-    if passage.airings:
-        turns = turns_of(passage.airings)
-        data = sum(airing.sender_s for airing in passage.airings)
-        acks = sum(airing.receiver_s for airing in passage.airings)
-    sent, received = (data, acks) if up else (acks, data)
-    arrival_s, last_sent_s, window = delivery
-    forward_free_s = passage.forward_free_s
-    backward_free_s = passage.backward_free_s
-    over_s = max(arrival_s, forward_free_s, backward_free_s)
-    return Transfer(
-        size,
-        arrival_s,
-        last_sent_s,
-        window,
-        forward_free_s,
-        backward_free_s,
-        over_s,
-        passage.wire_s,
-        _with_shares(passage.bursts),
-        turns,
-        sent,
-        received,
+    __slots__ = (
+        "arrival_s",
+        "backward_free_s",
+        "bursts",
+        "forward_free_s",
+        "last_sent_s",
+        "over_s",
+        "received",
+        "sent",
+        "turns",
+        "window",
+        "wire_s",
     )
+
+    def __init__(self, passage: Passage, delivery: Delivery) -> None:
+        self.arrival_s = delivery.arrival_s
+        self.last_sent_s = delivery.last_sent_s
+        self.window = delivery.window
+        self.forward_free_s = passage.forward_free_s
+        self.backward_free_s = passage.backward_free_s
+        self.over_s = max(self.arrival_s, self.forward_free_s, self.backward_free_s)
+        """When the last of its packets and acknowledgements has left the link."""
+        self.wire_s = passage.wire_s
+        self.bursts = _with_shares(passage.bursts)
+        """When each starts and ends at the phone, and its share of the time in all of them."""
+        self.turns: Turns = ()
+        data = passage.sent_bytes
+        acks = passage.ack_bytes
+        if passage.airings:
+            self.turns = turns_of(passage.airings)
+            data = sum(airing.sender_s for airing in passage.airings)
+            acks = sum(airing.receiver_s for airing in passage.airings)
+        self.sent = data if passage.route.up else acks
+        self.received = acks if passage.route.up else data
+        """By the phone: seconds on the air for Wi-Fi, bytes otherwise."""
 
 
 def _with_shares(bursts: list[tuple[float, float]]) -> list[tuple[float, float, float]]:
@@ -81,75 +87,66 @@ def _with_shares(bursts: list[tuple[float, float]]) -> list[tuple[float, float, 
     ]
 
 
+_known: dict[Hashable, Transfer] = {}
+"""Those that lay wholly within a calm. They go the same way in any calm with the same state, so
+all phones and runs share them.
+"""
+
+
 class Network:
-    """What all phones on a link have in common.
+    """A link as a phone meets it. It remembers each transfer during which the link did not change."""
 
-    It remembers each transfer that it works out, for as long as the link stays as it is.
-    """
-
-    def __init__(
-        self, link: Link, framing: Framing, *, idle_restart: bool = True, courses: Courses = STEADY
-    ) -> None:
-        self.link, self.framing, self.idle_restart = link, framing, idle_restart
+    def __init__(self, link: Link, framing: Framing, courses: Courses = STEADY) -> None:
+        self.link = link
+        self.framing = framing
         self.routes = Route(link, up=True, courses=courses), Route(link, up=False, courses=courses)
         self.steady = link.steady
-        self._calms = Calms(link)
+        self._courses = courses
+        self._is_traced = bool(link.trace and (link.trace.up or link.trace.down))
+        self._is_random = bool(link.jitter_s or link.loss)
+        self._fixed = link.rtt_s, link.queue, link.mcs, *link.channel, *framing
         self._calm = NEVER
-        self._known: dict[Hashable, Transfer] = {}
-        """Those that lay wholly within that calm."""
 
-    def recall(self, key: Hashable, start_s: float) -> Transfer | None:
-        """A known transfer, if it would go the same way from this time."""
-        from_s, to_s = self._calm
-        transfer = self._known.get(key)
-        return transfer if transfer and from_s <= start_s < to_s - transfer.over_s else None
+    def calm_at(self, time_s: float) -> Calm:
+        """The longest that holds this time. It ends at a step of the variation, or at an outage."""
+        if self._calm.from_s <= time_s < self._calm.to_s:
+            return self._calm
+        link = self.link
+        rtt, up, down = self._courses
+        step = int(time_s // STEP_S)
+        from_s = -math.inf
+        to_s = math.inf
+        if rtt or up or down:
+            from_s = step * STEP_S
+            to_s = (step + 1) * STEP_S
+        for outage in link.outages:
+            clear_from_s, clear_to_s = outage.clear_around(time_s)
+            from_s = max(from_s, clear_from_s)
+            to_s = min(to_s, clear_to_s)
+        if self._is_traced or time_s < from_s:
+            return NEVER
+        one_way_s = link.rtt_s / 2 * (rtt.in_step(step) if rtt else 1)
+        up_byte_s = 8 / (link.up_bps * (up.in_step(step) if up else 1))
+        down_byte_s = 8 / (link.down_bps * (down.in_step(step) if down else 1))
+        state = None if self._is_random else (one_way_s, up_byte_s, down_byte_s, self._fixed)
+        self._calm = Calm(from_s, to_s, one_way_s, up_byte_s, down_byte_s, state)
+        return self._calm
 
-    def calm_until_s(self, time_s: float) -> float:
-        """When the link next changes. That is at once if it never rests."""
-        return math.inf if self.steady else self._calms.around(time_s).to_s
-
-    def remember(self, key: Hashable, start_s: float, transfer: Transfer) -> None:
-        """Keep a transfer, unless the link changed while it was under way."""
-        from_s, to_s = self._calm
-        if not from_s <= start_s < to_s or len(self._known) > _REMEMBERED_TRANSFERS:
-            self._calm = self._calms.around(start_s)
-            self._known.clear()
-        if start_s + transfer.over_s < self._calm.to_s:
-            self._known[key] = transfer
-
-
-def network_for(link: Link, framing: Framing, *, idle_restart: bool) -> Network:
-    """Runs over the same steady link share one network, and with it what it remembers."""
-    if not link.steady or link.interval_s:
-        return Network(link, framing, idle_restart=idle_restart)
-    return _steady_network(
-        link.rtt_s,
-        link.up_bps,
-        link.down_bps,
-        link.queue,
-        link.mcs,
-        link.channel,
-        link.upload_wait,
-        framing,
-        idle_restart,
-    )
+    def alike_until_s(self, time_s: float) -> float:
+        """Until when like transfers go alike. That is no later than this time if they never do."""
+        calm = self.calm_at(time_s)
+        return calm.to_s if calm.state else time_s
 
 
-@lru_cache(maxsize=_REMEMBERED_NETWORKS)
-def _steady_network(
-    rtt_s: float,
-    up_bps: float,
-    down_bps: float,
-    queue: int,
-    mcs: int | None,
-    channel: Channel,
-    upload_wait: UploadWait | None,
-    framing: Framing,
-    idle_restart: bool,
-) -> Network:
-    link = _PLAIN.model_copy(
-        update={"rtt_s": rtt_s, "up_bps": up_bps, "down_bps": down_bps, "queue": queue, "mcs": mcs}
-        | channel._asdict()
-        | {"upload_wait": upload_wait}
-    )
-    return Network(link, framing, idle_restart=idle_restart)
+def recall(calm: Calm, key: Hashable, start_s: float) -> Transfer | None:
+    """A known transfer, if it would go the same way from this time."""
+    transfer = _known.get((calm.state, key))
+    return transfer if transfer and start_s + transfer.over_s < calm.to_s else None
+
+
+def remember(calm: Calm, key: Hashable, start_s: float, transfer: Transfer) -> None:
+    """Keep a transfer, unless the link changed while it was under way."""
+    if calm.state and start_s + transfer.over_s < calm.to_s:
+        if len(_known) >= _MOST_REMEMBERED:
+            _known.clear()
+        _known[calm.state, key] = transfer

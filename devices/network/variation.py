@@ -49,7 +49,8 @@ class Course:
     """One quantity of one phone's link over time, as a multiple of its median."""
 
     def __init__(self, variation: Variation, key: str) -> None:
-        self._variation = variation
+        self._lasts_s = max(variation.lasts_s, STEP_S / 2)
+        self._quick = variation.quick
         self._key = key
         self._curve = curve_of(variation)
 
@@ -60,19 +61,19 @@ class Course:
     @lru_cache(maxsize=_REMEMBERED_STATES)  # noqa: B019 (a course is small, and is meant to be kept)
     def in_step(self, step: int) -> float:
         """The multiple that holds from `step * STEP_S` until the next step."""
-        return self._curve.multiple_of(self._score(step))
+        return self._curve.multiple_of(_score(self._key, self._lasts_s, self._quick, step))
 
-    def _score(self, step: int) -> float:
-        """It glides from one draw to the next. The weights' squares sum to 1, as its variance."""
-        lasts_s = max(self._variation.lasts_s, STEP_S / 2)
-        spell, within = divmod(step * STEP_S / lasts_s, 1)
-        angle = within * math.pi / 2
-        slow = math.cos(angle) * _draw(self._key, "slow", int(spell))
-        slow += math.sin(angle) * _draw(self._key, "slow", int(spell) + 1)
-        quick = self._variation.quick
-        if not quick:
-            return slow
-        return math.sqrt(1 - quick) * slow + math.sqrt(quick) * _draw(self._key, "quick", step)
+
+@lru_cache(maxsize=_REMEMBERED_STATES)
+def _score(key: str, lasts_s: float, quick: float, step: int) -> float:
+    """It glides from one draw to the next. The weights' squares sum to 1, as its variance."""
+    spell, within = divmod(step * STEP_S / lasts_s, 1)
+    angle = within * math.pi / 2
+    slow = math.cos(angle) * _draw(key, "slow", int(spell))
+    slow += math.sin(angle) * _draw(key, "slow", int(spell) + 1)
+    if not quick:
+        return slow
+    return math.sqrt(1 - quick) * slow + math.sqrt(quick) * _draw(key, "quick", step)
 
 
 @lru_cache(maxsize=_REMEMBERED_STATES)
@@ -112,22 +113,9 @@ class VaryingPipe:
     def __init__(self, median_bps: float, course: Course) -> None:
         self._median_bytes_per_s = median_bps / 8
         self._course = course
-        self._from_s = 0.0
-        self._to_s = 0.0
-        self._s_per_byte = 0.0
-        """In the step between those times, which is the latest that was asked about."""
 
     def finish_s(self, start_s: float, size: float) -> float:
         """Return the time at which `size` bytes that start at `start_s` have passed."""
-        if not self._from_s <= start_s < self._to_s:
-            step = int(start_s // STEP_S)
-            self._from_s = step * STEP_S
-            self._to_s = (step + 1) * STEP_S
-            self._s_per_byte = 1 / (self._median_bytes_per_s * self._course.in_step(step))
-        end_s = start_s + size * self._s_per_byte
-        return end_s if end_s <= self._to_s else self._across_steps(start_s, size)
-
-    def _across_steps(self, start_s: float, size: float) -> float:
         first = int(start_s // STEP_S)
         step = first
         while True:

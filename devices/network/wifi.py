@@ -122,6 +122,9 @@ class Air:
         return Airing(start_s, first_s, end_s, accesses, held_s, sender_s, receiver_s)
 
 
+air_for = cache(Air)
+
+
 def turns_of(airings: Iterable[Airing]) -> Turns:
     """A transfer's turns. A long flight is cut into no more than 32 turns."""
     turns = []

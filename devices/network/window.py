@@ -1,6 +1,7 @@
 """What a TCP sender carries from one message to the next, and what it reports of each."""
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from devices.network.cubic import MIN_RTO_S, Curve
@@ -45,23 +46,28 @@ class Window(NamedTuple):
     """Zero until the first message has been sent."""
     detail: Detail | None = None
 
-    def after_silence(self, idle_s: float) -> "Window":
-        """Note a silence that is long enough to make the receiver acknowledge sooner."""
-        if not self.detail or idle_s <= self.rtt_s + MIN_RTO_S:
+    def after_idle(self, idle_s: float, *, restarts: bool = True) -> "Window":
+        """If it `restarts`, the window halves for each retransmission timeout of silence.
+
+        So long a silence also makes the receiver acknowledge sooner.
+        """
+        size, threshold, peak, epoch_s, rtt_s, detail = self
+        timeouts = idle_s / (rtt_s + MIN_RTO_S)
+        if timeouts < 1:
             return self
-        return self._replace(detail=self.detail._replace(rested=True))
-
-    def after_idle(self, idle_s: float) -> "Window":
-        """The window halves for each retransmission timeout that passes in silence."""
-        halvings = int(idle_s / (self.rtt_s + MIN_RTO_S))
-        if not halvings or self.size <= INITIAL_WINDOW:
+        if detail:
+            detail = detail._replace(rested=True)
+        if restarts and size > INITIAL_WINDOW:
+            threshold = max(threshold, 0.75 * size)
+            size = max(size * 0.5 ** int(min(timeouts, 64)), INITIAL_WINDOW)
+            epoch_s = 0.0
+        elif not detail:
             return self
-        size = max(self.size * 0.5 ** min(halvings, 64), INITIAL_WINDOW)
-        threshold = max(self.threshold, 0.75 * self.size)
-        return Window(size, threshold, self.peak, 0.0, self.rtt_s, self.detail)
+        return Window(size, threshold, peak, epoch_s, rtt_s, detail)
 
 
-class Delivery(NamedTuple):
+@dataclass(slots=True)
+class Delivery:
     """When a message arrived, and the window that it left behind."""
 
     arrival_s: float

@@ -188,6 +188,15 @@ class Outage(Spec):
         if self.every_s is not None and self.every_s <= self.duration_s:
             raise ValueError("every: must be longer than the duration")
 
+    def clear_around(self, time_s: float) -> tuple[float, float]:
+        """From the end of the latest outage that has begun by this time, to the start of the next."""
+        if time_s < self.at_s:
+            return -math.inf, self.at_s
+        if not self.every_s:
+            return self.at_s + self.duration_s, math.inf
+        began_s = time_s - (time_s - self.at_s) % self.every_s
+        return began_s + self.duration_s, began_s + self.every_s
+
 
 class Silence(Spec):
     """After a silence, the first round trip may take longer than usual."""

@@ -9,8 +9,6 @@ from profiler.scenario.schema import Scenario
 class Arrivals:
     """They come from the seed, the replication and the phone alone, so strategies share them."""
 
-    __slots__ = ("_closed", "_gap_s", "_interval_s", "_poisson", "_stream", "time_s")
-
     def __init__(self, scenario: Scenario, replication: int, phone: int) -> None:
         workload = scenario.workload
         self._interval_s = workload.interval_s
@@ -30,22 +28,23 @@ class Arrivals:
 
     def after(self, finished_s: float) -> float:
         """The next arrival, given when the last inference finished."""
-        gap_s = self._next_gap_s() if self._poisson else self._interval_s
-        self._gap_s = None
+        gap_s = self.gap_s() if self._poisson else self._interval_s
         self.time_s = (finished_s if self._closed else self.time_s) + gap_s
         return self.time_s
 
     def gap_s(self) -> float:
-        """The next gap, for a caller that keeps the times of several closed loops."""
-        gap_s = self._next_gap_s() if self._poisson else self._interval_s
+        """The next gap, which is then used up."""
+        gap_s = self._next_gap_s()
         self._gap_s = None
         return gap_s
 
     def following_s(self) -> float:
         """The arrival after the latest, in an open loop."""
-        return self.time_s + (self._next_gap_s() if self._poisson else self._interval_s)
+        return self.time_s + self._next_gap_s()
 
     def _next_gap_s(self) -> float:
+        if not self._poisson:
+            return self._interval_s
         if self._gap_s is None:
             self._gap_s = self._interval_s * self._stream().expovariate(1)
         return self._gap_s

@@ -67,14 +67,10 @@ class Excerpt:
     def _skip(self, began: "_Mark") -> None:
         """All but the session's last input."""
         run = self._run
-        tally = self._ledger.tally
         self.skipped = max(self._workload.inferences - run.done - 1, 0)
         times = self.skipped / (run.done - began.done)
         self._turn_page(1 + times)
-        for name, seconds in tally.latency_parts_s.items():
-            tally.latency_parts_s[name] += (seconds - began.latency_parts_s.get(name, 0)) * times
-        tally.occupied_s += (tally.occupied_s - began.occupied_s) * times
-        for series in filter(None, self._ledger.series):
+        for series in filter(None, vars(self._ledger.series).values()):
             series.extend(islice(cycle(series[began.entered :]), self.skipped))
         self._count_lost(began)
         run.done += self.skipped
@@ -111,7 +107,5 @@ class _Mark:
         self.entered = _entered(run)
         self.time_s = run.next_start_s
         self.dose_s = ledger.counts.dose_s
-        self.latency_parts_s = dict(ledger.tally.latency_parts_s)
-        self.occupied_s = ledger.tally.occupied_s
         self.failures = ledger.tally.failures.copy()
         self.dropped = ledger.tally.dropped

@@ -3,20 +3,22 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from devices.battery import Drain
 from devices.heat import Warmth
 from devices.processor import CPU, Cost
 from devices.radio import Radio
-from profiler.engine.tally import Counts, Tally, add_to
+from profiler.engine.tally import Counts, Tally, add_to, values_of
 from profiler.scenario.schema import Scenario
 from protocol.errors import ModelError
 from protocol.host import Message
 
 Parts = defaultdict[str, float]
 """Seconds by what they were spent on."""
+_HAS_REPLY = "has a reply"
+"""This entry of `Parts` is no time. It marks an inference that waited for the server's reply."""
 
 
 @dataclass(slots=True)
@@ -86,7 +88,7 @@ class _Opening(NamedTuple):
 
     time_s: float
     parts_j: dict[str, float]
-    counts: Counts
+    counts: tuple[float, ...]
 
 
 class Ledger:
@@ -95,28 +97,6 @@ class Ledger:
     So a radio tail that two inferences share counts once. The radio keeps its own account of its
     states, which the ledger reads.
     """
-
-    __slots__ = (
-        "_awake_s",
-        "_awake_w",
-        "_counted_idle_w",
-        "_opening",
-        "_settled_s",
-        "_shown",
-        "_storage_j",
-        "_units_j",
-        "_used_j",
-        "charges_stack",
-        "counts",
-        "drain",
-        "idle_w",
-        "parts",
-        "radio",
-        "series",
-        "tally",
-        "warmth",
-        "works_until_s",
-    )
 
     def __init__(
         self,
@@ -134,14 +114,22 @@ class Ledger:
         self.drain = Drain(device.battery if drains_battery else None)
         self.warmth = Warmth(device.heat) if device.heat else None
         self.counts = Counts()
-        self.parts = self.new_parts()
-        """Where the time of the current inference has gone."""
+        self._stretch_parts = self.new_parts()
+        """Where the time of this stretch's inferences has gone."""
+        self._entered_parts: dict[str, float] = {}
+        """The same without the current inference, to go back to if that fails."""
+        self.parts = self._stretch_parts
+        """Where time is spent now. An entry of a race, or an inference among others, has its own."""
         self.idle_w = device.idle_w + (radio.states.rest_w if radio else 0)
         self._counted_idle_w = self.idle_w if scenario.energy == "total" else 0.0
         self._awake_w = device.awake_w
         self._units_j = defaultdict(float, {CPU: 0.0})
         self._storage_j = 0.0
-        self._awake_s = 0.0
+        self._steps_j = 0.0
+        """The sum of those two."""
+        self._stack_j = 0.0
+        self._asides_s = 0.0
+        """For how long steps kept the phone awake while no inference was under way."""
         self.works_until_s = 0.0
         """The end of a step that no inference waits for. It keeps the phone awake."""
         self._used_j = 0.0
@@ -159,18 +147,19 @@ class Ledger:
     def spend(self, name: str, start_s: float, seconds: float) -> None:
         """The inference spent this time on something."""
         self.parts[name] += seconds
+        if name == "exchange":
+            self.parts[_HAS_REPLY] = 1
 
     def work(self, start_s: float, cost: Cost) -> None:
         """A unit did a step, whether or not the inference waited for it."""
         self._units_j[cost.unit] += cost.unit_j
         self._storage_j += cost.storage_j
+        self._steps_j += cost.unit_j + cost.storage_j
 
     def step(self, name: str, start_s: float, cost: Cost) -> None:
-        """The inference waited for a step: this is `spend` and `work` at once."""
-        seconds, unit_j, storage_j, unit, _ = cost
-        self.parts[name] += seconds
-        self._units_j[unit] += unit_j
-        self._storage_j += storage_j
+        """The inference waited for a step."""
+        self.parts[name] += cost.seconds
+        self.work(start_s, cost)
 
     def heated(self, start_s: float, cost: Cost) -> Cost:
         """A simulated step warms the phone. This gives its cost at the pace that heat allows."""
@@ -187,12 +176,12 @@ class Ledger:
         # The slowed part of the step draws just what the phone can shed.
         slowed = held_s / (dose_s - cost.seconds)
         saved = slowed * (1 - dose_s * self.warmth.limits_w[cost.unit] / heat_j)
-        return cost._replace(seconds=cost.seconds + held_s, unit_j=cost.unit_j * (1 - saved))
+        return replace(cost, seconds=cost.seconds + held_s, unit_j=cost.unit_j * (1 - saved))
 
     def handle(self, start_s: float, seconds: float, power_w: float) -> None:
         """The CPU sent or received a message. A radio's metered powers may already include that."""
         if self.charges_stack:
-            self._units_j[CPU] += seconds * power_w
+            self._stack_j += seconds * power_w
 
     def round_trip(self, trip: Trip, arrival: Arrival) -> None:
         """The inference waited from the start of a trip until it had read this reply."""
@@ -205,6 +194,7 @@ class Ledger:
         parts["server_queue"] += trip.started_s - trip.in_s
         parts["server"] += arrival.ready_s - trip.started_s
         parts["download"] += arrival.back_s - arrival.ready_s
+        parts[_HAS_REPLY] = 1
 
     def further_part(self, from_s: float, arrival: Arrival) -> None:
         """The inference waited from this time until it had read one more part of a reply."""
@@ -235,9 +225,11 @@ class Ledger:
     def open(self, time_s: float, *, measured: bool) -> None:
         """A stretch of inferences starts. Only measured ones reach the tally."""
         self._settle(time_s)
+        self.parts = self._stretch_parts = self.new_parts()
+        self._entered_parts = {}
         self._opening = None
         if measured:
-            self._opening = _Opening(time_s, self._parts_j(), self.counts.copy())
+            self._opening = _Opening(time_s, self._parts_j(), values_of(self.counts))
 
     def charge(self, free_s: float, until_s: float) -> float:
         """The energy of the latest inference to start, given that the next does at `until_s`.
@@ -246,11 +238,10 @@ class Ledger:
         """
         start_s = self._settled_s
         before_j = self._used_j
-        sleeps_s = free_s if self.works_until_s <= free_s else min(self.works_until_s, until_s)
-        self._awake_s += sleeps_s - start_s
+        self.counts.occupied_s += free_s - start_s
+        if self.works_until_s > free_s:
+            self._asides_s += min(self.works_until_s, until_s) - free_s
         self._settle(until_s)
-        if self._opening:
-            self.tally.occupied_s += free_s - start_s
         return self._used_j - before_j + self._counted_idle_w * (until_s - start_s)
 
     def enter(
@@ -260,27 +251,36 @@ class Ledger:
         died_s = self.drain.died_s
         if died_s is not None and died_s < end_s:
             failure = "battery"
-        tally = self.tally
-        if tally.streams:
-            self._enter_parts(arrival_s, math.nan if failure else end_s)
-        if self._opening is None:
-            return failure
-        arrivals_s, latencies_s, energies_j, _, _ = self.series
-        arrivals_s.append(arrival_s)
-        energies_j.append(energy_j)
+        parts = self.parts
         if failure:
-            latencies_s.append(math.nan)
-            tally.failures[failure] += 1
-            return failure
-        latencies_s.append(end_s - arrival_s)
-        if "download" in self.parts or "exchange" in self.parts:
-            self.counts.offloaded += 1
-        totals = tally.latency_parts_s
-        if start_s > arrival_s:
-            totals["queue"] += start_s - arrival_s
-        for name, seconds in self.parts.items():
-            totals[name] += seconds
-        return None
+            end_s = math.nan
+            parts.clear()
+            parts.update(self._entered_parts)
+        else:
+            if start_s > arrival_s:
+                parts["queue"] += start_s - arrival_s
+            if parts[_HAS_REPLY]:
+                parts[_HAS_REPLY] = 0
+                self.counts.offloaded += 1
+            self._entered_parts = {**parts}
+        if self.tally.streams:
+            self._enter_parts(arrival_s, end_s)
+        if self._opening:
+            series = self.series
+            series.arrivals_s.append(arrival_s)
+            series.latencies_s.append(end_s - arrival_s)
+            series.energies_j.append(energy_j)
+            if failure:
+                self.tally.failures[failure] += 1
+        return failure
+
+    def enter_flight(self, flight: Flight) -> str | None:
+        """As `enter`, for an inference that may have overlapped others."""
+        self.parts = self._stretch_parts
+        self._shown = flight.shown
+        self.adopt(flight.parts)
+        times_s = flight.arrival_s, flight.start_s, flight.end_s
+        return self.enter(*times_s, flight.energy_j, flight.failure)
 
     def _enter_parts(self, arrival_s: float, end_s: float) -> None:
         """An answer of which nothing was shown comes whole, at its end. A failure's end is NaN."""
@@ -329,6 +329,8 @@ class Ledger:
         tally = self.tally
         for name, joules in self._parts_j().items():
             tally.energy_parts_j[name] += (joules - self._opening.parts_j.get(name, 0.0)) * times
+        add_to(tally.latency_parts_s, self._entered_parts, times)
+        tally.latency_parts_s.pop(_HAS_REPLY, None)
         tally.counts.add(self.counts, self._opening.counts, times)
         tally.window_s += (self._settled_s - self._opening.time_s) * times
         tally.idle_w = self.idle_w
@@ -341,7 +343,8 @@ class Ledger:
 
     def _settle(self, time_s: float) -> None:
         """Bring the energy above idle up to this time."""
-        used_j = sum(self._units_j.values()) + self._storage_j + self._awake_s * self._awake_w
+        awake_s = self.counts.occupied_s + self._asides_s
+        used_j = self._steps_j + self._stack_j + awake_s * self._awake_w
         if self.radio:
             self.radio.settle(time_s)
             used_j += sum(self.radio.energy_j)
@@ -352,10 +355,10 @@ class Ledger:
             self.drain.check(time_s, drawn_j)
 
     def _parts_j(self) -> dict[str, float]:
-        parts = dict(self._units_j) | {
-            "storage": self._storage_j,
-            "awake": self._awake_s * self._awake_w,
-        }
+        parts = dict(self._units_j)
+        parts[CPU] += self._stack_j
+        parts["storage"] = self._storage_j
+        parts["awake"] = (self.counts.occupied_s + self._asides_s) * self._awake_w
         if self.radio:
             parts.update(zip(self.radio.state_names, self.radio.energy_j, strict=True))
         return parts

@@ -14,7 +14,7 @@ from profiler.engine.rows.feasibility import Usage
 from profiler.engine.rows.spread import extrapolated
 from profiler.engine.rows.totals import Run, row_of
 from profiler.engine.simulation import simulated
-from profiler.engine.tally import Tally, add_to
+from profiler.engine.tally import Tally
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
 from profiler.models.setup import Setup
 from profiler.results.rows import Row
@@ -56,9 +56,10 @@ class _Course(NamedTuple):
         parts = host.ledger.parts
         times_s = [parts.get(name, 0.0) for name in ("wake", "upload", "download")]
         if host.world.cools:
-            times_s.append(sum(parts.values()))
+            times_s.append(sum(parts.values()) - parts.get("queue", 0.0))
         connection = host.courier.connection
-        return cls(times_s, parts.get("connect", 0.0), connection and tuple(connection.windows))
+        windows = connection and (connection.up.window, connection.down.window)
+        return cls(times_s, parts.get("connect", 0.0), windows)
 
     def repeats(self, before: "_Course") -> bool:
         """The one before may have opened a connection that this one found open."""
@@ -91,7 +92,8 @@ class _Prediction:
     def run(self) -> Run:
         scenario = self._setup.scenario
         workload = scenario.workload
-        self._world.run_lone_phone(self._price())
+        self._world.clock.start(self._price())
+        self._world.clock.run()
         # A call that the strategy does not hold shows only once it has been made.
         asks_server = self._host.courier.has_calls
         _check_foreseeable(scenario, self._run.strategy, asks_server)
@@ -123,9 +125,13 @@ class _Prediction:
 
     async def _price(self) -> None:
         workload = self._setup.scenario.workload
-        await self._run.infer(workload.warmup, measured=False, after_each=self._timed_out)
+        is_alike = self._run.strategy.repeats and workload.in_flight == 1
+        if is_alike and workload.warmup > 1:  # the last of them needs a record of its own
+            await self._run.infer(workload.warmup - 1, measured=False, after_each=self._timed_out)
+        left = workload.warmup - self._run.done
+        await self._run.infer(left, measured=False, after_each=self._timed_out)
         left = workload.inferences
-        if self._run.strategy.repeats and workload.in_flight == 1:
+        if is_alike:
             left = await self._until_steady(left)
         if left and not self._timed_out():
             await self._run.infer(left, measured=True, after_each=self._timed_out)
@@ -141,12 +147,10 @@ class _Prediction:
         """
         run = self._run
         host = self._host
-        tally = self._tally
         before = _Course.of(host) if run.done else None
         for priced in range(1, min(inferences, _MOST_TRIED) + 1):
             if self._timed_out():
                 return 0
-            occupied_s = tally.occupied_s
             start_s = run.next_start_s
             dose_s = self._ledger.counts.dose_s
             expired_s = host.courier.address_expires_s
@@ -167,8 +171,6 @@ class _Prediction:
                     break
                 self._repeats = inferences - priced
                 self._ledger.close(1 + self._repeats)
-                add_to(tally.latency_parts_s, self._ledger.parts, self._repeats)
-                tally.occupied_s += (tally.occupied_s - occupied_s) * self._repeats
                 return 0
             self._ledger.close()
             before = course

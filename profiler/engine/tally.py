@@ -3,8 +3,8 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from profiler.models.setup import Output
 from profiler.results.rows import Samples
@@ -14,6 +14,8 @@ from profiler.results.rows import Samples
 class Counts:
     """Running totals, other than the parts of latency and energy."""
 
+    occupied_s: float = 0
+    """For how long an inference was under way."""
     bytes_up: float = 0
     bytes_down: float = 0
     timeouts: float = 0
@@ -40,47 +42,19 @@ class Counts:
     answering_s: float = 0
     """The server's work on a shared connection, whose requests it answers in order."""
 
-    def copy(self) -> "Counts":
-        """The totals as they are now."""
-        return Counts(
-            self.bytes_up,
-            self.bytes_down,
-            self.timeouts,
-            self.fallbacks,
-            self.offloaded,
-            self.price_usd,
-            self.server_j,
-            self.heating_s,
-            self.held_s,
-            self.dose_s,
-            self.under_way_s,
-            self.computing_s,
-            self.uplink_s,
-            self.downlink_s,
-            self.answering_s,
-        )
-
-    def add(self, after: "Counts", before: "Counts", times: float) -> None:
-        """Add what other totals gained between two moments, so many times over."""
-        self.bytes_up += (after.bytes_up - before.bytes_up) * times
-        self.bytes_down += (after.bytes_down - before.bytes_down) * times
-        self.timeouts += (after.timeouts - before.timeouts) * times
-        self.fallbacks += (after.fallbacks - before.fallbacks) * times
-        self.offloaded += (after.offloaded - before.offloaded) * times
-        self.price_usd += (after.price_usd - before.price_usd) * times
-        self.server_j += (after.server_j - before.server_j) * times
-        self.heating_s += (after.heating_s - before.heating_s) * times
-        self.held_s += (after.held_s - before.held_s) * times
-        self.dose_s += (after.dose_s - before.dose_s) * times
-        if after.under_way_s:
-            self.under_way_s += (after.under_way_s - before.under_way_s) * times
-            self.computing_s += (after.computing_s - before.computing_s) * times
-            self.uplink_s += (after.uplink_s - before.uplink_s) * times
-            self.downlink_s += (after.downlink_s - before.downlink_s) * times
-            self.answering_s += (after.answering_s - before.answering_s) * times
+    def add(self, after: "Counts", before: tuple[float, ...], times: float) -> None:
+        """Add what other totals have gained since they had these values, so many times over."""
+        for name, now, then in zip(_COUNTS, values_of(after), before, strict=True):
+            if now != then:
+                setattr(self, name, getattr(self, name) + (now - then) * times)
 
 
-class Series(NamedTuple):
+_COUNTS = [field.name for field in fields(Counts)]
+values_of = attrgetter(*_COUNTS)
+
+
+@dataclass
+class Series:
     """One phone's measured inferences, in order."""
 
     arrivals_s: "array[float]"
@@ -110,8 +84,6 @@ class Tally:
         self.answers: list[Output] = []
         self.window_s = 0.0
         """From each phone's first measured inference until one more would start, added up."""
-        self.occupied_s = 0.0
-        """The part of that in which an inference was under way."""
         self.idle_w = 0.0
         self.died_s: float | None = None
         self.throttled_s: float | None = None
@@ -119,7 +91,7 @@ class Tally:
 
     def new_series(self) -> Series:
         """For one more phone."""
-        self.series.append(Series(*(array("d") for _ in Series._fields)))
+        self.series.append(Series(*map(array, "ddddd")))
         return self.series[-1]
 
     def samples(self) -> Samples:

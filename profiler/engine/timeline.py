@@ -77,8 +77,8 @@ class _RecordingLedger(Ledger):
         self._pulses.append(Pulse("storage", start_s, end_s, cost.storage_j))
 
     def step(self, name: str, start_s: float, cost: Cost) -> None:
-        self.spend(name, start_s, cost.seconds)
-        self.work(start_s, cost)
+        super().step(name, start_s, cost)
+        self.parts.spans.append(Span(name, start_s, start_s + cost.seconds))
 
     def handle(self, start_s: float, seconds: float, power_w: float) -> None:
         super().handle(start_s, seconds, power_w)

@@ -60,21 +60,6 @@ def strategy_for(setup: Setup, name: str, seat: Seat) -> Strategy:
 class PhoneRun:
     """One phone's way through the workload."""
 
-    __slots__ = (
-        "_cold_load_of",
-        "_first_row",
-        "_free_s",
-        "_inputs",
-        "_places",
-        "_warmup",
-        "_workload",
-        "arrivals",
-        "done",
-        "host",
-        "last_error",
-        "strategy",
-    )
-
     def __init__(self, setup: Setup, strategy: Strategy, host: PhoneHost, seat: Seat) -> None:
         workload = setup.scenario.workload
         self.strategy = strategy
@@ -120,12 +105,16 @@ class PhoneRun:
         places = self._places
         if places:
             places.open()
-        while self.done < last:
-            arrival_s = arrivals.time_s
-            if ledger.drain.died_s is not None:
+        drain = ledger.drain
+        row = 0
+        x = None
+        while True:  # Python 3.11 speeds up only a loop whose last jump is unconditional
+            if self.done >= last or drain.died_s is not None:
                 break
-            row = 0 if inputs is None else (self._first_row + self.done) % len(inputs)
-            x = None if inputs is None else inputs[row]
+            arrival_s = arrivals.time_s
+            if inputs is not None:
+                row = (self._first_row + self.done) % len(inputs)
+                x = inputs[row]
             self.done += 1
             if places:
                 flight = Flight(arrival_s, start_s, row, ledger.new_parts())
@@ -136,7 +125,6 @@ class PhoneRun:
                 continue
 
             failure = None
-            ledger.parts.clear()
             await host.begin(start_s)
             if self._cold_load_of and self.done == 1:
                 await strategy.start_cold(cast(ColdHost, host), self._cold_load_of)
@@ -147,7 +135,8 @@ class PhoneRun:
                 self.last_error = error
 
             end_s = host.now_s
-            free_s = await host.finish(end_s) if host.unsettled else end_s
+            unsettled = host.unsettled
+            free_s = await host.finish(end_s) if unsettled else end_s
             next_s = arrivals.after(end_s)
             if next_s < free_s and self.done == self._warmup:
                 # What the warm-up held up is no part of the steady state.
@@ -156,9 +145,9 @@ class PhoneRun:
             next_s = arrivals.time_s
             self._free_s = free_s
             until_s = next_s if next_s > free_s else free_s
-            if host.unsettled:
+            if unsettled and host.unsettled:
                 await host.catch_up(until_s)
-            if self.done == session_ends:
+            if session_ends and self.done == session_ends:
                 until_s = max(await host.end_session(until_s), ledger.radio_rests_s)
 
             ledger.counts.fallbacks = strategy.fallbacks
@@ -174,7 +163,7 @@ class PhoneRun:
         if places:
             places.abort()
             self._enter_ended(places, measured)
-        if ledger.drain.died_s is not None and self.done < last:
+        if drain.died_s is not None and self.done < last:
             ledger.never_begun(last - self.done, arrivals.time_s)
 
     async def _overlap(self, places: Places, flight: Flight, x: Any, last: int) -> float:
@@ -215,9 +204,7 @@ class PhoneRun:
     def _enter_ended(self, places: Places, measured: bool) -> None:
         ledger = self.host.ledger
         for flight in places.ended():
-            ledger.attend(flight)
-            times_s = flight.arrival_s, flight.start_s, flight.end_s
-            failure = ledger.enter(*times_s, flight.energy_j, flight.failure)
+            failure = ledger.enter_flight(flight)
             if self._inputs is not None and measured and not failure:
                 ledger.tally.answers.append(Output(flight.row, flight.answer))
             ledger.drop(flight.dropped_s)

@@ -1,6 +1,6 @@
 import pytest
 
-from devices.clock import Clock, WaitInThePast, by_deadline, run_alone, until
+from devices.clock import Clock, WaitInThePast, until
 
 
 async def ticking(log, name, *times_s):
@@ -18,19 +18,13 @@ def test_tasks_are_put_in_order_of_time():
     assert log == [("a", 1), ("b", 2), ("b", 3), ("a", 4)]
 
 
-def test_a_task_past_its_deadline_is_handed_over_and_can_finish():
-    log, handed = [], []
-
-    def within(deadline_s):
-        return run_alone(
-            by_deadline(ticking(log, "a", 1, 3), deadline_s, lambda *late: handed.append(late))
-        )
-
-    within(3)
-    assert (log[-1], handed) == (("a", 3), [])
-    assert within(2) is None
-    ((task, wake_s),) = handed
-    assert (wake_s, log[-1], run_alone(task), log[-1]) == (3, ("a", 1), "a", ("a", 3))
+def test_the_clock_is_reached_without_a_wait_only_before_all_else_that_is_due():
+    clock = Clock()
+    clock.start(ticking([], "a"), 3)
+    assert [clock.reaches(time_s) for time_s in (3, 1, 0.5)] == [False, True, False]
+    clock.limit_s = 2
+    assert (clock.reaches(2), clock.now) == (False, 1)
+    clock.run()
 
 
 @pytest.mark.parametrize("others", [0, 1])

@@ -1,23 +1,24 @@
 """Carries a simulated phone's requests to the server, and their replies back."""
 
-import math
 import types
 from collections import deque
-from collections.abc import Generator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
 from inspect import getattr_static
-from typing import Any, cast
+from math import inf
+from typing import cast
 
 from devices.clock import Task, Timed, until
 from devices.network.bluetooth import BluetoothLink
 from devices.network.link import DOWN, UP, PhoneLink, Sent, TcpConnection, Train
+from devices.processor import Processor
 from devices.radio import BluetoothRadio
 from profiler.base.streams import Stream
 from profiler.engine.hosts.decks import delays_s, stretches
 from profiler.engine.hosts.world import World
 from profiler.engine.ledger import Arrival, Ledger, Trip
 from profiler.engine.workload import Seat
-from protocol.calls import CallInParts, Request
+from protocol.calls import Call, CallInParts, Request
 from protocol.errors import ModelError
 from protocol.host import Message
 from protocol.strategy import Route, Strategy
@@ -26,34 +27,21 @@ _REFUSAL_BYTES = 100
 _STALLED_S = 1.0
 
 
+@dataclass(slots=True)
+class _Service:
+    """What the server did for one request."""
+
+    request_bytes: int
+    reply_bytes: int
+    seconds: float
+    joules: float
+
+
 class Courier:
     """One phone's connection, and all that goes on beside its inferences.
 
     A trip runs to its end even if the phone gives up on it, so that a late reply is charged.
     """
-
-    __slots__ = (
-        "_delays_s",
-        "_hung_up",
-        "_is_opening",
-        "_ledger",
-        "_link",
-        "_main_route",
-        "_opens_s",
-        "_overlaps",
-        "_pinged_s",
-        "_routes",
-        "_spare",
-        "_strategy",
-        "_stretches",
-        "_tasks",
-        "_world",
-        "address_expires_s",
-        "background",
-        "connection",
-        "raced",
-        "server",
-    )
 
     def __init__(self, world: World, strategy: Strategy, ledger: Ledger, seat: Seat) -> None:
         stream = Stream(world.scenario.seed, "link", *seat)
@@ -61,7 +49,7 @@ class Courier:
         network = world.network_of(seat, ledger.radio)
         others = world.scenario.workload.in_flight - 1
         self._overlaps = others > 0
-        trace_s = world.trace_start_s(seat)
+        trace_s = world.trace_start_s(seat, network)
         self._link = PhoneLink(network, ledger.radio, cell, stream, trace_s, self._overlaps)
         self._delays_s = delays_s(world.scenario, seat)
         self._stretches = stretches(world.scenario, "server", seat)
@@ -71,20 +59,24 @@ class Courier:
         self._strategy = strategy
         self._routes = {route.call: route for route in strategy.routes()}
         self._main_route = self._routes[strategy.call] if strategy.call else None
+        varies = world.evaluate or world.cools or self._stretches
+        self._is_served_alike = strategy.repeats and not varies
+        self._services: dict[Call, _Service] = {}
+        """If so, a call's server half is priced only once."""
         self._hung_up = False
         self._tasks: list[Task] = []
         self.connection: TcpConnection | None = None
         """The one that is kept for the next request."""
         if isinstance(ledger.radio, BluetoothRadio):
             self._link = BluetoothLink(network, ledger.radio, stream, world.pace)
-            self.connection = TcpConnection([0.0, 0.0])
+            self.connection = TcpConnection()
             ledger.radio.is_connected = strategy.asks_server
         self._spare: deque[TcpConnection] = deque(maxlen=others)
         """HTTP keeps one more for each further request that can be under way."""
         self._is_opening = False
         self._opens_s: float | None = None
         """Whether a request is to open a connection that all share, and when that next moves on."""
-        self.address_expires_s = -math.inf if world.looks_up else math.inf
+        self.address_expires_s = -inf if world.looks_up else inf
         """From this time, a new connection must first look the server's name up."""
         self._pinged_s = 0.0
         self.raced: deque[Trip] = deque()
@@ -99,11 +91,12 @@ class Courier:
         """Whether the strategy holds a call or has made one, and so may ask the server."""
         return bool(self._routes or self._ledger.counts.bytes_up)
 
-    def in_background(self, work: Timed[Any], at_s: float) -> Task:
-        """Have some work go on beside the inferences, from this time."""
+    def in_background(self, waits: Iterator[float], at_s: float) -> Task:
+        """Have work go on beside the inferences, from this time. It gives each time that it awaits."""
 
         async def counted() -> None:
-            await _resumed(work)
+            for time_s in waits:
+                await until(time_s)
             self.background -= 1
             self._tasks.remove(task)
 
@@ -115,13 +108,28 @@ class Courier:
     @property
     def next_task_s(self) -> float:
         """When the first of the phone's other tasks next runs."""
-        return min((task.wake_s for task in self._tasks), default=math.inf)
+        return min((task.wake_s for task in self._tasks), default=inf)
 
     def hang_up(self) -> None:
         """The phone's run is over, and so are its pings."""
         self._hung_up = True
 
-    def pays_to_connect(self, now_s: float) -> bool:
+    def hand_over(self, request: Message, now_s: float, processor: Processor) -> Trip:
+        """Give a request to the network stack."""
+        world = self._world
+        kept = self.connection
+        # The latest reply nearly always shows that the connection is still open.
+        if kept and now_s <= kept.down.delivered_s + world.idle_timeout_s and now_s < kept.reset_s:
+            opening = False
+        else:
+            opening = self._pays_to_connect(now_s)
+        data = request.data
+        size = request.size if data is None else len(data)
+        sending_s = processor.message_s(size, world.http, opening)
+        self._ledger.handle(now_s, sending_s, processor.one_core_w)
+        return Trip(request, size, now_s, now_s + sending_s, [])
+
+    def _pays_to_connect(self, now_s: float) -> bool:
         """Whether a request that is handed over now opens a connection, and shares no other's."""
         # It may have been reset, or closed by the server.
         while self.connection and not self._is_open(self.connection, now_s):
@@ -137,11 +145,10 @@ class Courier:
         self.connection = connection
 
     def _is_open(self, connection: TcpConnection, now_s: float) -> bool:
-        timeout_s = self._world.idle_timeout_s
-        used_s = connection.delivered_s[DOWN]
-        if now_s > used_s + timeout_s:  # the latest reply nearly always settles it
-            used_s = max(*connection.last_sent_s, *connection.delivered_s, self._pinged_s)
-        return now_s < connection.reset_s and now_s <= used_s + timeout_s
+        up, down = connection.up, connection.down
+        used_s = max(up.last_sent_s, up.delivered_s, down.last_sent_s, down.delivered_s)
+        closes_s = max(used_s, self._pinged_s) + self._world.idle_timeout_s
+        return now_s < connection.reset_s and now_s <= closes_s
 
     def forget_answered(self, now_s: float) -> None:
         """Keep `raced` short."""
@@ -158,11 +165,6 @@ class Courier:
             self.connection = None
             self._link.drop_backlog(now_s)
 
-    async def travel_in_step(self, trip: Trip, deadline_s: float) -> None:
-        """As `travel`, beside other tasks. What was handed over leaves even if its sender stops."""
-        await until(trip.sent_s)
-        await self.travel(trip, deadline_s)
-
     async def travel(self, trip: Trip, deadline_s: float) -> None:
         """Fill in the trip as far as it gets. The deadline bounds only the wait to connect."""
         world = self._world
@@ -173,7 +175,8 @@ class Courier:
 
         # A server answers a connection's requests in order.
         due_s = trip.in_s if trip.in_s > connection.answered_s else connection.answered_s
-        await until(due_s)
+        if due_s > deadline_s or not world.clock.reaches(due_s):
+            await until(due_s)
         while self._overlaps and connection.answered_s > due_s:
             due_s = connection.answered_s
             await until(due_s)
@@ -183,7 +186,18 @@ class Courier:
             replies = [Arrival(None, _REFUSAL_BYTES, due_s)]
         else:
             trip.started_s = started_s
-            replies = await self._served(trip, opening)
+            request = trip.request
+            route = self._main_route
+            if route is None or type(request) is not Message:
+                route = self._route_of(request)
+            service = self._services.get(route.call)
+            if service and service.request_bytes == trip.size and not opening:
+                message = Message(request.id, service.reply_bytes)
+                replies = [Arrival(message, service.reply_bytes, started_s + service.seconds)]
+            else:
+                replies, service = await self._served(trip, route, opening)
+            self.server.release(started_s, replies[-1].ready_s)
+            self._ledger.counts.server_j += service.joules
         overdue = replies[0].ready_s > deadline_s
         connection.answered_s = deadline_s if overdue else replies[-1].ready_s
         if self._overlaps and world.shares_connection:
@@ -196,7 +210,7 @@ class Courier:
             reply.back_s = await self._link.send(
                 connection, DOWN, reply.ready_s, reply.size, True, now_s
             )
-            if reply.back_s == math.inf:
+            if reply.back_s == inf:
                 return
             self._take_in(trip, reply, world.http)
             trip.arrivals.append(reply)
@@ -224,7 +238,7 @@ class Courier:
         in_s = await link.send(connection, UP, trip.open_s, trip.size)
         if self._overlaps:
             self._count_link()
-        if in_s == math.inf:
+        if in_s == inf:
             return None
         trip.in_s = in_s + next(self._delays_s) if self._delays_s else in_s
         return connection
@@ -274,7 +288,7 @@ class Courier:
         part.back_s = await self._link.send(
             connection, DOWN, part.ready_s, part.size, not (http and is_further), turns_from_s
         )
-        if part.back_s < math.inf:
+        if part.back_s < inf:
             self._take_in(trip, part, http and not is_further)
 
     async def receive_train(
@@ -295,19 +309,19 @@ class Courier:
             count = link.send_train(connection, sent, train)
         if count:
             self._take_in(trip, latest, False, count)
-            latest.back_s = connection.delivered_s[DOWN]
+            latest.back_s = connection.down.delivered_s
         return count
 
     async def refuse(self, connection: TcpConnection, trip: Trip) -> None:
         """Tell the phone that the server is full."""
         refusal = Arrival(None, _REFUSAL_BYTES, trip.in_s)
         await self.receive(connection, trip, refusal, is_further=False)
-        if refusal.back_s < math.inf:
+        if refusal.back_s < inf:
             trip.arrivals.append(refusal)
 
     def drop(self, connection: TcpConnection, now_s: float) -> None:
         """A stream was cut short. A connection that it left stalled is given up."""
-        if connection is self.connection and connection.free_s[DOWN] > now_s + _STALLED_S:
+        if connection is self.connection and connection.down.free_s > now_s + _STALLED_S:
             self.connection = None
             self._link.drop_backlog(now_s)
 
@@ -331,7 +345,7 @@ class Courier:
         start_s = trip.open_s
         if start_s >= self.address_expires_s:
             start_s = await self._link.look_up(start_s, deadline_s)
-            if start_s < math.inf:
+            if start_s < inf:
                 self.address_expires_s = start_s + world.scenario.transport.dns_ttl_s
         connection, trip.open_s = await self._link.connect(start_s, deadline_s)
         if self._overlaps and trip.open_s > world.clock.now:
@@ -341,10 +355,13 @@ class Courier:
             if world.ping_s:
                 self._pinged_s = trip.open_s
                 first_s = trip.open_s + world.ping_s
-                self.in_background(self._pings(connection, first_s, world.ping_s), first_s)
+                pings = self._pings(connection, first_s, world.ping_s)
+                self.in_background(pings.__await__(), first_s)
         return connection
 
-    async def _served(self, trip: Trip, opening: bool) -> list[Arrival]:
+    async def _served(
+        self, trip: Trip, route: Route, opening: bool
+    ) -> tuple[list[Arrival], _Service]:
         """The reply or its parts, each with when it is ready. The worker is held until the last."""
         world = self._world
         server = self.server
@@ -356,24 +373,27 @@ class Courier:
         worker.now_s = trip.started_s
         worker.used_j = 0.0
         worker.handle(trip.size, world.http, opening)
-        request = trip.request
-        route = self._main_route
-        if route is None or type(request) is not Message:
-            route = self._route_of(request)
         call, serve = route
         if isinstance(call, CallInParts):
-            parts = call.answer_in_parts(worker, request, serve)
+            parts = call.answer_in_parts(worker, trip.request, serve)
             replies = [self._sent_back(part) async for part in parts]
         else:
-            replies = [self._sent_back(await call.answer(worker, request, serve))]
-        server.release(trip.started_s, worker.now_s)
-        awake_j = (worker.now_s - trip.started_s) * world.scenario.server.awake_w
-        self._ledger.counts.server_j += worker.used_j + awake_j
-        return replies
+            replies = [self._sent_back(await call.answer(worker, trip.request, serve))]
+        seconds = worker.now_s - trip.started_s
+        service = _Service(
+            trip.size, replies[0].size, seconds, worker.used_j + seconds * world.server_awake_w
+        )
+        if (
+            self._is_served_alike
+            and call in self._routes
+            and not (opening or isinstance(call, CallInParts))
+        ):
+            self._services[call] = service
+        return replies, service
 
     def _sent_back(self, reply: Message) -> Arrival:
         worker = self._world.worker
-        size = size_of(reply)
+        size = reply.size if reply.data is None else len(reply.data)
         worker.handle(size, self._world.http, False)
         return Arrival(reply, size, worker.now_s)
 
@@ -403,19 +423,6 @@ class Courier:
     async def _aside(self, signals: Timed[None], time_s: float) -> None:
         """Packets that nobody waits for. They take time only where they must queue for the air."""
         if self._link.cell:
-            self.in_background(signals, time_s)
+            self.in_background(signals.__await__(), time_s)
         else:
             await signals
-
-
-def size_of(message: Message) -> int:
-    """The size of its bytes if they were made, and otherwise the size that it states."""
-    return message.size if message.data is None else len(message.data)
-
-
-@types.coroutine
-def _resumed(work: Timed[Any]) -> Generator[float, None, None]:
-    """Await work that may already have begun, which `await` refuses to do."""
-    with suppress(StopIteration):
-        while True:
-            yield work.send(None)

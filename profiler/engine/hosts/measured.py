@@ -262,4 +262,4 @@ class MeasuredHost(LiveHost):
 
     def _play(self, way: int, time_s: float, size: int, framed: bool = True) -> None:
         if self.ledger.radio:
-            run_alone(self._link.send(TcpConnection([0.0, 0.0]), way, time_s, size, framed))
+            run_alone(self._link.send(TcpConnection(), way, time_s, size, framed))

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Coroutine
 from heapq import heappop, heappush
 from itertools import count
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
-from devices.clock import until
+from devices.clock import Clock, until
 from profiler.engine.ledger import Flight, Ledger
 from profiler.engine.places import Fly
 
@@ -16,17 +16,15 @@ class _Phone(Protocol):
     now_s: float
     context: Any
     ledger: Ledger
+    clock: Clock
 
 
-class _Due(NamedTuple):
-    """An inference that waits. Those due at the same time go in the order in which they stopped."""
+_Work = Coroutine[Any, Any, None]
+_Due = tuple[float, int, Flight, _Work | None, Any]
+"""When an inference that waits is due, its place among those due then, its work and its context.
 
-    wake_s: float
-    order: int
-    flight: Flight
-    work: Coroutine[Any, Any, None] | None
-    """None once it has only to leave its place."""
-    context: Any
+It has no work once it has only to leave its place.
+"""
 
 
 class Overlap:
@@ -50,13 +48,18 @@ class Overlap:
 
     async def landing(self, by_s: float) -> Flight | None:
         """As `Flights.landing`."""
-        while self._due[0].wake_s <= by_s:
-            await until(self._due[0].wake_s)
-            due = heappop(self._due)
-            if due.work is None:
-                self._phone.now_s = due.wake_s
-                return due.flight
-            self._advance(due.flight, due.work, due.context)
+        due = self._due
+        clock = self._phone.clock
+        while (wake_s := due[0][0]) <= by_s:
+            if not clock.reaches(wake_s):
+                await until(wake_s)
+            _, _, flight, work, context = heappop(due)
+            if work is None:
+                self._phone.now_s = wake_s
+                return flight
+            clock.limit_s = due[0][0] if due and due[0][0] < by_s else by_s
+            self._advance(flight, work, context)
+            clock.limit_s = math.inf
         return None
 
     def abort(self) -> None:
@@ -64,10 +67,9 @@ class Overlap:
         phone = self._phone
         outer = phone.context
         while self._due:
-            due = self._due.pop()
-            if due.work:
-                phone.context = due.context
-                due.work.close()
+            _, _, _, work, phone.context = self._due.pop()
+            if work:
+                work.close()
         phone.context = outer
 
     async def take_processor(self) -> None:
@@ -78,7 +80,8 @@ class Overlap:
         phone = self._phone
         flight = self._running
         asked_s = phone.now_s
-        await until(asked_s)
+        if not phone.clock.reaches(asked_s):
+            await until(asked_s)
         self._waiting.append(flight)
         try:
             while not self._may_step(flight):
@@ -100,7 +103,7 @@ class Overlap:
             return True
         return self._waiting[0] is flight and now_s >= self._held_until_s
 
-    def _advance(self, flight: Flight, work: Coroutine[Any, Any, None], context: Any) -> None:
+    def _advance(self, flight: Flight, work: _Work, context: Any) -> None:
         """Run an inference until it next waits, or ends."""
         phone = self._phone
         outer = phone.context
@@ -110,10 +113,8 @@ class Overlap:
         try:
             self._queue(work.send(None), flight, work, phone.context)
         except StopIteration:
-            self._queue(flight.free_s, flight, None, None)
+            self._queue(flight.free_s, flight, None, outer)
         phone.context = outer
 
-    def _queue(
-        self, wake_s: float, flight: Flight, work: Coroutine[Any, Any, None] | None, context: Any
-    ) -> None:
-        heappush(self._due, _Due(wake_s, next(self._order), flight, work, context))
+    def _queue(self, wake_s: float, flight: Flight, work: _Work | None, context: Any) -> None:
+        heappush(self._due, (wake_s, next(self._order), flight, work, context))

@@ -3,12 +3,13 @@
 import math
 from typing import Any, Protocol, TypeVar
 
-from devices.clock import until
+from devices.clock import Clock, until
 from profiler.engine.ledger import Ledger
 from protocol.errors import LinkDown, Timeout
 from protocol.host import Entry, Winner
 
 T = TypeVar("T")
+_UNREACHABLE = Timeout, LinkDown
 
 
 class _Phone(Protocol):
@@ -16,12 +17,11 @@ class _Phone(Protocol):
     rival_wakes_s: float
     """When a rival of the entry that is running next runs, in any race that it is in."""
     ledger: Ledger
+    clock: Clock
 
 
 class _Runner:
     """One entry. Whenever it runs, the phone's time and the ledger's parts are its own."""
-
-    __slots__ = ("ended", "entry", "error", "now_s", "parts", "value", "wake_s")
 
     def __init__(self, phone: _Phone, entry: Entry[Any]) -> None:
         self.entry = entry
@@ -36,10 +36,13 @@ class _Runner:
     def advance(self, phone: _Phone, rival_wakes_s: float) -> None:
         """Run it until it next waits, or ends."""
         ledger = phone.ledger
-        outer = phone.now_s, phone.rival_wakes_s, ledger.parts
+        clock = phone.clock
+        outer = phone.now_s, phone.rival_wakes_s, clock.limit_s, ledger.parts
         phone.now_s = self.now_s
         if rival_wakes_s < phone.rival_wakes_s:
             phone.rival_wakes_s = rival_wakes_s
+        if rival_wakes_s < clock.limit_s:
+            clock.limit_s = rival_wakes_s
         ledger.parts = self.parts
         try:
             self.wake_s = self.entry.send(None)
@@ -52,7 +55,7 @@ class _Runner:
         self.now_s = phone.now_s
         if self.ended:
             self.wake_s = self.now_s
-        phone.now_s, phone.rival_wakes_s, ledger.parts = outer
+        phone.now_s, phone.rival_wakes_s, clock.limit_s, ledger.parts = outer
 
 
 async def run_race(phone: _Phone, first: Entry[T], second: Entry[T]) -> Winner[T]:
@@ -64,10 +67,11 @@ async def run_race(phone: _Phone, first: Entry[T], second: Entry[T]) -> Winner[T
     due, rival = runners
     try:
         while True:
-            await until(due.wake_s)
+            if not phone.clock.reaches(due.wake_s):
+                await until(due.wake_s)
             if not due.ended:
                 due.advance(phone, rival.wake_s)
-            elif isinstance(due.error, Timeout | LinkDown) and rival.wake_s < math.inf:
+            elif isinstance(due.error, _UNREACHABLE) and rival.wake_s < math.inf:
                 due.wake_s = math.inf  # it is out, and its rival goes on alone
             else:
                 break

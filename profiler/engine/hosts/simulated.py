@@ -2,12 +2,13 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from itertools import chain
 from typing import TypeVar
 
-from devices.clock import Task, by_deadline, until
+from devices.clock import Task, until
 from devices.processor import Cost, Processor
-from profiler.engine.hosts.courier import Courier, size_of
+from profiler.engine.hosts.courier import Courier
 from profiler.engine.hosts.decks import stretches
 from profiler.engine.hosts.overlap import Overlap
 from profiler.engine.hosts.parts import Reader, TripInParts
@@ -28,25 +29,9 @@ Context = tuple[float, float, Processor, float, int]
 class SimulatedHost:
     """`now_s` is the phone's own time, which may be ahead of the world's clock."""
 
-    __slots__ = (
-        "_busy_until_s",
-        "_overlap",
-        "_processor",
-        "_races",
-        "_stretch",
-        "_stretches",
-        "_warmth",
-        "courier",
-        "has_raced",
-        "ledger",
-        "link_down",
-        "now_s",
-        "rival_wakes_s",
-        "world",
-    )
-
     def __init__(self, world: World, strategy: Strategy, ledger: Ledger, seat: Seat) -> None:
         self.world = world
+        self.clock = world.clock
         self.ledger = ledger
         self.courier = Courier(world, strategy, ledger, seat)
         self.link_down = "server_full"
@@ -99,7 +84,8 @@ class SimulatedHost:
 
     async def catch_up(self, time_s: float) -> None:
         """Let the simulation run on until `time_s`."""
-        await until(time_s)
+        if not self.clock.reaches(time_s):
+            await until(time_s)
 
     async def end_session(self, time_s: float) -> float:
         """Hang up, let all that is in the background end, and return the time at which it has."""
@@ -163,14 +149,24 @@ class SimulatedHost:
     async def exchange(self, request: Message, timeout_s: float) -> Message:
         """Send a request over the simulated link and return its reply, as `Host.exchange` does."""
         courier = self.courier
-        if courier.background:
+        if courier.background and not self.clock.reaches(self.now_s):
             await until(self.now_s)
-        trip = self._hand_over(request)
+        trip = courier.hand_over(request, self.now_s, self._processor)
         if self._races:
             courier.raced.append(trip)
         deadline_s = trip.began_s + timeout_s
-        travel = courier.travel if not courier.background else courier.travel_in_step
-        await by_deadline(travel(trip, deadline_s), deadline_s, courier.in_background)
+        waits: Iterator[float] = courier.travel(trip, deadline_s).__await__()
+        if courier.background:  # what was handed over leaves even if its sender stops
+            waits = chain([trip.sent_s], waits)
+        for wake_s in waits:
+            if wake_s > deadline_s:
+                courier.in_background(waits, wake_s)
+                break
+            try:
+                await until(wake_s)
+            except GeneratorExit:
+                courier.in_background(waits, wake_s)
+                raise
         if not trip.arrivals or trip.arrivals[0].back_s > deadline_s:
             raise await self.timeout(max(deadline_s, trip.sent_s), timeout_s)
         return self.first_reply(trip)
@@ -205,7 +201,10 @@ class SimulatedHost:
         """The entry may have lost by the step's start, a stop or its end, and goes no further."""
         done = 0.0
         while done < 1:
-            await (self._overlap.take_processor() if self._overlap else until(self.now_s))
+            if self._overlap:
+                await self._overlap.take_processor()
+            elif not self.clock.reaches(self.now_s):
+                await until(self.now_s)
             start_s = self.now_s
             stop = self._next_stop(whole, done, stops)
             cost = whole if stop - done == 1 else whole.times(stop - done)
@@ -218,7 +217,8 @@ class SimulatedHost:
             if self._overlap:
                 self._overlap.hold_processor()
         value = do() if self.world.evaluate else None
-        await until(self.now_s)
+        if not self.clock.reaches(self.now_s):
+            await until(self.now_s)
         return value  # type: ignore[return-value]
 
     def _next_stop(self, whole: Cost, done: float, stops: Sequence[float]) -> float:
@@ -229,19 +229,10 @@ class SimulatedHost:
         place = bisect_left(stops, done + max(safe, 1e-12))
         return stops[place] if place < len(stops) else 1.0
 
-    def _hand_over(self, request: Message) -> Trip:
-        """Give a request to the network stack."""
-        opening = self.courier.pays_to_connect(self.now_s)
-        size = size_of(request)
-        processor = self._processor
-        sending_s = processor.message_s(size, self.world.http, opening)
-        self.ledger.handle(self.now_s, sending_s, processor.one_core_w)
-        return Trip(request, size, self.now_s, self.now_s + sending_s, [])
-
     def send_off(self, request: Message, timeout_s: float) -> tuple[TripInParts, Task]:
         """Start the trip of a request whose reply comes in parts, beside the inference."""
         courier = self.courier
-        handed = self._hand_over(request)
+        handed = courier.hand_over(request, self.now_s, self._processor)
         trip = TripInParts(request, handed.size, handed.began_s, handed.sent_s, [])
         trip.timeout_s = timeout_s
         if self._races:
@@ -250,7 +241,7 @@ class SimulatedHost:
             travel = TokenSender(self.world, courier, self.ledger, request, trip).travel()
         else:
             travel = courier.travel(trip, trip.began_s + timeout_s)
-        return trip, courier.in_background(travel, trip.sent_s)
+        return trip, courier.in_background(travel.__await__(), trip.sent_s)
 
     def first_reply(self, trip: Trip) -> Message:
         """Move on to when the trip's reply, or its first part, has been read."""

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
 from devices.batch_scheduler import Batcher, Limits
-from devices.clock import Clock, Timed
+from devices.clock import Clock
 from devices.crowds import CrowdedBatcher, CrowdedServer
 from devices.hosted import Hosted
 from devices.language import passes_s
@@ -15,7 +14,7 @@ from devices.network.bluetooth import Pace
 from devices.network.overhead import Framing
 from devices.network.pipes import TracePipe
 from devices.network.switch import SwitchingNetwork
-from devices.network.transfers import Network, network_for
+from devices.network.transfers import Network
 from devices.network.variation import STEADY, Courses
 from devices.network.wifi import Cell
 from devices.passes import Passes
@@ -87,11 +86,13 @@ class World:
         phones = scenario.workload.phones
         self.scenario = scenario
         self.evaluate = evaluate
-        self._clock: Clock | None = None
+        self.clock = Clock()
         self._generators: dict[Server, Batcher | Hosted] = {}
         self.processor = processor_of(scenario.device)
-        framing = Framing(transport.kind, scenario.has_tls, transport.tls_work_s)
-        self.network = network_for(link, framing, idle_restart=transport.idle_restart)
+        self._framing = Framing(
+            transport.kind, scenario.has_tls, transport.tls_work_s, transport.idle_restart
+        )
+        self._network: Network | None = None
         crowd = scenario.server.crowd
         serving = processor_of(scenario.server)
         self.servers = [
@@ -99,6 +100,7 @@ class World:
             for _ in range(phones if scenario.server.is_personal else 1)
         ]
         self.worker = Worker(serving, evaluate)
+        self.server_awake_w = scenario.server.awake_w
         self.shares_connection = scenario.shares_connection
         self.http = transport.kind == "http" and not self.shares_connection
         self.keeps_connections = transport.connection == "keep" or self.shares_connection
@@ -112,36 +114,18 @@ class World:
         if link.mcs is not None and self._per_cell > 1:
             self.cells = [Cell() for _ in range(math.ceil(phones / self._per_cell))]
 
-    @property
-    def clock(self) -> Clock:
-        """It is made when first needed, which for most predictions is never."""
-        if self._clock is None:
-            self._clock = Clock()
-        return self._clock
-
-    def run_lone_phone(self, work: Timed[None]) -> None:
-        """Run the only phone, with no clock unless it starts a second task."""
-        with suppress(StopIteration):
-            time_s = work.send(None)
-            while self._clock is None:
-                time_s = work.send(None)
-            self._clock.start(work, time_s)
-        if self._clock:
-            self._clock.run()
-
     def network_of(self, seat: Seat, radio: Radio | None) -> Network:
         """A link that varies does so for each phone in its own way, whatever the strategy."""
-        shared = self.network
         link = self.scenario.link
         courses = STEADY
         if link.vary and link.spread:
             key = Stream(self.scenario.seed, "link.vary", *seat).choose(2**64)
             courses = Courses.of(link.spread, key)
         if radio and link.radio and link.radio.switch and not link.trace:
-            return SwitchingNetwork(link, shared, courses, radio)
-        if courses is STEADY:
-            return shared
-        return Network(link, shared.framing, idle_restart=shared.idle_restart, courses=courses)
+            return SwitchingNetwork(link, self._framing, courses, radio)
+        if self._network is None or courses is not STEADY:
+            self._network = Network(link, self._framing, courses)
+        return self._network
 
     def server_of(self, seat: Seat) -> Server:
         """The one that all share, or this user's own."""
@@ -180,12 +164,12 @@ class World:
             return None
         return Pace(workload.interval_s, min(max(workload.inferences, 20), 100))
 
-    def trace_start_s(self, seat: Seat) -> float:
+    def trace_start_s(self, seat: Seat, network: Network) -> float:
         """Phones and replications start at evenly spaced places in the link's traces."""
         if not self.scenario.link.trace:
             return 0.0
         workload = self.scenario.workload
-        pipes = (route.forward for route in self.network.routes)
+        pipes = (route.forward for route in network.routes)
         period_s = max((pipe.period_s for pipe in pipes if isinstance(pipe, TracePipe)), default=0)
         return period_s * (seat.replication + seat.phone / workload.phones) / workload.replications
 

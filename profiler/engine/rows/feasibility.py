@@ -81,8 +81,8 @@ def _load(
     """In an open loop a load can pass 1, and the queue then grows for ever."""
     workload = scenario.workload
     period_s = workload.interval_s
-    each_place_s = tally.occupied_s
-    busiest_s = tally.occupied_s
+    each_place_s = tally.counts.occupied_s
+    busiest_s = tally.counts.occupied_s
     if workload.in_flight > 1:
         counts = tally.counts
         each_place_s = counts.under_way_s / workload.in_flight

@@ -35,7 +35,7 @@ def throttling(scenario: Scenario, tally: Tally, begun: int) -> Throttling | Non
     if not (heat and counts.dose_s):
         return None
     workload = scenario.workload
-    cool_s = tally.occupied_s - counts.held_s
+    cool_s = counts.occupied_s - counts.held_s
     span_s = tally.window_s - counts.held_s
     if workload.loop == "open":
         span_s = max(begun * workload.interval_s, cool_s)
@@ -47,6 +47,6 @@ def throttling(scenario: Scenario, tally: Tally, begun: int) -> Throttling | Non
     return {
         "in_run": in_run,
         "after_s": after_s,
-        "slowdown": tally.occupied_s / cool_s,
+        "slowdown": counts.occupied_s / cool_s,
         "sustained_pace": rhythm.sustained_pace,
     }

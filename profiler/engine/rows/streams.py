@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def _distribution(scenario: Scenario, tally: Tally, name: str, repeats: int | No
     if repeats is None:
         alike = Tally()
         alike.series = [
-            series._replace(latencies_s=array("d", times_s), energies_j=array("d", times_s))
+            replace(series, latencies_s=times_s, energies_j=times_s)
             for series, times_s in zip(tally.series, each, strict=True)
         ]
         spread = sampled(scenario, alike)

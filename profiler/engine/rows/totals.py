@@ -146,7 +146,7 @@ def _battery_use(scenario: Scenario, tally: Tally, inputs: int) -> _BatteryUse:
     span_s = tally.window_s
     if (workload.loop, workload.arrivals) == ("open", "poisson") and tally.died_s is None:
         # The stated rate counts, and not the rate of this one draw.
-        span_s = max(inputs * workload.interval_s, tally.occupied_s)
+        span_s = max(inputs * workload.interval_s, tally.counts.occupied_s)
     if workload.session:
         # Each phone's series is one session, and stands for its share of a day.
         span_s = len(tally.series) * _DAY_S / workload.session.per_day

@@ -8,7 +8,7 @@ from devices.network import tcp
 from devices.network.cubic import Cubic
 from devices.network.recovery import PacketSender
 from devices.network.route import MSS, PACKET_BYTES, Passage, Route
-from devices.network.senders import MOST_PLAYED_BYTES, send_message
+from devices.network.transfers import MOST_PLAYED_BYTES, send_message
 from devices.network.window import Window
 from devices.specs.link import Link
 
@@ -139,7 +139,7 @@ def test_a_sender_gives_up_after_a_quarter_of_an_hour():
 def test_a_message_that_loses_nothing_stays_in_flights():
     link = {"up": "12 Mbit/s", "queue": 10}
     _, delivery = send_message(lambda: passage(**link), NEW, 10 * MSS)
-    assert delivery == tcp.deliver(passage(**link), NEW, 10 * MSS, 0.1)
+    assert delivery == tcp.deliver(passage(**link), NEW, 10 * MSS)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ class Watched(Passage):
     def send(self, first_s, last_s, packets, size, tail):
         landing = super().send(first_s, last_s, packets, size, tail)
         if self._lose and not self.flights:
-            landing = landing._replace(lost=self._lose)
+            landing.lost = self._lose
         self.flights.append(packets)
         self.losses += len(landing.lost)
         return landing
@@ -33,7 +33,7 @@ def sent(segments, window=NEW, lose=(), **link):
     """By default over 100 ms, so fast that only round trips count."""
     link = Link.model_validate({"rtt": "100 ms", "up": "1000 Gbit/s", "down": "1000 Gbit/s"} | link)
     passage = Watched(link, list(lose))
-    return deliver(passage, window, round(segments * MSS), link.rtt_s), passage
+    return deliver(passage, window, round(segments * MSS)), passage
 
 
 @pytest.mark.parametrize(

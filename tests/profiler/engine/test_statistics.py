@@ -83,8 +83,9 @@ def test_a_seed_repeats_exactly_across_processes():
 
 @pytest.mark.parametrize("link", ["wired", "wifi", "lte"])
 def test_a_transfer_costs_the_same_few_events_at_any_size(exchange, monkeypatch, link):
-    events, wake = [], Clock.wake
-    monkeypatch.setattr(Clock, "wake", lambda *args: (events.append(1), wake(*args)))
+    events, event = [], Clock._event
+    monkeypatch.setattr(Clock, "_event", lambda *args: events.append(1) or event(*args))
+    monkeypatch.setattr(Clock, "reaches", lambda *_: False)
     counts = []
     for size in ("1 kB", "1 GB"):
         events.clear()
