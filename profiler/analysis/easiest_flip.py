@@ -19,6 +19,7 @@ _FARTHEST = 1000.0
 """A constant is tried up to this many times above and below its value."""
 _PRECISION = 0.01
 _PROBES = 25
+_ROUNDING = 1e-12
 _FEW_INFERENCES = 3
 
 
@@ -102,6 +103,7 @@ def assumed_behind(evaluations: Sequence[Evaluation]) -> set[str]:
             for leaf in (leaf for leaf in leaves if leaf.path not in found):
                 shifter = Shifter([group._replace(leaves=(leaf,))])
                 doubled, _ = short.run(shifter.shifted(short.setup.scenario, [2.0]))
-                if any(metric.of(doubled) != metric.of(plain) for metric in JUDGED):
+                pairs = ((metric.of(doubled) or 0, metric.of(plain) or 0) for metric in JUDGED)
+                if not all(math.isclose(*pair, rel_tol=_ROUNDING) for pair in pairs):
                     found.add(leaf.path)
     return found

@@ -105,7 +105,9 @@ def in_close_contests(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
 
 def threats(best: Evaluation, rival: Evaluation, metric: Metric) -> list[Influence]:
     """The unknowns that explain how far the rival is behind. Each's direction helps the rival."""
-    return influences(-lead_over(best, rival, metric), unknowns_behind([best, rival], [metric]))
+    lead = lead_over(best, rival, metric)
+    lead = np.where(np.abs(lead) > EQUAL, lead, 0)  # rounding must not rank draws that tie
+    return influences(-lead, unknowns_behind([best, rival], [metric]))
 
 
 def _chance(best: Evaluation, rivals: Sequence[Evaluation], metric: Metric) -> Contest:

@@ -169,8 +169,8 @@ def _priced(processor: Processor, trial: TimedTrial) -> list[float]:
         is_new = trial.scenario.transport.connection == "new"
         each_end_s = processor.message_s(trial.message_bytes, is_http, is_new)
         each_end_s += processor.message_s(0, is_http, False)
-        exchange_s = 2 * each_end_s + sum(processor[work][0] for work in trial.served)
-    steps_s = [processor[work][0] for work, _ in trial.steps]
+        exchange_s = 2 * each_end_s + sum(processor[work].seconds for work in trial.served)
+    steps_s = [processor[work].seconds for work, _ in trial.steps]
     return [*steps_s, exchange_s, sum(steps_s) + exchange_s]
 
 

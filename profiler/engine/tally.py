@@ -91,7 +91,7 @@ class Tally:
 
     def new_series(self) -> Series:
         """For one more phone."""
-        self.series.append(Series(*map(array, "ddddd")))
+        self.series.append(Series(*(array("d") for _ in fields(Series))))
         return self.series[-1]
 
     def samples(self) -> Samples:

@@ -5,7 +5,7 @@ import pytest
 from devices.android.machine import ImportOptions, import_profile
 from devices.catalogue import entries
 from devices.kernels import Kernels, Threads, error_of
-from devices.processor import Processor, core_power
+from devices.processor import Cost, Processor, core_power
 from devices.specs.kernels import Rates
 from devices.specs.link import Link
 from devices.specs.machine import Machine
@@ -114,7 +114,7 @@ def test_a_phone_has_a_gpu_and_runs_int8_faster_than_fp32(name):
 def test_ideal_runs_anything_for_nothing(unit):
     ideal = load("ideal")
     assert list(ideal.rates_on(unit)) == ["fp32", "fp16", "int8"]
-    assert Processor(ideal, unit)[Work(kernel_macs=1e9)][:3] == (0, 0, 0)
+    assert Processor(ideal, unit)[Work(kernel_macs=1e9)] == Cost(0, 0, 0, unit)
 
 
 @pytest.mark.parametrize("name", PHONES)
