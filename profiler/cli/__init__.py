@@ -1,5 +1,7 @@
 """The `profiler` command. Each command imports what it needs late, so that --help is instant."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -53,9 +55,20 @@ app.add_typer(datasets.app, name="datasets")
 app.add_typer(devices.app, name="devices")
 
 
+def _collect_rarely() -> None:
+    """Spare the garbage collections among imports and at the exit, unless real work is timed.
+
+    Rarer collections are longer, which would show in the times.
+    """
+    if not {"measure", "calibrate", "probe", "serve"}.intersection(sys.argv[1:2]):
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+
+
 def main() -> None:
     """Run the command. Bad input exits with status 2, and a run that failed with 1."""
     hold_accelerate()
+    _collect_rarely()
     try:
         with checked_stdout():
             app(prog_name="profiler")

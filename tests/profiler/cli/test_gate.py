@@ -33,7 +33,7 @@ def test_a_broken_budget_exits_with_3_only_if_checked(command, scenario, tmp_pat
     assert command(name, scenario, "--check")[0] == 2
 
 
-def test_a_summary_keeps_names_as_text_and_replaces_only_a_summary(command, tmp_path):
+def test_a_summary_keeps_names_as_text_and_replaces_only_a_summary(no_draws, command, tmp_path):
     summary = tmp_path / "summary.md"
     dataset = '--set=datasets=[{name: "<b>|@me", features: 9, classes: 2}]'
     asked = ("predict", "activity-lte", dataset, "--set=link=wired", f"--summary={summary}")

@@ -10,6 +10,7 @@ import profiler
 from profiler import InputError
 from tests.profiler.models.test_units import PHONE
 
+pytestmark = pytest.mark.usefixtures("no_draws")
 SCENARIO = {
     "device": PHONE,  # 100 ms within 1.3 times, at 2 W
     "server": {

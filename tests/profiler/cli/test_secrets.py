@@ -10,6 +10,7 @@ import sys
 import psutil
 import pytest
 import typer
+from sklearn.datasets import load_iris
 
 from profiler.cli import app
 from protocol import seal
@@ -50,7 +51,7 @@ def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sealed")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPLITWATT_NEW_PASSPHRASE", PASSPHRASE)
-        assert cheaply(patch, *TRAIN, "--out", folder, "--pads", 160, "--seal") == 0
+        assert cheaply(patch, *TRAIN, "--out", folder, "--pads", 25, "--seal") == 0
     return folder
 
 
@@ -66,9 +67,19 @@ def server(model):
         yield found
 
 
+@pytest.fixture(scope="module")
+def rows(tmp_path_factory):
+    """Fifteen irises that are easy to tell apart. Each costs a pad, and so a wait for the disk."""
+    iris = load_iris(as_frame=True)
+    table = iris.data.assign(label=iris.target)
+    path = tmp_path_factory.mktemp("rows") / "irises.csv"
+    table.iloc[[*range(8), 100, 105, 109, 117, 118, 122, 143]].to_csv(path, index=False)
+    return path
+
+
 @pytest.fixture
-def masked(device, server):
-    return ["classify", device, "iris", "--server", server[1]["websocket"]]
+def masked(device, rows, server):
+    return ["classify", device, rows, "--server", server[1]["websocket"]]
 
 
 def left(profiler, device, *options, **secrets):
@@ -85,11 +96,11 @@ def test_masked_from_training_through_running_out_to_a_refill(profiler, device, 
 
     status, output, errors = profiler(*masked)
     assert (status, output) == (1, "")
-    assert "10 pads are left, for 150 rows" in errors
+    assert "10 pads are left, for 15 rows" in errors
     assert left(profiler, device) == 10
 
-    output = profiler("pads", device, "--add", 140)[1]
-    assert all(part in output for part in ("150 pads are left", "220 B each", "Making 140 took"))
+    output = profiler("pads", device, "--add", 5)[1]
+    assert all(part in output for part in ("15 pads are left", "220 B each", "Making 5 took"))
     assert (
         json.loads(profiler(*masked[:-1], server[1]["http"], "--encoding", "json", "--json")[1])
         == first
@@ -97,16 +108,16 @@ def test_masked_from_training_through_running_out_to_a_refill(profiler, device, 
     assert left(profiler, device) == 0
 
 
-@pytest.mark.parametrize("pads", [0, 149])
+@pytest.mark.parametrize("pads", [0, 14])
 def test_too_few_pads_give_a_refusal_whose_two_cures_both_work(profiler, device, masked, pads):
     device.with_suffix(".pads").unlink()
     assert left(profiler, device, "--add", pads) == pads
     status, output, errors = profiler(*masked)
     assert (status, output) == (1, "")
     refill, option = map(shlex.split, re.findall("`(.*?)`", errors))
-    assert len(profiler(*masked, *option)[1].splitlines()) == 150
+    assert len(profiler(*masked, *option)[1].splitlines()) == 15
     assert profiler(*refill[1:])[0] == 0
-    assert len(profiler(*masked)[1].splitlines()) == 150
+    assert len(profiler(*masked)[1].splitlines()) == 15
 
 
 def test_pads_stay_spent_through_a_new_seal_a_new_training_and_a_restore(
@@ -122,7 +133,7 @@ def test_pads_stay_spent_through_a_new_seal_a_new_training_and_a_restore(
 
 
 def test_the_files_of_another_training_are_refused(profiler, device, masked, tmp_path):
-    assert profiler(*TRAIN, "--out", tmp_path, "--pads", 150)[0] == 0
+    assert profiler(*TRAIN, "--out", tmp_path, "--pads", 15)[0] == 0
     status, _, errors = profiler(
         "pads", device, "--add", 1, "--server-file", tmp_path / "server.safetensors"
     )
@@ -141,14 +152,14 @@ def test_training_again_drops_the_old_pads(profiler, device):
 def test_a_seal_is_changed_taken_off_and_put_back_and_the_pads_follow(profiler, device):
     assert profiler("seal", device, new_passphrase="battery staple")[0] == 0
     assert profiler("pads", device)[0] == 2
-    assert left(profiler, device, passphrase="battery staple") == 160
+    assert left(profiler, device, passphrase="battery staple") == 25
     assert (
         "no longer sealed" in profiler("seal", device, "--remove", passphrase="battery staple")[1]
     )
-    assert left(profiler, device, passphrase="") == 160
+    assert left(profiler, device, passphrase="") == 25
     assert profiler("seal", device)[0] == 0
     assert profiler("pads", device, passphrase="")[0] == 2
-    assert left(profiler, device) == 160
+    assert left(profiler, device) == 25
 
 
 @pytest.mark.parametrize(

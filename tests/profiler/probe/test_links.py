@@ -117,7 +117,8 @@ def test_few_places_cannot_narrow_the_spread_but_many_can(written):
 
 def test_the_answer_names_the_probe_and_its_file_settles_the_doubt(written):
     def answer(link):
-        scenario = exchange(link, interval="1 s", require={"latency_p95": "80 ms"})
+        workload = {"loop": "closed", "interval": "1 s", "inferences": 8}
+        scenario = exchange(link, workload=workload, require={"latency_p95": "80 ms"})
         return answers_of(profiler.predict(scenario, jobs=1))[0]
 
     before = answer("lte")

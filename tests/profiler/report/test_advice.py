@@ -1,5 +1,6 @@
 """The first lines: what to do, whether the budget is met, by how much, and how sure that is."""
 
+import copy
 import json
 import shlex
 import subprocess
@@ -56,14 +57,14 @@ def test_a_budget_that_is_met_says_by_how_much():
     assert advice.tone == "good"
 
 
-def test_a_budget_that_is_missed_names_the_nearest_and_not_the_fastest():
+def test_a_budget_that_is_missed_names_the_nearest_and_not_the_fastest(no_draws):
     advice = advise({"require": {"latency_p95": "30 ms", "energy": "10 mJ"}})
     assert (advice.headline, advice.tone) == ("No strategy meets the budget.", "bad")
     assert advice.reasons[0].startswith("The nearest is server: its p95 latency is 60")
     assert "2x the limit of 30 ms" in advice.reasons[0]
 
 
-def test_a_tiny_limit_is_written_as_it_was_given():
+def test_a_tiny_limit_is_written_as_it_was_given(no_draws):
     advice = advise({"require.battery_per_day": "0.001 %", "workload.interval": "1 s"})
     assert advice.reasons[0].endswith("the limit of 0.001%.")
 
@@ -72,7 +73,7 @@ def test_a_tiny_limit_is_written_as_it_was_given():
     ("rtt", "advice", "choice"),
     [("70 ms", "the same advice", "device"), ("10 ms", "different advice", "server")],
 )
-def test_a_comparison_says_whether_the_choice_changes(rtt, advice, choice):
+def test_a_comparison_says_whether_the_choice_changes(no_draws, rtt, advice, choice):
     runs = []
     for name, settings in (("old", {}), ("new", {"link.rtt": rtt})):
         scenario = profiler.load_scenario(TIMED, {"require.latency_p95": "50 ms"} | settings)
@@ -82,22 +83,21 @@ def test_a_comparison_says_whether_the_choice_changes(rtt, advice, choice):
     assert summary.remarks[1].startswith(f"new: Choose {choice}")
 
 
-@pytest.mark.parametrize(("cut", "advice"), [(7, "the same advice"), (10, "different advice")])
-def test_a_split_at_another_cut_is_other_advice(no_draws, tmp_path, cut, advice):
-    plain = []
-    decided = []
-    for name, own_cut in (("old", 7), ("new", cut)):
-        settings = {"model.cut": own_cut, "require.latency_p95": "100 s"}
+def test_a_split_at_another_cut_is_other_advice(no_draws, tmp_path):
+    def runs_at(cut):
+        settings = {"model.cut": cut, "require.latency_p95": "100 s", "workload.inferences": 3}
         scenario = profiler.load_scenario("vgg16-pi", settings)
-        profiler.decide(scenario, out=tmp_path / name)
-        plain.append(Run(profiler.predict(scenario), name))
-        decided.append(Run(profiler.load_results(tmp_path / name), name))
-    for runs in (plain, decided):
-        summary = compared_advice(runs, ())
-        assert summary.headline == f"The runs give {advice}."
+        profiler.decide(scenario, out=tmp_path / str(cut))
+        both = profiler.predict(scenario), profiler.load_results(tmp_path / str(cut))
+        return [Run(results, str(cut)) for results in both]
+
+    for old, new in zip(runs_at(7), runs_at(10), strict=True):
+        again = Run(copy.deepcopy(old.results), "again")
+        assert compared_advice([old, again], ()).headline == "The runs give the same advice."
+        assert compared_advice([old, new], ()).headline == "The runs give different advice."
 
 
-def test_the_chart_writes_a_tiny_limit_as_it_was_given():
+def test_the_chart_writes_a_tiny_limit_as_it_was_given(no_draws):
     settings = {"require.battery_per_day": "0.001 %", "workload.interval": "1 s"}
     run = Run(profiler.predict(profiler.load_scenario(TIMED, settings)), "tiny")
     assert ">budget 0.001%<" in chart_of(run, run.answers).markup
@@ -128,7 +128,7 @@ def test_a_limit_inside_an_estimates_range_is_too_close_to_call(limit, headline)
     assert advice.tone != "good"
 
 
-def test_a_sweep_gets_a_rule_where_one_setting_decides():
+def test_a_sweep_gets_a_rule_where_one_setting_decides(no_draws):
     settings = {"require.latency_p95": "50 ms", "sweep.link.rtt": ["10 ms", "20 ms", "90 ms"]}
     assert advise(settings).headline == (
         "Choose server with an RTT of 10 ms and 20 ms; device with an RTT of 90 ms."
@@ -142,7 +142,7 @@ def test_a_sweep_gets_a_rule_where_one_setting_decides():
         {"require": [{"latency_p95": "50 ms"}, {"latency_p95": "20 ms"}]},
     ],
 )
-def test_one_missed_case_leads_a_sweep_and_is_held_to_its_own_limit(sweep):
+def test_one_missed_case_leads_a_sweep_and_is_held_to_its_own_limit(no_draws, sweep):
     advice = advise({"sweep": sweep})
     assert advice.headline == "No strategy meets the budget in 1 of the 2 cases."
     assert "40 ms, 2x the limit of 20 ms" in advice.reasons[0]
@@ -171,7 +171,7 @@ def test_a_broken_budget_is_in_the_first_three_lines(command, timed, monkeypatch
     assert "nearest" in " ".join(next_two)
 
 
-def test_the_next_command_runs_as_it_is_printed(command, timed):
+def test_the_next_command_runs_as_it_is_printed(no_draws, command, timed):
     output = command("predict", timed, "--set", "link={base: wired, rtt: 5 ms}")[1]
     program, *arguments = shlex.split(output.splitlines()[-1])
     status, output, _ = command(*arguments)
@@ -210,7 +210,7 @@ def test_a_usual_run_fits_in_45_lines_of_80_columns(command, monkeypatch, argume
     assert max(len(line) for line in lines if not line.startswith("  profiler ")) <= 80
 
 
-def test_a_sweep_says_where_its_advice_shows_the_input():
+def test_a_sweep_says_where_its_advice_shows_the_input(no_draws):
     advice = advise({"require.latency_p95": "50 ms", "sweep.link.rtt": ["10 ms", "90 ms"]})
     assert advice.remarks[0] == (
         "The advice shows the input to the server in 1 of 2 cases. "
@@ -227,18 +227,12 @@ def test_only_decide_checks_a_cost(command, timed, name, limit):
     assert (status, "only `decide`" in errors) == (2, True)
 
 
-@pytest.mark.parametrize("name", ["run", "predict", "decide"])
-@pytest.mark.parametrize(("limit", "status"), [("1s", 0), ("1ms", 3)])
-def test_the_check_needs_a_choice(command, timed, name, limit, status):
-    assert command(name, timed, "--set", f"require.latency_p95={limit}", "--check")[0] == status
-
-
 def test_the_limits_that_are_offered_give_a_choice(command, timed):
     output = command("decide", timed, "--set", "require.latency_p95=1ms")[1]
     assert command(*shlex.split(output.splitlines()[-1])[1:])[1].startswith("Ship device")
 
 
-def test_the_folder_that_is_offered_holds_no_other_run(command, timed):
+def test_the_folder_that_is_offered_holds_no_other_run(no_draws, command, timed):
     Path("results/my-model").mkdir(parents=True)
     output = command("predict", timed, "--set", "require.latency_p95=1s")[1]
     assert output.endswith("--out results/my-model-2\n")
