@@ -12,6 +12,7 @@ _MOST_MA = 2_000
 _IDLE = "wifi.controller.idle"
 _RX = "wifi.controller.rx"
 _TX = "wifi.controller.tx"
+_MODEM = "<modem>"
 
 
 def _volts(profile: Profile, key: str, battery_v: float) -> float:
@@ -115,7 +116,7 @@ def _state_draws(profile: Profile, path: str, state: str, volts: float) -> list[
     """One state's currents: from <modem> for LTE, or for any network, or else the controller's."""
     for rat in ("LTE", "DEFAULT"):
         if found := profile.modem(path.format(rat)):
-            return [_Draw(f"<modem> {state}", ma, volts) for ma in found]
+            return [_Draw(f"{_MODEM} {state}", ma, volts) for ma in found]
     key = f"modem.controller.{state}"
     return [_Draw(key, ma, volts) for ma in profile.array(key) if ma not in (0, PLACEHOLDER_MA)]
 
@@ -130,7 +131,8 @@ def _active_draws(
     if rx and tx:
         key = f"the mean of {rx[0].key} and {tx[0].key}"
         mean = _Draw(key, fmean(draw.ma for draw in rx + tx), rx[0].volts)
-        goes_first = "<modem>" in key or profile.is_example("radio.active")
+        is_newest = rx[0].key.startswith(_MODEM) or tx[0].key.startswith(_MODEM)
+        goes_first = is_newest or profile.is_example("radio.active")
         draws.insert(0 if goes_first else len(draws), mean)
     elif not draws and (rx or tx or profile.modem("active/*")):
         profile.warn(

@@ -11,7 +11,7 @@ from profiler.base.errors import InputError
 from profiler.base.streams import generator, seed_for
 from profiler.datasets.encoder import Encoder
 from profiler.datasets.loader import load_dataset, rows_to_classify
-from profiler.datasets.named import PUBLISHED
+from profiler.datasets.registry import PUBLISHED
 from profiler.models.data import labels_of
 from protocol.elm.trainer import DevicePart, check_keys, train
 from protocol.errors import ModelError

@@ -25,22 +25,23 @@ def applied(spec: S, changes: Iterable[SettingChange]) -> S:
     for path, value, source in changes:
         spec = with_value(spec, path, value)
         if source:
-            owner, dot, constant = (
-                path.partition(".") if isinstance(spec, Scenario) else ("", "", path)
-            )
-            table = f"{owner}{dot}sources"
+            table = "sources"
+            constant = path
+            if isinstance(spec, Scenario):
+                owner, _, constant = path.partition(".")
+                table = f"{owner}.sources"
             spec = with_value(spec, table, value_at(spec, table) | {constant: source})
     return spec
 
 
 def with_kernels(machine: Machine, times_s: dict[str, float], source: Source) -> Machine:
     """With these times of `compute`, whether it is warm or cold."""
-    for table in ("compute", "cold.compute") if machine.cold else ("compute",):
-        for name, seconds in times_s.items():
-            machine = applied(
-                machine, [SettingChange(f"{table}.{name}", rounded(seconds, 3), source)]
-            )
-    return machine
+    changes = [
+        SettingChange(f"{table}.{name}", rounded(seconds, 3), source)
+        for name, seconds in times_s.items()
+        for table in (("compute", "cold.compute") if machine.cold else ("compute",))
+    ]
+    return applied(machine, changes)
 
 
 def swept(scenario: Scenario) -> list[str]:

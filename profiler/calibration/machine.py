@@ -22,7 +22,7 @@ from profiler.analysis.quick_rows import quick_rows
 from profiler.base.progress import Progress
 from profiler.calibration.changes import SettingChange, applied, rounded, with_kernels
 from profiler.calibration.lenders import LENT_RADIO, RADIO_LENDER, machine_named
-from profiler.calibration.linear import costs_of
+from profiler.calibration.linear_fit import costs_of
 from profiler.calibration.trials import PAUSE_S, TimedTrial, cooling_s, run_trials
 from profiler.engine.measurement.meters import find_meter
 from profiler.results.document import JsonObject

@@ -15,7 +15,7 @@ from devices.specs.base import Source
 from devices.specs.machine import Machine
 from profiler.base.progress import Progress
 from profiler.calibration.changes import rounded, with_kernels
-from profiler.calibration.linear import costs_of
+from profiler.calibration.linear_fit import costs_of
 from profiler.models.kinds import models_of
 from profiler.models.layered.graph import GraphFile, model_of
 from profiler.models.setup import Deployment, Use

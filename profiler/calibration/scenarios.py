@@ -79,19 +79,19 @@ def fit_scenario(request: FitRequest, progress: Progress) -> tuple[Scenario, Cal
         # Its machines may have no rates yet.
         scenario = load_unchecked(request.source, request.settings)
         scenario, language = scenario_with(scenario, of_model(rates, request.model), request.on)
-    else:
-        is_untimed = written.get("kind") == "blackbox" and not written.get("measured")
-        scenario = load_scenario(request.source, request.settings + [STAND_IN_TIME] * is_untimed)
+    elif benchmarks or rates:
+        settings = request.settings
+        if written.get("kind") == "blackbox" and not written.get("measured"):
+            settings = [*settings, STAND_IN_TIME]
+            keep = False
+        scenario = load_scenario(request.source, settings)
         benchmarks += _answers(rates, scenario, request.model) if rates else []
-        if benchmarks:
-            scenario, timed = with_benchmarks(
-                scenario,
-                benchmarks,
-                on=request.on,
-                model=request.model,
-                keep=keep and not is_untimed,
-            )
-            keep = True
+        scenario, timed = with_benchmarks(
+            scenario, benchmarks, on=request.on, model=request.model, keep=keep
+        )
+        keep = True
+    else:
+        scenario = load_scenario(request.source, request.settings)
     tables = [read_measurements(path, scenario) for path in sheets]
     if tables:
         rows = [row for rows, _ in tables for row in rows]

@@ -10,7 +10,7 @@ from pathlib import Path
 from profiler.base.errors import InputError
 from profiler.datasets.arff import is_arff, read_arff
 from profiler.datasets.dataset import MAX_BYTES, Table, check_bytes
-from profiler.datasets.delimited import read_delimited
+from profiler.datasets.delimited_text import read_delimited
 from profiler.datasets.matrices import is_libsvm, read_libsvm, read_npz
 
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"

@@ -3,7 +3,7 @@
 from typing import Any
 
 from profiler.base.errors import InputError
-from profiler.datasets import named
+from profiler.datasets import registry
 
 
 def list_datasets() -> list[dict[str, Any]]:
@@ -12,20 +12,20 @@ def list_datasets() -> list[dict[str, Any]]:
     `where` is "bundled", the path of its file, or "absent". An absent dataset has its published
     counts. A file that cannot be read has None for its counts, and a `problem`.
     """
-    stored = set(named.stored_names()) - set(named.BUNDLED)
-    return [_stored(name) if name in stored else _published(name) for name in named.all_names()]
+    stored = set(registry.stored_names()) - set(registry.BUNDLED)
+    return [_stored(name) if name in stored else _published(name) for name in registry.all_names()]
 
 
 def _published(name: str) -> dict[str, Any]:
-    shape = named.PUBLISHED[name]
+    shape = registry.PUBLISHED[name]
     counts = {"rows": shape.rows, "features": shape.features, "classes": shape.classes}
-    return {"name": name, **counts, "where": "bundled" if name in named.BUNDLED else "absent"}
+    return {"name": name, **counts, "where": "bundled" if name in registry.BUNDLED else "absent"}
 
 
 def _stored(name: str) -> dict[str, Any]:
     from profiler.datasets.loader import load_dataset
 
-    where = str(named.stored_path(name))
+    where = str(registry.stored_path(name))
     unread = {"name": name, "rows": None, "features": None, "classes": None, "where": where}
     try:
         dataset = load_dataset(name)

@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from profiler.base.errors import InputError
-from profiler.datasets import named
-from profiler.datasets.bundled import read_bundled
+from profiler.datasets import registry
 from profiler.datasets.dataset import (
     Column,
     Dataset,
@@ -31,6 +30,7 @@ from profiler.datasets.roles import (
     labels_in,
     unlabelled_dataset,
 )
+from profiler.datasets.sklearn_files import read_bundled
 
 
 def load_dataset(source: str, *, label: str | None = None, labelled: bool = True) -> Dataset:
@@ -38,7 +38,7 @@ def load_dataset(source: str, *, label: str | None = None, labelled: bool = True
 
     `label` is the label column's name, or its number from 1. Unless `labelled`, every column is a feature.
     """
-    published = named.PUBLISHED.get(source)
+    published = registry.PUBLISHED.get(source)
     if published and _is_absent(source):
         note = f"{source} runs on its published shape, with no accuracy, as its rows are absent."
         dataset = shape_dataset(source, published.features, published.classes)
@@ -76,25 +76,26 @@ def rows_to_classify(
 
 
 def _is_absent(name: str) -> bool:
-    return name in named.PUBLISHED and name not in (*named.BUNDLED, *named.stored_names())
+    return name in registry.PUBLISHED and name not in (*registry.BUNDLED, *registry.stored_names())
 
 
 def _how_to_get(name: str) -> str:
-    return f"Get them with `profiler datasets fetch {name}`, or put {name}{named.SUFFIX} in the folder $SPLITWATT_DATA."
+    stored = f"put {name}{registry.SUFFIX} in the folder $SPLITWATT_DATA"
+    return f"Get them with `profiler datasets fetch {name}`, or {stored}."
 
 
 def _read(source: str, known: Collection[str] = ()) -> tuple[str, Table]:
-    if source in named.BUNDLED:
+    if source in registry.BUNDLED:
         return source, read_bundled(source)
-    if source in named.stored_names():
-        return source, read_file(named.stored_path(source), known)
+    if source in registry.stored_names():
+        return source, read_file(registry.stored_path(source), known)
     path = Path(os.path.expanduser(source))  # noqa: PTH111 - Path.expanduser raises for an unknown user
     if source and os.path.lexists(path):
         return Path(path.name.removesuffix(".gz")).stem, read_file(path, known)
     if path.suffix or len(path.parts) > 1:
         beside = [other.name for other in path.parent.glob("*")]
         raise InputError(f"{source}: there is no such file{did_you_mean(path.name, beside)}")
-    names = named.all_names()
+    names = registry.all_names()
     raise InputError(
         f"There is no dataset or file {source!r}{did_you_mean(source, names)} The names are: {listing(names, 20)}."
     )

@@ -16,7 +16,7 @@ import numpy as np
 
 from profiler.base.errors import InputError, RunError
 from profiler.base.progress import Progress, quiet
-from profiler.datasets import named
+from profiler.datasets import registry
 from profiler.datasets.dataset import MAX_BYTES, Column, did_you_mean, listing
 from profiler.datasets.files import read_content
 from profiler.datasets.roles import find_column, labels_in
@@ -28,16 +28,16 @@ TIMEOUT_S = 30.0
 
 def fetch_dataset(name: str, progress: Progress = quiet) -> Path:
     """Download, check and store a dataset. `progress` is given the bytes so far, and the total if it is known."""
-    if name in named.BUNDLED:
+    if name in registry.BUNDLED:
         raise InputError(
             f"{name} comes with scikit-learn, so there is nothing to fetch. Use it by name."
         )
-    if name not in named.PUBLISHED:
-        names = [other for other in named.PUBLISHED if other not in named.BUNDLED]
+    if name not in registry.PUBLISHED:
+        names = [other for other in registry.PUBLISHED if other not in registry.BUNDLED]
         raise InputError(
             f"Cannot fetch {name!r}{did_you_mean(name, names)} The names are: {listing(names)}."
         )
-    published = named.PUBLISHED[name]
+    published = registry.PUBLISHED[name]
     server = os.environ.get("SPLITWATT_OPENML_URL") or DEFAULT_URL
     address = f"{server.rstrip('/')}/data/{published.openml_id}"
     try:
@@ -67,7 +67,7 @@ def fetch_dataset(name: str, progress: Progress = quiet) -> Path:
             f"{url} has {len(features)} features and {len(set(labels))} classes, "
             f"but {name} has {published.features} and {published.classes}."
         )
-    return _store(named.stored_path(name), features, labels)
+    return _store(registry.stored_path(name), features, labels)
 
 
 def _download(url: str, progress: Progress = quiet) -> bytes:

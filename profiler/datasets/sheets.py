@@ -9,7 +9,7 @@ from typing import NamedTuple
 from profiler.base.errors import InputError
 from profiler.base.files import read_text
 from profiler.datasets.cells import MISSING_NUMBER, decimal_mark, is_number, parse_number
-from profiler.datasets.delimited import split_rows
+from profiler.datasets.delimited_text import split_rows
 
 _TITLE = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?", re.DOTALL)
 _QUANTITY = re.compile(r"([-+]?[\d.,]+(?:[eE][-+]?\d+)?)\s*([^\W\d].*|%)")

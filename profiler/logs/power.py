@@ -44,7 +44,7 @@ _COLUMN = re.compile(
 _OTHER_CHANNEL = re.compile(r"\b(?:usb|aux|adc)\b.*(?:power|current|\(mA\))", re.IGNORECASE)
 
 
-class _Channel(NamedTuple):
+class _MeterColumn(NamedTuple):
     place: int
     name: str
     to_si: float | None
@@ -86,34 +86,46 @@ class _Export:
         keys = ["".join(name.lower().split()) for name in self.names]
         meant = _LIBRARY_NAMES if "main(ma)" in keys else {}
         self.is_mislabelled = bool(meant) and "time(ms)" in keys
-        self.channels = _channels(self.names, list(map(meant.get, keys, self.names)), self._line)
+        self.columns = _columns(self.names, list(map(meant.get, keys, self.names)), self._line)
 
     def blocks(self) -> Iterator[tuple[Sequence[int], dict[str, Array]]]:
-        """The numbers of some lines, and each channel's values on them in SI units."""
-        channels = self.channels.values()
+        """The numbers of some lines, and each column's values on them in SI units."""
+        columns = self.columns.values()
         while block := list(islice(self._lines, ROWS_AT_ONCE)):
             lines, table = self._plain(block) or self._tidied(block)
             self._line += len(block)
             if lines:
-                in_si = table * [channel.to_si or 1 for channel in channels]
-                yield lines, dict(zip(self.channels, in_si.T, strict=True))
+                in_si = table * [column.to_si or 1 for column in columns]
+                yield lines, dict(zip(self.columns, in_si.T, strict=True))
 
     def _plain(self, block: list[str]) -> tuple[Sequence[int], Array] | None:
         """The quick way, for lines that are all whole rows of plain numbers."""
         width = len(self.names)
-        if self._fields > width or not block[0].strip():
+        fields = self._fields or width
+        text = "".join(block).replace(f"{self._delimiter}\n", "\n")
+        if text.count(self._delimiter) != len(block) * (fields - 1) or not text.endswith("\n"):
             return None
+        lines = self._with_points(text).split("\n")
         try:
             table = np.loadtxt(
-                block, delimiter=self._delimiter, comments=None, quotechar='"', ndmin=2
+                lines, delimiter=self._delimiter, comments=None, quotechar='"', ndmin=2
             )
         except ValueError:
             return None
         if table.shape != (len(block), width) or not abs(table).max() < _LARGEST:
             return None
-        self._fields = width
-        places = [channel.place for channel in self.channels.values()]
+        self._fields = fields
+        places = [column.place for column in self.columns.values()]
         return range(self._line + 1, self._line + 1 + len(block)), table[:, places]
+
+    def _with_points(self, text: str) -> str:
+        """In the place of decimal commas. Where each number is two fields, they are paired."""
+        if self._fields <= len(self.names):
+            return text if self._delimiter == "," else text.replace(",", ".")
+        codes = np.frombuffer(bytearray(text, "utf-8"), np.uint8)
+        ends = np.flatnonzero((codes == ord(self._delimiter)) | (codes == ord("\n")))
+        codes[ends[::2]] = ord(".")
+        return codes.tobytes().decode()
 
     def _tidied(self, block: list[str]) -> tuple[Sequence[int], Array]:
         width = len(self.names)
@@ -126,8 +138,8 @@ class _Export:
             if self._fields != width:
                 cells = list(map(".".join, zip(cells[::2], cells[1::2], strict=True)))
             lines.append(line)
-            values += [one.value(cells[one.place], line) for one in self.channels.values()]
-        return lines, np.reshape(values, (-1, len(self.channels)))
+            values += [one.value(cells[one.place], line) for one in self.columns.values()]
+        return lines, np.reshape(values, (-1, len(self.columns)))
 
     def _rows(self, block: list[str], above: int, width: int) -> Iterator[tuple[int, list[str]]]:
         """Each row that is not empty, with its line's number, less its empty cells beyond `width`."""
@@ -224,9 +236,9 @@ def _wrong_width(found: int, expected: int) -> str:
     return f"this row has {found} fields, not {expected}, and {cure}"
 
 
-def _channels(names: list[str], meanings: list[str], line: int) -> dict[str, _Channel]:
+def _columns(names: list[str], meanings: list[str], line: int) -> dict[str, _MeterColumn]:
     """By the quantity that each holds."""
-    channels: dict[str, _Channel] = {}
+    columns: dict[str, _MeterColumn] = {}
     for place, name in enumerate(names):
         found = _COLUMN.fullmatch(meanings[place].strip())
         if not found:
@@ -236,17 +248,17 @@ def _channels(names: list[str], meanings: list[str], line: int) -> dict[str, _Ch
         units = {symbol.casefold(): to_si for symbol, to_si in _UNITS[quantity].items()}
         if unit not in units and (quantity, unit) != ("time", _WALL_CLOCK):
             raise BadLog(f"the unit of {name!r} is not one of {', '.join(_UNITS[quantity])}", line)
-        if quantity in channels and quantity != "time":
-            both = f"{channels[quantity].name!r} and {name!r}"
+        if quantity in columns and quantity != "time":
+            both = f"{columns[quantity].name!r} and {name!r}"
             raise BadLog(f"both {both} give the {quantity}; export one of them", line)
-        channels.setdefault(quantity, _Channel(place, name, units.get(unit)))
-    if "time" not in channels:
+        columns.setdefault(quantity, _MeterColumn(place, name, units.get(unit)))
+    if "time" not in columns:
         raise BadLog("no column gives the time with its unit, as `Time (s)` does", line)
-    if {"current", "voltage"} <= channels.keys():
-        return channels
-    if "power" not in channels:
+    if {"current", "voltage"} <= columns.keys():
+        return columns
+    if "power" not in columns:
         raise BadLog("a current alone gives no power; export the main power or voltage too", line)
-    return {quantity: channels[quantity] for quantity in ("time", "power")}
+    return {quantity: columns[quantity] for quantity in ("time", "power")}
 
 
 def _samples(export: _Export) -> Iterator[tuple[Array, Array]]:

@@ -11,7 +11,7 @@ from profiler.base.streams import generator
 from profiler.datasets.dataset import Dataset, shape_dataset
 from profiler.datasets.encoder import Encoder
 from profiler.datasets.loader import load_dataset
-from profiler.datasets.named import BUNDLED, stored_path
+from profiler.datasets.registry import BUNDLED, stored_path
 from profiler.scenario.problems import SettingError
 from profiler.scenario.schema import DatasetEntry, Scenario
 from protocol.wire import Array

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from profiler.base.errors import RunError
-from profiler.datasets.named import BUNDLED, stored_path
+from profiler.datasets.registry import BUNDLED, stored_path
 from profiler.models.data import data_of
 from profiler.models.kinds import models_of
 from profiler.models.llm.gguf_header import MAGIC, read_header

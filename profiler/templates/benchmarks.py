@@ -20,7 +20,7 @@ from profiler.scenario.kinds.layered import graph_kind
 from profiler.templates import examples
 from profiler.templates.graph_files import inputs_of, members_of
 from profiler.templates.networks import of_graph, unit_assumed
-from profiler.templates.records import Draft, InitRequest, Subject
+from profiler.templates.records import Draft, InitRequest, InitSource
 from protocol.errors import ModelError
 from protocol.layered.model import Binding
 
@@ -65,7 +65,7 @@ def of_benchmarks(benchmarks: Sequence[Benchmark], request: InitRequest) -> Draf
 
 
 def of_timed_network(
-    source: Subject, benchmarks: Sequence[Benchmark], request: InitRequest
+    source: InitSource, benchmarks: Sequence[Benchmark], request: InitRequest
 ) -> Draft:
     """The file gives the sizes and the cuts, and the logs give the times."""
     examples.timed_phone(request)
@@ -80,18 +80,18 @@ def of_timed_network(
     return _with_times(draft, model, chosen, request)
 
 
-def _found(name: str, size: float | None, log: Path) -> Subject | None:
+def _found(name: str, size: float | None, log: Path) -> InitSource | None:
     """The file of that name and size, beside the log or in the working folder."""
     name = PureWindowsPath(name).name  # It takes both kinds of slash.
     kind = graph_kind(name)
     for path in (log.parent / name, Path(name)):
         is_there = os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises for a long name
         if kind and is_there and is_size_of(path, size):
-            return Subject(kind, path)
+            return InitSource(kind, path)
     return None
 
 
-def _as_it_ran(source: Subject, run: Benchmark, given: Binding) -> Binding:
+def _as_it_ran(source: InitSource, run: Benchmark, given: Binding) -> Binding:
     """A log may name a bundle's model and a signature, and give sizes to open dimensions."""
     member = given.member or (run.model if run.model in members_of(source) else None)
     binding = given._replace(member=member, signature=given.signature or run.signature)

@@ -9,7 +9,7 @@ from profiler.datasets.loader import load_dataset
 from profiler.models.data import Data
 from profiler.templates import examples
 from profiler.templates.paths import reference
-from profiler.templates.records import Draft, InitRequest, Subject
+from profiler.templates.records import Draft, InitRequest, InitSource
 from profiler.templates.sources import TAKES
 from profiler.templates.text import counted
 
@@ -21,7 +21,7 @@ _MOST_TRAINED_ROWS = 50_000
 """With more, training takes too long for a first answer."""
 
 
-def of_dataset(source: Subject, request: InitRequest) -> Draft:
+def of_dataset(source: InitSource, request: InitRequest) -> Draft:
     """The label is the column that `datasets show` takes, unless the user names one."""
     data = _data(source, request.label)
     dataset = data.dataset
@@ -50,7 +50,7 @@ def of_dataset(source: Subject, request: InitRequest) -> Draft:
     return Draft(read, assumed, settings, "run" if is_trained else "predict")
 
 
-def _data(source: Subject, label: str | None) -> Data:
+def _data(source: InitSource, label: str | None) -> Data:
     # A whole path is never taken for a dataset's name.
     place = str(source.path.absolute()) if source.is_file else source.name
     try:
@@ -64,7 +64,7 @@ def _data(source: Subject, label: str | None) -> Data:
     return data
 
 
-def _assumed(source: Subject, dataset: Dataset, request: InitRequest) -> Iterator[str]:
+def _assumed(source: InitSource, dataset: Dataset, request: InitRequest) -> Iterator[str]:
     if source.is_file and dataset.label_heading and not request.label:
         yield f"The label is {dataset.label_heading}. --label names another."
     if dataset.left_out:

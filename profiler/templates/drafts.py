@@ -21,7 +21,7 @@ from profiler.templates.language import of_language_model
 from profiler.templates.networks import of_graph, of_table
 from profiler.templates.paths import as_argument
 from profiler.templates.pipelines import of_bundle, of_pipeline
-from profiler.templates.records import CALLED, GRAPHS, Draft, InitRequest, Subject
+from profiler.templates.records import CALLED, GRAPHS, Draft, InitRequest, InitSource
 from profiler.templates.sources import TAKES
 from profiler.templates.text import comment
 from profiler.templates.token_rates import of_token_rates
@@ -58,7 +58,7 @@ class Start(NamedTuple):
 
 
 def start_from(
-    sources: Sequence[Subject], request: InitRequest, to_yaml: Callable[[Tree], str]
+    sources: Sequence[InitSource], request: InitRequest, to_yaml: Callable[[Tree], str]
 ) -> Start:
     """Nothing is written, but the folder of `request.out` must be there."""
     _check_flags(sources, request)
@@ -80,7 +80,7 @@ def start_from(
     return Start(text, draft.read, assumed, command)
 
 
-def check_inputs_are_spared(sources: Sequence[Subject], request: InitRequest) -> None:
+def check_inputs_are_spared(sources: Sequence[InitSource], request: InitRequest) -> None:
     """The scenario may not take the place of a file that it is made from, under any name."""
     named = (*(source.path for source in sources if source.is_file), request.device, request.link)
     _check_not_among(request.out, [Path(name) for name in named if name])
@@ -95,7 +95,7 @@ def _check_not_among(out: Path, inputs: list[Path]) -> None:
                 )
 
 
-def _check_flags(sources: Sequence[Subject], request: InitRequest) -> None:
+def _check_flags(sources: Sequence[InitSource], request: InitRequest) -> None:
     flags = (
         ("--label", request.label, ["dataset"]),
         ("--model", request.model, ["log"]),
@@ -115,7 +115,7 @@ def _check_flags(sources: Sequence[Subject], request: InitRequest) -> None:
             )
 
 
-def _draft(sources: Sequence[Subject], request: InitRequest) -> Draft:
+def _draft(sources: Sequence[InitSource], request: InitRequest) -> Draft:
     logs = [source.path for source in sources if source.kind == "log"]
     models = [source for source in sources if source.kind != "log"]
     if not models and format_of(logs[0]) is llama_bench:

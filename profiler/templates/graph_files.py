@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from profiler.base.errors import InputError
-from profiler.templates.records import Subject
+from profiler.templates.records import InitSource
 from protocol.layered.model import Binding
 
 Inputs = dict[str, list[int | str]]
@@ -16,7 +16,7 @@ _BATCH_IF_FIRST = re.compile(r".*batch.*|[nb]|bs|none|\?|unk_+\d+|.*\[0\]", re.I
 """Short names, the names that exporters make up, and an axis that has no name."""
 
 
-def members_of(source: Subject) -> list[str]:
+def members_of(source: InitSource) -> list[str]:
     """The models in a bundle, or none for any other source."""
     if source.kind != "tflite":
         return []
@@ -25,7 +25,7 @@ def members_of(source: Subject) -> list[str]:
     return members(source.path)
 
 
-def inputs_of(source: Subject, binding: Binding) -> Inputs:
+def inputs_of(source: InitSource, binding: Binding) -> Inputs:
     """As the file states them."""
     if source.kind == "tflite":
         from protocol.layered.tflite.inputs import axes_of

@@ -12,7 +12,7 @@ from profiler.scenario.kinds.llm import LlmModel
 from profiler.scenario.problems import SettingError
 from profiler.templates import examples
 from profiler.templates.paths import reference
-from profiler.templates.records import Draft, InitRequest, Subject
+from profiler.templates.records import Draft, InitRequest, InitSource
 from protocol.language.shape import Shape
 
 SERVER = "h100"
@@ -36,7 +36,7 @@ _WORKLOAD = {
 _OTHER_WAYS = "It was read as a language model. Give `init` any other model as an ONNX file."
 
 
-def of_language_model(source: Subject, request: InitRequest) -> Draft:
+def of_language_model(source: InitSource, request: InitRequest) -> Draft:
     """From a GGUF file, a config.json or a well-known name."""
     keys: Tree = {"file": source.path} if source.is_file else {"name": source.name}
     spec = LlmModel.model_validate({"kind": "llm", **keys})

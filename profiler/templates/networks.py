@@ -12,7 +12,7 @@ from profiler.scenario.table.entries import table_notes, table_rows, table_warni
 from profiler.templates import examples
 from profiler.templates.graph_files import batches_of, inputs_of
 from profiler.templates.paths import reference
-from profiler.templates.records import CALLED, Draft, InitRequest, Subject
+from profiler.templates.records import CALLED, Draft, InitRequest, InitSource
 from profiler.templates.text import counted
 from protocol.errors import UnknownOperator
 from protocol.layered.model import Binding
@@ -24,7 +24,7 @@ _SERVER = {"base": "desktop", "price": "0.40 USD/h"}
 _IMAGE_VALUES = 224 * 224 * 3
 
 
-def of_graph(source: Subject, request: InitRequest) -> Draft:
+def of_graph(source: InitSource, request: InitRequest) -> Draft:
     """A batch is bound to 1. Any other dynamic dimension needs a size from the user."""
     given = request.binding
     batches = batches_of(source.path, inputs_of(source, given), dict(given.dims))
@@ -43,7 +43,7 @@ def of_graph(source: Subject, request: InitRequest) -> Draft:
     return draft_of(read, assumed, model, request)
 
 
-def graph_entry(source: Subject, binding: Binding, out: Path) -> tuple["LayeredGraph", Tree]:
+def graph_entry(source: InitSource, binding: Binding, out: Path) -> tuple["LayeredGraph", Tree]:
     """The graph, and the keys by which the scenario `out` describes it."""
     try:
         graph = graph_model(source.kind, source.path.absolute(), binding, {})
@@ -57,7 +57,7 @@ def graph_entry(source: Subject, binding: Binding, out: Path) -> tuple["LayeredG
     return graph, model | {key: value for key, value in stated.items() if value}
 
 
-def of_table(source: Subject, request: InitRequest) -> Draft:
+def of_table(source: InitSource, request: InitRequest) -> Draft:
     """A table does not give the size of its input, so that of a usual image stands in."""
     path = source.path
     try:

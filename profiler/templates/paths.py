@@ -35,7 +35,7 @@ def is_starter_name(name: str) -> bool:
     if os.path.lexists(name):
         return False
 
-    from profiler.datasets.named import all_names
+    from profiler.datasets.registry import all_names
     from profiler.models.llm.known import KNOWN
 
     return name not in (*all_names(), *KNOWN)

@@ -17,7 +17,7 @@ from profiler.scenario.kinds.pipeline import MOST_RUNS, MOST_STAGES, Runs
 from profiler.templates import decoders
 from profiler.templates.graph_files import Inputs, batches_of, inputs_of, members_of, open_axes
 from profiler.templates.networks import draft_of, graph_entry, unit_assumed
-from profiler.templates.records import Draft, InitRequest, Subject
+from profiler.templates.records import Draft, InitRequest, InitSource
 from protocol.errors import ModelError
 from protocol.layered.model import Binding
 
@@ -40,7 +40,7 @@ _OTHER_PLACE = 2
 class _Unread(NamedTuple):
     """A graph of which only the inputs are known."""
 
-    source: Subject
+    source: InitSource
     chosen: Binding
     """Which model and signature of its file it is."""
     inputs: Inputs
@@ -48,12 +48,12 @@ class _Unread(NamedTuple):
     """A decoder follows its encoder, and one with a cache follows the one that makes it."""
 
 
-class _Stage(NamedTuple):
+class _StageDraft(NamedTuple):
     graph: "LayeredGraph"
     entry: Tree
 
 
-def of_bundle(source: Subject, request: InitRequest) -> Draft:
+def of_bundle(source: InitSource, request: InitRequest) -> Draft:
     """The models of a MediaPipe `.task` bundle, in the order in which MediaPipe runs them."""
 
     def place(member: str) -> int:
@@ -65,7 +65,7 @@ def of_bundle(source: Subject, request: InitRequest) -> Draft:
     return draft._replace(assumed=[_BUNDLED, *draft.assumed])
 
 
-def of_pipeline(sources: Sequence[Subject], request: InitRequest) -> Draft:
+def of_pipeline(sources: Sequence[InitSource], request: InitRequest) -> Draft:
     """The stages are in the order given, but for decoders. Only the last one is repeated."""
     files = sorted((_unread(one, request.binding) for one in sources), key=lambda file: file.rank)
     _check(files, request)
@@ -108,7 +108,7 @@ def of_pipeline(sources: Sequence[Subject], request: InitRequest) -> Draft:
     return draft
 
 
-def _unread(source: Subject, given: Binding) -> _Unread:
+def _unread(source: InitSource, given: Binding) -> _Unread:
     chosen = Binding()
     if source.kind == "tflite":
         chosen = Binding(member=source.member or given.member, signature=given.signature)
@@ -142,7 +142,7 @@ def _repeat_of(text: str) -> int | Tree:
     raise InputError(f"--repeat: give a number up to {MOST_RUNS:,} or a range, as in 40 or 0-6")
 
 
-def _read(file: _Unread, request: InitRequest, guessed: Binding) -> _Stage:
+def _read(file: _Unread, request: InitRequest, guessed: Binding) -> _StageDraft:
     """The user's sizes and values apply to each file that has their names."""
     given = request.binding
     axes = open_axes(file.inputs)
@@ -150,10 +150,10 @@ def _read(file: _Unread, request: InitRequest, guessed: Binding) -> _Stage:
     dims = batches_of(file.source.path, file.inputs, dims) | dims
     fixed = dict(guessed.fixed) | {name: one for name, one in given.fixed if name in file.inputs}
     binding = Binding.of(dims, fixed, guessed.outputs, file.chosen.member, file.chosen.signature)
-    return _Stage(*graph_entry(file.source, binding, request.out))
+    return _StageDraft(*graph_entry(file.source, binding, request.out))
 
 
-def _plain(file: _Unread, request: InitRequest, last: _Unread) -> _Stage:
+def _plain(file: _Unread, request: InitRequest, last: _Unread) -> _StageDraft:
     """An encoder keeps only its first output. The others are for debugging, as its attentions are."""
     outputs = request.binding.outputs if file is last else ()
     guess, other = (
@@ -178,13 +178,13 @@ def _length_of(encoder: "LayeredGraph") -> int | None:
     return shape[1] if len(shape) == 3 else None
 
 
-def _decoder(file: _Unread, request: InitRequest, encoded: int | None, before: int) -> _Stage:
+def _decoder(file: _Unread, request: InitRequest, encoded: int | None, before: int) -> _StageDraft:
     """At its run after so many tokens."""
     dims = decoders.decoder_sizes(file.inputs, encoded, before)
     fixed = {decoders.BRANCH: bool(before)} if decoders.BRANCH in file.inputs else {}
     read = _read(file, request, Binding.of(dims, fixed, request.binding.outputs if before else ()))
     name = "next tokens" if before else "first token"
-    return _Stage(read.graph, {"name": name, **read.entry, "takes": "tokens"})
+    return _StageDraft(read.graph, {"name": name, **read.entry, "takes": "tokens"})
 
 
 def _about_decoding(files: Sequence[_Unread], repeat: object) -> Iterator[str]:
@@ -202,7 +202,7 @@ def _about_decoding(files: Sequence[_Unread], repeat: object) -> Iterator[str]:
         yield "The encoder is Whisper's, which pads every clip to 30 s."
 
 
-def _about_crops(stage: _Stage, *, is_counted: bool) -> str:
+def _about_crops(stage: _StageDraft, *, is_counted: bool) -> str:
     name = stage.entry.get("member") or Path(stage.entry["file"]).name
     count = f", of which there is {_USUAL_CROPS} (see its `repeat`, or --repeat)"
     return f"{name} runs on each crop of the input{'' if is_counted else count}."

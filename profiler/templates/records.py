@@ -37,7 +37,7 @@ class InitRequest(NamedTuple):
     """How many times a pipeline's last stage runs: a number or a range."""
 
 
-class Subject(NamedTuple):
+class InitSource(NamedTuple):
     """What a request's source turned out to be."""
 
     kind: Kind

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from profiler.base.errors import InputError
 from profiler.base.typos import closest
-from profiler.datasets.named import all_names
+from profiler.datasets.registry import all_names
 from profiler.logs import power
 from profiler.logs.formats import format_of
 from profiler.models.llm.gguf_header import MAGIC
 from profiler.models.llm.known import KNOWN
 from profiler.scenario.kinds.layered import graph_kind
-from profiler.templates.records import Kind, Subject
+from profiler.templates.records import InitSource, Kind
 
 TAKES = (
     "`init` takes an ONNX, TFLite or GGUF file, a config.json, a benchmark's log, a dataset, or a "
@@ -61,23 +61,23 @@ _COUNT_COLUMN = re.compile(r"weights|flops|param(eter)?s|activations")
 _FIGURE_COLUMN = re.compile(r"latency[_ (\[]+m?s\W*|energy[_ (\[]+m?j\W*")
 
 
-def recognised(source: str, *, has_label: bool) -> Subject:
+def recognised(source: str, *, has_label: bool) -> InitSource:
     """A known name wins over a file of that name. With a label, any table is a dataset."""
     path = Path(source)
     if source in all_names():
-        return Subject("dataset", path, is_file=False)
+        return InitSource("dataset", path, is_file=False)
     # Path.exists raises for a name that is too long.
     if not os.path.exists(source):  # noqa: PTH110
         if source in KNOWN:
-            return Subject("llm", path, is_file=False)
+            return InitSource("llm", path, is_file=False)
         raise _not_found(source)
     if path.suffix.lower() in _CURE_OF:
         raise InputError(f"{path}: {_CURE_OF[path.suffix.lower()]}.")
     if not path.is_dir():
-        return Subject(_kind_of(path, has_label), path)
+        return InitSource(_kind_of(path, has_label), path)
     if not os.path.isfile(path / _CONFIG):  # noqa: PTH113 - Path.is_file raises for a closed folder
         raise InputError(f"{path}: this folder has no {_CONFIG}; name a file in it. {TAKES}.")
-    return Subject("llm", path / _CONFIG)
+    return InitSource("llm", path / _CONFIG)
 
 
 def _not_found(source: str) -> InputError:

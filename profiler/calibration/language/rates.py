@@ -12,7 +12,7 @@ from devices.specs.units import TIME
 from profiler.calibration.changes import rounded
 from profiler.calibration.language.configurations import Configuration
 from profiler.calibration.language.models import TokenTest
-from profiler.calibration.linear import costs_of
+from profiler.calibration.linear_fit import costs_of
 
 _MACS_FOR_A_BYTE: dict[Unit, float] = {"cpu": 5, "gpu": 25, "npu": 80}
 """Assumed: the multiply-adds that a unit does in the time that it takes to read a byte."""

@@ -11,7 +11,7 @@ from pytest import approx
 import profiler
 from devices.specs.base import Source
 from profiler.calibration.changes import SettingChange, applied
-from profiler.calibration.linear import costs_of
+from profiler.calibration.linear_fit import costs_of
 from tests.profiler.logs import printed
 
 BLACKBOX = "device: pixel6\nmodel: {kind: blackbox, input: 1 kB, output: 1 kB}\n"

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn import datasets
 
-from profiler.datasets.bundled import read_bundled
-from profiler.datasets.named import BUNDLED
+from profiler.datasets.registry import BUNDLED
+from profiler.datasets.sklearn_files import read_bundled
 
 
 @pytest.mark.parametrize("name", BUNDLED)

@@ -111,3 +111,12 @@ def test_plain_and_untidy_blocks_of_rows_join_up(tmp_path, monkeypatch):
         read(tmp_path, text + "4,1\n6,1\n")
     with pytest.raises(InputError, match=r"line 12: .* 4 fields, not 2"):
         read(tmp_path, text + "6,0,1,0\n7,0,1,0\n")
+
+
+def test_decimal_commas_between_commas_are_paired_in_every_block(tmp_path, monkeypatch):
+    monkeypatch.setattr(power, "ROWS_AT_ONCE", 2)
+    text = "Time (s),Main Avg Power (W)\n0,0,1,05\n1,0,2,05\n2,0,3,05\n3,0,4,05,\n"
+    assert list(read(tmp_path, text).energies_j) == pytest.approx([0, 1.05, 3.1, 6.15, 10.2])
+    for rest in ("4,0,5", "4,0,5,", "4,0,5\n", "4,0,5\n5,0,5,0,5\n"):
+        with pytest.raises(InputError, match=r"line 6: .* 3 of 4 fields"):
+            read(tmp_path, text + rest)

@@ -12,7 +12,7 @@ from ai_edge_litert.interpreter import Interpreter
 from pytest import approx
 
 import profiler
-from profiler.calibration.model_times import graph_models, time_layers, with_layer_times
+from profiler.calibration.model_times import graph_models, name_of, time_layers, with_layer_times
 from profiler.deploy.elm_client import infer_all
 from profiler.deploy.server import server_halves
 from profiler.engine.measurement.address import access_to
@@ -146,6 +146,12 @@ def test_layers_that_were_timed_here_replace_the_counts(folder):
     machine = with_layer_times(loaded.device, model, [0.01, 0.02, 0.03, 0.04])
     (row,) = profiler.predict(loaded.model_copy(update={"device": machine})).rows
     assert row["latency_s"]["mean"] == approx(0.1, rel=0.02)
+
+
+def test_calibrate_names_the_member_of_a_bundle_that_it_timed(folder):
+    (member,) = graph_models(scenario(folder / "two.task", {"member": "b.tflite"}))
+    (plain,) = graph_models(scenario(folder / "int8.tflite"))
+    assert (name_of(member), name_of(plain)) == ("two.task (b.tflite)", "int8.tflite")
 
 
 def test_two_models_of_one_bundle_do_not_share_their_weights(folder):
