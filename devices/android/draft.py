@@ -3,7 +3,6 @@
 from typing import Any
 
 from devices.android.profile import Profile
-from devices.specs.base import Source
 from devices.specs.machine import Machine
 
 Range = tuple[float, float]
@@ -33,14 +32,18 @@ class MachineDraft:
 
     def cite(self, path: str, value: object, source: str, range: Range | None = None) -> None:
         """Set a value that the profile gives under the keys that `source` names."""
-        self.put(path, value)
-        source = f"The profile's {source}"
-        self.tree["sources"][path] = Source(basis="published", source=source, range=range)
+        self._sourced(path, value, "published", f"The profile's {source}", range)
 
     def assume(self, path: str, value: object, source: str, range: Range | None = None) -> None:
         """Set a value that the profile does not give."""
+        self._sourced(path, value, "assumed", source, range)
+
+    def _sourced(
+        self, path: str, value: object, basis: str, text: str, range: Range | None
+    ) -> None:
         self.put(path, value)
-        self.tree["sources"][path] = Source(basis="assumed", source=source, range=range)
+        ranged = {"range": range} if range else {}
+        self.tree["sources"][path] = {"basis": basis, "source": text, **ranged}
 
     def power(self, path: str, *keys: str, volts: float = 0, range: Range = ROUGH) -> None:
         """Set the power of these keys' currents together. One from Android's example is only assumed."""

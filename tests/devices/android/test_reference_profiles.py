@@ -114,3 +114,8 @@ def test_refusals(shared, name, cluster, cause):
 )
 def test_warnings(shared, name, warning):
     assert warning in "\n".join(imported(shared, name).warnings)
+
+
+def test_a_source_with_no_range_is_written_without_one(shared):
+    cores = imported(shared, "pixel5_redfin").machine.sources["cpu.cores"]
+    assert cores.model_dump(exclude_unset=True).keys() == {"basis", "source"}
