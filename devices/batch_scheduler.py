@@ -62,7 +62,7 @@ class Progress(NamedTuple):
     """When the token before it was made, if it was then held up by prompts or by an eviction."""
 
 
-class Limits(NamedTuple):
+class BatchLimits(NamedTuple):
     """The most that a server takes at once."""
 
     requests: int
@@ -72,7 +72,7 @@ class Limits(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Place:
+class _Running:
     """An answer's place in the batch."""
 
     order: int
@@ -90,7 +90,7 @@ class Batcher:
     later reads again whatever of it was overwritten.
     """
 
-    def __init__(self, times: Passes, memory: Memory, limits: Limits) -> None:
+    def __init__(self, times: Passes, memory: Memory, limits: BatchLimits) -> None:
         self._times = times
         self._memory = memory
         self._limits = limits
@@ -98,13 +98,13 @@ class Batcher:
         self._system_tokens = 0
         """Those for which memory is set aside."""
         self._waiting: deque[Job] = deque()
-        self._answering: dict[Job, _Place] = {}
+        self._answering: dict[Job, _Running] = {}
         """In the order in which they started."""
         self._reading: Job | None = None
         """Only the latest request can be part of the way through its prompt."""
         self._read = 0
         """Its tokens in the cache."""
-        self._changes: list[tuple[int, int, Job, _Place]] = []
+        self._changes: list[tuple[int, int, Job, _Running]] = []
         """A heap of the passes after which an answer ends, or its cache grows more slowly."""
         self._order = count()
         self._context = 0
@@ -117,20 +117,11 @@ class Batcher:
         self._prefill_from_s: float | None = None
         """When it began, if it reads prompts."""
 
-    def submit(
-        self,
-        time_s: float,
-        prompt: int,
-        answer: int,
-        conversation: Hashable = None,
-        system_tokens: int = 0,
-        seen: int | None = None,
-    ) -> Job | None:
-        """The arguments are those of `Job`. None if the queue is full."""
+    def submit(self, time_s: float, job: Job) -> Job | None:
+        """Take a new job and give it back, or give None if the queue is full."""
         self.catch_up(time_s)
         self._time_s = max(self._time_s, time_s)
-        job = Job(prompt, answer, conversation, system_tokens, seen)
-        self._share(system_tokens)
+        self._share(job.system_tokens)
         job.cached = self._found(job)
         self._waiting.append(job)
         places = self._limits.waiting
@@ -220,7 +211,7 @@ class Batcher:
                 if self._answering.get(job) is place:
                     self._review(job, place)
 
-    def _made(self, job: Job, place: _Place) -> int:
+    def _made(self, job: Job, place: _Running) -> int:
         return job.made + self._passes - place.first_pass + 1
 
     def _found(self, job: Job) -> int:
@@ -313,12 +304,12 @@ class Batcher:
 
     def _join(self, job: Job) -> None:
         self._reading = None
-        place = self._answering[job] = _Place(next(self._order), self._passes)
+        place = self._answering[job] = _Running(next(self._order), self._passes)
         self._context += self._read + 1
         self._free_bytes -= self._memory.own_bytes(self._read, job.system_tokens)
         heappush(self._changes, (self._passes, place.order, job, place))
 
-    def _review(self, job: Job, place: _Place) -> None:
+    def _review(self, job: Job, place: _Running) -> None:
         """End an answer, or find how its cache will grow and for how long."""
         made = self._made(job, place)
         if made == job.answer:

@@ -14,8 +14,6 @@ _CHECKS_PER_CHARGE = 200
 class Drain:
     """Follows a battery through a run, and finds when it runs out. With none, it never does."""
 
-    __slots__ = ("_battery", "check_at_j", "died_s")
-
     def __init__(self, battery: Battery | None) -> None:
         self._battery = battery
         self.check_at_j = 0.0 if battery else math.inf

@@ -50,13 +50,13 @@ class Clock(simpy.Environment):
             return True
         return False
 
-    def start(self, work: Timed[Any], at_s: float = 0.0) -> "Task":
+    def start(self, work: Timed[Any], at_s: float = 0.0) -> "ClockTask":
         """Have the work begin, or go on, at this time."""
-        task = Task(self, work)
+        task = ClockTask(self, work)
         heappush(self._queue, self._event(task, at_s))
         return task
 
-    def _event(self, task: "Task", time_s: float) -> Any:
+    def _event(self, task: "ClockTask", time_s: float) -> Any:
         """Tasks that are due at the same time run in the order in which they were queued."""
         if time_s < self._now:
             if time_s < self._now * (1 - _ROUNDING):
@@ -76,7 +76,7 @@ class Clock(simpy.Environment):
             task.wake_s = math.inf
 
 
-class Task(simpy.Event):
+class ClockTask(simpy.Event):
     """A coroutine on a clock. It is its own event, queued again for each wait."""
 
     def __init__(self, clock: Clock, work: Timed[Any]) -> None:

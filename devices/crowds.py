@@ -19,9 +19,9 @@ from typing_extensions import override
 from devices.batch_scheduler import Batcher, Job
 from devices.hosted import Hosted
 from devices.processor import Processor
+from devices.radio import GOLDEN
 from devices.server import Server
 
-_GOLDEN = (math.sqrt(5) - 1) / 2
 _LONG_S = 1e9
 _MOST_TRIES = 16
 
@@ -46,7 +46,7 @@ class Crowd:
 
     def next_turn(self) -> Turn:
         """Steps of the golden ratio spread any number of requests evenly over the turns."""
-        self._place = (self._place + _GOLDEN) % 1
+        self._place = (self._place + GOLDEN) % 1
         return self._turns[int(self._place * len(self._turns))]
 
 
@@ -103,8 +103,8 @@ class _Record:
 
     def _course_alone(self, prompt: int, answer: int, cached: int) -> Job:
         batcher = self.new_batcher()
-        job = batcher.submit(0.0, prompt, answer, system_tokens=cached)
-        assert job
+        job = Job(prompt, answer, system_tokens=cached)
+        batcher.submit(0.0, job)
         batcher.catch_up(_LONG_S)
         return job
 
@@ -125,26 +125,17 @@ class CrowdedBatcher(Hosted):
         )
 
     @override
-    def submit(
-        self,
-        time_s: float,
-        prompt: int,
-        answer: int,
-        conversation: Hashable = None,
-        system_tokens: int = 0,
-        seen: int | None = None,
-    ) -> Job | None:
-        job = super().submit(time_s, prompt, answer, conversation, system_tokens, seen)
-        assert job
+    def submit(self, time_s: float, job: Job) -> Job | None:
+        super().submit(time_s, job)
         self._record.jobs.append(job)
         self._crowd.server = self
         wait_s, token_s = self._crowd.next_turn()
         if wait_s == math.inf:
             return None
-        alone = self._record.alone(prompt, answer, job.cached)
+        alone = self._record.alone(job.prompt, job.answer, job.cached)
         job.started_s = time_s + wait_s
         job.first_s = job.started_s + alone.first_s
-        job.last_s = job.started_s + alone.last_s + (answer - 1) * token_s
+        job.last_s = job.started_s + alone.last_s + (job.answer - 1) * token_s
         return job
 
     @override
@@ -211,10 +202,8 @@ class _User:
         """The script's next request, and what becomes of it."""
         self._place += 1
         own = self._script[self._place % len(self._script)]
-        conversation = self._conversation()
-        self._latest = self._batcher.submit(
-            time_s, own.prompt, own.answer, conversation, own.system_tokens, own.seen
-        )
+        job = Job(own.prompt, own.answer, self._conversation(), own.system_tokens, own.seen)
+        self._latest = self._batcher.submit(time_s, job)
         return own, self._latest
 
     def _conversation(self) -> Hashable:

@@ -15,17 +15,6 @@ _LARGEST_EXPONENT = 700.0
 class Warmth:
     """One phone's heat. It starts cool."""
 
-    __slots__ = (
-        "_began_s",
-        "_cpu_exponent",
-        "_lag_s",
-        "_time_s",
-        "level",
-        "limits_w",
-        "mild_w",
-        "throttled_s",
-    )
-
     def __init__(self, heat: Heat) -> None:
         self._lag_s = heat.time_constant_s
         self.limits_w = heat.limits_w()

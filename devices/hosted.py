@@ -22,27 +22,18 @@ class Hosted:
         self._latest: dict[Hashable, Job] = {}
         """By conversation."""
 
-    def submit(
-        self,
-        time_s: float,
-        prompt: int,
-        answer: int,
-        conversation: Hashable = None,
-        system_tokens: int = 0,
-        seen: int | None = None,
-    ) -> Job | None:
+    def submit(self, time_s: float, job: Job) -> Job | None:
         """Its whole course is known at once."""
-        job = Job(prompt, answer, conversation, system_tokens, seen)
         job.started_s = time_s
         job.first_s = time_s + self._first_token_s
-        job.last_s = self.earliest_s(job, answer)
+        job.last_s = self.earliest_s(job, job.answer)
         held = 0
-        before = self._latest.get(conversation)
+        before = self._latest.get(job.conversation)
         if before and time_s < before.last_s + self._cache_lifetime_s:
             held = before.prompt + before.answer - 1
         job.cached = job.reusable(held)
-        if conversation is not None:
-            self._latest[conversation] = job
+        if job.conversation is not None:
+            self._latest[job.conversation] = job
         return job
 
     def cancel(self, job: Job) -> None:

@@ -12,7 +12,7 @@ from devices.specs.machine import Cold, Cpu, Machine, Preparation
 
 CPU = "cpu"
 _COOLING_LEVELS = 16
-_REMEMBERED_COSTS = 10_000
+_REMEMBERED_COSTS = 4096
 _REMEMBERED_MACHINES = 16
 
 
@@ -51,25 +51,11 @@ def core_power(cpu: Cpu, clock_hz: float) -> float:
     return low.power_w + share * (high.power_w - low.power_w)
 
 
-class Processor(dict[Counts, Cost]):
+class Processor:
     """A machine at work. `processor[work]` is the cost of some work, which it remembers.
 
     A model's kernels run on the machine's `unit`, and all else on its CPU.
     """
-
-    __slots__ = (
-        "_all_cores_w",
-        "_cooled",
-        "_kernels",
-        "_message_byte_s",
-        "_message_s",
-        "_named",
-        "_stretch",
-        "_threads",
-        "machine",
-        "one_core_w",
-        "unit",
-    )
 
     def __init__(self, machine: Machine, unit: str | None = None) -> None:
         self.machine = machine
@@ -88,6 +74,9 @@ class Processor(dict[Counts, Cost]):
         self._message_s = self._stretch * machine.compute.message_s
         self._message_byte_s = self._stretch * machine.compute.message_byte_s
         self._kernels: Kernels | None = None
+        self._costs: dict[Counts, Cost] = {}
+        self._by_id: dict[int, tuple[Counts, Cost]] = {}
+        """Most steps pass the very same work each time, and its id is far quicker than its hash."""
         self._named: dict[str, Processor] = {}
         self._cooled: dict[int, Processor] = {0: self} if machine.cold else {}
 
@@ -114,15 +103,21 @@ class Processor(dict[Counts, Cost]):
             self._cooled[level] = _Cooled(self.machine, cold, level / _COOLING_LEVELS)
         return self._cooled[level]
 
-    def __missing__(self, work: Counts) -> Cost:
-        if not (min(work) >= 0 and sum(work) < math.inf):
-            raise ValueError(
-                f"the counts of a step's work must be finite, and zero or more: {work}"
-            )
-        if len(self) > _REMEMBERED_COSTS:
-            self.clear()
-        self[work] = self._price(work)
-        return self[work]
+    def __getitem__(self, work: Counts) -> Cost:
+        known = self._by_id.get(id(work))
+        if known:
+            return known[1]
+        if len(self._by_id) > _REMEMBERED_COSTS:
+            self._by_id.clear()
+            self._costs.clear()
+        cost = self._costs.get(work)
+        if cost is None:
+            if not (min(work) >= 0 and sum(work) < math.inf):
+                text = f"the counts of a step's work must be finite, and zero or more: {work}"
+                raise ValueError(text)
+            cost = self._costs[work] = self._price(work)
+        self._by_id[id(work)] = work, cost  # holding the work keeps its id from being reused
+        return cost
 
     def timed(self, work: Counts, seconds: float) -> Cost:
         """The cost of work that really took this long, at the power that its price implies."""

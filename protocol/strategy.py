@@ -106,7 +106,7 @@ class Strategy(ABC):
     @property
     def asks_server(self) -> bool:
         """This is True if the strategy has a way to reach the server."""
-        return bool(self.routes())
+        return bool(self.call or self.routes())
 
     @cached_property
     def private(self) -> bool:

@@ -142,12 +142,12 @@ class Cubic:
 class RoundTrip:
     """The smoothed round-trip time, and the retransmission timeout that follows from it."""
 
-    def __init__(self, mean_s: float, spread_s: float, margin_s: float) -> None:
+    def __init__(self, mean_s: float, deviation_s: float, margin_s: float) -> None:
         self.mean_s = mean_s
-        self.spread_s = spread_s
+        self.deviation_s = deviation_s
         """Four times the mean deviation."""
         self.margin_s = margin_s
-        """It rises with the spread at once, and falls only once in a round trip."""
+        """It rises with the deviation at once, and falls only once in a round trip."""
         self._widest_s = MIN_RTO_S
         self._round_ends = 0
 
@@ -155,11 +155,11 @@ class RoundTrip:
         """Take one sample."""
         error_s = rtt_s - self.mean_s
         self.mean_s += error_s / 8
-        change_s = abs(error_s) - self.spread_s / 4
-        self.spread_s += change_s / 8 if error_s < 0 < change_s else change_s
-        if self.spread_s > self._widest_s:
-            self._widest_s = self.spread_s
-            self.margin_s = max(self.margin_s, self.spread_s)
+        change_s = abs(error_s) - self.deviation_s / 4
+        self.deviation_s += change_s / 8 if error_s < 0 < change_s else change_s
+        if self.deviation_s > self._widest_s:
+            self._widest_s = self.deviation_s
+            self.margin_s = max(self.margin_s, self.deviation_s)
         if acked_to > self._round_ends:
             self.margin_s -= max(self.margin_s - self._widest_s, 0) / 4
             self._round_ends = sent_to

@@ -63,8 +63,6 @@ class Flow:
 class TcpConnection:
     """The state of a connection, on which the phone can send from `free_s`."""
 
-    __slots__ = ("answered_s", "down", "reset_s", "up")
-
     def __init__(self, free_s: float = 0.0) -> None:
         self.up = Flow(free_s, free_s)
         self.down = Flow()

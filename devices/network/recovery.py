@@ -29,7 +29,7 @@ _LATER_PACKETS = 3
 _OLDEST_CURVE_S = 60.0
 
 
-class _State(Enum):
+class _Phase(Enum):
     OPEN = auto()
     RECOVERY = auto()
     TIMED_OUT = auto()
@@ -44,7 +44,7 @@ class PacketSender:
         self.receiver = Receiver(passage, size, first=not window.rtt_s, rested=detail.rested)
         self._base_rtt_s = base_rtt_s
         self._cubic = _resumed(window, detail)
-        self._rtt = RoundTrip(detail.rtt_s, detail.spread_s, detail.margin_s)
+        self._rtt = RoundTrip(detail.rtt_s, detail.deviation_s, detail.margin_s)
         self._now_s = 0.0
         self._last_sent_s = 0.0
         self._serial = 0
@@ -62,7 +62,7 @@ class PacketSender:
         self._newest_rtt_s = 0.0
         """Of the last-sent packet that is known to have arrived."""
 
-        self._state = _State.OPEN
+        self._phase = _Phase.OPEN
         self._recover_to = 0
         self._size_at_loss = 0
         self._delivered_since = 0
@@ -148,13 +148,13 @@ class PacketSender:
             self._timeouts = 0
         if self._probed_to is not None and self._acked_to > self._probed_to:
             self._settle_probe()
-        if self._state is not _State.OPEN:
+        if self._phase is not _Phase.OPEN:
             self._end_episode(advanced)
         if advanced:
             self._restart_timer()
         newly_lost = self._find_losses()
         cubic = self._cubic
-        if self._state is _State.RECOVERY:
+        if self._phase is _Phase.RECOVERY:
             self._reduce(delivered, advanced and not newly_lost)
         elif advanced and delivered:
             starting = cubic.size < cubic.threshold and cubic.size < 2 * self._most_out
@@ -196,7 +196,7 @@ class PacketSender:
             if packet.serial > self._newest_serial:
                 break
             beyond_gaps = self._delivered_count - self._acked_to
-            sure = self._state is not _State.OPEN or beyond_gaps >= _LATER_PACKETS
+            sure = self._phase is not _Phase.OPEN or beyond_gaps >= _LATER_PACKETS
             grace_s = 0.0 if sure else self._base_rtt_s / 4
             left_s = packet.sent_s + self._newest_rtt_s + grace_s - self._now_s
             if left_s > 1e-9:
@@ -210,8 +210,8 @@ class PacketSender:
         return self._begin_recovery() if found else False
 
     def _begin_recovery(self) -> bool:
-        if self._state is _State.OPEN:
-            self._state = _State.RECOVERY
+        if self._phase is _Phase.OPEN:
+            self._phase = _Phase.RECOVERY
             self._recover_to = self._sent_to
             self._size_at_loss = self._cubic.size
             self._delivered_since = 0
@@ -240,11 +240,11 @@ class PacketSender:
         if advanced and self._before_timeout:
             cubic.size, cubic.threshold = self._before_timeout
             self._before_timeout = None
-            self._state = _State.OPEN
+            self._phase = _Phase.OPEN
         elif self._acked_to >= self._recover_to:
-            if self._state is _State.RECOVERY:
+            if self._phase is _Phase.RECOVERY:
                 cubic.size = int(cubic.threshold)
-            self._state = _State.OPEN
+            self._phase = _Phase.OPEN
 
     def _settle_probe(self) -> None:
         if self._probe_repaired:
@@ -255,7 +255,7 @@ class PacketSender:
     def _restart_timer(self) -> None:
         wait_s = self._rtt.timeout_s(self._timeouts)
         no_gaps = self._delivered_count == self._acked_to
-        if self._state is _State.OPEN and no_gaps:
+        if self._phase is _Phase.OPEN and no_gaps:
             # A lone segment's acknowledgement may be delayed.
             alone = self._sent_to - self._acked_to == 1
             probe_s = 2 * self._rtt.mean_s + (MIN_RTO_S if alone else _LEAST_WAIT_S)
@@ -273,14 +273,14 @@ class PacketSender:
         self._on_timer = action
 
     def _look_again(self) -> None:
-        was_open = self._state is _State.OPEN
+        was_open = self._phase is _Phase.OPEN
         if self._find_losses() and was_open:
             self._reduce(1, going_well=False)
         self._transmit()
 
     def _probe(self) -> None:
         """Draw an acknowledgement with a new segment, or else with the last one again."""
-        if self._probed_to is None and self._state is _State.OPEN:
+        if self._probed_to is None and self._phase is _Phase.OPEN:
             segment = min(self._sent_to, self.receiver.segments - 1)
             missing = self.receiver.whole_s == math.inf
             self._probe_repaired = segment < self._sent_to and missing
@@ -290,12 +290,12 @@ class PacketSender:
 
     def _time_out(self) -> None:
         cubic = self._cubic
-        if self._state is _State.OPEN and self.receiver.acked_to > self._acked_to:
+        if self._phase is _Phase.OPEN and self.receiver.acked_to > self._acked_to:
             self._before_timeout = cubic.size, cubic.threshold
-        if self._state is _State.OPEN or (self._state is _State.TIMED_OUT and not self._timeouts):
+        if self._phase is _Phase.OPEN or (self._phase is _Phase.TIMED_OUT and not self._timeouts):
             cubic.back_off()
         cubic.start_again()
-        self._state = _State.TIMED_OUT
+        self._phase = _Phase.TIMED_OUT
         self._recover_to = self._sent_to
         self._probed_to = None
         self._timeouts += 1
@@ -319,7 +319,7 @@ class PacketSender:
             hystart_done=cubic.hystart_done,
             least_rtt_s=round(cubic.least_rtt_s, 5),
             rtt_s=rtt_s,
-            spread_s=round(self._rtt.spread_s, 3),
+            deviation_s=round(self._rtt.deviation_s, 3),
             margin_s=round(self._rtt.margin_s, 3),
             probed=self._probed_to is not None and self._probe_repaired,
         )
@@ -328,7 +328,7 @@ class PacketSender:
 
 def _first_detail(window: Window, base_rtt_s: float) -> Detail:
     """For a connection that is new, or that has so far been worked out in flights."""
-    spread_s = 0.0 if window.rtt_s else 2 * base_rtt_s
+    deviation_s = 0.0 if window.rtt_s else 2 * base_rtt_s
     return Detail(
         curve=None,
         curve_age_s=0.0,
@@ -338,8 +338,8 @@ def _first_detail(window: Window, base_rtt_s: float) -> Detail:
         hystart_done=window.threshold < math.inf,
         least_rtt_s=math.inf,
         rtt_s=window.rtt_s or base_rtt_s,
-        spread_s=spread_s,
-        margin_s=max(spread_s, MIN_RTO_S),
+        deviation_s=deviation_s,
+        margin_s=max(deviation_s, MIN_RTO_S),
         probed=False,
     )
 

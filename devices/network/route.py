@@ -39,7 +39,7 @@ class Calm:
 NEVER = Calm(math.inf, -math.inf)
 
 
-class Route:
+class LinkRoute:
     """The fixed facts of one direction. Phones with the same link share it, unless it varies."""
 
     def __init__(self, link: Link, *, up: bool, courses: Courses = STEADY) -> None:
@@ -92,7 +92,7 @@ class Passage:
 
     def __init__(
         self,
-        route: Route,
+        route: LinkRoute,
         origin_s: float,
         trace_s: float,
         random: Callable[[], Random],

@@ -24,7 +24,7 @@ _RATE_CURE = "give the second column's unit as link.trace.rate_unit (such as kbi
 _TIME_CURE = "give the first column's unit as link.trace.time_unit (s, ms, us or ns)"
 
 
-class _Doubt(NamedTuple):
+class _Suspicion(NamedTuple):
     text: str
     refuses: bool = False
 
@@ -59,7 +59,7 @@ def _load(link: Link, way: str) -> Trace:
     return load_trace(getattr(link.trace, way), link.trace)
 
 
-def _doubts(link: Link, way: str) -> Iterator[_Doubt]:
+def _doubts(link: Link, way: str) -> Iterator[_Suspicion]:
     assert link.trace is not None
     trace = _load(link, way)
     own_bps = link.up_bps if way == "up" else link.down_bps
@@ -72,49 +72,49 @@ def _doubts(link: Link, way: str) -> Iterator[_Doubt]:
         yield from _on_times(trace)
 
 
-def _on_rate(mean_bps: float, own_bps: float, *, is_cellular: bool) -> Iterator[_Doubt]:
+def _on_rate(mean_bps: float, own_bps: float, *, is_cellular: bool) -> Iterator[_Suspicion]:
     """A cellular link's own rate tells what to expect. Another's may only be a wire's limit."""
     is_far_above = mean_bps > _FAR_ABOVE * own_bps
     is_high = mean_bps > _HIGH_BPS and (is_far_above or not is_cellular)
     most_bps = _MOST_CELLULAR_BPS if is_cellular else _MOST_BPS
     if is_high or mean_bps < _LOW_BPS:
-        yield _Doubt(
+        yield _Suspicion(
             f"read as Mbit/s, it averages {BIT_RATE.show(mean_bps)}, which is unlikely for a "
             f"phone on this link; {_RATE_CURE}",
             refuses=is_far_above and mean_bps > most_bps,
         )
 
 
-def _on_times(trace: Trace) -> Iterator[_Doubt]:
+def _on_times(trace: Trace) -> Iterator[_Suspicion]:
     if trace.first_time >= DATES_MS[0]:
-        yield _Doubt(
+        yield _Suspicion(
             f"it starts at {trace.first_time:.0f}, which is no date in seconds; {_TIME_CURE}",
             refuses=True,
         )
     elif trace.usual_step_s >= _LONG_STEP_S:
-        yield _Doubt(
+        yield _Suspicion(
             f"read as seconds, its lines are {TIME.show(trace.usual_step_s)} apart; {_TIME_CURE}"
         )
 
 
-def _on_mahimahi(trace: Trace, traces: Traces) -> Iterator[_Doubt]:
+def _on_mahimahi(trace: Trace, traces: Traces) -> Iterator[_Suspicion]:
     pipe = trace.pipe
     if trace.first_time >= DATES_MS[1]:
-        yield _Doubt(
+        yield _Suspicion(
             f"it starts at {trace.first_time:.0f}, which is no date in milliseconds; "
             "convert it to those, the unit of a Mahimahi trace",
             refuses=True,
         )
     elif trace.lead_s > _LONG_LEAD_S:
         if traces.start is None:
-            yield _Doubt(
+            yield _Suspicion(
                 f"it starts at {trace.first_time:.0f} ms, so nothing passes for "
                 f"{TIME.show(trace.lead_s)} of each loop; set link.trace.start to `first` if "
                 "these are a clock's times, or to `zero` if the silence is meant",
                 refuses=trace.lead_s > _CLOCK_LEAD_S,
             )
     elif pipe.mean_bps < _LOW_BPS:
-        yield _Doubt(
+        yield _Suspicion(
             f"it averages under {BIT_RATE.show(_LOW_BPS)}; check that its unit is "
             "the millisecond, and that it has a line for each 1,500 bytes"
         )

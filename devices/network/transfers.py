@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from devices.network import tcp
 from devices.network.overhead import Framing
 from devices.network.recovery import PacketSender
-from devices.network.route import NEVER, Calm, Passage, Route
+from devices.network.route import NEVER, Calm, LinkRoute, Passage
 from devices.network.variation import STEADY, STEP_S, Courses
 from devices.network.wifi import Turns, turns_of
 from devices.network.window import Delivery, Window
@@ -39,20 +39,6 @@ def send_message(
 
 class Transfer:
     """The sum of a message's passage, with times from its start."""
-
-    __slots__ = (
-        "arrival_s",
-        "backward_free_s",
-        "bursts",
-        "forward_free_s",
-        "last_sent_s",
-        "over_s",
-        "received",
-        "sent",
-        "turns",
-        "window",
-        "wire_s",
-    )
 
     def __init__(self, passage: Passage, delivery: Delivery) -> None:
         self.arrival_s = delivery.arrival_s
@@ -99,7 +85,10 @@ class Network:
     def __init__(self, link: Link, framing: Framing, courses: Courses = STEADY) -> None:
         self.link = link
         self.framing = framing
-        self.routes = Route(link, up=True, courses=courses), Route(link, up=False, courses=courses)
+        self.routes = (
+            LinkRoute(link, up=True, courses=courses),
+            LinkRoute(link, up=False, courses=courses),
+        )
         self.steady = link.steady
         self._courses = courses
         self._is_traced = bool(link.trace and (link.trace.up or link.trace.down))

@@ -22,7 +22,7 @@ _score_of = NormalDist().inv_cdf
 _FARTHEST = _score_of(0.99)
 
 
-class Curve(NamedTuple):
+class PercentileCurve(NamedTuple):
     """Percentiles as a function: log-normal in pieces, and level beyond p1 and p99."""
 
     scores: list[float]
@@ -38,11 +38,11 @@ class Curve(NamedTuple):
         return math.exp((1 - share) * logs[high - 1] + share * logs[high])
 
 
-def curve_of(spread: Percentiles) -> Curve:
+def curve_of(spread: Percentiles) -> PercentileCurve:
     """The curve through the percentiles that are given."""
     given = spread.percentiles
     scores = [_score_of(percentile / 100) for percentile in given]
-    return Curve(scores, [math.log(multiple) for multiple in given.values()])
+    return PercentileCurve(scores, [math.log(multiple) for multiple in given.values()])
 
 
 class Course:

@@ -4,13 +4,13 @@ Constants are those of IEEE 802.11 at 5 GHz, with the long guard interval.
 """
 
 import math
+import types
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from devices.clock import until
-from devices.specs.wifi import NARROWEST, Channel
+from devices.specs.wifi import NARROWEST, WifiChannel
 
 _SYMBOLS_PER_S = 250_000
 _SUBCARRIERS = {20e6: 52, 40e6: 108, 80e6: 234, 160e6: 468}  # that carry data, by width
@@ -53,7 +53,7 @@ class Airing(NamedTuple):
     """How long each side transmits."""
 
 
-def rate_bps(mcs: int, channel: Channel) -> float:
+def rate_bps(mcs: int, channel: WifiChannel) -> float:
     """The rate on the air, between a transmission's preamble and its end."""
     return _SUBCARRIERS[channel.width_hz] * _BITS[mcs] * channel.streams * _SYMBOLS_PER_S
 
@@ -62,7 +62,7 @@ class Air:
     """The airtime of packets at one modulation and coding scheme."""
 
     def __init__(
-        self, mcs: int, full_packet_bytes: int, ack_bytes: int, channel: Channel = NARROWEST
+        self, mcs: int, full_packet_bytes: int, ack_bytes: int, channel: WifiChannel = NARROWEST
     ) -> None:
         self._preamble_s = (_PREAMBLE_SYMBOLS[channel.standard] + channel.streams) / _SYMBOLS_PER_S
         self._s_per_byte = 8 / rate_bps(mcs, channel) / (1 - _BEACON_SHARE)
@@ -168,9 +168,10 @@ class Cell:
         """When the last turn of any other phone ends."""
         self._uplink_ends_s: deque[float] = deque()
 
-    async def share(
+    @types.coroutine
+    def share(
         self, phone: object, start_s: float, turns: Turns, up: bool, from_s: float = 0.0
-    ) -> float:
+    ) -> Generator[float, None, float]:
         """Wait through a transfer's turns, and give the delay that other phones added to it.
 
         A phone's own airtime is already in its transfers' times, so it never waits for itself. A
@@ -181,7 +182,7 @@ class Cell:
             ready_s = start_s + offset_s + delay_s
             if ready_s < from_s:
                 ready_s = from_s
-            await until(ready_s)
+            yield ready_s
             delay_s += self.take_turn(phone, ready_s, held_s, up)
         return delay_s
 

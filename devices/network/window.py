@@ -25,7 +25,7 @@ class Detail(NamedTuple):
     hystart_done: bool
     least_rtt_s: float
     rtt_s: float
-    spread_s: float
+    deviation_s: float
     margin_s: float
     probed: bool
     """A probe repaired the last message's tail, and the window has yet to pay for it."""

@@ -14,17 +14,17 @@ GAP_S = 150e-6
 """The silence after each packet."""
 
 
-class _Air(NamedTuple):
+class _PhyTiming(NamedTuple):
     empty_s: float
     """A packet's preamble, access address, link-layer header and checksum."""
     byte_s: float
 
 
-_AIR = {
-    "1M": _Air(80e-6, 8e-6),
-    "2M": _Air(44e-6, 4e-6),
-    "coded": _Air(720e-6, 64e-6),
-    "coded-s2": _Air(462e-6, 16e-6),
+_TIMINGS = {
+    "1M": _PhyTiming(80e-6, 8e-6),
+    "2M": _PhyTiming(44e-6, 4e-6),
+    "coded": _PhyTiming(720e-6, 64e-6),
+    "coded-s2": _PhyTiming(462e-6, 16e-6),
 }
 _SPELLINGS = {
     "1M": r"1(m|mbps|mbit/s)?",
@@ -52,17 +52,17 @@ class Events(NamedTuple):
 
     def packet_s(self, payload_bytes: float) -> float:
         """The time on the air of a packet that carries so much of a message."""
-        air = _AIR[self.phy]
-        return air.empty_s + (HEADER_BYTES + payload_bytes) * air.byte_s
+        timing = _TIMINGS[self.phy]
+        return timing.empty_s + (HEADER_BYTES + payload_bytes) * timing.byte_s
 
     def exchange_s(self, payload_bytes: float) -> float:
         """From the start of such a packet to the start of the next."""
-        return self.packet_s(payload_bytes) + _AIR[self.phy].empty_s + 2 * GAP_S
+        return self.packet_s(payload_bytes) + _TIMINGS[self.phy].empty_s + 2 * GAP_S
 
     @property
     def empty_exchange_s(self) -> float:
         """That of an event with nothing to carry."""
-        return 2 * (_AIR[self.phy].empty_s + GAP_S)
+        return 2 * (_TIMINGS[self.phy].empty_s + GAP_S)
 
     @property
     def packets(self) -> int:

@@ -31,7 +31,7 @@ from devices.specs.units import (
     Size,
     Time,
 )
-from devices.specs.wifi import NARROWEST, Channel, Standard
+from devices.specs.wifi import NARROWEST, Standard, WifiChannel
 
 CELL_KEYS = (
     *("mcs", "standard", "width", "streams", "power_factor"),
@@ -431,9 +431,9 @@ class Link(Entry):
         return Events(self.interval_s, self.phy, payload_bytes, self.packets_per_event or math.inf)
 
     @property
-    def channel(self) -> Channel:
+    def channel(self) -> WifiChannel:
         """That of its Wi-Fi cell."""
-        return Channel(self.standard, self.width_hz, self.streams)
+        return WifiChannel(self.standard, self.width_hz, self.streams)
 
     @property
     def variations(self) -> list[Variation]:

@@ -6,7 +6,7 @@ Standard = Literal["802.11n", "802.11ac"]
 _WIDTHS_MHZ = {"802.11n": (20, 40), "802.11ac": (20, 40, 80, 160)}
 
 
-class Channel(NamedTuple):
+class WifiChannel(NamedTuple):
     """All that sets a cell's rate but its MCS. The fields are named as a link's are."""
 
     standard: Standard = "802.11n"
@@ -38,5 +38,5 @@ class Channel(NamedTuple):
             raise ValueError("mcs: 802.11ac has 0 to 8 at 20 MHz; 9 needs a wider channel")
 
 
-NARROWEST = Channel()
+NARROWEST = WifiChannel()
 """One 802.11n stream at 20 MHz."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from devices.specs.kernels import UNITS
 from profiler.engine.prediction import predicted
-from profiler.engine.rows.totals import Run, row_of
+from profiler.engine.rows.totals import StrategyRun, row_of
 from profiler.engine.simulation import simulated
 from profiler.engine.workload import Seat, strategy_for
 from profiler.models.kinds import models_of
@@ -22,7 +22,7 @@ from profiler.scenario.schema import Scenario
 from profiler.scenario.sessions import has_history
 from profiler.scenario.settings import with_value, with_values
 
-Engine = Callable[[Setup, str, int | None], Run]
+Engine = Callable[[Setup, str, int | None], StrategyRun]
 Length = tuple[int | None, bool, float]
 """The last three fields of a `ShortRun`, which are kept so that it need not be found again."""
 
@@ -81,7 +81,7 @@ def calmed(scenario: Scenario) -> Scenario:
     return with_values(without_spread(scenario), _CALM)
 
 
-def effort_of(scenario: Scenario, run: Run) -> float:
+def effort_of(scenario: Scenario, run: StrategyRun) -> float:
     """What it took to make a run."""
     workload = scenario.workload
     counts = run.tally.counts

@@ -24,7 +24,7 @@ class Excerpt:
         self._ledger = run.host.ledger
         self._from = start
         self._size = size
-        self._began: _Mark | None = None
+        self._began: _StretchStart | None = None
 
     @classmethod
     def of(cls, workload: Workload, run: PhoneRun, size: int | None) -> Self | None:
@@ -48,13 +48,13 @@ class Excerpt:
             )
         if self._began is None:
             if not is_behind:
-                self._began = _Mark(run)
+                self._began = _StretchStart(run)
                 self._from = run.done + self._size
                 self._turn_page(1)
         elif not is_behind and self._stays_cool(self._began):
             self._skip(self._began)
 
-    def _stays_cool(self, began: "_Mark") -> bool:
+    def _stays_cool(self, began: "_StretchStart") -> bool:
         run = self._run
         warmth = self._ledger.warmth
         inputs = run.done - began.done
@@ -64,7 +64,7 @@ class Excerpt:
             dose_s, period_s, self._workload.inferences - run.done
         )
 
-    def _skip(self, began: "_Mark") -> None:
+    def _skip(self, began: "_StretchStart") -> None:
         """All but the session's last input."""
         run = self._run
         self.skipped = max(self._workload.inferences - run.done - 1, 0)
@@ -75,7 +75,7 @@ class Excerpt:
         self._count_lost(began)
         run.done += self.skipped
 
-    def _count_lost(self, began: "_Mark") -> None:
+    def _count_lost(self, began: "_StretchStart") -> None:
         """The repeated inputs that have no latency failed or were dropped, in the stretch's shares."""
         tally = self._ledger.tally
         latencies_s = self._ledger.series.latencies_s
@@ -98,7 +98,7 @@ def _entered(run: PhoneRun) -> int:
     return len(run.host.ledger.series.latencies_s)
 
 
-class _Mark:
+class _StretchStart:
     """Where the totals stood when the stretch began."""
 
     def __init__(self, run: PhoneRun) -> None:

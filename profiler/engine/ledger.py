@@ -10,7 +10,7 @@ from devices.battery import Drain
 from devices.heat import Warmth
 from devices.processor import CPU, Cost
 from devices.radio import Radio
-from profiler.engine.tally import Counts, Tally, add_to, values_of
+from profiler.engine.tally import RunCounts, Tally, add_to, values_of
 from profiler.scenario.schema import Scenario
 from protocol.errors import ModelError
 from protocol.host import Message
@@ -113,7 +113,7 @@ class Ledger:
         self.charges_stack = not (radio and radio.states.includes_stack)
         self.drain = Drain(device.battery if drains_battery else None)
         self.warmth = Warmth(device.heat) if device.heat else None
-        self.counts = Counts()
+        self.counts = RunCounts()
         self._stretch_parts = self.new_parts()
         """Where the time of this stretch's inferences has gone."""
         self._entered_parts: dict[str, float] = {}
@@ -124,9 +124,9 @@ class Ledger:
         self._counted_idle_w = self.idle_w if scenario.energy == "total" else 0.0
         self._awake_w = device.awake_w
         self._units_j = defaultdict(float, {CPU: 0.0})
-        self._storage_j = 0.0
         self._steps_j = 0.0
-        """The sum of those two."""
+        """Their sum."""
+        self._storage_j = 0.0
         self._stack_j = 0.0
         self._asides_s = 0.0
         """For how long steps kept the phone awake while no inference was under way."""
@@ -153,8 +153,8 @@ class Ledger:
     def work(self, start_s: float, cost: Cost) -> None:
         """A unit did a step, whether or not the inference waited for it."""
         self._units_j[cost.unit] += cost.unit_j
+        self._steps_j += cost.unit_j
         self._storage_j += cost.storage_j
-        self._steps_j += cost.unit_j + cost.storage_j
 
     def step(self, name: str, start_s: float, cost: Cost) -> None:
         """The inference waited for a step."""
@@ -344,7 +344,7 @@ class Ledger:
     def _settle(self, time_s: float) -> None:
         """Bring the energy above idle up to this time."""
         awake_s = self.counts.occupied_s + self._asides_s
-        used_j = self._steps_j + self._stack_j + awake_s * self._awake_w
+        used_j = self._steps_j + self._storage_j + self._stack_j + awake_s * self._awake_w
         if self.radio:
             self.radio.settle(time_s)
             used_j += sum(self.radio.energy_j)

@@ -12,12 +12,11 @@ from profiler.engine.hosts.world import World
 from profiler.engine.ledger import Ledger
 from profiler.engine.rows.feasibility import Usage
 from profiler.engine.rows.spread import extrapolated
-from profiler.engine.rows.totals import Run, row_of
+from profiler.engine.rows.totals import StrategyRun
 from profiler.engine.simulation import simulated
 from profiler.engine.tally import Tally
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
 from profiler.models.setup import Setup
-from profiler.results.rows import Row
 from profiler.scenario.schema import Scenario
 from protocol.strategy import Strategy
 
@@ -31,12 +30,7 @@ class _NeedsSimulating(Exception):
     """Its text says which of the prediction's assumptions does not hold."""
 
 
-def predicted_row(setup: Setup, strategy: str) -> Row:
-    """The row of a whole run."""
-    return row_of(setup, predicted(setup, strategy))
-
-
-def predicted(setup: Setup, strategy: str, excerpt: int | None = None) -> Run:
+def predicted(setup: Setup, strategy: str, excerpt: int | None = None) -> StrategyRun:
     """Where a prediction would not hold, the run is simulated, and `simulated_because` says why."""
     try:
         return _Prediction(setup, strategy).run()
@@ -44,7 +38,7 @@ def predicted(setup: Setup, strategy: str, excerpt: int | None = None) -> Run:
         return simulated(setup, strategy, excerpt)._replace(simulated_because=str(reason))
 
 
-class _Course(NamedTuple):
+class _Pattern(NamedTuple):
     """How an inference went."""
 
     times_s: list[float]
@@ -52,7 +46,7 @@ class _Course(NamedTuple):
     windows: object
 
     @classmethod
-    def of(cls, host: SimulatedHost) -> "_Course":
+    def of(cls, host: SimulatedHost) -> "_Pattern":
         parts = host.ledger.parts
         times_s = [parts.get(name, 0.0) for name in ("wake", "upload", "download")]
         if host.world.cools:
@@ -61,7 +55,7 @@ class _Course(NamedTuple):
         windows = connection and (connection.up.window, connection.down.window)
         return cls(times_s, parts.get("connect", 0.0), windows)
 
-    def repeats(self, before: "_Course") -> bool:
+    def repeats(self, before: "_Pattern") -> bool:
         """The one before may have opened a connection that this one found open."""
         pairs = list(zip(self.times_s, before.times_s, strict=True))
         if self.connect_s:
@@ -89,7 +83,7 @@ class _Prediction:
         self._repeats = 0
         """How many inferences were not priced, being just like the last that was."""
 
-    def run(self) -> Run:
+    def run(self) -> StrategyRun:
         scenario = self._setup.scenario
         workload = scenario.workload
         self._world.clock.start(self._price())
@@ -112,7 +106,7 @@ class _Prediction:
         usage = Usage()
         usage.add(self._world, self._run.done)
         spread = extrapolated(scenario, self._ledger.series.latencies_s, self._repeats)
-        return Run(
+        return StrategyRun(
             "predicted",
             self._name,
             self._run.strategy,
@@ -147,7 +141,7 @@ class _Prediction:
         """
         run = self._run
         host = self._host
-        before = _Course.of(host) if run.done else None
+        before = _Pattern.of(host) if run.done else None
         for priced in range(1, min(inferences, _MOST_TRIED) + 1):
             if self._timed_out():
                 return 0
@@ -157,11 +151,11 @@ class _Prediction:
             queued = run.next_start_s > run.arrivals.time_s
             await run.infer(1, measured=True)
             queued = queued or run.next_start_s > run.arrivals.time_s
-            course = _Course.of(host)
-            # A race's loser, or a reply that is still coming, is no part of the course.
+            pattern = _Pattern.of(host)
+            # A race's loser, or a reply that is still coming, is no part of the pattern.
             hidden = host.has_raced or host.unsettled
             period_s = run.next_start_s - start_s
-            is_alike = before and course.repeats(before) and not (queued or hidden)
+            is_alike = before and pattern.repeats(before) and not (queued or hidden)
             is_alike = is_alike and not self._caught_a_switch(start_s)
             if is_alike and self._connects_alike(period_s, inferences - priced, expired_s):
                 warmth = self._ledger.warmth
@@ -173,7 +167,7 @@ class _Prediction:
                 self._ledger.close(1 + self._repeats)
                 return 0
             self._ledger.close()
-            before = course
+            before = pattern
         return inferences - priced
 
     def _caught_a_switch(self, start_s: float) -> bool:

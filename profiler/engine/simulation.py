@@ -10,7 +10,7 @@ from profiler.engine.hosts.world import World
 from profiler.engine.ledger import Ledger
 from profiler.engine.rows.feasibility import Usage
 from profiler.engine.rows.spread import sampled
-from profiler.engine.rows.totals import Run, row_of
+from profiler.engine.rows.totals import StrategyRun, row_of
 from profiler.engine.tally import Tally
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
 from profiler.models.setup import Setup
@@ -25,7 +25,7 @@ def simulated_row(setup: Setup, strategy: str) -> Row:
     return row_of(setup, simulated(setup, strategy))
 
 
-def simulated(setup: Setup, strategy: str, excerpt: int | None = None) -> Run:
+def simulated(setup: Setup, strategy: str, excerpt: int | None = None) -> StrategyRun:
     """Carry out every inference of every phone and replication.
 
     With `excerpt`, so many inferences stand for the middle of a lone phone's long session.
@@ -42,7 +42,7 @@ def simulated(setup: Setup, strategy: str, excerpt: int | None = None) -> Run:
         usage.add(fleet.world, sum(run.done for run in fleet.runs) - skipped)
     first = fleet.runs[0].strategy
     spread = sampled(scenario, tally)
-    return Run(
+    return StrategyRun(
         "simulated", strategy, first, tally, spread, usage, has_raced=fleet.hosts[0].has_raced
     )
 

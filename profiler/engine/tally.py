@@ -11,7 +11,7 @@ from profiler.results.rows import Samples
 
 
 @dataclass(slots=True)
-class Counts:
+class RunCounts:
     """Running totals, other than the parts of latency and energy."""
 
     occupied_s: float = 0
@@ -42,14 +42,14 @@ class Counts:
     answering_s: float = 0
     """The server's work on a shared connection, whose requests it answers in order."""
 
-    def add(self, after: "Counts", before: tuple[float, ...], times: float) -> None:
+    def add(self, after: "RunCounts", before: tuple[float, ...], times: float) -> None:
         """Add what other totals have gained since they had these values, so many times over."""
         for name, now, then in zip(_COUNTS, values_of(after), before, strict=True):
             if now != then:
                 setattr(self, name, getattr(self, name) + (now - then) * times)
 
 
-_COUNTS = [field.name for field in fields(Counts)]
+_COUNTS = [field.name for field in fields(RunCounts)]
 values_of = attrgetter(*_COUNTS)
 
 
@@ -80,7 +80,7 @@ class Tally:
         """Of those failures, the ones on a battery that was already dead."""
         self.dropped = 0
         """Inputs that were skipped. They are neither completed nor failed."""
-        self.counts = Counts()
+        self.counts = RunCounts()
         self.answers: list[Output] = []
         self.window_s = 0.0
         """From each phone's first measured inference until one more would start, added up."""

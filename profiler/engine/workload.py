@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, cast
 from profiler.base.streams import Stream
 from profiler.engine.arrivals import Arrivals
 from profiler.engine.ledger import Flight, Ledger
-from profiler.engine.places import Flights, Places
+from profiler.engine.slots import Flights, Slots
 from profiler.models.setup import Output, Setup
 from protocol.cold import ColdHost
 from protocol.errors import LinkDown, StreamBroken, Timeout
@@ -77,9 +77,9 @@ class PhoneRun:
         if workload.session and workload.session.cold and not reloads:
             self._cold_load_of = setup.load_of
         self._free_s = 0.0
-        self._places = None
+        self._slots = None
         if workload.in_flight > 1:
-            self._places = Places(workload, host.flights(), self.arrivals)
+            self._slots = Slots(workload, host.flights(), self.arrivals)
         phones_before = seat.replication * workload.phones + seat.phone
         self._first_row = phones_before * workload.inferences - workload.warmup
 
@@ -102,9 +102,9 @@ class PhoneRun:
         last = self.done + count
         drops = self._workload.when_busy != "queue"
         session_ends = self._workload.inferences if self._workload.session else None
-        places = self._places
-        if places:
-            places.open()
+        slots = self._slots
+        if slots:
+            slots.open()
         drain = ledger.drain
         row = 0
         x = None
@@ -116,10 +116,10 @@ class PhoneRun:
                 row = (self._first_row + self.done) % len(inputs)
                 x = inputs[row]
             self.done += 1
-            if places:
+            if slots:
                 flight = Flight(arrival_s, start_s, row, ledger.new_parts())
-                start_s = await self._overlap(places, flight, x, last)
-                self._enter_ended(places, measured)
+                start_s = await self._overlap(slots, flight, x, last)
+                self._enter_ended(slots, measured)
                 if after_each and after_each():
                     break
                 continue
@@ -160,31 +160,31 @@ class PhoneRun:
                 ledger.drop(dropped_s)
             if after_each and after_each():
                 break
-        if places:
-            places.abort()
-            self._enter_ended(places, measured)
+        if slots:
+            slots.abort()
+            self._enter_ended(slots, measured)
         if drain.died_s is not None and self.done < last:
             ledger.never_begun(last - self.done, arrivals.time_s)
 
-    async def _overlap(self, places: Places, flight: Flight, x: Any, last: int) -> float:
+    async def _overlap(self, slots: Slots, flight: Flight, x: Any, last: int) -> float:
         """Start an inference beside any others, and give the time at which the next one starts."""
         workload = self._workload
         host = self.host
         ledger = host.ledger
-        self._free_s = await places.fill(flight, partial(self._fly, flight, x, self.done == 1))
+        self._free_s = await slots.fill(flight, partial(self._fly, flight, x, self.done == 1))
         if workload.when_busy != "queue" and workload.loop == "open":
             flight.dropped_s = self._drop_until(self._free_s, last)
         if self.done == last:
-            self._free_s = await places.drain()
+            self._free_s = await slots.drain()
             if last == self._warmup:
                 self.arrivals.resume(self._free_s)
         until_s = self.next_start_s
-        await places.run_until(until_s)
+        await slots.run_until(until_s)
         await host.catch_up(until_s)
         if workload.session and self.done == workload.inferences:
             until_s = max(await host.end_session(until_s), ledger.radio_rests_s)
         ledger.counts.fallbacks = self.strategy.fallbacks
-        free_s = max(min(places.busy_until_s, until_s), flight.start_s)
+        free_s = max(min(slots.busy_until_s, until_s), flight.start_s)
         flight.energy_j = ledger.charge(free_s, until_s)
         return until_s
 
@@ -201,9 +201,9 @@ class PhoneRun:
         flight.free_s = await host.finish(flight.end_s)
         host.ledger.counts.under_way_s += flight.free_s - flight.start_s
 
-    def _enter_ended(self, places: Places, measured: bool) -> None:
+    def _enter_ended(self, slots: Slots, measured: bool) -> None:
         ledger = self.host.ledger
-        for flight in places.ended():
+        for flight in slots.ended():
             failure = ledger.enter_flight(flight)
             if self._inputs is not None and measured and not failure:
                 ledger.tally.answers.append(Output(flight.row, flight.answer))

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from pytest import approx
 
-from devices.batch_scheduler import Batcher, Limits
+from devices.batch_scheduler import Batcher, BatchLimits, Job
 from devices.hosted import Hosted
 from devices.passes import Passes
 from devices.prefixes import Memory
@@ -30,7 +30,7 @@ def windowed_bytes(tokens):
 
 def batcher_of(room_bytes=math.inf, requests=16, tokens=math.inf, waiting=None):
     return Batcher(
-        Passes(pass_s), Memory(room_bytes, plain_bytes), Limits(requests, tokens, waiting)
+        Passes(pass_s), Memory(room_bytes, plain_bytes), BatchLimits(requests, tokens, waiting)
     )
 
 
@@ -160,7 +160,7 @@ def random_load(seed):
     random = Random(seed)
     cache_bytes = random.choice([plain_bytes, windowed_bytes])
     room_bytes = random.choice([500, 800, 1200, 10**9])
-    limits = Limits(random.choice([1, 3, 16, 16]), random.choice([8, 100, math.inf]))
+    limits = BatchLimits(random.choice([1, 3, 16, 16]), random.choice([8, 100, math.inf]))
     system = random.choice([0, 30])
     span_s = random.choice([1, 20])
     conversations = random.choice([[None], range(8)])
@@ -194,7 +194,9 @@ def test_it_agrees_with_a_plain_loop_whenever_it_is_asked(seed):
     for time_s, kind, one in sorted(events, key=lambda event: event[0]):
         batcher.catch_up(time_s)
         if kind == "submit":
-            jobs[one] = batcher.submit(time_s, one.prompt, one.answer, one.conversation, system)
+            jobs[one] = batcher.submit(
+                time_s, Job(one.prompt, one.answer, one.conversation, system)
+            )
         elif kind == "cancel":
             batcher.cancel(jobs[one])
         for request, job in jobs.items():
@@ -216,8 +218,8 @@ def test_the_random_loads_have_evictions_cancellations_and_cached_prompts():
 
 def test_the_earliest_time_holds_if_the_running_answer_is_cancelled():
     batcher = batcher_of(requests=1)
-    long = batcher.submit(0, 10, 10_000)
-    short = batcher.submit(1, 10, 1)
+    long = batcher.submit(0, Job(10, 10_000))
+    short = batcher.submit(1, Job(10, 1))
     earliest_s = batcher.earliest_s(short, 1)
     batcher.cancel(long)
     batcher.catch_up(2)
@@ -226,14 +228,14 @@ def test_the_earliest_time_holds_if_the_running_answer_is_cancelled():
 
 def test_those_that_wait_for_the_cache_take_places_in_the_queue():
     batcher = batcher_of(room_bytes=120, waiting=1)
-    jobs = [batcher.submit(0.001 * turn, 50, 50) for turn in range(5)]
+    jobs = [batcher.submit(0.001 * turn, Job(50, 50)) for turn in range(5)]
     assert [job is not None for job in jobs] == [True, True, True, False, False]
 
 
 def test_an_evicted_answer_stalls_until_the_earlier_one_ends():
     batcher = batcher_of(room_bytes=300)
-    earlier = batcher.submit(0, 10, 280)
-    later = batcher.submit(0.001, 10, 280)
+    earlier = batcher.submit(0, Job(10, 280))
+    later = batcher.submit(0.001, Job(10, 280))
     batcher.catch_up(3)
     assert batcher.progress(later).tokens == 140
     assert batcher.progress(later).time_s < 2.5
@@ -245,26 +247,26 @@ def test_an_evicted_answer_stalls_until_the_earlier_one_ends():
 def test_the_least_recently_used_conversation_is_overwritten_from_its_end():
     batcher = batcher_of(room_bytes=250)
     for turn, conversation in enumerate("abc"):
-        batcher.submit(10 * turn, 91, 10, conversation)
-    assert batcher.submit(30, 120, 1, "a").cached == 50
-    assert batcher.submit(40, 120, 1, "c").cached == 100
-    assert batcher.submit(50, 120, 1, "b").cached == 10
+        batcher.submit(10 * turn, Job(91, 10, conversation))
+    assert batcher.submit(30, Job(120, 1, "a")).cached == 50
+    assert batcher.submit(40, Job(120, 1, "c")).cached == 100
+    assert batcher.submit(50, Job(120, 1, "b")).cached == 10
 
 
 @pytest.mark.parametrize("new_server", [batcher_of, lambda: Hosted(0.1, 100)])
 def test_only_what_the_server_has_seen_is_cached(new_server):
     server = new_server()
-    assert server.submit(0, 100, 11, "a", 30).cached == 30
-    assert server.submit(10, 150, 1, "a", 30).cached == 110
-    assert server.submit(20, 150, 1, "a", 30).cached == 149
-    assert server.submit(30, 200, 1, "a", 30, seen=70).cached == 70
-    assert server.submit(40, 200, 1).cached == 0
-    assert server.submit(50, 200, 1).cached == 0
+    assert server.submit(0, Job(100, 11, "a", 30)).cached == 30
+    assert server.submit(10, Job(150, 1, "a", 30)).cached == 110
+    assert server.submit(20, Job(150, 1, "a", 30)).cached == 149
+    assert server.submit(30, Job(200, 1, "a", 30, seen=70)).cached == 70
+    assert server.submit(40, Job(200, 1)).cached == 0
+    assert server.submit(50, Job(200, 1)).cached == 0
 
 
 def test_a_hosted_service_forgets_a_conversation_after_a_pause():
     service = Hosted(0.1, 100, cache_lifetime_s=300)
-    found = [service.submit(time_s, 100, 1, "a", 30).cached for time_s in (0, 299, 598, 900)]
+    found = [service.submit(time_s, Job(100, 1, "a", 30)).cached for time_s in (0, 299, 598, 900)]
     assert found == [30, 99, 99, 30]
 
 
@@ -274,6 +276,6 @@ def test_a_hosted_service_forgets_a_conversation_after_a_pause():
 )
 def test_a_request_s_share_is_what_it_takes_of_a_saturated_server(prompt, answer, room_bytes):
     batcher = batcher_of(room_bytes, tokens=256)
-    jobs = [batcher.submit(0, prompt, answer) for _ in range(400)]
+    jobs = [batcher.submit(0, Job(prompt, answer)) for _ in range(400)]
     batcher.catch_up(math.inf)
     assert batcher.share_s(jobs[0]) == approx(jobs[-1].last_s / len(jobs), rel=0.1)

@@ -8,7 +8,7 @@ from inspect import getattr_static
 from math import inf
 from typing import cast
 
-from devices.clock import Task, Timed, until
+from devices.clock import ClockTask, Timed, until
 from devices.network.bluetooth import BluetoothLink
 from devices.network.link import DOWN, UP, PhoneLink, Sent, TcpConnection, Train
 from devices.processor import Processor
@@ -28,7 +28,7 @@ _STALLED_S = 1.0
 
 
 @dataclass(slots=True)
-class _Service:
+class _ServerCost:
     """What the server did for one request."""
 
     request_bytes: int
@@ -61,10 +61,10 @@ class Courier:
         self._main_route = self._routes[strategy.call] if strategy.call else None
         varies = world.evaluate or world.cools or self._stretches
         self._is_served_alike = strategy.repeats and not varies
-        self._services: dict[Call, _Service] = {}
+        self._services: dict[Call, _ServerCost] = {}
         """If so, a call's server half is priced only once."""
         self._hung_up = False
-        self._tasks: list[Task] = []
+        self._tasks: list[ClockTask] = []
         self.connection: TcpConnection | None = None
         """The one that is kept for the next request."""
         if isinstance(ledger.radio, BluetoothRadio):
@@ -91,7 +91,7 @@ class Courier:
         """Whether the strategy holds a call or has made one, and so may ask the server."""
         return bool(self._routes or self._ledger.counts.bytes_up)
 
-    def in_background(self, waits: Iterator[float], at_s: float) -> Task:
+    def in_background(self, waits: Iterator[float], at_s: float) -> ClockTask:
         """Have work go on beside the inferences, from this time. It gives each time that it awaits."""
 
         async def counted() -> None:
@@ -182,26 +182,28 @@ class Courier:
             await until(due_s)
         started_s = self.server.admit(due_s)
         if started_s is None:
-            trip.started_s = due_s
+            started_s = end_s = due_s
             replies = [Arrival(None, _REFUSAL_BYTES, due_s)]
         else:
-            trip.started_s = started_s
             request = trip.request
             route = self._main_route
             if route is None or type(request) is not Message:
                 route = self._route_of(request)
             service = self._services.get(route.call)
             if service and service.request_bytes == trip.size and not opening:
+                end_s = started_s + service.seconds
                 message = Message(request.id, service.reply_bytes)
-                replies = [Arrival(message, service.reply_bytes, started_s + service.seconds)]
+                replies = [Arrival(message, service.reply_bytes, end_s)]
             else:
-                replies, service = await self._served(trip, route, opening)
-            self.server.release(started_s, replies[-1].ready_s)
+                replies, service = await self._served(trip, started_s, route, opening)
+                end_s = replies[-1].ready_s
+            self.server.release(started_s, end_s)
             self._ledger.counts.server_j += service.joules
+        trip.started_s = started_s
         overdue = replies[0].ready_s > deadline_s
-        connection.answered_s = deadline_s if overdue else replies[-1].ready_s
+        connection.answered_s = deadline_s if overdue else end_s
         if self._overlaps and world.shares_connection:
-            self._ledger.counts.answering_s += replies[-1].ready_s - trip.started_s
+            self._ledger.counts.answering_s += end_s - started_s
 
         for reply in replies:
             now_s = world.clock.now if trip.arrivals else 0.0
@@ -360,8 +362,8 @@ class Courier:
         return connection
 
     async def _served(
-        self, trip: Trip, route: Route, opening: bool
-    ) -> tuple[list[Arrival], _Service]:
+        self, trip: Trip, started_s: float, route: Route, opening: bool
+    ) -> tuple[list[Arrival], _ServerCost]:
         """The reply or its parts, each with when it is ready. The worker is held until the last."""
         world = self._world
         server = self.server
@@ -369,8 +371,8 @@ class Courier:
         if self._stretches:
             worker.stretch = next(self._stretches)
         if world.cools:
-            worker.processor = server.processor.after(max(trip.started_s - server.last_end_s, 0))
-        worker.now_s = trip.started_s
+            worker.processor = server.processor.after(max(started_s - server.last_end_s, 0))
+        worker.now_s = started_s
         worker.used_j = 0.0
         worker.handle(trip.size, world.http, opening)
         call, serve = route
@@ -379,15 +381,12 @@ class Courier:
             replies = [self._sent_back(part) async for part in parts]
         else:
             replies = [self._sent_back(await call.answer(worker, trip.request, serve))]
-        seconds = worker.now_s - trip.started_s
-        service = _Service(
+        seconds = worker.now_s - started_s
+        service = _ServerCost(
             trip.size, replies[0].size, seconds, worker.used_j + seconds * world.server_awake_w
         )
-        if (
-            self._is_served_alike
-            and call in self._routes
-            and not (opening or isinstance(call, CallInParts))
-        ):
+        is_usual = call in self._routes and not (opening or isinstance(call, CallInParts))
+        if self._is_served_alike and is_usual:
             self._services[call] = service
         return replies, service
 
@@ -401,8 +400,8 @@ class Courier:
         if not isinstance(request, Request):
             raise ModelError("a strategy with no `call` must send its messages through a `Call`")
         call = request.call
-        if call in self._routes:
-            return self._routes[call]
+        if route := self._routes.get(call):
+            return route
         if not self._routes:  # it seemed to work alone, so only its class's own word can count
             self._strategy.private = getattr_static(type(self._strategy), "private") is True
         return Route(call, call.serve or self._strategy.serve)

@@ -19,7 +19,7 @@ from devices.processor import processor_of
 from devices.radio import Radio, states_of
 from profiler.base.streams import Stream
 from profiler.engine.ledger import Flight, Ledger
-from profiler.engine.places import Fly
+from profiler.engine.slots import Fly
 from profiler.engine.tally import Tally
 from profiler.scenario.schema import Scenario
 from protocol.host import Work

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from devices.clock import Clock, until
 from profiler.engine.ledger import Flight, Ledger
-from profiler.engine.places import Fly
+from profiler.engine.slots import Fly
 
 
 class _Phone(Protocol):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, Self
 
-from devices.clock import Task, until
+from devices.clock import ClockTask, until
 from profiler.engine.hosts.courier import Courier
 from profiler.engine.ledger import Arrival, Trip
 from protocol import wire
@@ -27,17 +27,17 @@ class TripInParts(Trip):
     """Whether the phone has stopped waiting, or is sure to."""
 
 
-class _Phone(Protocol):
+class _ReadingPhone(Protocol):
     now_s: float
     courier: Courier
 
-    def send_off(self, request: Message, timeout_s: float) -> tuple[TripInParts, Task]: ...
+    def send_off(self, request: Message, timeout_s: float) -> tuple[TripInParts, ClockTask]: ...
     def first_reply(self, trip: Trip) -> Message: ...
     def further_part(self, arrival: Arrival) -> Message: ...
     async def timeout(self, end_s: float, timeout_s: float) -> Timeout: ...
 
 
-class Reader:
+class PartReader:
     """What `Host.stream` returns. The request leaves when the first part is asked for.
 
     It is no async generator, because before Python 3.13 one of those is not told when the
@@ -45,9 +45,9 @@ class Reader:
     """
 
     _trip: TripInParts
-    _task: Task
+    _task: ClockTask
 
-    def __init__(self, phone: _Phone, request: Message, timeout_s: float) -> None:
+    def __init__(self, phone: _ReadingPhone, request: Message, timeout_s: float) -> None:
         self._phone = phone
         self._request = request
         self._timeout_s = timeout_s

@@ -12,7 +12,7 @@ T = TypeVar("T")
 _UNREACHABLE = Timeout, LinkDown
 
 
-class _Phone(Protocol):
+class _RacingPhone(Protocol):
     now_s: float
     rival_wakes_s: float
     """When a rival of the entry that is running next runs, in any race that it is in."""
@@ -23,7 +23,7 @@ class _Phone(Protocol):
 class _Runner:
     """One entry. Whenever it runs, the phone's time and the ledger's parts are its own."""
 
-    def __init__(self, phone: _Phone, entry: Entry[Any]) -> None:
+    def __init__(self, phone: _RacingPhone, entry: Entry[Any]) -> None:
         self.entry = entry
         self.now_s = phone.now_s
         self.wake_s = phone.now_s
@@ -33,7 +33,7 @@ class _Runner:
         self.value: Any = None
         self.error: Exception | None = None
 
-    def advance(self, phone: _Phone, rival_wakes_s: float) -> None:
+    def advance(self, phone: _RacingPhone, rival_wakes_s: float) -> None:
         """Run it until it next waits, or ends."""
         ledger = phone.ledger
         clock = phone.clock
@@ -58,7 +58,7 @@ class _Runner:
         phone.now_s, phone.rival_wakes_s, clock.limit_s, ledger.parts = outer
 
 
-async def run_race(phone: _Phone, first: Entry[T], second: Entry[T]) -> Winner[T]:
+async def run_race(phone: _RacingPhone, first: Entry[T], second: Entry[T]) -> Winner[T]:
     """As `Host.race`. The entries do not slow each other, as if each had a core of its own.
 
     They take turns within the caller's task: whichever is due first runs until it next waits.

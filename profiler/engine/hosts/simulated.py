@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from itertools import chain
 from typing import TypeVar
 
-from devices.clock import Task, until
+from devices.clock import ClockTask, until
 from devices.processor import Cost, Processor
 from profiler.engine.hosts.courier import Courier
 from profiler.engine.hosts.decks import stretches
 from profiler.engine.hosts.overlap import Overlap
-from profiler.engine.hosts.parts import Reader, TripInParts
+from profiler.engine.hosts.parts import PartReader, TripInParts
 from profiler.engine.hosts.race import run_race
 from profiler.engine.hosts.tokens import TokenSender
 from profiler.engine.hosts.world import World, checked_pause
@@ -173,7 +173,7 @@ class SimulatedHost:
 
     def stream(self, request: Message, timeout_s: float) -> AsyncIterator[Message]:
         """Send a request over the simulated link, and yield each part of the reply as it arrives."""
-        return Reader(self, request, timeout_s)
+        return PartReader(self, request, timeout_s)
 
     def show(self, parts: int = 1) -> None:
         """Tell the ledger that the user has more of the answer, as `Host.show` describes."""
@@ -229,7 +229,7 @@ class SimulatedHost:
         place = bisect_left(stops, done + max(safe, 1e-12))
         return stops[place] if place < len(stops) else 1.0
 
-    def send_off(self, request: Message, timeout_s: float) -> tuple[TripInParts, Task]:
+    def send_off(self, request: Message, timeout_s: float) -> tuple[TripInParts, ClockTask]:
         """Start the trip of a request whose reply comes in parts, beside the inference."""
         courier = self.courier
         handed = courier.hand_over(request, self.now_s, self._processor)

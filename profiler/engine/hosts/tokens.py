@@ -14,7 +14,7 @@ from profiler.engine.ledger import Arrival, Ledger
 from protocol.language.requests import PromptRequest, Tokens
 
 
-class _Progress:
+class _TokenTimes:
     """When a job's tokens are made, as far as the server has been asked.
 
     The tokens between two looks are taken to have come evenly, but for a prefill that is under way.
@@ -91,7 +91,7 @@ class TokenSender:
         await until(trip.in_s)
         reuse = prompt.conversation, prompt.system_tokens, prompt.seen
         shared = reuse if self._model.prompt_cache else ()
-        job = self._server.submit(trip.in_s, prompt.tokens, prompt.answer_tokens, *shared)
+        job = self._server.submit(trip.in_s, Job(prompt.tokens, prompt.answer_tokens, *shared))
         self._world.count_generation(courier.server, self._server.share_s(job) if job else None)
         if job is None:
             trip.started_s = trip.in_s
@@ -109,7 +109,7 @@ class TokenSender:
         trip = self._trip
         clock = self._world.clock
         each = self._model.tokens_per_message
-        progress = _Progress(self._server, job, clock)
+        progress = _TokenTimes(self._server, job, clock)
         while True:
             tokens = min(each, job.answer - self._sent) if self._sent else 1
             ready_s = progress.made_s(self._sent + tokens)
@@ -150,7 +150,7 @@ class TokenSender:
         return part
 
     async def _send_alike(
-        self, connection: TcpConnection, latest: Arrival, progress: _Progress
+        self, connection: TcpConnection, latest: Arrival, progress: _TokenTimes
     ) -> None:
         """Offer the courier the full messages that follow. The answer's last always goes singly."""
         trip = self._trip

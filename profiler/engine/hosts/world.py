@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from devices.batch_scheduler import Batcher, Limits
+from devices.batch_scheduler import Batcher, BatchLimits
 from devices.clock import Clock
 from devices.crowds import CrowdedBatcher, CrowdedServer
 from devices.hosted import Hosted
@@ -187,6 +187,6 @@ def _generator(server: Machine, shape: Shape) -> Batcher | Hosted:
 
     room_bytes = (server.language_memory_bytes - shape.size_bytes) / shape.cache_copies(server.gpus)
     memory = Memory(room_bytes, shape.cache_bytes)
-    limits = Limits(server.max_batch, server.batch_tokens or math.inf, server.queue)
+    limits = BatchLimits(server.max_batch, server.batch_tokens or math.inf, server.queue)
     new_batcher = partial(Batcher, Passes(pass_s), memory, limits)
     return CrowdedBatcher(new_batcher, server.crowd) if server.crowd else new_batcher()

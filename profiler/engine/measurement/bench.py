@@ -19,7 +19,7 @@ from profiler.engine.measurement.meters import find_meter
 from profiler.engine.measurement.own_server import check_servable, own_server
 from profiler.engine.measurement.readings import Spent
 from profiler.engine.rows.spread import sampled
-from profiler.engine.rows.totals import Run, row_of
+from profiler.engine.rows.totals import StrategyRun, row_of
 from profiler.engine.tally import Tally
 from profiler.engine.workload import PhoneRun, Seat, strategy_for
 from profiler.models.kinds import models_of
@@ -179,7 +179,7 @@ class Bench:
             )
         process = self._process_figures(source, spent, attempted)
         first = fleet.runs[0].strategy
-        return row_of(setup, Run("measured", strategy, first, tally, spread, None, process))
+        return row_of(setup, StrategyRun("measured", strategy, first, tally, spread, None, process))
 
     def _host(
         self, setup: Setup, access: Access | None, tally: Tally, strategy: Strategy, clock: RunClock

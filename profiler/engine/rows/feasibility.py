@@ -1,6 +1,7 @@
 """How hard a run pressed the phone, the server and the channel, and whether its row may win."""
 
 from dataclasses import dataclass
+from enum import Enum
 
 from devices.specs.units import SIZE
 from profiler.engine.hosts.world import World
@@ -14,6 +15,19 @@ _SATURATED = 0.97
 """A closed loop, or one that drops inputs, cannot ask for more than it gets. It overloads what it
 keeps this busy.
 """
+
+
+class Problem(Enum):
+    """A reason why a row cannot win. Its value is the wording that results hold."""
+
+    DEVICE_OVERLOADED = "{device} overloaded"
+    SERVER_OVERLOADED = "server overloaded"
+    CHANNEL_OVERLOADED = "channel overloaded"
+    BATTERY_DIED = "battery died"
+    FAILURES = "{failed:,} of {attempted:,} failed"
+    MEMORY = "does not fit in memory"
+    MEMORY_BY_SIZE = "does not fit in memory ({memory}, where an app may use {allowed})"
+    FLASH = "does not fit in flash ({flash}, where there are {room})"
 
 
 @dataclass
@@ -46,21 +60,17 @@ def judged(
     scenario = setup.scenario
     load = _load(scenario, tally, usage, attempted + tally.dropped, has_raced)
     overloaded = _overloaded(scenario, load)
-    problems = [f"{part} overloaded" for part in overloaded]
+    problems = overloaded.copy()
     if row["battery_died_s"] is not None and "battery" in row["failures"]:
-        problems.append("battery died")
+        problems.append(Problem.BATTERY_DIED)
     if row["failed"] > scenario.require.failed * attempted or not row["completed"]:
-        problems.append(f"{row['failed']:,} of {attempted:,} failed")
+        problems.append(Problem.FAILURES)
     flash_bytes = scenario.device.flash_bytes
     allowed_bytes = setup.memory_allowed_bytes()
     if allowed_bytes is not None and row["memory_bytes"] > allowed_bytes:
-        sizes = (
-            f" ({SIZE.show(row['memory_bytes'])}, where an app may use {SIZE.show(allowed_bytes)})"
-        )
-        problems.append("does not fit in memory" + (sizes if tally.streams or flash_bytes else ""))
+        problems.append(Problem.MEMORY_BY_SIZE if tally.streams or flash_bytes else Problem.MEMORY)
     if flash_bytes is not None and row["flash_bytes"] > flash_bytes:
-        sizes = f"{SIZE.show(row['flash_bytes'])}, where there are {SIZE.show(flash_bytes)}"
-        problems.append(f"does not fit in flash ({sizes})")
+        problems.append(Problem.FLASH)
     limits = limits_of(scenario.require)
     unmet = [metric.name for metric, limit in limits.items() if not metric.meets(row, limit)]
     # A day of such work is never done, and what is done would look cheap.
@@ -68,11 +78,24 @@ def judged(
     return row | {
         "load": load,
         "overloaded": bool(overloaded),
-        "problems": problems,
+        "problems": [_worded(problem, row, setup, attempted) for problem in problems],
         "unmet": unmet,
         "passes": not (unmet or problems) if limits else None,
         "battery_per_day": None if is_endless else row["battery_per_day"],
     }
+
+
+def _worded(problem: Problem, row: Row, setup: Setup, attempted: int) -> str:
+    device = setup.scenario.device
+    return problem.value.format(
+        device=device.noun,
+        failed=row["failed"],
+        attempted=attempted,
+        memory=SIZE.show(row["memory_bytes"]),
+        allowed=SIZE.show(setup.memory_allowed_bytes() or 0),
+        flash=SIZE.show(row.get("flash_bytes", 0)),
+        room=SIZE.show(device.flash_bytes or 0),
+    )
 
 
 def _load(
@@ -106,13 +129,16 @@ def _load(
     return load
 
 
-def _overloaded(scenario: Scenario, load: Load) -> list[str]:
-    shared = {"server": load["server"] or 0, "channel": load["channel"] or 0}
+def _overloaded(scenario: Scenario, load: Load) -> list[Problem]:
+    shared = {
+        Problem.SERVER_OVERLOADED: load["server"] or 0,
+        Problem.CHANNEL_OVERLOADED: load["channel"] or 0,
+    }
     if scenario.workload.loop == "closed" or scenario.workload.when_busy != "queue":
         at_once = 1 if scenario.shares_connection else scenario.workload.in_flight
         sharing = 1 if scenario.server.is_personal else scenario.workload.phones
         if sharing * at_once <= scenario.server.workers:
-            del shared["server"]
+            del shared[Problem.SERVER_OVERLOADED]
         return [part for part, share in shared.items() if share >= _SATURATED]
     parts = [part for part, share in shared.items() if share >= 1]
     # A session's queue cannot grow for ever, and its latency shows what it does grow to.
@@ -120,4 +146,4 @@ def _overloaded(scenario: Scenario, load: Load) -> list[str]:
     if not is_endless and scenario.workload.phones == 1:
         return []
     is_behind = is_endless and not parts and (load["phone"] or 0) > 1
-    return [scenario.device.noun] if is_behind else parts
+    return [Problem.DEVICE_OVERLOADED] if is_behind else parts

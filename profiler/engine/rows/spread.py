@@ -58,9 +58,9 @@ class _Batching(NamedTuple):
     starts: Array
 
 
-def sampled(scenario: Scenario, tally: Tally) -> Spread:
-    """The spread of a run in which every inference was carried out."""
-    latencies_s = np.concatenate([series.latencies_s for series in tally.series])
+def sampled(scenario: Scenario, tally: Tally, times: str = "latencies_s") -> Spread:
+    """The spread of one series of times, in a run in which every inference was carried out."""
+    latencies_s = np.concatenate([getattr(series, times) for series in tally.series])
     energies_j = np.concatenate([series.energies_j for series in tally.series])
     done = ~np.isnan(latencies_s)
     completed = int(np.count_nonzero(done))

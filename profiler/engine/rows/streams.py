@@ -1,12 +1,10 @@
 """What a row says of answers that come token by token."""
 
 import math
-from array import array
-from dataclasses import replace
 
 import numpy as np
 
-from profiler.engine.rows.spread import Spread, extrapolated, sampled
+from profiler.engine.rows.spread import extrapolated, sampled
 from profiler.engine.tally import Tally
 from profiler.results.rows import Distribution, StreamFigures
 from profiler.scenario.schema import Scenario
@@ -24,18 +22,12 @@ def stream_figures(scenario: Scenario, tally: Tally, repeats: int | None) -> Str
 
 
 def _distribution(scenario: Scenario, tally: Tally, name: str, repeats: int | None) -> Distribution:
-    each: list[array[float]] = [getattr(series, name) for series in tally.series]
+    each = (getattr(series, name) for series in tally.series)
     known_s = [time_s for times_s in each for time_s in times_s if not math.isnan(time_s)]
     if not known_s:
         return {"mean": None, "ci95": None, "p50": None, "p95": None, "p99": None}
-    spread: Spread
     if repeats is None:
-        alike = Tally()
-        alike.series = [
-            replace(series, latencies_s=times_s, energies_j=times_s)
-            for series, times_s in zip(tally.series, each, strict=True)
-        ]
-        spread = sampled(scenario, alike)
+        spread = sampled(scenario, tally, name)
         mean_s = float(np.mean(known_s))
     else:
         spread = extrapolated(scenario, known_s, repeats)

@@ -17,7 +17,7 @@ from protocol.strategy import Strategy, footprint_of
 _DAY_S = 86_400
 
 
-class Run(NamedTuple):
+class StrategyRun(NamedTuple):
     """What a mode hands over when it has run one strategy."""
 
     mode: Mode
@@ -41,7 +41,7 @@ class _BatteryUse(NamedTuple):
     per_day: float | None = None
 
 
-def row_of(setup: Setup, run: Run) -> Row:
+def row_of(setup: Setup, run: StrategyRun) -> Row:
     """The row, with an empty `case` for a sweep to fill in."""
     scenario = setup.scenario
     tally = run.tally

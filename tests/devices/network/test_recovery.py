@@ -7,7 +7,7 @@ from pytest import approx
 from devices.network import tcp
 from devices.network.cubic import Cubic
 from devices.network.recovery import PacketSender
-from devices.network.route import MSS, PACKET_BYTES, Passage, Route
+from devices.network.route import MSS, PACKET_BYTES, LinkRoute, Passage
 from devices.network.transfers import MOST_PLAYED_BYTES, send_message
 from devices.network.window import Window
 from devices.specs.link import Link
@@ -20,7 +20,7 @@ def passage(seed=1, **link):
     """By default over 100 ms, so fast that only round trips count."""
     link = Link.model_validate({"rtt": "100 ms", "up": "1000 Gbit/s", "down": "1000 Gbit/s"} | link)
     random = Random(seed)
-    return Passage(Route(link, up=True), 0, 0, lambda: random)
+    return Passage(LinkRoute(link, up=True), 0, 0, lambda: random)
 
 
 def played(segments, window=NEW, lose=(), **link):

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 from pytest import approx
 
-from devices.network.route import MSS, Passage, Route
+from devices.network.route import MSS, LinkRoute, Passage
 from devices.network.tcp import deliver
 from devices.network.window import Window
 from devices.specs.link import Link
@@ -17,7 +17,7 @@ class Watched(Passage):
 
     def __init__(self, link, lose):
         random = Random(1)
-        super().__init__(Route(link, up=True), 0, 0, lambda: random)
+        super().__init__(LinkRoute(link, up=True), 0, 0, lambda: random)
         self.flights, self.losses, self._lose = [], 0, lose
 
     def send(self, first_s, last_s, packets, size, tail):

@@ -3,9 +3,9 @@ from pytest import approx
 
 from devices.clock import Clock
 from devices.network.wifi import Air, Cell, collision_waste, rate_bps, turns_of
-from devices.specs.wifi import Channel
+from devices.specs.wifi import WifiChannel
 
-WIDE = Channel("802.11ac", 80e6, 2)
+WIDE = WifiChannel("802.11ac", 80e6, 2)
 
 
 def test_aggregates_are_limited_by_size_and_by_time():
@@ -18,10 +18,13 @@ def test_aggregates_are_limited_by_size_and_by_time():
 @pytest.mark.parametrize(
     ("channel", "mbit_s"),
     [
-        (Channel(), [6.5, 13, 19.5, 26, 39, 52, 58.5, 65]),
-        (Channel("802.11n", 40e6, 2), [27, 54, 81, 108, 162, 216, 243, 270]),
+        (WifiChannel(), [6.5, 13, 19.5, 26, 39, 52, 58.5, 65]),
+        (WifiChannel("802.11n", 40e6, 2), [27, 54, 81, 108, 162, 216, 243, 270]),
         (WIDE, [58.5, 117, 175.5, 234, 351, 468, 526.5, 585, 702, 780]),
-        (Channel("802.11ac", 160e6, 1), [58.5, 117, 175.5, 234, 351, 468, 526.5, 585, 702, 780]),
+        (
+            WifiChannel("802.11ac", 160e6, 1),
+            [58.5, 117, 175.5, 234, 351, 468, 526.5, 585, 702, 780],
+        ),
     ],
 )
 def test_rates_are_the_standards(channel, mbit_s):
@@ -36,7 +39,7 @@ def test_a_lone_802_11ac_packet_by_hand():
 
 @pytest.mark.parametrize(("standard", "most"), [("802.11n", 42), ("802.11ac", 64)])
 def test_802_11ac_has_larger_aggregates_at_the_same_rate(standard, most):
-    air = Air(7, 1500, 52, Channel(standard, 40e6, 2))
+    air = Air(7, 1500, 52, WifiChannel(standard, 40e6, 2))
     flights = (air.carry(0, 0, packets, packets * 1500, 1500, 1500) for packets in (most, most + 1))
     assert [flight.accesses for flight in flights] == [1, 2]
 

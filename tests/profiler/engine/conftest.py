@@ -1,6 +1,8 @@
 import pytest
 
 import profiler
+from profiler.engine.prediction import predicted
+from profiler.engine.rows.totals import row_of
 
 # Round numbers, so that results can be worked out by hand.
 HANDSET = {
@@ -37,6 +39,10 @@ SMALL_EXCHANGE = {
     "transport": {"kind": "tcp"},
     "workload": {"inferences": 20},
 }
+
+
+def predicted_row(setup, strategy):
+    return row_of(setup, predicted(setup, strategy))
 
 
 def _runner(base):

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 import profiler
+from devices.batch_scheduler import Job
 from profiler.engine.hosts.world import World
 from profiler.models.llm.shapes import shape_of
 from tests.profiler.engine.test_language import BASE, rows_of
@@ -84,7 +85,7 @@ def played(server, name, arrivals_s, prompt, answer, gpus=1):
     )
     world = World(scenario, evaluate=False)
     batcher = world.generator_of(world.servers[0], shape_of(scenario.model))
-    jobs = [batcher.submit(time_s, prompt, answer) for time_s in arrivals_s]
+    jobs = [batcher.submit(time_s, Job(prompt, answer)) for time_s in arrivals_s]
     batcher.catch_up(math.inf)
     return jobs, sorted(job.first_s - time_s for job, time_s in zip(jobs, arrivals_s, strict=True))
 

@@ -8,9 +8,9 @@ from pytest import approx
 
 import profiler
 from profiler.analysis.unknowns import Shifter, unknowns_of
-from profiler.engine.prediction import predicted_row
 from profiler.models.kinds import models_of
 from profiler.models.setup import PRICED
+from tests.profiler.engine.conftest import predicted_row
 
 # A multiply-add takes 1 ns on the phone, at 1 W, and 0.1 ns on the server. A byte goes up in 1 us.
 PHONE = {

@@ -6,7 +6,6 @@ from pytest import approx
 import profiler
 from profiler.base.streams import Stream
 from profiler.engine.ledger import Ledger
-from profiler.engine.prediction import predicted_row
 from profiler.engine.simulation import Fleet, simulated_row
 from profiler.engine.tally import Tally
 from profiler.models.kinds import models_of
@@ -14,6 +13,7 @@ from profiler.models.layered.spreads import has_spread, without_spread
 from profiler.models.setup import EVALUATED, PRICED
 from profiler.scenario.settings import with_value
 from protocol.layered import model as layered
+from tests.profiler.engine.conftest import predicted_row
 
 SHORT = {"inferences": 100, "warmup": 0}
 ELM = {"model": {"hidden": 40}, "datasets": ["iris"], "workload": SHORT}

@@ -1,4 +1,4 @@
-"""A phone's places for inferences, where several can be under way at once."""
+"""A phone's slots for inferences, where several can be under way at once."""
 
 import math
 from collections import deque
@@ -21,18 +21,18 @@ class Flights(Protocol):
         """Start an inference."""
 
     async def landing(self, by_s: float) -> Flight | None:
-        """Wait for the next inference to leave its place. It is None if none has by this time."""
+        """Wait for the next inference to leave its slot. It is None if none has by this time."""
 
     def abort(self) -> None:
         """Stop all that are under way."""
 
 
-class Places:
+class Slots:
     """Inferences may end in any order. They are handed on in the order in which they began."""
 
     def __init__(self, workload: Workload, flights: Flights, arrivals: Arrivals) -> None:
         self._free_s = 0.0
-        """When an inference last left its place."""
+        """When an inference last left its slot."""
         self._count = workload.in_flight
         self._closed = workload.loop == "closed"
         self._flights = flights
@@ -40,10 +40,10 @@ class Places:
         self._taken = 0
         self._begun: deque[Flight] = deque()
         self._due_s: list[float] = []
-        """In a closed loop, when each free place has its next input."""
+        """In a closed loop, when each free slot has its next input."""
 
     def open(self) -> None:
-        """A stretch starts with every place free. A closed loop fills them all at once."""
+        """A stretch starts with every slot free. A closed loop fills them all at once."""
         self._due_s = [self._arrivals.time_s] * (self._count - 1)
 
     @property
@@ -52,7 +52,7 @@ class Places:
         return math.inf if self._taken else self._free_s
 
     async def fill(self, flight: Flight, fly: Fly) -> float:
-        """Start an inference, move the arrivals on, and give the time at which a place is free."""
+        """Start an inference, move the arrivals on, and give the time at which a slot is free."""
         self._taken += 1
         self._begun.append(flight)
         self._flights.launch(flight, fly)
@@ -75,7 +75,7 @@ class Places:
                 heappush(self._due_s, landed.end_s + self._arrivals.gap_s())
 
     async def drain(self) -> float:
-        """Let all end, and give that time. A closed loop goes on once every place has an input."""
+        """Let all end, and give that time. A closed loop goes on once every slot has an input."""
         await self.run_until(math.inf)
         if self._closed:
             self._arrivals.time_s = max([self._arrivals.time_s, *self._due_s])
