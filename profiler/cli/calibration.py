@@ -257,6 +257,7 @@ def _this_machine(
     from profiler.models.loader import load_scenario
     from profiler.report.calibration import link_lines, machine_lines
     from profiler.report.exports.yaml_files import write_yaml
+    from profiler.report.terminal import Printed
     from protocol.live.access import reach
 
     if access:
@@ -269,12 +270,15 @@ def _this_machine(
             "this scenario has no ONNX or TFLite model to time, and none of scikit-learn; "
             "to fit it to measurements, add --from CSV"
         )
+    lines: list[Printed] = []
     if scenario and scenario.device.calibration:
         # It is this machine's file, and only the layers are new.
         machine = scenario.device
     else:
         with progress("Timing this machine", steady=False) as update:
             machine = calibrate_machine(update)
+        assert machine.calibration
+        lines += machine_lines(machine.calibration)
     for model in models:
         with progress("Timing the layers", steady=False) as update:
             machine = model_times.with_layer_times(
@@ -291,9 +295,7 @@ def _this_machine(
             link, summary = calibrate_link(access, machine, update)
         document["link"] = link.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     write_yaml(out, document)
-    assert machine.calibration
     found: dict[str, object] = {"file": str(out), "machine": machine.calibration}
-    lines = list(machine_lines(machine.calibration))
     use = f"Use it with: {_as('device', out)} {_as('server', out)}"
     if scenario and scenario.require.battery_per_day is not None and not machine.battery:
         use += " --set require.battery_per_day=null"

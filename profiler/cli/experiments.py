@@ -32,7 +32,7 @@ _SMALL_NUMBERS = {2: "two", 3: "three", 4: "four"}
 
 
 @dataclass(frozen=True)
-class _Workers:
+class _WorkerFlags:
     jobs: Jobs = None
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
@@ -60,7 +60,7 @@ class _CrossoverCommand(TyperCommand):
 @app.command()
 @flags.grouped
 def run(
-    asked: Invocation, workers: _Workers, inferences: Inferences = False, trace: Trace = False
+    asked: Invocation, workers: _WorkerFlags, inferences: Inferences = False, trace: Trace = False
 ) -> None:
     """Simulate a scenario, and say which strategy to choose.
 
@@ -72,7 +72,7 @@ def run(
 
 @app.command()
 @flags.grouped
-def predict(asked: Invocation, workers: _Workers) -> None:
+def predict(asked: Invocation, workers: _WorkerFlags) -> None:
     """Answer a scenario at once by formula, with no training.
 
     Example: profiler predict quickstart --set link=lte
@@ -113,7 +113,7 @@ def measure(
 
 @app.command()
 @flags.grouped
-def decide(asked: Invocation, workers: _Workers) -> None:
+def decide(asked: Invocation, workers: _WorkerFlags) -> None:
     """Find which strategy meets your budget for your users, and what it costs.
 
     Example: profiler decide camera-app --set population.users=500000

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from typer.core import TyperGroup
 
 
-class Group(NamedTuple):
+class CommandGroup(NamedTuple):
     """A heading, and the names of the commands that are listed under it."""
 
     title: str
@@ -13,11 +13,11 @@ class Group(NamedTuple):
 
 
 GROUPS = (
-    Group("Start", ("init", "scenarios")),
-    Group("Get an answer", ("run", "predict", "crossover", "decide", "report")),
-    Group("Check against reality", ("measure", "calibrate", "probe")),
-    Group("Look things up", ("devices", "datasets")),
-    Group(
+    CommandGroup("Start", ("init", "scenarios")),
+    CommandGroup("Get an answer", ("run", "predict", "crossover", "decide", "report")),
+    CommandGroup("Check against reality", ("measure", "calibrate", "probe")),
+    CommandGroup("Look things up", ("devices", "datasets")),
+    CommandGroup(
         "Study and deploy the paper's protocol",
         ("accuracy", "audit", "train", "serve", "classify", "pads", "seal"),
     ),
@@ -33,9 +33,9 @@ def summary(help_text: str | None) -> str:
 class Listing(TyperGroup):
     """Lists its commands with their whole summaries, where Typer would cut the long ones off."""
 
-    def groups(self) -> tuple[Group, ...]:
+    def groups(self) -> tuple[CommandGroup, ...]:
         """Return the headings to list the commands under."""
-        return (Group("Commands", tuple(self.commands)),)
+        return (CommandGroup("Commands", tuple(self.commands)),)
 
     # The two arguments are Click's, which Typer imports or bundles, depending on its release.
     def format_commands(self, ctx: Any, formatter: Any) -> None:
@@ -52,6 +52,6 @@ class Listing(TyperGroup):
 class ListingByJob(Listing):
     """Lists the commands of `profiler` itself under the headings of `GROUPS`."""
 
-    def groups(self) -> tuple[Group, ...]:
+    def groups(self) -> tuple[CommandGroup, ...]:
         """Return `GROUPS`."""
         return GROUPS

@@ -161,7 +161,7 @@ def _store(run: "Run", scenario: "Scenario", exports: Exports, out: Path, *, for
 
 def _show(run: "Run", command: str, asked: Invocation, own_flags: Sequence[str]) -> None:
     from profiler.report import terminal
-    from profiler.report.commands import Asked, next_step
+    from profiler.report.commands import CommandLine, next_step
     from profiler.report.contents import document_of
     from profiler.report.document import Level
     from profiler.results.decision import as_decision
@@ -185,5 +185,5 @@ def _show(run: "Run", command: str, asked: Invocation, own_flags: Sequence[str])
         words = [word for setting in asked.settings or () for word in ("--set", setting)]
         words += [word for plugin in asked.plugins or () for word in ("--plugin", str(plugin))]
         words += own_flags
-        step = next_step(run, Asked(command, asked.source, words, bool(asked.out)))
+        step = next_step(run, CommandLine(command, asked.source, words, bool(asked.out)))
         terminal.show_command(console(), *step)

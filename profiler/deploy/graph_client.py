@@ -32,7 +32,7 @@ _COMPARED_ROWS = 20
 """These first rows are also run in one piece, to see how far the encoding moves the output."""
 
 
-class _Samples(NamedTuple):
+class _InputRows(NamedTuple):
     rows: list[Tensors]
     truth: Array | None = None
     """Each row's class, if the data has labels."""
@@ -75,7 +75,7 @@ def classify_tensors(
     }
 
 
-def _tensors(path: Path, model: "LayeredGraph") -> _Samples | None:
+def _tensors(path: Path, model: "LayeredGraph") -> _InputRows | None:
     """Read .npy for a model of one input, or .npz with an array named after each input."""
     names = list(model.crossing[0])
     if path.suffix not in (".npy", ".npz") or not path.is_file():
@@ -98,7 +98,7 @@ def _tensors(path: Path, model: "LayeredGraph") -> _Samples | None:
         ]
         if len({len(column) for column in columns}) > 1:
             raise ValueError("its arrays differ in their number of rows")
-        return _Samples([list(row) for row in zip(*columns, strict=True)])
+        return _InputRows([list(row) for row in zip(*columns, strict=True)])
     except (OSError, ValueError, EOFError, ModelError, zipfile.BadZipFile) as error:
         wanted = ", ".join(
             f"{name} {tensor.shape}" for name, tensor in zip(names, model.input, strict=True)
@@ -123,7 +123,7 @@ def _column(array: Array, tensor: Tensor) -> Array:
 
 def _rows(
     source: str, model: "LayeredGraph", label: str | None, tell: Callable[[str], object]
-) -> _Samples:
+) -> _InputRows:
     """Read a table with a column for each input value, and perhaps a label."""
     dataset = load_dataset(source, labelled=False)
     needed = sum(tensor.values for tensor in model.input)
@@ -151,4 +151,4 @@ def _rows(
     except ModelError as error:
         raise InputError(f"{source}: {error}") from None
     truth = None if dataset.labels is None else classes_of(dataset.labels, model)
-    return _Samples(inputs, truth)
+    return _InputRows(inputs, truth)

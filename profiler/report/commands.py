@@ -11,7 +11,7 @@ from profiler.report import budget
 from profiler.report.run import Run
 
 
-class Asked(NamedTuple):
+class CommandLine(NamedTuple):
     """What the user typed, as far as a next command must repeat it."""
 
     command: str
@@ -32,7 +32,7 @@ class Suggestion(NamedTuple):
     command: str
 
 
-def next_step(run: Run, asked: Asked) -> Suggestion:
+def next_step(run: Run, asked: CommandLine) -> Suggestion:
     """Decide, settle a doubt, set or loosen a budget, or look closer: whichever is called for."""
     answer = run.answers[0]
     is_single = len(run.answers) == 1 and not answer.case

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_type_hints
 import typer
 
 from profiler.cli import app
-from profiler.cli.groups import GROUPS, Group
+from profiler.cli.groups import GROUPS, CommandGroup
 from tools.docs import markdown
 from tools.docs.markdown import choices_of, code
 
@@ -27,7 +27,7 @@ class Command(NamedTuple):
     """These are the annotations of the parameters, by name."""
 
 
-def commands_of(group: Group) -> Iterator[Command]:
+def commands_of(group: CommandGroup) -> Iterator[Command]:
     root = typer.main.get_command(app)
     for name in group.commands:
         yield from _commands(name, root.commands[name])

@@ -18,7 +18,7 @@ from protocol.live.chat import Completion
 from protocol.live.endpoint import AnswerStream, EndpointConnection, NoAnswer
 
 
-class Answered(NamedTuple):
+class AnsweredPrompt(NamedTuple):
     """A request that got a whole answer."""
 
     prompt: Prompt
@@ -33,7 +33,7 @@ class Asker(Protocol):
     def body(self, model: ServedModel, prompt: Prompt) -> bytes:
         """A request whose new tokens have not been sent before."""
 
-    def answered(self, exchange: Answered) -> None:
+    def answered(self, exchange: AnsweredPrompt) -> None:
         """Its conversation goes on from here."""
 
 
@@ -75,7 +75,7 @@ class EndpointHost(MeasuredHost):
         self.sending(len(body))
         with self._waiting():
             await answering.begin(body)
-        exchange = Answered(prompt, answering.reply, 0 < opened < self._endpoint.opened)
+        exchange = AnsweredPrompt(prompt, answering.reply, 0 < opened < self._endpoint.opened)
         yield Tokens.of(1)
         with self._waiting():
             await answering.finish()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from statistics import fmean
 
-from profiler.engine.hosts.endpoint import Answered
+from profiler.engine.hosts.endpoint import AnsweredPrompt
 from profiler.scenario.kinds.llm import LlmModel
 from protocol.errors import LinkDown, StreamBroken
 from protocol.language.requests import Prompt, ServedModel
@@ -42,7 +42,7 @@ class Prompter:
     """For one model at one endpoint."""
 
     def __init__(self, access: Access, model: str, reasoning_effort: str | None) -> None:
-        self.exchanges: list[Answered] = []
+        self.exchanges: list[AnsweredPrompt] = []
         self._access = access
         self._model = model
         # Not from the scenario's seed, or a second run would find its prompts in the cache.
@@ -74,7 +74,7 @@ class Prompter:
         cache = model.prompt_cache and bool(earlier or number is not None)
         return self._body([*earlier, new], prompt.answer_tokens, cache=cache)
 
-    def answered(self, exchange: Answered) -> None:
+    def answered(self, exchange: AnsweredPrompt) -> None:
         """Its conversation goes on from the endpoint's own words, which are in its cache."""
         self.exchanges.append(exchange)
         number = exchange.prompt.conversation
@@ -205,7 +205,7 @@ class Prompter:
             await connection.close()
 
 
-def _on_answers(exchanges: list[Answered]) -> Iterator[str]:
+def _on_answers(exchanges: list[AnsweredPrompt]) -> Iterator[str]:
     replies = [one.reply for one in exchanges]
     given = fmean(reply.tokens for reply in replies)
     asked = fmean(one.prompt.answer_tokens for one in exchanges)
@@ -228,7 +228,7 @@ def _on_answers(exchanges: list[Answered]) -> Iterator[str]:
         yield "Some answers came all at once, and so have no time between tokens."
 
 
-def _on_prompts(exchanges: list[Answered]) -> Iterator[str]:
+def _on_prompts(exchanges: list[AnsweredPrompt]) -> Iterator[str]:
     counted = [one for one in exchanges if one.reply.usage.prompt_tokens]
     if not counted:
         yield "The endpoint did not count the prompts, so each of their words counts as a token."
