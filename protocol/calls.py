@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import AsyncIterator, Awaitable, Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
@@ -21,6 +21,7 @@ MOST_PARTS = 1_000_000
 _MOST_DOUBLINGS = 6
 # All calls draw on one series, so that a late reply to one is never taken for another's.
 _ids = itertools.count(1)
+_coding_work = lru_cache(maxsize=1024)(Format.work)
 
 
 class Transport(NamedTuple):
@@ -138,10 +139,10 @@ class Call:
         down = self._reply_format(self._up.element, self._up.text)
         self.request_bytes = self._up.size()
         self.reply_bytes = down.size()
-        self._write_request = self._up.work(encoding=True)
-        self._read_request = self._up.work(encoding=False)
-        self._write_reply = down.work(encoding=True)
-        self._read_reply = down.work(encoding=False)
+        self._write_request = _coding_work(self._up, encoding=True)
+        self._read_request = _coding_work(self._up, encoding=False)
+        self._write_reply = _coding_work(down, encoding=True)
+        self._read_reply = _coding_work(down, encoding=False)
 
     def ask(self, host: Host, values: Array) -> Awaitable[Array]:
         """Send `values` to the server through `host`. Await the result to get the reply's array.

@@ -4,13 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from devices.network.variation import curve_of
+from devices.network.variation import Array, curve_of
 from devices.specs.link import Link
 from devices.specs.spread import Percentiles, Places
-
-Array = NDArray[np.float64]
 
 
 class Place(NamedTuple):
@@ -38,7 +35,7 @@ def places_at(places: Places, distances: Array, signals: Array) -> Array:
 def _multiples_at(spread: Percentiles | None, scores: Array) -> Array:
     if spread is None:
         return np.ones(len(scores))
-    return np.fromiter(map(curve_of(spread).multiple_of, scores.tolist()), float)
+    return curve_of(spread).multiples_of(scores)
 
 
 def link_at(link: Link, place: Place) -> Link:

@@ -11,8 +11,12 @@ from hashlib import blake2b
 from statistics import NormalDist
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from devices.specs.spread import Percentiles, Variation, Variations
 
+Array = NDArray[np.float64]
 STEP_S = math.sqrt(2) / 3
 """The state holds for about half a second. No round interval keeps in step with this one."""
 _EXACT_STEPS = 64
@@ -36,6 +40,12 @@ class PercentileCurve(NamedTuple):
         high = bisect_right(scores, score, 1, len(scores) - 1)
         share = (score - scores[high - 1]) / (scores[high] - scores[high - 1])
         return math.exp((1 - share) * logs[high - 1] + share * logs[high])
+
+    def multiples_of(self, scores: Array) -> Array:
+        """The same at many scores."""
+        knots = sorted({-_FARTHEST, *self.scores, _FARTHEST})
+        logs = [math.log(self.multiple_of(knot)) for knot in knots]
+        return np.asarray(np.exp(np.interp(scores, knots, logs)))
 
 
 def curve_of(spread: Percentiles) -> PercentileCurve:

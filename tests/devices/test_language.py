@@ -89,7 +89,7 @@ def test_no_unit_reads_or_multiplies_faster_than_it_could(name):
 
 
 @pytest.mark.parametrize("unit", ["cpu", "gpu", "npu"])
-def test_an_iphone_throttles_to_the_power_that_its_gauge_showed(unit):
+def test_an_iphone_throttles_to_the_power_that_its_gauge_showed(unit, no_draws):
     def mean_w(answer_tokens):
         document = {
             "device": {"base": "iphone17pro", "unit": unit},

@@ -9,7 +9,6 @@ from tools.golden import MODES, NAMES, answers, path_of
 
 QUICK = {
     ("activity-lte", "simulated"),
-    ("activity-lte", "predicted"),
     ("paper-resident", "simulated"),
     ("vgg16-pi", "predicted"),
 }

@@ -62,6 +62,8 @@ def rows(request):
     mode, settings = request.param
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPLITWATT_SYSFS", "/nonexistent")
+        if mode is not profiler.measure:  # a simulated step takes its stated time in any case
+            patch.setattr("time.sleep", lambda _: None)
         results = mode(scenario_with(settings))
     assert results.errors == []
     return {row["strategy"]: row for row in results.rows}
@@ -161,7 +163,8 @@ def test_a_prediction_equals_the_simulation(strategy):
         assert predicted[key] == approx(simulated[key], rel=0.02, abs=1e-9)
 
 
-def test_times_of_parts_and_races_by_hand():
+def test_times_of_parts_and_races_by_hand(monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: None)
     ideal = {"link.rtt": "20 ms", "link.up": "1000 Gbit/s", "link.down": "1000 Gbit/s"}
     results = profiler.simulate(scenario_with(ideal | {"workload.warmup": 1}))
     took_s = {row["strategy"]: row["latency_s"]["mean"] for row in results.rows}

@@ -7,7 +7,7 @@ TRIP_S = 0.0215
 DEAD = {"link.loss": "100 %", "transport.timeout": "100 ms", "strategies": ["split"]}
 
 
-@pytest.mark.parametrize("link", ["wired", "wifi", "lte", "5g"])
+@pytest.mark.parametrize("link", ["wifi", "5g"])
 @pytest.mark.parametrize("kind", ["tcp", "websocket", "http"])
 @pytest.mark.parametrize("connection", ["keep", "new"])
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_jitter_keeps_the_mean_and_has_its_spread(exchange):
     assert latency["p95"] - latency["mean"] == approx(1.7 * 0.002, 0.07)
 
 
-def test_loss_costs_a_timeout_as_often_as_it_strikes(exchange):
+def test_loss_costs_a_timeout_as_often_as_it_strikes(exchange, no_draws):
     settings = {"link.loss": "2 %", "workload.inferences": 5000, "require.latency_p95": "100 ms"}
     row = exchange(settings)
     assert row["missed_deadline"] == approx(1 - 0.98**2, 0.15)

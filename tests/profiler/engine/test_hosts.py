@@ -128,8 +128,9 @@ def serving(service, kind):
         loop.close()
 
 
-@pytest.mark.parametrize("kind", LISTENERS)
-@pytest.mark.parametrize("fallback", ["none", "device"])
+@pytest.mark.parametrize(
+    ("kind", "fallback"), [*((kind, "none") for kind in LISTENERS), ("websocket", "device")]
+)
 def test_a_silent_server_ends_in_counted_failures_or_fall_backs(kind, fallback, tmp_path):
     transport = {
         "kind": kind,

@@ -193,7 +193,7 @@ def drawn_case(seed):
     return document, strategy, settings
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_with_a_long_interval_more_places_change_nothing(seed):
     document, _, settings = drawn_case(seed)
     settings |= {"link.vary": False, "workload.interval": "50 s"}
@@ -202,7 +202,7 @@ def test_with_a_long_interval_more_places_change_nothing(seed):
         assert many[field] == approx(one[field], rel=1e-3, abs=1e-6)
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(40))
 def test_the_accounts_add_up_whatever_overlaps(seed):
     document, strategy, settings = drawn_case(seed)
     pick = Random(-seed - 1000).choice

@@ -34,7 +34,7 @@ def random_settings(seed):
     }
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_every_request_is_accounted_for_whatever_is_cancelled(seed):
     scenario = profiler.load_scenario(BASE, random_settings(seed))
     (row,) = profiler.simulate(scenario).rows

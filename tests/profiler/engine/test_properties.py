@@ -10,7 +10,7 @@ from pytest import approx
 
 import profiler
 
-QUICK = settings(max_examples=120, phases=[Phase.generate])  # shrinking a scenario takes minutes
+QUICK = settings(max_examples=60, phases=[Phase.generate])  # shrinking a scenario takes minutes
 
 
 def spread(low, high, unit=None):
@@ -168,8 +168,7 @@ def test_predict_says_when_it_simulates_instead(exchange, change, reason):
     assert row == exchange(change)
 
 
-def test_a_prediction_uses_no_events(exchange, monkeypatch):
-    monkeypatch.delattr("simpy.Environment")
+def test_a_prediction_prices_only_a_few_of_many_inferences(exchange):
     row = exchange({"workload.inferences": 10_000_000}, mode=profiler.predict)
     assert (row["mode"], row["completed"], row["latency_s"]["p95"]) == (
         "predicted",

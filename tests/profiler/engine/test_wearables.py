@@ -5,12 +5,15 @@ import pytest
 from pytest import approx
 
 import profiler
+from profiler.analysis.evaluator import evaluate
 from profiler.analysis.unused_settings import unused_settings
 from profiler.base.errors import InputError
 from profiler.report.cases import Wording
 from profiler.results.regressions import regressions
 from profiler.scenario.segments import segments_of
 from tests.protocol.layered.tflite_files import Net, classifier, convolving
+
+pytestmark = pytest.mark.usefixtures("no_draws")
 
 LAYERS = [
     {"macs": 1e6, "weights": 1000, "values": 3000},
@@ -113,7 +116,8 @@ def test_the_phones_energy_is_its_work_and_its_time_awake(mode):
     assert "server_energy_j" not in rows(mode, server="desktop")["device"]
 
 
-def test_the_phones_power_is_one_of_the_unknowns():
+def test_the_phones_power_is_one_of_the_unknowns(monkeypatch):
+    monkeypatch.setattr("profiler.analysis.study.evaluate", evaluate)
     row = rows(model=BLACKBOX)["server"]
     low, high = row["ranges"]["server_energy"]
     assert low < 0.8 * row["server_energy_j"] < 1.2 * row["server_energy_j"] < high
