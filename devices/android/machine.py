@@ -13,7 +13,7 @@ from devices.android.draft import ROUGH, MachineDraft, watts
 from devices.android.profile import Profile, ProfileError, read_profile
 from devices.android.radios import add_wifi, cellular_link
 from devices.catalogue import entries, machine_for
-from devices.specs.base import Count, Spec, key_of
+from devices.specs.base import BadKey, Count, Spec, key_of
 from devices.specs.machine import Machine
 from devices.specs.units import SIZE, TIME, ByteRate, Charge, PositiveTime, Size, Voltage
 
@@ -43,17 +43,15 @@ class ImportOptions(Spec):
     @override
     def check(self) -> None:
         if not 2.5 <= self.voltage_v <= 16:
-            raise ValueError("voltage: a phone's battery has 2.5 V to 16 V, and most often 3.85 V")
+            raise BadKey("voltage", "a phone's battery has 2.5 V to 16 V, and most often 3.85 V")
         if self.capacity_c and not _LEAST_MAH <= self.capacity_c / 3.6 <= _MOST_MAH:
-            raise ValueError(
-                f"capacity: a phone's battery holds {_LEAST_MAH} mAh to {_MOST_MAH} mAh"
-            )
+            raise BadKey("capacity", f"a phone's battery holds {_LEAST_MAH} mAh to {_MOST_MAH} mAh")
         if self.memory_bytes == 0:
-            raise ValueError("memory: must be above zero")
+            raise BadKey("memory", "must be above zero")
         if self.like is not None and not _is_phone(machine_for(self.like)):
             phones = ", ".join(filter(_is_phone, entries("machines")))
-            raise ValueError(
-                f"like: {self.like!r} is not a phone in the catalogue; use one of: {phones}"
+            raise BadKey(
+                "like", f"{self.like!r} is not a phone in the catalogue; use one of: {phones}"
             )
 
 

@@ -58,6 +58,18 @@ Version = Annotated[int, BeforeValidator(_known_version)]
 File = Annotated[Path, BeforeValidator(_beside_its_file)]
 
 
+class BadKey(ValueError):
+    """A mistake at one key of a group of settings."""
+
+    def __init__(self, key: str, text: str) -> None:
+        super().__init__(key, text)
+        self.key = key
+        self.text = text
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.text}"
+
+
 class Spec(BaseModel):
     """A frozen group of settings, in which an unknown key is an error.
 
@@ -74,10 +86,7 @@ class Spec(BaseModel):
     )
 
     def check(self) -> None:
-        """Raise ValueError if the fields disagree.
-
-        A message that starts with "key: " is laid at that key.
-        """
+        """Raise ValueError if the fields disagree, or `BadKey` if one of them is to blame."""
 
     def with_field(self, name: str, value: object) -> Self:
         """A copy with one field changed, and with whatever follows from that. It is not checked."""
@@ -109,7 +118,7 @@ class Source(Spec):
         if source.range is None or source.range[0] <= 1 <= source.range[1]:
             return source
         if "basis" not in source.model_fields_set:
-            raise ValueError("range: write multiples of the value that enclose 1, such as [0.5, 2]")
+            raise BadKey("range", "write multiples of the value that enclose 1, such as [0.5, 2]")
         return source.model_copy(
             update={"range": (min(*source.range, 1.0), max(*source.range, 1.0))}
         )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 from typing_extensions import override
 
-from devices.specs.base import Count, Spec
+from devices.specs.base import BadKey, Count, Spec
 from devices.specs.units import Clock, Power, Share, Time
 
 Unit = Literal["cpu", "gpu", "npu"]
@@ -130,7 +130,7 @@ class Accelerator(Spec):
             raise ValueError("give the rates of one precision at least: fp32, fp16 or int8")
         for precision, rates in self.rates().items():
             if rates.power_w is None:
-                raise ValueError(f"{precision}: give its `power`, such as 2 W")
+                raise BadKey(precision, "give its `power`, such as 2 W")
 
     def rates(self) -> dict[Precision, Rates]:
         """By precision, for those that it has."""

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 from typing_extensions import override
 
-from devices.specs.base import Count, Entry, File, Spec, key_of
+from devices.specs.base import BadKey, Count, Entry, File, Spec, key_of
 from devices.specs.bluetooth import (
     LONGEST_INTERVAL_S,
     MOST_PAYLOAD_BYTES,
@@ -134,7 +134,7 @@ class CellularRadio(Spec):
     @override
     def check(self) -> None:
         if self.sleep_w > min(self.active_w, *(state.power_w for state in self.tail)):
-            raise ValueError("sleep: a sleeping radio cannot draw more than one that is awake")
+            raise BadKey("sleep", "a sleeping radio cannot draw more than one that is awake")
 
 
 class UploadWait(Spec):
@@ -186,7 +186,7 @@ class Outage(Spec):
     @override
     def check(self) -> None:
         if self.every_s is not None and self.every_s <= self.duration_s:
-            raise ValueError("every: must be longer than the duration")
+            raise BadKey("every", "must be longer than the duration")
 
     def clear_around(self, time_s: float) -> tuple[float, float]:
         """From the end of the latest outage that has begun by this time, to the start of the next."""
@@ -396,31 +396,33 @@ class Link(Entry):
     @override
     def check(self) -> None:
         if self.mcs is not None and self.radio is not None:
-            raise ValueError("mcs: a link has a Wi-Fi cell (mcs) or a cellular radio, not both")
+            raise BadKey("mcs", "a link has a Wi-Fi cell (mcs) or a cellular radio, not both")
         if self.interval_s is not None:
             self._check_bluetooth(self.interval_s)
         self.channel.check(self.mcs)
         if self.power_factor is not None and self.mcs is None:
-            raise ValueError("power_factor: it scales the power of Wi-Fi, and this link has none")
+            raise BadKey("power_factor", "it scales the power of Wi-Fi, and this link has none")
         if self.jitter_s and not self.rtt_s:
-            raise ValueError("jitter: needs an rtt above zero to vary")
+            raise BadKey("jitter", "needs an rtt above zero to vary")
 
     def _check_bluetooth(self, interval_s: float) -> None:
         if self.mcs is not None or self.radio or not self.event_energy_j + self.air_power_w:
-            raise ValueError(
-                "interval: only Bluetooth has one, with its own powers and no Wi-Fi cell or cellular"
-                " radio; start from the link ble"
+            raise BadKey(
+                "interval",
+                "only Bluetooth has one, with its own powers and no Wi-Fi cell or cellular"
+                " radio; start from the link ble",
             )
         for name, value in self:
             if value and key_of(name) in NOT_OF_BLUETOOTH:
-                raise ValueError(
-                    f"{key_of(name)}: a Bluetooth link has none; describe it with interval, phy,"
-                    " payload, packets_per_event and outages"
+                raise BadKey(
+                    key_of(name),
+                    "a Bluetooth link has none; describe it with interval, phy,"
+                    " payload, packets_per_event and outages",
                 )
         if not SHORTEST_INTERVAL_S <= interval_s <= LONGEST_INTERVAL_S:
-            raise ValueError("interval: Bluetooth LE allows 7.5 ms to 4 s")
+            raise BadKey("interval", "Bluetooth LE allows 7.5 ms to 4 s")
         if not 20 <= self.payload_bytes <= MOST_PAYLOAD_BYTES:
-            raise ValueError("payload: a packet holds 20 B to 244 B; for a larger MTU, write 244 B")
+            raise BadKey("payload", "a packet holds 20 B to 244 B; for a larger MTU, write 244 B")
 
     @property
     def events(self) -> Events | None:

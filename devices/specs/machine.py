@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, JsonValue, NonNegativeInt, PositiveFloat, field_validator
 from typing_extensions import override
 
-from devices.specs.base import Count, Entry, Spec
+from devices.specs.base import BadKey, Count, Entry, Spec
 from devices.specs.distance import Distance
 from devices.specs.kernels import (
     UNITS,
@@ -282,7 +282,7 @@ class Heat(Spec):
         for unit, limit_w in self.limits_w().items():
             if limit_w < _LEAST_SUSTAINED_W:
                 key = "sustained" if unit == "cpu" else f"{unit}_sustained"
-                raise ValueError(f"{key}: give 1 mW or more; for no throttling, set `heat: null`")
+                raise BadKey(key, "give 1 mW or more; for no throttling, set `heat: null`")
 
     def limits_w(self) -> dict[str, float]:
         """What it can sustain, by unit."""
@@ -308,7 +308,7 @@ class WifiPower(Spec):
     @override
     def check(self) -> None:
         if self.sleep_w > min(self.tail_w, self.receive_w, self.transmit_w):
-            raise ValueError("sleep: a sleeping radio cannot draw more than one that is awake")
+            raise BadKey("sleep", "a sleeping radio cannot draw more than one that is awake")
 
 
 class Battery(Spec):
@@ -328,9 +328,9 @@ class Battery(Spec):
     @override
     def check(self) -> None:
         if any(fuller < emptier for fuller, emptier in pairwise(self.open_circuit_v)):
-            raise ValueError("open_circuit: must fall from full to empty")
+            raise BadKey("open_circuit", "must fall from full to empty")
         if self.cutoff_v >= self.open_circuit_v[0]:
-            raise ValueError("cutoff: must be below the full battery's voltage")
+            raise BadKey("cutoff", "must be below the full battery's voltage")
 
 
 class Machine(Entry):
@@ -451,11 +451,11 @@ class Machine(Entry):
         high = self.cpu.steps[-1].clock_hz
         # A clock is often quoted rounded, as 2650 MHz for 2649.6.
         if self.clock_hz is not None and not low * 0.999 <= self.clock_hz <= high * 1.001:
-            raise ValueError(f"clock: this CPU runs from {CLOCK.write(low)} to {CLOCK.write(high)}")
+            raise BadKey("clock", f"this CPU runs from {CLOCK.write(low)} to {CLOCK.write(high)}")
         if self.threads > self.cpu.cores:
-            raise ValueError(f"threads: {self.title} has {self.cpu.describe()}")
+            raise BadKey("threads", f"{self.title} has {self.cpu.describe()}")
         if self.unit != "best" and self.unit not in self.units:
-            raise ValueError(f"unit: {self.title} has no {self.unit}; {self.offers()}")
+            raise BadKey("unit", f"{self.title} has no {self.unit}; {self.offers()}")
 
     @property
     def title(self) -> str:

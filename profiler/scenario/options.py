@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import override
 
-from devices.specs.base import Spec
+from devices.specs.base import BadKey, Spec
 from devices.specs.units import PositiveTime, Share
 
 
@@ -33,7 +33,7 @@ class CascadeOptions(Spec):
     @override
     def check(self) -> None:
         if self.threshold is not None and self.share is not None:
-            raise ValueError("share: give a threshold or a share, and set the other to null")
+            raise BadKey("share", "give a threshold or a share, and set the other to null")
 
 
 class AdaptiveOptions(Spec):

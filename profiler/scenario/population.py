@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, field_validator, model_serializer, model
 from typing_extensions import override
 
 from devices import catalogue
-from devices.specs.base import File, Spec, path_of
+from devices.specs.base import BadKey, File, Spec, path_of
 from devices.specs.units import SHARE, Share
 from profiler.base.errors import InputError
 from profiler.datasets.sheets import SheetRow, read_sheet
@@ -63,7 +63,7 @@ class Member(Spec):
     @override
     def check(self) -> None:
         for key in self.settings.keys() & {"base", "name", "version"}:
-            raise ValueError(f"{key}: an entry is what its name says; list another name or a file")
+            raise BadKey(key, "an entry is what its name says; list another name or a file")
 
     @property
     def settings(self) -> Tree:
@@ -115,7 +115,7 @@ class Population(Spec):
         for key in ("devices", "links"):
             shares = _shares(getattr(self, key))
             if shares and self.file:
-                raise ValueError("file: give a file, or devices and links, but not both")
+                raise BadKey("file", "give a file, or devices and links, but not both")
             if shares:
                 _check_whole(f"{key}: the", shares.values())
 

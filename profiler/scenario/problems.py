@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
+from devices.specs.base import BadKey
 from profiler.base.errors import InputError
 from profiler.base.typos import closest
 
@@ -62,10 +63,9 @@ def _fields(model: type[BaseModel]) -> dict[str, object]:
 
 
 def from_value_error(path: str, error: Exception) -> SettingError:
-    """A check's message may start with the key that it is about."""
-    found = re.fullmatch(r"([a-z_.]+(?:\.\d+\.[a-z_]+)?): (.*)", str(error), re.DOTALL)
-    if found:
-        return SettingError(f"{path}.{found[1]}".lstrip("."), found[2])
+    """Lay a check's complaint at the key that it blames, if any, under this path."""
+    if isinstance(error, BadKey):
+        return SettingError(f"{path}.{error.key}".strip("."), error.text)
     return SettingError(path, str(error))
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, SerializeAsAny, model_validator
 from typing_extensions import override
 
-from devices.specs.base import FORMAT_VERSION, Count, File, Spec, Version, path_of
+from devices.specs.base import FORMAT_VERSION, BadKey, Count, File, Spec, Version, path_of
 from devices.specs.distance import Distance
 from devices.specs.link import Link
 from devices.specs.machine import Machine
@@ -82,7 +82,7 @@ class DatasetEntry(Shape):
         if self.features and self.file:
             raise ValueError("give a file or a shape, not both")
         if self.features and self.label:
-            raise ValueError("label: a shape has no columns")
+            raise BadKey("label", "a shape has no columns")
         if not (self.name or self.file or self.features):
             raise ValueError("give a name, a file, or features and classes")
 

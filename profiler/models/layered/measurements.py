@@ -20,7 +20,7 @@ from profiler.base.errors import InputError
 from profiler.models.layered.spreads import spread_of
 from profiler.scenario.kinds.layered import Measurement
 from profiler.scenario.overlay import covers, entry
-from profiler.scenario.problems import SettingError, from_validation
+from profiler.scenario.problems import SettingError, from_validation, from_value_error
 from profiler.scenario.schema import Scenario
 from protocol.host import Work
 from protocol.layered.model import in_precision, loading_work, scaled, total
@@ -282,8 +282,7 @@ def changed(machine: Machine, path: str, **changes: object) -> Machine:
     try:
         machine.check()
     except ValueError as error:
-        key, _, text = str(error).partition(": ")  # the form that `Spec.check` promises
-        raise SettingError(f"{path}.{key}", text) from None
+        raise from_value_error(path, error) from None
     return machine
 
 

@@ -16,7 +16,7 @@ from pydantic import (
 from typing_extensions import override
 
 from devices import catalogue
-from devices.specs.base import Count, File, Spec, path_of
+from devices.specs.base import BadKey, Count, File, Spec, path_of
 from devices.specs.kernels import Precision, Unit
 from devices.specs.units import PositiveTime, Size, Time
 from profiler.scenario.kinds.sklearn import NOT_UNPICKLED, PICKLES
@@ -96,9 +96,9 @@ class Measurement(Spec):
     @override
     def check(self) -> None:
         if self.layers_s and not any(self.layers_s):
-            raise ValueError("layers: at least one must take some time")
+            raise BadKey("layers", "at least one must take some time")
         if self.first_inference_s is not None and self.load_s is None:
-            raise ValueError("first_inference: give the time of the `load` before it too")
+            raise BadKey("first_inference", "give the time of the `load` before it too")
 
     @property
     def cold_start_s(self) -> float | None:
@@ -184,8 +184,8 @@ class BlackboxModel(LayeredModel):
     @override
     def check(self) -> None:
         if not self.measured:
-            raise ValueError(
-                "measured: a blackbox needs one time, as in [{device: pixel4, latency: 41 ms}]"
+            raise BadKey(
+                "measured", "a blackbox needs one time, as in [{device: pixel4, latency: 41 ms}]"
             )
 
 

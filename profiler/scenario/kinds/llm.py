@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 from typing_extensions import override
 
-from devices.specs.base import File, Spec
+from devices.specs.base import BadKey, File, Spec
 from devices.specs.units import Quantity, Size
 from profiler.scenario.problems import from_validation
 
@@ -37,9 +37,9 @@ class Lengths(Spec):
         if (self.median is None) != (self.p90 is None) or not (self.median or self.high):
             raise ValueError("give a median and a p90, or a low and a high")
         if self.median and self.p90 and self.p90 < self.median:
-            raise ValueError("p90: must be at least the median")
+            raise BadKey("p90", "must be at least the median")
         if self.high and self.high < self.low:
-            raise ValueError("high: must be at least the low")
+            raise BadKey("high", "must be at least the low")
 
 
 def number_or(value: Any, distribution: type[Lengths] = Lengths, number: Any = Tokens) -> Any:
@@ -49,7 +49,7 @@ def number_or(value: Any, distribution: type[Lengths] = Lengths, number: Any = T
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
         problem = from_validation(error, kind)
-        raise ValueError(str(problem) if problem.path else problem.text) from None
+        raise BadKey(problem.path, problem.text) from None
 
 
 Length = Annotated[int | Lengths, BeforeValidator(number_or)]
@@ -132,4 +132,4 @@ class LlmModel(Spec):
         if not (self.name or self.file or self.parameters):
             raise ValueError("give a well-known `name`, a `file`, or `parameters`")
         if self.size_bytes and self.bits:
-            raise ValueError("bits: give a size or the bits, and set the other to null")
+            raise BadKey("bits", "give a size or the bits, and set the other to null")

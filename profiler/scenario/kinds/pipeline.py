@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import BeforeValidator, Field
 from typing_extensions import override
 
-from devices.specs.base import Spec
+from devices.specs.base import BadKey, Spec
 from devices.specs.kernels import Unit
 from profiler.scenario.kinds.layered import (
     BlackboxModel,
@@ -96,11 +96,11 @@ class PipelineModel(LayeredModel):
     @override
     def check(self) -> None:
         if self.measured:
-            raise ValueError("measured: give each stage the time of one run, under its `measured`")
+            raise BadKey("measured", "give each stage the time of one run, under its `measured`")
         for place, stage in enumerate(self.stages):
             if stage.cut != "best" or stage.objective:
                 key = "objective" if stage.objective else "cut"
-                raise ValueError(f"stages.{place}.{key}: give this for the whole pipeline")
+                raise BadKey(f"stages.{place}.{key}", "give this for the whole pipeline")
 
 
 def parts_of(model: object) -> tuple[object, ...]:

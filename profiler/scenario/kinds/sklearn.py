@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, JsonValue, field_validator, model_validator
 from typing_extensions import override
 
-from devices.specs.base import Spec
+from devices.specs.base import BadKey, Spec
 
 EstimatorName = Literal[
     "LogisticRegression",
@@ -54,7 +54,7 @@ class Estimator(Spec):
     @classmethod
     def _from_name_and_no_file(cls, value: Any) -> Any:
         if isinstance(value, dict) and "file" in value:
-            raise ValueError(f"file: {NOT_UNPICKLED}")
+            raise BadKey("file", f"{NOT_UNPICKLED}")
         return {"estimator": value} if isinstance(value, str) else value
 
     @field_validator("params", mode="before")
@@ -67,13 +67,13 @@ class Estimator(Spec):
     @override
     def check(self) -> None:
         if self.params.keys() & {"estimator", "estimators"}:
-            raise ValueError("params: list the estimators of an ensemble under `members`")
+            raise BadKey("params", "list the estimators of an ensemble under `members`")
         if self.estimator == "VotingClassifier":
             if len(self.members) < 2:
-                raise ValueError("members: list two or more, as in [SVC, RandomForestClassifier]")
+                raise BadKey("members", "list two or more, as in [SVC, RandomForestClassifier]")
         elif len(self.members) > (self.estimator in _WRAPPERS):
             takes = "one" if self.estimator in _WRAPPERS else "none"
-            raise ValueError(f"members: {self.estimator} takes {takes}")
+            raise BadKey("members", f"{self.estimator} takes {takes}")
 
 
 class SklearnModel(Estimator):

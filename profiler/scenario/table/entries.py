@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import override
 
-from devices.specs.base import File, Spec, key_of
+from devices.specs.base import BadKey, File, Spec, key_of
 from devices.specs.units import Size, Time
 from profiler.base.errors import InputError
 from profiler.datasets.dataset import listing
@@ -83,7 +83,7 @@ class LayerEntry(Spec):
     @override
     def check(self) -> None:
         if self.op and self.dense is not None and self.dense != (self.op == "dense"):
-            raise ValueError(f"dense: this disagrees with `op: {self.op}`; keep only `op`")
+            raise BadKey("dense", f"this disagrees with `op: {self.op}`; keep only `op`")
         if self.values is None and self.output_bytes is None:
             raise ValueError(
                 "a layer needs the size of its output: `values`, or `output` with a unit"
