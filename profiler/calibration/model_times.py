@@ -117,7 +117,7 @@ def with_layer_times(machine: Machine, model: "LayeredGraph", times_s: list[floa
 
     Those constants are for one thread in fp32, so no other timing changes them.
     """
-    machine = _with_times(machine, model.id, times_s, model.threads)
+    machine = with_times(machine, model.id, times_s, model.threads)
     works = [layer.on_device for layer in model.layers]
     if model.threads > 1 or any(work.kernel_int8 or work.kernel_fp16 for work in works):
         return machine
@@ -138,7 +138,7 @@ def _counts(work: Work) -> tuple[float, ...]:
     return convolved, work.kernel_dense, work.kernel_weights, work.kernel_outputs
 
 
-def _with_times(machine: Machine, model_id: str, times_s: list[float], threads: int = 1) -> Machine:
+def with_times(machine: Machine, model_id: str, times_s: list[float], threads: int = 1) -> Machine:
     """With the time of each of a model's layers. One of scikit-learn's counts as a single layer."""
     known_s = machine.layer_times_s | {f"{model_id}/{threads}": tuple(times_s)}
     return with_value(machine, "layer_times", known_s)
@@ -167,5 +167,5 @@ def with_estimator_times(machine: Machine, deployments: list[Deployment]) -> Mac
                 run = partial(one.model.probabilities, one.inputs[turn % len(one.inputs)])
                 times_s[one.model.id].append(_seconds(run))
     for model_id, own_s in times_s.items():
-        machine = _with_times(machine, model_id, [rounded(float(np.median(own_s)), 4)])
+        machine = with_times(machine, model_id, [rounded(float(np.median(own_s)), 4)])
     return machine

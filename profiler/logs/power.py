@@ -64,9 +64,8 @@ class _MeterColumn(NamedTuple):
         except ValueError:
             value = _LARGEST
         if not abs(value) < _LARGEST:
-            raise BadLog(
-                f"{cell!r:.40} under {self.name!r} is not a plain number; correct it", line
-            )
+            fault = f"{cell!r:.40} under {self.name!r} is not a plain number"
+            raise BadLog(f"{fault}; correct it", line)
         return value
 
 
