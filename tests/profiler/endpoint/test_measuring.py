@@ -32,7 +32,7 @@ def test_a_row_has_the_streams_times_its_bytes_and_the_radios_energy(measure):
     assert row["bytes_down"] == sum(call["down"] for call in measured) / 4
     assert row["energy_source"] == "modelled"
     assert "estimates" not in row
-    with serving(after_trials(paced)) as server:
+    with serving() as server:
         wired, _ = only_row(measure(server.url, "link=wired"))
     assert (
         sum(
