@@ -164,6 +164,7 @@ def serve(
         )
     if not insecure:
         server.check_closed(host, secret, tls)
+    server.check_binding(sources, graph.binding())
 
     def announce(urls: dict[str, str]) -> None:
         lines = [f"Listening on {url}" for url in urls.values()]

@@ -62,6 +62,15 @@ def server_halves(
     return list(halves.values())
 
 
+def check_binding(sources: Sequence[str], binding: Binding) -> None:
+    """Refuse flags about a model file if there is none for them to reach."""
+    if binding != Binding() and not any(map(graph_kind, sources)):
+        raise InputError(
+            "--dim, --fix, --output, --member and --signature apply to an ONNX or TFLite file; "
+            "for a scenario, set its model's keys, as in --set model.dims.batch=1"
+        )
+
+
 def graph_ids(halves: Sequence[Strategy]) -> list[str]:
     """A client in another language needs a model's id, and cannot work it out."""
     ids = [half.call.model for half in halves if half.call and half.call.op.startswith("tail-")]

@@ -21,3 +21,9 @@ def test_a_server_stores_only_what_it_reloads_itself(tmp_path, server_weights, s
     halves = server_halves(str(scenario), folder, (), (), {})
     assert [half.call.op for half in halves] == ["hidden", "masked"]
     assert sum(file.stat().st_size for file in folder.iterdir()) == stored_bytes
+
+
+def test_flags_for_a_model_file_are_refused_with_only_a_scenario(command):
+    status, _, errors = command("serve", "quickstart", "--dim", "batch=1")
+    assert status == 2
+    assert "--set model.dims" in errors
