@@ -18,6 +18,7 @@ from simpy.events import NORMAL
 T = TypeVar("T")
 Timed = Coroutine[float, None, T]
 """A coroutine that waits only with `until`."""
+_Work = Timed[Any] | Generator[float, None, None]
 
 _ROUNDING = 1e-12
 """Two sums of the same times may differ by this share."""
@@ -50,7 +51,7 @@ class Clock(simpy.Environment):
             return True
         return False
 
-    def start(self, work: Timed[Any], at_s: float = 0.0) -> "ClockTask":
+    def start(self, work: _Work, at_s: float = 0.0) -> "ClockTask":
         """Have the work begin, or go on, at this time."""
         task = ClockTask(self, work)
         heappush(self._queue, self._event(task, at_s))
@@ -79,7 +80,7 @@ class Clock(simpy.Environment):
 class ClockTask(simpy.Event):
     """A coroutine on a clock. It is its own event, queued again for each wait."""
 
-    def __init__(self, clock: Clock, work: Timed[Any]) -> None:
+    def __init__(self, clock: Clock, work: _Work) -> None:
         super().__init__(clock)
         self._ok = True
         self.work = work

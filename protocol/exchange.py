@@ -36,7 +36,8 @@ class _BareCall(Call):
         super().__init__(model, _OP, request, reply, transport._replace(encoding="float32"))
         self.request_bytes = request_bytes
         self.reply_bytes = reply_bytes
-        self._live = live
+        self._unsent = None if live else Message(0, request_bytes)
+        """It stands for every request on a host that only works out costs."""
 
     @cached_property
     def _padding(self) -> Array:
@@ -44,14 +45,13 @@ class _BareCall(Call):
 
     async def send(self, host: Host) -> None:
         """One attempt."""
+        if self._unsent:
+            await host.exchange(self._unsent, self.transport.timeout_s)
+            return
         sent = self.next_id()
-        data = None
-        if self._live:
-            data = wire.encode(wire.Frame(sent, self._padding, "bytes", False, self.model, _OP))
+        data = wire.encode(wire.Frame(sent, self._padding, "bytes", False, self.model, _OP))
         request = Message(sent, self.request_bytes, data)
-        reply = await host.exchange(request, self.transport.timeout_s)
-        if self._live:
-            self.read_reply(sent, reply)
+        self.read_reply(sent, await host.exchange(request, self.transport.timeout_s))
 
     async def answer(self, host: Host, request: Message, serve: Serve) -> Message:
         return Message(request.id, self.reply_bytes)

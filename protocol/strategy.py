@@ -65,7 +65,8 @@ class Strategy(ABC):
     repeats: bool = False
     """Set this to True only if every inference takes the same steps and sends the same messages.
 
-    `predict` then works out the cost of a few inferences in place of all of them.
+    `predict` then works out the cost of a few inferences in place of all of them. Where steps are
+    only priced, a simulation also prices the server's half of each call just once.
     """
     shows_parts: bool = False
     """Set this to True if the strategy gives its answer in parts, with `Host.show`."""

@@ -123,9 +123,7 @@ def figures(quick=False):
         ours_s = simulating_s(exchange(phones, count // phones))
         rates = f"{count / ours_s:,.0f} and {count / floor_s:,.0f} a second"
         what = f"Speed against bare SimPy, with a fleet of {phones} ({rates})"
-        found.append(
-            (what, floor_s / ours_s, "at least 1/6; the goal is 1", floor_s / ours_s >= 1 / 6)
-        )
+        found.append((what, floor_s / ours_s, "at least 1; the goal is 2", floor_s >= ours_s))
 
     found += camera_figures()
 

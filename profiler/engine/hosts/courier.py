@@ -61,7 +61,7 @@ class Courier:
         self._main_route = self._routes[strategy.call] if strategy.call else None
         varies = world.evaluate or world.cools or self._stretches
         self._is_served_alike = strategy.repeats and not varies
-        self._services: dict[Call, _ServerCost] = {}
+        self._server_costs: dict[Call, _ServerCost] = {}
         """If so, a call's server half is priced only once."""
         self._hung_up = False
         self._tasks: list[ClockTask] = []
@@ -94,9 +94,8 @@ class Courier:
     def in_background(self, waits: Iterator[float], at_s: float) -> ClockTask:
         """Have work go on beside the inferences, from this time. It gives each time that it awaits."""
 
-        async def counted() -> None:
-            for time_s in waits:
-                await until(time_s)
+        def counted() -> Generator[float, None, None]:
+            yield from waits
             self.background -= 1
             self._tasks.remove(task)
 
@@ -189,16 +188,16 @@ class Courier:
             route = self._main_route
             if route is None or type(request) is not Message:
                 route = self._route_of(request)
-            service = self._services.get(route.call)
-            if service and service.request_bytes == trip.size and not opening:
-                end_s = started_s + service.seconds
-                message = Message(request.id, service.reply_bytes)
-                replies = [Arrival(message, service.reply_bytes, end_s)]
+            cost = self._server_costs.get(route.call)
+            if cost and cost.request_bytes == trip.size and not opening:
+                end_s = started_s + cost.seconds
+                message = Message(request.id, cost.reply_bytes)
+                replies = [Arrival(message, cost.reply_bytes, end_s)]
             else:
-                replies, service = await self._served(trip, started_s, route, opening)
+                replies, cost = await self._served(trip, started_s, route, opening)
                 end_s = replies[-1].ready_s
             self.server.release(started_s, end_s)
-            self._ledger.counts.server_j += service.joules
+            self._ledger.counts.server_j += cost.joules
         trip.started_s = started_s
         overdue = replies[0].ready_s > deadline_s
         connection.answered_s = deadline_s if overdue else end_s
@@ -207,7 +206,8 @@ class Courier:
 
         for reply in replies:
             now_s = world.clock.now if trip.arrivals else 0.0
-            if (self.background or overdue) and reply.ready_s > now_s:
+            waits = (self.background or overdue) and reply.ready_s > now_s
+            if waits and (reply.ready_s > deadline_s or not world.clock.reaches(reply.ready_s)):
                 await until(reply.ready_s)
             reply.back_s = await self._link.send(
                 connection, DOWN, reply.ready_s, reply.size, True, now_s
@@ -382,13 +382,13 @@ class Courier:
         else:
             replies = [self._sent_back(await call.answer(worker, trip.request, serve))]
         seconds = worker.now_s - started_s
-        service = _ServerCost(
+        cost = _ServerCost(
             trip.size, replies[0].size, seconds, worker.used_j + seconds * world.server_awake_w
         )
         is_usual = call in self._routes and not (opening or isinstance(call, CallInParts))
         if self._is_served_alike and is_usual:
-            self._services[call] = service
-        return replies, service
+            self._server_costs[call] = cost
+        return replies, cost
 
     def _sent_back(self, reply: Message) -> Arrival:
         worker = self._world.worker

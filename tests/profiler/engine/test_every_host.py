@@ -163,6 +163,16 @@ def test_a_prediction_equals_the_simulation(strategy):
         assert predicted[key] == approx(simulated[key], rel=0.02, abs=1e-9)
 
 
+def test_a_server_half_that_is_priced_once_costs_what_it_does_each_time(elm, monkeypatch):
+    settings = {"strategies": ["split"], "server": "desktop", "workload.phones": 3}
+    once = elm(settings)
+    monkeypatch.setattr("protocol.elm.strategies.Split.repeats", False)
+    each_time = elm(settings)
+    assert once["latency_parts_s"]["server"] > 0
+    for key in ("latency_parts_s", "load", "bytes_down"):
+        assert once[key] == approx(each_time[key])
+
+
 def test_times_of_parts_and_races_by_hand(monkeypatch):
     monkeypatch.setattr("time.sleep", lambda _: None)
     ideal = {"link.rtt": "20 ms", "link.up": "1000 Gbit/s", "link.down": "1000 Gbit/s"}
