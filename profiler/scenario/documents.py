@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from os import PathLike, fspath
 from pathlib import Path
@@ -76,7 +77,7 @@ def parse(text: str, name: str, folder: Path = Path(), *, lines: bool = True) ->
     """
     reader = _Converter(name, folder, lines)
     try:
-        root = yaml.compose(text, yaml.SafeLoader)
+        root = _composed(str(text))
     except yaml.MarkedYAMLError as error:
         place = reader.place(error.problem_mark)
         problem = str(error.problem).removeprefix("but ")
@@ -86,6 +87,12 @@ def parse(text: str, name: str, folder: Path = Path(), *, lines: bool = True) ->
             f"{name}: not valid YAML: it has control characters, or is nested too deeply"
         ) from None
     return root and reader.convert(root, 0)
+
+
+@lru_cache(maxsize=32)
+def _composed(text: str) -> Any:
+    """A machine or link file is read for each of its uses."""
+    return yaml.compose(text, yaml.SafeLoader)
 
 
 @dataclass

@@ -146,7 +146,8 @@ def test_each_suggested_command_runs(seed, command, tmp_path, monkeypatch):
         [*asked, "--set", setting] for setting in re.findall(r"--set ([\w.]+=\w+)", errors)
     ]
     for words in suggested:
-        status, _, errors = command(*words)
+        # A probe would listen on every address and wait for a browser, so only its flags are read.
+        status, _, errors = command(*words, *["--help"] * (words[0] == "probe"))
         assert status == 0, (words, errors)
 
 
