@@ -297,6 +297,8 @@ def _this_machine(
     write_yaml(out, document)
     found: dict[str, object] = {"file": str(out), "machine": machine.calibration}
     use = f"Use it with: {_as('device', out)} {_as('server', out)}"
+    if scenario and scenario.population:  # none of its users has this machine
+        use += " --set population=null"
     if scenario and scenario.require.battery_per_day is not None and not machine.battery:
         use += " --set require.battery_per_day=null"
     if summary:

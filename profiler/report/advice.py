@@ -36,7 +36,8 @@ def advice_for(run: Run, answer: Answer) -> Advice:
         reasons = [_sureness(run, answer), _standing(answer)]
     else:
         reasons = [_shortfall(run, answer), _nearest_miss(run, answer), _sureness(run, answer)]
-    remarks = [_preference(run, answer), _privacy(run, answer), _rule(answer)]
+    remarks = [_preference(run, answer), _unweighed_cost(run, answer)]
+    remarks += [_privacy(run, answer), _rule(answer)]
     remarks += _reliefs(run, answer)
     for candidate in picked:
         remarks += _caveats(run, answer, candidate)
@@ -268,18 +269,34 @@ def _preference(run: Run, answer: Answer) -> str:
 
 
 def _merit(prefer: str, choice: Candidate, others: list[Candidate]) -> str:
-    bills = {(one.cost_per_month or 0, one.servers or 0) for one in others}
-    own = (choice.cost_per_month or 0, choice.servers or 0)
     energy = METRICS["energy"]
-    is_beaten = any((one.of(energy) or 0) < (choice.of(energy) or 0) for one in others)
-    if prefer == "cost" and bills == {own} and is_beaten:  # with no count, a server's load decides
+    tied = [one for one in others if _upkeep(one) == _upkeep(choice)]
+    is_beaten = any((one.of(energy) or 0) < (choice.of(energy) or 0) for one in tied)
+    if prefer == "cost" and is_beaten:  # with no count or price, a server's load decides
         return "asks the least of a server" if choice.asks_server else "needs no server"
-    if prefer != "cost" or bills == {own}:
+    if prefer != "cost" or tied == others:
         metric = energy if prefer == "cost" else METRICS[prefer]
         is_equal = any(one.of(metric) == choice.of(metric) for one in others)
         return "is as good, and is listed first" if is_equal else f"{metric.verb} the {metric.best}"
-    merit = "is the cheapest" if any(cost for cost, _ in bills) else "needs the fewest servers"
-    return f"{merit}, and then uses the least energy" if own in bills else merit
+    is_priced = any(one.cost_per_month for one in others)
+    merit = "is the cheapest" if is_priced else "needs the fewest servers"
+    return f"{merit}, and uses the least energy of those that tie in that" if tied else merit
+
+
+def _upkeep(candidate: Candidate) -> tuple[float, float]:
+    return candidate.cost_per_month or 0, candidate.servers or 0
+
+
+def _unweighed_cost(run: Run, answer: Answer) -> str:
+    """Say so if `decide` chose a server over the phone with no thought of what servers cost."""
+    choice = answer.choice
+    scenario = run.scenario
+    if not (choice and choice.asks_server and answer.users) or answer.users.active_phones:
+        return ""
+    is_free = any(one.passes and not one.asks_server for one in answer.candidates)
+    if not is_free or scenario.prefer or scenario.server.is_personal:
+        return ""
+    return "What servers cost was not weighed. To choose by that, give population.users."
 
 
 def _privacy(run: Run, answer: Answer) -> str:

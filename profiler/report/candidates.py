@@ -115,7 +115,8 @@ def _line(run: Run, answer: Answer, one: Candidate, metrics: list[Metric]) -> Ta
     figures["threshold"] = "" if one.threshold is None else f"{one.threshold:.3g}"
     if answer.users:
         figures["users served"] = numbers.percent(one.users_passing)
-    figures["chance"] = numbers.chance(one.chance, one.draws)
+    is_twin = one.twin and one not in answer.distinct
+    figures["chance"] = "" if is_twin else numbers.chance(one.chance, one.draws)
     figures |= {metric.heading: numbers.figure(metric, one.of(metric)) for metric in metrics}
     if answer.users and "server_energy" not in one.figures:
         figures["servers"] = numbers.whole(one.servers)
@@ -139,7 +140,8 @@ def _result(answer: Answer, one: Candidate) -> _Result:
     is_unsure = one.chance is not None and 1 - SURE < one.chance < SURE
     if one.passes is not False:
         return _Result("passes", None, is_unsure) if one.passes else _Result("")
-    unmet = [] if answer.users else [name for failing in one.failing for name in failing["unmet"]]
+    by_share = sorted(one.failing, key=lambda failing: -failing["share"])
+    unmet = list(dict.fromkeys(name for failing in by_share for name in failing["unmet"]))
     first = f" {METRICS[unmet[0]].heading}" if unmet else ""
     more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
     return _Result(f"fails{first}{more}", "bad", is_unsure)

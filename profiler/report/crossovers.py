@@ -23,6 +23,7 @@ _CAUSES = {
     "radio_promotion": "the radio must be woken for each exchange",
     "radio_receive": "the reply takes more energy to receive than to compute",
     "radio_transmit": "the request takes too much energy to send",
+    "awake": "staying awake for the reply takes too much energy",
     "decode": "the reply takes longer to decode than to compute",
     "load": "loading the weights takes longer than the exchange",
 }

@@ -9,6 +9,8 @@ from profiler.probe.replays import Comparison
 from profiler.report import numbers
 from profiler.results.document import JsonObject
 
+_QUICKEST_CELLULAR_S = 0.005
+
 
 def figures(found: PlaceEstimate, comparisons: Sequence[Comparison]) -> Iterator[tuple[str, str]]:
     """Each has a name and a value."""
@@ -46,6 +48,8 @@ def remarks(link: Link) -> Iterator[str]:
     """What the file takes from the catalogue, and not from the probe."""
     if link.radio or link.mcs is not None:
         yield f"The radio's power is that of the catalogue's {link.name}; --like names another."
+    if link.radio and link.probed[-1].rtt_s < _QUICKEST_CELLULAR_S:
+        yield "That round trip is too short for a cellular network. On Wi-Fi, give --like wifi."
     if len(link.probed) > 1:
         yield f"The file now has the median and the spread of {len(link.probed)} places."
     else:

@@ -10,7 +10,7 @@ from profiler.probe.estimates import estimate, rate_bps
 from profiler.probe.links import link_named, link_of
 from profiler.probe.plan import MessageTrain, ProbeSamples
 from profiler.report.exports.yaml_files import write_yaml
-from profiler.report.probe import link_file
+from profiler.report.probe import link_file, remarks
 from profiler.results.document import answers_of
 from profiler.scenario.segments import segments_of
 
@@ -141,3 +141,12 @@ def test_a_second_probe_is_not_told_to_take_the_place_of_the_first(written, comm
     _, printed, errors = command("decide", scenario, "--set", f"link={first}")
     told = " ".join((printed + errors).split())
     assert "ask again with my-lte.yaml in place of lte under population.links" in told
+
+
+@pytest.mark.parametrize(
+    ("like", "rtt_s", "is_doubted"),
+    [("lte", 0.002, True), ("lte", 0.05, False), ("wifi", 0.002, False)],
+)
+def test_a_phone_that_was_on_wifi_is_not_taken_for_cellular(written, like, rtt_s, is_doubted):
+    said = " ".join(remarks(link_named(written(like, samples(rtt_s)))))
+    assert ("too short for a cellular network" in said) is is_doubted

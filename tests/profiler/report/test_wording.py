@@ -226,3 +226,26 @@ def test_each_renderer_shows_a_warning_with_the_advice(tmp_path):
     assert "link.rtt" in page and "link.rtt" not in first_screen
     assert "at the planned load, of 71 phones to a server." in page
     assert "The budget: p95 latency at most 100 ms, for 95% of users." in first_screen
+
+
+def test_a_service_with_no_price_does_not_tie_with_the_phone():
+    hungry = replace(PHONE, figures=PHONE.figures | {"energy": 0.5})
+    hosted = replace(RACE, strategy="server", servers=0, cost_per_month=None)
+    assert "also pass, but device needs no server." in said(run_of(hungry, RACE, hosted))
+
+
+@pytest.mark.parametrize(("phones", "is_said"), [(None, True), (1000, False)])
+def test_a_server_that_was_chosen_without_its_cost_says_so(phones, is_said):
+    run = run_of(RACE, PHONE, prefer="energy", users=replace(USERS, active_phones=phones))
+    assert ("What servers cost was not weighed" in said(run)) is is_said
+
+
+def test_a_decision_names_the_limit_that_fails_the_most_users():
+    def failing(share, metric):
+        names = {"device": "pixel8", "link": "lte"}
+        return names | {"share": share, "problems": [], "unmet": {metric: 1.0}}
+
+    misses = [failing(0.1, "energy"), failing(0.2, "latency_p95"), failing(0.05, "energy")]
+    console = Console(width=200, record=True)
+    show(console, document_of(run_of(RACE, replace(SLOW, failing=misses)), Level.BRIEF))
+    assert "fails p95 +1" in console.export_text()
