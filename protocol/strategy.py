@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 from typing_extensions import override
@@ -144,11 +144,13 @@ def _held_by(strategy: Strategy) -> list[Call | Strategy]:
             held += value
         else:
             held.append(value)
-    # This is much quicker than `isinstance` with an abstract class.
-    return [item for item in held if not _JOINING.isdisjoint(type(item).__mro__)]
+    return [item for item in held if _joins(type(item))]
 
 
-_JOINING = frozenset({Call, Strategy})
+@lru_cache(maxsize=256)
+def _joins(kind: type) -> bool:
+    """This is much quicker than `isinstance` with an abstract class."""
+    return issubclass(kind, Call | Strategy)
 
 
 class Plugin(Strategy):

@@ -13,7 +13,8 @@ from devices.network.window import Delivery, Window
 from devices.specs.link import Link
 
 MOST_PLAYED_BYTES = 4_000_000
-_MOST_REMEMBERED = 2**15
+_REMEMBERED_TRANSFERS = 2**15
+_REMEMBERED_NETWORKS = 256
 _LEAST_BURST_S = 1e-18
 """So that even bursts that take no time have shares."""
 
@@ -127,6 +128,20 @@ class Network:
         return calm.to_s if calm.state else time_s
 
 
+_recent: dict[tuple[int, Framing], Network] = {}
+
+
+def network_of(link: Link, framing: Framing) -> Network:
+    """The one that all phones and strategies share, on a link that does not vary."""
+    key = id(link), framing  # a network holds on to its link, so the link's id is not reused
+    network = _recent.get(key)
+    if network is None:
+        if len(_recent) >= _REMEMBERED_NETWORKS:
+            _recent.clear()
+        network = _recent[key] = Network(link, framing)
+    return network
+
+
 def recall(calm: Calm, key: Hashable, start_s: float) -> Transfer | None:
     """A known transfer, if it would go the same way from this time."""
     transfer = _known.get((calm.state, key))
@@ -136,6 +151,6 @@ def recall(calm: Calm, key: Hashable, start_s: float) -> Transfer | None:
 def remember(calm: Calm, key: Hashable, start_s: float, transfer: Transfer) -> None:
     """Keep a transfer, unless the link changed while it was under way."""
     if calm.state and start_s + transfer.over_s < calm.to_s:
-        if len(_known) >= _MOST_REMEMBERED:
+        if len(_known) >= _REMEMBERED_TRANSFERS:
             _known.clear()
         _known[calm.state, key] = transfer

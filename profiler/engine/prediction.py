@@ -122,8 +122,8 @@ class _Prediction:
         is_alike = self._run.strategy.repeats and workload.in_flight == 1
         if is_alike and workload.warmup > 1:  # the last of them needs a record of its own
             await self._run.infer(workload.warmup - 1, measured=False, after_each=self._timed_out)
-        left = workload.warmup - self._run.done
-        await self._run.infer(left, measured=False, after_each=self._timed_out)
+        warmup = workload.warmup - self._run.done
+        await self._run.infer(warmup, measured=False, after_each=self._timed_out)
         left = workload.inferences
         if is_alike:
             left = await self._until_steady(left)

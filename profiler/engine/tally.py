@@ -91,7 +91,7 @@ class Tally:
 
     def new_series(self) -> Series:
         """For one more phone."""
-        self.series.append(Series(*(array("d") for _ in fields(Series))))
+        self.series.append(Series(*(array("d") for _ in Series.__annotations__)))
         return self.series[-1]
 
     def samples(self) -> Samples:

@@ -14,7 +14,7 @@ from devices.network.bluetooth import Pace
 from devices.network.overhead import Framing
 from devices.network.pipes import TracePipe
 from devices.network.switch import SwitchingNetwork
-from devices.network.transfers import Network
+from devices.network.transfers import Network, network_of
 from devices.network.variation import STEADY, Courses
 from devices.network.wifi import Cell
 from devices.passes import Passes
@@ -92,7 +92,6 @@ class World:
         self._framing = Framing(
             transport.kind, scenario.has_tls, transport.tls_work_s, transport.idle_restart
         )
-        self._network: Network | None = None
         crowd = scenario.server.crowd
         serving = processor_of(scenario.server)
         self.servers = [
@@ -123,9 +122,9 @@ class World:
             courses = Courses.of(link.spread, key)
         if radio and link.radio and link.radio.switch and not link.trace:
             return SwitchingNetwork(link, self._framing, courses, radio)
-        if self._network is None or courses is not STEADY:
-            self._network = Network(link, self._framing, courses)
-        return self._network
+        if courses is STEADY:
+            return network_of(link, self._framing)
+        return Network(link, self._framing, courses)
 
     def server_of(self, seat: Seat) -> Server:
         """The one that all share, or this user's own."""
