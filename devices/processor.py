@@ -1,8 +1,9 @@
 """The price of work on a machine, in seconds and joules."""
 
 import math
-from bisect import bisect
 from dataclasses import dataclass
+
+import numpy as np
 
 from devices.counts import Counts
 from devices.kernels import Kernels, Threads
@@ -42,13 +43,8 @@ class NoSuchUnit(ValueError):
 
 def core_power(cpu: Cpu, clock_hz: float) -> float:
     """The watts of one running core, interpolated between the clock steps."""
-    above = bisect(cpu.steps, clock_hz, key=lambda step: step.clock_hz)
-    if above in (0, len(cpu.steps)):
-        return cpu.steps[max(above - 1, 0)].power_w
-    low = cpu.steps[above - 1]
-    high = cpu.steps[above]
-    share = (clock_hz - low.clock_hz) / (high.clock_hz - low.clock_hz)
-    return low.power_w + share * (high.power_w - low.power_w)
+    clocks_hz = [step.clock_hz for step in cpu.steps]
+    return float(np.interp(clock_hz, clocks_hz, [step.power_w for step in cpu.steps]))
 
 
 class Processor:

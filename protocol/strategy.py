@@ -144,7 +144,7 @@ def _held_by(strategy: Strategy) -> list[Call | Strategy]:
             held += value
         else:
             held.append(value)
-    return [item for item in held if _joins(type(item))]
+    return [item for item in held if _joins(type(item))]  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=256)

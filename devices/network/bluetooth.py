@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from typing_extensions import override
 
-from devices.network.link import DOWN, UP, PhoneLink, Sent, TcpConnection, Train
+from devices.network.link import DOWN, UP, PhoneLink, TcpConnection, Train
 from devices.network.transfers import Network
 from devices.radio import GOLDEN, RECEIVE, TRANSMIT, BluetoothRadio
 
@@ -75,7 +75,7 @@ class BluetoothLink(PhoneLink):
         return TcpConnection(), time_s
 
     @override
-    def send_train(self, connection: TcpConnection, sent: Sent, train: Train) -> int:
+    def send_train(self, connection: TcpConnection, train: Train) -> int:
         return 0
 
     @override

@@ -22,17 +22,12 @@ _ROUNDING_S = 1e-9
 _FIRST_WINDOW = Window()
 
 
-class Sent(NamedTuple):
-    """A message, as it was handed to `PhoneLink.send`."""
+class Train(NamedTuple):
+    """Messages that follow one like them down, which was handed over at `sent_s`."""
 
-    time_s: float
+    sent_s: float
     size: int
     framed: bool
-
-
-class Train(NamedTuple):
-    """Messages that follow one of the same size down."""
-
     ready_s: Iterable[float]
     """When each is handed over. It is infinite for one that is not made by the time of asking."""
     period_s: float
@@ -226,27 +221,27 @@ class PhoneLink:
         self.busy_s[way] += held_s
         self.busy_s[1 - way] += air_s
 
-    def send_train(self, connection: TcpConnection, sent: Sent, train: Train) -> int:
+    def send_train(self, connection: TcpConnection, train: Train) -> int:
         """Send more messages down like the latest, one in each period, in one step.
 
         It returns their number, which covers only those that would go just as that one did.
         """
-        _, period_s, most, _ = train
-        if most < 1 or period_s >= MIN_RTO_S:
+        period_s = train.period_s
+        if train.known < 1 or period_s >= MIN_RTO_S:
             return 0
         flow = connection.down
-        calm_s = self.network.alike_until_s(sent.time_s) - sent.time_s
-        if calm_s <= flow.delivered_s - sent.time_s + period_s:
+        calm_s = self.network.alike_until_s(train.sent_s) - train.sent_s
+        if calm_s <= flow.delivered_s - train.sent_s + period_s:
             return 0
-        transfer = self._transfer(DOWN, *sent, flow.window)
-        count = int(min(most, (calm_s - transfer.over_s) / period_s))
+        transfer = self._transfer(DOWN, train.sent_s, train.size, train.framed, flow.window)
+        count = int(min(train.known, (calm_s - transfer.over_s) / period_s))
         # After a fall in the round trip, messages wait for those that were sent before it.
-        is_behind = flow.delivered_s > sent.time_s + transfer.arrival_s + _ROUNDING_S
+        is_behind = flow.delivered_s > train.sent_s + transfer.arrival_s + _ROUNDING_S
         if count < 1 or is_behind or transfer.window != flow.window or len(transfer.bursts) != 1:
             return 0
         first_s, last_s, _ = transfer.bursts[0]
         gap_s = period_s - (last_s - first_s)
-        was_held = flow.last_sent_s > sent.time_s + transfer.last_sent_s
+        was_held = flow.last_sent_s > train.sent_s + transfer.last_sent_s
         radio = self._radio
         if was_held or gap_s <= 0 or period_s <= transfer.forward_free_s:
             return 0
@@ -257,20 +252,18 @@ class PhoneLink:
         self._move_on(flow, count * period_s)
         return count
 
-    async def send_in_turns(
-        self, connection: TcpConnection, sent: Sent, train: Train, now_s: float
-    ) -> int:
+    async def send_in_turns(self, connection: TcpConnection, train: Train, now_s: float) -> int:
         """As `send_train`, in a cell.
 
         Each message takes its own turn on the air, as it does in `send`. All else is done once.
         """
         cell = self.cell
         assert cell
-        calm_until_s = self.network.alike_until_s(sent.time_s)
-        if calm_until_s <= max(now_s, sent.time_s):
+        calm_until_s = self.network.alike_until_s(train.sent_s)
+        if calm_until_s <= max(now_s, train.sent_s):
             return 0
         flow = connection.down
-        transfer = self._transfer(DOWN, *sent, flow.window)
+        transfer = self._transfer(DOWN, train.sent_s, train.size, train.framed, flow.window)
         began_s = flow.last_sent_s - transfer.last_sent_s
         is_behind = flow.delivered_s > began_s + transfer.arrival_s + _ROUNDING_S
         if is_behind or transfer.window != flow.window or len(transfer.turns) != 1:

@@ -96,7 +96,7 @@ class Rates(Spec):
     """
 
 
-class Cluster(Spec):
+class CoreCluster(Spec):
     """A cluster is a group of cores that have the same design and the same top clock."""
 
     name: str = ""

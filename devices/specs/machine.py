@@ -13,7 +13,7 @@ from devices.specs.kernels import (
     UNITS,
     UNKNOWN_ERROR,
     Accelerator,
-    Cluster,
+    CoreCluster,
     ErrorFactor,
     Precision,
     Rates,
@@ -59,14 +59,14 @@ class Cpu(Spec):
     """The CPU draws this extra power while any core runs."""
     steps: Annotated[tuple[ClockStep, ...], Field(min_length=1)]
     """This lists the clock steps of the fastest cores, slowest step first."""
-    clusters: tuple[Cluster, ...] = ()
+    clusters: tuple[CoreCluster, ...] = ()
     """If the cores are not all alike, this lists their kinds, fastest first."""
     fp16: Rates | None = None
     """These are the CPU's rates for neural networks in 16-bit floating point."""
     int8: Rates | None = None
     """These are the CPU's rates for neural networks in 8-bit integers."""
 
-    def clusters_of(self, threads: int) -> list[Cluster]:
+    def clusters_of(self, threads: int) -> list[CoreCluster]:
         """The cores that so many threads take. Each cluster has only those that are used."""
         used = []
         for cluster in self.clusters:
@@ -83,7 +83,7 @@ class Cpu(Spec):
 
     @field_validator("clusters")
     @classmethod
-    def _fastest_first(cls, clusters: tuple[Cluster, ...]) -> tuple[Cluster, ...]:
+    def _fastest_first(cls, clusters: tuple[CoreCluster, ...]) -> tuple[CoreCluster, ...]:
         if any(first.slowdown > second.slowdown for first, second in pairwise(clusters)):
             raise ValueError("list the fastest cores first")
         return clusters

@@ -96,8 +96,10 @@ class _Prediction:
         was_busy = self._tally.dropped or "queue" in self._tally.latency_parts_s
         if was_busy and workload.when_busy != "queue":
             raise _NeedsSimulating("inputs find the phone busy")
+        if "battery" in self._tally.failures:
+            raise _NeedsSimulating("the battery runs out")
         if self._tally.failures:
-            raise _NeedsSimulating(_why_failed(self._tally))
+            raise _NeedsSimulating("some inferences fail")
         uses_radio = self._ledger.radio and asks_server
         if uses_radio and workload.replications > 1 and not self._repeats:
             raise _NeedsSimulating("replications may wait differently for the radio to listen")
@@ -216,10 +218,6 @@ def _check_foreseeable(scenario: Scenario, strategy: Strategy, asks_server: bool
         raise _NeedsSimulating("pings fall differently between each two inferences")
     if not strategy.repeats and workload.replications > 1:
         raise _NeedsSimulating("the strategy may act differently in each replication")
-
-
-def _why_failed(tally: Tally) -> str:
-    return "the battery runs out" if "battery" in tally.failures else "some inferences fail"
 
 
 def _may_run_out(scenario: Scenario, tally: Tally) -> bool:

@@ -84,8 +84,7 @@ class Fleet:
             await until(max(host.now_s, self.world.clock.now))
             self._unfinished -= 1
             if self._unfinished:
-                await run.infer(workload.inferences, measured=False, after_each=self._all_finished)
+                await run.infer(
+                    workload.inferences, measured=False, after_each=lambda: not self._unfinished
+                )
         host.courier.hang_up()
-
-    def _all_finished(self) -> bool:
-        return not self._unfinished

@@ -59,7 +59,7 @@ class _RecordingLedger(Ledger):
     ) -> None:
         super().__init__(scenario, Tally(), radio)
         self._take = take
-        self._seat = seat
+        self._inference = partial(Inference, *seat)
         self._pulses: list[Pulse] = []
         self._charged: deque[tuple[float, list[Pulse]]] = deque()
         """For each inference that is yet to be entered, when the next starts, and its pulses."""
@@ -130,9 +130,7 @@ class _RecordingLedger(Ledger):
         self.parts.spans.clear()
         until_s, pulses = self._charged.popleft()
         if self._opening:
-            inference = Inference(
-                replication=self._seat.replication,
-                phone=self._seat.phone,
+            inference = self._inference(
                 number=len(self.series.energies_j) - 1,
                 arrival_s=arrival_s,
                 start_s=start_s,
@@ -151,9 +149,7 @@ class _RecordingLedger(Ledger):
         first = len(self.series.energies_j)
         super().never_begun(count, arrival_s)
         for number in range(first, len(self.series.energies_j)):
-            inference = Inference(
-                replication=self._seat.replication,
-                phone=self._seat.phone,
+            inference = self._inference(
                 number=number,
                 arrival_s=arrival_s,
                 start_s=self._settled_s,

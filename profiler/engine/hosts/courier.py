@@ -10,7 +10,7 @@ from typing import cast
 
 from devices.clock import ClockTask, Timed, until
 from devices.network.bluetooth import BluetoothLink
-from devices.network.link import DOWN, UP, PhoneLink, Sent, TcpConnection, Train
+from devices.network.link import DOWN, UP, PhoneLink, TcpConnection, Train
 from devices.processor import Processor
 from devices.radio import BluetoothRadio
 from profiler.base.streams import Stream
@@ -304,11 +304,10 @@ class Courier:
         # In a cell, a train lasts for longer than a processor that cools keeps one price.
         if self.background > 1 or (link.cell and self._world.cools):
             return 0
-        sent = Sent(latest.ready_s, latest.size, framed=not self._world.http)
         if link.cell:
-            count = await link.send_in_turns(connection, sent, train, self._world.clock.now)
+            count = await link.send_in_turns(connection, train, self._world.clock.now)
         else:
-            count = link.send_train(connection, sent, train)
+            count = link.send_train(connection, train)
         if count:
             self._take_in(trip, latest, False, count)
             latest.back_s = connection.down.delivered_s

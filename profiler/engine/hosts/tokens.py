@@ -160,7 +160,9 @@ class TokenSender:
         period_s = each * progress.token_s
         known = (progress.tokens - self._sent) // each - 1 if period_s < trip.timeout_s else 0
         ends = range(self._sent + each, self._prompt.answer_tokens, each)
-        train = Train(map(progress.made_s, ends), period_s, known, trip.timeout_s)
+        ready_s = map(progress.made_s, ends)
+        framed = not self._world.http
+        train = Train(latest.ready_s, latest.size, framed, ready_s, period_s, known, trip.timeout_s)
         self._sent += each * await self._courier.receive_train(connection, trip, latest, train)
         trip.heard_s = latest.back_s
 

@@ -17,7 +17,7 @@ keeps this busy.
 """
 
 
-class Problem(Enum):
+class RowProblem(Enum):
     """A reason why a row cannot win. Its value is the wording that results hold."""
 
     DEVICE_OVERLOADED = "{device} overloaded"
@@ -62,15 +62,17 @@ def judged(
     overloaded = _overloaded(scenario, load)
     problems = overloaded.copy()
     if row["battery_died_s"] is not None and "battery" in row["failures"]:
-        problems.append(Problem.BATTERY_DIED)
+        problems.append(RowProblem.BATTERY_DIED)
     if row["failed"] > scenario.require.failed * attempted or not row["completed"]:
-        problems.append(Problem.FAILURES)
+        problems.append(RowProblem.FAILURES)
     flash_bytes = scenario.device.flash_bytes
     allowed_bytes = setup.memory_allowed_bytes()
     if allowed_bytes is not None and row["memory_bytes"] > allowed_bytes:
-        problems.append(Problem.MEMORY_BY_SIZE if tally.streams or flash_bytes else Problem.MEMORY)
+        problems.append(
+            RowProblem.MEMORY_BY_SIZE if tally.streams or flash_bytes else RowProblem.MEMORY
+        )
     if flash_bytes is not None and row["flash_bytes"] > flash_bytes:
-        problems.append(Problem.FLASH)
+        problems.append(RowProblem.FLASH)
     limits = limits_of(scenario.require)
     unmet = [metric.name for metric, limit in limits.items() if not metric.meets(row, limit)]
     # A day of such work is never done, and what is done would look cheap.
@@ -85,7 +87,7 @@ def judged(
     }
 
 
-def _worded(problem: Problem, row: Row, setup: Setup, attempted: int) -> str:
+def _worded(problem: RowProblem, row: Row, setup: Setup, attempted: int) -> str:
     device = setup.scenario.device
     return problem.value.format(
         device=device.noun,
@@ -129,16 +131,16 @@ def _load(
     return load
 
 
-def _overloaded(scenario: Scenario, load: Load) -> list[Problem]:
+def _overloaded(scenario: Scenario, load: Load) -> list[RowProblem]:
     shared = {
-        Problem.SERVER_OVERLOADED: load["server"] or 0,
-        Problem.CHANNEL_OVERLOADED: load["channel"] or 0,
+        RowProblem.SERVER_OVERLOADED: load["server"] or 0,
+        RowProblem.CHANNEL_OVERLOADED: load["channel"] or 0,
     }
     if scenario.workload.loop == "closed" or scenario.workload.when_busy != "queue":
         at_once = 1 if scenario.shares_connection else scenario.workload.in_flight
         sharing = 1 if scenario.server.is_personal else scenario.workload.phones
         if sharing * at_once <= scenario.server.workers:
-            del shared[Problem.SERVER_OVERLOADED]
+            del shared[RowProblem.SERVER_OVERLOADED]
         return [part for part, share in shared.items() if share >= _SATURATED]
     parts = [part for part, share in shared.items() if share >= 1]
     # A session's queue cannot grow for ever, and its latency shows what it does grow to.
@@ -146,4 +148,4 @@ def _overloaded(scenario: Scenario, load: Load) -> list[Problem]:
     if not is_endless and scenario.workload.phones == 1:
         return []
     is_behind = is_endless and not parts and (load["phone"] or 0) > 1
-    return [Problem.DEVICE_OVERLOADED] if is_behind else parts
+    return [RowProblem.DEVICE_OVERLOADED] if is_behind else parts
