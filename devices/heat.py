@@ -2,6 +2,9 @@
 
 Heat is the power of its steps, lagged by one time constant, as a share of what it can sustain. At
 1 a governor slows the work just enough to hold it there.
+
+All units warm the same phone, and so do the warm-up inferences. A slowed step draws its unit's
+limit.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""A radio's power states, integrated exactly over the bursts of traffic that drive them."""
+"""A radio's power states, integrated exactly over the bursts of traffic that drive them.
+
+A message waits for the radio to wake or to listen only at its start. A packet that carries only an
+acknowledgement uses energy, but does not start the tail again.
+"""
 
 import math
 from heapq import heappop, heappush

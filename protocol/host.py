@@ -182,7 +182,7 @@ class Host(Protocol):
         """Say that the user has just been shown this many more parts of the answer, such as words.
 
         The row then has the time to the first part, and the time between parts. A strategy that
-        calls this must set `shows_parts`, and do not call it inside a race.
+        calls this must set `shows_parts`, and must not call it inside a race.
         """
 
     async def race(self, first: Entry[T], second: Entry[T]) -> Winner[T]:

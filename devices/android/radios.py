@@ -1,4 +1,8 @@
-"""A profile's Wi-Fi and modem currents as the powers of radio states."""
+"""A profile's Wi-Fi and modem currents as the powers of radio states.
+
+A modem's tail draws its idle current or, if that is missing or too low to listen on, its receive
+current. With neither, it draws what a transfer does. A profile has no timers, so `lte`'s are kept.
+"""
 
 from statistics import fmean
 from typing import NamedTuple

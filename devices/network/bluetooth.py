@@ -1,4 +1,8 @@
-"""A wearable's Bluetooth LE connection to its phone, which carries packets only in its events."""
+"""A wearable's Bluetooth LE connection to its phone, which carries packets only in its events.
+
+Each direction has an event to itself, which flatters heavy traffic both ways at once when
+`packets_per_event` is null. Opening a connection, encryption and skipped events are left out.
+"""
 
 import math
 from collections.abc import Callable

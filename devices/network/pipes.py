@@ -1,4 +1,7 @@
-"""How long bytes take to pass a bottleneck, at a fixed rate or by a trace."""
+"""How long bytes take to pass a bottleneck, at a fixed rate or by a trace.
+
+While a trace's rate is zero, packets wait and are not lost. Unused capacity cannot be saved up.
+"""
 
 import math
 import re

@@ -1,7 +1,8 @@
 """Linux TCP with cubic, a flight at a time: plain arithmetic, with no events.
 
 `transfers.py` says which messages go this way. The timers and thresholds are Linux's defaults.
-docs/explanation/simulator.md says what is left out.
+Unlike real TCP, it slows only once when successive flights lose packets, and a full queue never
+drops a lone retransmission. The limits in docs/explanation/validation.md say what else is left out.
 """
 
 import math

@@ -3,6 +3,8 @@
 A crowd of requests is played on one server, which shows how long a request waits at each load.
 Each segment is then simulated with those waits, so timeouts, failures and energy all follow. Both
 use a seed of their own, so the count of servers does not move with the scenario's.
+
+The crowd sends the requests of the segment that loads the server most.
 """
 
 import math

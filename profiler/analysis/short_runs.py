@@ -49,6 +49,7 @@ _FEWEST_FOR_EACH_PLACE = 25
 _FEWEST_IF_WARM = 480
 _WARM_SHARE = 0.2
 _ALIKE = 0.03
+"""A short run is doubled until its figures are this close to those of the whole run."""
 _ALIKE_IF_RANDOM = 0.1
 _CALM = {
     "workload.phones": 1,

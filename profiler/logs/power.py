@@ -1,4 +1,7 @@
-"""A power meter's CSV export, from Monsoon or Otii, read a few thousand rows at a time."""
+"""A power meter's CSV export, from Monsoon or Otii, read a few thousand rows at a time.
+
+Numbers may have decimal commas. If commas separate the fields too, every number must have one.
+"""
 
 import csv
 import math

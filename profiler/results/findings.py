@@ -1,4 +1,4 @@
-"""What studies find from many rows. docs/reference/results.md has the meanings."""
+"""What studies find from many rows. docs/reference/results.md describes a verdict's main fields."""
 
 from typing import Any, NamedTuple, NotRequired, TypedDict, cast
 
@@ -16,7 +16,9 @@ class EasiestFlip(TypedDict):
     constant: str
     factor: float
     plausible: bool
+    """Whether that factor is inside the constant's range."""
     basis: str | None
+    """How the constant is known."""
     to: str | None
     """The strategy that would then win."""
 
@@ -26,6 +28,7 @@ class Doubt(TypedDict):
 
     rival: str
     measure: list[Timing]
+    """The times to measure."""
     powers: list[str]
     """The paths of the other constants to measure."""
 
@@ -48,6 +51,7 @@ class Contest(TypedDict):
     chance: NotRequired[float]
     """The share of the draws in which `best` is the best."""
     too_close_to_call: NotRequired[bool]
+    """Whether that chance is under 95%."""
     doubt: NotRequired[Doubt]
     less_accurate: NotRequired[Loss]
     easiest_flip: NotRequired[EasiestFlip | None]
@@ -137,14 +141,21 @@ class Flip(TypedDict):
     """A point along a setting at which the winner changes. With no such point, `at` is None."""
 
     over: str
+    """The setting's path."""
     searched: list[float]
+    """The two ends of the search."""
     range: list[float | None] | None
+    """The 5th and 95th percentile of `at`. An end beyond the search is None."""
     at: float | None
+    """The lowest value at which `above` wins, and `below` no longer does."""
     below: str
     above: str
     confirmed: bool | None
+    """Whether simulating on both sides gave those winners."""
     because: str | None
+    """The problem that causes the flip. With no flip, what keeps the loser behind, or `no effect`."""
     range_constants: NotRequired[list[str | None]]
+    """For each end of the range, the unknown that moves it most."""
 
 
 class Crossover(Subject, Flip):
@@ -159,6 +170,7 @@ class CutPlace(TypedDict):
 
     cut: int
     after: str
+    """The name of the phone's last layer."""
     sent_bytes: int
 
 
@@ -170,6 +182,7 @@ class PricedCut(CutPlace):
     problems: list[str]
     passes: bool | None
     pareto: bool
+    """Whether no other cut is better in both latency and energy."""
 
 
 class Move(TypedDict):
@@ -214,6 +227,7 @@ class Front(Subject):
     best: FrontPoint | None
     """The one that would be chosen."""
     required: float | None
+    """The accuracy that the budget asks for."""
     inputs: int
     """How many inferences each accuracy is over."""
 
@@ -248,21 +262,26 @@ class Timeline(Subject):
     phones: int
     took_s: float
     until_s: float
+    """When the next inference starts."""
     energy_j: float
     failure: str | None
     steps: list[Span]
     power: list[Pulse]
     tail_left: list[Pulse]
+    """The radio's tail after `until_s`, which this inference does not pay for."""
 
 
 class WinnerMap(Subject):
     """Who is predicted to win over two settings, as [y][x] for each judged metric."""
 
     over: list[str]
+    """The paths of the settings, whose values are `x` and `y`."""
     x: list[float]
     y: list[float]
     here: list[float]
+    """The case's own two values."""
     simplified: bool
+    """Whether it was predicted for one phone on a steady link, unlike the run itself."""
     latency: list[list[str]]
     energy: list[list[str]]
 

@@ -1,5 +1,6 @@
-"""A row of results: one strategy, in one case, on one dataset. docs/reference/results.md has the meanings.
+"""A row of results: one strategy, in one case, on one dataset.
 
+docs/reference/results.md describes the main fields, and the others are described here.
 Rows are typed dictionaries, so they are the same in Python as in results.json.
 """
 
@@ -58,6 +59,7 @@ class Pads(TypedDict):
     """What one of `masked`'s pads costs. Pads are made ahead, so the row's totals leave it out."""
 
     bytes: int
+    """Of one pad."""
     bytes_per_day: float | None
     making_on_device_s: float
     making_on_device_j: float
@@ -68,8 +70,10 @@ class OutputShift(TypedDict):
     """How far a split's outputs are from those of the model in one piece."""
 
     relative: float | None
+    """The change, as a share of the whole model's output."""
     largest: float | None
     same_class: float | None
+    """The share of the inputs that keep their top class."""
 
 
 class Timing(TypedDict):
@@ -126,6 +130,7 @@ class ModelFacts(TypedDict, total=False):
 
     cut: int
     threshold: float
+    """A cascade's. It is absent if the hard inputs were picked at random."""
     estimates: list[Estimate]
     closed_loop: bool
     """Whether inputs wait for replies, so that slower work cannot make a queue run away."""
@@ -138,8 +143,11 @@ class ProcessFigures(TypedDict, total=False):
 
     energy_source: str
     cpu_s: float
+    """The client's, for each inference."""
     rss_bytes: int
+    """The client's memory."""
     server_parts_s: dict[str, float] | None
+    """The times of the server's steps."""
     server_cpu_s: float | None
     server_rss_bytes: int | None
 

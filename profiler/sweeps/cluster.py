@@ -1,4 +1,7 @@
-"""Workers of an existing Dask cluster. They need Splitwatt installed, but no shared disk."""
+"""Workers of an existing Dask cluster. They need Splitwatt installed, but no shared disk.
+
+Files that a run copies to them are removed at its end, but stay if the command is killed.
+"""
 
 import logging
 import pickle

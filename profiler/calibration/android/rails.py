@@ -1,4 +1,8 @@
-"""The meters on a phone's power rails, which Pixels have from the 6 on."""
+"""The meters on a phone's power rails, which Pixels have from the 6 on.
+
+The battery's current is no substitute. Its unit and sign differ between phones, and on USB it is
+only the net flow.
+"""
 
 import re
 from typing import NamedTuple

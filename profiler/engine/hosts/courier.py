@@ -406,7 +406,10 @@ class Courier:
         return Route(call, call.serve or self._strategy.serve)
 
     async def _pings(self, connection: TcpConnection, time_s: float, every_s: float) -> None:
-        """They keep their own beat from when the connection opened, whatever else it carries."""
+        """They keep their own beat from when the connection opened, whatever else it carries.
+
+        A lost ping is not sent again, and never closes the connection.
+        """
         processor = self._world.processor
         both_ways_s = 2 * processor.message_s(0, False, False)
         while self.connection is connection and self._is_open(connection, time_s):

@@ -1,7 +1,8 @@
 """Deals a measured spread out to a phone's inferences.
 
 The values are dealt like cards, and not drawn one by one. A run of any length then has their mean
-and their percentiles, and only their order is left to chance.
+and their percentiles, and only their order is left to chance. One value stretches the time and
+the energy of every step that the machine does for an inference.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,7 @@
-"""The host of a real client. It tells the ledger the times that it measures."""
+"""The host of a real client. It tells the ledger the times that it measures.
+
+It adds no simulated heat, as those times already include the real machine's throttling.
+"""
 
 import asyncio
 import copy

@@ -1,4 +1,7 @@
-"""A simulated server's answer to a prompt: when its tokens are made, and how they are sent."""
+"""A simulated server's answer to a prompt: when its tokens are made, and how they are sent.
+
+Messages that queue on a slow link are not merged into fuller packets.
+"""
 
 import math
 from functools import partial

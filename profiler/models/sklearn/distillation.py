@@ -2,6 +2,8 @@
 
 The teacher labels the training rows. Each of many pairs of neighbours that it labels differently is
 then halved a few times, so that the new points close in on the boundary from both sides.
+
+This is the idea of the decision boundary making (DBM) method that the ELM paper names.
 """
 
 from collections.abc import Callable
