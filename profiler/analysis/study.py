@@ -1,7 +1,7 @@
 """The one path of every command that gives advice: tasks, their evaluations, candidates, and a choice."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -149,7 +149,7 @@ def study_users(scenario: Scenario, **arguments: Any) -> Results:
         workers_for(execution, tasks) as workers,
         stored(execution, f"decided for {entries}", scenario, tasks) as store,
     ):
-        outcomes = carry_out(tasks, EVALUATED, work, workers, store, execution)
+        outcomes = list(carry_out(tasks, EVALUATED, work, workers, store, execution))
         for task, outcome in zip(tasks, outcomes, strict=True):
             if outcome.error:
                 raise RunError(
@@ -207,7 +207,7 @@ def collected(
     mode: Mode,
     scenario: Scenario,
     tasks: Sequence[Task],
-    outcomes: Sequence[Outcome],
+    outcomes: Iterable[Outcome],
     *,
     is_for_users: bool = False,
 ) -> tuple[Results, list[list[Evaluation]]]:

@@ -91,8 +91,11 @@ def carry_out(
     workers: Workers,
     store: Store | None,
     execution: Execution,
-) -> list[Outcome]:
-    """The outcome of each task, from the store if it is there. New ones are added to it."""
+) -> Iterator[Outcome]:
+    """The outcome of each task, from the store if it is there. New ones are added to it.
+
+    They come in order and as soon as they can, so the caller's work overlaps with the workers'.
+    """
     workers.progress = execution.progress
     watch = Watch(tasks)
     outcomes = store.outcomes() if store else {}
@@ -100,10 +103,13 @@ def carry_out(
         done = f"{len(outcomes):,} of {len(tasks):,}"
         _log.warning("Resuming: %s cases are already in %s.", done, execution.out)
     left = {place: task for place, task in enumerate(tasks) if place not in outcomes}
-    for finished in outcomes_of(left, use, work, workers):
-        watch.check()
-        outcomes.update(finished)
-        if store:
-            store.add(finished)
-        execution.progress(len(outcomes), len(tasks))
-    return [outcomes[place] for place in range(len(tasks))]
+    batches = outcomes_of(left, use, work, workers)
+    for place in range(len(tasks)):
+        while place not in outcomes:
+            finished = next(batches)
+            watch.check()
+            outcomes.update(finished)
+            if store:
+                store.add(finished)
+            execution.progress(len(outcomes), len(tasks))
+        yield outcomes[place]

@@ -9,10 +9,11 @@ from tempfile import TemporaryDirectory
 
 HEADER = "Time (ms),Main Avg Current (mA),Main Avg Power (mW),Main Avg Voltage (V)\n"
 CALIBRATE = """
-import atexit, resource, sys
+import atexit, sys
 from profiler.cli import main
+from tools.benchmarks.memory import own_peak_mb
 
-atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr))
+atexit.register(lambda: print(own_peak_mb(), file=sys.stderr))
 main()
 """
 
@@ -39,7 +40,7 @@ def calibrated(folder, megabytes):
     done = subprocess.run(command, capture_output=True, check=True)
     seconds = time.perf_counter() - start_s
     assert abs(json.loads(done.stdout)["power"]["mean_w"] - 2) < 1e-6
-    return int(done.stderr.split()[-1]) / 1000, seconds
+    return float(done.stderr.split()[-1]), seconds
 
 
 def figures(quick=False):

@@ -108,12 +108,9 @@ def tenfold(small, large):
 
 def peak_mb(code):
     """Of a process of its own."""
-    script = "import resource\nfrom tools.benchmarks.simulator import *\n"
-    script += f"{code}\nprint(resource.getrusage(0).ru_maxrss)"
-    return (
-        int(subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout)
-        / 1000
-    )
+    script = "from tools.benchmarks.memory import own_peak_mb\n"
+    script += f"from tools.benchmarks.simulator import *\n{code}\nprint(own_peak_mb())"
+    return float(subprocess.check_output([sys.executable, "-c", script]))
 
 
 def figures(quick=False):
