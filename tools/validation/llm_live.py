@@ -1,8 +1,7 @@
 """Real llama.cpp over a shaped link, beside what llama-bench's runs of two other models predict.
 
 The models have random weights, and the third lies between the two in size. The check needs a quiet
-machine. With build 9222 on one thread, the first token is predicted too soon for short prompts and
-too late for long ones: that build seems to spend a large fixed time on each prompt.
+machine. llama-bench is told to use flash attention, as llama-server does by default.
 """
 
 import json
@@ -32,7 +31,7 @@ _LOADING_S = 3
 def calibrated(folder):
     """A machine file."""
     models = [llama.write_model(folder / f"{size[0]}.gguf", *size) for size in CALIBRATED]
-    options = ["-t", "1", "-p", "64,256", "-n", "32", "-r", "3", "-o", "json"]
+    options = ["-t", "1", "-fa", "1", "-p", "64,256", "-n", "32", "-r", "3", "-o", "json"]
     log = folder / "llama-bench.json"
     with log.open("w") as output:
         command = ["llama-bench", "-m", ",".join(map(str, models)), *options]
