@@ -1,7 +1,7 @@
 """Real llama.cpp over a shaped link, beside what llama-bench's runs of two other models predict.
 
 The models have random weights, and the third lies between the two in size. The check needs a quiet
-machine. llama-bench is told to use flash attention, as llama-server does by default.
+machine. llama-bench runs with flash attention and at two depths, as `calibrate` suggests.
 """
 
 import json
@@ -31,10 +31,10 @@ _LOADING_S = 3
 def calibrated(folder):
     """A machine file."""
     models = [llama.write_model(folder / f"{size[0]}.gguf", *size) for size in CALIBRATED]
-    options = ["-t", "1", "-fa", "1", "-p", "64,256", "-n", "32", "-r", "3", "-o", "json"]
+    options = "-t 1 -fa 1 -p 64,256 -n 32 -d 0,512 -r 2 -o json"
     log = folder / "llama-bench.json"
     with log.open("w") as output:
-        command = ["llama-bench", "-m", ",".join(map(str, models)), *options]
+        command = ["llama-bench", "-m", ",".join(map(str, models)), *options.split()]
         subprocess.run(command, stdout=output, check=True)
     machine = folder / "llama-machine.yaml"
     profiler("calibrate", "--from", log, "--out", machine, "--force")
