@@ -9,7 +9,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from profiler.analysis.short_runs import ShortRun, is_random
-from profiler.analysis.unknowns import ROUNDS, Shifter, Unknown, normals, unknowns_of
+from profiler.analysis.unknowns import ROUNDS, Shifter, Unknown, normals, seed_name, unknowns_of
 from profiler.results.metrics import METRICS, Metric, limits_of
 from profiler.results.rows import CaseValues, Row
 from profiler.scenario.schema import Require
@@ -55,7 +55,7 @@ class Drawing:
         self._limits = limits_of(setup.scenario.require)
         self._metrics = [metric for metric in METRICS.values() if metric.of(row) is not None]
         self._inputs = min(row["completed"], inputs)
-        self._first_seed = zlib.crc32(setup.scenario.device.name.partition(", ")[0].encode())
+        self._first_seed = zlib.crc32(seed_name(setup.scenario.device.name).encode())
         self._begin(unknowns_of(setup.scenario, row, swept), range(ROUNDS[-1]))
 
     def _begin(self, unknowns: list[Unknown], sessions: Sequence[int]) -> None:

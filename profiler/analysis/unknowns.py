@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import PurePath
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -116,11 +117,19 @@ class Unknown(NamedTuple):
         """The multiple of its nominal value in each draw: log-normal on each side."""
         if self.of_place is not None:
             return self.of_place
-        deviates = normals(*self.name)
+        deviates = normals(self.path, seed_name(self.entry))
         if self.path == BACKGROUND:
             return np.where(deviates > _NORMAL.inv_cdf(1 - _AWAKE_SHARE), 2.0, 1.0)
         low, high = self.source.range or (1, 1)
         return np.asarray(np.where(deviates < 0, 1 / low, high) ** (deviates / _RANGE_END))
+
+
+def seed_name(name: str) -> str:
+    """A machine's or a link's name without a sweep's changes or its file's folder.
+
+    It seeds that entry's draws, so that moving a project cannot move an answer.
+    """
+    return PurePath(name.partition(", ")[0]).name
 
 
 @cache
@@ -160,7 +169,7 @@ def sampled_places(scenario: Scenario) -> Array:
     Each phone has its own, so that the errors of a population's segments do not add up.
     """
     assert scenario.places
-    names = base_name(scenario.device), scenario.link.name.partition(", ")[0]
+    names = seed_name(scenario.device.name), seed_name(scenario.link.name)
     return places_at(scenario.places, normals("distance", *names), normals("signal", *names))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 
 import pytest
 import yaml
@@ -92,6 +93,24 @@ def test_every_figure_matches_the_hand_sums(file, little_effort):
         (0.24, {"latency_p95": approx(0.16)}),
         (0.06, {"latency_p95": approx(0.16)}),
     ]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [PARTS["near"] | {"sources": {"rtt": {"range": [0.5, 2]}}}, {"base": "lte", "vary": False}],
+    ids=["constants", "places"],
+)
+def test_a_copy_in_another_folder_gets_the_same_answer(file, link, tmp_path_factory, little_effort):
+    doubtful = PARTS["quick"] | {"sources": {"awake": {"range": [0.5, 2]}}}
+    (file.parent / "quick.yaml").write_text(yaml.safe_dump(doubtful))
+    (file.parent / "near.yaml").write_text(yaml.safe_dump(link))
+    copy = shutil.copytree(file.parent, tmp_path_factory.mktemp("moved"), dirs_exist_ok=True)
+    settings = ["population.users=null", "require.latency_p95=35ms", "require.energy=20mJ"]
+    here, there = (
+        json.dumps(decided(folder / file.name, settings)).replace(str(folder), "")
+        for folder in (file.parent, copy)
+    )
+    assert json.loads(here) == json.loads(there)
 
 
 @pytest.mark.slow
