@@ -142,6 +142,11 @@ class Entry(Spec):
     below it that have no source of their own, and `null` marks a value as exact.
     """
 
+    @property
+    def base_name(self) -> str:
+        """Without the changes that a sweep adds to a name, as in "pixel4, unit gpu"."""
+        return self.name.partition(", ")[0]
+
     def source_of(self, path: str) -> Source | None:
         """The source of the constant at a dotted path, or None if its value is a user's own."""
         return self.sources.get(self.sourced_path(path))

@@ -55,7 +55,7 @@ class Drawing:
         self._limits = limits_of(setup.scenario.require)
         self._metrics = [metric for metric in METRICS.values() if metric.of(row) is not None]
         self._inputs = min(row["completed"], inputs)
-        self._first_seed = zlib.crc32(seed_name(setup.scenario.device.name).encode())
+        self._first_seed = zlib.crc32(seed_name(setup.scenario.device.base_name).encode())
         self._begin(unknowns_of(setup.scenario, row, swept), range(ROUNDS[-1]))
 
     def _begin(self, unknowns: list[Unknown], sessions: Sequence[int]) -> None:

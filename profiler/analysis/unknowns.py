@@ -14,7 +14,6 @@ from devices.specs.base import Entry, Source, Spec, key_of
 from devices.specs.kernels import UNITS
 from profiler.base.streams import generator
 from profiler.models.kinds import models_of
-from profiler.models.layered.measurements import base_name
 from profiler.models.layered.placement import rates_prefix
 from profiler.results.rows import BY_LLAMA_BENCH, CaseValues, Estimate, Row, Timing, estimates_of
 from profiler.scenario.overlay import ENTRIES, covers
@@ -124,12 +123,12 @@ class Unknown(NamedTuple):
         return np.asarray(np.where(deviates < 0, 1 / low, high) ** (deviates / _RANGE_END))
 
 
-def seed_name(name: str) -> str:
-    """A machine's or a link's name without a sweep's changes or its file's folder.
+def seed_name(base_name: str) -> str:
+    """A machine's or a link's base name without its file's folder.
 
     It seeds that entry's draws, so that moving a project cannot move an answer.
     """
-    return PurePath(name.partition(", ")[0]).name
+    return PurePath(base_name).name
 
 
 @cache
@@ -157,7 +156,7 @@ def unknowns_of(scenario: Scenario, row: Row, swept: CaseValues) -> list[Unknown
     link = scenario.link
     if row["bytes_up"] and link.radio and link.background == "unknown":
         leaf = Leaf(BACKGROUND, ("link", "background"))
-        found.append(Unknown(BACKGROUND, link.name, (leaf,), Source(range=(1, 2))))
+        found.append(Unknown(BACKGROUND, link.base_name, (leaf,), Source(range=(1, 2))))
     if row["bytes_up"] and scenario.places:
         found += _place_of(scenario)
     return found
@@ -169,7 +168,7 @@ def sampled_places(scenario: Scenario) -> Array:
     Each phone has its own, so that the errors of a population's segments do not add up.
     """
     assert scenario.places
-    names = seed_name(scenario.device.name), seed_name(scenario.link.name)
+    names = seed_name(scenario.device.base_name), seed_name(scenario.link.base_name)
     return places_at(scenario.places, normals("distance", *names), normals("signal", *names))
 
 
@@ -206,7 +205,7 @@ def constants_behind(scenario: Scenario, row: Row, swept: CaseValues) -> Iterato
             ):
                 is_inverse = sourced != inner and str(leaf.steps[-1]).endswith(_RATES)
                 groups.setdefault(sourced, []).append(leaf._replace(power=-1 if is_inverse else 1))
-        name = entry.name.partition(", ")[0]
+        name = entry.base_name
         for sourced, leaves in groups.items():
             source = entry.sources[sourced]
             assert source
@@ -232,7 +231,7 @@ def _model_time(scenario: Scenario, estimate: Estimate) -> Unknown:
         which = estimate["timing"]["of"].partition(".")[0]
         path = f"{side}.{estimate['timing']['of']}"
         leaf = Leaf(path, (which, "stages", estimate["stage"], f"{side}_slowdown"))
-    return Unknown(path, base_name(machine), (leaf,), source, estimate["timing"])
+    return Unknown(path, machine.base_name, (leaf,), source, estimate["timing"])
 
 
 def _numbers_in(node: Any, at: Leaf) -> Iterator[Leaf]:

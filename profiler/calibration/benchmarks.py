@@ -22,7 +22,6 @@ from profiler.models.checks import check_case
 from profiler.models.kinds import models_of
 from profiler.models.layered.measurements import (
     as_run,
-    base_name,
     has_fp16,
     is_named,
     named_machine,
@@ -230,7 +229,7 @@ def _machine(scenario: Scenario, on: str | None) -> tuple[str, Machine]:
             named = named_machine(scenario, name, "--on")
         except SettingError as error:
             raise InputError(f"--on: {error.text}") from None
-        return base_name(named) if machine_for(name) == base_name(named) else name, named
+        return named.base_name if machine_for(name) == named.base_name else name, named
     side = on or "device"
     if side in swept(scenario):
         raise InputError(
@@ -238,7 +237,7 @@ def _machine(scenario: Scenario, on: str | None) -> tuple[str, Machine]:
             "name it, as in --on pixel6"
         )
     machine: Machine = getattr(scenario, side)
-    return base_name(machine), machine
+    return machine.base_name, machine
 
 
 def _side(scenario: Scenario, machine: Machine) -> str:

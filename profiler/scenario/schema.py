@@ -411,7 +411,7 @@ class Scenario(Spec):
             return "local"
         if self.server.distance:
             return self.server.distance
-        is_desktop = self.server.name.partition(", ")[0] == "desktop"
+        is_desktop = self.server.base_name == "desktop"
         is_at_home = is_desktop and self.link.mcs is not None and self.population is None
         return "local" if is_at_home or self.server.is_personal else "region"
 

@@ -97,7 +97,7 @@ class _Mix:
         self.listed = population.names(key)
         self.names = list(dict.fromkeys(getattr(pair, key) for pair in population.pairs()))
         """Of those that have users. None is the scenario's own."""
-        self.scope = scenario.scope.get(key) or Scope(bases=(self.own.name.partition(", ")[0],))
+        self.scope = scenario.scope.get(key) or Scope(bases=(self.own.base_name,))
         self.bases = self.scope.bases or (overlay.ENTRIES[key][1],)
         matches = (name for base in self.bases for name in self.listed if _is_named(name, base))
         self.own_name = next(matches, None)

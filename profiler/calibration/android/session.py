@@ -19,7 +19,7 @@ from profiler.calibration.benchmarks import BenchmarkEntry, BenchmarkSummary, wi
 from profiler.calibration.changes import applied, swept
 from profiler.calibration.lenders import machine_named
 from profiler.calibration.power import changes_for
-from profiler.models.layered.measurements import base_name, is_named
+from profiler.models.layered.measurements import is_named
 from profiler.models.loader import load_scenario
 from profiler.scenario.cases import cases
 from profiler.scenario.kinds.layered import TfliteModel
@@ -102,7 +102,7 @@ def fit_to_phone(request: PhoneRequest, progress: Progress) -> PhoneFit:
     if not runs:
         raise RunError("\n".join(failures))
     summary = BenchmarkSummary(benchmarks=[], left_out=[], notes=[note, *moved])
-    scenario = _with_runs(scenario, base_name(machine), runs, summary)
+    scenario = _with_runs(scenario, machine.base_name, runs, summary)
     summary["notes"] = list(dict.fromkeys([*summary["notes"], *_doubts(scenario, models, runs)]))
     return PhoneFit(scenario, summary, failures)
 
@@ -131,7 +131,7 @@ def _ways(
 ) -> Iterator[tuple[str, Unit, int]]:
     """Each model's path, with the units and threads that are asked for, or else the scenario's."""
     each = [one.scenario for case in cases(scenario) for one in segments_of(case.scenario)]
-    own = [one for one in each if is_named(one.device, base_name(machine))]
+    own = [one for one in each if is_named(one.device, machine.base_name)]
     for case in own or each:
         threads = min(case.device.threads, machine.cpu.cores)
         for path in models:
@@ -150,7 +150,7 @@ def _on_phone(
     scenario: Scenario, machine: Machine, request: PhoneRequest
 ) -> tuple[Scenario, list[str]]:
     """The phone becomes the scenario's device, unless that would change who its users are."""
-    name = base_name(machine)
+    name = machine.base_name
     device = scenario.device
     if is_named(device, name):
         return scenario, []

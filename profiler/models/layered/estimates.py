@@ -3,7 +3,6 @@
 from devices.processor import processor_of
 from devices.radio import wifi_power_on
 from devices.specs.machine import Machine
-from profiler.models.layered.measurements import base_name
 from profiler.models.layered.placement import Placement
 from profiler.models.setup import Side
 from profiler.results.rows import Estimate, Timing
@@ -18,7 +17,7 @@ def estimate(scenario: Scenario, side: Side, placement: Placement, work: Work) -
     unit = placement.machine.unit
     cost = (processor if unit == machine.unit else processor.on(unit))[work]
     timing = Timing(
-        device=base_name(machine),
+        device=machine.base_name,
         unit=unit,
         precision=placement.fixed or placement.precision,
         threads=machine.threads if unit == "cpu" else 1,

@@ -73,7 +73,7 @@ class _RunsOn(NamedTuple):
             self.is_microcontroller != other.is_microcontroller,
             self.machine.unit != other.machine.unit,
             self.precision != other.precision,
-            base_name(self.machine) != base_name(other.machine),
+            self.machine.base_name != other.machine.base_name,
             on_cpu and self.machine.threads != other.machine.threads,
         )
 
@@ -133,9 +133,9 @@ def measured_time(
     least = min(timing.setting.distance_to(target) for timing in timings)
     nearest = [timing for timing in timings if timing.setting.distance_to(target) == least]
     # Phones vary alike, but neither a phone nor a server says how the other varies.
-    server = base_name(scenario.server)
-    is_server = base_name(machine) == server
-    alike = [one for one in nearest if (base_name(one.setting.machine) == server) == is_server]
+    server = scenario.server.base_name
+    is_server = machine.base_name == server
+    alike = [one for one in nearest if (one.setting.machine.base_name == server) == is_server]
     spread = spread_of([timing.entry for timing in alike])
     if not any(least):
         mean_s = sum(timing.entry.latency_s for timing in nearest) / len(nearest)
@@ -209,7 +209,7 @@ def with_timed_load(
     starts_s: dict[tuple[bool, ...], list[float]] = {}
     for setting, one in timings:
         source = setting.machine
-        is_same = base_name(source) == base_name(machine)
+        is_same = source.base_name == machine.base_name
         is_rated = all(getattr(each.loading, one.unit, None) for each in (source, machine))
         if is_same or (is_rated and _loading_s(source, size)):
             scale = 1 if is_same else own_s / _loading_s(source, size)
@@ -249,14 +249,9 @@ def _layer_times_s(timings: Sequence[_Timed], layers: int, path: str) -> tuple[f
     return tuple(sum(times_s) / len(profiles) for times_s in zip(*profiles, strict=True))
 
 
-def base_name(machine: Machine) -> str:
-    """Without the changes that a sweep adds to a name, as in "pixel4, unit gpu"."""
-    return machine.name.partition(", ")[0]
-
-
 def is_named(machine: Machine, name: str) -> bool:
     """Whether a measurement's `device` means this machine."""
-    own = base_name(machine)
+    own = machine.base_name
     if name in (machine.name, own) or _is_same_file(name, own):
         return True
     return catalogue.machine_for(name) == own

@@ -10,7 +10,6 @@ from devices.specs.machine import Machine
 from devices.specs.units import SIZE
 from profiler.base.streams import Stream
 from profiler.models.layered.estimates import waiting_w
-from profiler.models.layered.measurements import base_name
 from profiler.models.llm.prompts import (
     asking,
     longest_conversation,
@@ -285,9 +284,7 @@ class _Placed(Deployment):
         power = f"language.{machine.unit}.power"
         source = machine.source_of(power) if side == "device" else None
         precision = f"{self.model.bits:.2g} bits"
-        timing = Timing(
-            device=base_name(machine), unit=machine.unit, precision=precision, threads=1
-        )
+        timing = Timing(device=machine.base_name, unit=machine.unit, precision=precision, threads=1)
         return {
             "side": side,
             "method": "counts",
