@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -145,7 +146,15 @@ class Entry(Spec):
     @property
     def base_name(self) -> str:
         """Without the changes that a sweep adds to a name, as in "pixel4, unit gpu"."""
-        return self.name.partition(", ")[0]
+        file = re.match(r".*?\.ya?ml(?=, |$)", self.name)
+        return file[0] if file else self._change().split(self.name)[0]
+
+    @classmethod
+    @cache
+    def _change(cls) -> re.Pattern[str]:
+        """How a change begins. A comma alone may belong to a folder, or to a user's own name."""
+        keys = "|".join(map(key_of, cls.model_fields))
+        return re.compile(f", (?:{keys})[ .]")
 
     def source_of(self, path: str) -> Source | None:
         """The source of the constant at a dotted path, or None if its value is a user's own."""

@@ -113,6 +113,25 @@ def test_a_copy_in_another_folder_gets_the_same_answer(file, link, tmp_path_fact
     assert json.loads(here) == json.loads(there)
 
 
+def test_a_comma_in_the_folder_does_not_make_two_phones_one(tmp_path, little_effort):
+    folder = tmp_path / "Acme, battery study"
+    folder.mkdir()
+    (folder / "fast.yaml").write_text("base: pixel4")
+    (folder / "slow.yaml").write_text("base: galaxy-a03s")
+    scenario = {
+        "base": "camera-app",
+        "strategies": ["device"],
+        "population": {
+            "devices": {"slow.yaml": "50 %", "fast.yaml": "50 %"},
+            "links": {"wifi": "100 %"},
+        },
+        "model": {"measured": [{"device": "fast.yaml", "latency": "20 ms"}]},
+    }
+    (folder / "app.yaml").write_text(yaml.safe_dump(scenario))
+    (candidate,) = decided(folder / "app.yaml")["strategies"]
+    assert candidate["users_passing"] == approx(0.5)
+
+
 @pytest.mark.slow
 def test_the_servers_match_the_hand_sums_and_the_figures_are_those_at_their_load(file):
     decision = decided(file)
